@@ -1,0 +1,83 @@
+package api
+
+import "time"
+
+// The kinds of Ask.
+const (
+	AskQuestion   = "question"
+	AskPermission = "permission"
+)
+
+// The states of an Ask.
+const (
+	AskOpen     = "open"
+	AskAnswered = "answered"
+	AskExpired  = "expired"
+)
+
+// The answers to a permission request.
+const (
+	Allow = "allow"
+	Deny  = "deny"
+)
+
+// Ask is a question or a permission request that waits for a person.
+type Ask struct {
+	ID         string            `json:"id"`
+	Kind       string            `json:"kind" enum:"question,permission"`
+	Project    string            `json:"project,omitempty"`
+	Task       string            `json:"task,omitempty"`
+	From       string            `json:"from,omitempty" doc:"Absent when the tracker asks"`
+	Run        string            `json:"run,omitempty"`
+	Code       string            `json:"code,omitempty" doc:"When the tracker asks: names the wording, for translation"`
+	Args       map[string]string `json:"args,omitempty" doc:"When the tracker asks: the values in the text"`
+	Text       string            `json:"text"`
+	Options    []string          `json:"options"`
+	State      string            `json:"state" enum:"open,answered,expired"`
+	Answer     string            `json:"answer,omitempty"`
+	AnsweredBy string            `json:"answered_by,omitempty"`
+	CreatedAt  time.Time         `json:"created_at"`
+	ExpiresAt  *time.Time        `json:"expires_at,omitempty"`
+}
+
+// AskCreateInput is the input of ask.create.
+type AskCreateInput struct {
+	RunWrite
+	Text           string   `json:"text" minLength:"1"`
+	Kind           string   `json:"kind,omitempty" enum:"question,permission"`
+	Options        []string `json:"options,omitempty" maxItems:"10"`
+	TimeoutSeconds int      `json:"timeout_seconds,omitempty" minimum:"1" maximum:"86400" doc:"For a permission"`
+}
+
+// AskInput names an Ask.
+type AskInput struct {
+	Ask string `json:"ask"`
+}
+
+// AskListInput is the input of ask.list.
+type AskListInput struct {
+	State string `json:"state,omitempty" enum:"open,answered,expired"`
+	Task  string `json:"task,omitempty"`
+	Page
+}
+
+// AskAnswerInput is the input of ask.answer.
+type AskAnswerInput struct {
+	Write
+	Ask    string `json:"ask"`
+	Answer string `json:"answer" minLength:"1" doc:"allow or deny for a permission"`
+}
+
+// Operations on Asks.
+var (
+	AskCreate = declare[AskCreateInput, Ask](Spec{
+		Name: "ask.create", Summary: "Ask a person; a question ends the run, and the answer brings the task back",
+		Level: LevelWorker, Args: []string{"run", "text"}, Tool: LevelWorker})
+	AskGet = declare[AskInput, Ask](Spec{
+		Name: "ask.get", Summary: "Show an Ask", Level: LevelViewer, Args: []string{"ask"}})
+	AskList = declare[AskListInput, List[Ask]](Spec{
+		Name: "ask.list", Summary: "List Asks, newest first", Level: LevelViewer})
+	AskAnswer = declare[AskAnswerInput, Ask](Spec{
+		Name: "ask.answer", Summary: "Answer an Ask", Level: LevelWorker,
+		Args: []string{"ask", "answer"}, Bridge: true, Delegate: true})
+)

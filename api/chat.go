@@ -1,0 +1,51 @@
+package api
+
+// ChatSendInput is the input of chat.send.
+type ChatSendInput struct {
+	Write
+	Text        string   `json:"text" doc:"Markdown; @name wakes an agent"`
+	Project     string   `json:"project,omitempty"`
+	Task        string   `json:"task,omitempty"`
+	ReplyTo     int64    `json:"reply_to,omitempty" minimum:"1" doc:"A seq"`
+	Attachments []string `json:"attachments,omitempty" maxItems:"20" doc:"File ids"`
+	Guest       string   `json:"guest,omitempty" maxLength:"200" doc:"From a bridge: the author's name, shown if on_behalf_of is not linked"`
+}
+
+// ChatEditInput is the input of chat.edit.
+type ChatEditInput struct {
+	Write
+	Seq  int64  `json:"seq" minimum:"1"`
+	Text string `json:"text" minLength:"1"`
+}
+
+// ChatTakeInput is the input of chat.take.
+type ChatTakeInput struct {
+	Write
+	WaitSeconds  int `json:"wait_seconds,omitempty" minimum:"0" maximum:"50"`
+	LeaseSeconds int `json:"lease_seconds,omitempty" minimum:"1" maximum:"3600"`
+}
+
+// Messages are words addressed to the caller, oldest first.
+type Messages struct {
+	Run      *Run    `json:"run,omitempty" doc:"From chat.take: the reply run that answers them"`
+	Messages []Event `json:"messages"`
+}
+
+// ChatUnreadInput is the input of chat.unread.
+type ChatUnreadInput struct{ RunWrite }
+
+// Operations of the chat.
+var (
+	ChatSend = declare[ChatSendInput, Event](Spec{
+		Name: "chat.send", Summary: "Write in the team room, a project or a task's thread",
+		Level: LevelWorker, Args: []string{"text"}, Tool: LevelWorker, Bridge: true, Delegate: true})
+	ChatEdit = declare[ChatEditInput, Event](Spec{
+		Name: "chat.edit", Summary: "Correct one's own message; an edit wakes nobody",
+		Level: LevelWorker, Args: []string{"seq", "text"}, Bridge: true, Delegate: true})
+	ChatTake = declare[ChatTakeInput, Messages](Spec{
+		Name: "chat.take", Summary: "Open a reply run for one thread's messages to the caller; end it with run.end",
+		Level: LevelWorker})
+	ChatUnread = declare[ChatUnreadInput, Messages](Spec{
+		Name: "chat.unread", Summary: "Collect the messages and steers that have reached a live run since it last asked",
+		Level: LevelWorker, Args: []string{"run"}})
+)

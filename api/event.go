@@ -1,0 +1,109 @@
+package api
+
+import "time"
+
+// EventType classifies an event. Clients ignore types that they do not know.
+type EventType string
+
+// The event types.
+const (
+	EventMessage        EventType = "message"
+	EventMessageEdited  EventType = "message_edited"
+	EventNotice         EventType = "notice"
+	EventTaskCreated    EventType = "task_created"
+	EventTaskUpdated    EventType = "task_updated"
+	EventTaskReviewed   EventType = "task_reviewed"
+	EventMRCreated      EventType = "mr_created"
+	EventMRUpdated      EventType = "mr_updated"
+	EventMRApproved     EventType = "mr_approved"
+	EventMRRejected     EventType = "mr_rejected"
+	EventMRMerged       EventType = "mr_merged"
+	EventCheckReported  EventType = "check_reported"
+	EventRunStarted     EventType = "run_started"
+	EventRunEnded       EventType = "run_ended"
+	EventAskCreated     EventType = "ask_created"
+	EventAskAnswered    EventType = "ask_answered"
+	EventAskExpired     EventType = "ask_expired"
+	EventAgentConnected EventType = "agent_connected"
+	EventAgentOffline   EventType = "agent_offline"
+	EventMemberUpdated  EventType = "member_updated"
+	EventProjectUpdated EventType = "project_updated"
+	EventBoardUpdated   EventType = "board_updated"
+	EventFileUpdated    EventType = "file_updated"
+)
+
+// The methods of the notifications that a socket receives.
+const (
+	// NotifyEvent carries an Event, after event.subscribe.
+	NotifyEvent = "event"
+	// NotifyActivity carries an Activity, after run.watch.
+	NotifyActivity = "activity"
+)
+
+// Event is one entry of the log: the chat, the audit trail and the delivery queue.
+type Event struct {
+	Seq     int64     `json:"seq"`
+	Type    EventType `json:"type"`
+	At      time.Time `json:"at"`
+	Actor   string    `json:"actor,omitempty"`
+	Via     string    `json:"via,omitempty" doc:"The bridge, or the delegate token's label, that it came through"`
+	Project string    `json:"project,omitempty"`
+	Task    string    `json:"task,omitempty"`
+	Data    EventData `json:"data"`
+}
+
+// EventData holds each thing as the change left it.
+type EventData struct {
+	Text        string   `json:"text,omitempty"`
+	ReplyTo     int64    `json:"reply_to,omitempty"`
+	Edits       int64    `json:"edits,omitempty" doc:"The message whose text this replaces"`
+	Mentions    []string `json:"mentions,omitempty" doc:"The members that the message addresses"`
+	Wakes       []string `json:"wakes,omitempty" doc:"The agents that it wakes"`
+	Guest       string   `json:"guest,omitempty" doc:"The name of an author who is no member"`
+	Steer       string   `json:"steer,omitempty" doc:"The run whose turn this message interrupts"`
+	Attachments []File   `json:"attachments,omitempty"`
+
+	Code string            `json:"code,omitempty" doc:"Of a notice: names its wording, for translation"`
+	Args map[string]string `json:"args,omitempty" doc:"Of a notice: the values in its text"`
+
+	From    Status   `json:"from,omitempty" doc:"The task's status before, when it changed"`
+	Deleted bool     `json:"deleted,omitempty"`
+	Task    *Task    `json:"task,omitempty"`
+	Run     *Run     `json:"run,omitempty"`
+	MR      *MR      `json:"mr,omitempty"`
+	Review  *Review  `json:"review,omitempty"`
+	Check   *Check   `json:"check,omitempty"`
+	Ask     *Ask     `json:"ask,omitempty"`
+	Member  *Member  `json:"member,omitempty"`
+	Project *Project `json:"project,omitempty"`
+	Board   *Board   `json:"board,omitempty"`
+	File    *File    `json:"file,omitempty"`
+}
+
+// EventListInput is the input of event.list.
+type EventListInput struct {
+	After   *int64      `json:"after,omitempty" minimum:"0" doc:"A seq: later events, oldest first"`
+	Before  int64       `json:"before,omitempty" minimum:"0" doc:"A seq: earlier events, newest first"`
+	Project string      `json:"project,omitempty"`
+	Task    string      `json:"task,omitempty"`
+	Types   []EventType `json:"types,omitempty" maxItems:"50"`
+	Page
+}
+
+// EventSubscribeInput is the input of event.subscribe.
+type EventSubscribeInput struct {
+	After   *int64      `json:"after,omitempty" minimum:"0" doc:"The last seq seen; the head, unless given"`
+	Epoch   string      `json:"epoch,omitempty" doc:"The history that after belongs to"`
+	Project string      `json:"project,omitempty"`
+	Types   []EventType `json:"types,omitempty" maxItems:"50"`
+}
+
+// Operations on the log.
+var (
+	EventList = declare[EventListInput, List[Event]](Spec{
+		Name: "event.list", Summary: "Read the chat and the history, newest first unless after is given",
+		Level: LevelViewer, Tool: LevelViewer})
+	EventSubscribe = declare[EventSubscribeInput, Position](Spec{
+		Name: "event.subscribe", Summary: "Receive events as notifications; replaces an earlier subscription",
+		Level: LevelViewer, SocketOnly: true})
+)

@@ -1,0 +1,134 @@
+package api
+
+import "time"
+
+// The states of a merge request.
+const (
+	MROpen   = "open"
+	MRMerged = "merged"
+	MRClosed = "closed"
+)
+
+// MR is a task's merge request.
+type MR struct {
+	Task       string `json:"task"`
+	Branch     string `json:"branch"`
+	BaseBranch string `json:"base_branch"`
+	Base       string `json:"base" doc:"A commit"`
+	Head       string `json:"head" doc:"A commit"`
+	State      string `json:"state" enum:"open,merged,closed"`
+	URL        string `json:"url,omitempty"`
+}
+
+// Verdict is a reviewer's answer.
+type Verdict string
+
+// The verdicts.
+const (
+	Approve Verdict = "approve"
+	Reject  Verdict = "reject"
+)
+
+// Review is a member's verdict on one revision. The tracker's own rejections,
+// for a failed check or a conflict, have an empty member.
+type Review struct {
+	Member   string        `json:"member"`
+	Verdict  Verdict       `json:"verdict" enum:"approve,reject"`
+	Revision string        `json:"revision"`
+	Head     string        `json:"head,omitempty"`
+	Comment  string        `json:"comment"`
+	Lines    []LineComment `json:"lines"`
+	At       time.Time     `json:"at"`
+}
+
+// LineComment is a remark on one line of the new version of a file.
+type LineComment struct {
+	Path string `json:"path" maxLength:"1000"`
+	Line int    `json:"line" minimum:"0"`
+	Text string `json:"text"`
+}
+
+// CheckState is a check's outcome.
+type CheckState string
+
+// The outcomes of a check.
+const (
+	CheckPass         CheckState = "pass"
+	CheckFail         CheckState = "fail"
+	CheckInconclusive CheckState = "inconclusive"
+)
+
+// Check is a machine's verdict on one commit.
+type Check struct {
+	Name     string     `json:"name"`
+	State    CheckState `json:"state" enum:"pass,fail,inconclusive"`
+	Head     string     `json:"head"`
+	Output   string     `json:"output"`
+	Evidence []File     `json:"evidence,omitempty"`
+}
+
+// TaskSubmitInput is the input of task.submit.
+type TaskSubmitInput struct {
+	RunWrite
+	Result      string   `json:"result" doc:"What was done"`
+	Outcome     string   `json:"outcome,omitempty" maxLength:"100" doc:"One word that later steps may test"`
+	Branch      string   `json:"branch,omitempty" maxLength:"200" doc:"The pushed branch"`
+	Head        string   `json:"head,omitempty" maxLength:"64" doc:"The commit on it"`
+	Attachments []string `json:"attachments,omitempty" maxItems:"100" doc:"File ids"`
+}
+
+// TaskReviewInput is the input of task.review.
+type TaskReviewInput struct {
+	Write
+	Task     string        `json:"task"`
+	Revision string        `json:"revision"`
+	Verdict  Verdict       `json:"verdict" enum:"approve,reject"`
+	Comment  string        `json:"comment,omitempty"`
+	Lines    []LineComment `json:"lines,omitempty" maxItems:"500"`
+}
+
+// MRListInput is the input of mr.list.
+type MRListInput struct {
+	Project string `json:"project,omitempty"`
+	State   string `json:"state,omitempty" enum:"open,merged,closed"`
+	Page
+}
+
+// MRDiffInput is the input of mr.diff.
+type MRDiffInput struct {
+	Task  string `json:"task"`
+	Since string `json:"since,omitempty" doc:"An earlier revision to compare with"`
+}
+
+// Diff is a change in git's unified format.
+type Diff struct {
+	Base      string `json:"base"`
+	Head      string `json:"head"`
+	Revision  string `json:"revision"`
+	Diff      string `json:"diff"`
+	Truncated bool   `json:"truncated"`
+}
+
+// CheckReportInput is the input of check.report.
+type CheckReportInput struct {
+	RunWrite
+	State    CheckState `json:"state" enum:"pass,fail,inconclusive"`
+	Output   string     `json:"output,omitempty"`
+	Evidence []string   `json:"evidence,omitempty" maxItems:"100" doc:"File ids"`
+}
+
+// Operations that submit and judge work.
+var (
+	TaskSubmit = declare[TaskSubmitInput, Task](Spec{
+		Name: "task.submit", Summary: "Hand in the work and end the run", Level: LevelWorker,
+		Args: []string{"run"}, Tool: LevelWorker})
+	TaskReview = declare[TaskReviewInput, Task](Spec{
+		Name: "task.review", Summary: "Approve or reject one revision", Level: LevelWorker,
+		Args: []string{"task", "verdict"}, Tool: LevelWorker, Bridge: true})
+	MRList = declare[MRListInput, List[MR]](Spec{
+		Name: "mr.list", Summary: "List merge requests, newest first", Level: LevelViewer})
+	MRDiff = declare[MRDiffInput, Diff](Spec{
+		Name: "mr.diff", Summary: "Show a task's submitted change", Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
+	CheckReport = declare[CheckReportInput, Check](Spec{
+		Name: "check.report", Summary: "Report a check run's outcome", Level: LevelWorker, Args: []string{"run", "state"}})
+)

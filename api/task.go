@@ -1,0 +1,240 @@
+package api
+
+import "time"
+
+// Status is a task's place in its lifecycle.
+type Status string
+
+// The statuses of a task.
+const (
+	StatusBacklog    Status = "backlog"
+	StatusTodo       Status = "todo"
+	StatusInProgress Status = "in_progress"
+	StatusInReview   Status = "in_review"
+	StatusRejected   Status = "rejected"
+	StatusDone       Status = "done"
+	StatusCancelled  Status = "cancelled"
+)
+
+// Closed reports whether the status is done or cancelled.
+func (s Status) Closed() bool { return s == StatusDone || s == StatusCancelled }
+
+// DefaultPriority lies between 0 (urgent) and 4.
+const DefaultPriority = 2
+
+// Task is a piece of work. Lists and events leave out its long texts:
+// description, acceptance and result.
+type Task struct {
+	Key          string       `json:"key"`
+	Project      string       `json:"project"`
+	Title        string       `json:"title"`
+	Description  *string      `json:"description,omitempty"`
+	Acceptance   *string      `json:"acceptance,omitempty"`
+	Status       Status       `json:"status" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
+	Priority     int          `json:"priority"`
+	Labels       []string     `json:"labels"`
+	Capabilities []string     `json:"capabilities"`
+	Assignee     string       `json:"assignee,omitempty"`
+	Holder       string       `json:"holder,omitempty"`
+	Parent       string       `json:"parent,omitempty"`
+	DependsOn    []string     `json:"depends_on"`
+	NotBefore    *time.Time   `json:"not_before,omitempty"`
+	Gated        bool         `json:"gated"`
+	Draft        bool         `json:"draft"`
+	Command      *Command     `json:"command,omitempty"`
+	Policy       *PolicyPatch `json:"policy,omitempty"`
+	Attempts     int          `json:"attempts"`
+	WaitingFor   []Wait       `json:"waiting_for"`
+	Result       string       `json:"result,omitempty"`
+	Outcome      string       `json:"outcome,omitempty"`
+	Revision     string       `json:"revision,omitempty"`
+	MR           *MR          `json:"mr,omitempty"`
+	Version      int          `json:"version"`
+	CreatedBy    string       `json:"created_by"`
+	CreatedAt    time.Time    `json:"created_at"`
+	UpdatedAt    time.Time    `json:"updated_at"`
+}
+
+// Texts returns the description and the acceptance criteria, empty where left out.
+func (t Task) Texts() (description, acceptance string) {
+	if t.Description != nil {
+		description = *t.Description
+	}
+	if t.Acceptance != nil {
+		acceptance = *t.Acceptance
+	}
+	return description, acceptance
+}
+
+// TaskDetail is a task with what hangs on it.
+type TaskDetail struct {
+	Task
+	Children        []Task   `json:"children"`
+	Reviews         []Review `json:"reviews" doc:"Of every revision, oldest first"`
+	Checks          []Check  `json:"checks" doc:"The latest of each name"`
+	Attachments     []File   `json:"attachments"`
+	Submitted       []File   `json:"submitted" doc:"The files that the current revision covers"`
+	EffectivePolicy Policy   `json:"effective_policy" doc:"With what it inherits"`
+}
+
+// Command names a command from a runner's configuration.
+type Command struct {
+	Name string   `json:"name" minLength:"1" maxLength:"100"`
+	Args []string `json:"args" required:"false" maxItems:"100"`
+}
+
+// Wait is one reason why a task does not move.
+type Wait struct {
+	Code    WaitCode `json:"code"`
+	Text    string   `json:"text"`
+	Task    string   `json:"task,omitempty"`
+	Subject string   `json:"subject,omitempty" doc:"The member, check, capability or time that the text names"`
+}
+
+// WaitCode classifies a Wait.
+type WaitCode string
+
+// The reasons for waiting.
+const (
+	WaitDependency  WaitCode = "dependency"
+	WaitChildren    WaitCode = "children"
+	WaitPlan        WaitCode = "plan"
+	WaitAsk         WaitCode = "ask"
+	WaitNotBefore   WaitCode = "not_before"
+	WaitBackoff     WaitCode = "backoff"
+	WaitReserved    WaitCode = "reserved"
+	WaitPaused      WaitCode = "paused"
+	WaitBudget      WaitCode = "budget"
+	WaitCapability  WaitCode = "capability"
+	WaitCheck       WaitCode = "check"
+	WaitCI          WaitCode = "ci"
+	WaitAgentReview WaitCode = "agent_review"
+	WaitHumanReview WaitCode = "human_review"
+	WaitMerge       WaitCode = "merge"
+)
+
+// TaskFields are the fields that task.create, task.plan and task.update share.
+type TaskFields struct {
+	Description  Patch[string]      `json:"description,omitzero"`
+	Acceptance   Patch[string]      `json:"acceptance,omitzero" doc:"How to tell that it is done"`
+	Priority     Patch[int]         `json:"priority,omitzero" minimum:"0" maximum:"4" doc:"0 is urgent"`
+	Labels       Patch[[]string]    `json:"labels,omitzero" maxItems:"50"`
+	Capabilities Patch[[]string]    `json:"capabilities,omitzero" maxItems:"50"`
+	Assignee     Patch[string]      `json:"assignee,omitzero"`
+	Parent       Patch[string]      `json:"parent,omitzero"`
+	DependsOn    Patch[[]string]    `json:"depends_on,omitzero" maxItems:"200"`
+	NotBefore    Patch[time.Time]   `json:"not_before,omitzero"`
+	Gated        Patch[bool]        `json:"gated,omitzero" doc:"A person approves its plan"`
+	Command      Patch[Command]     `json:"command,omitzero"`
+	Policy       Patch[PolicyPatch] `json:"policy,omitzero"`
+	Attachments  Patch[[]string]    `json:"attachments,omitzero" maxItems:"100" doc:"File ids"`
+}
+
+// TaskCreateInput is the input of task.create.
+type TaskCreateInput struct {
+	Write
+	Project string `json:"project"`
+	Title   string `json:"title" minLength:"1" maxLength:"300"`
+	Status  Status `json:"status,omitempty" enum:"backlog,todo"`
+	TaskFields
+}
+
+// PlannedTask is one task of a plan. Its parent and dependencies may name refs.
+type PlannedTask struct {
+	Ref   string `json:"ref" minLength:"1" maxLength:"100"`
+	Title string `json:"title" minLength:"1" maxLength:"300"`
+	TaskFields
+}
+
+// TaskPlanInput is the input of task.plan.
+type TaskPlanInput struct {
+	Write
+	Project string        `json:"project"`
+	Parent  string        `json:"parent,omitempty"`
+	Status  Status        `json:"status,omitempty" enum:"backlog,todo"`
+	Tasks   []PlannedTask `json:"tasks" minItems:"1" maxItems:"500"`
+}
+
+// TaskInput names a task.
+type TaskInput struct {
+	Task string `json:"task"`
+}
+
+// TaskUpdateInput is the input of task.update.
+type TaskUpdateInput struct {
+	Write
+	Task    string `json:"task"`
+	Version int    `json:"version,omitempty" minimum:"1" doc:"Refuse if the task has changed since"`
+	Title   string `json:"title,omitempty" minLength:"1" maxLength:"300"`
+	TaskFields
+}
+
+// TaskFilter narrows task.list and task.count.
+type TaskFilter struct {
+	Project  string   `json:"project,omitempty"`
+	Status   []Status `json:"status,omitempty" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
+	Assignee string   `json:"assignee,omitempty"`
+	Label    string   `json:"label,omitempty"`
+	Parent   string   `json:"parent,omitempty"`
+	Ready    *bool    `json:"ready,omitempty"`
+	Q        string   `json:"q,omitempty" maxLength:"300" doc:"Part of a title, or a key"`
+}
+
+// TaskListInput is the input of task.list.
+type TaskListInput struct {
+	TaskFilter
+	Order string `json:"order,omitempty" enum:"priority,updated"`
+	Page
+}
+
+// TaskCountInput is the input of task.count.
+type TaskCountInput struct{ TaskFilter }
+
+// MaxCount is where task.count stops counting, so that its cost is bounded.
+const MaxCount = 1000
+
+// TaskCounts says how many tasks each status holds.
+type TaskCounts struct {
+	Counts map[Status]int `json:"counts" doc:"1000 stands for that many or more"`
+	Position
+}
+
+// TaskAssignInput is the input of task.assign.
+type TaskAssignInput struct {
+	Write
+	Task     string        `json:"task"`
+	Assignee Patch[string] `json:"assignee" doc:"null: anyone"`
+}
+
+// TaskMoveInput is the input of task.move.
+type TaskMoveInput struct {
+	Write
+	Task   string `json:"task"`
+	Status Status `json:"status" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
+}
+
+// Operations that plan tasks.
+var (
+	TaskCreate = declare[TaskCreateInput, Task](Spec{
+		Name: "task.create", Summary: "Create a task", Level: LevelWorker,
+		Args: []string{"title"}, Tool: LevelWorker, Bridge: true, Delegate: true})
+	TaskPlan = declare[TaskPlanInput, Items[Task]](Spec{
+		Name: "task.plan", Summary: "Create several tasks, all or none; parent and depends_on may name a ref",
+		Level: LevelWorker, Tool: LevelWorker, Bridge: true, Delegate: true})
+	TaskGet = declare[TaskInput, TaskDetail](Spec{
+		Name: "task.get", Summary: "Show a task with its children, reviews and checks",
+		Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
+	TaskList = declare[TaskListInput, List[Task]](Spec{
+		Name: "task.list", Summary: "List tasks, most urgent first", Level: LevelViewer, Tool: LevelViewer})
+	TaskCount = declare[TaskCountInput, TaskCounts](Spec{
+		Name: "task.count", Summary: "Count tasks by status", Level: LevelViewer})
+	TaskUpdate = declare[TaskUpdateInput, Task](Spec{
+		Name: "task.update", Summary: "Edit a task; null clears a field", Level: LevelWorker,
+		Args: []string{"task"}, Tool: LevelWorker, Delegate: true})
+	TaskAssign = declare[TaskAssignInput, Task](Spec{
+		Name: "task.assign", Summary: "Give a task to a member", Level: LevelManager,
+		Args: []string{"task", "assignee"}, Tool: LevelManager, Delegate: true})
+	TaskMove = declare[TaskMoveInput, Task](Spec{
+		Name: "task.move", Summary: "Move a task to backlog, todo or cancelled; a person may also close it as done",
+		Level: LevelManager, Args: []string{"task", "status"}, Tool: LevelManager, Delegate: true})
+)
