@@ -1,0 +1,152 @@
+package api
+
+import "time"
+
+// EventBridgeUpdated says that its actor, or an owner, changed a chat bridge: read bridge.list again.
+const EventBridgeUpdated EventType = "bridge_updated"
+
+// Bridge mirrors the chat into one room of a chat service.
+type Bridge struct {
+	Member    string          `json:"member"`
+	Service   string          `json:"service" doc:"Such as telegram"`
+	Account   string          `json:"account,omitempty" doc:"The bot's name on that service"`
+	Online    bool            `json:"online" doc:"An instance holds its lease"`
+	Room      *BridgeRoom     `json:"room,omitempty" doc:"Absent until it is set up"`
+	SetupCode string          `json:"setup_code,omitempty" doc:"For owners, while there is no room: send /start CODE to the bot in the group"`
+	Language  string          `json:"language" enum:"en,ru"`
+	Types     []EventType     `json:"types" doc:"The events that it posts"`
+	Quiet     *QuietHours     `json:"quiet_hours,omitempty"`
+	Warnings  []BridgeWarning `json:"warnings"`
+}
+
+// BridgeRoom is a group, or a private chat, of a chat service.
+type BridgeRoom struct {
+	ID    string `json:"id" minLength:"1" maxLength:"200"`
+	Title string `json:"title" required:"false" maxLength:"300"`
+}
+
+// QuietHours are when a bridge posts without sound, in the server's time zone.
+type QuietHours struct {
+	From string `json:"from" pattern:"^([01][0-9]|2[0-3]):[0-5][0-9]$" patternDescription:"a time such as 23:00"`
+	To   string `json:"to" pattern:"^([01][0-9]|2[0-3]):[0-5][0-9]$" patternDescription:"a time such as 08:00"`
+}
+
+// BridgeWarning is something that an owner should mend.
+type BridgeWarning struct {
+	Code string `json:"code" maxLength:"50" doc:"privacy_mode, cannot_post, no_topics or another_poller"`
+	Text string `json:"text" maxLength:"1000"`
+}
+
+// DefaultBridgeTypes are the events that a new bridge posts.
+func DefaultBridgeTypes() []EventType {
+	return []EventType{EventMessage, EventNotice, EventAskCreated, EventTaskCreated, EventTaskUpdated,
+		EventMRMerged, EventCheckReported, EventRunEnded, EventAgentOffline}
+}
+
+// BridgeListInput is the input of bridge.list.
+type BridgeListInput struct{ Page }
+
+// BridgeUpdateInput is the input of bridge.update.
+type BridgeUpdateInput struct {
+	Write
+	Member     string             `json:"member"`
+	Language   string             `json:"language,omitempty" enum:"en,ru"`
+	Types      Patch[[]EventType] `json:"types,omitzero" maxItems:"50" doc:"null: the default"`
+	Quiet      Patch[QuietHours]  `json:"quiet_hours,omitzero"`
+	Disconnect bool               `json:"disconnect,omitempty" doc:"Leave the room, and make a new set-up code"`
+}
+
+// BridgeWrite starts the writes that only the instance with the lease may make.
+type BridgeWrite struct {
+	Write
+	Instance string `json:"instance" minLength:"1" maxLength:"100" doc:"Names the calling process"`
+}
+
+// BridgeHoldInput is the input of bridge.hold.
+type BridgeHoldInput struct {
+	BridgeWrite
+	Service      string          `json:"service" pattern:"^[a-z]{1,30}$" patternDescription:"lower-case letters"`
+	Account      string          `json:"account,omitempty" maxLength:"200"`
+	Warnings     []BridgeWarning `json:"warnings,omitempty" maxItems:"10"`
+	LeaseSeconds int             `json:"lease_seconds" minimum:"0" maximum:"600" doc:"0 gives the lease up"`
+}
+
+// BridgeHold is a bridge with the place where it stopped.
+type BridgeHold struct {
+	Bridge Bridge            `json:"bridge"`
+	State  map[string]string `json:"state"`
+}
+
+// BridgePairInput is the input of bridge.pair.
+type BridgePairInput struct {
+	BridgeWrite
+	Room BridgeRoom `json:"room"`
+	Code string     `json:"code,omitempty" maxLength:"100" doc:"The set-up code that was sent there; absent when the operator named the room, or it moved"`
+}
+
+// BridgeMessage ties a message of the chat service to an event.
+type BridgeMessage struct {
+	ID      string `json:"id" minLength:"1" maxLength:"200" doc:"The message, on the service"`
+	Seq     int64  `json:"seq,omitempty" minimum:"0"`
+	Project string `json:"project,omitempty" maxLength:"20"`
+	Task    string `json:"task,omitempty" maxLength:"40"`
+	Subject string `json:"subject,omitempty" maxLength:"200" doc:"The bridge's own name for what the message shows"`
+}
+
+// BridgeSaveInput is the input of bridge.save.
+type BridgeSaveInput struct {
+	BridgeWrite
+	State    map[string]string `json:"state,omitempty" maxProperties:"100" doc:"Keys to change; an empty value removes one"`
+	Messages []BridgeMessage   `json:"messages,omitempty" maxItems:"500"`
+}
+
+// BridgeFindInput is the input of bridge.find. Give one field.
+type BridgeFindInput struct {
+	ID      string `json:"id,omitempty"`
+	Seq     int64  `json:"seq,omitempty" minimum:"1"`
+	Subject string `json:"subject,omitempty"`
+}
+
+// LinkCodeInput is the input of member.link_code.
+type LinkCodeInput struct{ Write }
+
+// LinkCode links the account that sends it to a bridge, once.
+type LinkCode struct {
+	Code      string    `json:"code" doc:"Send /link CODE to the bot"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// BridgeLinkInput is the input of bridge.link.
+type BridgeLinkInput struct {
+	BridgeWrite
+	Code    string `json:"code" minLength:"1" maxLength:"100"`
+	Account string `json:"account" maxLength:"150" pattern:"^\\S+$" doc:"The sender's id on the bridge's service"`
+}
+
+// Operations for people who set up a chat bridge.
+var (
+	BridgeList = declare[BridgeListInput, List[Bridge]](Spec{
+		Name: "bridge.list", Summary: "List chat bridges with their state and warnings", Level: LevelViewer})
+	BridgeUpdate = declare[BridgeUpdateInput, Bridge](Spec{
+		Name: "bridge.update", Summary: "Choose a bridge's language, event types and quiet hours, or disconnect its room",
+		Level: LevelOwner, Args: []string{"member"}})
+	MemberLinkCode = declare[LinkCodeInput, LinkCode](Spec{
+		Name: "member.link_code", Summary: "Make a one-time code that links one's own chat account",
+		Level: LevelViewer, HumanOnly: true, Secret: true})
+)
+
+// Operations that only a bridge calls. A write from an instance without the lease is lease_lost.
+var (
+	BridgeHoldLease = declare[BridgeHoldInput, BridgeHold](Spec{
+		Name: "bridge.hold", Summary: "As a bridge: take or renew the lease that lets one instance run",
+		Level: LevelWorker, Bridge: true})
+	BridgePair = declare[BridgePairInput, Bridge](Spec{
+		Name: "bridge.pair", Summary: "As a bridge: choose the room", Level: LevelWorker, Bridge: true})
+	BridgeSave = declare[BridgeSaveInput, Empty](Spec{
+		Name: "bridge.save", Summary: "As a bridge: keep its place, and which message shows which event",
+		Level: LevelWorker, Bridge: true})
+	BridgeFind = declare[BridgeFindInput, Items[BridgeMessage]](Spec{
+		Name: "bridge.find", Summary: "As a bridge: look up saved messages, oldest first", Level: LevelWorker})
+	BridgeLink = declare[BridgeLinkInput, Member](Spec{
+		Name: "bridge.link", Summary: "As a bridge: redeem a person's link code", Level: LevelWorker, Bridge: true})
+)

@@ -1,0 +1,145 @@
+package api
+
+import "time"
+
+// The languages that the tracker and its bridges speak.
+const (
+	LangEnglish = "en"
+	LangRussian = "ru"
+)
+
+// BoardDigestInput is the input of board.digest.
+type BoardDigestInput struct {
+	Project    string    `json:"project,omitempty"`
+	Since      time.Time `json:"since,omitzero" doc:"A day ago, unless given"`
+	Lang       string    `json:"lang,omitempty" enum:"en,ru"`
+	OnBehalfOf string    `json:"on_behalf_of,omitempty" maxLength:"200" doc:"From a bridge: the identity that it reads for"`
+}
+
+// Digest is the state of the board in a few speakable sentences, and as fields.
+type Digest struct {
+	Text       string      `json:"text"`
+	Since      time.Time   `json:"since"`
+	Paused     bool        `json:"paused"`
+	Finished   DigestGroup `json:"finished"`
+	InProgress DigestGroup `json:"in_progress"`
+	Stuck      DigestGroup `json:"stuck" doc:"Tasks that wait for an answer, a budget or a capability"`
+	NeedsYou   DigestGroup `json:"needs_you" doc:"The caller's inbox"`
+}
+
+// DigestGroup counts the things of one sort and names the first few.
+type DigestGroup struct {
+	Count int          `json:"count"`
+	Items []DigestItem `json:"items"`
+}
+
+// DigestItem is one thing that a digest names.
+type DigestItem struct {
+	Task   string `json:"task,omitempty"`
+	Title  string `json:"title"`
+	Member string `json:"member,omitempty" doc:"Who holds it, or who asks"`
+	Reason string `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
+	Ask    string `json:"ask,omitempty"`
+}
+
+// InboxKind says what an inbox item wants.
+type InboxKind string
+
+// The kinds of inbox item, most pressing first.
+const (
+	InboxPermission InboxKind = "permission"
+	InboxQuestion   InboxKind = "question"
+	InboxStuck      InboxKind = "stuck"
+	InboxPlan       InboxKind = "plan"
+	InboxReview     InboxKind = "review"
+	InboxMention    InboxKind = "mention"
+)
+
+// InboxItem is one thing that needs the caller.
+type InboxItem struct {
+	ID      string    `json:"id" doc:"Stays the same while the item waits"`
+	Kind    InboxKind `json:"kind" enum:"permission,question,stuck,plan,review,mention" doc:"stuck is an Ask from the tracker itself"`
+	At      time.Time `json:"at"`
+	Task    *Task     `json:"task,omitempty"`
+	Ask     *Ask      `json:"ask,omitempty"`
+	Message *Event    `json:"message,omitempty" doc:"Of a mention"`
+}
+
+// InboxListInput is the input of inbox.list.
+type InboxListInput struct {
+	Project    string `json:"project,omitempty"`
+	OnBehalfOf string `json:"on_behalf_of,omitempty" maxLength:"200" doc:"From a bridge: the identity that it reads for"`
+	Page
+}
+
+// Inbox is all that needs the caller, most pressing first.
+type Inbox struct {
+	List[InboxItem]
+	Count  int       `json:"count" doc:"Of every page"`
+	Read   ReadMarks `json:"read"`
+	Unread int       `json:"unread" doc:"Others' messages after the chat's mark; 1000 stands for that many or more"`
+}
+
+// ReadMarks say how far a member has read.
+type ReadMarks struct {
+	Chat     int64 `json:"chat" doc:"A seq"`
+	Mentions int64 `json:"mentions" doc:"A seq"`
+}
+
+// InboxReadInput is the input of inbox.read. A mark never moves back.
+type InboxReadInput struct {
+	Write
+	Chat     int64 `json:"chat,omitempty" minimum:"0" doc:"The chat is read up to this seq"`
+	Mentions int64 `json:"mentions,omitempty" minimum:"0" doc:"Mentions up to this seq leave the inbox"`
+}
+
+// BoardInsightsInput is the input of board.insights.
+type BoardInsightsInput struct {
+	Project string `json:"project,omitempty"`
+	Days    int    `json:"days,omitempty" minimum:"1" maximum:"366" doc:"Ending today; 30 unless given"`
+}
+
+// Figures measure the work of a period, a day or a member.
+type Figures struct {
+	Done         int     `json:"done" doc:"Throughput: tasks finished"`
+	CycleSeconds float64 `json:"cycle_seconds" doc:"The median time from a finished task's first take to done"`
+	Submitted    int     `json:"submitted" doc:"Work runs that handed in a result"`
+	Rejected     int     `json:"rejected" doc:"Rework: submissions sent back"`
+	Runs         int     `json:"runs"`
+	InputTokens  int64   `json:"input_tokens"`
+	OutputTokens int64   `json:"output_tokens"`
+	CostUSD      float64 `json:"cost_usd" doc:"Of the runs that reported a cost"`
+}
+
+// DayFigures are the Figures of one day in the server's time zone.
+type DayFigures struct {
+	Day string `json:"day" doc:"YYYY-MM-DD"`
+	Figures
+}
+
+// MemberFigures are the Figures of one member. A task counts for its last holder.
+type MemberFigures struct {
+	Member string `json:"member"`
+	Figures
+}
+
+// Insights measure the team's work.
+type Insights struct {
+	Total   Figures         `json:"total"`
+	Days    []DayFigures    `json:"days" doc:"Every day of the period, oldest first"`
+	Members []MemberFigures `json:"members"`
+}
+
+// Operations that sum up the board.
+var (
+	BoardDigest = declare[BoardDigestInput, Digest](Spec{
+		Name: "board.digest", Summary: "Say what finished, what is in progress, what is stuck and what needs the caller",
+		Level: LevelViewer, Tool: LevelManager})
+	BoardInsights = declare[BoardInsightsInput, Insights](Spec{
+		Name: "board.insights", Summary: "Measure throughput, cycle time, rework and cost, by member and by day",
+		Level: LevelViewer})
+	InboxList = declare[InboxListInput, Inbox](Spec{
+		Name: "inbox.list", Summary: "List the Asks, plans, reviews and mentions that need the caller", Level: LevelViewer})
+	InboxRead = declare[InboxReadInput, ReadMarks](Spec{
+		Name: "inbox.read", Summary: "Mark the chat, or mentions, as read", Level: LevelViewer, Delegate: true})
+)
