@@ -1,0 +1,79 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"uix.su/teamboard/server/forge"
+)
+
+var defaultBranchLine = regexp.MustCompile(`(?m)^ref: refs/heads/(\S+)\tHEAD$`)
+
+func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report {
+	report := forge.Report{BaseBranch: baseBranch}
+	missing := func(code, format string, args ...any) forge.Report {
+		report.Missing = append(report.Missing, forge.Finding{Code: code, Text: fmt.Sprintf(format, args...)})
+		return report
+	}
+	if !r.gitIsRecent(ctx) {
+		return missing("git_version", "install git 2.38 or later on the tracker's host")
+	}
+	if baseBranch != "" && !r.validBranch(ctx, baseBranch) {
+		return missing("branch_name", "%q is not a valid branch name", baseBranch)
+	}
+	tips, err := r.Fetch(ctx)
+	if err != nil {
+		return missing("unreachable", "the tracker cannot read the repository; check the URL and the server's git credentials (%v)", err)
+	}
+	if baseBranch == "" {
+		report.BaseBranch = r.defaultBranch(ctx, tips)
+	}
+	report.Empty = len(tips) == 0
+	work := r.workingCopy(ctx)
+	switch {
+	case report.Empty && work != nil:
+		return missing("no_commit", "the working copy has no commit yet, so agents would see none of its files: make a first commit")
+	case !report.Empty && tips[report.BaseBranch] == "":
+		return missing("base_branch", "the repository has no branch %q: push it, or name another base branch", report.BaseBranch)
+	case tips["teamboard"] != "":
+		return missing("branch_in_the_way", `rename the branch "teamboard": git cannot keep it beside the tracker's teamboard/… branches`)
+	case work != nil:
+		report.Warnings = append(report.Warnings, forge.Finding{Code: "working_copy", Text: fmt.Sprintf(
+			"this is a working copy: while %s is checked out, a merge updates its files, and waits for uncommitted changes", report.BaseBranch)})
+	}
+	return report
+}
+
+// gitIsRecent looks for the release that brought merge-tree --write-tree.
+func (r *repository) gitIsRecent(ctx context.Context) bool {
+	out, _ := r.git(ctx, "version")
+	var major, minor int
+	_, err := fmt.Sscanf(out, "git version %d.%d", &major, &minor)
+	return err == nil && (major > 2 || major == 2 && minor >= 38)
+}
+
+func (r *repository) validBranch(ctx context.Context, name string) bool {
+	_, err := r.git(ctx, "check-ref-format", "refs/heads/"+name)
+	return err == nil && name != "HEAD" && !strings.HasPrefix(name, "-")
+}
+
+// defaultBranch falls back on custom, since a bare repository's HEAD often
+// names a branch that nobody pushed.
+func (r *repository) defaultBranch(ctx context.Context, tips map[string]string) string {
+	out, _ := r.git(ctx, "ls-remote", "--symref", "--", r.url, "HEAD")
+	if match := defaultBranchLine.FindStringSubmatch(out); match != nil {
+		return match[1]
+	}
+	if len(tips) == 0 && r.remote.Host == "" {
+		return cmp.Or(r.currentBranch(ctx, r.remote.Path), "main")
+	}
+	for branch := range tips {
+		if len(tips) == 1 || branch == "master" && tips["main"] == "" {
+			return branch
+		}
+	}
+	return "main"
+}

@@ -1,0 +1,128 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/server/forge"
+)
+
+// The identity under which the tracker commits.
+const (
+	committerName  = "Team Board"
+	committerEmail = "teamboard@localhost"
+)
+
+var commitForm = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+
+func (r *repository) Resolve(ctx context.Context, commit string) (string, error) {
+	if !commitForm.MatchString(commit) || !r.exists() {
+		return "", forge.ErrNoCommit
+	}
+	full, err := r.git(ctx, "rev-parse", "--verify", "--quiet", commit+"^{commit}")
+	// A branch may be named like a short commit.
+	if saidNo(err) || err == nil && !strings.HasPrefix(full, strings.ToLower(commit)) {
+		return "", forge.ErrNoCommit
+	}
+	return full, err
+}
+
+func (r *repository) MergeBase(ctx context.Context, a, b string) (string, error) {
+	if a == b {
+		return a, nil
+	}
+	base, err := r.git(ctx, "merge-base", "--end-of-options", a, b)
+	if saidNo(err) {
+		return "", nil
+	}
+	return base, err
+}
+
+func (r *repository) Diff(ctx context.Context, from, to string, limit int) (string, bool, error) {
+	if from == "" {
+		from = to + "^"
+	}
+	out := &limitedWriter{limit: limit}
+	_, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdout = out },
+		"diff-tree", "--patch", "--find-renames", "--end-of-options", from, to, "--")
+	if out.full {
+		kept := out.kept.Bytes()
+		return text(string(kept[:bytes.LastIndexByte(kept, '\n')+1])), true, nil
+	}
+	return text(out.kept.String()), false, err
+}
+
+// limitedWriter fails at its limit, which closes the pipe and so stops git.
+type limitedWriter struct {
+	kept  bytes.Buffer
+	limit int
+	full  bool
+}
+
+func (w *limitedWriter) Write(p []byte) (int, error) {
+	n, _ := w.kept.Write(p[:min(len(p), w.limit-w.kept.Len())])
+	if n < len(p) {
+		w.full = true
+		return n, errors.New("the output is past its limit")
+	}
+	return n, nil
+}
+
+func (r *repository) Commit(ctx context.Context, c forge.Commit) (string, error) {
+	tree, err := r.tree(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	authorName, authorEmail := committerName, committerEmail
+	switch {
+	case c.Squash:
+		args = append(args, "-p", c.Base)
+		author, err := r.git(ctx, "rev-list", "-1", "--no-merges", "--no-commit-header", "--format=%an%n%ae", c.Head, "^"+c.Base, "--")
+		if err != nil {
+			return "", err
+		}
+		if name, email, _ := strings.Cut(author, "\n"); name != "" {
+			authorName, authorEmail = name, email
+		}
+	case c.Base != "":
+		args = append(args, "-p", c.Base, "-p", c.Head)
+	}
+	date := fmt.Sprintf("@%d +0000", c.At.Unix())
+	return r.gitWith(ctx, func(cmd *exec.Cmd) {
+		cmd.Stdin = strings.NewReader(strings.TrimSpace(c.Message) + "\n")
+		cmd.Env = append(cmd.Env,
+			"GIT_AUTHOR_NAME="+authorName, "GIT_AUTHOR_EMAIL="+authorEmail, "GIT_AUTHOR_DATE="+date,
+			"GIT_COMMITTER_NAME="+committerName, "GIT_COMMITTER_EMAIL="+committerEmail, "GIT_COMMITTER_DATE="+date)
+	}, args...)
+}
+
+func (r *repository) tree(ctx context.Context, c forge.Commit) (string, error) {
+	if c.Base == "" {
+		return r.git(ctx, "mktree")
+	}
+	out, err := r.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--end-of-options", c.Base, c.Head)
+	fields := names(out)
+	if len(fields) == 0 {
+		return "", err
+	}
+	if saidNo(err) {
+		files := slices.Compact(fields[1:])
+		for i, file := range files {
+			files[i] = text(file)
+		}
+		return "", &forge.Conflict{Files: files}
+	}
+	return fields[0], err
+}
+
+// names splits the output of a command that was given -z.
+func names(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

@@ -1,0 +1,70 @@
+// Package git is the forge for a plain git remote: any URL or path. It runs the
+// git program, 2.38 or later, in a bare mirror that is only a cache.
+package git
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"uix.su/teamboard/server/forge"
+)
+
+// Forge opens plain git remotes.
+type Forge struct {
+	dir      string
+	password *Password
+
+	mu    sync.Mutex
+	repos map[string]*repository
+}
+
+// Password signs in to HTTP remotes. Git receives it through its environment,
+// so it is in no argument list, URL or file.
+type Password struct{ User, Secret string }
+
+// New returns a forge that keeps its mirrors in dir and signs in with the
+// host's own git credentials.
+func New(dir string) *Forge { return &Forge{dir: dir, repos: map[string]*repository{}} }
+
+// NewWithPassword returns a forge that sends password to every URL that it opens.
+func NewWithPassword(dir string, password Password) *Forge {
+	f := New(dir)
+	f.password = &password
+	return f
+}
+
+// Open implements forge.Forge.
+func (f *Forge) Open(url string) (forge.Repository, error) {
+	remote, err := ParseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.repos[url] == nil {
+		sum := sha256.Sum256([]byte(url))
+		dir, err := filepath.Abs(filepath.Join(f.dir, hex.EncodeToString(sum[:12])+".git"))
+		if err != nil {
+			return nil, err
+		}
+		f.repos[url] = &repository{url: url, remote: remote, dir: dir, password: f.password, fetching: make(chan struct{}, 1)}
+	}
+	return f.repos[url], nil
+}
+
+type repository struct {
+	url      string
+	remote   Remote
+	dir      string
+	password *Password
+	// fetching is a lock on the mirror's refs that a cancelled caller can stop waiting for.
+	fetching chan struct{}
+}
+
+func (r *repository) ID() string {
+	path := strings.TrimSuffix(strings.Trim(r.remote.Path, "/"), ".git")
+	return r.remote.Host + "/" + strings.TrimSuffix(path, "/")
+}

@@ -1,0 +1,52 @@
+package git
+
+import (
+	"context"
+	"strings"
+
+	"uix.su/teamboard/server/forge"
+)
+
+func (r *repository) Push(ctx context.Context, branch, from, to string) error {
+	ref := "refs/heads/" + branch
+	args := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--force-with-lease=" + ref + ":" + from}
+	if work := r.workingCopy(ctx); work != nil && to != "" && work.branch == branch {
+		if err := r.spare(ctx, work, from, to); err != nil {
+			return err
+		}
+		args = append(args, "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack")
+	}
+	out, err := r.git(ctx, append(args, "--", r.url, to+":"+ref)...)
+	if err == nil {
+		return nil
+	}
+	for line := range strings.Lines(out) {
+		fields := strings.SplitN(line, "\t", 3)
+		if len(fields) < 3 || fields[0] != "!" {
+			continue
+		}
+		switch summary := r.printable(fields[2]); {
+		case strings.Contains(summary, "stale info"):
+			return &forge.Refusal{Reason: branch + " has moved meanwhile", Transient: true}
+		case strings.Contains(summary, "Working directory has"):
+			return r.busy("has uncommitted changes: commit or stash them")
+		case strings.Contains(summary, "rejected]"):
+			return &forge.Refusal{Reason: summary + ": " + err.Error()}
+		}
+	}
+	if deniedAccess(err) {
+		return &forge.Refusal{Reason: err.Error()}
+	}
+	return err
+}
+
+// deniedAccess recognises a remote that turned the push away before reading it.
+func deniedAccess(err error) bool {
+	said := strings.ToLower(err.Error())
+	for _, sign := range []string{"authentication failed", "could not read username", "returned error: 403", "denied", "read only", "read-only"} {
+		if strings.Contains(said, sign) {
+			return true
+		}
+	}
+	return false
+}
