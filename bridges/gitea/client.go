@@ -1,0 +1,94 @@
+package gitea
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	sdk "code.gitea.io/sdk/gitea"
+)
+
+// pageSize is the most that Gitea gives by default. A server may give fewer.
+const pageSize = 50
+
+// client is made for each call, because the SDK keeps its context per client.
+func (f *Forge) client(ctx context.Context) *sdk.Client {
+	// With the version check off, nothing here can fail.
+	client, _ := sdk.NewClient(f.url, sdk.SetToken(f.token), sdk.SetHTTPClient(f.http), sdk.SetContext(ctx), sdk.SetGiteaVersion(""))
+	return client
+}
+
+// fault is an error of Gitea's that a task may show: one short line, without the token.
+func (f *Forge) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("gitea: %s", f.printable(err.Error()))
+}
+
+func (f *Forge) printable(said string) string {
+	said = strings.NewReplacer(f.token, "***", "\x00", "").Replace(strings.ToValidUTF8(said, ""))
+	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(said), " "))
+}
+
+// everyPage reads a whole list. A short page is not taken for the last one.
+func everyPage[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
+	var all []T
+	for page := 1; ; page++ {
+		items, response, err := list(sdk.ListOptions{Page: page, PageSize: pageSize})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+		total, err := strconv.Atoi(response.Header.Get("X-Total-Count"))
+		if len(items) == 0 || err == nil && len(all) >= total {
+			return all, nil
+		}
+	}
+}
+
+// request serves the two calls for which the SDK falls short. Any answer but
+// success gives a response and an error that is Gitea's message.
+func (r *repository) request(ctx context.Context, method, path string, in, out any) (*sdk.Response, error) {
+	var body bytes.Buffer
+	if in != nil {
+		if err := json.NewEncoder(&body).Encode(in); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, fmt.Sprintf("%s/api/v1/repos/%s/%s/%s", r.url, r.owner, r.name, path), &body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "token "+r.token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := r.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer := json.NewDecoder(io.LimitReader(response.Body, 16<<20))
+	if response.StatusCode/100 != 2 {
+		var problem struct{ Message string }
+		if answer.Decode(&problem) != nil || problem.Message == "" {
+			problem.Message = response.Status
+		}
+		return &sdk.Response{Response: response}, fmt.Errorf("%s", problem.Message)
+	}
+	if out != nil {
+		err = answer.Decode(out)
+	}
+	return &sdk.Response{Response: response}, err
+}
+
+func statusOf(response *sdk.Response) int {
+	if response == nil || response.Response == nil {
+		return 0
+	}
+	return response.StatusCode
+}

@@ -1,0 +1,92 @@
+package gitea
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+)
+
+var verdicts = map[sdk.ReviewStateType]api.Verdict{
+	sdk.ReviewStateApproved:       api.Approve,
+	sdk.ReviewStateRequestChanges: api.Reject,
+}
+
+// Verdicts reports each review's commit rather than Gitea's flags: an approval
+// stays "official" after a push.
+func (r *repository) Verdicts(ctx context.Context, number int64, known []int64) ([]forge.Verdict, error) {
+	self, err := r.knownAccount(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reviews, err := everyPage(func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
+		return r.client(ctx).ListPullReviews(r.owner, r.name, number, sdk.ListPullReviewsOptions{ListOptions: page})
+	})
+	if err != nil {
+		return nil, r.fault(err)
+	}
+	var found []forge.Verdict
+	for _, review := range reviews {
+		if verdicts[review.State] == "" || review.Dismissed || review.Reviewer == nil ||
+			strings.EqualFold(review.Reviewer.UserName, self) || slices.Contains(known, review.ID) {
+			continue
+		}
+		lines, err := r.lineComments(ctx, number, review)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, forge.Verdict{
+			ID: review.ID, Account: review.Reviewer.UserName, Verdict: verdicts[review.State],
+			Commit: review.CommitID, Comment: storable(review.Body), Lines: lines,
+		})
+	}
+	return found, nil
+}
+
+func (r *repository) lineComments(ctx context.Context, number int64, review *sdk.PullReview) ([]api.LineComment, error) {
+	if review.CodeCommentsCount == 0 {
+		return nil, nil
+	}
+	comments, _, err := r.client(ctx).ListPullReviewComments(r.owner, r.name, number, review.ID)
+	var lines []api.LineComment
+	for _, comment := range comments {
+		line := api.LineComment{Path: storable(comment.Path), Line: int(comment.LineNum), Text: storable(comment.Body)}
+		if comment.LineNum == 0 && comment.OldLineNum != 0 {
+			line.Text = fmt.Sprintf("(on line %d of the old version) %s", comment.OldLineNum, line.Text)
+		}
+		lines = append(lines, line)
+	}
+	return lines, r.fault(err)
+}
+
+// Comment is how the tracker's verdicts appear: the author of a pull request
+// can neither approve nor reject it.
+func (r *repository) Comment(ctx context.Context, number int64, key, text string) error {
+	self, err := r.knownAccount(ctx)
+	if err != nil {
+		return err
+	}
+	mark := "<!-- teamboard:" + key + " -->\n"
+	// This list is not paged.
+	comments, _, err := r.client(ctx).ListIssueComments(r.owner, r.name, number, sdk.ListIssueCommentOptions{})
+	if err != nil {
+		return r.fault(err)
+	}
+	if slices.ContainsFunc(comments, func(c *sdk.Comment) bool {
+		return c.Poster != nil && c.Poster.UserName == self && strings.HasPrefix(c.Body, mark)
+	}) {
+		return nil
+	}
+	_, _, err = r.client(ctx).CreateIssueComment(r.owner, r.name, number, sdk.CreateIssueCommentOption{Body: mark + "\n" + text})
+	return r.fault(err)
+}
+
+// storable holds a text from Gitea to the limits of the tracker's own input.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), api.MaxTextBytes)], "\x00", ""), "")
+}
