@@ -1,0 +1,93 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Dir is a directory on the agent's host. Its files are read and written
+// through commands that are confined as the agent is, so a link that the agent
+// made leads nowhere that the agent could not go itself.
+type Dir struct {
+	Path  string
+	store *Store
+}
+
+// inside enters the directory of file $1, and refuses one that a link leads out of the checkout.
+const inside = `root=$(pwd -P)
+file=./${1##*/}
+within() { case "$(pwd -P)/" in "$root"/*) ;; *) echo "it is outside the working directory" >&2; exit 1;; esac; }
+rest=$1
+while [ "${rest#*/}" != "$rest" ]; do
+	if [ -n "$2" ] && [ ! -e "./${rest%%/*}" ]; then mkdir "./${rest%%/*}"; fi
+	cd -P "./${rest%%/*}"
+	within
+	rest=${rest#*/}
+done
+`
+
+// Read copies a regular file from inside the directory.
+func (d Dir) Read(ctx context.Context, name string, to io.Writer) error {
+	name, err := d.Local(name)
+	if err != nil {
+		return err
+	}
+	_, err = d.script(ctx, "read "+name, inside+`
+if [ -L "$file" ] || [ ! -f "$file" ]; then echo "it is missing, a link or not a regular file" >&2; exit 1; fi
+exec cat "$file"`, Command{Stdout: to}, name, "")
+	return err
+}
+
+// Write makes or replaces a file inside the directory.
+func (d Dir) Write(ctx context.Context, name string, from io.Reader) error {
+	name, err := d.Local(name)
+	if err != nil {
+		return err
+	}
+	_, err = d.script(ctx, "write "+name, inside+`rm -f "$file"; exec cat >"$file"`, Command{Stdin: from}, name, "create")
+	return err
+}
+
+// Local returns name relative to the directory, or refuses one that lies outside it.
+func (d Dir) Local(name string) (string, error) {
+	local := path.Clean(strings.TrimPrefix(name, d.Path+"/"))
+	if !filepath.IsLocal(local) || local == "." {
+		return "", fmt.Errorf("%q is not a file inside the working directory", name)
+	}
+	return local, nil
+}
+
+// Files lists the regular files, apart from git's and those that the runner put under .teamboard.
+func (d Dir) Files(ctx context.Context) ([]string, error) {
+	list, err := d.script(ctx, "list files", `find . \( -path ./.git -o -path ./.teamboard \) -prune -o -type f -print0`, Command{})
+	files := splitNUL(list)
+	for i := range files {
+		files[i] = path.Clean(files[i])
+	}
+	return files, err
+}
+
+// Remove deletes the directory, whatever it holds.
+func (d Dir) Remove(ctx context.Context) error {
+	// Some tools, such as Go with its module cache, leave read-only directories.
+	_, err := d.housekeep(ctx, "remove", `rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; }`)
+	return err
+}
+
+func (d Dir) exists(ctx context.Context) (bool, error) {
+	answer, err := d.housekeep(ctx, "look for", `if [ -d "$1" ]; then echo yes; fi`)
+	return answer != "", err
+}
+
+func (d Dir) create(ctx context.Context) error {
+	_, err := d.housekeep(ctx, "create", `mkdir -p "$1"`)
+	return err
+}
+
+func (d Dir) housekeep(ctx context.Context, verb, text string, args ...string) (string, error) {
+	return d.store.Exec.output(ctx, verb+" "+d.Path, Command{Args: append([]string{"sh", "-ec", text, "sh", d.Path}, args...)})
+}

@@ -1,0 +1,143 @@
+package checkout
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// networkTimeout ends a transfer that hangs, which would otherwise hold a slot for ever.
+const networkTimeout = 15 * time.Minute
+
+// mirror is the runner's own bare copy of a remote.
+type mirror struct {
+	store *Store
+	// url has no password; env carries it.
+	url string
+	dir string
+	env []string
+}
+
+func (s *Store) mirror(remote string) *mirror {
+	m := &mirror{store: s, url: remote}
+	m.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}, name)
+	})
+	// Other protocols, such as ext, would let a URL from the tracker run a command.
+	m.env = append(m.env, "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh", "GIT_TERMINAL_PROMPT=0")
+	if u, err := url.Parse(remote); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
+		user, secret := "teamboard", s.Token
+		if password, has := u.User.Password(); has && secret == "" {
+			user, secret = u.User.Username(), password
+		} else if !has && u.User != nil {
+			user = u.User.Username()
+		}
+		if secret != "" {
+			u.User = nil
+			m.url = u.String()
+			// The empty helper drops the host's own, which might store the token. Ours answers one host only.
+			m.env = append(m.env, "GIT_CONFIG_COUNT=2",
+				"GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=",
+				"GIT_CONFIG_KEY_1=credential."+u.Scheme+"://"+u.Host+".helper",
+				`GIT_CONFIG_VALUE_1=!f() { printf 'username=%s\npassword=%s\n' "$TEAMBOARD_GIT_USER" "$TEAMBOARD_GIT_SECRET"; }; f`,
+				"TEAMBOARD_GIT_USER="+user, "TEAMBOARD_GIT_SECRET="+secret)
+		}
+	}
+	sum := sha256.Sum256([]byte(m.url))
+	m.dir = filepath.Join(s.State, "mirrors", fmt.Sprintf("%x.git", sum[:8]))
+	return m
+}
+
+// Probe checks that the remote has the branch and would take a push, and changes nothing there.
+func (s *Store) Probe(ctx context.Context, remote, branch string) error {
+	m := s.mirror(remote)
+	branches, err := m.fetch(ctx)
+	if err != nil {
+		return err
+	}
+	if branches[branch] == "" {
+		return fmt.Errorf("the repository has no branch %s", branch)
+	}
+	_, err = m.git(ctx, Command{}, "push", "--dry-run", "--no-verify", "--", m.url, branches[branch]+":refs/heads/teamboard-probe")
+	return err
+}
+
+// fetch brings the mirror up to date, and returns each branch's commit.
+func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
+	unlock, err := m.store.lock(ctx, m.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if _, err := os.Stat(filepath.Join(m.dir, "objects")); err != nil {
+		if err := os.MkdirAll(m.dir, 0o700); err != nil {
+			return nil, err
+		}
+		if _, err := m.git(ctx, Command{}, "init", "--quiet", "--bare", "--template="); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := m.git(ctx, Command{}, "fetch", "--quiet", "--prune", "--no-tags", "--", m.url, "+refs/heads/*:refs/heads/*"); err != nil {
+		return nil, err
+	}
+	list, err := m.git(ctx, Command{}, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
+	branches := map[string]string{}
+	for line := range strings.SplitSeq(list, "\n") {
+		if commit, name, ok := strings.Cut(line, " refs/heads/"); ok {
+			branches[name] = commit
+		}
+	}
+	return branches, err
+}
+
+// PushError says that work reached the mirror, where it stays, but not the remote.
+type PushError struct {
+	Mirror, Ref string
+	Err         error
+}
+
+func (e *PushError) Error() string {
+	return fmt.Sprintf("%v; the work is kept as %s in %s", e.Err, e.Ref, e.Mirror)
+}
+
+func (e *PushError) Unwrap() error { return e.Err }
+
+// push forces, since a run's ref is its own and a later snapshot replaces an earlier one.
+func (m *mirror) push(ctx context.Context, commit, branch string) error {
+	kept := "refs/unpushed/" + branch
+	if _, err := m.git(ctx, Command{}, "update-ref", kept, commit); err != nil {
+		return err
+	}
+	if _, err := m.git(ctx, Command{}, "push", "--quiet", "--no-verify", "--no-follow-tags", "--", m.url, "+"+commit+":refs/heads/"+branch); err != nil {
+		return &PushError{Mirror: m.dir, Ref: kept, Err: err}
+	}
+	_, err := m.git(ctx, Command{}, "update-ref", "-d", kept)
+	return err
+}
+
+func (m *mirror) git(ctx context.Context, command Command, args ...string) (string, error) {
+	command.Args = append([]string{"--git-dir=.", "-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"}, args...)
+	return Exec(m.exec).output(ctx, "git "+args[0], command)
+}
+
+func (m *mirror) exec(ctx context.Context, command Command) error {
+	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", command.Args...)
+	cmd.Dir, cmd.Env = m.dir, m.env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
+	// With no terminal ssh cannot stop to ask, and SIGTERM lets git remove its lock files.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second
+	return cmd.Run()
+}

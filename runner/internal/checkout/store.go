@@ -1,0 +1,185 @@
+// Package checkout keeps the directories that agents work in, and moves their work to and from git remotes.
+//
+// A checkout belongs to the agent, hooks and git configuration included, so
+// git runs there only as the agent would run it. Credentials are used only in a
+// bare mirror that the runner keeps outside every checkout, and nothing but
+// packs of objects passes between the two.
+package checkout
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Command is a program to run on the host that has the checkouts.
+type Command struct {
+	Args []string
+	// Dir confines the command as the agent of that directory is confined.
+	// It is empty for the runner's own housekeeping.
+	Dir            string
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Exec runs a command with none of the runner's credentials, and fails unless it exits with 0.
+type Exec func(context.Context, Command) error
+
+// Store holds one member's checkouts.
+type Store struct {
+	Exec Exec
+	// Root is an absolute path on the agent's host.
+	Root string
+	// State is a directory of the runner's own host, for mirrors and records.
+	State  string
+	Member string
+	// Token, if set, answers for HTTP remotes in place of the host's git credentials.
+	Token string
+
+	mu   sync.Mutex
+	held map[string]chan struct{}
+}
+
+// Record is what the runner remembers about a task's checkout.
+type Record struct {
+	Task string `json:"task"`
+	// Created tells apart tasks that have the same key on different trackers.
+	Created time.Time `json:"created"`
+	URL     string    `json:"url,omitempty"`
+	// Branch is the ref of the last run that worked here.
+	Branch string `json:"branch,omitempty"`
+	// Saved is the fingerprint of the last state that the remote is known to have.
+	Saved string `json:"saved,omitempty"`
+	// Prepared says that the project's setup has run on these contents.
+	Prepared bool `json:"prepared,omitempty"`
+	// Session is the ACP session to resume, and Program the agent that owns it.
+	Session string    `json:"session,omitempty"`
+	Program string    `json:"program,omitempty"`
+	UsedAt  time.Time `json:"used_at"`
+}
+
+// Names come from the tracker, and become paths.
+var safeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+func (s *Store) dir(kind, name string) (Dir, error) {
+	if !safeName.MatchString(name) {
+		return Dir{}, fmt.Errorf("%q cannot name a directory", name)
+	}
+	return Dir{Path: path.Join(s.Root, kind, name), store: s}, nil
+}
+
+// Records lists the tasks that have a checkout or a session.
+func (s *Store) Records() ([]Record, error) {
+	entries, err := os.ReadDir(filepath.Join(s.State, "records"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var records []Record
+	for _, entry := range entries {
+		if task, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			if record, found := s.record(task); found {
+				records = append(records, record)
+			}
+		}
+	}
+	return records, err
+}
+
+func (s *Store) recordPath(task string) string {
+	return filepath.Join(s.State, "records", task+".json")
+}
+
+// record treats an unreadable file as none, which sets its checkout aside unharmed.
+func (s *Store) record(task string) (record Record, found bool) {
+	data, err := os.ReadFile(s.recordPath(task))
+	if err != nil || json.Unmarshal(data, &record) != nil {
+		return Record{}, false
+	}
+	return record, true
+}
+
+func (s *Store) write(record Record) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	name := s.recordPath(record.Task)
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(name+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(name+".new", name)
+}
+
+// lock waits for a task or a mirror. A task is locked before its mirror.
+func (s *Store) lock(ctx context.Context, name string) (unlock func(), err error) {
+	for {
+		unlock, freed := s.tryLock(name)
+		if unlock != nil {
+			return unlock, nil
+		}
+		select {
+		case <-freed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (s *Store) tryLock(name string) (unlock func(), freed <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if holder, taken := s.held[name]; taken {
+		return nil, holder
+	}
+	if s.held == nil {
+		s.held = map[string]chan struct{}{}
+	}
+	s.held[name] = make(chan struct{})
+	return sync.OnceFunc(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		close(s.held[name])
+		delete(s.held, name)
+	}), nil
+}
+
+// output runs a command and returns what it printed, or an error with its complaint.
+func (e Exec) output(ctx context.Context, name string, command Command) (string, error) {
+	stdout, stderr := &head{limit: 16 << 20}, &head{limit: 4 << 10}
+	if command.Stdout == nil {
+		command.Stdout = stdout
+	}
+	command.Stderr = stderr
+	if err := e(ctx, command); err != nil {
+		if complaint := strings.TrimSpace(stderr.String()); complaint != "" {
+			return "", fmt.Errorf("%s: %s (%w)", name, complaint, err)
+		}
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return strings.TrimSuffix(stdout.String(), "\n"), nil
+}
+
+// head keeps the start of an output whose size the agent decides.
+type head struct {
+	strings.Builder
+	limit int
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	h.Builder.Write(p[:min(len(p), max(h.limit-h.Len(), 0))])
+	return len(p), nil
+}

@@ -1,0 +1,63 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"os"
+)
+
+// ErrInUse says that a run holds the checkout.
+var ErrInUse = errors.New("a run is using it")
+
+// Idle takes a task's checkout as it stands, to save, inspect or remove it.
+func (s *Store) Idle(task string) (*Checkout, error) {
+	d, err := s.dir("tasks", task)
+	if err != nil {
+		return nil, err
+	}
+	unlock, _ := s.tryLock(task)
+	if unlock == nil {
+		return nil, ErrInUse
+	}
+	record, found := s.record(task)
+	if !found {
+		unlock()
+		return nil, os.ErrNotExist
+	}
+	c := &Checkout{Dir: d, record: record, unlock: unlock}
+	if record.Branch != "" {
+		c.mirror = s.mirror(record.URL)
+	}
+	return c, nil
+}
+
+// Present reports whether the directory is there. A record outlives it while its session may be resumed.
+func (c *Checkout) Present(ctx context.Context) (bool, error) { return c.exists(ctx) }
+
+// Unsaved names what only this directory has, or is empty when nothing would be lost with it.
+func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
+	if c.record.URL == "" {
+		if files, err := c.Files(ctx); err != nil || len(files) == 0 {
+			return "", err
+		}
+		return "files that are in no repository", nil
+	}
+	if c.mirror == nil {
+		return "", nil // it was never handed to an agent
+	}
+	now, err := c.snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	if now.fingerprint != c.record.Saved {
+		return "changes that are not pushed", nil
+	}
+	other, err := c.git(ctx, "rev-list", "-1", "--all", "--not", "HEAD", "--remotes", "--glob=refs/teamboard")
+	if other != "" {
+		return "a stash or another branch that is not pushed", nil
+	}
+	return "", err
+}
+
+// Forget deletes the record.
+func (c *Checkout) Forget() error { return os.Remove(c.store.recordPath(c.record.Task)) }

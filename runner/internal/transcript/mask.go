@@ -1,0 +1,65 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+)
+
+// Masked stands where a secret was.
+const Masked = "[secret]"
+
+// minSecret keeps passed settings such as "1" or "true" from blanking ordinary text.
+const minSecret = 8
+
+// Mask hides secrets, and makes text fit for the tracker: valid UTF-8 without NUL.
+type Mask struct {
+	secrets  []string
+	replacer *strings.Replacer
+}
+
+// NewMask hides the given values.
+func NewMask(values ...string) *Mask {
+	m := &Mask{}
+	for _, value := range values {
+		// Tool input is shown as JSON, where a secret appears escaped.
+		for _, form := range []string{value, jsonEscaped(value)} {
+			if len(value) >= minSecret && !slices.Contains(m.secrets, form) {
+				m.secrets = append(m.secrets, form)
+			}
+		}
+	}
+	// The longest goes first, since one secret may begin another.
+	slices.SortFunc(m.secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range m.secrets {
+		pairs = append(pairs, secret, Masked)
+	}
+	m.replacer = strings.NewReplacer(pairs...)
+	return m
+}
+
+// Text masks a whole text.
+func (m *Mask) Text(text string) string {
+	return strings.ToValidUTF8(m.replacer.Replace(strings.ReplaceAll(text, "\x00", "")), "\ufffd")
+}
+
+// split cuts a growing text before the tail that the next piece could complete into a secret.
+func (m *Mask) split(text string) (settled, tail string) {
+	if len(m.secrets) == 0 {
+		return text, ""
+	}
+next:
+	for i := 0; i < len(text); {
+		for _, secret := range m.secrets {
+			if strings.HasPrefix(text[i:], secret) {
+				i += len(secret)
+				continue next
+			}
+			if strings.HasPrefix(secret, text[i:]) {
+				return text[:i], text[i:]
+			}
+		}
+		i++
+	}
+	return text, ""
+}
