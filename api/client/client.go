@@ -69,7 +69,7 @@ func (c *Client) Call(ctx context.Context, operation string, in, out any) error 
 	if err != nil {
 		return err
 	}
-	req, err := c.request(ctx, http.MethodPost, url.PathEscape(operation), bytes.NewReader(params))
+	req, err := c.request(ctx, http.MethodPost, "/api/v1/"+url.PathEscape(operation), bytes.NewReader(params))
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *Client) Call(ctx context.Context, operation string, in, out any) error 
 }
 
 func (c *Client) request(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.url+"/api/v1/"+path, body)
+	req, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
 	if err != nil {
 		return nil, fmt.Errorf("the server's address: %w", err)
 	}

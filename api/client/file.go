@@ -1,19 +1,12 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"net/http"
-	"net/url"
-	"strconv"
-	"strings"
 
 	"uix.su/teamboard/api"
 )
-
-// TeamRoom stands in the place of a project for the files of the team room.
-const TeamRoom = "-"
 
 // UploadOptions say how a file is stored.
 type UploadOptions struct {
@@ -37,12 +30,9 @@ type UploadOptions struct {
 
 // Upload streams body to a path of a project, or of the team room when project is empty.
 func (c *Client) Upload(ctx context.Context, project, path string, body io.Reader, opts UploadOptions) (api.File, error) {
-	query := fileQuery(opts.Run, opts.Task, opts.OnBehalfOf, opts.Version)
-	if opts.Attachment {
-		query.Set("attachment", "true")
-	}
+	query := api.FileQuery{Run: opts.Run, Task: opts.Task, Attachment: opts.Attachment, OnBehalfOf: opts.OnBehalfOf, Version: opts.Version}
 	var file api.File
-	req, err := c.request(ctx, http.MethodPut, filePath(project, path, query), body)
+	req, err := c.request(ctx, http.MethodPut, api.FileURL(project, path, query), body)
 	if err != nil {
 		return file, err
 	}
@@ -77,13 +67,28 @@ type Content struct {
 
 // Download streams a path of a project, or of the team room when project is empty.
 func (c *Client) Download(ctx context.Context, project, path string, opts DownloadOptions) (*Content, error) {
-	query := fileQuery(opts.Run, opts.Task, opts.OnBehalfOf, opts.Version)
-	return c.download(ctx, filePath(project, path, query), opts.Range)
+	query := api.FileQuery{Run: opts.Run, Task: opts.Task, OnBehalfOf: opts.OnBehalfOf, Version: opts.Version}
+	return c.download(ctx, api.FileURL(project, path, query), opts.Range)
 }
 
 // Attachment streams the file version with this id.
 func (c *Client) Attachment(ctx context.Context, id string) (*Content, error) {
-	return c.download(ctx, "attachments/"+url.PathEscape(id), "")
+	return c.download(ctx, api.AttachmentURL(id), "")
+}
+
+// Import sends a file of tasks to a project. An empty encoding is detected.
+func (c *Client) Import(ctx context.Context, project string, body io.Reader, dryRun bool, encoding string) (api.ImportReport, error) {
+	var report api.ImportReport
+	req, err := c.request(ctx, http.MethodPost, api.ImportURL(project, dryRun, encoding), body)
+	if err == nil {
+		err = c.exchange(req, &report)
+	}
+	return report, err
+}
+
+// Export streams the tasks of a project, or of every project when it is empty.
+func (c *Client) Export(ctx context.Context, project, format string) (*Content, error) {
+	return c.download(ctx, api.ExportURL(project, format), "")
 }
 
 func (c *Client) download(ctx context.Context, path, byteRange string) (*Content, error) {
@@ -99,27 +104,8 @@ func (c *Client) download(ctx context.Context, path, byteRange string) (*Content
 	return &Content{ReadCloser: resp.Body, ContentType: resp.Header.Get("Content-Type"), Size: resp.ContentLength}, nil
 }
 
-func filePath(project, path string, query url.Values) string {
-	parts := append([]string{"files", cmp.Or(project, TeamRoom)}, strings.Split(path, "/")...)
-	for i, part := range parts {
-		parts[i] = url.PathEscape(part)
-	}
-	return strings.TrimSuffix(strings.Join(parts, "/")+"?"+query.Encode(), "?")
-}
-
-func fileQuery(run, task, onBehalfOf string, version int) url.Values {
-	query := url.Values{}
-	setGiven(query, "run", run)
-	setGiven(query, "task", task)
-	setGiven(query, "on_behalf_of", onBehalfOf)
-	if version != 0 {
-		query.Set("version", strconv.Itoa(version))
-	}
-	return query
-}
-
-func setGiven(fields interface{ Set(name, value string) }, name, value string) {
+func setGiven(header http.Header, name, value string) {
 	if value != "" {
-		fields.Set(name, value)
+		header.Set(name, value)
 	}
 }
