@@ -1,0 +1,126 @@
+// Package access answers an agent's permission requests. It is discipline
+// for an agent that asks, not isolation from one that does not.
+package access
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Mode is what an agent may do without asking a person.
+type Mode string
+
+// The modes. Execute and ReadWrite each add one thing to ReadOnly, and All has both.
+const (
+	ReadOnly  Mode = "read-only"
+	Execute   Mode = "execute"
+	ReadWrite Mode = "read-write"
+	All       Mode = "all"
+)
+
+// ParseMode checks the name of a mode.
+func ParseMode(name string) (Mode, error) {
+	if !slices.Contains([]Mode{ReadOnly, Execute, ReadWrite, All}, Mode(name)) {
+		return "", fmt.Errorf("access %q is not one of read-only, execute, read-write, all", name)
+	}
+	return Mode(name), nil
+}
+
+// Covers reports whether m permits all that other does.
+func (m Mode) Covers(other Mode) bool { return m == All || m == other || other == ReadOnly }
+
+// Decision is the answer to a request.
+type Decision string
+
+// The decisions. Ask leaves the request to a person.
+const (
+	Allow Decision = "allow"
+	Ask   Decision = "ask"
+	Deny  Decision = "deny"
+)
+
+// Policy decides one run's requests.
+type Policy struct {
+	Mode Mode
+	// Max bounds both Mode and what a person may grant. Empty means All.
+	Max Mode
+	// Network allows the agent's own fetch and search tools.
+	Network bool
+	// Allow and Deny are command patterns, in which * stands for any text. Deny wins.
+	Allow, Deny []string
+	// Dir is the checkout. Files outside it need the mode All.
+	Dir string
+	// Servers names the configured MCP servers, whose tools are allowed as the tracker's are.
+	Servers []string
+}
+
+// Decide answers a request.
+func (p Policy) Decide(r Request) Decision {
+	switch {
+	case denied(p.Deny, r.Command):
+		return Deny
+	case r.Server == "tracker" || r.Server != "" && slices.Contains(p.Servers, r.Server):
+		return Allow
+	case r.Kind == KindFetch && p.Network:
+		return Allow
+	case r.Kind == KindFetch:
+		return Deny
+	case r.Kind == KindExecute && allowed(p.Allow, r.Command):
+		return Allow
+	}
+	needed := p.needs(r)
+	switch {
+	case p.Max != "" && !p.Max.Covers(needed):
+		return Deny
+	case p.Mode.Covers(needed):
+		return Allow
+	default:
+		return Ask
+	}
+}
+
+func (p Policy) needs(r Request) Mode {
+	switch {
+	case r.Kind == KindExecute:
+		return Execute
+	case slices.ContainsFunc(r.Paths, p.outside):
+		return All
+	case r.Kind == KindRead:
+		return ReadOnly
+	case r.Kind == KindEdit && len(r.Paths) > 0 && !slices.ContainsFunc(r.Paths, inGitDir):
+		return ReadWrite
+	default:
+		return All
+	}
+}
+
+func (p Policy) outside(path string) bool {
+	if strings.HasPrefix(path, "~") {
+		return true
+	}
+	if !filepath.IsAbs(path) {
+		path = p.Dir + "/" + path
+	}
+	rel, err := filepath.Rel(followLinks(p.Dir), followLinks(path))
+	return err != nil || !filepath.IsLocal(rel)
+}
+
+// followLinks resolves as much of path as exists. It does not clean the path
+// first, because link/.. is not where the link lies.
+func followLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if dir == "" {
+		return name
+	}
+	return filepath.Join(followLinks(dir), name)
+}
+
+// inGitDir finds an edit that would become a command, as a hook or a setting.
+func inGitDir(path string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
+}

@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	acp "github.com/coder/acp-go-sdk"
+)
+
+// choices is what a session lets a client select. Older agents have only
+// modes and models, and the SDK no longer knows the latter.
+type choices struct {
+	Options []option              `json:"configOptions"`
+	Modes   *acp.SessionModeState `json:"modes"`
+	Models  *struct{}             `json:"models"`
+}
+
+type option struct {
+	ID       string  `json:"id"`
+	Category string  `json:"category"`
+	Values   []value `json:"options"`
+}
+
+// value is one choice, or a group of them.
+type value struct {
+	Value string  `json:"value"`
+	Group []value `json:"options"`
+}
+
+// choose selects the model before the reasoning level, which depends on it.
+// A choice that cannot be made is an error: a silent default could cost or do more.
+func (s *Session) choose(ctx context.Context, offered choices, model, mode string) error {
+	for _, wish := range []struct{ name, category, value string }{
+		{"model", "model", model}, {"reasoning", "thought_level", s.config.Reasoning}, {"mode", "mode", mode},
+	} {
+		if wish.value == "" {
+			continue
+		}
+		if err := s.set(ctx, &offered, wish.category, wish.value); err != nil {
+			return fmt.Errorf("cannot select the %s %q: %w", wish.name, wish.value, err)
+		}
+	}
+	return nil
+}
+
+func (s *Session) set(ctx context.Context, offered *choices, category, wanted string) error {
+	i := slices.IndexFunc(offered.Options, func(o option) bool { return o.Category == category || o.ID == category })
+	switch {
+	case i >= 0:
+		// The agent judges the value, since some take names that they do not list.
+		now, err := acp.SendRequest[choices](s.conn, ctx, acp.AgentMethodSessionSetConfigOption,
+			map[string]any{"sessionId": s.id, "configId": offered.Options[i].ID, "value": wanted})
+		if err != nil {
+			return fmt.Errorf("%w (the agent offers %s)", err, clip(strings.Join(flatten(offered.Options[i].Values), ", "), 1000))
+		}
+		if now.Options != nil {
+			offered.Options = now.Options
+		}
+		return nil
+	case category == "mode" && offered.Modes != nil:
+		return s.conn.SendRequestNoResult(ctx, acp.AgentMethodSessionSetMode, map[string]any{"sessionId": s.id, "modeId": wanted})
+	case category == "model" && offered.Models != nil:
+		return s.conn.SendRequestNoResult(ctx, "session/set_model", map[string]any{"sessionId": s.id, "modelId": wanted})
+	default:
+		return errors.New("the agent offers no such choice")
+	}
+}
+
+func flatten(values []value) []string {
+	var names []string
+	for _, v := range values {
+		if v.Group == nil {
+			names = append(names, v.Value)
+		}
+		names = append(names, flatten(v.Group)...)
+	}
+	return names
+}

@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"uix.su/teamboard/runner/internal/preset"
+	"uix.su/teamboard/runner/internal/process"
+	"uix.su/teamboard/runner/internal/sandbox"
+)
+
+// launch is a Config with its preset applied.
+type launch struct {
+	preset   preset.Preset
+	settings preset.Settings
+	command  process.Command
+	// servers have their addresses as the agent's host sees them.
+	servers []Server
+}
+
+func prepare(c Config) (*launch, error) {
+	l := &launch{servers: slices.Clone(c.Servers), command: process.Command{Args: c.Command, Dir: c.Dir, Env: c.Env, SSH: c.SSH}}
+	var err error
+	if c.Preset != "" {
+		if l.preset, err = preset.Lookup(c.Preset); err != nil {
+			return nil, err
+		}
+	}
+	if len(c.Command) == 0 {
+		l.command.Args = l.preset.Command
+	}
+	if c.SSH != nil {
+		l.forwardServers()
+	}
+	if l.settings, err = l.preset.Settings(preset.Launch{Getenv: l.command.Getenv, Servers: l.servers, Model: c.Model}); err != nil {
+		return nil, err
+	}
+	l.command.Args = slices.Concat(l.command.Args, l.settings.Args)
+	l.command.Env = slices.Concat(c.Env, process.Environment(nil, l.settings.Env))
+	if c.Sandbox != nil {
+		err = l.confine(*c.Sandbox)
+	}
+	return l, err
+}
+
+// forwardServers carries the servers on this host's loopback over to the SSH host's.
+func (l *launch) forwardServers() {
+	for i, server := range l.servers {
+		u, err := url.Parse(server.URL)
+		if err != nil || u.Scheme != "http" || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+			continue
+		}
+		port := 20000 + rand.IntN(12000) // below the ports that the kernel hands out
+		l.command.Forwards = append(l.command.Forwards,
+			process.Forward{Remote: port, Local: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))})
+		u.Host = "127.0.0.1:" + strconv.Itoa(port)
+		l.servers[i].URL = u.String()
+	}
+}
+
+func portTaken(err error) bool { return strings.Contains(err.Error(), "remote port forwarding failed") }
+
+// confine adds the places where the agent program keeps its login and sessions.
+func (l *launch) confine(policy sandbox.Policy) error {
+	policy.Writable = slices.Clone(policy.Writable)
+	for _, state := range l.preset.State {
+		path := l.underHome(state)
+		if strings.HasSuffix(state, "/") {
+			if err := os.MkdirAll(path, 0o700); err != nil {
+				return err
+			}
+		}
+		policy.Writable = append(policy.Writable, path)
+	}
+	l.command.Sandbox = &policy
+	return nil
+}
+
+func (l *launch) underHome(path string) string {
+	for prefix, name := range map[string]string{
+		".local/share/": "XDG_DATA_HOME", ".local/state/": "XDG_STATE_HOME", ".cache/": "XDG_CACHE_HOME", ".config/": "XDG_CONFIG_HOME",
+	} {
+		if rest, ok := strings.CutPrefix(path, prefix); ok && l.command.Getenv(name) != "" {
+			return filepath.Join(l.command.Getenv(name), rest)
+		}
+	}
+	return filepath.Join(l.command.Getenv("HOME"), path)
+}
+
+func (l *launch) explain(err error) error {
+	if errors.Is(err, exec.ErrNotFound) && l.preset.Install != "" && strings.HasPrefix(err.Error(), l.preset.Command[0]+":") {
+		return fmt.Errorf("%w; install it with: %s", err, l.preset.Install)
+	}
+	return err
+}

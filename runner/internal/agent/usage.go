@@ -1,0 +1,67 @@
+package agent
+
+import "uix.su/teamboard/api"
+
+// promptAnswer is the end of a turn.
+type promptAnswer struct {
+	StopReason string `json:"stopReason"`
+	Usage      struct {
+		Input       int64 `json:"inputTokens"`
+		Output      int64 `json:"outputTokens"`
+		Thought     int64 `json:"thoughtTokens"`
+		CachedRead  int64 `json:"cachedReadTokens"`
+		CachedWrite int64 `json:"cachedWriteTokens"`
+	} `json:"usage"`
+	// Meta is where Gemini counts its tokens.
+	Meta struct {
+		Quota struct {
+			Count api.Usage `json:"token_count"`
+		} `json:"quota"`
+	} `json:"_meta"`
+}
+
+// meter turns a session's figures into those of one run.
+type meter struct {
+	usage api.Usage
+	// total is the session's cost as the agent last gave it.
+	total float64
+}
+
+func (m *meter) addTokens(a promptAnswer) {
+	input, output := a.Usage.Input+a.Usage.CachedRead+a.Usage.CachedWrite, a.Usage.Output+a.Usage.Thought
+	if input == 0 && output == 0 {
+		input, output = a.Meta.Quota.Count.InputTokens, a.Meta.Quota.Count.OutputTokens
+	}
+	m.usage.InputTokens += max(0, input)
+	m.usage.OutputTokens += max(0, output)
+}
+
+// setTotal takes the session's running cost. A fall means that the agent has
+// begun to count afresh, as some do on resume.
+func (m *meter) setTotal(total float64) {
+	if total < 0 {
+		return
+	}
+	if total < m.total {
+		m.total = 0
+	}
+	cost := total - m.total
+	if m.usage.CostUSD != nil {
+		cost += *m.usage.CostUSD
+	}
+	m.usage.CostUSD, m.total = &cost, total
+}
+
+// spend changes the meter and reports the run's new total.
+func (s *Session) spend(change func(*meter)) {
+	s.reporting.Lock()
+	defer s.reporting.Unlock()
+	s.mu.Lock()
+	before := s.meter.usage
+	change(&s.meter)
+	usage := s.meter.usage
+	s.mu.Unlock()
+	if usage != before && s.config.OnUsage != nil {
+		s.config.OnUsage(usage)
+	}
+}

@@ -1,0 +1,64 @@
+package preset
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+)
+
+const opencodeConfig = "OPENCODE_CONFIG_CONTENT"
+
+var opencodeState = []string{".local/share/opencode/", ".local/state/opencode/", ".cache/opencode/"}
+
+var opencode = Preset{
+	Name:    "opencode",
+	Command: []string{"opencode", "acp"},
+	Install: "npm install -g opencode-ai",
+	Login:   "opencode auth login",
+	State:   opencodeState,
+	adjust: func(l Launch) (Settings, error) {
+		env, err := opencodeEnv(l, object{
+			"autoupdate":   false,
+			"experimental": object{"continue_loop_on_deny": true, "mcp_timeout": 300_000},
+			"permission": object{
+				"edit": "ask", "bash": "ask", "external_directory": "ask", "webfetch": "ask", "websearch": "ask",
+				"tracker_*": "allow",
+				// A sub-agent's permission request never reaches ACP, and the turn hangs.
+				"task": "deny",
+			},
+		})
+		return Settings{Env: env}, err
+	},
+}
+
+type object = map[string]any
+
+// opencodeEnv lays ours over the configuration that the user put in the environment.
+func opencodeEnv(l Launch, ours object) (map[string]string, error) {
+	config := object{}
+	if theirs := l.Getenv(opencodeConfig); theirs != "" {
+		if err := json.Unmarshal([]byte(theirs), &config); err != nil || config == nil {
+			return nil, fmt.Errorf("%s is not a JSON object", opencodeConfig)
+		}
+	}
+	overlay(config, ours)
+	content, err := json.Marshal(config)
+	return map[string]string{
+		opencodeConfig: string(content),
+		// A repository's own opencode.json could switch the asking off.
+		"OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+		// Its HTTP port is otherwise open to every local user.
+		"OPENCODE_SERVER_PASSWORD": rand.Text(),
+	}, err
+}
+
+func overlay(base, top object) {
+	for key, value := range top {
+		under, baseIsObject := base[key].(object)
+		if over, ok := value.(object); ok && baseIsObject {
+			overlay(under, over)
+		} else {
+			base[key] = value
+		}
+	}
+}

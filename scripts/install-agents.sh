@@ -1,0 +1,24 @@
+#!/bin/sh
+# Installs the agent program of every preset, at pinned versions, for `make e2e-agents`.
+set -eu
+
+packages="@opencode/cli@2.2.5
+@agentclientprotocol/claude-agent-acp@0.101.0
+@zed-industries/codex-acp@0.16.0
+@google/gemini-cli@0.72.0
+@openma/deepseek-harness-acp@0.4.33"
+dir="${TEAMBOARD_CACHE:-$HOME/.cache/teamboard}/agents"
+
+sh "$(dirname "$0")/install-opencode.sh"
+[ "$(cat "$dir/version" 2>/dev/null)" = "$packages" ] && exit 0
+
+mkdir -p "$dir"
+PATH="$dir/node/bin:$PATH"
+if ! node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null; then
+	command -v micromamba >/dev/null || { echo "Install Node.js 22 or later, or micromamba to fetch it." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$dir/node" --channel conda-forge nodejs=22
+fi
+
+# shellcheck disable=SC2086 # one package a word
+npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund --silent $packages
+echo "$packages" >"$dir/version"
