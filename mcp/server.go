@@ -1,0 +1,182 @@
+// Package mcp offers operations as MCP tools over any api.Caller, and writes
+// the skill that teaches the same operations to an agent without MCP.
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/version"
+)
+
+// Options shape a Server. The zero value offers every agent tool as it is declared.
+type Options struct {
+	// Tools are the tools on offer; nil means AgentTools.
+	Tools []Tool
+	// Call performs a tool call, and may change args first; nil means Forward.
+	// A string result is shown as it is, and any other as JSON.
+	Call func(ctx context.Context, caller api.Caller, spec *api.Spec, args map[string]any) (any, error)
+	// Trailer returns text to add to every result, also to a refusal.
+	Trailer func(ctx context.Context, caller api.Caller) string
+	// Instructions greet a client when it connects.
+	Instructions string
+}
+
+// Tool is an operation as a model sees it.
+type Tool struct {
+	Spec *api.Spec
+	// Description replaces the operation's summary.
+	Description string
+	// Hide names fields that leave the schema, and the arguments before Call sees them.
+	Hide []string
+	// Optional names required fields that Call can fill in.
+	Optional []string
+	// Extra adds optional fields, which Call must take out of the arguments.
+	Extra map[string]*huma.Schema
+}
+
+// AgentTools lists the operations that are declared as tools, for every level.
+func AgentTools() []Tool {
+	var tools []Tool
+	for _, spec := range api.Operations() {
+		if spec.Tool != "" {
+			tools = append(tools, Tool{Spec: spec})
+		}
+	}
+	return tools
+}
+
+// Session is whom a request acts for. It sees the tools of its level.
+type Session struct {
+	Caller api.Caller
+	Level  api.Level
+}
+
+// Identify asks the tracker for the caller's level.
+func Identify(ctx context.Context, caller api.Caller) (Session, error) {
+	me, err := api.MemberMe.Call(ctx, caller, api.Empty{})
+	return Session{Caller: caller, Level: me.Level}, err
+}
+
+type sessionKey struct{}
+
+func withSession(ctx context.Context, session Session) context.Context {
+	return context.WithValue(ctx, sessionKey{}, session)
+}
+
+func sessionOf(ctx context.Context) Session {
+	session, _ := ctx.Value(sessionKey{}).(Session)
+	return session
+}
+
+// Server serves tools over HTTP or standard streams. It keeps no state between calls.
+type Server struct {
+	options Options
+	levels  map[string]api.Level
+	mcp     *server.MCPServer
+}
+
+// New builds a server.
+func New(options Options) *Server {
+	if options.Tools == nil {
+		options.Tools = AgentTools()
+	}
+	if options.Call == nil {
+		options.Call = Forward
+	}
+	s := &Server{options: options, levels: map[string]api.Level{}}
+	s.mcp = server.NewMCPServer("teamboard", version.String(), server.WithToolCapabilities(false),
+		server.WithInstructions(options.Instructions), server.WithToolFilter(s.visible), server.WithRecovery())
+	for _, tool := range options.Tools {
+		s.levels[tool.Spec.ToolName()] = tool.Spec.Tool
+		s.mcp.AddTool(tool.describe(), func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
+			return s.handle(ctx, tool, request), nil
+		})
+	}
+	return s
+}
+
+func (s *Server) visible(ctx context.Context, tools []protocol.Tool) []protocol.Tool {
+	level := sessionOf(ctx).Level
+	return slices.DeleteFunc(slices.Clone(tools), func(tool protocol.Tool) bool { return !level.AtLeast(s.levels[tool.Name]) })
+}
+
+// handle answers in text alone: given structured content, some clients show
+// the model nothing else, and the trailer would be lost.
+func (s *Server) handle(ctx context.Context, tool Tool, request protocol.CallToolRequest) *protocol.CallToolResult {
+	caller := sessionOf(ctx).Caller
+	var out any
+	args, err := arguments(request)
+	if err == nil {
+		for _, field := range tool.Hide {
+			delete(args, field)
+		}
+		out, err = s.options.Call(ctx, caller, tool.Spec, args)
+	}
+	if err != nil {
+		out = problem(err)
+	}
+	result := protocol.NewToolResultText(render(out))
+	result.IsError = err != nil
+	if s.options.Trailer != nil {
+		if trailer := s.options.Trailer(ctx, caller); trailer != "" {
+			result.Content = append(result.Content, protocol.NewTextContent(trailer))
+		}
+	}
+	return result
+}
+
+// Forward performs the operation with the arguments as they are, and returns a pointer to its result.
+func Forward(ctx context.Context, caller api.Caller, spec *api.Spec, args map[string]any) (any, error) {
+	out := reflect.New(spec.Out).Interface()
+	return out, caller.Call(ctx, spec.Name, args, out)
+}
+
+func arguments(request protocol.CallToolRequest) (map[string]any, error) {
+	raw, err := json.Marshal(request.GetRawArguments())
+	if err != nil || !utf8.Valid(raw) {
+		return nil, api.Invalid("arguments", "must be JSON in UTF-8")
+	}
+	var args map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if err := decoder.Decode(&args); err != nil {
+		return nil, api.Invalid("arguments", "must be an object")
+	}
+	if args == nil {
+		args = map[string]any{}
+	}
+	return args, nil
+}
+
+func problem(err error) *api.Error {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return refusal
+	}
+	return api.Errorf(api.CodeUnavailable, "%v", err)
+}
+
+// render leaves <, > and & as they are, since code is full of them.
+func render(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err.Error()
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
