@@ -1,0 +1,49 @@
+description: Frame a large goal, choose its architecture and plan its stories. A person approves the roadmap, and then each story's plan.
+params:
+  details:
+    description: The goal, and what limits it
+    default: ""
+  architect:
+    description: The member who plans and validates; anyone, if empty
+    default: ""
+task:
+  description: "{{details}}"
+steps:
+  - id: frame
+    title: "Frame: {{title}}"
+    assignee: "{{architect}}"
+    advice: true
+    description: |
+      Say whose problem "{{title}}" solves, what success looks like and how to measure it, and what is
+      left out. Change no files: submit this as your result.
+
+      {{details}}
+  - id: architecture
+    title: "Architecture: {{title}}"
+    needs: [frame]
+    assignee: "{{architect}}"
+    advice: true
+    description: |
+      Read the framing, which is the result of the task that this one depends on. Choose the parts, their
+      boundaries and their data, and say which alternatives you turned down and why. Change no files:
+      submit this as your result.
+  - id: roadmap
+    title: "Roadmap and stories: {{title}}"
+    needs: [frame, architecture]
+    assignee: "{{architect}}"
+    gated: true
+    description: |
+      Read the framing and the architecture, which are the results of the tasks that this one depends on.
+      With task_plan, create one subtask of this task for each story, in the order of their dependencies.
+      Give every story `gated: true` and acceptance criteria, and say in its description that it is to be
+      split into subtasks before any work. Submit a summary: a person approves the roadmap, and later the
+      plan of each story.
+  - id: validation
+    title: "Validate: {{title}}"
+    needs: [frame, roadmap]
+    assignee: "{{architect}}"
+    description: |
+      Try the whole result against the measures of success in the "Frame" task that this one depends on.
+      For each gap, create a subtask of this task and submit: this task comes back when they are done.
+      If there is none, submit the evidence.
+    acceptance: Every measure of success in the framing was tried on the finished work, and is met.

@@ -1,0 +1,104 @@
+package template
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// Limits on a template.
+const (
+	MaxSourceBytes = 64 << 10
+	MaxTasks       = 500
+	maxBrackets    = 32
+)
+
+// Parse reads a source and checks all that does not depend on other templates.
+// Every fault is a Problem, and several are joined.
+func Parse(source string) (*Template, error) {
+	if len(source) > MaxSourceBytes {
+		return nil, Problem{1, "a template is at most 64 KiB; move some steps to a nested template"}
+	}
+	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source))
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		return nil, Problem{max(syntax.GetToken().Position.Line, 1), syntax.GetMessage()}
+	}
+	if problem, ok := errors.AsType[Problem](err); ok {
+		return nil, problem
+	}
+	if err != nil {
+		return nil, Problem{1, err.Error()}
+	}
+	if err := t.validate(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func decode(source string) (*Template, error) {
+	tokens := lexer.Tokenize(source)
+	if err := plain(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Docs) != 1 || file.Docs[0].Body == nil {
+		return nil, errors.New("a template is one YAML document, with a list of steps")
+	}
+	t := &Template{lines: map[string]int{}}
+	t.recordLines("", file.Docs[0].Body)
+	return t, yaml.NodeToValue(file.Docs[0].Body, t, yaml.Strict())
+}
+
+// plain refuses the parts of YAML with which a small source can cost a great deal.
+func plain(tokens token.Tokens) error {
+	depth := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.AnchorType, token.AliasType, token.TagType, token.MergeKeyType:
+			return Problem{t.Position.Line, "anchors, aliases and tags are not supported; put text that starts with &, * or ! in quotes"}
+		case token.SequenceStartType, token.MappingStartType:
+			if depth++; depth > maxBrackets {
+				return Problem{t.Position.Line, "the brackets are nested too deep"}
+			}
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		}
+	}
+	return nil
+}
+
+func (t *Template) recordLines(path string, node ast.Node) {
+	switch node := node.(type) {
+	case *ast.MappingNode:
+		for _, pair := range node.Values {
+			key := strings.TrimPrefix(path+"."+pair.Key.GetToken().Value, ".")
+			t.lines[key] = lineOf(pair.Key)
+			t.recordLines(key, pair.Value)
+		}
+	case *ast.SequenceNode:
+		for i, item := range node.Values {
+			key := fmt.Sprintf("%s[%d]", path, i)
+			t.lines[key] = lineOf(item)
+			t.recordLines(key, item)
+		}
+	}
+}
+
+func lineOf(node ast.Node) int { return max(node.GetToken().Position.Line, 1) }
+
+// ProblemAt places a fault at a path, or at the nearest thing around it that is written.
+func (t *Template) ProblemAt(path, format string, args ...any) Problem {
+	for t.lines[path] == 0 && path != "" {
+		path = path[:max(strings.LastIndexAny(path, ".["), 0)]
+	}
+	return Problem{max(t.lines[path], 1), fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,83 @@
+package template
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	_ "time/tzdata" // A minimal container has no zone files.
+
+	"github.com/robfig/cron/v3"
+)
+
+// Schedule starts a template by the clock.
+type Schedule struct {
+	Cron     Text            `yaml:"cron"`
+	Timezone Text            `yaml:"timezone"`
+	Project  Text            `yaml:"project"`
+	Title    Text            `yaml:"title"`
+	Params   map[string]Text `yaml:"params"`
+
+	times cron.Schedule
+	zone  *time.Location
+}
+
+func (c *checker) schedule(s *Schedule) {
+	var err error
+	// The library's own additions would bypass the time zone and the care for clock changes.
+	if strings.Contains(string(s.Cron), "=") || strings.HasPrefix(string(s.Cron), "@every") {
+		c.require(false, "schedule.cron", "cron is five fields, such as \"0 9 * * 1-5\"; the zone goes in timezone")
+	} else if s.times, err = cron.ParseStandard(string(s.Cron)); err != nil {
+		c.require(false, "schedule.cron", "cron is five fields, such as \"0 9 * * 1-5\": %v", err)
+	} else {
+		c.require(!s.times.Next(time.Now().UTC()).IsZero(), "schedule.cron", "this date never comes")
+	}
+	if s.Timezone != "" {
+		s.zone, err = time.LoadLocation(string(s.Timezone))
+		c.require(err == nil && s.Timezone != "Local", "schedule.timezone", "%q is not a time zone such as Europe/Moscow", s.Timezone)
+	}
+	c.require(s.Project != "", "schedule.project", "a schedule needs a project")
+	c.require(!placeholder.MatchString(s.Start("", time.Time{}, time.UTC).Title), "schedule.title", "a schedule's title takes only {{date}}")
+	_, err = c.bind(s.Start("", time.Time{}, time.UTC))
+	c.require(err == nil, "schedule.params", "%v", err)
+}
+
+// Zone is the schedule's time zone, or the server's if it names none.
+func (s *Schedule) Zone(server *time.Location) *time.Location { return cmp.Or(s.zone, server) }
+
+// Start is what the schedule starts the named template with at a time.
+func (s *Schedule) Start(name string, at time.Time, server *time.Location) Start {
+	start := Start{Date: at.In(s.Zone(server)).Format(time.DateOnly), Params: map[string]string{}}
+	title := cmp.Or(s.Title, Text(name+" {{date}}"))
+	start.Title = placeholder.ReplaceAllStringFunc(string(title), func(match string) string {
+		if placeholder.FindStringSubmatch(match)[1] == dateParam {
+			return start.Date
+		}
+		return match
+	})
+	for param, value := range s.Params {
+		start.Params[param] = string(value)
+	}
+	return start
+}
+
+// Next is the first firing after a time. It counts on the wall clock, so a time
+// that a clock change repeats fires once, and one that it skips fires just after.
+func (s *Schedule) Next(after time.Time, server *time.Location) time.Time {
+	zone := s.Zone(server)
+	for wall := s.times.Next(reading(after.In(zone), time.UTC)); !wall.IsZero(); wall = s.times.Next(wall) {
+		at := reading(wall, zone)
+		if early := wall.Sub(reading(at, time.UTC)); early > 0 {
+			at = at.Add(early)
+		}
+		if at.After(after) {
+			return at
+		}
+	}
+	// The library looks five years ahead, and leap days can be eight apart.
+	return s.Next(after.AddDate(4, 0, 0), server)
+}
+
+// reading is the time at which a clock in zone shows what t's clock shows.
+func reading(t time.Time, zone *time.Location) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)
+}

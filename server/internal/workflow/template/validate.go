@@ -1,0 +1,154 @@
+package template
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"uix.su/teamboard/api"
+)
+
+var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]{0,63}$`)
+
+const nameRule = "a letter, then letters, digits, - or _"
+
+// checker collects every fault, so that an author mends them in one go.
+type checker struct {
+	*Template
+	problems []error
+}
+
+func (c *checker) require(ok bool, path, format string, args ...any) {
+	if !ok && len(c.problems) < 20 {
+		c.problems = append(c.problems, c.ProblemAt(path, format, args...))
+	}
+}
+
+func (t *Template) validate() error {
+	c := &checker{Template: t}
+	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
+		c.require(namePattern.MatchString(name), "params."+name, "the parameter %q must be %s", name, nameRule)
+		c.require(name != titleParam && name != dateParam, "params."+name, "{{%s}} is always there; choose another name", name)
+		if t.Params[name] == nil {
+			t.Params[name] = &Param{}
+		}
+	}
+	c.fields("task", t.Task)
+	c.require(len(t.Steps) > 0, "steps", "a template needs at least one step")
+	index := map[Text]int{}
+	for i, step := range t.Steps {
+		_, repeated := index[step.ID]
+		c.require(!repeated, stepPath(i)+".id", "the id %q is used twice", step.ID)
+		index[step.ID] = i
+	}
+	for i, step := range t.Steps {
+		c.step(stepPath(i), step, index)
+	}
+	if len(c.problems) == 0 {
+		c.order(index)
+	}
+	if t.Schedule != nil {
+		c.schedule(t.Schedule)
+	}
+	return errors.Join(c.problems...)
+}
+
+func stepPath(i int) string { return fmt.Sprintf("steps[%d]", i) }
+
+func (c *checker) step(path string, step Step, index map[Text]int) {
+	c.require(namePattern.MatchString(string(step.ID)), path+".id", "a step needs an id: %s", nameRule)
+	c.require(strings.TrimSpace(string(step.Title)) != "", path+".title", "a step needs a title")
+	c.require(utf8.RuneCountInString(string(step.Title)) <= maxTitle, path+".title", "a title is at most %d characters", maxTitle)
+	c.placeholders(path+".title", step.Title)
+	c.fields(path, step.Fields)
+	for i, need := range step.Needs {
+		_, known := index[need]
+		c.require(known, fmt.Sprintf("%s.needs[%d]", path, i), "no step has the id %q", need)
+	}
+	if step.When != nil {
+		_, known := index[step.When.Step]
+		c.require(known, path+".when.step", "no step has the id %q", step.When.Step)
+		c.require(step.When.Outcome != "", path+".when.outcome", "when needs an outcome")
+		c.placeholders(path+".when.outcome", step.When.Outcome)
+	}
+	if step.Command != nil {
+		c.require(step.Command.Name != "" && !placeholder.MatchString(string(step.Command.Name)), path+".command.name",
+			"a command needs a fixed name; only its args may hold parameters")
+		c.placeholders(path+".command.args", step.Command.Args...)
+	}
+	c.require(!step.Gated || !step.Advice, path+".advice", "a gated step always waits for a person; remove advice or gated")
+	c.require(step.Template == "" || (step.Command == nil && !step.Gated && !step.Advice), path+".template",
+		"a step with a template has no command, gated or advice of its own; put them on a step before it")
+	c.require(step.Template != "" || step.Params == nil, path+".params", "params go with a nested template")
+	for _, name := range slices.Sorted(maps.Keys(step.Params)) {
+		c.placeholders(path+".params."+name, step.Params[name])
+	}
+}
+
+func (c *checker) fields(path string, f Fields) {
+	c.placeholders(path+".description", f.Description)
+	c.placeholders(path+".acceptance", f.Acceptance)
+	c.placeholders(path+".assignee", f.Assignee)
+	c.placeholders(path+".labels", f.Labels...)
+	c.placeholders(path+".capabilities", f.Capabilities...)
+	c.within(path+".priority", f.Priority, 4)
+	if p := f.Policy; p != nil {
+		c.within(path+".policy.human_approvals", p.HumanApprovals, 10)
+		c.within(path+".policy.agent_approvals", p.AgentApprovals, 10)
+		c.require(p.Merge == nil || *p.Merge == api.MergeCommit || *p.Merge == api.MergeSquash, path+".policy.merge",
+			"merge is merge or squash")
+	}
+}
+
+func (c *checker) within(path string, value *int, most int) {
+	c.require(value == nil || (*value >= 0 && *value <= most), path, "a number from 0 to %d is expected", most)
+}
+
+func (c *checker) placeholders(path string, texts ...Text) {
+	for _, text := range texts {
+		for _, match := range placeholder.FindAllStringSubmatch(string(text), -1) {
+			name := match[1]
+			_, declared := c.Params[name]
+			c.require(declared || name == titleParam || name == dateParam, path, "{{%s}} is not among the params", name)
+		}
+	}
+}
+
+// order refuses steps that wait for one another.
+func (c *checker) order(index map[Text]int) {
+	finished := map[Text]bool{}
+	var visit func(trail []string, id Text)
+	visit = func(trail []string, id Text) {
+		if start := slices.Index(trail, string(id)); start >= 0 {
+			c.require(false, stepPath(index[id])+".needs", "these steps wait for one another: %s -> %s",
+				strings.Join(trail[start:], " -> "), id)
+			return
+		}
+		if !finished[id] {
+			for _, need := range c.Steps[index[id]].After() {
+				visit(append(trail, string(id)), Text(need))
+			}
+			finished[id] = true
+		}
+	}
+	for _, step := range c.Steps {
+		visit(nil, step.ID)
+	}
+}
+
+// After lists the ids of the steps that this one waits for: its needs, and the step that it tests.
+func (s Step) After() []string {
+	ids := []string{}
+	for _, need := range s.Needs {
+		ids = append(ids, string(need))
+	}
+	if s.When != nil {
+		ids = append(ids, string(s.When.Step))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
