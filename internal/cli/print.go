@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"uix.su/teamboard/api"
+)
+
+const maxCell = 100
+
+// columns names what a table shows of each listed thing, by its schema's name.
+// A column is a JSON path, or a heading, a colon and paths of which the first
+// with a value shows. Any other thing shows all of its plain fields.
+var columns = map[string]string{
+	"Task":      "key status priority member:holder,assignee title waiting:waiting_for.0.text",
+	"Member":    "name kind level online paused capabilities projects",
+	"Project":   "key name paused repository:repo.url",
+	"Run":       "id kind task member state started:started_at latest:end_reason,activity",
+	"Ask":       "id kind state task from text answer",
+	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path",
+	"MR":        "task state branch base_branch url",
+	"File":      "path version size draft by:created_by at:created_at",
+	"FileText":  "path version text",
+	"Entry":     "index kind status text",
+	"Hit":       "kind where:task,path,project title snippet",
+	"Template":  "name builtin schedule:schedule.cron description",
+	"InboxItem": "kind task:task.key,ask.task,message.task ask:ask.id text:ask.text,message.data.text,task.title",
+}
+
+// bodies names the field that is all that a person wants from a result.
+var bodies = map[*api.Spec]string{
+	api.MRDiff.Spec: "diff", api.FileRead.Spec: "text", api.BoardDigest.Spec: "text", api.MemberLoginLink.Spec: "url",
+}
+
+// printResult shows a list as a table and one thing as an outline. Remarks go to standard error.
+func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error {
+	result := gjson.ParseBytes(raw)
+	switch {
+	case result.Get("next_cursor").Exists():
+		defer cmd.PrintErrln("There is more: add --all.")
+	case result.Get("next_offset").Exists():
+		defer cmd.PrintErrf("There is more: add --offset %d.\n", result.Get("next_offset").Int())
+	case result.Get("truncated").Bool():
+		defer cmd.PrintErrln("This is only the beginning; the whole is too large.")
+	}
+	if body, ok := bodies[spec]; ok {
+		return printText(cmd.OutOrStdout(), result.Get(body).String())
+	}
+	var text strings.Builder
+	if list := spec.OutputSchema().Properties["items"]; list != nil {
+		writeTable(&text, columns[strings.TrimPrefix(list.Items.Ref, api.SchemaPrefix)], result.Get("items"))
+	} else {
+		writeOutline(&text, result, "")
+	}
+	if text.Len() == 0 && len(spec.OutputSchema().Properties) > 0 {
+		cmd.PrintErrln("Nothing.")
+	}
+	return printText(cmd.OutOrStdout(), text.String())
+}
+
+func writeTable(w io.Writer, layout string, items gjson.Result) {
+	rows := items.Array()
+	if len(rows) == 0 {
+		return
+	}
+	shown := strings.Fields(layout)
+	if layout == "" {
+		shown = plainFields(rows)
+	}
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, column := range shown {
+		heading, _, _ := strings.Cut(column, ":")
+		fmt.Fprint(table, strings.ToUpper(strings.ReplaceAll(heading, "_", " ")), "\t")
+	}
+	for _, row := range rows {
+		fmt.Fprintln(table)
+		for _, column := range shown {
+			fmt.Fprint(table, firstCell(row, column[strings.Index(column, ":")+1:]), "\t")
+		}
+	}
+	_ = table.Flush() // A strings.Builder takes everything.
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+	}
+}
+
+func plainFields(rows []gjson.Result) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, row := range rows {
+		for key, value := range row.ForEach {
+			if !seen[key.Str] && !value.IsObject() {
+				seen[key.Str] = true
+				names = append(names, key.Str)
+			}
+		}
+	}
+	return names
+}
+
+func firstCell(row gjson.Result, paths string) string {
+	for path := range strings.SplitSeq(paths, ",") {
+		if text := cell(row.Get(path)); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// cell fits a value on one short line.
+func cell(value gjson.Result) string {
+	line := []rune(strings.Join(strings.Fields(printable(plain(value))), " "))
+	if len(line) > maxCell {
+		return string(line[:maxCell-1]) + "…"
+	}
+	return string(line)
+}
+
+// plain words a scalar or a list of them, with times in the local zone.
+func plain(value gjson.Result) string {
+	switch {
+	case value.IsArray():
+		var items []string
+		for _, item := range value.Array() {
+			items = append(items, item.String())
+		}
+		return strings.Join(items, ", ")
+	case value.Type == gjson.True:
+		return "yes"
+	case value.Type == gjson.False:
+		return "no"
+	}
+	if at, err := time.Parse(time.RFC3339, value.Str); err == nil {
+		return at.Local().Format(time.DateTime)
+	}
+	return value.String()
+}
+
+// writeOutline prints the fields that hold something. A text's further lines
+// are indented, so that they cannot pass for fields.
+func writeOutline(w io.Writer, object gjson.Result, indent string) {
+	for key, value := range object.ForEach {
+		label := indent + strings.ReplaceAll(key.Str, "_", " ") + ":"
+		var nested strings.Builder
+		switch text := plain(value); {
+		case value.IsObject():
+			writeOutline(&nested, value, indent+"  ")
+		case key.Str == "children":
+			var table strings.Builder
+			writeTable(&table, columns["Task"], value)
+			writeIndented(&nested, table.String(), indent+"  ")
+		case value.IsArray() && value.Get("0").IsObject():
+			for _, item := range value.Array() {
+				var outline strings.Builder
+				writeOutline(&outline, item, indent+"    ")
+				nested.WriteString(strings.Replace(outline.String(), indent+"    ", indent+"  - ", 1))
+			}
+		case strings.Contains(text, "\n"):
+			writeIndented(&nested, text, indent+"  | ")
+		case text != "":
+			fmt.Fprintln(w, label, text)
+		}
+		if nested.Len() > 0 {
+			fmt.Fprint(w, label, "\n", nested.String())
+		}
+	}
+}
+
+func writeIndented(w io.Writer, text, indent string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(w, indent+strings.TrimRight(line, "\r\n"))
+	}
+}
