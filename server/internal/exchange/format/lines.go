@@ -1,0 +1,122 @@
+package format
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+)
+
+// ownType marks a line of our export. Beads calls its tasks "issue", or in early versions nothing.
+const ownType = "task"
+
+// The fields that are read, or that only count other fields.
+var (
+	ownFields = strings.Fields(`_type key title description acceptance status priority labels capabilities assignee parent
+		depends_on not_before gated command policy result outcome created_at comments`)
+	beadFields = strings.Fields(`_type id title description design notes acceptance_criteria status priority issue_type labels
+		assignee defer_until close_reason created_at comments dependencies dependency_count dependent_count comment_count`)
+)
+
+// readLines reads JSON objects that follow one another, each on one line or on several.
+func (f *File) readLines(text string) error {
+	f.Format = Beads
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for line, counted := 1, 0; ; {
+		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n"))
+		if start == len(text) {
+			return nil
+		}
+		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		var fields map[string]json.RawMessage
+		if err := decoder.Decode(&fields); err != nil {
+			return RowError(line, "this is not a whole JSON object: %v", err)
+		}
+		if err := f.readObject(line, []byte(text[start:decoder.InputOffset()]), fields); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *File) readObject(line int, object []byte, fields map[string]json.RawMessage) (err error) {
+	var record Record
+	var read []string
+	switch kind := strings.Trim(string(fields["_type"]), `"`); kind {
+	case ownType:
+		f.Format, read, record.Priority = Own, ownFields, api.DefaultPriority
+		err = json.Unmarshal(object, &record)
+	case "issue", "":
+		b := bead{Priority: api.DefaultPriority}
+		if err = json.Unmarshal(object, &b); b.Status == "tombstone" {
+			f.Warn("row %d: a deleted issue is left out", line)
+			return nil
+		}
+		read, record = beadFields, b.record()
+	default:
+		f.Warn("row %d: a %.40q is not a task, and is left out", line, kind)
+		return nil
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return RowError(line, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if err != nil {
+		return RowError(line, "%v", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(read, strings.ToLower(name)) {
+			f.ignore(name)
+		}
+	}
+	record.Row = line
+	return f.add(record)
+}
+
+// bead is an issue as `bd export` writes it.
+type bead struct {
+	ID, Title, Description, Design, Notes, Status, Assignee string
+
+	Acceptance   string     `json:"acceptance_criteria"`
+	IssueType    string     `json:"issue_type"`
+	CloseReason  string     `json:"close_reason"`
+	DeferUntil   *time.Time `json:"defer_until"`
+	CreatedAt    time.Time  `json:"created_at"`
+	Priority     int
+	Labels       []string
+	Comments     []Comment
+	Dependencies []struct {
+		On   string `json:"depends_on_id"`
+		Type string
+	}
+}
+
+func (b bead) record() Record {
+	r := Record{
+		Ref: b.ID, Title: b.Title, Description: b.Description, Acceptance: b.Acceptance, Status: api.Status(b.Status),
+		Priority: b.Priority, Labels: b.Labels, Assignee: b.Assignee, NotBefore: b.DeferUntil, Result: b.CloseReason,
+		CreatedAt: b.CreatedAt, Comments: b.Comments,
+	}
+	if b.IssueType != "task" {
+		r.Labels = append(r.Labels, b.IssueType)
+	}
+	var links string
+	for _, link := range b.Dependencies {
+		switch kind := cmp.Or(link.Type, "blocks"); {
+		case kind == "blocks":
+			r.DependsOn = append(r.DependsOn, link.On)
+		case kind == "parent-child" && r.Parent == "":
+			r.Parent = link.On
+		default:
+			links += "- " + kind + ": " + link.On + "\n"
+		}
+	}
+	for _, section := range [][2]string{{"Design", b.Design}, {"Notes", b.Notes}, {"Links", links}} {
+		if section[1] != "" {
+			r.Description = strings.TrimSpace(r.Description + "\n\n## " + section[0] + "\n\n" + section[1])
+		}
+	}
+	return r
+}

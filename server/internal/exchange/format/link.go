@@ -1,0 +1,84 @@
+package format
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// link gives every record a Ref and an Identity, and rewrites each parent and
+// dependency that names a record, by any of its ids or by its title, to that Ref.
+func (f *File) link() error {
+	byID, byTitle, seen := map[string]*Record{}, map[string][]*Record{}, map[string]int{}
+	for i := range f.Records {
+		r := &f.Records[i]
+		r.Identity = identify(*r, seen)
+		if r.Ref == "" {
+			r.Ref = fmt.Sprint("row ", r.Row)
+		}
+		if other := byID[strings.ToLower(r.Ref)]; other != nil {
+			return RowError(r.Row, "the id %.60q is already used in row %d", r.Ref, other.Row)
+		}
+		byID[strings.ToLower(r.Ref)] = r
+		byTitle[strings.ToLower(r.Title)] = append(byTitle[strings.ToLower(r.Title)], r)
+	}
+	for i, r := range f.Records {
+		for _, alias := range r.aliases {
+			if byID[strings.ToLower(alias)] == nil {
+				byID[strings.ToLower(alias)] = &f.Records[i]
+			}
+		}
+	}
+	for i := range f.Records {
+		r := &f.Records[i]
+		names := append([]string{r.Parent}, r.DependsOn...)
+		for j, name := range names {
+			switch id, titled := byID[strings.ToLower(name)], byTitle[strings.ToLower(name)]; {
+			case id != nil:
+				names[j] = id.Ref
+			case len(titled) == 1:
+				names[j] = titled[0].Ref
+			case len(titled) > 1:
+				return RowError(r.Row, "%.60q is the title of rows %d and %d; name the task by an id", name, titled[0].Row, titled[1].Row)
+			}
+		}
+		r.Parent, r.DependsOn, r.aliases = names[0], distinct(names[1:]), nil
+		r.Labels, r.Capabilities = distinct(r.Labels), distinct(r.Capabilities)
+	}
+	return nil
+}
+
+// identify trusts an id that has a tracker's prefix. A bare number is not
+// enough, since every spreadsheet counts from 1, so there the text decides.
+func identify(r Record, seen map[string]int) string {
+	if strings.ContainsFunc(r.Ref, unicode.IsLetter) {
+		return IdentityOf(r.Ref)
+	}
+	text := r.Ref + "\x00" + r.Title
+	if r.Ref == "" {
+		text += "\x00" + r.Description
+	}
+	seen[text]++
+	return fmt.Sprintf("text:%x:%d", sha256.Sum256([]byte(text)), seen[text])
+}
+
+// IdentityOf is the Identity of a record with a tracker's id.
+func IdentityOf(id string) string {
+	return fmt.Sprintf("id:%x", sha256.Sum256([]byte(strings.ToLower(id))))
+}
+
+// distinct drops empty and repeated items, and keeps the order.
+func distinct(items []string) []string {
+	seen := map[string]bool{"": true}
+	items = slices.DeleteFunc(items, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+	if len(items) == 0 {
+		return nil
+	}
+	return items
+}
