@@ -1,0 +1,158 @@
+package call
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/store"
+)
+
+// Actor is whom a call acts as. Level and Projects are what it may use in this
+// call, which through a bridge or a delegate token is less than the member has.
+type Actor struct {
+	api.Member
+	TokenID string
+	// Session marks a browser's cookie.
+	Session bool
+	// Via is the bridge's name, or the delegate token's label.
+	Via string
+	// Guest marks a bridge that speaks for an identity that nobody has linked.
+	Guest bool
+}
+
+// Tracker is the actor of what the server does by itself.
+var Tracker = Actor{Member: api.Member{Level: api.LevelOwner}}
+
+// Human reports a person's own say: not an agent, a guest or a delegate token.
+func (a Actor) Human() bool { return a.Kind == api.KindHuman && !a.Delegate }
+
+// Person reports a human, also through a delegate token.
+func (a Actor) Person() bool { return a.Kind == api.KindHuman }
+
+// Sees is the one rule for reads, search, files and pushed events. The team room has no project.
+func (a Actor) Sees(project string) bool { return Sees(a.Member, project) }
+
+// Sees reports whether member has access to project.
+func Sees(member api.Member, project string) bool {
+	return member.Projects == nil || project == "" || slices.Contains(member.Projects, project)
+}
+
+// Need refuses an actor below level. action completes "to ...".
+func (a Actor) Need(level api.Level, action string) error {
+	if a.Level.AtLeast(level) {
+		return nil
+	}
+	if a.Delegate && level == api.LevelOwner {
+		return api.Errorf(api.CodeForbidden, "a delegate token cannot %s; do it on the board", action)
+	}
+	return api.Errorf(api.CodeForbidden, "it takes level %s to %s, and %s acts as a %s", level, action, a.Name, a.Level)
+}
+
+// NewID returns an opaque id with a prefix that says what it names.
+func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:20]) }
+
+// HashToken is how a token is stored. Tokens are random, so a fast hash is enough.
+func HashToken(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
+}
+
+type credential struct {
+	id, member, label string
+	delegate, session bool
+	expiresAt         *time.Time
+}
+
+var errNoToken = api.Errorf(api.CodeUnauthenticated, "send a valid token as Authorization: Bearer <token>, or sign in")
+
+// Authenticate returns a token's actor, checked against the database.
+func (p *Pipeline) Authenticate(ctx context.Context, token string) (actor Actor, err error) {
+	_, err = p.perform(ctx, Request{Token: token, Operation: "authenticate"}, func(c *Call) error {
+		actor = c.Actor
+		return nil
+	})
+	return actor, err
+}
+
+// Identify is Authenticate from the cache, which may be a moment old. It is
+// for limits and presence; Do checks again.
+func (p *Pipeline) Identify(ctx context.Context, token string) (Actor, error) {
+	c := &Call{Pipeline: p, Roster: p.roster.Load()}
+	switch err := c.authenticate(ctx, token); {
+	case err == nil:
+		return c.Actor, nil
+	case errors.Is(err, errNoToken) && c.confirmed:
+		return Actor{}, err
+	}
+	return p.Authenticate(ctx, token)
+}
+
+func (c *Call) authenticate(ctx context.Context, token string) error {
+	found, err := c.credential(ctx, token)
+	if err != nil {
+		c.confirmed = true // it did not come from the cache
+		return err
+	}
+	member := c.Roster.Members[found.member]
+	if member == nil || member.Disabled || (found.expiresAt != nil && found.expiresAt.Before(time.Now())) {
+		return errNoToken
+	}
+	c.principal = member.Name
+	c.Actor = Actor{Member: member.Member, TokenID: found.id, Session: found.session}
+	if found.delegate {
+		c.Actor.Delegate, c.Actor.Via = true, found.label
+		c.Actor.Level = lower(member.Level, api.LevelManager)
+	}
+	return nil
+}
+
+func (c *Call) credential(ctx context.Context, token string) (*credential, error) {
+	if token == "" {
+		return nil, errNoToken
+	}
+	hash := HashToken(token)
+	if cached, ok := c.Roster.credentials.Load(string(hash)); ok {
+		return cached.(*credential), nil
+	}
+	var found credential
+	err := c.Pipeline.DB.QueryRow(ctx, "select id, member, label, delegate, session, expires_at from tokens where hash = $1", hash).
+		Scan(&found.id, &found.member, &found.label, &found.delegate, &found.session, &found.expiresAt)
+	if store.Missing(err) {
+		return nil, errNoToken
+	} else if err != nil {
+		return nil, err
+	}
+	c.Roster.credentials.Store(string(hash), &found)
+	return &found, nil
+}
+
+// ActingFor returns the actor that a bridge becomes for identity: the linked
+// member within the rights of both, or a guest.
+func (r *Roster) ActingFor(bridge Actor, identity string) Actor {
+	actor := bridge
+	actor.Via = bridge.Name
+	linked := r.Linked(identity)
+	if linked == nil {
+		actor.Guest = true
+		return actor
+	}
+	actor.Member = linked.Member
+	actor.Level = lower(linked.Level, bridge.Level)
+	if bridge.Projects != nil {
+		actor.Projects = slices.DeleteFunc(slices.Clone(bridge.Projects), func(key string) bool { return !Sees(linked.Member, key) })
+	}
+	return actor
+}
+
+func lower(a, b api.Level) api.Level {
+	if a.AtLeast(b) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,85 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/store"
+)
+
+const maxKeyLength = 200
+
+// replay interrupts a call whose key already has a committed result.
+type replay struct{ inputHash, result []byte }
+
+func (*replay) Error() string { return "the idempotency key was used before" }
+
+// lockKey makes a concurrent repeat wait for the first.
+func (c *Call) lockKey(tx *Tx) {
+	if key := c.Envelope.IdempotencyKey; key != "" {
+		tx.OpenWith("select pg_advisory_xact_lock($1, hashtext($2))", store.LockIdempotency, c.principal+" "+key)
+	}
+}
+
+func (c *Call) checkKey(tx *Tx) {
+	key := c.Envelope.IdempotencyKey
+	if key == "" {
+		return
+	}
+	const sql = "select input_hash, result from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'"
+	tx.OpenWith(sql, c.principal, key).QueryRow(func(row pgx.Row) error {
+		var earlier replay
+		switch err := row.Scan(&earlier.inputHash, &earlier.result); {
+		case store.Missing(err):
+			return nil
+		case err != nil:
+			return err
+		}
+		return &earlier
+	})
+}
+
+func (c *Call) record(tx *Tx, result []byte) {
+	if c.Envelope.IdempotencyKey == "" {
+		return
+	}
+	if c.spec.Secret {
+		result = nil
+	}
+	tx.ExecAtCommit(`insert into idempotency (member, key, input_hash, result) values ($1, $2, $3, $4)
+		on conflict (member, key) do update set input_hash = excluded.input_hash, result = excluded.result, at = now()`,
+		c.principal, c.Envelope.IdempotencyKey, c.input.hash(c.spec.Name), result)
+}
+
+func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, error) {
+	switch {
+	case !bytes.Equal(earlier.inputHash, c.input.hash(c.spec.Name)):
+		return nil, api.Errorf(api.CodeConflict, "this idempotency key was used with other input; use a new key")
+	case earlier.result == nil:
+		return nil, api.Errorf(api.CodeConflict, "%s was already done with this key, and its secret is shown only once", c.spec.Name)
+	case c.spec != api.TaskTake.Spec && c.spec != api.ChatTake.Spec:
+		return earlier.result, nil
+	}
+	// Answering a repeated take with a run that has ended would start work that cannot be handed in.
+	var taken api.Taken
+	if err := json.Unmarshal(earlier.result, &taken); err != nil || taken.Run == nil {
+		return earlier.result, err
+	}
+	var ended, reason string
+	if err := c.Pipeline.DB.QueryRow(ctx, "select end_reason, reason from runs where id = $1", taken.Run.ID).Scan(&ended, &reason); err != nil {
+		return nil, err
+	}
+	if ended != "" {
+		return nil, LeaseLost(taken.Run.ID, ended, reason)
+	}
+	return earlier.result, nil
+}
+
+func (p *Pipeline) forgetKeys(ctx context.Context) error {
+	_, err := p.DB.Exec(ctx, "delete from idempotency where at < now() - interval '24 hours'")
+	return err
+}

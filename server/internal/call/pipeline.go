@@ -1,0 +1,245 @@
+// Package call is the one pipeline behind every adapter. It authenticates,
+// validates, authorises, checks the idempotency key and the fence, runs the
+// handler, appends its events and commits.
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/store"
+)
+
+// Settings are the server's settings that rules depend on.
+type Settings struct {
+	PublicURL    string
+	Version      string
+	Timezone     *time.Location
+	Lease        time.Duration
+	Heartbeat    time.Duration
+	Reserve      time.Duration
+	RetryBackoff time.Duration
+}
+
+// Pipeline runs operations. Handlers, reactions and background work are added
+// before Start.
+type Pipeline struct {
+	DB       *store.DB
+	Feed     *feed.Feed
+	Log      *slog.Logger
+	Settings Settings
+	// Workers takes River workers, through river.AddWorker.
+	Workers *river.Workers
+
+	handlers  map[string]handler
+	reactions map[api.EventType][]Reaction
+	loops     []func(context.Context)
+	periodic  []*river.PeriodicJob
+	jobs      *river.Client[pgx.Tx]
+	roster    atomic.Pointer[Roster]
+	loading   sync.Mutex
+}
+
+type handler func(ctx context.Context, c *Call, input []byte) error
+
+// New returns a pipeline with no handlers.
+func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings) (*Pipeline, error) {
+	events, err := feed.New(ctx, db, log)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pipeline{
+		DB: db, Feed: events, Log: log, Settings: settings, Workers: river.NewWorkers(),
+		handlers: map[string]handler{}, reactions: map[api.EventType][]Reaction{},
+	}
+	p.Go(events.Run)
+	p.Daily("idempotency", p.forgetKeys)
+	return p, p.reloadRoster(ctx, nil)
+}
+
+// Handle serves op in one transaction: a snapshot for a read, and an Exclusive one for a write.
+func Handle[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, tx *Tx, in In) (Out, error)) {
+	HandleSteps(p, op, func(ctx context.Context, c *Call, in In) (out Out, err error) {
+		if op.Write {
+			return Commit(ctx, c, Exclusive, func(tx *Tx) (Out, error) { return fn(ctx, tx, in) })
+		}
+		err = c.Read(ctx, func(tx *Tx) error {
+			out, err = fn(ctx, tx, in)
+			return err
+		})
+		return out, err
+	})
+}
+
+// HandleSteps serves an operation that waits or uses the network, and so opens
+// its own transactions: any number of c.Read, then at most one Commit. fn runs
+// again from the top if members or projects changed under it.
+func HandleSteps[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, c *Call, in In) (Out, error)) {
+	p.handlers[op.Name] = func(ctx context.Context, c *Call, input []byte) error {
+		var in In
+		if err := decode(input, &in); err != nil {
+			return err
+		}
+		if w, ok := any(in).(api.Writer); ok {
+			c.Envelope = w.Envelope()
+		}
+		if err := c.admit(); err != nil {
+			return err
+		}
+		out, err := fn(ctx, c, in)
+		if err == nil && c.result == nil {
+			c.result, err = json.Marshal(out)
+		}
+		return err
+	}
+}
+
+// Handles reports whether the operation has a handler.
+func (p *Pipeline) Handles(operation string) bool { return p.handlers[operation] != nil }
+
+// Transport is the way that a call came.
+type Transport string
+
+// The transports.
+const (
+	HTTP   Transport = "http"
+	Socket Transport = "socket"
+	MCP    Transport = "mcp"
+)
+
+// Request is one call of an operation.
+type Request struct {
+	Token     string
+	Operation string
+	// Input is a JSON object; empty stands for {}.
+	Input []byte
+	// IdempotencyKey is the header's; a key in the input comes first.
+	IdempotencyKey string
+	Transport      Transport
+}
+
+// Do performs a request and returns its result as JSON. Every error is an *api.Error.
+func (p *Pipeline) Do(ctx context.Context, req Request) (json.RawMessage, error) {
+	var checked *input
+	return p.perform(ctx, req, func(c *Call) (err error) {
+		c.spec = api.Lookup(req.Operation)
+		handle := p.handlers[req.Operation]
+		switch {
+		case c.spec != nil && c.spec.SocketOnly:
+			return api.Errorf(api.CodeInvalid, "%s works only over the WebSocket at /api/v1/ws", req.Operation)
+		case handle == nil:
+			return api.Errorf(api.CodeNotFound, "there is no operation %.100q; /api/v1/openapi.json lists them", req.Operation)
+		}
+		if checked == nil {
+			if checked, err = validate(c.spec, req.Input); err != nil {
+				return err
+			}
+		}
+		c.input = checked
+		if req.Transport == MCP {
+			if err := c.renewAll(ctx); err != nil {
+				return err
+			}
+		}
+		return handle(ctx, c, checked.raw)
+	})
+}
+
+// Route gives a route that is no operation, such as a file stream, the same
+// treatment. spec states its rights and whether it writes. fn may run again, as
+// in HandleSteps. The result is that of its Commit, or of an earlier one with
+// the same key and input.
+func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envelope api.Write, fn func(c *Call) error) (json.RawMessage, error) {
+	return p.perform(ctx, req, func(c *Call) error {
+		c.spec, c.Envelope, c.input = spec, envelope, &input{raw: req.Input}
+		if err := CheckText("the request", envelope.Run+envelope.IdempotencyKey+envelope.OnBehalfOf); err != nil {
+			c.Envelope = api.Write{}
+			return err
+		}
+		if err := c.admit(); err != nil {
+			return err
+		}
+		return fn(c)
+	})
+}
+
+func (p *Pipeline) perform(ctx context.Context, req Request, fn func(c *Call) error) (json.RawMessage, error) {
+	for {
+		c := &Call{Pipeline: p, Roster: p.roster.Load(), Transport: req.Transport, headerKey: req.IdempotencyKey}
+		err := c.authenticate(ctx, req.Token)
+		if err == nil {
+			err = fn(c)
+		}
+		if !c.confirmed && (err == nil || api.CodeOf(err) != "") {
+			// The answer rests on the cached roster alone. A changed roster, a
+			// recorded result and a lost lease all come before it.
+			if earlier := c.Read(ctx, func(*Tx) error { return nil }); earlier != nil {
+				err = earlier
+			}
+		}
+		if repeat, ok := errors.AsType[*replay](err); ok {
+			c.result, err = c.replay(ctx, repeat)
+		}
+		if errors.Is(err, errStale) {
+			if err = p.reloadRoster(ctx, c.Roster); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, p.Problem(ctx, req.Operation, err)
+		}
+		return c.result, nil
+	}
+}
+
+// Problem turns any error into a problem document, and logs the causes that it hides.
+func (p *Pipeline) Problem(ctx context.Context, operation string, err error) *api.Error {
+	if problem, ok := errors.AsType[*api.Error](err); ok {
+		return problem
+	}
+	switch {
+	case ctx.Err() != nil:
+		return api.Errorf(api.CodeUnavailable, "the call was interrupted; try again")
+	case store.DiskFull(err):
+		p.Log.ErrorContext(ctx, "the disk is full", "operation", operation, "error", err)
+		return api.Errorf(api.CodeUnavailable, "the server's disk is full, so nothing was changed; free some space and try again")
+	case store.Away(err):
+		p.Log.WarnContext(ctx, "the database is away", "operation", operation, "error", err)
+		return api.Errorf(api.CodeUnavailable, "the database is away; try again")
+	}
+	p.Log.ErrorContext(ctx, "operation failed", "operation", operation, "error", err)
+	return api.Errorf(api.CodeInternal, "the server failed; its log has the cause")
+}
+
+// Caller returns an api.Caller that acts with token, without a network.
+func (p *Pipeline) Caller(token string, transport Transport) api.Caller {
+	return caller{p, token, transport}
+}
+
+type caller struct {
+	pipeline  *Pipeline
+	token     string
+	transport Transport
+}
+
+func (c caller) Call(ctx context.Context, operation string, in, out any) error {
+	input, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	result, err := c.pipeline.Do(ctx, Request{Token: c.token, Operation: operation, Input: input, Transport: c.transport})
+	if err != nil || out == nil {
+		return err
+	}
+	return json.Unmarshal(result, out)
+}
