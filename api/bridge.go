@@ -69,6 +69,7 @@ type BridgeHoldInput struct {
 	Account      string          `json:"account,omitempty" maxLength:"200"`
 	Warnings     []BridgeWarning `json:"warnings,omitempty" maxItems:"10"`
 	LeaseSeconds int             `json:"lease_seconds" minimum:"0" maximum:"600" doc:"0 gives the lease up"`
+	Renew        bool            `json:"renew,omitempty" doc:"Refuse if another instance has held the lease meanwhile"`
 }
 
 // BridgeHold is a bridge with the place where it stopped.

@@ -1,0 +1,163 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+// A call is a message that waits for a person: an Ask, or a revision to review.
+// Its saved subject says which, so a button needs to carry only the choice.
+const (
+	subjectAsk    = "ask "
+	subjectReview = "review "
+)
+
+var (
+	callTypes = []api.EventType{api.EventAskCreated, api.EventTaskUpdated, api.EventTaskReviewed,
+		api.EventMRCreated, api.EventMRUpdated, api.EventMRApproved, api.EventCheckReported}
+	upkeepTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated}
+)
+
+// isCall picks Asks, and the events after which a task may need a person's review.
+func (p *publisher) isCall(e api.Event) bool {
+	if !p.chosen(api.EventAskCreated) {
+		return false
+	}
+	if e.Type == api.EventAskCreated {
+		return e.Data.Ask != nil
+	}
+	return e.Task != "" && (e.Data.Task == nil || e.Data.Task.Status == api.StatusInReview)
+}
+
+// postCall shows the thing as it is now, which after a wait may differ from its event.
+func (p *publisher) postCall(ctx context.Context) error {
+	event := p.calls.queue[0]
+	c, err := p.callCard(ctx, event)
+	if err != nil && api.CodeOf(err) != api.CodeNotFound {
+		return err
+	}
+	if c.text == nil {
+		return p.pass(ctx, &p.calls, event)
+	}
+	c.about[0].Seq = event.Seq
+	return p.show(ctx, &p.calls, c, event)
+}
+
+func (p *publisher) callCard(ctx context.Context, event api.Event) (card, error) {
+	if event.Type == api.EventAskCreated {
+		ask, err := api.AskGet.Call(ctx, p.socket, api.AskInput{Ask: event.Data.Ask.ID})
+		if err != nil {
+			return card{}, err
+		}
+		return p.askCard(ask), nil
+	}
+	task, err := api.TaskGet.Call(ctx, p.socket, api.TaskInput{Task: event.Task})
+	if err != nil || !slices.ContainsFunc(task.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitHumanReview }) {
+		return card{}, err
+	}
+	shown, err := p.find(ctx, api.BridgeFindInput{Subject: reviewSubject(task.Task)})
+	if err != nil || len(shown) > 0 && p.calls.place.Partial != event.Seq {
+		return card{}, err
+	}
+	return p.reviewCard(task), nil
+}
+
+func (s *session) askCard(ask api.Ask) card {
+	c := card{project: ask.Project, about: []api.BridgeMessage{{Project: ask.Project, Task: ask.Task, Subject: subjectAsk + ask.ID}}}
+	title, body := s.say("ask_"+ask.Kind, ask.From), richtext.FromMarkdown(ask.Text)
+	if ask.Kind == api.AskPermission {
+		body = richtext.Styled(ask.Text, richtext.Format{Block: true}) // exactly what is being allowed
+	}
+	if ask.From == "" {
+		title, body = s.say("ask_board"), richtext.Plain(s.translate(ask.Code, ask.Args, ask.Text))
+	}
+	footer := s.say("reply_to_answer")
+	switch ask.State {
+	case api.AskAnswered:
+		footer, c.silent = s.say("answered_by", ask.AnsweredBy, clip(s.choice(ask.Answer), 300)), true
+	case api.AskExpired:
+		footer, c.silent = s.say("ask_expired"), true
+	default:
+		for i, option := range options(ask) {
+			label := cmp.Or(strings.TrimSpace(s.choice(option)), "—")
+			if short := clip(label, 40); short != label {
+				body = richtext.Join("\n", body, richtext.Plain(strconv.Itoa(i+1)+". "+label))
+				label = strconv.Itoa(i+1) + ". " + short
+			}
+			c.buttons = append(c.buttons, Button{Label: label, Data: strconv.Itoa(i)})
+		}
+	}
+	c.text = richtext.Join("\n", richtext.Join(" · ", richtext.Bold(title), s.thread(ask.Project, ask.Task)),
+		body, richtext.Styled(footer, richtext.Format{Italic: true}))
+	return c
+}
+
+func options(ask api.Ask) []string {
+	if ask.Kind == api.AskPermission {
+		return []string{api.Allow, api.Deny}
+	}
+	return ask.Options
+}
+
+func (s *session) reviewCard(task api.TaskDetail) card {
+	title, lines := s.say("review"), []richtext.Text{richtext.FromMarkdown(clip(task.Result, 1500))}
+	if task.Gated {
+		title = s.say("review_plan")
+	}
+	for _, child := range task.Children {
+		if child.Draft {
+			lines = append(lines, richtext.Plain("• "+child.Key+" "+child.Title))
+		}
+	}
+	if mr := task.MR; mr != nil && mr.State == api.MROpen {
+		lines = append(lines, richtext.Link(s.say("merge_into", mr.Head[:min(8, len(mr.Head))], mr.BaseBranch), mr.URL))
+	}
+	return card{
+		project: task.Project,
+		text: richtext.Join("\n", s.taskLine(title, task.Task), richtext.Join("\n", lines...),
+			richtext.Styled(s.say("reply_to_comment"), richtext.Format{Italic: true})),
+		buttons: []Button{{s.say("approve"), string(api.Approve)}, {s.say("reject"), string(api.Reject)}},
+		about:   []api.BridgeMessage{{Project: task.Project, Task: task.Key, Subject: reviewSubject(task.Task)}},
+	}
+}
+
+func reviewSubject(task api.Task) string { return subjectReview + task.Key + " " + task.Revision }
+
+func (s *session) taskLine(title string, task api.Task) richtext.Text {
+	return richtext.Join(" · ", richtext.Bold(title), s.thread(task.Project, task.Key), richtext.Plain(task.Title))
+}
+
+// endsCall picks the events after which a call's buttons are of no use.
+func endsCall(e api.Event) bool {
+	return e.Data.Ask != nil || e.Data.Task != nil && e.Data.From == api.StatusInReview
+}
+
+// closeCall writes the outcome in place of a call's buttons.
+func (p *publisher) closeCall(ctx context.Context) error {
+	event := p.upkeep.queue[0]
+	var subject string
+	var text richtext.Text
+	if ask := event.Data.Ask; ask != nil {
+		subject, text = subjectAsk+ask.ID, p.askCard(*ask).text
+	} else {
+		subject, text = reviewSubject(*event.Data.Task), p.taskLine(p.say(string(event.Data.Task.Status)), *event.Data.Task)
+	}
+	shown, err := p.find(ctx, api.BridgeFindInput{Subject: subject})
+	if err != nil {
+		return err
+	}
+	if parts := p.Limits.Message.Split(text); len(shown) > 0 {
+		// Any earlier copy keeps its buttons, which say that they are stale when pressed.
+		if err := p.edit(ctx, shown[len(shown)-1].ID, parts[len(parts)-1]); err != nil && !errors.Is(err, ErrRefused) {
+			return err
+		}
+	}
+	return p.pass(ctx, &p.upkeep, event)
+}

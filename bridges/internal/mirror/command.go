@@ -1,0 +1,212 @@
+package mirror
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+const (
+	maxTitle = 300
+	// inboxLines is how many items /inbox lists, and inboxCards how many of them get buttons.
+	inboxLines, inboxCards = 20, 3
+)
+
+// Command is one entry of the bot's menu.
+type Command struct{ Name, Description string }
+
+// Commands lists the bot's commands in a language.
+func Commands(language string) []Command {
+	var commands []Command
+	for _, name := range []string{"task", "status", "inbox", "pause", "resume", "link", "help"} {
+		commands = append(commands, Command{name, phrases["/"+name].in(language)})
+	}
+	return commands
+}
+
+func (s *session) command(ctx context.Context, u Update) error {
+	switch u.Command {
+	case "task":
+		return s.createTask(ctx, u)
+	case "status":
+		return s.status(ctx, u)
+	case "inbox":
+		return s.inbox(ctx, u)
+	case "pause", "resume":
+		return s.pause(ctx, u)
+	case "help":
+		return s.help(ctx, u)
+	}
+	// Words that only start with a slash are still words.
+	u.Text = richtext.Join(" ", richtext.Plain("/"+u.Command), u.Text)
+	return s.store(ctx, u)
+}
+
+func (s *session) help(ctx context.Context, u Update) error {
+	if member, err := s.memberOf(ctx, u.From); err != nil || member == "" && !s.mayAnswerGuest() {
+		return err
+	}
+	text := s.say("help")
+	for _, command := range Commands(s.settings().Language) {
+		text += "\n/" + command.Name + " — " + command.Description
+	}
+	return s.reply(ctx, u, card{text: richtext.Plain(text)})
+}
+
+// createTask reads "[PROJECT] title", with any further lines as the description.
+func (s *session) createTask(ctx context.Context, u Update) error {
+	if member, err := s.memberOf(ctx, u.From); err != nil {
+		return err
+	} else if member == "" {
+		return api.Errorf(api.CodeForbidden, "a guest can only talk")
+	}
+	text, err := s.markdown(ctx, u.Text)
+	if err != nil {
+		return err
+	}
+	project, text, keys, err := s.chooseProject(ctx, u, strings.TrimSpace(text))
+	if err != nil {
+		return err
+	}
+	if project == "" || text == "" {
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say("task_usage", strings.Join(keys, ", ")))})
+	}
+	title, description, _ := strings.Cut(text, "\n")
+	in := api.TaskCreateInput{Write: s.as(u), Project: project, Title: clip(title, maxTitle), Status: api.StatusTodo}
+	if in.Title != title {
+		description = text
+	}
+	extras := api.ChatSendInput{Write: in.Write, Project: project, Text: strings.TrimSpace(description)}
+	if err := s.upload(ctx, u, &extras); err != nil {
+		return err
+	}
+	if in.Description = api.Set(extras.Text); len(extras.Attachments) > 0 {
+		in.Attachments = api.Set(extras.Attachments)
+	}
+	task, err := api.TaskCreate.Call(ctx, s.socket, in)
+	if api.CodeOf(err) == api.CodeForbidden {
+		in.Status = api.StatusBacklog // all that a worker may
+		task, err = api.TaskCreate.Call(ctx, s.socket, in)
+	}
+	if err != nil {
+		return err
+	}
+	return s.reply(ctx, u, card{text: s.taskLine(s.say("created", s.say(string(task.Status))), task),
+		about: []api.BridgeMessage{{Project: task.Project, Task: task.Key}}})
+}
+
+// chooseProject takes the project from the first word, the thread, or the lack of a choice.
+func (s *session) chooseProject(ctx context.Context, u Update, text string) (project, rest string, keys []string, err error) {
+	if keys, err = s.projects(ctx); err != nil {
+		return "", "", nil, err
+	}
+	target, err := s.target(ctx, u)
+	if project = target.Project; project == "" && len(keys) == 1 {
+		project = keys[0]
+	}
+	word := text
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		word = text[:i]
+	}
+	// "Web login fails" keeps its first word where the project is known already.
+	if key := strings.ToUpper(word); slices.Contains(keys, key) && (word == key || project == "") {
+		return key, strings.TrimSpace(text[len(word):]), keys, err
+	}
+	return project, text, keys, err
+}
+
+func (s *session) projects(ctx context.Context) ([]string, error) {
+	projects, err := all(func(page api.Page) (api.List[api.Project], error) {
+		return api.ProjectList.Call(ctx, s.socket, api.ProjectListInput{Page: page})
+	})
+	var keys []string
+	for _, project := range projects {
+		keys = append(keys, project.Key)
+	}
+	return keys, err
+}
+
+func (s *session) status(ctx context.Context, u Update) error {
+	project := strings.TrimSpace(u.Text.String())
+	if project == "" {
+		project = s.projectOf(u)
+	}
+	digest, err := api.BoardDigest.Call(ctx, s.socket,
+		api.BoardDigestInput{Project: project, Lang: s.settings().Language, OnBehalfOf: s.as(u).OnBehalfOf})
+	if err != nil {
+		return err
+	}
+	return s.reply(ctx, u, card{text: richtext.Plain(digest.Text)})
+}
+
+// inbox lists what needs the author, and shows the first few again with their buttons.
+func (s *session) inbox(ctx context.Context, u Update) error {
+	inbox, err := api.InboxList.Call(ctx, s.socket, api.InboxListInput{OnBehalfOf: s.as(u).OnBehalfOf, Page: api.Page{Limit: inboxLines}})
+	if err != nil {
+		return err
+	}
+	if inbox.Count == 0 {
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say("inbox_empty"))})
+	}
+	cards := []card{{text: richtext.Bold(s.say("inbox", inbox.Count))}}
+	for i, item := range inbox.Items {
+		cards[0].text = richtext.Join("\n", cards[0].text, s.inboxLine(item))
+		switch {
+		case i >= inboxCards || item.Message != nil:
+		case item.Ask != nil:
+			cards = append(cards, s.askCard(*item.Ask))
+		default:
+			task, err := api.TaskGet.Call(ctx, s.socket, api.TaskInput{Task: item.Task.Key})
+			if err != nil {
+				return err
+			}
+			cards = append(cards, s.reviewCard(task))
+		}
+	}
+	for _, c := range cards {
+		if err := s.reply(ctx, u, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) inboxLine(item api.InboxItem) richtext.Text {
+	var thread richtext.Text
+	var text string
+	switch {
+	case item.Ask != nil:
+		thread, text = s.thread(item.Ask.Project, item.Ask.Task), s.translate(item.Ask.Code, item.Ask.Args, item.Ask.Text)
+	case item.Message != nil:
+		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
+	default:
+		thread, text = s.thread(item.Task.Project, item.Task.Key), item.Task.Title
+	}
+	return richtext.Join(" ", richtext.Plain(inboxSigns[item.Kind]), thread, richtext.Plain(clip(strings.Join(strings.Fields(text), " "), 100)))
+}
+
+// pause pauses or resumes everything, a project, or an agent.
+func (s *session) pause(ctx context.Context, u Update) error {
+	what, paused := strings.TrimSpace(u.Text.String()), api.Set(u.Command == "pause")
+	keys, err := s.projects(ctx)
+	switch {
+	case err != nil:
+	case what == "":
+		what = s.say("whole_team")
+		_, err = api.BoardUpdate.Call(ctx, s.socket, api.BoardUpdateInput{Write: s.as(u), Paused: paused})
+	case slices.Contains(keys, strings.ToUpper(what)):
+		_, err = api.ProjectUpdate.Call(ctx, s.socket,
+			api.ProjectUpdateInput{Write: s.as(u), Project: what, ProjectFields: api.ProjectFields{Paused: paused}})
+	default:
+		_, err = api.MemberUpdate.Call(ctx, s.socket,
+			api.MemberUpdateInput{Write: s.as(u), Member: strings.TrimPrefix(what, "@"), MemberFields: api.MemberFields{Paused: paused}})
+	}
+	if err != nil {
+		return err
+	}
+	return s.reply(ctx, u, card{text: richtext.Plain(s.say(u.Command+"d", what))})
+}

@@ -1,0 +1,102 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"uix.su/teamboard/api"
+)
+
+const (
+	leaseSeconds = 20
+	renewEvery   = 5 * time.Second
+)
+
+// The codes of the warnings that the board shows.
+const (
+	warnPrivacy  = "privacy_mode"
+	warnShutOut  = "cannot_post"
+	warnNoTopics = "no_topics"
+	warnRival    = "another_poller"
+)
+
+var errDisconnected = errors.New("an owner disconnected the room")
+
+// keepLease renews the lease, and with it reads the settings and reports warnings.
+// It rides out a tracker that is away: polling stops by itself when the lease runs out.
+func (s *session) keepLease(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.changed:
+		case <-time.After(renewEvery):
+		}
+		// Over HTTP a renewal leaves no idempotency record behind.
+		attempt, cancel := context.WithTimeout(ctx, leaseSeconds*time.Second)
+		err := s.hold(attempt, s.Tracker)
+		cancel()
+		if api.CodeOf(err) == api.CodeLeaseLost || errors.Is(err, errDisconnected) {
+			return err
+		}
+	}
+}
+
+func (s *session) hold(ctx context.Context, tracker api.Caller) error {
+	s.settling.Lock()
+	defer s.settling.Unlock()
+	in, asked := s.holdInput(leaseSeconds), time.Now()
+	held, err := api.BridgeHoldLease.Call(ctx, tracker, in)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.bridge.Room != nil && held.Bridge.Room == nil {
+		return errDisconnected
+	}
+	s.bridge, s.leaseUntil = held.Bridge, asked.Add(leaseSeconds*time.Second)
+	if !in.Renew {
+		s.state = held.State
+	}
+	return nil
+}
+
+// release lets a successor start at once.
+func (s *session) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	if _, err := api.BridgeHoldLease.Call(ctx, s.Tracker, s.holdInput(0)); err != nil {
+		s.Logger.Debug("the lease will run out by itself", "error", err)
+	}
+}
+
+func (s *session) holdInput(seconds int) api.BridgeHoldInput {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	in := api.BridgeHoldInput{BridgeWrite: s.write(), Service: s.Name, Account: s.standing.Account,
+		LeaseSeconds: seconds, Renew: s.state != nil}
+	for _, code := range slices.Sorted(maps.Keys(s.warnings)) {
+		if s.warnings[code] {
+			in.Warnings = append(in.Warnings, api.BridgeWarning{Code: code, Text: phrases[code].in(s.bridge.Language)})
+		}
+	}
+	return in
+}
+
+// warn raises or clears a warning on the board.
+func (s *session) warn(code string, on bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.warnings[code] == on {
+		return
+	}
+	s.warnings[code] = on
+	if on {
+		s.Logger.Warn(phrases[code].en, "code", code)
+	}
+	signal(s.changed)
+}

@@ -1,0 +1,176 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+const (
+	// maxFaults is how often an update may hit a fault of the tracker before it is refused.
+	maxFaults = 6
+	// replyPatience keeps a room where the bot cannot post from stopping what comes in.
+	replyPatience = time.Minute
+)
+
+// listen confirms an update only after the tracker has stored it. An update that
+// is offered twice has the same idempotency key, so it is stored once.
+func (s *session) listen(ctx context.Context) error {
+	var cursor int64
+	for failures := 0; ctx.Err() == nil; {
+		updates, next, err := s.poll(ctx, cursor)
+		if err != nil {
+			if err := s.rideOut(ctx, err, failures); err != nil {
+				return err
+			}
+			failures++
+			continue
+		}
+		s.warn(warnRival, false)
+		for _, update := range updates {
+			if err := s.receive(ctx, update); err != nil {
+				return err
+			}
+		}
+		cursor, failures = next, 0
+	}
+	return ctx.Err()
+}
+
+// poll never outlasts the lease, so two instances do not poll together.
+func (s *session) poll(ctx context.Context, cursor int64) ([]Update, int64, error) {
+	var until time.Time
+	s.locked(func() { until = s.leaseUntil })
+	ctx, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
+	return s.Service.Poll(ctx, cursor)
+}
+
+func (s *session) rideOut(ctx context.Context, err error, failures int) error {
+	if busy, ok := errors.AsType[*BusyError](err); ok {
+		return sleep(ctx, busy.Wait)
+	}
+	switch {
+	case ctx.Err() != nil, errors.Is(err, ErrUnauthorized):
+		return err
+	case errors.Is(err, ErrRival):
+		s.warn(warnRival, true)
+	case errors.Is(err, context.DeadlineExceeded):
+		return sleep(ctx, time.Second)
+	default:
+		s.Logger.Warn("cannot read from the chat service", "error", err)
+	}
+	return s.backOff(ctx, failures)
+}
+
+// receive acts on an update, and tells its author if the tracker refuses it.
+func (s *session) receive(ctx context.Context, u Update) error {
+	for faults := 1; ; faults++ {
+		err := s.dispatch(ctx, u)
+		refusal, refused := errors.AsType[*api.Error](err)
+		switch {
+		case !refused || refusal.Code == api.CodeLeaseLost || refusal.Code == api.CodeUnauthenticated:
+			return err
+		case refusal.Code != api.CodeInternal || faults == maxFaults:
+			return s.refuse(ctx, u, refusal)
+		}
+		if err := s.backOff(ctx, faults); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *session) dispatch(ctx context.Context, u Update) error {
+	switch {
+	case u.MovedTo != "":
+		return s.follow(ctx, u.Room.ID, u.MovedTo)
+	case u.Command == "start" || u.Command == "link":
+		return s.redeem(ctx, u)
+	case !s.ours(u.Room.ID):
+		return nil
+	case u.Press != "":
+		return s.press(ctx, u)
+	case u.Edited:
+		return s.storeEdit(ctx, u)
+	}
+	s.locked(func() { s.latest = u.Message })
+	if u.Command != "" {
+		return s.command(ctx, u)
+	}
+	return s.store(ctx, u)
+}
+
+func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) error {
+	if !s.ours(u.Room.ID) {
+		return nil
+	}
+	member, err := s.memberOf(ctx, u.From)
+	if err != nil {
+		return err
+	}
+	text := s.say("refusal", refusal.Detail)
+	if member == "" && refusal.Code == api.CodeForbidden {
+		text = s.say("guest")
+	}
+	if u.Press != "" {
+		return s.acknowledge(ctx, u, text)
+	}
+	if member == "" && !s.mayAnswerGuest() {
+		return nil
+	}
+	return s.reply(ctx, u, card{text: richtext.Plain(text)})
+}
+
+// mayAnswerGuest keeps guests from using up the room's posts.
+func (s *session) mayAnswerGuest() bool {
+	if time.Since(s.guestRefusedAt) < 30*s.Second {
+		return false
+	}
+	s.guestRefusedAt = time.Now()
+	return true
+}
+
+// reply answers an update in its own topic. What it reports is already stored, so it may be given up.
+func (s *session) reply(ctx context.Context, u Update, c card) error {
+	attempt, cancel := context.WithTimeout(ctx, replyPatience)
+	defer cancel()
+	c.replyTo, c.topic, c.project = u.Message, u.Topic, ""
+	err := s.deliver(attempt, c, 0, false, noProgress)
+	if err != nil && attempt.Err() != nil && ctx.Err() == nil {
+		s.Logger.Warn("gave up a reply", "error", err)
+		return nil
+	}
+	return err
+}
+
+// as is the envelope of a write for an update's author.
+func (s *session) as(u Update) api.Write {
+	return api.Write{OnBehalfOf: s.Name + ":" + u.From.ID, IdempotencyKey: s.Name + ":" + u.Key}
+}
+
+// memberOf returns the member that a person has linked, or "" for a guest.
+func (s *session) memberOf(ctx context.Context, person Person) (string, error) {
+	links, err := s.links(ctx)
+	return links[person.ID], err
+}
+
+// about returns what a message shows. A person can answer a post before its record is saved.
+func (s *session) about(ctx context.Context, message string) ([]api.BridgeMessage, error) {
+	if message == "" {
+		return nil, nil
+	}
+	found, err := s.find(ctx, api.BridgeFindInput{ID: message})
+	if len(found) > 0 || err != nil {
+		return found, err
+	}
+	select {
+	case s.turn <- struct{}{}:
+		<-s.turn
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return s.find(ctx, api.BridgeFindInput{ID: message})
+}

@@ -1,0 +1,97 @@
+package mirror
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+var handlePattern = regexp.MustCompile(`\B@[\w-]+`)
+
+// accounts returns the linked account of each member, if events mention anyone.
+func (s *session) accounts(ctx context.Context, events []api.Event) (map[string]string, error) {
+	if !slices.ContainsFunc(events, func(e api.Event) bool { return len(e.Data.Mentions) > 0 }) {
+		return nil, nil
+	}
+	links, err := s.links(ctx)
+	accounts := map[string]string{}
+	for account, member := range links {
+		accounts[member] = account
+	}
+	return accounts, err
+}
+
+// links returns the member behind each linked account.
+func (s *session) links(ctx context.Context) (map[string]string, error) {
+	members, err := all(func(page api.Page) (api.List[api.Member], error) {
+		return api.MemberList.Call(ctx, s.socket, api.MemberListInput{Page: page})
+	})
+	links := map[string]string{}
+	for _, member := range members {
+		for _, identity := range member.Identities {
+			if account, ok := strings.CutPrefix(identity, s.Name+":"); ok {
+				links[account] = member.Name
+			}
+		}
+	}
+	return links, err
+}
+
+// mention makes each @member outside code and links notify that member's account.
+func mention(text richtext.Text, accounts map[string]string) richtext.Text {
+	var out richtext.Text
+	for _, run := range text {
+		done := 0
+		for _, at := range handlePattern.FindAllStringIndex(run.Text, -1) {
+			account := accounts[strings.ToLower(run.Text[at[0]+1:at[1]])]
+			if account == "" || run.Code || run.Block || run.URL != "" {
+				continue
+			}
+			out = append(out, richtext.Styled(run.Text[done:at[0]], run.Format)...)
+			out = append(out, richtext.Styled(run.Text[at[0]:at[1]], richtext.Format{Mention: account})...)
+			done = at[1]
+		}
+		out = append(out, richtext.Styled(run.Text[done:], run.Format)...)
+	}
+	return out
+}
+
+// markdown writes an incoming text for the tracker, with linked people under their members' names.
+func (s *session) markdown(ctx context.Context, text richtext.Text) (string, error) {
+	text = slices.Clone(text)
+	for i, run := range text {
+		if run.Code || run.Block {
+			continue
+		}
+		text[i].Text = handlePattern.ReplaceAllStringFunc(run.Text, func(handle string) string {
+			if member := s.saved(keyHandle + strings.ToLower(handle[1:])); member != "" {
+				return "@" + member
+			}
+			return handle
+		})
+		if run.Mention == "" {
+			continue
+		}
+		member, err := s.memberOf(ctx, Person{ID: run.Mention})
+		if err != nil {
+			return "", err
+		}
+		if member != "" {
+			text[i].Text = "@" + member
+		}
+	}
+	return strings.ReplaceAll(text.Markdown(), "\x00", ""), nil
+}
+
+// handleOf is the state that remembers which member goes by a person's handle.
+func (s *session) handleOf(person Person, member string) map[string]string {
+	key := keyHandle + strings.ToLower(person.Handle)
+	if person.Handle == "" || s.saved(key) == member {
+		return nil
+	}
+	return map[string]string{key: member}
+}

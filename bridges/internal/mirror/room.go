@@ -1,0 +1,143 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"uix.su/teamboard/api"
+)
+
+// Keys of the saved state.
+const (
+	keyNamedRoom  = "room.named"
+	keyFormerRoom = "room.former"
+	keyTopic      = "topic."
+	keyHandle     = "handle."
+	keyLane       = "lane."
+)
+
+func (s *session) room() string {
+	if room := s.settings().Room; room != nil {
+		return room.ID
+	}
+	return ""
+}
+
+// ours accepts the room's former id too, since updates from before a move may still be waiting.
+func (s *session) ours(room string) bool {
+	return s.room() != "" && (room == s.room() || room == s.saved(keyFormerRoom))
+}
+
+// joinNamedRoom obeys the operator's choice once, so that a restart does not undo a move.
+func (s *session) joinNamedRoom(ctx context.Context) error {
+	if s.Room == "" || s.Room == s.saved(keyNamedRoom) {
+		return nil
+	}
+	if err := s.join(ctx, api.BridgeRoom{ID: s.Room}, ""); err != nil {
+		return err
+	}
+	return s.save(ctx, map[string]string{keyNamedRoom: s.Room, keyFormerRoom: ""})
+}
+
+// join takes a room. The first room hears what happens from now on, not the whole history.
+func (s *session) join(ctx context.Context, room api.BridgeRoom, code string) error {
+	if s.room() == "" {
+		log, err := api.EventList.Call(ctx, s.socket, api.EventListInput{Page: api.Page{Limit: 1}})
+		if err != nil {
+			return err
+		}
+		if err := s.save(ctx, lanesAt(log.Head)); err != nil {
+			return err
+		}
+	}
+	return s.pair(ctx, room, code)
+}
+
+// follow moves to the new id of the room.
+func (s *session) follow(ctx context.Context, from, to string) error {
+	room := s.settings().Room
+	if room == nil || room.ID != from {
+		return nil
+	}
+	if err := s.save(ctx, map[string]string{keyFormerRoom: from}); err != nil {
+		return err
+	}
+	return s.pair(ctx, api.BridgeRoom{ID: to, Title: room.Title}, "")
+}
+
+func (s *session) pair(ctx context.Context, room api.BridgeRoom, code string) error {
+	s.settling.Lock()
+	defer s.settling.Unlock()
+	bridge, err := api.BridgePair.Call(ctx, s.socket, api.BridgePairInput{BridgeWrite: s.write(), Room: room, Code: code})
+	if err == nil {
+		s.locked(func() { s.bridge = bridge })
+		signal(s.news)
+	}
+	return err
+}
+
+// inspect learns how the bot stands in the room. A passing failure keeps what was known.
+func (s *session) inspect(ctx context.Context) error {
+	room := s.room()
+	standing, err := s.Service.Inspect(ctx, room)
+	if moved, ok := errors.AsType[*MovedError](err); ok {
+		return s.follow(ctx, room, moved.Room)
+	}
+	switch {
+	case errors.Is(err, ErrUnauthorized):
+		return err
+	case errors.Is(err, ErrShutOut):
+		s.warn(warnShutOut, true)
+	case err != nil:
+		s.Logger.Warn("cannot inspect the room", "error", err)
+	default:
+		s.locked(func() { s.standing = standing })
+		s.warn(warnPrivacy, standing.Deaf)
+		signal(s.changed)
+	}
+	return nil
+}
+
+// topic returns a project's topic, made on first use, or "" for the room itself.
+func (s *session) topic(ctx context.Context, room, project string) (string, error) {
+	if !s.hasTopics() || project == "" {
+		return "", nil
+	}
+	if id := s.saved(topicKey(room, project)); id != "" {
+		return id, nil
+	}
+	name := project
+	if p, err := api.ProjectGet.Call(ctx, s.socket, api.ProjectInput{Project: project}); err == nil {
+		name = clip(project+" · "+p.Name, 60)
+	}
+	id, err := s.Service.CreateTopic(ctx, room, name)
+	if errors.Is(err, ErrRefused) || errors.Is(err, ErrShutOut) {
+		s.warn(warnNoTopics, true)
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	s.warn(warnNoTopics, false)
+	return id, s.save(ctx, map[string]string{topicKey(room, project): id})
+}
+
+func (s *session) hasTopics() (topics bool) {
+	s.locked(func() { topics = s.standing.Topics })
+	return topics
+}
+
+// projectOf returns the project whose topic an update is in, or "".
+func (s *session) projectOf(u Update) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, id := range s.state {
+		if project, ok := strings.CutPrefix(key, topicKey(u.Room.ID, "")); ok && id == u.Topic && id != "" {
+			return project
+		}
+	}
+	return ""
+}
+
+func topicKey(room, project string) string { return keyTopic + room + "." + project }

@@ -1,0 +1,110 @@
+// Package mirror is a chat bridge without its chat service. It decides what to
+// post and when, turns what people write into operations, and keeps its place
+// in the tracker. A chat service adds an adapter that implements Service.
+package mirror
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+// Service is a chat service. Its ids are opaque, and those of messages are
+// unique across rooms. Its errors never hold a secret; any error other than the
+// ones below is taken to be passing.
+type Service interface {
+	// Inspect describes the bot and, unless it is "", its room.
+	Inspect(ctx context.Context, room string) (Standing, error)
+	// Poll waits a few seconds for updates. Passing it the cursor that it returned
+	// confirms those updates; until then the service offers them again.
+	Poll(ctx context.Context, cursor int64) (updates []Update, next int64, err error)
+	Send(ctx context.Context, post Post) (id string, err error)
+	// Edit replaces a message's text, and removes its buttons.
+	Edit(ctx context.Context, id string, text richtext.Text) error
+	// Acknowledge shows a short text to whoever pressed a button.
+	Acknowledge(ctx context.Context, press, text string) error
+	CreateTopic(ctx context.Context, room, name string) (id string, err error)
+	Fetch(ctx context.Context, file string) ([]byte, error)
+}
+
+// Limits are what a service allows.
+type Limits struct {
+	Message   richtext.Limits
+	FileBytes int64
+	// Posts are at least Gap apart, and beyond a burst of three, Interval apart.
+	Gap, Interval time.Duration
+}
+
+// Standing is how the bot stands with its service.
+type Standing struct {
+	Account string
+	Topics  bool
+	// Deaf says that the service hides ordinary messages from the bot.
+	Deaf bool
+}
+
+// Post is one outgoing message: a text, or a file.
+type Post struct {
+	Room, Topic string
+	ReplyTo     string
+	Text        richtext.Text
+	Buttons     []Button
+	File        *File
+	Silent      bool
+}
+
+// Button is a choice under a message. Data is a few ASCII characters.
+type Button struct{ Label, Data string }
+
+// File is an attachment. An incoming one has an ID to fetch, and an outgoing one its Content.
+type File struct {
+	ID, Name, ContentType string
+	Content               []byte
+}
+
+// Person is an account on the service.
+type Person struct{ ID, Name, Handle string }
+
+// Update is something that happened in a room: a message, an edit, a press or a move.
+type Update struct {
+	// Key is the same each time that the service offers this update.
+	Key   string
+	Room  api.BridgeRoom
+	Topic string
+	From  Person
+	// Message is the message written, edited or pressed on.
+	Message string
+	Text    richtext.Text
+	Files   []File
+	Edited  bool
+	// ReplyTo is the message answered, and Quote the part of it that the author picked.
+	ReplyTo, Quote string
+	// Command, without its slash, has Text as its argument.
+	Command string
+	// Press identifies the press of the button that holds Data.
+	Press, Data string
+	// MovedTo is the room's new id.
+	MovedTo string
+}
+
+// The refusals of a Service.
+var (
+	ErrRefused      = errors.New("the chat service will never accept this")
+	ErrShutOut      = errors.New("the bot may not post in its room")
+	ErrTopicGone    = errors.New("the topic is closed or deleted")
+	ErrRival        = errors.New("another program reads this bot's updates")
+	ErrUnauthorized = errors.New("the chat service does not know the bot's token")
+)
+
+// BusyError asks for a pause.
+type BusyError struct{ Wait time.Duration }
+
+func (e *BusyError) Error() string { return "the chat service asks to wait " + e.Wait.String() }
+
+// MovedError says that the room has a new id.
+type MovedError struct{ Room string }
+
+func (e *MovedError) Error() string { return "the room has moved to " + e.Room }

@@ -1,0 +1,158 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+var talkTypes = []api.EventType{api.EventMessage, api.EventMessageEdited, api.EventNotice,
+	api.EventRunEnded, api.EventCheckReported, api.EventAgentOffline}
+
+// isTalk picks messages that did not come from the room, notices, and failures.
+func (p *publisher) isTalk(e api.Event) bool {
+	switch e.Type {
+	case api.EventMessage, api.EventMessageEdited:
+		return p.chosen(api.EventMessage) && e.Via != p.name && e.Actor != p.name
+	case api.EventRunEnded:
+		return p.chosen(e.Type) && e.Data.Run != nil && (e.Data.Run.EndReason == api.EndFailed || e.Data.Run.EndReason == api.EndExpired)
+	case api.EventCheckReported:
+		return p.chosen(e.Type) && e.Data.Check != nil && e.Data.Check.State != api.CheckPass
+	}
+	return p.chosen(e.Type)
+}
+
+func (p *publisher) postTalk(ctx context.Context) error {
+	head := p.talk.queue[0]
+	if edited, err := p.editInPlace(ctx, head); err != nil {
+		return err
+	} else if edited {
+		return p.pass(ctx, &p.talk, head)
+	}
+	events := p.pack()
+	accounts, err := p.accounts(ctx, events)
+	if err != nil {
+		return err
+	}
+	c := card{project: head.Project, files: head.Data.Attachments}
+	for _, event := range events {
+		c.text = richtext.Join("\n\n", c.text, mention(p.words(event), accounts))
+		c.about = append(c.about, api.BridgeMessage{Seq: event.Seq, Project: event.Project, Task: event.Task})
+	}
+	if len(events) > 1 && !p.Limits.Message.Fits(c.text) {
+		p.unpackedUntil = head.Seq // mentions have added too many marks
+		return nil
+	}
+	if earlier := cmp.Or(head.Data.Edits, head.Data.ReplyTo); earlier != 0 && len(events) == 1 {
+		found, err := p.find(ctx, api.BridgeFindInput{Seq: earlier})
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			c.replyTo = found[0].ID
+		}
+	}
+	if err = p.show(ctx, &p.talk, c, events...); errors.Is(err, ErrRefused) {
+		p.unpackedUntil, err = events[len(events)-1].Seq, nil
+	}
+	return err
+}
+
+// pack returns the next event and, when the room has fallen behind, as many later
+// ones of its topic as fit in one message.
+func (p *publisher) pack() []api.Event {
+	queue := p.talk.queue
+	if len(queue) <= smallBacklog || queue[0].Seq <= p.unpackedUntil || p.talk.place.Partial == queue[0].Seq {
+		return queue[:1]
+	}
+	var events []api.Event
+	var text richtext.Text
+	for _, event := range queue {
+		if p.topicOf(event) != p.topicOf(queue[0]) {
+			continue
+		}
+		text = richtext.Join("\n\n", text, p.words(event))
+		if event.Type == api.EventMessageEdited || len(event.Data.Attachments) > 0 || !p.Limits.Message.Fits(text) {
+			break
+		}
+		events = append(events, event)
+	}
+	if len(events) == 0 {
+		return queue[:1]
+	}
+	return events
+}
+
+// editInPlace rewrites a message that has one post to itself, before and after the edit.
+func (p *publisher) editInPlace(ctx context.Context, e api.Event) (bool, error) {
+	if e.Type != api.EventMessageEdited || e.Data.Edits == 0 {
+		return false, nil
+	}
+	posts, err := p.find(ctx, api.BridgeFindInput{Seq: e.Data.Edits})
+	if err != nil || len(posts) != 1 {
+		return false, err
+	}
+	shown, err := p.find(ctx, api.BridgeFindInput{ID: posts[0].ID})
+	text := p.words(e)
+	if err != nil || len(shown) != 1 || !p.Limits.Message.Fits(text) {
+		return false, err
+	}
+	if err = p.edit(ctx, posts[0].ID, text); errors.Is(err, ErrRefused) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// words renders one event of the talk lane.
+func (p *publisher) words(e api.Event) richtext.Text {
+	headed := func(title, body richtext.Text) richtext.Text {
+		return richtext.Join("\n", richtext.Join(" · ", title, p.thread(e.Project, e.Task)), body)
+	}
+	switch e.Type {
+	case api.EventNotice:
+		return headed(richtext.Bold(p.say("notice")), richtext.Plain(p.translate(e.Data.Code, e.Data.Args, e.Data.Text)))
+	case api.EventRunEnded:
+		run := e.Data.Run
+		return headed(richtext.Bold(p.say("run_"+string(run.EndReason), run.Member)), richtext.Plain(clip(run.Reason, 500)))
+	case api.EventCheckReported:
+		return headed(richtext.Bold(p.say("check_"+string(e.Data.Check.State), e.Data.Check.Name)), nil)
+	case api.EventAgentOffline:
+		return richtext.Bold(p.say("offline", agentOf(e)))
+	}
+	author := richtext.Bold(cmp.Or(e.Data.Guest, e.Actor))
+	if e.Via != "" {
+		author = richtext.Join(" ", author, richtext.Plain(p.say("via", e.Via)))
+	}
+	if e.Type == api.EventMessageEdited {
+		author = richtext.Join(" ", author, richtext.Plain(p.say("edited")))
+	}
+	return headed(author, richtext.FromMarkdown(e.Data.Text))
+}
+
+// thread names a task, with a link to its page, or else a project.
+func (s *session) thread(project, task string) richtext.Text {
+	if task == "" {
+		return richtext.Plain(project)
+	}
+	return richtext.Link(task, strings.TrimSuffix(s.board.PublicURL, "/")+"/tasks/"+task)
+}
+
+func agentOf(e api.Event) string {
+	if e.Data.Member != nil {
+		return e.Data.Member.Name
+	}
+	return e.Actor
+}
+
+// clip shortens s to at most n characters.
+func clip(s string, n int) string {
+	runes := []rune(s)
+	if len(runes) <= n {
+		return s
+	}
+	return string(runes[:n-1]) + "…"
+}

@@ -1,0 +1,134 @@
+package mirror
+
+import (
+	"fmt"
+
+	"uix.su/teamboard/api"
+)
+
+type phrase struct{ en, ru string }
+
+func (p phrase) in(language string) string {
+	if language == api.LangRussian {
+		return p.ru
+	}
+	return p.en
+}
+
+// say words a phrase in the room's language. A status that a newer tracker added stays as it is.
+func (s *session) say(key string, args ...any) string {
+	p, ok := phrases[key]
+	if !ok {
+		return key
+	}
+	return fmt.Sprintf(p.in(s.settings().Language), args...)
+}
+
+// choice words an answer that the tracker defines, and leaves any other as it is.
+func (s *session) choice(option string) string {
+	if p, ok := phrases["choice_"+option]; ok {
+		return p.in(s.settings().Language)
+	}
+	return option
+}
+
+var permissionWords = map[string]string{
+	"allow": api.Allow, "yes": api.Allow, "да": api.Allow, "разрешить": api.Allow, "разрешаю": api.Allow,
+	"deny": api.Deny, "no": api.Deny, "нет": api.Deny, "запретить": api.Deny, "запрещаю": api.Deny,
+}
+
+var inboxSigns = map[api.InboxKind]string{api.InboxPermission: "🔐", api.InboxQuestion: "❓", api.InboxStuck: "🚧",
+	api.InboxPlan: "🗺", api.InboxReview: "👀", api.InboxMention: "💬"}
+
+var phrases = map[string]phrase{
+	"connected": {
+		"This chat is now connected to the board. To act as yourself, get a link code in the board's settings and send /link CODE. /help lists the commands.",
+		"Чат подключён к доске. Чтобы действовать от своего имени, получите код в настройках доски и отправьте /link КОД. Список команд: /help."},
+	"linked": {"Your account is now linked to %s.", "Ваш аккаунт привязан к участнику %s."},
+	"guest": {
+		"A guest can only talk. Get a link code in the board's settings and send /link CODE.",
+		"Гость может только писать в чат. Получите код в настройках доски и отправьте /link КОД."},
+	"refusal": {"The board refused: %s", "Доска отказала: %s"},
+	"help": {
+		"Write here to talk to the team; @name wakes an agent. A reply to a message about a task goes to that task's thread.\n",
+		"Пишите сюда, чтобы говорить с командой; @имя будит агента. Ответ на сообщение о задаче попадает в её обсуждение.\n"},
+	"/task":   {"create a task: [PROJECT] title", "создать задачу: [ПРОЕКТ] название"},
+	"/status": {"what is finished, in progress and stuck", "что готово, что в работе и что застряло"},
+	"/inbox":  {"what needs you", "что ждёт вас"},
+	"/pause":  {"pause everything, a project or an agent", "приостановить всё, проект или агента"},
+	"/resume": {"resume everything, a project or an agent", "возобновить всё, проект или агента"},
+	"/link":   {"link your account with a code", "привязать аккаунт по коду"},
+	"/help":   {"list the commands", "список команд"},
+	"task_usage": {
+		"Write /task PROJECT title, with a description on further lines. Projects: %s",
+		"Напишите /task ПРОЕКТ название, а описание — на следующих строках. Проекты: %s"},
+	"created":     {"Created (%s)", "Создана (%s)"},
+	"whole_team":  {"the whole team", "вся команда"},
+	"paused":      {"⏸ Paused: %s", "⏸ На паузе: %s"},
+	"resumed":     {"▶️ Resumed: %s", "▶️ Снова в работе: %s"},
+	"inbox":       {"Waiting for you: %d", "Ждёт вас: %d"},
+	"inbox_empty": {"Nothing needs you.", "Вас ничего не ждёт."},
+
+	"via":                {"via %s", "через %s"},
+	"edited":             {"(edited)", "(изменено)"},
+	"notice":             {"ℹ️ Board", "ℹ️ Доска"},
+	"run_failed":         {"⚠️ %s failed", "⚠️ Сбой у %s"},
+	"run_expired":        {"⚠️ %s stopped responding", "⚠️ %s не отвечает"},
+	"check_fail":         {"❌ Check %s failed", "❌ Проверка %s не пройдена"},
+	"check_inconclusive": {"⚠️ Check %s gave no result", "⚠️ Проверка %s не дала результата"},
+	"offline":            {"🔌 %s is offline", "🔌 %s не в сети"},
+	"file_on_board":      {"📎 %s (open it on the board)", "📎 %s (откройте на доске)"},
+	"file_in_room":       {"📎 %s (not copied; open it in the group)", "📎 %s (файл не скопирован, откройте его в группе)"},
+	"refused_post":       {"A message could not be shown here. Read it on the board.", "Сообщение не удалось показать здесь. Прочитайте его на доске."},
+
+	"ask_question":     {"❓ %s asks", "❓ %s спрашивает"},
+	"ask_permission":   {"🔐 %s asks for permission", "🔐 %s просит разрешения"},
+	"ask_board":        {"🚧 The board needs a decision", "🚧 Нужно ваше решение"},
+	"reply_to_answer":  {"Reply to this message to answer.", "Ответ можно написать в ответ на это сообщение."},
+	"answered_by":      {"✔️ %s answered: %s", "✔️ Ответ от %s: %s"},
+	"ask_expired":      {"This no longer needs an answer.", "Ответ больше не нужен."},
+	"choice_allow":     {"Allow", "Разрешить"},
+	"choice_deny":      {"Deny", "Запретить"},
+	"review":           {"👀 Review", "👀 Нужна проверка"},
+	"review_plan":      {"🗺 Review the plan", "🗺 Проверьте план"},
+	"merge_into":       {"Merges %s into %s", "Слияние %s в %s"},
+	"reply_to_comment": {"To ask for changes, reply with what to change, then reject.", "Если нужны правки, опишите их в ответе и отклоните."},
+	"approve":          {"✅ Approve", "✅ Принять"},
+	"reject":           {"↩️ Reject", "↩️ Отклонить"},
+	"pressed_answer":   {"Answered.", "Ответ принят."},
+	"pressed_approve":  {"Approved.", "Принято."},
+	"pressed_reject":   {"Rejected.", "Отклонено."},
+	"stale":            {"This button is stale: the matter is settled or has changed. See /inbox.", "Кнопка устарела: вопрос уже решён или изменился. Посмотрите /inbox."},
+
+	"changes":         {"Changes", "Изменения"},
+	"more":            {"…%d more on the board", "…ещё %d на доске"},
+	"backlog":         {"backlog", "в бэклоге"},
+	"todo":            {"to do", "к выполнению"},
+	"in_progress":     {"in progress", "в работе"},
+	"in_review":       {"in review", "на проверке"},
+	"rejected":        {"sent back", "возвращена"},
+	"done":            {"done", "готово"},
+	"cancelled":       {"cancelled", "отменена"},
+	"task_created":    {"created", "создана"},
+	"task_reviewed":   {"reviewed", "проверена"},
+	"mr_created":      {"merge request opened", "открыт запрос на слияние"},
+	"mr_approved":     {"approved", "одобрена"},
+	"mr_rejected":     {"sent back", "возвращена"},
+	"mr_merged":       {"merged", "изменения слиты"},
+	"run_started":     {"run started", "начат запуск"},
+	"agent_connected": {"online", "в сети"},
+	"file_updated":    {"changed", "изменён"},
+
+	warnPrivacy: {
+		"Privacy mode hides ordinary messages from the bot. Make the bot an administrator of the group.",
+		"Режим приватности скрывает от бота обычные сообщения. Сделайте бота администратором группы."},
+	warnShutOut: {
+		"The bot cannot post in its group. Add it again, or let it send messages; nothing is lost meanwhile.",
+		"Бот не может писать в группу. Добавьте его снова или разрешите отправку сообщений; до тех пор ничего не пропадёт."},
+	warnNoTopics: {
+		"The bot cannot create topics. Let it manage topics, and each project will get its own.",
+		"Бот не может создавать темы. Разрешите ему управлять темами, и у каждого проекта появится своя."},
+	warnRival: {
+		"Another program, or a webhook, reads this bot's messages. Stop it, or give the board a bot of its own.",
+		"Сообщения этого бота читает другая программа или вебхук. Остановите их или заведите для доски отдельного бота."},
+}

@@ -1,0 +1,58 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-telegram/bot"
+
+	"uix.su/teamboard/bridges/internal/mirror"
+)
+
+// classify turns an error of the Bot API into one of mirror's. It keeps only the
+// text of the original, with the token removed, since addresses contain it.
+func (s *service) classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	if busy, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
+		return &mirror.BusyError{Wait: time.Duration(max(busy.RetryAfter, 1)) * s.second}
+	}
+	if moved, ok := errors.AsType[*bot.MigrateError](err); ok {
+		return &mirror.MovedError{Room: strconv.Itoa(moved.MigrateToChatID)}
+	}
+	_, secret, _ := strings.Cut(s.token, ":")
+	text := strings.NewReplacer(s.token, "***", url.QueryEscape(s.token), "***", url.PathEscape(s.token), "***").Replace(err.Error())
+	if secret != "" {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	if kind := kindOf(err, strings.ToLower(text)); kind != nil {
+		return fmt.Errorf("%w: %s", kind, text)
+	}
+	return errors.New(text)
+}
+
+// kindOf reads descriptions, because Telegram gives one status to faults of the message, the topic and the chat.
+func kindOf(err error, description string) error {
+	has := func(words string) bool { return strings.Contains(description, words) }
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return context.DeadlineExceeded
+	case errors.Is(err, bot.ErrorUnauthorized):
+		return mirror.ErrUnauthorized
+	case errors.Is(err, bot.ErrorConflict):
+		return mirror.ErrRival
+	case errors.Is(err, bot.ErrorForbidden), has("chat not found"), has("rights to send text"), has("no rights to send"), has("chat_write_forbidden"):
+		return mirror.ErrShutOut
+	case has("message thread not found"), has("topic_closed"), has("topic_deleted"):
+		return mirror.ErrTopicGone
+	case errors.Is(err, bot.ErrorBadRequest), has("request entity too large"):
+		return mirror.ErrRefused
+	}
+	return nil
+}

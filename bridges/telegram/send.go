@@ -1,0 +1,116 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"uix.su/teamboard/bridges/internal/mirror"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+var noPreview = &models.LinkPreviewOptions{IsDisabled: bot.True()}
+
+func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
+	topic, _ := strconv.Atoi(post.Topic) // no topic is 0
+	send := s.sendText
+	if post.File != nil {
+		send = s.sendFile
+	}
+	message, err := send(ctx, post, topic)
+	if err != nil {
+		return "", s.classify(err)
+	}
+	return messageID(message.Chat, message.ID), nil
+}
+
+func (s *service) sendText(ctx context.Context, post mirror.Post, topic int) (*models.Message, error) {
+	params := &bot.SendMessageParams{ChatID: post.Room, MessageThreadID: topic, Text: post.Text.String(),
+		Entities: entities(post.Text), LinkPreviewOptions: noPreview, DisableNotification: post.Silent}
+	if room, id := splitMessageID(post.ReplyTo); room == post.Room {
+		params.ReplyParameters = &models.ReplyParameters{MessageID: id, AllowSendingWithoutReply: true}
+	}
+	if len(post.Buttons) > 0 {
+		params.ReplyMarkup = keyboard(post.Buttons)
+	}
+	return s.bot.SendMessage(ctx, params)
+}
+
+// sendFile falls back to a document when Telegram will not take a file as a photo or a voice note.
+func (s *service) sendFile(ctx context.Context, post mirror.Post, topic int) (message *models.Message, err error) {
+	upload := func() models.InputFile {
+		return &models.InputFileUpload{Filename: post.File.Name, Data: bytes.NewReader(post.File.Content)}
+	}
+	switch post.File.ContentType {
+	case "image/jpeg", "image/png":
+		message, err = s.bot.SendPhoto(ctx, &bot.SendPhotoParams{
+			ChatID: post.Room, MessageThreadID: topic, Photo: upload(), DisableNotification: post.Silent})
+	case "audio/ogg", "application/ogg":
+		message, err = s.bot.SendVoice(ctx, &bot.SendVoiceParams{
+			ChatID: post.Room, MessageThreadID: topic, Voice: upload(), DisableNotification: post.Silent})
+	default:
+		err = bot.ErrorBadRequest
+	}
+	if !errors.Is(err, bot.ErrorBadRequest) {
+		return message, err
+	}
+	return s.bot.SendDocument(ctx, &bot.SendDocumentParams{
+		ChatID: post.Room, MessageThreadID: topic, Document: upload(), DisableNotification: post.Silent})
+}
+
+// keyboard puts a pair of buttons side by side, and more of them one under another.
+func keyboard(buttons []mirror.Button) *models.InlineKeyboardMarkup {
+	var rows [][]models.InlineKeyboardButton
+	for _, button := range buttons {
+		rows = append(rows, []models.InlineKeyboardButton{{Text: button.Label, CallbackData: button.Data}})
+	}
+	if len(rows) == 2 && richtext.Units(buttons[0].Label+buttons[1].Label) <= 32 {
+		rows = [][]models.InlineKeyboardButton{{rows[0][0], rows[1][0]}}
+	}
+	return &models.InlineKeyboardMarkup{InlineKeyboard: rows}
+}
+
+func (s *service) Edit(ctx context.Context, id string, text richtext.Text) error {
+	room, message := splitMessageID(id)
+	_, err := s.bot.EditMessageText(ctx, &bot.EditMessageTextParams{
+		ChatID: room, MessageID: message, Text: text.String(), Entities: entities(text), LinkPreviewOptions: noPreview})
+	if err == nil || strings.Contains(err.Error(), "message is not modified") {
+		return nil
+	}
+	err = s.classify(err)
+	// The message may lie in a group or a topic that is gone for good.
+	if _, moved := errors.AsType[*mirror.MovedError](err); moved || errors.Is(err, mirror.ErrShutOut) || errors.Is(err, mirror.ErrTopicGone) {
+		return fmt.Errorf("%w: %s", mirror.ErrRefused, err.Error())
+	}
+	return err
+}
+
+func (s *service) Acknowledge(ctx context.Context, press, text string) error {
+	// A long answer explains a refusal, and needs more time than a passing toast gives.
+	_, err := s.bot.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{
+		CallbackQueryID: press, Text: text, ShowAlert: richtext.Units(text) > 40})
+	return s.classify(err)
+}
+
+func (s *service) CreateTopic(ctx context.Context, room, name string) (string, error) {
+	topic, err := s.bot.CreateForumTopic(ctx, &bot.CreateForumTopicParams{ChatID: room, Name: name})
+	if err != nil {
+		return "", s.classify(err)
+	}
+	return strconv.Itoa(topic.MessageThreadID), nil
+}
+
+// messageID includes the chat, since each chat numbers its own messages.
+func messageID(chat models.Chat, message int) string { return fmt.Sprintf("%d:%d", chat.ID, message) }
+
+func splitMessageID(id string) (room string, message int) {
+	room, number, _ := strings.Cut(id, ":")
+	message, _ = strconv.Atoi(number) // only messageID writes these
+	return room, message
+}
