@@ -1,0 +1,54 @@
+package member
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/member/memberdb"
+)
+
+// newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
+const newAgentRuns = 200
+
+var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,31}$`)
+
+func create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.NewMember, error) {
+	member, err := Create(ctx, tx, in)
+	if err != nil {
+		return api.NewMember{}, err
+	}
+	token, err := IssueToken(ctx, tx, member.Name, firstTokenLabel, false)
+	return api.NewMember{Member: member, Token: token.Token}, err
+}
+
+// Create adds a member that has no token yet.
+func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Member, error) {
+	m := api.Member{Name: strings.ToLower(in.Name), Kind: in.Kind, Level: api.LevelWorker, Capabilities: []string{}, Commands: []string{}}
+	switch {
+	case !namePattern.MatchString(in.Name):
+		return m, api.Invalid("name", "use a Latin letter, then up to 31 Latin letters, digits or hyphens")
+	case tx.Roster.Members[m.Name] != nil:
+		return m, api.Errorf(api.CodeConflict, "there is already a member %s; choose another name", m.Name)
+	case m.Kind == api.KindAgent:
+		m.DailyBudget.Runs = new(newAgentRuns)
+	}
+	if err := applyFields(tx, &m, in.MemberFields); err != nil {
+		return m, err
+	}
+	budget, err := json.Marshal(m.DailyBudget)
+	if err != nil {
+		return m, err
+	}
+	err = memberdb.New(tx).MemberInsert(ctx, memberdb.MemberInsertParams{
+		Name: m.Name, Kind: string(m.Kind), Level: string(m.Level), Projects: m.Projects, Capabilities: m.Capabilities,
+		Runner: m.Runner, Commands: m.Commands, Paused: m.Paused, DailyBudget: budget,
+	})
+	if err != nil {
+		return m, err
+	}
+	return Announce(ctx, tx, m.Name)
+}

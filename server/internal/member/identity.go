@@ -1,0 +1,53 @@
+package member
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/member/memberdb"
+)
+
+func link(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Member, error) {
+	return Link(ctx, tx, in.Member, in.Identity)
+}
+
+// Link gives a member an identity, such as telegram:123, which no other member may have.
+func Link(ctx context.Context, tx *call.Tx, name, identity string) (api.Member, error) {
+	m, err := find(ctx, tx, name)
+	if err != nil || slices.ContainsFunc(m.Identities, sameIdentity(identity)) {
+		return m, err
+	}
+	for _, other := range tx.Roster.Members {
+		if slices.ContainsFunc(other.Identities, sameIdentity(identity)) {
+			return m, api.Errorf(api.CodeConflict, "%s is linked to %s; unlink it first", identity, other.Name)
+		}
+	}
+	service, account, _ := strings.Cut(identity, ":")
+	return setIdentities(ctx, tx, m.Name, append(slices.Clone(m.Identities), strings.ToLower(service)+":"+account))
+}
+
+func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Member, error) {
+	m, err := find(ctx, tx, in.Member)
+	if err != nil {
+		return m, err
+	}
+	kept := slices.DeleteFunc(slices.Clone(m.Identities), sameIdentity(in.Identity))
+	if len(kept) == len(m.Identities) {
+		return m, api.Errorf(api.CodeNotFound, "%s is not linked to %s; member.get shows its identities", in.Identity, m.Name)
+	}
+	return setIdentities(ctx, tx, m.Name, kept)
+}
+
+func setIdentities(ctx context.Context, tx *call.Tx, name string, identities []string) (api.Member, error) {
+	if err := memberdb.New(tx).MemberSetIdentities(ctx, identities, name); err != nil {
+		return api.Member{}, err
+	}
+	return Announce(ctx, tx, name)
+}
+
+func sameIdentity(identity string) func(string) bool {
+	return func(other string) bool { return strings.EqualFold(identity, other) }
+}

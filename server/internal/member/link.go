@@ -1,0 +1,121 @@
+package member
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/store"
+)
+
+const (
+	linkLifetime = 72 * time.Hour
+	// tokenOwner is the person whom an owner's token from the environment creates.
+	tokenOwner          = "owner"
+	minOwnerTokenLength = 32
+)
+
+var errLinkSpent = api.Errorf(api.CodeNotFound,
+	"this link was used or has expired; ask an owner for a new one, or run `teamboard login-link` on the server's host")
+
+// FirstOwner prepares a board that has no owner. With a token it creates the
+// human "owner"; with none it returns the link that creates one.
+func FirstOwner(ctx context.Context, p *call.Pipeline, token string) (link string, err error) {
+	if token != "" && (len(token) < minOwnerTokenLength || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
+		return "", fmt.Errorf("TEAMBOARD_OWNER_TOKEN takes %d or more ASCII characters and no spaces; make one with `openssl rand -hex 32`", minOwnerTokenLength)
+	}
+	err = p.System(ctx, func(tx *call.Tx) (err error) {
+		switch {
+		case owners(tx.Roster) > 0:
+			link = ""
+		case token == "":
+			link, err = newLink(ctx, tx, "")
+		default:
+			if _, err = createOwner(ctx, tx, tokenOwner); err == nil {
+				_, err = storeToken(ctx, tx, tokenOwner, firstTokenLabel, false, token)
+			}
+		}
+		return err
+	})
+	return link, err
+}
+
+func createOwner(ctx context.Context, tx *call.Tx, name string) (api.Member, error) {
+	return Create(ctx, tx, api.MemberCreateInput{Name: name, Kind: api.KindHuman, MemberFields: api.MemberFields{Level: api.LevelOwner}})
+}
+
+// HostLink makes a sign-in link on the authority of whoever can open the
+// database. With no name it is for the only owner, or creates the first.
+func HostLink(ctx context.Context, p *call.Pipeline, name string) (link string, err error) {
+	err = p.System(ctx, func(tx *call.Tx) error {
+		person := name
+		switch count := owners(tx.Roster); {
+		case count == 0:
+			link, err = newLink(ctx, tx, "")
+			return err
+		case name == "" && count > 1:
+			return api.Invalid("member", "the board has %d owners; name the person", count)
+		case name == "":
+			for _, m := range tx.Roster.Members {
+				if isOwner(m.Member) {
+					person = m.Name
+				}
+			}
+		}
+		link, err = personLink(ctx, tx, person)
+		return err
+	})
+	return link, err
+}
+
+func loginLink(ctx context.Context, tx *call.Tx, in api.MemberLoginLinkInput) (api.LoginLink, error) {
+	if !strings.EqualFold(in.Member, tx.Actor.Name) {
+		if err := tx.Actor.Need(api.LevelOwner, "make a link for someone else"); err != nil {
+			return api.LoginLink{}, err
+		}
+	}
+	url, err := personLink(ctx, tx, in.Member)
+	return api.LoginLink{URL: url}, err
+}
+
+func personLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
+	m, err := tx.Member(name)
+	switch {
+	case err != nil:
+		return "", err
+	case m.Kind != api.KindHuman:
+		return "", api.Invalid("member", "only a person signs in; give %s a token", m.Name)
+	case m.Disabled:
+		return "", api.Errorf(api.CodeConflict, "%s is disabled; enable the member first", m.Name)
+	}
+	return newLink(ctx, tx, m.Name)
+}
+
+// newLink puts the code in the fragment, which reaches no log and no link preview.
+func newLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
+	code := rand.Text()
+	err := memberdb.New(tx).LinkInsert(ctx, call.HashToken(code), name, linkLifetime.Seconds())
+	return tx.Pipeline.Settings.PublicURL + "/welcome#" + code, err
+}
+
+// PeekLink says whom a link is for, and leaves it good.
+func PeekLink(ctx context.Context, p *call.Pipeline, code string) (info api.LinkInfo, err error) {
+	err = p.SystemRead(ctx, func(tx *call.Tx) error {
+		info, err = readLink(ctx, tx, code)
+		return err
+	})
+	return info, err
+}
+
+func readLink(ctx context.Context, tx *call.Tx, code string) (api.LinkInfo, error) {
+	name, err := memberdb.New(tx).LinkGet(ctx, call.HashToken(code))
+	if store.Missing(err) || (err == nil && name == "" && owners(tx.Roster) > 0) {
+		return api.LinkInfo{}, errLinkSpent
+	}
+	return api.LinkInfo{Setup: name == "", Member: name}, err
+}

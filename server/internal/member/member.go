@@ -1,0 +1,98 @@
+// Package member keeps the team: members, their tokens and linked accounts,
+// people's sign-in, and who is present.
+package member
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/member/memberdb"
+)
+
+// Register adds the operations on members and tokens.
+func Register(p *call.Pipeline) {
+	call.Handle(p, api.MemberCreate, create)
+	call.Handle(p, api.MemberMe, me)
+	call.Handle(p, api.MemberGet, get)
+	call.Handle(p, api.MemberList, list)
+	call.Handle(p, api.MemberUpdate, update)
+	call.Handle(p, api.MemberLink, link)
+	call.Handle(p, api.MemberUnlink, unlink)
+	call.Handle(p, api.MemberLoginLink, loginLink)
+	call.Handle(p, api.TokenCreate, createToken)
+	call.Handle(p, api.TokenList, listTokens)
+	call.Handle(p, api.TokenRevoke, revokeToken)
+	p.Daily("sign_in", func(ctx context.Context) error {
+		db := memberdb.New(p.DB)
+		return errors.Join(db.LinksDeleteExpired(ctx), db.SessionsDeleteExpired(ctx))
+	})
+}
+
+// me shows the rights that the caller's token has, which a delegate's lowers.
+func me(_ context.Context, tx *call.Tx, _ api.Empty) (api.Member, error) {
+	caller := tx.Actor.Member
+	caller.Online = true
+	return caller, nil
+}
+
+func get(ctx context.Context, tx *call.Tx, in api.MemberInput) (api.Member, error) {
+	return find(ctx, tx, in.Member)
+}
+
+func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.List[api.Member], err error) {
+	after, err := call.After[string](ctx, tx, in.Page)
+	if err != nil {
+		return none, err
+	}
+	members, err := List(ctx, tx)
+	if err != nil {
+		return none, err
+	}
+	if after != nil {
+		members = slices.DeleteFunc(members, func(m api.Member) bool { return m.Name <= *after })
+	}
+	return call.List(ctx, tx, in.Page, members, func(i int) string { return members[i].Name })
+}
+
+// List returns the whole team by name, with its presence, which the roster lacks.
+func List(ctx context.Context, tx *call.Tx) ([]api.Member, error) {
+	online, err := memberdb.New(tx).MembersOnline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(online)
+	members := make([]api.Member, 0, len(tx.Roster.Members))
+	for _, name := range slices.Sorted(maps.Keys(tx.Roster.Members)) {
+		member := tx.Roster.Members[name].Member
+		_, member.Online = slices.BinarySearch(online, name)
+		members = append(members, member)
+	}
+	return members, nil
+}
+
+func find(ctx context.Context, tx *call.Tx, name string) (api.Member, error) {
+	found, err := tx.Member(name)
+	if err != nil {
+		return api.Member{}, err
+	}
+	member := found.Member
+	member.Online, err = memberdb.New(tx).MemberOnline(ctx, member.Name)
+	return member, err
+}
+
+// Announce follows a change to a member or its credentials. Its event also
+// makes every server check that member's sockets again.
+func Announce(ctx context.Context, tx *call.Tx, name string) (api.Member, error) {
+	if err := tx.ReloadRoster(ctx); err != nil {
+		return api.Member{}, err
+	}
+	member, err := find(ctx, tx, name)
+	if err == nil {
+		tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member}})
+	}
+	return member, err
+}

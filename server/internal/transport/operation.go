@@ -1,0 +1,140 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/labstack/echo/v4"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// operation serves POST /api/v1/<operation>, and GET for a read.
+func (t *Transport) operation(c echo.Context) error {
+	r := c.Request()
+	req, actor, err := t.identify(r)
+	if err != nil {
+		return err
+	}
+	req.Operation = c.Param("operation")
+	if err := t.admit(actor.Name, req); err != nil {
+		return err
+	}
+	defer t.callQuota.release(actor.Name)
+	if req.Input, err = operationInput(r, api.Lookup(req.Operation)); err != nil {
+		return err
+	}
+	result, err := t.perform(r.Context(), actor.Name, req)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set("Content-Length", strconv.Itoa(len(result)))
+	_ = c.JSONBlob(http.StatusOK, result) // The client may have gone.
+	return nil
+}
+
+func operationInput(r *http.Request, spec *api.Spec) ([]byte, error) {
+	switch {
+	case spec == nil:
+		return nil, nil // The pipeline refuses it.
+	case r.Method == http.MethodPost && r.URL.RawQuery != "":
+		return nil, api.Errorf(api.CodeInvalid, "a POST takes its input as a JSON object, not in the query")
+	case r.Method == http.MethodPost:
+		return readBody(r, api.MaxRequestBytes)
+	case spec.Write || (r.Method != http.MethodGet && r.Method != http.MethodHead):
+		return nil, api.Errorf(api.CodeInvalid, "call %s with POST", spec.Name)
+	}
+	return queryInput(spec, r.URL.RawQuery)
+}
+
+func readBody(r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength <= limit {
+		body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+		if err != nil {
+			return nil, api.Errorf(api.CodeInvalid, "the request's body did not arrive whole; send it again")
+		}
+		if int64(len(body)) <= limit {
+			return body, nil
+		}
+	}
+	return nil, api.Errorf(api.CodeTooLarge, "this request holds at most %d KiB; upload long content as a file", limit>>10)
+}
+
+// admit applies a member's limits and notes its presence. Unless it fails, the
+// caller releases callQuota once the answer is sent.
+func (t *Transport) admit(member string, req call.Request) error {
+	t.presence.Touch(member, req.Transport)
+	err := t.callRates.spend(member)
+	if err == nil {
+		err = t.callQuota.acquire(member)
+	}
+	if err != nil {
+		t.metrics.count(req, err)
+	}
+	return err
+}
+
+// perform runs an admitted call. Every error is an *api.Error.
+func (t *Transport) perform(ctx context.Context, member string, req call.Request) (result json.RawMessage, err error) {
+	defer func(began time.Time) {
+		if fault := recover(); fault != nil {
+			err = t.pipeline.Problem(ctx, req.Operation, fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
+		}
+		took := time.Since(began)
+		t.metrics.observe(req, took, err)
+		if t.log.Enabled(ctx, slog.LevelDebug) {
+			t.log.DebugContext(ctx, "call", "operation", operationLabel(req), "member", member, "transport", req.Transport, "code", codeLabel(err), "took", took)
+		}
+	}(time.Now())
+	if mayWait()[req.Operation] {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(t.draining, cancel)()
+	}
+	return t.pipeline.Do(ctx, req)
+}
+
+// mayWait names the operations that can wait for work, and so are worth interrupting.
+var mayWait = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, spec := range api.Operations() {
+		names[spec.Name] = spec.InputSchema().Properties["wait_seconds"] != nil
+	}
+	return names
+})
+
+// decodeStrict reads the input of a route or a socket method that the pipeline does not validate.
+func decodeStrict(raw []byte, in any) error {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil
+	}
+	if !utf8.Valid(raw) || !json.Valid(raw) {
+		return api.Errorf(api.CodeInvalid, "the request is not valid JSON in UTF-8")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(in)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return api.Invalid(mismatch.Field, "cannot hold %s", call.Clip(mismatch.Value, 100))
+	} else if ok {
+		return api.Errorf(api.CodeInvalid, "the request must be a JSON object")
+	} else if err != nil {
+		field := strings.Trim(strings.TrimPrefix(err.Error(), "json: unknown field "), `"`)
+		return api.Invalid(call.Clip(field, 100), "is not a field of this request")
+	}
+	return nil
+}
