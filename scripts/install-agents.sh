@@ -21,4 +21,9 @@ fi
 
 # shellcheck disable=SC2086 # one package a word
 npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund --silent $packages
+
+# What OpenCode 2's install script would do: name the binary of this platform.
+platform=$(node -p 'process.platform + "-" + process.arch')
+mkdir -p "$dir/bin"
+ln -sf "../node_modules/@opencode/cli-$platform/bin/opencode" "$dir/bin/opencode2"
 echo "$packages" >"$dir/version"

@@ -4,6 +4,7 @@ package access
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,6 +113,9 @@ func (p Policy) outside(path string) bool {
 func followLinks(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
+	}
+	if _, err := os.Readlink(path); err == nil {
+		return "/" // a dangling link may lead anywhere
 	}
 	dir, name := filepath.Split(strings.TrimRight(path, "/"))
 	if dir == "" {

@@ -32,9 +32,9 @@ type value struct {
 
 // choose selects the model before the reasoning level, which depends on it.
 // A choice that cannot be made is an error: a silent default could cost or do more.
-func (s *Session) choose(ctx context.Context, offered choices, model, mode string) error {
+func (s *Session) choose(ctx context.Context, offered choices, mode string) error {
 	for _, wish := range []struct{ name, category, value string }{
-		{"model", "model", model}, {"reasoning", "thought_level", s.config.Reasoning}, {"mode", "mode", mode},
+		{"model", "model", s.config.Model}, {"reasoning", "thought_level", s.config.Reasoning}, {"mode", "mode", mode},
 	} {
 		if wish.value == "" {
 			continue

@@ -42,7 +42,7 @@ func prepare(c Config) (*launch, error) {
 	if c.SSH != nil {
 		l.forwardServers()
 	}
-	if l.settings, err = l.preset.Settings(preset.Launch{Getenv: l.command.Getenv, Servers: l.servers, Model: c.Model}); err != nil {
+	if l.settings, err = l.preset.Settings(preset.Launch{Getenv: l.command.Getenv, Servers: l.servers}); err != nil {
 		return nil, err
 	}
 	l.command.Args = slices.Concat(l.command.Args, l.settings.Args)

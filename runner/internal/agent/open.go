@@ -46,12 +46,7 @@ func (s *Session) open(ctx context.Context, l *launch) error {
 		s.meter.total = s.config.Resume.Cost
 	}
 	s.mu.Unlock()
-
-	model := s.config.Model
-	if l.settings.HasModel {
-		model = ""
-	}
-	return s.choose(ctx, session.choices, model, cmp.Or(s.config.Mode, l.preset.Mode))
+	return s.choose(ctx, session.choices, cmp.Or(s.config.Mode, l.preset.Mode))
 }
 
 func (s *Session) resume(ctx context.Context, params map[string]any) opened {

@@ -72,6 +72,7 @@ func (s *Session) decide(ctx context.Context, piece json.RawMessage) acp.Permiss
 	case allowed:
 		return acp.PermissionOptionKindAllowOnce
 	default:
+		t.denied.Store(true)
 		return acp.PermissionOptionKindRejectOnce
 	}
 }
@@ -122,13 +123,14 @@ func commandLine(command any) string {
 	return strings.Join(words, " ")
 }
 
-// server recognises an MCP tool by the way that each agent names one.
+// server recognises an MCP tool by the way that each agent names one. The
+// arguments are the model's to choose, so they count only in Codex's approval,
+// which has no kind and which Codex itself writes.
 func (c *toolCall) server(servers []Server, input map[string]any) string {
 	for _, server := range servers {
-		name := cmp.Or(c.Name, c.Title)
-		if input["server_name"] == server.Name ||
-			strings.HasPrefix(name, "mcp__"+server.Name+"__") ||
-			strings.HasSuffix(c.Title, " ("+server.Name+" MCP Server)") {
+		if c.Kind == "" && c.Title == "Approve MCP tool call" && input["server_name"] == server.Name ||
+			strings.HasPrefix(cmp.Or(c.Name, c.Title), "mcp__"+server.Name+"__") ||
+			c.Meta.Gemini.MCP.Server == server.Name {
 			return server.Name
 		}
 	}

@@ -5,13 +5,21 @@ import (
 	"encoding/base64"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"uix.su/teamboard/api"
 )
 
-// cancelGrace is how long an agent has to end a cancelled turn.
-const cancelGrace = 5 * time.Second
+const (
+	// cancelGrace is how long an agent has to end a cancelled turn.
+	cancelGrace = 5 * time.Second
+
+	afterDenial = "That request was denied. Do not repeat it: find another way, or say what you cannot do."
+	maxDenials  = 10
+)
 
 // Picture is an image in a prompt.
 type Picture struct {
@@ -24,7 +32,8 @@ type Turn struct {
 	// Text is its last message: what it said after its last tool call, or else before.
 	Text       string
 	StopReason string
-	Cancelled  bool
+	// Cancelled says that Cancel or the context cut the turn short.
+	Cancelled bool
 }
 
 // turn is a prompt in progress. Session.mu guards the message.
@@ -32,6 +41,7 @@ type turn struct {
 	// ctx ends when the turn is cancelled or over.
 	ctx    context.Context
 	cancel context.CancelFunc
+	denied atomic.Bool
 
 	message     strings.Builder
 	messageOver bool
@@ -50,14 +60,12 @@ func (s *Session) Prompt(ctx context.Context, text string, pictures ...Picture) 
 	waiting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	stop := context.AfterFunc(t.ctx, func() { s.interrupt(waiting) })
-	answer, err := acp.SendRequest[promptAnswer](s.conn, waiting, acp.AgentMethodSessionPrompt,
-		acp.PromptRequest{SessionId: s.id, Prompt: s.blocks(text, pictures)})
+	answer, err := s.converse(waiting, t, s.blocks(text, pictures))
 	cancelled := !stop()
-	s.spend(func(m *meter) { m.addTokens(answer) })
 
 	s.mu.Lock()
 	result := Turn{Text: strings.TrimSpace(clip(t.message.String(), maxText)), StopReason: answer.StopReason,
-		Cancelled: cancelled || answer.StopReason == string(acp.StopReasonCancelled)}
+		Cancelled: cancelled}
 	s.mu.Unlock()
 	var refusal *acp.RequestError
 	switch {
@@ -68,6 +76,22 @@ func (s *Session) Prompt(ctx context.Context, text string, pictures ...Picture) 
 		return result, nil
 	default:
 		return result, s.failure(ctx, err)
+	}
+}
+
+// converse prompts, and prompts again an agent that takes a denial for the
+// end of its turn, as Codex and OpenCode 2 do.
+func (s *Session) converse(ctx context.Context, t *turn, prompt []acp.ContentBlock) (promptAnswer, error) {
+	for denials := 0; ; denials++ {
+		answer, err := acp.SendRequest[promptAnswer](s.conn, ctx, acp.AgentMethodSessionPrompt,
+			acp.PromptRequest{SessionId: s.id, Prompt: prompt})
+		s.spend(func(m *meter) { m.addTokens(answer) })
+		gaveUp := t.denied.Swap(false) && answer.StopReason == string(acp.StopReasonCancelled) && t.ctx.Err() == nil
+		if !gaveUp || denials == maxDenials {
+			return answer, err
+		}
+		s.emit(api.Entry{Kind: api.EntryPrompt, Text: afterDenial})
+		prompt = s.blocks(afterDenial, nil)
 	}
 }
 

@@ -24,6 +24,13 @@ type toolCall struct {
 	Locations []struct {
 		Path string `json:"path"`
 	} `json:"locations"`
+	Meta struct {
+		Gemini struct {
+			MCP struct {
+				Server string `json:"server_name"`
+			} `json:"mcp"`
+		} `json:"gemini-cli"`
+	} `json:"_meta"`
 
 	reported api.Entry
 }
@@ -71,6 +78,7 @@ func (s *Session) merge(raw json.RawMessage) *toolCall {
 	}
 	call.Name, call.Title = cmp.Or(piece.Name, call.Name), cmp.Or(piece.Title, call.Title)
 	call.Kind, call.Status = cmp.Or(piece.Kind, call.Kind), cmp.Or(piece.Status, call.Status)
+	call.Meta = cmp.Or(piece.Meta, call.Meta)
 	if piece.input() != "" {
 		call.Input = piece.Input
 	}

@@ -12,12 +12,6 @@ type promptAnswer struct {
 		CachedRead  int64 `json:"cachedReadTokens"`
 		CachedWrite int64 `json:"cachedWriteTokens"`
 	} `json:"usage"`
-	// Meta is where Gemini counts its tokens.
-	Meta struct {
-		Quota struct {
-			Count api.Usage `json:"token_count"`
-		} `json:"quota"`
-	} `json:"_meta"`
 }
 
 // meter turns a session's figures into those of one run.
@@ -28,12 +22,8 @@ type meter struct {
 }
 
 func (m *meter) addTokens(a promptAnswer) {
-	input, output := a.Usage.Input+a.Usage.CachedRead+a.Usage.CachedWrite, a.Usage.Output+a.Usage.Thought
-	if input == 0 && output == 0 {
-		input, output = a.Meta.Quota.Count.InputTokens, a.Meta.Quota.Count.OutputTokens
-	}
-	m.usage.InputTokens += max(0, input)
-	m.usage.OutputTokens += max(0, output)
+	m.usage.InputTokens += max(0, a.Usage.Input+a.Usage.CachedRead+a.Usage.CachedWrite)
+	m.usage.OutputTokens += max(0, a.Usage.Output+a.Usage.Thought)
 }
 
 // setTotal takes the session's running cost. A fall means that the agent has

@@ -36,7 +36,6 @@ type Launch struct {
 	// Getenv reads the environment that the user gave the agent.
 	Getenv  func(name string) string
 	Servers []Server
-	Model   string
 }
 
 // Settings is what a preset adds to one start.
@@ -45,11 +44,11 @@ type Settings struct {
 	Env  map[string]string
 	// Meta goes into the _meta of the request that opens the session.
 	Meta map[string]any
-	// HasServers and HasModel say that these are taken care of, and stay out of ACP.
-	HasServers, HasModel bool
+	// HasServers says that the MCP servers are taken care of, and stay out of ACP.
+	HasServers bool
 }
 
-var presets = []Preset{opencode}
+var presets = []Preset{opencode, opencode2, claude, codex, gemini, deepseek}
 
 // Names lists the presets.
 func Names() []string {

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -119,6 +120,9 @@ func (c Command) local(mark string) (Command, error) {
 		return c, errors.New("the sandbox cannot hold on an SSH host: run a runner there instead")
 	case c.SSH != nil:
 		return c.SSH.wrap(c, mark)
+	}
+	if _, err := os.Stat(cmp.Or(c.Dir, ".")); err != nil {
+		return c, err
 	}
 	program, err := lookPath(c)
 	if err != nil {

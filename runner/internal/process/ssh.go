@@ -128,7 +128,8 @@ func (s *SSH) args(forwards []Forward) ([]string, error) {
 }
 
 func remoteScript(mark, body string) io.Reader {
-	script := "mark=" + quote(mark) + "\n" + remoteSupervisor + body
+	// Not the local mark, or a host that is this one would end the ssh client too.
+	script := "mark=" + quote(strings.Replace(mark, "=", "_REMOTE=", 1)) + "\n" + remoteSupervisor + body
 	return strings.NewReader(strings.ReplaceAll(quote(script), "\n", `'"$nl"'`) + "\n")
 }
 
