@@ -71,6 +71,12 @@ func (d Dir) Files(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
+// Existing returns those of the names that are in the directory.
+func (d Dir) Existing(ctx context.Context, names ...string) ([]string, error) {
+	list, err := d.script(ctx, "list files", `for name; do if [ -e "./$name" ]; then printf '%s\0' "$name"; fi; done`, Command{}, names...)
+	return splitNUL(list), err
+}
+
 // Remove deletes the directory, whatever it holds.
 func (d Dir) Remove(ctx context.Context) error {
 	// Some tools, such as Go with its module cache, leave read-only directories.

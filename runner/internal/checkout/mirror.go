@@ -57,8 +57,8 @@ func (s *Store) mirror(remote string) *mirror {
 	return m
 }
 
-// Probe checks that the remote has the branch and would take a push, and changes nothing there.
-func (s *Store) Probe(ctx context.Context, remote, branch string) error {
+// Probe checks that the remote has the branch and, if asked, would take a push. It changes nothing there.
+func (s *Store) Probe(ctx context.Context, remote, branch string, push bool) error {
 	m := s.mirror(remote)
 	branches, err := m.fetch(ctx)
 	if err != nil {
@@ -67,7 +67,9 @@ func (s *Store) Probe(ctx context.Context, remote, branch string) error {
 	if branches[branch] == "" {
 		return fmt.Errorf("the repository has no branch %s", branch)
 	}
-	_, err = m.git(ctx, Command{}, "push", "--dry-run", "--no-verify", "--", m.url, branches[branch]+":refs/heads/teamboard-probe")
+	if push {
+		_, err = m.git(ctx, Command{}, "push", "--dry-run", "--no-verify", "--", m.url, branches[branch]+":refs/heads/teamboard-probe")
+	}
 	return err
 }
 

@@ -35,7 +35,7 @@ type Checkout struct {
 // Open takes the task's checkout, waiting for an earlier run to leave it, and
 // brings it to the latest work. git is nil for a project with no repository.
 func (s *Store) Open(ctx context.Context, task api.Task, git *api.RunGit) (*Checkout, error) {
-	d, err := s.dir("tasks", task.Key)
+	d, err := s.taskDir(task.Key)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -77,8 +78,8 @@ func (c *Checkout) snapshot(ctx context.Context) (state, error) {
 	defer cancel()
 	out, err := c.script(ctx, "snapshot", `head=$(git rev-parse --verify HEAD)
 merging=$(git rev-parse --quiet --verify MERGE_HEAD || true)
-export GIT_INDEX_FILE=.git/teamboard-index
-rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+export GIT_INDEX_FILE=.git/index-$2
+trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
 git add --all
 tree=$(git write-tree)
@@ -86,7 +87,7 @@ commit=$head
 if [ -n "$merging" ] || [ "$tree" != "$(git rev-parse "HEAD^{tree}")" ]; then
 	commit=$(git commit-tree -m "$1" -p "$head" ${merging:+-p "$merging"} "$tree")
 fi
-echo "$commit $head:$merging:$tree"`, Command{}, snapshotSubject)
+echo "$commit $head:$merging:$tree"`, Command{}, snapshotSubject, rand.Text())
 	if err != nil {
 		return state{}, err
 	}

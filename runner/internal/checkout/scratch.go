@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path"
 	"strings"
@@ -10,13 +11,10 @@ import (
 	"uix.su/teamboard/api"
 )
 
-// Scratch makes a directory for one run that changes nothing: at git.Head, else
-// at git.Start, or empty when git is nil. The caller removes it, also after an error.
-func (s *Store) Scratch(ctx context.Context, name string, git *api.RunGit) (Dir, error) {
-	d, err := s.dir("scratch", name)
-	if err != nil {
-		return d, err
-	}
+// Scratch makes a directory for a run that keeps nothing: at git.Head, else at
+// git.Start, or empty when git is nil. The caller removes it, also after an error.
+func (s *Store) Scratch(ctx context.Context, git *api.RunGit) (Dir, error) {
+	d := Dir{Path: path.Join(s.Root, "scratch", strings.ToLower(rand.Text()[:10])), store: s}
 	if err := d.create(ctx); err != nil || git == nil {
 		return d, err
 	}

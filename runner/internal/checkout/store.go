@@ -63,20 +63,36 @@ type Record struct {
 	Saved string `json:"saved,omitempty"`
 	// Prepared says that the project's setup has run on these contents.
 	Prepared bool `json:"prepared,omitempty"`
-	// Session is the ACP session to resume, and Program the agent that owns it.
-	Session string    `json:"session,omitempty"`
-	Program string    `json:"program,omitempty"`
-	UsedAt  time.Time `json:"used_at"`
+	// Uploaded lists the files that the tracker has, when there is no repository.
+	Uploaded []string  `json:"uploaded,omitempty"`
+	Session  Session   `json:"session,omitzero"`
+	UsedAt   time.Time `json:"used_at"`
+}
+
+// Session is the conversation that the task's next run resumes.
+type Session struct {
+	ID   string  `json:"id"`
+	Cost float64 `json:"cost,omitempty"`
+	// Since is when the last run that it heard from began, on the tracker's clock.
+	Since time.Time `json:"since"`
 }
 
 // Names come from the tracker, and become paths.
 var safeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
-func (s *Store) dir(kind, name string) (Dir, error) {
+func (s *Store) taskDir(name string) (Dir, error) {
 	if !safeName.MatchString(name) {
 		return Dir{}, fmt.Errorf("%q cannot name a directory", name)
 	}
-	return Dir{Path: path.Join(s.Root, kind, name), store: s}, nil
+	return Dir{Path: path.Join(s.Root, "tasks", name), store: s}, nil
+}
+
+// Place makes the directory for checkouts, checks that its host has git, and sets
+// Root to its real path. A relative one lies under that host's home directory.
+func (s *Store) Place(ctx context.Context, root string) (err error) {
+	s.Root, err = Dir{Path: root, store: s}.housekeep(ctx, "prepare",
+		`git --version >/dev/null; case $1 in /*) ;; *) cd;; esac; umask 077; mkdir -p "$1"; cd "$1"; pwd -P`)
+	return err
 }
 
 // Records lists the tasks that have a checkout or a session.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 )
 
 // ErrInUse says that a run holds the checkout.
@@ -11,7 +12,7 @@ var ErrInUse = errors.New("a run is using it")
 
 // Idle takes a task's checkout as it stands, to save, inspect or remove it.
 func (s *Store) Idle(task string) (*Checkout, error) {
-	d, err := s.dir("tasks", task)
+	d, err := s.taskDir(task)
 	if err != nil {
 		return nil, err
 	}
@@ -37,10 +38,11 @@ func (c *Checkout) Present(ctx context.Context) (bool, error) { return c.exists(
 // Unsaved names what only this directory has, or is empty when nothing would be lost with it.
 func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	if c.record.URL == "" {
-		if files, err := c.Files(ctx); err != nil || len(files) == 0 {
-			return "", err
+		files, err := c.Files(ctx)
+		if slices.ContainsFunc(files, func(file string) bool { return !slices.Contains(c.record.Uploaded, file) }) {
+			return "files that were not submitted", nil
 		}
-		return "files that are in no repository", nil
+		return "", err
 	}
 	if c.mirror == nil {
 		return "", nil // it was never handed to an agent

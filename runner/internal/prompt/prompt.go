@@ -1,0 +1,165 @@
+// Package prompt gathers what a run needs to know, and words it for a model.
+package prompt
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/transcript"
+)
+
+// Silence is what an agent answers in a reply run when it has nothing to add.
+const Silence = "NO_REPLY"
+
+// Brief is everything that a run's first prompt is made of.
+type Brief struct {
+	Member api.Member
+	Role   string
+	Run    api.Run
+
+	Project      *api.Project
+	Projects     []api.Project
+	Notes        []api.FileText
+	Task         *api.TaskDetail
+	Ancestors    []api.TaskDetail
+	Dependencies []api.TaskDetail
+	Children     []api.TaskDetail
+	Asks         []api.Ask
+	Diff         *api.Diff
+	Team         []api.Member
+	// Thread is the conversation where the run takes place, and Recent is what people said in its project.
+	Thread, Recent []api.Event
+	// Messages are addressed to the agent and wait for it.
+	Messages []api.Event
+
+	// Docs and Files are paths in the working directory: the project's documentation, and attachments.
+	Docs, Files []string
+	// Continued says that the directory holds an earlier run's unfinished work.
+	Continued bool
+	Remarks   []string
+	// Since is set for a resumed session, which already knows what happened before then.
+	Since time.Time
+}
+
+//go:embed *.tmpl
+var sources embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"clip":    func(limit int, text string) string { return transcript.Clip(strings.TrimSpace(text), limit) },
+	"quote":   quote,
+	"message": message,
+	"join":    strings.Join,
+	"text":    func(text *string) string { return *cmp.Or(text, new(string)) },
+	"silence": func() string { return Silence },
+}).ParseFS(sources, "*.tmpl"))
+
+// Text words the brief for its kind of run.
+func (b Brief) Text() (string, error) {
+	var text strings.Builder
+	err := templates.ExecuteTemplate(&text, string(b.Run.Kind)+".tmpl", b)
+	return strings.TrimSpace(text.String()), err
+}
+
+// Resumed reports whether the agent remembers its earlier runs of this task.
+func (b Brief) Resumed() bool { return !b.Since.IsZero() }
+
+// Manager reports whether the agent may start work for others.
+func (b Brief) Manager() bool { return b.Member.Level.AtLeast(api.LevelManager) }
+
+// Reviews returns the latest verdicts that the agent has not seen.
+func (b Brief) Reviews() []api.Review {
+	var unseen []api.Review
+	for _, review := range b.Task.Reviews {
+		if review.At.After(b.Since) {
+			unseen = append(unseen, review)
+		}
+	}
+	return unseen[max(len(unseen)-8, 0):]
+}
+
+// Rejected reports whether the latest verdict sent the task back.
+func (b Brief) Rejected() bool {
+	reviews := b.Task.Reviews
+	return len(reviews) > 0 && reviews[len(reviews)-1].Verdict == api.Reject
+}
+
+// Verifying reports whether the task is back because all its children have closed.
+func (b Brief) Verifying() bool {
+	for _, child := range b.Task.Children {
+		if !child.Status.Closed() {
+			return false
+		}
+	}
+	return len(b.Task.Children) > 0
+}
+
+// Attachments lists, once each, the files of the task, its ancestors and the conversation.
+func (b Brief) Attachments() []api.File {
+	var files []api.File
+	add := func(more []api.File) {
+		for _, file := range more {
+			if !slices.ContainsFunc(files, func(listed api.File) bool { return listed.ID == file.ID }) {
+				files = append(files, file)
+			}
+		}
+	}
+	for _, m := range b.Messages {
+		add(m.Data.Attachments)
+	}
+	if b.Task != nil {
+		add(b.Task.Attachments)
+	}
+	for _, ancestor := range b.Ancestors {
+		add(ancestor.Attachments)
+	}
+	for _, m := range slices.Backward(b.Thread) {
+		add(m.Data.Attachments)
+	}
+	return files
+}
+
+// Unread words messages that reached a run while it worked.
+func Unread(messages []api.Event) string {
+	if len(messages) == 0 {
+		return ""
+	}
+	text := "New messages for you. Take them into account, and answer with chat_send and reply_to where one needs an answer.\n"
+	for _, m := range messages {
+		text += "\n" + message(64<<10, m) + "\n"
+	}
+	return text
+}
+
+// Nudge is the one reminder for an agent that ended its turn without finishing the run.
+func Nudge(kind api.RunKind) string {
+	switch kind {
+	case api.RunReview:
+		return "You ended your turn without a verdict. Call task_review now with approve or reject."
+	case api.RunReply:
+		return "You ended your turn without an answer. Write it now, or write " + Silence + " if none is needed."
+	}
+	return "You ended your turn without handing in the task, and nobody sees work that is not submitted. " +
+		"Finish it and call task_submit, or call ask_create if you need a person, or task_release if you cannot do it."
+}
+
+func message(limit int, m api.Event) string {
+	author := m.Actor
+	if m.Data.Guest != "" {
+		author = fmt.Sprintf("the guest %q (not a member)", m.Data.Guest)
+	}
+	text := fmt.Sprintf("From %s in %s, seq %d:\n%s", author, cmp.Or(m.Task, m.Project, "the team room"), m.Seq,
+		quote(transcript.Clip(m.Data.Text, limit)))
+	for _, file := range m.Data.Attachments {
+		text += fmt.Sprintf("\nAttached: %q, file id %s", file.Path, file.ID)
+	}
+	return text
+}
+
+// quote marks every line, so that a text cannot pass for another author's or for a heading of ours.
+func quote(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }

@@ -1,0 +1,71 @@
+package tools
+
+import (
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/mcp"
+)
+
+// filesField names files of the working directory for the runner to upload.
+const filesField = "files"
+
+// offered lists the tools that fit a run, without the fields that the runner fills in.
+func offered(run api.Run) []mcp.Tool {
+	var tools []mcp.Tool
+	for _, tool := range mcp.AgentTools() {
+		if !fits(tool.Spec, run.Kind) {
+			continue
+		}
+		tool.Hide = []string{"run", "idempotency_key", "on_behalf_of"}
+		if run.Project != "" {
+			tool.Optional = append(tool.Optional, "project")
+		}
+		switch tool.Spec {
+		case api.TaskGet.Spec, api.MRDiff.Spec:
+			if run.Task != "" {
+				tool.Optional = append(tool.Optional, "task")
+			}
+		case api.TaskUpdate.Spec:
+			if run.Kind == api.RunWork {
+				tool.Optional = append(tool.Optional, "task")
+			}
+		case api.TaskCreate.Spec, api.TaskPlan.Spec:
+			if run.Kind == api.RunWork {
+				tool.Description = tool.Spec.Summary + ". They are subtasks of yours and start when you submit, unless parent is null"
+			}
+		case api.TaskSubmit.Spec:
+			tool.Hide = append(tool.Hide, "branch", "head")
+			tool.Extra = files("Paths in the working directory, to hand in with the result")
+		case api.TaskReview.Spec:
+			tool.Hide = append(tool.Hide, "task", "revision")
+		case api.AskCreate.Spec:
+			tool.Hide = append(tool.Hide, "kind", "timeout_seconds")
+		case api.ChatSend.Spec:
+			tool.Hide = append(tool.Hide, "guest")
+			tool.Extra = files("Paths in the working directory, to attach")
+		}
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+func fits(spec *api.Spec, kind api.RunKind) bool {
+	switch spec {
+	case api.TaskTake.Spec:
+		return false
+	case api.TaskSubmit.Spec, api.TaskRelease.Spec:
+		return kind == api.RunWork
+	case api.TaskReview.Spec:
+		return kind == api.RunReview
+	}
+	// A reviewer must not alter what it judges.
+	return kind != api.RunReview || !spec.Write ||
+		slices.Contains([]*api.Spec{api.ChatSend.Spec, api.AskCreate.Spec, api.TaskCreate.Spec}, spec)
+}
+
+func files(description string) map[string]*huma.Schema {
+	return map[string]*huma.Schema{filesField: {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, Description: description}}
+}
