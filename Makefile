@@ -1,0 +1,69 @@
+# `make help` lists the targets. Outside programs and tools are kept in TEAMBOARD_CACHE.
+
+export TEAMBOARD_CACHE ?= $(HOME)/.cache/teamboard
+TOOLS := $(TEAMBOARD_CACHE)/bin
+# Never ./...: that would walk web/node_modules.
+PACKAGES := ./api/... ./bridges/... ./cmd/... ./internal/... ./mcp/... ./migrations/... ./runner/... ./server/... ./web
+E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))
+NODE_MODULES := web/node_modules/.package-lock.json
+
+.PHONY: help run build test e2e e2e-install e2e-agents lint generate tools web demo bench soak dist screenshots
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+run: build ## Start the tracker; flags go in ARGS
+	PATH="$(CURDIR)/bin:$$PATH" exec bin/teamboard serve $(ARGS)
+
+build: ## Build the programs into bin/
+	go build -o bin/ ./cmd/teamboard ./cmd/teamboard-runner
+
+test: $(NODE_MODULES) ## Run the Go tests, with the race detector on real PostgreSQL, and the web tests
+	go test -race -timeout 20m $(PACKAGES)
+	cd web && npm test
+
+e2e: build e2e-install ## Run the end-to-end tests with real OpenCode, Gitea, S3 and Chromium
+	go test -tags e2e -run '^TestE2E' -timeout 20m $(E2E_PACKAGES)
+	cd web && TEAMBOARD_BIN="$(CURDIR)/bin/teamboard" npm run e2e
+
+e2e-install: $(NODE_MODULES)
+	@set -e; for script in $(filter-out scripts/install-agents.sh,$(wildcard scripts/install-*.sh)); do echo "sh $$script"; sh $$script; done
+
+e2e-agents: ## Run every preset with its real agent program
+	sh scripts/install-agents.sh
+	go test -tags e2e,agents -run '^TestAgents' -timeout 30m -v ./runner/internal/agent ./cmd/e2e
+
+lint: tools $(NODE_MODULES) ## Run the linters, find stale generated files, and check the API's compatibility
+	$(TOOLS)/golangci-lint run $(PACKAGES)
+	cd web && npm run lint && npm run typecheck
+	sh scripts/check-generated.sh
+	go run ./cmd/apicheck api/baseline.json api/openapi.json
+
+generate: tools $(NODE_MODULES) ## Regenerate queries, the OpenAPI document, the web types and web/dist
+	@set -e; for config in $$(find server -name sqlc.yaml); do echo "sqlc $$config"; $(TOOLS)/sqlc generate --file $$config; done
+	go run ./cmd/openapi
+	cd web && npm run generate && npm run build
+
+tools:
+	@sh scripts/build-tools.sh
+
+web: $(NODE_MODULES) ## Build the web application into web/dist
+	cd web && npm run build
+
+demo: ## Start a board on which scripted agents work
+	go run ./cmd/demo $(ARGS)
+
+bench: ## Measure a real server against its baselines
+	go run ./cmd/bench $(ARGS)
+
+soak: ## Run the long fault test
+	go test -tags e2e,soak -timeout 0 -count 1 -v ./cmd/faults
+
+dist: ## Build the release archives and their checksums into dist/
+	sh scripts/dist.sh dist
+
+screenshots: $(NODE_MODULES) ## Take the pictures in docs/ again
+	go run ./cmd/demo --screenshots docs/images
+
+$(NODE_MODULES): web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
