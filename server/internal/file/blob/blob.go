@@ -76,6 +76,7 @@ type Upload struct {
 	Info
 	file    *os.File
 	backend backend
+	kept    bool
 }
 
 // Spool reads r to a temporary file, since content's name is known only at its end.
@@ -98,8 +99,14 @@ func (s *Store) Spool(r io.Reader) (*Upload, error) {
 // Content reads the upload from its beginning.
 func (u *Upload) Content() io.Reader { return io.NewSectionReader(u.file, 0, u.Size) }
 
-// Keep stores the upload durably.
-func (u *Upload) Keep(ctx context.Context) error { return u.backend.put(ctx, u.file, u.Info) }
+// Keep stores the upload durably, unless it already has.
+func (u *Upload) Keep(ctx context.Context) (err error) {
+	if !u.kept {
+		err = u.backend.put(ctx, u.file, u.Info)
+		u.kept = err == nil
+	}
+	return err
+}
 
 // Discard removes the temporary file. What it fails to remove, ClearSpool does.
 func (u *Upload) Discard() {

@@ -1,0 +1,91 @@
+-- name: FileGet :one
+select * from files where id = $1;
+
+-- name: FileCurrent :one
+select files.* from file_tree t join files on files.id = t.file where t.project = $1 and t.path = $2;
+
+-- name: FileVersion :one
+select * from files where project = $1 and path = $2 and version = @version::bigint and version > 0 and not draft;
+
+-- name: FileVersions :many
+select * from files
+where project = @project and path = @path and version < @before::bigint and version > 0 and not draft
+order by version desc limit @most::int;
+
+-- name: FileLastVersion :one
+select coalesce(max(version), 0)::int from files where project = $1 and path = $2 and version > 0 and not draft;
+
+-- name: FileList :many
+-- A task's drafts stand in for the files that they would replace.
+select files.* from (
+    select distinct on (path) path, file from (
+        (select t.path, t.file, 1 as place from file_tree t
+        where t.project = @project and t.path > @after::text and t.path >= @prefix::text and t.path < @prefix::text || chr(1114111)
+        order by t.path limit @most::int)
+        union all
+        select d.path, d.file, case when d.conflicted then 2 else 0 end from file_drafts d
+        where d.task = @task and d.task <> '' and d.path > @after::text and starts_with(d.path, @prefix::text)
+    ) candidates order by path, place
+) listed join files on files.id = listed.file
+order by listed.path limit @most::int;
+
+-- name: FileInTheWay :one
+-- A file where this path needs a folder, or one inside the folder that this path names.
+select path from file_tree
+where project = @project and (path = any(@folders::text[]) or (path > @path::text || '/' and path < @path::text || '0'))
+limit 1;
+
+-- name: FileInsert :one
+insert into files (id, project, path, version, size, sha256, content_type, draft, created_by)
+values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning *;
+
+-- name: FilePublish :one
+with placed as (
+    insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = @id
+    on conflict (project, path) do update set file = excluded.file
+), settled as (delete from file_drafts where file = @id)
+update files set draft = false, version = @version where files.id = @id returning *;
+
+-- name: FileRemove :exec
+delete from file_tree where project = $1 and path = $2;
+
+-- name: FileRename :exec
+-- The versions continue those of a deleted file that had the new path.
+update files set path = @new_path, version = version + @earlier
+where project = @project and path = @path and version > 0 and not draft;
+
+-- name: TaskGet :one
+select key, project, holder from tasks where key = upper(@key::text);
+
+-- name: TasksHeld :many
+select task from runs where member = $1 and project = $2 and kind = 'work' and ended_at is null;
+
+-- name: DraftGet :one
+select sqlc.embed(files), d.base, d.conflicted from file_drafts d join files on files.id = d.file
+where d.task = $1 and d.task <> '' and d.path = $2;
+
+-- name: DraftList :many
+select sqlc.embed(files), d.base from file_drafts d join files on files.id = d.file
+where d.task = $1 and d.task <> '' order by d.path;
+
+-- name: DraftLoose :one
+select d.path, d.base from file_drafts d join files on files.id = d.file
+where d.file = $1 and d.task = '' and files.project = $2 and files.created_by = $3;
+
+-- name: DraftInsert :exec
+insert into file_drafts (file, task, path, base) values ($1, $2, $3, $4)
+on conflict (file) do update set task = excluded.task;
+
+-- name: DraftDrop :exec
+delete from file_drafts where task = $1 and task <> '' and path = $2;
+
+-- name: DraftConflicted :exec
+update file_drafts set conflicted = true where file = $1;
+
+-- name: UploadBegin :exec
+insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now();
+
+-- name: UploadsForget :many
+-- Returns the content that no row came to name.
+with old as (delete from file_uploads where at < now() - interval '1 day' returning sha256)
+select old.sha256 from old where not exists (select from files where files.sha256 = old.sha256);

@@ -1,0 +1,41 @@
+package file
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"uix.su/teamboard/api"
+)
+
+// cleanPath accepts only what is safe to make a real file of. It composes
+// letters, since macOS spells й as two characters.
+func cleanPath(field, path string) (string, error) {
+	if !utf8.ValidString(path) || strings.ContainsFunc(path, func(r rune) bool {
+		return r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}) {
+		return "", api.Invalid(field, "must be UTF-8 with no backslash or control character")
+	}
+	if path = norm.NFC.String(path); len(path) > 1000 {
+		return "", api.Invalid(field, "is longer than 1000 bytes")
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if strings.TrimSpace(name) == "" || name == "." || name == ".." || len(name) > 255 {
+			return "", api.Invalid(field, "must be like docs/plan.md: names of 1 to 255 bytes between single slashes, with no . or ..")
+		}
+	}
+	return path, nil
+}
+
+// folders lists the folders that a path lies in.
+func folders(path string) []string {
+	var all []string
+	for i, r := range path {
+		if r == '/' {
+			all = append(all, path[:i])
+		}
+	}
+	return all
+}

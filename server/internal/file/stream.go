@@ -1,0 +1,124 @@
+package file
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+)
+
+var (
+	putSpec = &api.Spec{Name: "file.put", Level: api.LevelWorker, Write: true, Bridge: true, Delegate: true}
+	getSpec = &api.Spec{Name: "file.get", Level: api.LevelViewer}
+)
+
+// Upload serves PUT at api.FileURL.
+func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Request) error {
+	ctx := request.Context()
+	at, envelope, err := parse(request)
+	if err != nil {
+		return err
+	}
+	to := target{project: at.project, path: at.path, task: at.task, version: at.version}
+	if to.attachment, err = strconv.ParseBool(cmp.Or(request.URL.Query().Get("attachment"), "false")); err != nil {
+		return api.Invalid("attachment", "must be true or false")
+	}
+
+	// Refuse before the content travels. A key is judged with the content, and
+	// its repeat is answered even if the run or the version has moved on.
+	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: putSpec.Name}, putSpec, envelope, func(c *call.Call) error {
+		return c.Read(ctx, func(tx *call.Tx) error {
+			_, err := place(ctx, tx, to, api.File{ContentType: plainText})
+			return err
+		})
+	})
+	if code := api.CodeOf(err); err != nil && (req.IdempotencyKey == "" || (code != api.CodeLeaseLost && code != api.CodeConflict)) {
+		return err
+	}
+	if request.ContentLength > r.maxBytes {
+		return r.tooLarge()
+	}
+
+	upload, err := r.blobs.Spool(http.MaxBytesReader(w, request.Body, r.maxBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return r.tooLarge()
+	} else if _, ours := errors.AsType[*fs.PathError](err); ours {
+		return r.unavailable(ctx, err)
+	} else if err != nil {
+		return api.Errorf(api.CodeInvalid, "the upload broke off, and nothing was stored; send it again")
+	}
+	defer upload.Discard()
+	req.Input = []byte(request.URL.RequestURI() + " " + upload.SHA256)
+	file, err := r.pipeline.Route(ctx, req, putSpec, envelope, func(c *call.Call) error {
+		_, err := r.keep(ctx, c, to, upload)
+		return err
+	})
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(file) // The file is stored, whether or not the client hears it.
+	}
+	return err
+}
+
+func (r *Rules) tooLarge() error {
+	return api.Errorf(api.CodeTooLarge, "a file is at most %d bytes on this server", r.maxBytes)
+}
+
+// Download serves GET at api.FileURL and api.AttachmentURL.
+func (r *Rules) Download(w http.ResponseWriter, request *http.Request, req call.Request) error {
+	ctx := request.Context()
+	at, envelope, err := parse(request)
+	if err != nil {
+		return err
+	}
+	var file api.File
+	_, err = r.pipeline.Route(ctx, req, getSpec, envelope, func(c *call.Call) error {
+		return c.Read(ctx, func(tx *call.Tx) (err error) {
+			file, err = find(ctx, tx, at)
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	content, err := r.open(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+
+	served, disposition := presentation(file.ContentType)
+	header := w.Header()
+	header.Set("Content-Type", served)
+	header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": path.Base(file.Path)}))
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; media-src 'self'; img-src 'self'; style-src 'unsafe-inline'")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "private, no-cache")
+	header.Set("ETag", strconv.Quote(file.SHA256))
+	http.ServeContent(w, request, "", time.Time{}, content)
+	return nil
+}
+
+func parse(request *http.Request) (at address, envelope api.Write, err error) {
+	query := request.URL.Query()
+	for name := range query {
+		if !slices.Contains([]string{"run", "task", "attachment", "on_behalf_of", "version"}, name) {
+			return at, envelope, api.Invalid(strconv.Quote(call.Clip(name, 40)), "is not a parameter of this address")
+		}
+	}
+	at = address{id: request.PathValue("id"), project: request.PathValue("project"), path: request.PathValue("path"), task: query.Get("task")}
+	if query.Has("version") {
+		if at.version, err = strconv.ParseInt(query.Get("version"), 10, 64); err != nil || at.version < 1 {
+			return at, envelope, api.Invalid("version", "must be a number from 1")
+		}
+	}
+	return at, api.Write{Run: query.Get("run"), OnBehalfOf: query.Get("on_behalf_of")}, call.CheckText("the address", at.id+" "+at.task)
+}

@@ -1,0 +1,172 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/search/searchdb"
+)
+
+const (
+	// candidates is how many of the newest matches are ranked: so many by title, and so many more by any text.
+	candidates = 300
+	maxTerms   = 12
+	// patience is how long a search waits for an index that is far behind, as after an import.
+	patience = 5 * time.Second
+	// useIndexes overrules a plan that was cached while the tables were small, and the compiling that a guessed cost would start.
+	useIndexes = "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+)
+
+type candidate struct {
+	searchdb.CandidatesRow
+	score int
+}
+
+func (x *index) search(ctx context.Context, c *call.Call, in api.BoardSearchInput) (page api.List[api.Hit], err error) {
+	if err := x.catchUp(ctx, patience); err != nil {
+		return page, err
+	}
+	err = c.Read(ctx, func(tx *call.Tx) error {
+		tx.OpenWith(useIndexes)
+		page, err = find(ctx, tx, in)
+		return err
+	})
+	return page, err
+}
+
+func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.List[api.Hit], err error) {
+	var projects []string
+	if in.Project != "" {
+		project, err := tx.Project(in.Project)
+		if err != nil {
+			return page, err
+		}
+		projects = []string{project.Key}
+	} else if tx.Actor.Projects != nil {
+		projects = append([]string{""}, tx.Actor.Projects...)
+	}
+	from, err := call.After[uint16](ctx, tx, in.Page)
+	if err != nil {
+		return page, err
+	}
+	terms, err := parse(ctx, tx, in.Q)
+	if err != nil {
+		return page, err
+	}
+	found, err := rank(ctx, tx, in.Q, terms, projects)
+	if err != nil {
+		return page, err
+	}
+	start := min(int(*cmp.Or(from, new(uint16))), len(found))
+	var kinds, refs []string
+	for _, c := range found[start:min(start+in.Size()+1, len(found))] {
+		kinds, refs = append(kinds, c.Kind), append(refs, c.Ref)
+	}
+	entries, err := searchdb.New(tx).EntriesGet(ctx, kinds, refs)
+	if err != nil {
+		return page, err
+	}
+	hits := make([]api.Hit, len(entries))
+	for i, e := range entries {
+		hits[i] = hit(e, terms)
+	}
+	return call.List(ctx, tx, in.Page, hits, func(i int) int { return start + i + 1 })
+}
+
+// parse drops words such as "the" and "и", unless the query has no others.
+func parse(ctx context.Context, tx *call.Tx, q string) ([]term, error) {
+	var all []string
+	for word := range words(q) {
+		if len(all) < maxTerms && !slices.Contains(all, word.folded) {
+			all = append(all, word.folded)
+		}
+	}
+	stems, err := searchdb.New(tx).Stems(ctx, all)
+	telling := slices.ContainsFunc(stems, func(stem string) bool { return stem != "" })
+	var terms []term
+	for i, stem := range stems {
+		if stem != "" || !telling {
+			terms = append(terms, newTerm(all[i], cmp.Or(stem, all[i])))
+		}
+	}
+	return terms, err
+}
+
+// rank orders the matches within projects: a task named by its key, then
+// titles before other text, whole words before prefixes, and newer before older.
+func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string) ([]candidate, error) {
+	if len(terms) == 0 {
+		return nil, nil
+	}
+	db := searchdb.New(tx)
+	keys := strings.Fields(strings.ToUpper(q))
+	named, err := db.EntriesGet(ctx, slices.Repeat([]string{api.HitTask}, len(keys)), keys)
+	if err != nil {
+		return nil, err
+	}
+	var found []candidate
+	seen := map[string]bool{}
+	add := func(row searchdb.CandidatesRow, score int) {
+		if !seen[row.Kind+row.Ref] {
+			seen[row.Kind+row.Ref], found = true, append(found, candidate{row, score})
+		}
+	}
+	for _, task := range named {
+		if projects == nil || slices.Contains(projects, task.Project) {
+			add(searchdb.CandidatesRow{Kind: task.Kind, Ref: task.Ref}, 1000)
+		}
+	}
+	at, err := db.PositionGet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, place := range []string{inTitle, anywhere} {
+		query := searchdb.CandidatesParams{Query: tsquery(terms, place, true), Exact: tsquery(terms, place, false), Newest: at.LastID / shelfSize, Most: candidates}
+		if projects != nil {
+			query.Query += " & " + anyOf(inProject, projects)
+		}
+		rows, err := db.Candidates(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			add(row, score(row, place))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int { return b.score - a.score })
+	return found, nil
+}
+
+func score(row searchdb.CandidatesRow, place string) (score int) {
+	if row.Exact {
+		score += 50
+	}
+	if row.Kind != api.HitMessage {
+		score++
+	}
+	if place == inTitle {
+		// The fewer other words a title has, the more it is about these.
+		score += 140 - min(len(strings.Fields(row.Title)), 40)
+	}
+	return score
+}
+
+func hit(e searchdb.EntriesGetRow, terms []term) api.Hit {
+	h := api.Hit{Kind: e.Kind, Project: e.Project, Task: e.Task, Title: e.Title}
+	switch e.Kind {
+	case api.HitMessage:
+		h.Seq, _ = strconv.ParseInt(e.Ref, 10, 64) // The index wrote it from a number.
+	case api.HitFile:
+		h.Path = e.Title
+	}
+	if h.Snippet, h.Matches = snippet(e.Body, terms); len(h.Matches) == 0 && e.Kind != api.HitMessage {
+		h.Snippet, h.Matches = snippet(e.Title, terms)
+	}
+	return h
+}
