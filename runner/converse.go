@@ -53,8 +53,10 @@ func (r *run) converse(ctx context.Context, brief *prompt.Brief) (err error) {
 	}
 	defer c.endpoint.Close()
 	if err := c.start(ctx); err != nil {
+		r.w.misfires.Add(1)
 		return fmt.Errorf("start the agent: %w", err)
 	}
+	r.w.misfires.Store(0)
 	defer func() { c.close(err != nil && ctx.Err() == nil && agent.Cause(err) == "") }()
 
 	if c.session.Resumed() {

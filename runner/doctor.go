@@ -124,7 +124,7 @@ func (d *doctor) agent(ctx context.Context, w *worker) {
 	if !d.check("agent program", w.findProgram(ctx), "Put it on PATH, or give its path in command.") {
 		return
 	}
-	dir, err := w.store.Scratch(ctx, nil)
+	dir, err := w.store.Scratch(ctx, nil, false)
 	if err == nil {
 		err = errors.Join(w.tryAgent(ctx, dir), dir.Remove(ctx))
 	}

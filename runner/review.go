@@ -33,7 +33,7 @@ func (r *run) openSubmission(ctx context.Context, submitted []api.File) error {
 }
 
 func (r *run) openScratch(ctx context.Context) (err error) {
-	if r.dir, err = r.w.store.Scratch(ctx, r.Git); err != nil {
+	if r.dir, err = r.w.store.Scratch(ctx, r.Git, r.Kind == api.RunReply); err != nil {
 		return fmt.Errorf("prepare the checkout: %w", err)
 	}
 	return nil

@@ -83,6 +83,10 @@ func (w *worker) fill(ctx, last context.Context, slots int, take func(context.Co
 }
 
 func (w *worker) takeTask(ctx context.Context) (offer, error) {
+	// An agent that cannot start would otherwise race through the attempts of every task.
+	if misfires := w.misfires.Load(); misfires > 2 {
+		pause(ctx, time.Second<<min(misfires-3, 9))
+	}
 	in := api.TaskTakeInput{Kinds: slices.Clone(w.role.Takes), RoutedOnly: w.role.RoutedOnly, WaitSeconds: takeWaitSeconds}
 	if !w.agent.hasModel() {
 		in.Kinds, in.RoutedOnly = []api.RunKind{api.RunWork}, true

@@ -33,6 +33,8 @@ type worker struct {
 	lock   *os.File
 	// untidy names tasks whose checkouts may have become needless.
 	untidy chan string
+	// misfires counts the failures in a row to start the agent.
+	misfires atomic.Int32
 
 	mu   sync.Mutex
 	runs map[string]*run

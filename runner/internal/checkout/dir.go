@@ -15,6 +15,8 @@ import (
 type Dir struct {
 	Path  string
 	store *Store
+	// shallow leaves the history out.
+	shallow bool
 }
 
 // inside enters the directory of file $1, and refuses one that a link leads out of the checkout.

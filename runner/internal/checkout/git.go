@@ -51,6 +51,11 @@ func (d Dir) receive(ctx context.Context, m *mirror, refs map[string]string) err
 		wanted = append(wanted, commit)
 		fmt.Fprintf(&updates, "update %s\x00%s\x00\x00", ref, commit)
 	}
+	if d.shallow {
+		if err := d.Write(ctx, ".git/shallow", strings.NewReader(strings.Join(wanted, "\n")+"\n")); err != nil {
+			return err
+		}
+	}
 	if err := d.transfer(ctx, m, wanted, m.git, d.gitWith, "index-pack", "--stdin"); err != nil {
 		return err
 	}
@@ -73,6 +78,9 @@ func (d Dir) transfer(ctx context.Context, m *mirror, wanted []string, from, to 
 	for _, commit := range wanted {
 		if !commitID.MatchString(commit) {
 			return fmt.Errorf("%.80q is not a commit", commit)
+		}
+		if d.shallow {
+			revisions += "--shallow " + commit + "\n"
 		}
 		revisions += commit + "\n"
 	}

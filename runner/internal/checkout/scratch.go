@@ -12,9 +12,10 @@ import (
 )
 
 // Scratch makes a directory for a run that keeps nothing: at git.Head, else at
-// git.Start, or empty when git is nil. The caller removes it, also after an error.
-func (s *Store) Scratch(ctx context.Context, git *api.RunGit) (Dir, error) {
-	d := Dir{Path: path.Join(s.Root, "scratch", strings.ToLower(rand.Text()[:10])), store: s}
+// git.Start, or empty when git is nil. A shallow one has no history, and is
+// quick to make from a large repository. The caller removes it, also after an error.
+func (s *Store) Scratch(ctx context.Context, git *api.RunGit, shallow bool) (Dir, error) {
+	d := Dir{Path: path.Join(s.Root, "scratch", strings.ToLower(rand.Text()[:10])), store: s, shallow: shallow}
 	if err := d.create(ctx); err != nil || git == nil {
 		return d, err
 	}
