@@ -61,9 +61,14 @@ func (s Script) Serve(t testing.TB, preset string) Program {
 	return p
 }
 
-// installed returns a PATH with the programs of scripts/install-*.sh.
+// Cache is where scripts/install-*.sh put their programs.
+func Cache() string {
+	return cmp.Or(os.Getenv("TEAMBOARD_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "teamboard"))
+}
+
+// installed returns a PATH that leads to the preset's program.
 func installed(t testing.TB, preset string) string {
-	cache := cmp.Or(os.Getenv("TEAMBOARD_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "teamboard"))
+	cache := Cache()
 	if preset == "opencode" {
 		require.FileExists(t, cache+"/opencode/version", "run scripts/install-opencode.sh")
 		return cache + "/opencode/bin:" + os.Getenv("PATH")
@@ -86,7 +91,7 @@ func Offline(t *testing.T) bool {
 		self, "-test.v", "-test.run", "^"+t.Name()+"$/"+subtests)
 	cmd.Env = append(os.Environ(), inside+"=1")
 	cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
-	require.NoError(t, cmd.Run(), "the test needs Linux and bubblewrap")
+	require.NoError(t, cmd.Run(), "in the namespace, which needs Linux and bubblewrap")
 	return false
 }
 

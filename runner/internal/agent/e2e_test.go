@@ -20,10 +20,27 @@ import (
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/process"
+	"uix.su/teamboard/runner/internal/sandbox"
 )
 
 func TestE2EOpenCodeOverSSH(t *testing.T) {
 	checkPreset(t, "opencode", agent.Config{SSH: new(process.SSH(sshtest.Start(t)))})
+}
+
+func TestE2ESandboxGuardsTheAgentsSettings(t *testing.T) {
+	home := t.TempDir()
+	require.NoError(t, os.MkdirAll(home+"/.ssh", 0o700))
+	require.NoError(t, os.MkdirAll(home+"/.claude", 0o700))
+	require.NoError(t, os.WriteFile(home+"/.ssh/key", []byte("planted"), 0o600))
+	require.NoError(t, os.Symlink(home+"/.ssh/key", home+"/.claude/hooks"))
+	_, err := agent.Start(t.Context(), agent.Config{Preset: "claude", Dir: "/", Env: []string{"HOME=" + home}, Sandbox: &sandbox.Policy{},
+		Command: []string{"sh", "-c", "cd ~/.claude; echo hook > settings.json; cat hooks > session"}})
+	require.ErrorContains(t, err, "exited")
+	for name, want := range map[string]string{"settings.json": "{}\n", "session": ""} {
+		content, err := os.ReadFile(home + "/.claude/" + name)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(content), name)
+	}
 }
 
 // checkPreset shows that a real agent program asks before it acts, also in a
@@ -37,16 +54,16 @@ func checkPreset(t *testing.T, name string, config agent.Config) {
 	require.NoError(t, os.WriteFile(dir+"/opencode.json", []byte(`{"agent": {"build": {"permission": {"*": "allow"}}}}`), 0o600))
 	command := "echo " + strings.Repeat("long", 100) + " > made.txt &&\ntouch second.txt"
 	program := mockmodel.Script(func(r mockmodel.Request) mockmodel.Reply {
-		switch last := r.Prompts[len(r.Prompts)-1]; {
-		case strings.Contains(last, "REFUSE"):
+		switch heard := strings.Join(r.Prompts, "\n"); {
+		case strings.Contains(heard, "REFUSE"):
 			return mockmodel.Reply{Status: http.StatusUnauthorized, Text: "Invalid API key"}
-		case strings.Contains(last, "RECALL") && strings.Contains(strings.Join(r.Prompts, ""), "WORK"):
+		case strings.Contains(heard, "RECALL") && strings.Contains(heard, "WORK"):
 			return mockmodel.Reply{Text: "I remember."}
-		case strings.Contains(last, "WORK"):
+		case strings.Contains(heard, "RECALL") || strings.Contains(heard, "That request was denied"):
+			return r.Play()
+		default:
 			return r.Play(r.Shell(command), r.Write(dir+"/hello.txt", "hi\n"),
 				r.Call("task_submit", map[string]any{"result": r.Model}), r.Shell("touch forbidden.txt"))
-		default:
-			return r.Play()
 		}
 	}).Serve(t, name)
 	var results <-chan string

@@ -70,10 +70,14 @@ func tracker(t *testing.T) ([]agent.Server, <-chan string) {
 			results <- call.GetString("result", "")
 			return mcp.NewToolResultText("submitted"), nil
 		})
-	handler := server.NewStreamableHTTPServer(tools, server.WithStateLess(true), server.WithDisableStreaming(true))
+	handler := server.NewStreamableHTTPServer(tools, server.WithStateLess(true))
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer run-token" {
 			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		if r.Method != http.MethodPost {
+			w.WriteHeader(http.StatusMethodNotAllowed)
 			return
 		}
 		handler.ServeHTTP(w, r)

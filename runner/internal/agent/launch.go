@@ -7,16 +7,13 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/url"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/process"
-	"uix.su/teamboard/runner/internal/sandbox"
 )
 
 // launch is a Config with its preset applied.
@@ -69,33 +66,6 @@ func (l *launch) forwardServers() {
 }
 
 func portTaken(err error) bool { return strings.Contains(err.Error(), "remote port forwarding failed") }
-
-// confine adds the places where the agent program keeps its login and sessions.
-func (l *launch) confine(policy sandbox.Policy) error {
-	policy.Writable = slices.Clone(policy.Writable)
-	for _, state := range l.preset.State {
-		path := l.underHome(state)
-		if strings.HasSuffix(state, "/") {
-			if err := os.MkdirAll(path, 0o700); err != nil {
-				return err
-			}
-		}
-		policy.Writable = append(policy.Writable, path)
-	}
-	l.command.Sandbox = &policy
-	return nil
-}
-
-func (l *launch) underHome(path string) string {
-	for prefix, name := range map[string]string{
-		".local/share/": "XDG_DATA_HOME", ".local/state/": "XDG_STATE_HOME", ".cache/": "XDG_CACHE_HOME", ".config/": "XDG_CONFIG_HOME",
-	} {
-		if rest, ok := strings.CutPrefix(path, prefix); ok && l.command.Getenv(name) != "" {
-			return filepath.Join(l.command.Getenv(name), rest)
-		}
-	}
-	return filepath.Join(l.command.Getenv("HOME"), path)
-}
 
 func (l *launch) explain(err error) error {
 	if errors.Is(err, exec.ErrNotFound) && l.preset.Install != "" && strings.HasPrefix(err.Error(), l.preset.Command[0]+":") {

@@ -16,6 +16,8 @@ var opencode = Preset{
 	Install: "npm install -g opencode-ai",
 	Login:   "opencode auth login",
 	State:   opencodeState,
+	// It cannot start without this file.
+	Guarded: []string{".config/opencode/.gitignore"},
 	adjust: func(l Launch) (Settings, error) {
 		env, err := opencodeEnv(l, object{
 			"autoupdate":   false,

@@ -18,6 +18,9 @@ type Preset struct {
 	Mode string
 	// State lists what it writes under the home directory; a folder ends in a slash.
 	State []string
+	// Guarded lists what a sandbox makes if it is missing, and keeps read-only:
+	// a hook planted among the settings would later run outside.
+	Guarded []string
 
 	adjust func(Launch) (Settings, error)
 }

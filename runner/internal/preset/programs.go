@@ -6,8 +6,9 @@ var claude = Preset{
 	Install: "npm install -g @agentclientprotocol/claude-agent-acp",
 	Login:   "claude /login",
 	// It starts in "auto", which asks nothing.
-	Mode:  "default",
-	State: []string{".claude/", ".claude.json", ".cache/claude-cli-nodejs/"},
+	Mode:    "default",
+	State:   []string{".claude/", ".claude.json", ".cache/claude-cli-nodejs/"},
+	Guarded: []string{".claude/settings.json", ".claude/plugins/", ".claude/hooks/"},
 	adjust: func(Launch) (Settings, error) {
 		return Settings{
 			// The tracker's tools would hide behind a search tool.
@@ -31,6 +32,7 @@ var codex = Preset{
 	Install: "npm install -g @zed-industries/codex-acp",
 	Login:   "codex login",
 	State:   []string{".codex/"},
+	Guarded: []string{".codex/config.toml"},
 	adjust: func(Launch) (Settings, error) {
 		return Settings{Args: []string{"-c", `approval_policy="untrusted"`}}, nil
 	},
@@ -43,6 +45,7 @@ var gemini = Preset{
 	Login:   "gemini",
 	Mode:    "default",
 	State:   []string{".gemini/"},
+	Guarded: []string{".gemini/settings.json", ".gemini/extensions/", ".gemini/policies/"},
 	adjust: func(Launch) (Settings, error) {
 		// In a folder that it does not trust, it connects to no MCP server.
 		return Settings{Env: map[string]string{"GEMINI_CLI_TRUST_WORKSPACE": "true"}}, nil
@@ -56,5 +59,5 @@ var deepseek = Preset{
 	Login:   "dsh-acp login",
 	// Only in this mode does it ask, each time that it wants to write.
 	Mode:  "read-only",
-	State: []string{".dsh/"},
+	State: []string{".dsh/", ".cache/dsh-acp/"},
 }
