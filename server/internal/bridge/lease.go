@@ -1,0 +1,67 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"crypto/subtle"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/bridge/bridgedb"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/store"
+)
+
+var (
+	errNoBridge = api.Errorf(api.CodeForbidden, "only a bridge, acting for itself, may call this")
+	errNoLease  = api.Errorf(api.CodeLeaseLost, "this instance does not hold the bridge's lease; wait, and call bridge.hold afresh")
+)
+
+func hold(ctx context.Context, tx *call.Tx, in api.BridgeHoldInput) (held api.BridgeHold, err error) {
+	if tx.Actor.Kind != api.KindBridge {
+		return held, errNoBridge
+	}
+	if err := bridgedb.New(tx).BridgeInsert(ctx, tx.Actor.Name, in.Service, newCode()); err != nil {
+		return held, err
+	}
+	before, err := bridgedb.New(tx).BridgeLock(ctx, tx.Actor.Name)
+	if err != nil {
+		return held, err
+	}
+	if before.Instance != in.Instance && (in.Renew || before.LeaseUntil.After(tx.Now())) {
+		return held, errNoLease
+	}
+	row := before
+	row.Service, row.Account, row.Warnings = in.Service, cmp.Or(in.Account, row.Account), append([]api.BridgeWarning{}, in.Warnings...)
+	row.Instance, row.LeaseUntil = in.Instance, tx.Now().Add(time.Duration(in.LeaseSeconds)*time.Second)
+	held.State = row.State
+	held.Bridge, err = write(ctx, tx, before, row)
+	return held, err
+}
+
+func pair(ctx context.Context, tx *call.Tx, in api.BridgePairInput) (api.Bridge, error) {
+	before, err := fenced(ctx, tx, in.BridgeWrite)
+	if err != nil {
+		return api.Bridge{}, err
+	}
+	right := subtle.ConstantTimeCompare([]byte(strings.ToUpper(in.Code)), []byte(before.SetupCode)) == 1
+	if in.Code != "" && (!right || before.Room != nil) {
+		return api.Bridge{}, api.Invalid("code", "this is not the set-up code; an owner sees it in the board's settings")
+	}
+	row := before
+	row.Room = &in.Room
+	return write(ctx, tx, before, row)
+}
+
+// fenced locks the caller's bridge, unless another instance has held its lease since this one.
+func fenced(ctx context.Context, tx *call.Tx, in api.BridgeWrite) (bridgedb.Bridge, error) {
+	if tx.Actor.Kind != api.KindBridge {
+		return bridgedb.Bridge{}, errNoBridge
+	}
+	row, err := bridgedb.New(tx).BridgeLock(ctx, tx.Actor.Name)
+	if store.Missing(err) || (err == nil && row.Instance != in.Instance) {
+		err = errNoLease
+	}
+	return row, err
+}

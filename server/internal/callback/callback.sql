@@ -1,0 +1,42 @@
+-- name: CallbackInsert :exec
+insert into callbacks (id, member, url, secret, types, delivered) values (@id, @member, @url, @secret, @types, @delivered);
+
+-- name: CallbackList :many
+select * from callbacks where (@member::text = '' or member = @member) and id > @after order by id limit @size::int;
+
+-- name: CallbackDelete :one
+delete from callbacks where id = @id returning *;
+
+-- name: CallbackResume :one
+update callbacks set given_up = false, failures = 0, retry_at = now() where id = @id returning *;
+
+-- name: CallbackListDue :many
+select c.id from callbacks c join members m on m.name = c.member, log_head
+where not m.disabled and not c.given_up and c.claimed_until <= now() and c.retry_at <= now()
+    and (c.delivered < log_head.seq or c.ping_at <= now());
+
+-- name: CallbackClaim :many
+update callbacks set claim = @claim, claimed_until = now() + interval '1 minute'
+where id = any(@ids::text[]) and not given_up and claimed_until <= now() and retry_at <= now()
+returning id;
+
+-- name: CallbackRenew :one
+update callbacks set claimed_until = now() + interval '1 minute' where id = @id and claim = @claim returning *;
+
+-- name: CallbackRelease :exec
+update callbacks set claim = '', claimed_until = now() where id = @id and claim = @claim;
+
+-- name: CallbackAdvance :exec
+update callbacks
+set delivered = greatest(delivered, @delivered), failures = 0, last_error = '',
+    delivered_at = case when @posted::boolean then now() else delivered_at end
+where id = @id and claim = @claim;
+
+-- name: CallbackPinged :exec
+update callbacks set ping_at = now() + make_interval(secs => @seconds::float8) where id = @id;
+
+-- name: CallbackFail :execrows
+update callbacks
+set failures = failures + 1, last_error = @last_error, given_up = @given_up,
+    retry_at = now() + make_interval(secs => @seconds::float8)
+where id = @id and claim = @claim;

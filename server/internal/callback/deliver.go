@@ -1,0 +1,113 @@
+package callback
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/callback/callbackdb"
+	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/store"
+)
+
+const (
+	// With the default back-off, the waits double from 5 s to an hour, and add up to about ten hours.
+	maxFailures = 20
+	maxBackoffs = 720
+	// shift is how long a job keeps its worker before it makes room for others.
+	shift = 30 * time.Second
+	// Four heartbeats between pings let one be lost before presence ends.
+	pingHeartbeats = 4
+)
+
+func (r *rules) work(ctx context.Context, job *river.Job[delivery]) error {
+	queries := callbackdb.New(r.pipeline.DB)
+	var err error
+	for more, end := true, time.Now().Add(shift); more && err == nil && time.Now().Before(end); {
+		var row callbackdb.Callback
+		if row, err = queries.CallbackRenew(ctx, job.Args.Callback, job.Args.Claim); store.Missing(err) {
+			return nil
+		} else if err == nil {
+			more, err = r.step(ctx, row)
+		}
+	}
+	if ctx.Err() != nil {
+		err = nil // the server is stopping, and the next one goes on
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	defer r.nudge()
+	return errors.Join(err, queries.CallbackRelease(ctx, job.Args.Callback, job.Args.Claim))
+}
+
+// step posts the next event, or else a ping, and reports whether to go on.
+func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, err error) {
+	var next []api.Event
+	var head api.Position
+	var member api.Member
+	// The member's projects are read with each event, so a right that is taken away ends at once.
+	err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
+		if head, err = tx.Position(ctx); err != nil {
+			return err
+		}
+		member = tx.Roster.Members[row.Member].Member
+		next, err = feed.Read(ctx, tx, feed.Filter{Visible: member.Projects, Types: row.Types}, feed.Span{After: row.Delivered, Limit: 1})
+		return err
+	})
+	if err != nil || member.Disabled {
+		return false, err
+	}
+	advance := callbackdb.CallbackAdvanceParams{ID: row.ID, Claim: row.Claim, Delivered: head.Head}
+	if len(next) == 0 {
+		return false, errors.Join(callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance), r.ping(ctx, row, member))
+	}
+	// A restore starts a new epoch, in which a seq can name another event.
+	if err := r.post(ctx, row, row.ID+"_"+head.Epoch+"_"+strconv.FormatInt(next[0].Seq, 10), next[0]); err != nil {
+		return false, r.fail(ctx, row, err)
+	}
+	advance.Delivered, advance.Posted = next[0].Seq, true
+	return true, callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance)
+}
+
+// ping gives an agent presence. A ping that fails costs the callback nothing.
+func (r *rules) ping(ctx context.Context, row callbackdb.Callback, member api.Member) error {
+	if row.PingAt.After(time.Now()) {
+		return nil
+	}
+	if member.Kind == api.KindAgent {
+		body := map[string]any{"type": api.CallbackPing, "at": time.Now().UTC()}
+		if err := r.post(ctx, row, call.NewID("ping"), body); err != nil {
+			r.pipeline.Log.Debug("a callback did not answer its ping", "callback", row.ID, "error", err)
+		}
+	}
+	return callbackdb.New(r.pipeline.DB).CallbackPinged(ctx, (pingHeartbeats * r.pipeline.Settings.Heartbeat).Seconds(), row.ID)
+}
+
+func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) error {
+	wait := r.Backoff * min(time.Duration(1)<<row.Failures, maxBackoffs)
+	giveUp := row.Failures+1 >= maxFailures || errors.Is(cause, errGone)
+	reason := fmt.Sprintf("%.300s", cause)
+	return r.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
+		changed, err := callbackdb.New(tx).CallbackFail(ctx, callbackdb.CallbackFailParams{
+			ID: row.ID, Claim: row.Claim, LastError: reason, GivenUp: giveUp, Seconds: wait.Seconds()})
+		if err != nil || changed == 0 || !giveUp {
+			return err
+		}
+		// Everyone reads the feed, and the rest of a URL may be a secret.
+		address, err := url.Parse(row.Url)
+		if err != nil {
+			return err
+		}
+		tx.Notice("", "", "callback_failed",
+			fmt.Sprintf("Gave up posting %s's events to %s: %s. Resume the callback in the settings.", row.Member, address.Host, reason),
+			map[string]string{"member": row.Member, "host": address.Host, "error": reason})
+		return nil
+	})
+}
