@@ -179,3 +179,10 @@ func TestShallowScratchHasOnlyTheTip(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "two\nsecond\n"+first+" missing", f.sh(d.Path, "cat file; git log --format=%s; echo "+first+" | git cat-file --batch-check"))
 }
+
+func TestWorkIsCarriedThroughRunsThatAddNothing(t *testing.T) {
+	f := newFixture(t)
+	f.sh(f.open(f.Store, "run/1").Path, "echo mine > file")
+	require.NoError(t, f.open(f.Store, "run/2", "run/1").Save(t.Context()))
+	assert.Equal(t, "mine", f.sh(f.open(f.newStore(), "run/3", "run/2").Path, "cat file"))
+}

@@ -127,6 +127,10 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError) error {
 			return err
 		}
 	}
+	if c.Continued {
+		// The tracker lists only the latest runs, so the work must reach this run's ref even if nothing is added to it.
+		c.record.Saved = ""
+	}
 	if err := c.Update(func(r *Record) { r.Branch = c.refs.Branch }); err != nil || len(c.refs.Conflicts) == 0 {
 		return err
 	}
