@@ -56,7 +56,7 @@ type ImportedTask struct {
 	Existing    bool     `json:"existing"`
 	Title       string   `json:"title"`
 	Description string   `json:"description" doc:"Its beginning"`
-	Status      Status   `json:"status" enum:"backlog,todo,done,cancelled"`
+	Status      Status   `json:"status" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
 	Priority    int      `json:"priority"`
 	Labels      []string `json:"labels"`
 	Assignee    string   `json:"assignee,omitempty"`

@@ -86,3 +86,11 @@ var (
 		Name: "template.start", Summary: "Start a workflow", Level: LevelManager,
 		Args: []string{"template", "title"}, Tool: LevelManager, Delegate: true, Bridge: true})
 )
+
+// SetIfAny returns a Patch that stores *v, or one that is not given for nil.
+func SetIfAny[T any](v *T) Patch[T] {
+	if v == nil {
+		return Patch[T]{}
+	}
+	return Set(*v)
+}

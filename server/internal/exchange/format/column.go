@@ -23,7 +23,7 @@ type column struct {
 const titleColumn = 1
 
 var columns = []column{
-	{"key|issue key|id|issue id|task id|work item id|number|#|№|no|ключ|ключ задачи|идентификатор|номер|№ п/п", true,
+	{"key|issue key|id|issue id|task id|work item id|number|#|№|ключ|ключ задачи|идентификатор|номер|№ п/п", true,
 		readID, func(r *Record) string { return r.Ref }},
 	textColumn("title|summary|task name|task title|card name|subject|name|task|issue|"+
 		"название|название задачи|заголовок|наименование|тема|задача", func(r *Record) *string { return &r.Title }),

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +76,12 @@ type File struct {
 	Warnings []string
 }
 
+var (
+	// codeFence matches what a chat assistant puts around a file. Its line ends stay, to keep the rows' numbers.
+	codeFence = regexp.MustCompile("(?s)^(\\s*)```\\w*(\n.*\n)```\\s*$")
+	jsonArray = regexp.MustCompile(`^\s*\[\s*\{`)
+)
+
 // Read parses a file. encoding names its character set if that is not Unicode.
 // Every fault is an api.CodeInvalid that names the row where there is one.
 func Read(data []byte, encoding string) (*File, error) {
@@ -83,10 +90,17 @@ func Read(data []byte, encoding string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if fenced := codeFence.FindStringSubmatch(text); fenced != nil {
+		text = fenced[1] + fenced[2]
+	}
+	switch {
+	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		err = f.readLines(text)
-	} else {
-		err = f.readTable(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+	case jsonArray.MatchString(text):
+		err = api.Errorf(api.CodeInvalid, "this is one JSON array; give JSON Lines, one object a line, as `bd export` or `jq -c '.[]'` writes")
+	default:
+		err = f.readTable(text)
 	}
 	if err != nil {
 		return nil, err
@@ -130,36 +144,4 @@ func (f *File) ignore(column string) {
 // RowError refuses a file for one of its rows.
 func RowError(row int, format string, args ...any) error {
 	return api.Errorf(api.CodeInvalid, "row %d: %s", row, fmt.Sprintf(format, args...))
-}
-
-// add checks a record whose Status is still the file's own word.
-func (f *File) add(r Record) error {
-	r.Title = strings.TrimSpace(strings.NewReplacer("\n", " ", "\r", " ").Replace(r.Title))
-	texts := slices.Concat([]string{r.Ref, r.Title, r.Description, r.Acceptance, r.Result, r.Outcome, r.Assignee, r.Parent},
-		r.Labels, r.Capabilities, r.DependsOn)
-	for _, comment := range r.Comments {
-		texts = append(texts, comment.Author, comment.Text)
-	}
-	switch {
-	case len(f.Records) == MaxRecords:
-		return RowError(r.Row, "one import holds at most %d tasks; split the file", MaxRecords)
-	case r.Title == "":
-		return RowError(r.Row, "the title is empty; give it one or remove the row")
-	case utf8.RuneCountInString(r.Title) > 300:
-		return RowError(r.Row, "the title is longer than 300 characters; move the rest to the description")
-	case r.Priority < 0 || r.Priority > 4:
-		return RowError(r.Row, "the priority %d is not from 0 (urgent) to 4", r.Priority)
-	case slices.ContainsFunc(texts, func(text string) bool { return len(text) > api.MaxTextBytes }):
-		return RowError(r.Row, "a text is longer than 256 KiB")
-	case slices.ContainsFunc(texts, func(text string) bool { return strings.ContainsRune(text, 0) }):
-		return RowError(r.Row, "a text holds the character U+0000, which cannot be stored")
-	}
-	status, known := statuses[fold(string(r.Status))]
-	if !known {
-		f.Warn("row %d: the status %.60q is unknown, so the task goes to backlog", r.Row, r.Status)
-		status = api.StatusBacklog
-	}
-	r.Status = status
-	f.Records = append(f.Records, r)
-	return nil
 }

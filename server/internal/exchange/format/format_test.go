@@ -54,6 +54,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"Excel's Unicode text":  utf16,
 		"byte-order mark":       "\ufeff" + clean,
 		"old Mac line ends":     strings.ReplaceAll(clean, "\n", "\r"),
+		"copied from a chat":    "```csv\n" + clean + "```\n",
 		"separator hint":        "sep=;\n" + excel,
 		"a heading as a title":  "Task\n\n" + clean,
 		"padded capitals":       strings.Replace(clean, header, strings.ToUpper(strings.ReplaceAll(header, ",", " , ")), 1),
@@ -107,11 +108,15 @@ func TestBeads(t *testing.T) {
 	require.Equal(t, "Таблицы задач.\n\n- «ёлка», \"quotes\"\n\n## Design\n\npgx + goose\n\n## Notes\n\nзаметка", file.Records[0].Description)
 	require.Equal(t, []string{`row 7: a "memory" is not a task, and is left out`}, file.Warnings)
 	require.Contains(t, file.Ignored, "estimated_minutes")
+
+	retyped := strings.NewReplacer(`"issue"`, `"Issue "`, `"blocks"`, `"BLOCKS"`, "\n", "\r").Replace(sample(t, "beads.jsonl"))
+	require.Equal(t, file.Records, read(t, retyped).Records)
 }
 
 func TestFaultsNameTheRowAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "no header was found",
+		`[{"title":"A"}]`:                        "this is one JSON array",
 		"PK\x03\x04\x00":                         "not a text file",
 		"Title,Priority\n\"a\nb\",1\n\nc,soon":   `row 4: Priority is "soon"`,
 		"Title,Status\n,todo":                    "row 2: the title is empty",

@@ -27,7 +27,7 @@ var (
 func (f *File) readLines(text string) error {
 	f.Format = Beads
 	decoder := json.NewDecoder(strings.NewReader(text))
-	for line, counted := 1, 0; ; {
+	for line, previous, counted := 1, 0, 0; ; {
 		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n"))
 		if start == len(text) {
 			return nil
@@ -37,6 +37,10 @@ func (f *File) readLines(text string) error {
 		if err := decoder.Decode(&fields); err != nil {
 			return RowError(line, "this is not a whole JSON object: %v", err)
 		}
+		if line == previous {
+			return RowError(line, "two objects share one line; put each on its own")
+		}
+		previous = line
 		if err := f.readObject(line, []byte(text[start:decoder.InputOffset()]), fields); err != nil {
 			return err
 		}
@@ -46,13 +50,13 @@ func (f *File) readLines(text string) error {
 func (f *File) readObject(line int, object []byte, fields map[string]json.RawMessage) (err error) {
 	var record Record
 	var read []string
-	switch kind := strings.Trim(string(fields["_type"]), `"`); kind {
+	switch kind := fold(string(fields["_type"])); kind {
 	case ownType:
 		f.Format, read, record.Priority = Own, ownFields, api.DefaultPriority
 		err = json.Unmarshal(object, &record)
 	case "issue", "":
 		b := bead{Priority: api.DefaultPriority}
-		if err = json.Unmarshal(object, &b); b.Status == "tombstone" {
+		if err = json.Unmarshal(object, &b); fold(b.Status) == "tombstone" {
 			f.Warn("row %d: a deleted issue is left out", line)
 			return nil
 		}
@@ -105,9 +109,9 @@ func (b bead) record() Record {
 	var links string
 	for _, link := range b.Dependencies {
 		switch kind := cmp.Or(link.Type, "blocks"); {
-		case kind == "blocks":
+		case fold(kind) == "blocks":
 			r.DependsOn = append(r.DependsOn, link.On)
-		case kind == "parent-child" && r.Parent == "":
+		case fold(kind) == "parentchild" && r.Parent == "":
 			r.Parent = link.On
 		default:
 			links += "- " + kind + ": " + link.On + "\n"

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"uix.su/teamboard/api"
 )
 
 // link gives every record a Ref and an Identity, and rewrites each parent and
@@ -47,6 +49,13 @@ func (f *File) link() error {
 		r.Parent, r.DependsOn, r.aliases = names[0], distinct(names[1:]), nil
 		r.Labels, r.Capabilities = distinct(r.Labels), distinct(r.Capabilities)
 	}
+	for i := range f.Records {
+		for r, depth := &f.Records[i], 1; r != nil; r, depth = byID[strings.ToLower(r.Parent)], depth+1 {
+			if depth > api.MaxTaskDepth {
+				return RowError(f.Records[i].Row, "its parents go round in a circle, or nest deeper than %d", api.MaxTaskDepth)
+			}
+		}
+	}
 	return nil
 }
 
@@ -71,11 +80,11 @@ func IdentityOf(id string) string {
 
 // distinct drops empty and repeated items, and keeps the order.
 func distinct(items []string) []string {
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{}
 	items = slices.DeleteFunc(items, func(item string) bool {
 		repeated := seen[item]
 		seen[item] = true
-		return repeated
+		return repeated || strings.TrimSpace(item) == ""
 	})
 	if len(items) == 0 {
 		return nil

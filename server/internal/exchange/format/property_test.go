@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 var (
-	line = rapid.StringMatching(`[=+@'"aЯё\[-][ ,;|'"=aЯ1\]]{0,8}[a"ё]`)
+	line = rapid.StringMatching(`[=+@'"aЯё\[-]( ?[,;|'"=aЯ1\]]){0,8}[a"ё]`)
 	text = rapid.StringMatching(`([ \t\n,;'"=+@aЯё-]{0,12}[a"\n]я\n?)?`)
 )
 

@@ -58,6 +58,9 @@ func (f *File) readTable(text string) error {
 				return RowError(row.number, "%s is %.60q: %v", h.cells[at], row.cells[at], err)
 			}
 		}
+		if slices.Contains([]string{"total", "итого", "всего"}, fold(record.Title)) {
+			f.Warn("row %d: %q becomes a task; remove the row if it is the table's total", row.number, record.Title)
+		}
 		if err := f.add(record); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ var statuses = vocabulary(map[api.Status]string{
 var priorities = vocabulary(map[int]string{
 	0: "urgent|highest|critical|blocker|immediate|срочно|срочный|критический|критичный|блокер|наивысший|самый высокий",
 	1: "high|major|важно|важный|высокий|высокая",
-	2: "medium|normal|none|no priority|средний|средняя|обычный|нормальный|без приоритета",
+	2: "medium|normal|none|n/a|no priority|средний|средняя|обычный|нормальный|без приоритета",
 	3: "low|minor|низкий|низкая|незначительный",
 	4: "lowest|trivial|backlog|самый низкий|минимальный",
 })
@@ -50,9 +50,9 @@ func fold(word string) string {
 		switch r = unicode.ToLower(r); {
 		case r == 'ё':
 			return 'е'
-		case unicode.IsLetter(r), unicode.IsDigit(r), r == '#', r == '№':
+		case unicode.IsLetter(r), unicode.IsDigit(r), r == '#':
 			return r
 		}
 		return -1
-	}, norm.NFC.String(word))
+	}, norm.NFKC.String(word))
 }

@@ -188,7 +188,7 @@ func (e *expansion) fill(to *api.TaskFields, from Fields, values map[string]stri
 	list(&to.Labels, from.Labels)
 	list(&to.Capabilities, from.Capabilities)
 	if !to.Priority.Given {
-		to.Priority = patchOf(from.Priority)
+		to.Priority = api.SetIfAny(from.Priority)
 	}
 	if from.Policy != nil {
 		to.Policy = api.Set(from.Policy.patch().Merged(to.Policy.Value))

@@ -75,16 +75,9 @@ type Policy struct {
 
 func (p Policy) patch() api.PolicyPatch {
 	return api.PolicyPatch{
-		HumanApprovals: patchOf(p.HumanApprovals), AgentApprovals: patchOf(p.AgentApprovals),
-		Checks: patchOf(p.Checks), CI: patchOf(p.CI), Merge: patchOf(p.Merge),
+		HumanApprovals: api.SetIfAny(p.HumanApprovals), AgentApprovals: api.SetIfAny(p.AgentApprovals),
+		Checks: api.SetIfAny(p.Checks), CI: api.SetIfAny(p.CI), Merge: api.SetIfAny(p.Merge),
 	}
-}
-
-func patchOf[T any](value *T) api.Patch[T] {
-	if value == nil {
-		return api.Patch[T]{}
-	}
-	return api.Set(*value)
 }
 
 // Text is a scalar exactly as written: 1.10 and 007 do not pass through a number.
