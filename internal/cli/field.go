@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -49,7 +48,7 @@ func (f *field) Set(text string) (err error) {
 	case !utf8.ValidString(text):
 		return errors.New("the text is not UTF-8")
 	case f.isJSON():
-		if f.value = json.RawMessage(text); !json.Valid([]byte(text)) {
+		if !decodeJSON([]byte(text), &f.value) {
 			return errors.New("give JSON")
 		}
 	case f.isPairs():
@@ -68,7 +67,7 @@ func (f *field) isPairs() bool {
 }
 
 func (f *field) isJSON() bool {
-	return f.schema.Type == huma.TypeArray && resolve(f.schema.Items).Type == huma.TypeObject
+	return len(f.schema.Properties) > 0 || f.schema.Type == huma.TypeArray && resolve(f.schema.Items).Type == huma.TypeObject
 }
 
 func (f *field) addPair(text string) error {

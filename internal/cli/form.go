@@ -49,7 +49,7 @@ func newForm(cmd *cobra.Command, spec *api.Spec) *form {
 	return f
 }
 
-// addFields makes a flag of each field, and dotted flags of a nested object's.
+// addFields makes a flag of each field, and also dotted flags of a nested object's.
 func (f *form) addFields(cmd *cobra.Command, object *huma.Schema, parent []string) {
 	for name, declared := range object.Properties {
 		field := &field{path: append(slices.Clone(parent), name), schema: resolve(declared)}
@@ -58,7 +58,6 @@ func (f *form) addFields(cmd *cobra.Command, object *huma.Schema, parent []strin
 		}
 		if len(field.schema.Properties) > 0 {
 			f.addFields(cmd, field.schema, field.path)
-			continue
 		}
 		f.fields[field.name()] = field
 		usage := []string{strings.ReplaceAll(declared.Description, "`", "'"), strings.Join(choices(field.schema), " | ")}
@@ -97,8 +96,9 @@ func (f *form) read(stdin io.Reader, args []string) (map[string]any, error) {
 			return nil, err
 		}
 	}
-	for _, field := range f.fields {
-		if field.given {
+	// In this order an object comes before its fields, which override it.
+	for _, name := range slices.Sorted(maps.Keys(f.fields)) {
+		if field := f.fields[name]; field.given {
 			put(input, field.path, field.value)
 		}
 	}
@@ -117,9 +117,7 @@ func (f *form) readDocument(stdin io.Reader) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if !utf8.Valid(text) || !json.Valid(text) || decoder.Decode(&input) != nil || input == nil {
+	if !decodeJSON(text, &input) || input == nil {
 		return nil, envflag.Usagef("--input: %s does not hold one JSON object in UTF-8", f.document)
 	}
 	return input, nil
@@ -183,6 +181,13 @@ func put(object map[string]any, path []string, value any) {
 		object = inner
 	}
 	object[path[len(path)-1]] = value
+}
+
+// decodeJSON keeps numbers exact, and refuses what encoding/json would silently mend or ignore.
+func decodeJSON(text []byte, into any) bool {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return utf8.Valid(text) && json.Valid(text) && decoder.Decode(into) == nil
 }
 
 func readText(stdin io.Reader, path string) ([]byte, error) {

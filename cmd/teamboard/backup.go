@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"uix.su/teamboard/internal/cli"
+	"uix.su/teamboard/server"
+)
+
+func backupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "backup FILE", Short: "Write the database and the files to one zip archive, while the server runs",
+		Args: cobra.ExactArgs(1), PreRunE: applyVariables,
+	}
+	var config server.Config
+	store := storageFlags(cmd.Flags(), &config)
+	force := forceFlag(cmd, "Replace FILE if it exists")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return store.visit(cmd.Context(), func(ctx context.Context) error {
+			summary, err := writeBackup(ctx, cmd, config, args[0], *force)
+			if err == nil && len(summary.Missing) > 0 {
+				err = fmt.Errorf("the archive lacks %d files that are not in the file store; check --data and the S3 settings. Their checksums begin: %s",
+					len(summary.Missing), strings.Join(summary.Missing[:min(3, len(summary.Missing))], ", "))
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// writeBackup keeps the archive private: it holds password hashes and every project.
+func writeBackup(ctx context.Context, cmd *cobra.Command, config server.Config, path string, force bool) (summary server.BackupSummary, err error) {
+	write := func(w io.Writer) (err error) {
+		summary, err = server.Backup(ctx, config, w)
+		return err
+	}
+	if path == "-" {
+		path, err = "standard output", write(cmd.OutOrStdout())
+	} else {
+		err = cli.WriteFile(path, force, 0o600, write)
+	}
+	if err == nil {
+		cmd.PrintErrf("Saved %s to %s.\n", describe(summary), path)
+	}
+	return summary, err
+}
+
+func restoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restore FILE", Short: "Restore a backup, while the server is stopped",
+		Args: cobra.ExactArgs(1), PreRunE: applyVariables,
+	}
+	var config server.Config
+	store := storageFlags(cmd.Flags(), &config)
+	force := forceFlag(cmd, "Replace the board that is there, after saving it in the data directory")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := store.resolve(); err != nil {
+			return err
+		}
+		return store.own(cmd.Context(), slog.Default(), func(ctx context.Context) error {
+			summary, err := server.Restore(ctx, config, args[0], func() error {
+				if !*force {
+					return fmt.Errorf("this database already holds a board; restore into a new --data, or add --force to save it in %s and replace it", config.DataDir)
+				}
+				name := "before-restore-" + time.Now().Format("20060102-150405") + ".zip"
+				_, err := writeBackup(ctx, cmd, config, filepath.Join(config.DataDir, name), false)
+				return err
+			})
+			if err == nil {
+				cmd.PrintErrf("Restored %s, as of %s.\n", describe(summary), summary.Created.Local().Format(time.DateTime))
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// forceFlag must be typed: no variable left in an environment may overwrite data.
+func forceFlag(cmd *cobra.Command, usage string) *bool {
+	force := cmd.Flags().Bool("force", false, usage)
+	cmd.Flags().Lookup("force").Changed = true
+	return force
+}
+
+func describe(summary server.BackupSummary) string {
+	return fmt.Sprintf("%d tasks, %d events and %d files", summary.Tasks, summary.Events, summary.Files)
+}

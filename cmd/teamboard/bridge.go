@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"uix.su/teamboard/bridges/telegram"
+	"uix.su/teamboard/internal/cli"
+	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/server"
+)
+
+// bridgeCommand is also the noun of the bridge.* operations, which internal/cli adds to it.
+func bridgeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "telegram", Short: "Run the Telegram bridge apart from the server", Args: cobra.NoArgs,
+		Long: "Run the Telegram bridge apart from the server. It reads TEAMBOARD_URL, TEAMBOARD_TOKEN (a bridge\n" +
+			"member's) and TEAMBOARD_TELEGRAM_TOKEN (the bot's). Given the bot's token, `serve` runs the bridge itself.",
+		PreRunE: applyVariables,
+	}
+	bot, newLogger := telegramFlags(cmd.Flags()), logFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		bot.Logger = newLogger(cmd.ErrOrStderr())
+		if bot.URL, bot.Token, err = cli.Address(); err != nil {
+			return err
+		}
+		if bot.BotToken, err = envflag.Secret("TEAMBOARD_TELEGRAM_TOKEN"); err != nil {
+			return err
+		}
+		if bot.BotToken == "" {
+			return envflag.Usagef("set TEAMBOARD_TELEGRAM_TOKEN to the token that @BotFather gave")
+		}
+		return telegram.Run(cmd.Context(), *bot)
+	}
+	bridge := &cobra.Command{Use: "bridge"}
+	bridge.AddCommand(cmd)
+	return bridge
+}
+
+func telegramFlags(flags *pflag.FlagSet) *telegram.Config {
+	var bot telegram.Config
+	flags.Int64Var(&bot.Chat, "chat", 0, "The `id` of the Telegram chat (default the one bound in Settings)")
+	flags.StringVar(&bot.BotURL, "telegram-url", "", "The `URL` of a Bot API server (default Telegram's)")
+	return &bot
+}
+
+// runBesideServer never fails, since a wrong bot token must not take the board down.
+func runBesideServer(ctx context.Context, tracker *server.Server, bot telegram.Config, log *slog.Logger) {
+	var err error
+	bot.URL, bot.Logger = tracker.URL(), log.With("bridge", "telegram")
+	if bot.Token, err = tracker.BridgeToken(ctx, "telegram"); err == nil {
+		err = telegram.Run(ctx, bot)
+	}
+	if err != nil && ctx.Err() == nil {
+		bot.Logger.Error("the bridge stopped; mend this and restart", "error", err)
+	}
+}

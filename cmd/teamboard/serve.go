@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/git"
+	"uix.su/teamboard/bridges/gitea"
+	"uix.su/teamboard/bridges/telegram"
+	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/internal/version"
+	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/forge"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Run the tracker", Args: cobra.NoArgs, PreRunE: applyVariables,
+		Long: "Run the tracker. On an empty database it prints a one-time link that creates the owner.\n\n" +
+			"Each flag is also a variable: --public-url is TEAMBOARD_PUBLIC_URL. Secrets are only variables:\n" +
+			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_TELEGRAM_TOKEN, TEAMBOARD_METRICS_TOKEN.\n" +
+			"With _FILE after its name, a variable names a file that holds the value.",
+	}
+	config := server.Config{Version: version.String()}
+	var forgeConfig gitea.Config
+	flags := cmd.Flags()
+	serverFlags(flags, &config)
+	flags.StringVar(&forgeConfig.URL, "gitea-url", "", "The `URL` of a Gitea server, with TEAMBOARD_GITEA_TOKEN")
+	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config.Log = newLogger(cmd.ErrOrStderr())
+		slog.SetDefault(config.Log)
+		if config.RateLimit < 0 || config.MaxSockets < 0 || config.MaxCalls < 0 {
+			return envflag.Usagef("--rate-limit, --max-sockets and --max-calls must not be negative")
+		}
+		err := readSecrets(map[string]*string{
+			"TEAMBOARD_OWNER_TOKEN": &config.OwnerToken, "TEAMBOARD_METRICS_TOKEN": &config.MetricsToken,
+			"TEAMBOARD_GITEA_TOKEN": &forgeConfig.Token, "TEAMBOARD_TELEGRAM_TOKEN": &bot.BotToken,
+		})
+		if err != nil {
+			return err
+		}
+		if err := store.resolve(); err != nil {
+			return err
+		}
+		if config.Forges, err = forges(config.DataDir, forgeConfig); err != nil {
+			return err
+		}
+		return store.own(cmd.Context(), config.Log, func(ctx context.Context) error { return serve(ctx, cmd, config, *bot) })
+	}
+	return cmd
+}
+
+func serverFlags(flags *pflag.FlagSet, c *server.Config) {
+	flags.StringVar(&c.Listen, "listen", server.DefaultListen, "The `address` to serve on")
+	flags.Var(origin(&c.PublicURL), "public-url", "The `URL` that people open (default the listen address)")
+	flags.Var(newValue(&c.Timezone, "", time.LoadLocation), "timezone", "The `zone` in which days begin, such as Europe/Moscow (default the host's)")
+	flags.Var(period(&c.Lease, server.DefaultLease), "lease", "The `time` that a runner's run lives without a heartbeat")
+	flags.Var(period(&c.Heartbeat, server.DefaultHeartbeat), "heartbeat", "The `time` between pings on a socket")
+	flags.Var(periodOrNone(&c.Reserve, server.DefaultReserve), "reserve", "The `time` that a returning task is kept for its last holder")
+	flags.Var(periodOrNone(&c.RetryBackoff, server.DefaultRetryBackoff), "retry-backoff", "The `time` to wait after a task's first failure")
+	flags.Float64Var(&c.RateLimit, "rate-limit", server.DefaultRateLimit, "The `calls` a second that each member may make; 0 lifts the limit")
+	flags.IntVar(&c.MaxSockets, "max-sockets", 0, "The `number` of sockets that each member may have open (default 1024)")
+	flags.IntVar(&c.MaxCalls, "max-calls", 0, "The `number` of calls that each member may have waiting (default 1024)")
+	flags.Var(networks(&c.TrustedProxies), "trusted-proxy", "The `networks` whose X-Forwarded-For is believed")
+	flags.Var(networks(&c.CallbackNetworks), "callback-allow", "The private `networks` that callbacks may reach")
+	flags.Var(byteSize(&c.MaxFileBytes, "2GiB"), "max-file-size", "The `size` of the largest file")
+	flags.Var(period(&c.MergeTurn, server.DefaultMergeTurn), "merge-turn", "The `time` that the first in a merge queue may wait for its checks")
+	flags.Var(period(&c.CIWait, server.DefaultCIWait), "ci-wait", "The `time` that CI may stay unsettled before a person is asked")
+	flags.Var(period(&c.ForgePoll, server.DefaultForgePoll), "forge-poll", "The `time` between readings of open merge requests")
+}
+
+func forges(dataDir string, config gitea.Config) (all map[string]forge.Forge, err error) {
+	all = map[string]forge.Forge{api.ForgeGit: git.New(filepath.Join(dataDir, "mirrors", api.ForgeGit))}
+	if (config.URL == "") != (config.Token == "") {
+		return nil, envflag.Usagef("Gitea needs both TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN")
+	}
+	if config.URL != "" {
+		config.Dir = filepath.Join(dataDir, "mirrors", api.ForgeGitea)
+		all[api.ForgeGitea], err = gitea.New(config)
+	}
+	return all, err
+}
+
+func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot telegram.Config) error {
+	tracker, err := server.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(publicURLFile(config.DataDir), []byte(tracker.PublicURL()), 0o600); err != nil {
+		config.Log.Warn("login-link will need --public-url", "error", err)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Team Board %s is at %s, with its data in %s\n", config.Version, tracker.PublicURL(), config.DataDir)
+	if link := tracker.SetupLink(); link != "" {
+		fmt.Fprintf(cmd.OutOrStdout(), "Open this link to create the owner. It works once:\n\n  %s\n\n", link)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return tracker.Run(ctx) })
+	if bot.BotToken != "" {
+		group.Go(func() error {
+			runBesideServer(ctx, tracker, bot, config.Log)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// publicURLFile remembers the server's address for commands on its host.
+func publicURLFile(dataDir string) string { return filepath.Join(dataDir, "public-url") }

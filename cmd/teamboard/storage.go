@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/internal/postgres"
+	"uix.su/teamboard/server"
+)
+
+// storage says where a board lives. Every command that opens one has these flags.
+type storage struct {
+	config  *server.Config
+	cluster postgres.Config
+}
+
+func storageFlags(flags *pflag.FlagSet, config *server.Config) *storage {
+	s := &storage{config: config}
+	flags.StringVar(&config.DataDir, "data", defaultDataDir(), "The `directory` of files, repository mirrors and the private database")
+	flags.StringVar(&config.DatabaseURL, "database-url", "", "A PostgreSQL `URL`; without one, a private database runs in the data directory")
+	flags.StringVar(&s.cluster.Bin, "postgres-bin", "", "The `directory` of the PostgreSQL programs for the private database")
+	flags.StringVar(&s.cluster.Mirror, "postgres-mirror", "", "The `URL` to fetch PostgreSQL from when it is not installed")
+	flags.StringVar(&config.S3.URL, "s3-url", "", "Keep files at this S3 `URL`, with TEAMBOARD_S3_ACCESS_KEY and TEAMBOARD_S3_SECRET_KEY")
+	flags.StringVar(&config.S3.Bucket, "s3-bucket", "", "The bucket's `name`")
+	flags.StringVar(&config.S3.Region, "s3-region", "", "The bucket's `region`")
+	return s
+}
+
+func defaultDataDir() string {
+	home, err := os.UserHomeDir()
+	switch xdg := os.Getenv("XDG_DATA_HOME"); {
+	case os.Geteuid() == 0 || err != nil:
+		return "/var/lib/teamboard"
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, "teamboard")
+	}
+	return filepath.Join(home, ".local", "share", "teamboard")
+}
+
+// resolve completes the configuration, and touches nothing.
+func (s *storage) resolve() (err error) {
+	if s.config.DataDir == "" {
+		return envflag.Usagef("--data must name a directory")
+	}
+	if s.config.DataDir, err = filepath.Abs(s.config.DataDir); err != nil {
+		return err
+	}
+	s.cluster.Dir = filepath.Join(s.config.DataDir, "postgres")
+	return readSecrets(map[string]*string{
+		"TEAMBOARD_S3_ACCESS_KEY": &s.config.S3.AccessKey, "TEAMBOARD_S3_SECRET_KEY": &s.config.S3.SecretKey,
+	})
+}
+
+// own runs use with the database to itself: it starts the private one, unless a URL was given.
+func (s *storage) own(ctx context.Context, log *slog.Logger, use func(context.Context) error) error {
+	if err := os.MkdirAll(s.config.DataDir, 0o700); err != nil {
+		return fmt.Errorf("%w; choose another directory with --data", err)
+	}
+	if s.config.DatabaseURL != "" {
+		return use(ctx)
+	}
+	s.cluster.Log = log
+	cluster, err := postgres.Start(ctx, s.cluster)
+	if err != nil {
+		return err
+	}
+	s.config.DatabaseURL = cluster.URL()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		<-cluster.Done()
+		cancel()
+	}()
+	err = use(ctx)
+	select {
+	case <-cluster.Done():
+		err = errors.Join(cluster.Err(), err)
+	default:
+	}
+	return errors.Join(err, cluster.Stop())
+}
+
+// visit runs use on an existing board, beside its server if one is running.
+func (s *storage) visit(ctx context.Context, use func(context.Context) error) error {
+	if err := s.resolve(); err != nil {
+		return err
+	}
+	if s.config.DatabaseURL == "" {
+		s.config.DatabaseURL, _ = postgres.Running(s.cluster.Dir)
+	}
+	if s.config.DatabaseURL != "" {
+		return use(ctx)
+	}
+	if !postgres.Exists(s.cluster.Dir) {
+		return fmt.Errorf("there is no board in %s; give the --data or TEAMBOARD_DATABASE_URL that the server has", s.config.DataDir)
+	}
+	return s.own(ctx, slog.Default(), use)
+}
+
+func readSecrets(variables map[string]*string) (err error) {
+	for variable, into := range variables {
+		if *into, err = envflag.Secret(variable); err != nil {
+			return err
+		}
+	}
+	return nil
+}
