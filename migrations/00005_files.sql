@@ -12,15 +12,16 @@ create table file_tree (
     primary key (project, path)
 );
 
--- Drafts that may still become current.
+-- What each draft was written for.
 create table file_drafts (
     file text primary key references files,
     task text not null, -- empty until a submission names it
     path text collate "C" not null,
     base text not null, -- the file that it replaces, if any
+    open boolean not null default true, -- neither published nor replaced by a later draft
     conflicted boolean not null default false -- its author was told that base is no longer current
 );
-create unique index file_drafts_task on file_drafts (task, path) where task <> '';
+create unique index file_drafts_task on file_drafts (task, path) where task <> '' and open;
 
 -- Content that was stored ahead of its row. Only this is ever deleted from storage, so a
 -- server that is pointed at the wrong directory or bucket destroys nothing.

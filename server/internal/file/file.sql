@@ -24,7 +24,7 @@ select files.* from (
         order by t.path limit @most::int)
         union all
         select d.path, d.file, case when d.conflicted then 2 else 0 end from file_drafts d
-        where d.task = @task and d.task <> '' and d.path > @after::text and starts_with(d.path, @prefix::text)
+        where d.task = @task and d.task <> '' and d.open and d.path > @after::text and starts_with(d.path, @prefix::text)
     ) candidates order by path, place
 ) listed join files on files.id = listed.file
 order by listed.path limit @most::int;
@@ -43,7 +43,7 @@ values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning *;
 with placed as (
     insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = @id
     on conflict (project, path) do update set file = excluded.file
-), settled as (delete from file_drafts where file = @id)
+), settled as (update file_drafts set open = false where file = @id)
 update files set draft = false, version = @version where files.id = @id returning *;
 
 -- name: FileRemove :exec
@@ -62,11 +62,19 @@ select task from runs where member = $1 and project = $2 and kind = 'work' and e
 
 -- name: DraftGet :one
 select sqlc.embed(files), d.base, d.conflicted from file_drafts d join files on files.id = d.file
-where d.task = $1 and d.task <> '' and d.path = $2;
+where d.task = $1 and d.task <> '' and d.open and d.path = $2;
 
 -- name: DraftList :many
 select sqlc.embed(files), d.base from file_drafts d join files on files.id = d.file
-where d.task = $1 and d.task <> '' order by d.path;
+where d.task = $1 and d.task <> '' and d.open order by d.path;
+
+-- name: DraftsSubmitted :many
+-- Leaves out a draft that the submission named although it had been written again.
+select sqlc.embed(files), d.base from task_files s join file_drafts d on d.file = s.file and d.task = s.task join files on files.id = d.file
+where s.task = $1 and s.role = 'submitted' and (d.open or not files.draft or not exists (
+    select from task_files o join file_drafts later on later.file = o.file join files f on f.id = o.file
+    where o.task = s.task and o.role = s.role and later.task = s.task and later.path = d.path and f.created_at > files.created_at))
+order by d.path;
 
 -- name: DraftLoose :one
 select d.path, d.base from file_drafts d join files on files.id = d.file
@@ -77,7 +85,7 @@ insert into file_drafts (file, task, path, base) values ($1, $2, $3, $4)
 on conflict (file) do update set task = excluded.task;
 
 -- name: DraftDrop :exec
-delete from file_drafts where task = $1 and task <> '' and path = $2;
+update file_drafts set open = false where task = $1 and task <> '' and open and path = $2;
 
 -- name: DraftConflicted :exec
 update file_drafts set conflicted = true where file = $1;

@@ -19,7 +19,7 @@ func (q *Queries) DraftConflicted(ctx context.Context, file string) error {
 }
 
 const draftDrop = `-- name: DraftDrop :exec
-delete from file_drafts where task = $1 and task <> '' and path = $2
+update file_drafts set open = false where task = $1 and task <> '' and open and path = $2
 `
 
 func (q *Queries) DraftDrop(ctx context.Context, task string, path string) error {
@@ -29,7 +29,7 @@ func (q *Queries) DraftDrop(ctx context.Context, task string, path string) error
 
 const draftGet = `-- name: DraftGet :one
 select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.base, d.conflicted from file_drafts d join files on files.id = d.file
-where d.task = $1 and d.task <> '' and d.path = $2
+where d.task = $1 and d.task <> '' and d.open and d.path = $2
 `
 
 type DraftGetRow struct {
@@ -82,7 +82,7 @@ func (q *Queries) DraftInsert(ctx context.Context, arg DraftInsertParams) error 
 
 const draftList = `-- name: DraftList :many
 select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.base from file_drafts d join files on files.id = d.file
-where d.task = $1 and d.task <> '' order by d.path
+where d.task = $1 and d.task <> '' and d.open order by d.path
 `
 
 type DraftListRow struct {
@@ -137,6 +137,52 @@ func (q *Queries) DraftLoose(ctx context.Context, file string, project string, c
 	var i DraftLooseRow
 	err := row.Scan(&i.Path, &i.Base)
 	return i, err
+}
+
+const draftsSubmitted = `-- name: DraftsSubmitted :many
+select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.base from task_files s join file_drafts d on d.file = s.file and d.task = s.task join files on files.id = d.file
+where s.task = $1 and s.role = 'submitted' and (d.open or not files.draft or not exists (
+    select from task_files o join file_drafts later on later.file = o.file join files f on f.id = o.file
+    where o.task = s.task and o.role = s.role and later.task = s.task and later.path = d.path and f.created_at > files.created_at))
+order by d.path
+`
+
+type DraftsSubmittedRow struct {
+	File File
+	Base string
+}
+
+// Leaves out a draft that the submission named although it had been written again.
+func (q *Queries) DraftsSubmitted(ctx context.Context, task string) ([]DraftsSubmittedRow, error) {
+	rows, err := q.db.Query(ctx, draftsSubmitted, task)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DraftsSubmittedRow{}
+	for rows.Next() {
+		var i DraftsSubmittedRow
+		if err := rows.Scan(
+			&i.File.ID,
+			&i.File.Project,
+			&i.File.Path,
+			&i.File.Version,
+			&i.File.Size,
+			&i.File.SHA256,
+			&i.File.ContentType,
+			&i.File.Draft,
+			&i.File.CreatedBy,
+			&i.File.CreatedAt,
+			&i.Base,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const fileCurrent = `-- name: FileCurrent :one
@@ -261,7 +307,7 @@ select files.id, files.project, files.path, files.version, files.size, files.sha
         order by t.path limit $4::int)
         union all
         select d.path, d.file, case when d.conflicted then 2 else 0 end from file_drafts d
-        where d.task = $5 and d.task <> '' and d.path > $2::text and starts_with(d.path, $3::text)
+        where d.task = $5 and d.task <> '' and d.open and d.path > $2::text and starts_with(d.path, $3::text)
     ) candidates order by path, place
 ) listed join files on files.id = listed.file
 order by listed.path limit $4::int
@@ -317,7 +363,7 @@ const filePublish = `-- name: FilePublish :one
 with placed as (
     insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = $2
     on conflict (project, path) do update set file = excluded.file
-), settled as (delete from file_drafts where file = $2)
+), settled as (update file_drafts set open = false where file = $2)
 update files set draft = false, version = $1 where files.id = $2 returning id, project, path, version, size, sha256, content_type, draft, created_by, created_at
 `
 

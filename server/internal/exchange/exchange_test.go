@@ -1,0 +1,146 @@
+package exchange_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/postgres/pgtest"
+	st "uix.su/teamboard/server/servertest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func board(t *testing.T) *st.Server {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	return s
+}
+
+func sample(t *testing.T, name string) string {
+	data, err := os.ReadFile("format/testdata/" + name)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func bring(t *testing.T, s *st.Server, project, file string, dryRun bool) api.ImportReport {
+	t.Helper()
+	report, err := s.Owner.Import(t.Context(), project, strings.NewReader(file), dryRun, "")
+	require.NoError(t, err)
+	return report
+}
+
+func export(t *testing.T, s *st.Server, project, format string) string {
+	t.Helper()
+	content, err := s.Owner.Export(t.Context(), project, format)
+	require.NoError(t, err)
+	data, err := io.ReadAll(content)
+	require.NoError(t, errors.Join(err, content.Close()))
+	return string(data)
+}
+
+func TestAPreviewChangesNothingAndARepeatAddsNothing(t *testing.T) {
+	s := board(t)
+	events := len(s.Events())
+	preview := bring(t, s, "WEB", sample(t, "tasks-excel.csv"), true)
+	require.Equal(t, []int{3, 0, 1}, []int{preview.Created, preview.Existing, preview.Ready})
+	require.Empty(t, preview.Tasks[0].Key)
+	require.Len(t, s.Events(), events)
+
+	require.Equal(t, "WEB-1", bring(t, s, "WEB", sample(t, "tasks-excel.csv"), false).Tasks[0].Key, "a preview uses up no numbers")
+	second := s.Task("WEB-2")
+	require.Equal(t, "Две строки:\nпервая и вторая", *second.Description)
+	require.Equal(t, []string{"отчёты", "csv"}, second.Labels)
+
+	again := bring(t, s, "web", sample(t, "tasks.csv")+"One more,,,,\n", false)
+	require.Equal(t, []int{1, 3, 0}, []int{again.Created, again.Existing, again.Ready})
+	require.Equal(t, "One more", s.Task("WEB-4").Title)
+}
+
+func TestBeadsKeepTheirGraphAndComments(t *testing.T) {
+	s := board(t)
+	s.Agent("user-2")
+	report := bring(t, s, "WEB", sample(t, "beads.jsonl"), false)
+	require.Equal(t, []int{6, 3, 0}, []int{report.Created, report.Comments, report.Ready})
+	require.Contains(t, report.Warnings, `row 2: the assignee "user-1" is not in this project, so it is dropped`)
+	require.Len(t, s.Task("WEB-3").Children, 2)
+	rest := s.Task("WEB-5")
+	require.Equal(t, []string{"WEB-1"}, rest.DependsOn)
+	require.Equal(t, "user-2", rest.Assignee)
+	require.Equal(t, "user-1 (2026-12-25): Начал работу", s.Events(api.EventMessage)[0].Data.Text)
+
+	require.Zero(t, bring(t, s, "WEB", sample(t, "beads.jsonl"), false).Created)
+	require.Len(t, s.Events(api.EventMessage), 3)
+	later := bring(t, s, "WEB", "Title,Status,Parent,Depends on\nLater,todo,tb-haq,\"WEB-6, gone\"", false).Tasks[0]
+	task := s.Task(later.Key)
+	require.Equal(t, []any{"WEB-3", []string{"WEB-6"}, api.StatusBacklog}, []any{task.Parent, task.DependsOn, task.Status})
+}
+
+func TestAnImportIsAllOrNothingAndWakesNobody(t *testing.T) {
+	s := board(t)
+	coder := s.Member("coder", api.KindAgent, api.MemberFields{Level: api.LevelManager})
+	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Responder: api.Set("coder")}})
+	for file, want := range map[string]string{
+		"Title,Priority\nGood,1\nBad,soon":                     `row 3: Priority is "soon"`,
+		"Title,Depends on\nGood,\nHen,Egg\nEgg,Hen":            "row 3",
+		"Title,Parent\nGood,\nHen,Egg\nEgg,Hen":                "row 3: its parents go round in a circle",
+		"Title,Labels\nGood,\nBad," + strings.Repeat("x", 101): "row 3: a label",
+	} {
+		_, err := s.Owner.Import(t.Context(), "WEB", strings.NewReader(file), false, "")
+		require.ErrorContains(t, err, want)
+	}
+	_, err := coder.Import(t.Context(), "WEB", strings.NewReader("Title\nMine"), false, "")
+	require.Equal(t, api.CodeForbidden, api.CodeOf(err))
+	require.Empty(t, s.Events(api.EventTaskCreated))
+
+	require.Equal(t, 1, bring(t, s, "WEB", "Title,Description,Comment\nAsk @coder,@coder go,@coder now", false).Comments)
+	require.Nil(t, st.Do(t, coder, api.ChatTake, api.ChatTakeInput{}).Run)
+}
+
+func TestExportThenImportGivesTheSameTasks(t *testing.T) {
+	s := board(t)
+	s.Agent("coder", "go")
+	s.Todo("WEB", "=1+1", api.TaskFields{
+		Description: api.Set("- one\n- \"два\"\n"), Acceptance: api.Set("@all"), Priority: api.Set(0), Gated: api.Set(true),
+		Labels: api.Set([]string{"a, b", "ё"}), Policy: api.Set(api.PolicyPatch{AgentApprovals: api.Set(2)}),
+	})
+	s.Todo("WEB", "Child", api.TaskFields{Parent: api.Set("WEB-1"), Assignee: api.Set("coder"), Capabilities: api.Set([]string{"go"})})
+	s.Todo("WEB", "Later", api.TaskFields{
+		DependsOn: api.Set([]string{"WEB-2"}), NotBefore: api.Set(time.Date(2099, 1, 2, 3, 4, 5, 0, time.UTC)),
+		Command: api.Set(api.Command{Name: "test", Args: []string{"-v"}}),
+	})
+	st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: s.Todo("WEB", "Dropped", api.TaskFields{}).Key, Status: api.StatusCancelled})
+	message := st.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Task: "WEB-3", Text: "frist"})
+	st.Do(t, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: message.Seq, Text: "first"})
+	require.Contains(t, export(t, s, "WEB", api.FormatCSV), "\nWEB-1,'=1+1,")
+
+	for project, format := range map[string]string{"LINES": api.FormatJSONL, "TABLE": api.FormatCSV} {
+		s.Project(project, api.ProjectFields{})
+		file := export(t, s, "WEB", format)
+		require.Empty(t, bring(t, s, project, file, false).Warnings)
+		for _, number := range []string{"-1", "-2", "-3", "-4"} {
+			want, got := s.Task("WEB"+number).Task, s.Task(project+number).Task
+			got.Parent = strings.Replace(got.Parent, project, "WEB", 1)
+			for i, key := range got.DependsOn {
+				got.DependsOn[i] = strings.Replace(key, project, "WEB", 1)
+			}
+			require.Len(t, got.WaitingFor, len(want.WaitingFor))
+			got.Key, got.Project, got.Version, got.WaitingFor = want.Key, want.Project, want.Version, want.WaitingFor
+			got.CreatedAt, got.UpdatedAt = want.CreatedAt, want.UpdatedAt
+			require.Equal(t, want, got, format)
+		}
+		require.Zero(t, bring(t, s, "WEB", file, false).Created, "an export adds nothing to its own project")
+	}
+	require.Regexp(t, `"text":"owner \([0-9-]+\): first"`, export(t, s, "LINES", api.FormatJSONL))
+
+	outsider := s.Member("outsider", api.KindHuman, api.MemberFields{Projects: api.Set([]string{"TABLE"})})
+	_, err := outsider.Export(t.Context(), "WEB", api.FormatCSV)
+	require.Equal(t, api.CodeNotFound, api.CodeOf(err))
+}

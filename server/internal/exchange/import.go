@@ -1,0 +1,168 @@
+// Package exchange brings tasks in from files, and writes them out.
+package exchange
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/exchange/format"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// Rules serves the routes of import and export.
+type Rules struct {
+	Pipeline *call.Pipeline
+	Tasks    *task.Rules
+}
+
+var (
+	// A file may set commands, policies and closed statuses, which only a person may.
+	importSpec = &api.Spec{Name: "import", Level: api.LevelManager, Write: true, HumanOnly: true}
+	// errPreview undoes a dry run.
+	errPreview = errors.New("only a preview")
+)
+
+// Import serves POST at api.ImportURL.
+func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Request) error {
+	ctx, project := request.Context(), request.PathValue("project")
+	dryRun, err := isDryRun(request)
+	if err != nil {
+		return err
+	}
+	// Rights come before the file is held in memory.
+	_, err = r.Pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, importSpec, api.Write{}, func(c *call.Call) error {
+		_, err := c.Roster.Project(c.Actor, project)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(http.MaxBytesReader(w, request.Body, api.MaxImportBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return api.Errorf(api.CodeTooLarge, "an import is at most %d MiB; split the file", api.MaxImportBytes>>20)
+	} else if err != nil {
+		return api.Errorf(api.CodeInvalid, "the upload broke off, and nothing was imported; send it again")
+	}
+	file, err := format.Read(data, request.URL.Query().Get("encoding"))
+	if err != nil {
+		return err
+	}
+
+	var report api.ImportReport
+	req.Input = fmt.Appendf(nil, "%s %x", request.URL.RequestURI(), sha256.Sum256(data))
+	result, err := r.Pipeline.Route(ctx, req, importSpec, api.Write{}, func(c *call.Call) error {
+		_, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (_ api.ImportReport, err error) {
+			if report, err = r.importFile(ctx, tx, project, *file, dryRun); err == nil && dryRun {
+				err = errPreview
+			}
+			return report, err
+		})
+		if errors.Is(err, errPreview) {
+			return nil
+		}
+		return err
+	})
+	if err == nil && dryRun {
+		result, err = json.Marshal(report)
+	}
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(result) // The import is done, whether or not the client hears it.
+	}
+	return err
+}
+
+// isDryRun refuses unknown parameters, since a misspelt dry_run would import for real.
+func isDryRun(request *http.Request) (dryRun bool, err error) {
+	for name, values := range request.URL.Query() {
+		if name == "dry_run" {
+			if dryRun, err = strconv.ParseBool(values[0]); err != nil {
+				return false, api.Invalid(name, "must be true or false")
+			}
+		} else if name != "encoding" {
+			return false, api.Errorf(api.CodeInvalid, "%.40q is not a parameter; import takes dry_run and encoding", name)
+		}
+	}
+	return dryRun, nil
+}
+
+// importFile takes the file by value, since its transaction may run again and add its warnings again.
+func (r Rules) importFile(ctx context.Context, tx *call.Tx, key string, file format.File, dryRun bool) (report api.ImportReport, err error) {
+	project, err := tx.Project(key)
+	if err != nil {
+		return report, err
+	}
+	if dryRun {
+		// Once altered, a sequence is rolled back with the transaction, so a preview uses up no task numbers.
+		sequence := pgx.Identifier{"task_number_" + strings.ToLower(project.Key)}
+		if _, err := tx.Exec(ctx, "alter sequence "+sequence.Sanitize()+" no cycle"); err != nil {
+			return report, err
+		}
+	}
+	p := &plan{tx: tx, file: &file, graph: task.Graph{Project: project.Key}}
+	if err := p.build(ctx); err != nil {
+		return report, err
+	}
+	var created []*task.Task
+	if len(p.graph.Tasks) > 0 {
+		if created, err = r.Tasks.Create(ctx, tx, p.graph); err != nil {
+			return report, err
+		}
+	}
+	report = api.ImportReport{
+		DryRun: dryRun, Format: file.Format, Created: len(created), Existing: len(file.Records) - len(created),
+		IgnoredColumns: append([]string{}, file.Ignored...), Warnings: append([]string{}, file.Warnings...), Tasks: []api.ImportedTask{},
+	}
+	for _, record := range file.Records {
+		t, existing := p.existing[record.Ref]
+		if !existing {
+			t, created = created[0], created[1:]
+			report.Comments += comment(tx, t, record.Comments)
+			if t.Queue != nil {
+				report.Ready++
+			}
+		}
+		if len(report.Tasks) < api.MaxLimit {
+			report.Tasks = append(report.Tasks, preview(record, t, existing, dryRun))
+		}
+	}
+	return report, nil
+}
+
+// comment writes straight to the log, past the chat's delivery, so that no mention wakes anyone.
+func comment(tx *call.Tx, t *task.Task, comments []format.Comment) int {
+	for _, c := range comments {
+		signature := c.Author
+		if !c.At.IsZero() {
+			signature = strings.TrimSpace(signature + " (" + c.At.UTC().Format("2006-01-02") + ")")
+		}
+		if signature != "" {
+			c.Text = signature + ": " + c.Text
+		}
+		tx.Emit(api.Event{Type: api.EventMessage, Project: t.Project, Task: t.Key, Data: api.EventData{Text: c.Text}})
+	}
+	return len(comments)
+}
+
+func preview(record format.Record, t *task.Task, existing, dryRun bool) api.ImportedTask {
+	shown := api.ImportedTask{
+		Row: record.Row, Ref: record.Ref, Existing: existing, Title: t.Title, Description: call.Clip(t.Description, 300),
+		Status: t.Status, Priority: t.Priority, Labels: t.Labels, Assignee: t.Assignee,
+		Parent: record.Parent, DependsOn: append([]string{}, record.DependsOn...),
+	}
+	if existing || !dryRun {
+		shown.Key = t.Key
+	}
+	return shown
+}

@@ -1,0 +1,92 @@
+package file
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/file/filedb"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// maxDiffBytes bounds a diff, and each file that is compared for it.
+const maxDiffBytes = 1 << 20
+
+// change is a submitted file and the one that it replaces, which is zero for a new file.
+type change struct{ old, new api.File }
+
+// Diff implements review.Documents: it serves mr.diff for a revision that has no commits.
+func (r *Rules) Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (diff api.Diff, err error) {
+	var changes []change
+	err = c.Read(ctx, func(tx *call.Tx) error {
+		t, err := task.Find(ctx, tx, in.Task)
+		if err != nil {
+			return err
+		}
+		diff.Revision = t.Revision
+		changes, err = changesOf(ctx, tx, t.Key)
+		if err == nil && len(changes) == 0 {
+			return api.Errorf(api.CodeNotFound, "%s has submitted no commits or files; its result is in task.get", t.Key)
+		}
+		return err
+	})
+	if err != nil {
+		return diff, err
+	}
+	if in.Since != "" {
+		return diff, api.Invalid("since", "works only with a merge request")
+	}
+	var text strings.Builder
+	for _, change := range changes {
+		part, whole, err := r.compare(ctx, change)
+		if err != nil {
+			return diff, err
+		}
+		diff.Truncated = diff.Truncated || !whole
+		if room := maxDiffBytes - text.Len(); len(part) > room {
+			text.WriteString(part[:strings.LastIndexByte(part[:room], '\n')+1])
+			diff.Truncated = true
+			break
+		}
+		text.WriteString(part)
+	}
+	diff.Diff = text.String()
+	return diff, nil
+}
+
+func changesOf(ctx context.Context, tx *call.Tx, key string) ([]change, error) {
+	drafts, err := filedb.New(tx).DraftsSubmitted(ctx, key)
+	changes := make([]change, len(drafts))
+	for i := 0; i < len(drafts) && err == nil; i++ {
+		if changes[i].new = api.File(drafts[i].File); drafts[i].Base != "" {
+			changes[i].old, err = find(ctx, tx, address{id: drafts[i].Base})
+		}
+	}
+	return changes, err
+}
+
+// compare writes one file's change as git would. whole is false for text too long to compare.
+func (r *Rules) compare(ctx context.Context, c change) (part string, whole bool, err error) {
+	from, to := "a/"+c.new.Path, "b/"+c.new.Path
+	header := fmt.Sprintf("diff --git %s %s\n", from, to)
+	if c.old.ID == "" {
+		header, from = header+"new file mode 100644\n", "/dev/null"
+	}
+	text := IsText(c.new.ContentType) && (c.old.ID == "" || IsText(c.old.ContentType))
+	switch {
+	case c.old.SHA256 == c.new.SHA256:
+		return "", true, nil
+	case !text || max(c.old.Size, c.new.Size) > maxDiffBytes:
+		return header + fmt.Sprintf("Binary files %s and %s differ\n", from, to), !text, nil
+	}
+	before, _, err := r.Text(ctx, c.old, 0, maxDiffBytes)
+	if err != nil {
+		return "", false, err
+	}
+	after, _, err := r.Text(ctx, c.new, 0, maxDiffBytes)
+	return header + udiff.Unified(from, to, before, after), true, err
+}

@@ -1,0 +1,100 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/workflow/template"
+	"uix.su/teamboard/server/internal/workflow/workflowdb"
+)
+
+const scheduleInterval = 2 * time.Second
+
+func putSchedule(ctx context.Context, tx *call.Tx, name string, t *template.Template) error {
+	if t.Schedule == nil {
+		return workflowdb.New(tx).ScheduleDelete(ctx, name)
+	}
+	if _, err := tx.Project(string(t.Schedule.Project)); err != nil {
+		return api.Invalid("source", "%v", t.ProblemAt("schedule.project", "there is no project %.40q", t.Schedule.Project))
+	}
+	zone := t.Schedule.Zone(tx.Pipeline.Settings.Timezone)
+	return workflowdb.New(tx).SchedulePut(ctx, workflowdb.SchedulePutParams{
+		Template: name, Author: tx.Actor.Name, Timing: string(t.Schedule.Cron) + " " + zone.String(), NextRun: t.Schedule.Next(tx.Now(), zone),
+	})
+}
+
+func (r *rules) fireDue(ctx context.Context) error {
+	due, failed := workflowdb.New(r.pipeline.DB).SchedulesDue(ctx)
+	for _, name := range due {
+		err := r.turn(ctx, name, r.fire)
+		// A refusal undid its transaction, so another one records it.
+		if refusal, ok := errors.AsType[*api.Error](err); ok {
+			err = r.turn(ctx, name, func(_ context.Context, tx *call.Tx, _ *library, project string, row *workflowdb.Schedule) error {
+				if row.Failure != refusal.Detail {
+					tx.Notice(project, "", "schedule_failed", "The schedule of "+name+" started nothing: "+refusal.Detail,
+						map[string]string{"template": name, "error": refusal.Detail})
+				}
+				row.Failure = refusal.Detail
+				return nil
+			})
+		}
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+// turn runs act if the schedule is still due, and moves its time on in the same
+// transaction. Transactions run one at a time, so one server alone gets each turn.
+func (r *rules) turn(ctx context.Context, name string, act func(context.Context, *call.Tx, *library, string, *workflowdb.Schedule) error) error {
+	return r.pipeline.System(ctx, func(tx *call.Tx) error {
+		row, err := workflowdb.New(tx).ScheduleGet(ctx, name)
+		if store.Missing(err) || (err == nil && row.NextRun.After(tx.Now())) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		l, _, err := openLibraryAt(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		schedule := l.find(name).Schedule
+		project, err := tx.Project(string(schedule.Project))
+		if err != nil {
+			return err
+		}
+		if err := act(ctx, tx, l, project.Key, &row); err != nil {
+			return err
+		}
+		return workflowdb.New(tx).ScheduleAdvance(ctx, workflowdb.ScheduleAdvanceParams{
+			Template: name, NextRun: schedule.Next(tx.Now(), r.pipeline.Settings.Timezone),
+			LastRun: row.LastRun, LastTask: row.LastTask, Failure: row.Failure,
+		})
+	})
+}
+
+func (r *rules) fire(ctx context.Context, tx *call.Tx, l *library, project string, row *workflowdb.Schedule) error {
+	previous, err := task.LoadAll(ctx, tx, []string{row.LastTask})
+	if err != nil {
+		return err
+	}
+	if len(previous) > 0 && !previous[0].Status.Closed() {
+		return api.Errorf(api.CodeConflict, "its previous run, %s, is still open", row.LastTask)
+	}
+	author := tx.Roster.Members[row.Author]
+	if author.Disabled || author.Level != api.LevelOwner {
+		return api.Errorf(api.CodeForbidden, "%s, who stored it, is no longer an owner; store the template again", row.Author)
+	}
+	return tx.As(call.Actor{Member: author.Member, Via: "schedule"}, func() error {
+		start := l.find(row.Template).Schedule.Start(row.Template, tx.Now(), r.pipeline.Settings.Timezone)
+		root, err := r.create(ctx, tx, l, row.Template, task.Graph{Project: project}, start)
+		if err == nil {
+			row.LastRun, row.LastTask, row.Failure = new(tx.Now()), root.Key, ""
+		}
+		return err
+	})
+}

@@ -1,0 +1,86 @@
+package workflow
+
+import (
+	"context"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/workflow/template"
+	"uix.su/teamboard/server/internal/workflow/workflowdb"
+)
+
+func put(ctx context.Context, tx *call.Tx, in api.TemplatePutInput) (shown api.Template, err error) {
+	name := strings.ToLower(in.Name)
+	if _, err := template.Parse(in.Source); err != nil {
+		return shown, api.Invalid("source", "%s", oneLine(err))
+	}
+	if err := workflowdb.New(tx).TemplatePut(ctx, name, in.Source); err != nil {
+		return shown, err
+	}
+	l, err := openLibrary(ctx, tx)
+	if err != nil {
+		return shown, err
+	}
+	if err := template.Check(l.find, name); err != nil {
+		return shown, api.Invalid("source", "%s", oneLine(err))
+	}
+	if err := l.check(); err != nil {
+		return shown, err
+	}
+	if err := putSchedule(ctx, tx, name, l.find(name)); err != nil {
+		return shown, err
+	}
+	tx.Notice("", "", "template_stored", tx.Actor.Name+" stored the template "+name+".", map[string]string{"member": tx.Actor.Name, "template": name})
+	return l.show(ctx, tx, name)
+}
+
+func get(ctx context.Context, tx *call.Tx, in api.TemplateInput) (api.Template, error) {
+	l, name, err := openLibraryAt(ctx, tx, in.Name)
+	if err != nil {
+		return api.Template{}, err
+	}
+	return l.show(ctx, tx, name)
+}
+
+func list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.List[api.Template], err error) {
+	after, err := call.After[string](ctx, tx, in.Page)
+	if err != nil {
+		return page, err
+	}
+	l, err := openLibrary(ctx, tx)
+	if err != nil {
+		return page, err
+	}
+	var items []api.Template
+	for _, name := range l.names() {
+		if (after == nil || name > *after) && len(items) <= in.Size() && l.find(name) != nil {
+			shown, err := l.show(ctx, tx, name)
+			if err != nil {
+				return page, err
+			}
+			items = append(items, shown)
+		}
+	}
+	return call.List(ctx, tx, in.Page, items, func(i int) string { return items[i].Name })
+}
+
+func remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteInput) (api.Template, error) {
+	shown, err := get(ctx, tx, api.TemplateInput{Name: in.Name})
+	if err != nil {
+		return shown, err
+	}
+	if shown.Builtin {
+		return shown, api.Errorf(api.CodeConflict, "%s is built in; store your own under that name to override it", shown.Name)
+	}
+	if err := workflowdb.New(tx).TemplateDelete(ctx, shown.Name); err != nil {
+		return shown, err
+	}
+	l, err := openLibrary(ctx, tx)
+	if err != nil {
+		return shown, err
+	}
+	tx.Notice("", "", "template_deleted", tx.Actor.Name+" deleted the template "+shown.Name+".",
+		map[string]string{"member": tx.Actor.Name, "template": shown.Name})
+	return shown, l.check()
+}
