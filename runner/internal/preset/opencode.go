@@ -33,6 +33,43 @@ var opencode = Preset{
 	},
 }
 
+var opencode2 = Preset{
+	Name:    "opencode2",
+	Command: []string{"opencode2", "acp"},
+	Install: "npm install -g @opencode/cli",
+	Login:   "opencode2 auth login",
+	State:   opencodeState,
+	adjust: func(l Launch) (Settings, error) {
+		// Servers passed over ACP hide behind a script tool, and race the first prompt.
+		servers := object{}
+		for _, s := range l.Servers {
+			servers[s.Name] = declare(s)
+		}
+		var rules []object
+		for _, action := range []string{"edit", "shell", "external_directory", "webfetch", "websearch"} {
+			rules = append(rules, object{"action": action, "resource": "*", "effect": "ask"})
+		}
+		// Nobody is there to answer these two; questions go through the tracker.
+		for _, action := range []string{"question", "subagent"} {
+			rules = append(rules, object{"action": action, "resource": "*", "effect": "deny"})
+		}
+		env, err := opencodeEnv(l, object{"mcp": object{"servers": servers}, "permissions": rules})
+		return Settings{Env: env, HasServers: true}, err
+	},
+}
+
+// declare describes an MCP server in the words of OpenCode 2.
+func declare(s Server) object {
+	server, key, extra := object{"type": "remote", "url": s.URL, "oauth": false}, "headers", s.Headers
+	if len(s.Command) > 0 {
+		server, key, extra = object{"type": "local", "command": s.Command}, "environment", s.Env
+	}
+	if server["codemode"] = false; len(extra) > 0 {
+		server[key] = extra
+	}
+	return server
+}
+
 type object = map[string]any
 
 // opencodeEnv lays ours over the configuration that the user put in the environment.
@@ -63,32 +100,4 @@ func overlay(base, top object) {
 			base[key] = value
 		}
 	}
-}
-
-var opencode2 = Preset{
-	Name:    "opencode2",
-	Command: []string{"opencode2", "acp"},
-	Install: "npm install -g @opencode/cli",
-	Login:   "opencode2 auth login",
-	State:   opencodeState,
-	adjust: func(l Launch) (Settings, error) {
-		// Servers passed over ACP hide behind a script tool, and race the first prompt.
-		servers := object{}
-		for _, s := range l.Servers {
-			servers[s.Name] = object{"type": "remote", "url": s.URL, "headers": s.Headers, "oauth": false, "codemode": false}
-			if len(s.Command) > 0 {
-				servers[s.Name] = object{"type": "local", "command": s.Command, "environment": s.Env, "codemode": false}
-			}
-		}
-		var rules []object
-		for _, action := range []string{"edit", "shell", "external_directory", "webfetch", "websearch"} {
-			rules = append(rules, object{"action": action, "resource": "*", "effect": "ask"})
-		}
-		// Nobody is there to answer these two; questions go through the tracker.
-		for _, action := range []string{"question", "subagent"} {
-			rules = append(rules, object{"action": action, "resource": "*", "effect": "deny"})
-		}
-		env, err := opencodeEnv(l, object{"mcp": object{"servers": servers}, "permissions": rules})
-		return Settings{Env: env, HasServers: true}, err
-	},
 }
