@@ -1,0 +1,139 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// branchPrefix starts the name of every branch that the tracker or a runner makes.
+const branchPrefix = "teamboard/"
+
+// followBranch moves the task's branch to a submitted head, or takes in a push by someone else.
+func (p *pass) followBranch(ctx context.Context, m *request) error {
+	if m.state.Published != m.MR.Head {
+		if err := p.publish(ctx, m); err != nil {
+			return err
+		}
+	}
+	tip := p.tips[m.MR.Branch]
+	switch {
+	case tip == m.MR.Head:
+		return nil
+	case tip == "":
+		return p.push(ctx, m.MR.Branch, m.MR.Head)
+	case m.Status == api.StatusInProgress:
+		return nil // the next submission keeps whatever it lacks
+	case tip == m.state.Revision.Update && m.Status == api.StatusInReview:
+		return p.recordUpdate(ctx, m)
+	case tip == m.state.Revision.Update:
+		return nil
+	}
+	return p.takePush(ctx, m, tip)
+}
+
+func (p *pass) publish(ctx context.Context, m *request) error {
+	tip, ahead := p.tips[m.MR.Branch], false
+	if tip != "" && tip != m.state.Published {
+		base, err := p.remote.MergeBase(ctx, tip, m.MR.Head)
+		if ahead = base == m.MR.Head; err == nil && !ahead && base != tip {
+			err = p.keep(ctx, m, tip)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !ahead {
+		if err := p.push(ctx, m.MR.Branch, m.MR.Head); err != nil {
+			return err
+		}
+	}
+	// The push is a fact even if the task has changed since.
+	m.state.Published = m.MR.Head
+	return p.remember(ctx, m)
+}
+
+// keep saves commits that someone pushed to the task's branch before a submission replaces them.
+func (p *pass) keep(ctx context.Context, m *request, tip string) error {
+	branch := fmt.Sprintf("%skept/%s/%.10s", branchPrefix, m.Key, tip)
+	if err := p.push(ctx, branch, tip); err != nil {
+		return err
+	}
+	return p.notice(ctx, m, "commits_kept", map[string]string{"branch": branch},
+		"The submission lacks commits that were pushed to %s. They are kept on %s.", m.MR.Branch, branch)
+}
+
+// takePush makes a new revision of what someone else pushed.
+func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
+	base, err := p.remote.MergeBase(ctx, p.base(), tip)
+	switch {
+	case err != nil:
+		return err
+	case base == "":
+		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.repo.BaseBranch)
+	case base == tip:
+		// A branch reset to the base would pass for merged. Like a deleted one, it is restored.
+		return p.push(ctx, m.MR.Branch, m.MR.Head)
+	}
+	m.state.Published, m.state.Revision = tip, revisionState{}
+	err = p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		return p.reviews.Propose(ctx, tx, t, &review.Change{Branch: t.MR.Branch, Base: base, Head: tip})
+	})
+	if err != nil {
+		return err
+	}
+	return p.noteRevision(ctx, m)
+}
+
+// update merges the base into the branch, so that checks see what would land.
+func (p *pass) update(ctx context.Context, m *request) error {
+	commit, err := p.remote.Commit(ctx, forge.Commit{
+		Base: m.MR.Head, Head: p.base(), At: m.state.Revision.HeadAt.Truncate(time.Second),
+		Message: fmt.Sprintf("Merge %s into %s", p.repo.BaseBranch, m.MR.Branch),
+	})
+	if err != nil {
+		return err
+	}
+	m.state.Revision.Update = commit
+	if err := p.change(ctx, m, nil); err != nil {
+		return err
+	}
+	if err := p.push(ctx, m.MR.Branch, commit); err != nil {
+		if refusal, ok := errors.AsType[*forge.Refusal](err); ok && refusal.Transient {
+			p.next = m.Key
+			return errChanged
+		}
+		return err
+	}
+	return p.recordUpdate(ctx, m)
+}
+
+func (p *pass) recordUpdate(ctx context.Context, m *request) error {
+	revision := &m.state.Revision
+	head := revision.Update
+	base, err := p.remote.MergeBase(ctx, p.base(), head)
+	if err != nil {
+		return err
+	}
+	m.state.Published, revision.Heads, revision.HeadAt, revision.Wait = head, append(revision.Heads, head), time.Now(), ""
+	if !revision.Stuck && !p.hasTurn(m) {
+		revision.TurnAt = time.Now()
+	}
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		return p.reviews.Rebased(ctx, tx, t, base, head)
+	})
+}
+
+func (p *pass) notice(ctx context.Context, m *request, code string, args map[string]string, format string, values ...any) error {
+	return p.change(ctx, m, func(_ context.Context, tx *call.Tx, t *task.Task) error {
+		tx.Notice(t.Project, t.Key, code, fmt.Sprintf(format, values...), args)
+		return nil
+	})
+}

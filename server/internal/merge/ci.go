@@ -1,0 +1,60 @@
+package merge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task"
+	taskstate "uix.su/teamboard/server/internal/task/state"
+)
+
+// readCI judges the statuses on the exact head. Gitea itself would merge over a failure.
+func (p *pass) readCI(ctx context.Context, m *request) error {
+	if !m.policy.CI || m.Status != api.StatusInReview {
+		return nil
+	}
+	if p.hosted == nil {
+		return p.setCI(ctx, m, taskstate.CI{Text: "A plain git remote reports no CI: use a check instead, or connect Gitea.", Silent: true})
+	}
+	statuses, err := p.hosted.Statuses(ctx, m.MR.Head)
+	if err != nil {
+		return err
+	}
+	statuses = slices.DeleteFunc(statuses, func(s forge.Status) bool { return s.Context == forge.StatusContext })
+	var failed []forge.Status
+	var awaited []string
+	for _, status := range statuses {
+		if status.State == forge.Failure {
+			failed = append(failed, status)
+		} else if status.State != forge.Success {
+			awaited = append(awaited, fmt.Sprintf("%s (%s)", status.Context, status.State))
+		}
+	}
+	silent := time.Since(m.state.Revision.HeadAt) > p.CIWait
+	switch {
+	case len(failed) > 0:
+		return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+			return p.reviews.Return(ctx, tx, t, failures(failed), nil)
+		})
+	case len(statuses) == 0:
+		return p.setCI(ctx, m, taskstate.CI{Text: "Waits for CI, which has reported nothing.", Silent: silent})
+	case len(awaited) > 0:
+		return p.setCI(ctx, m, taskstate.CI{Text: "Waits for CI: " + call.Clip(strings.Join(awaited, ", "), 500) + ".", Silent: silent})
+	}
+	return p.setCI(ctx, m, taskstate.CI{Green: true})
+}
+
+func (p *pass) setCI(ctx context.Context, m *request, ci taskstate.CI) error {
+	if m.Progress.CI == ci {
+		return nil
+	}
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		return p.reviews.SetCI(ctx, tx, t, ci)
+	})
+}

@@ -1,0 +1,151 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/task"
+)
+
+const (
+	// settleTime is left for a call whose answer was lost to finish, before it is repeated.
+	settleTime = 3 * time.Second
+	// maxUnanswered such calls end the merge's hold on the task and on the queue.
+	// Should one of them land after all, it is found as a merge by hand is.
+	maxUnanswered = 3
+	// A transient refusal is tried again after retryPause, for up to maxTries, and then by the poll.
+	retryPause = time.Second
+	maxTries   = 30
+)
+
+// merge records a merge, freezes the task and makes the call. current says that the head contains the base.
+func (p *pass) merge(ctx context.Context, m *request, current bool) error {
+	revision := &m.state.Revision
+	planned := forge.Commit{
+		Base: p.base(), Head: m.MR.Head, Squash: m.policy.Merge == api.MergeSquash, Message: p.mergeMessage(m.Task), At: revision.Merge.At,
+	}
+	// Repeating a merge repeats its commit, so that at most one can land.
+	if planned != revision.Merge {
+		planned.At = time.Now().UTC().Truncate(time.Second)
+	}
+	// Also for Gitea, whose refusal would not name the files that conflict.
+	commit, err := p.remote.Commit(ctx, planned)
+	if err != nil {
+		return err
+	}
+	revision.Merge, revision.TriedAt, revision.Unanswered = planned, time.Now(), 0
+	revision.offer(commit)
+	err = p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		policy, err := task.Policy(ctx, tx, t)
+		if err != nil {
+			return err
+		}
+		if !review.Accepted(t) || tested(policy) && !current {
+			p.next = m.Key
+			return errChanged
+		}
+		return p.reviews.SetMerging(ctx, tx, t, true)
+	})
+	if err != nil {
+		return err
+	}
+	return p.land(ctx, m, commit)
+}
+
+// resume repeats a recorded merge that follow has not found in the forge.
+func (p *pass) resume(ctx context.Context, m *request) error {
+	revision := &m.state.Revision
+	if left := settleTime - time.Since(revision.TriedAt); left > 0 {
+		p.next, p.pause = m.Key, min(left, settleTime)
+		return nil
+	}
+	if revision.Unanswered++; revision.Unanswered >= maxUnanswered {
+		return p.refused(ctx, m, &forge.Refusal{Reason: cmp.Or(strings.TrimPrefix(m.state.Fault, faultPrefix), "the merge got no answer")})
+	}
+	commit, err := p.remote.Commit(ctx, revision.Merge)
+	if err != nil {
+		return err
+	}
+	revision.TriedAt = time.Now()
+	revision.offer(commit)
+	if err := p.remember(ctx, m); err != nil {
+		return err
+	}
+	return p.land(ctx, m, commit)
+}
+
+// offer lists a commit that may land. Only a recent one can still be on its way.
+func (s *revisionState) offer(commit string) {
+	if !slices.Contains(s.Commits, commit) {
+		s.Commits = append(s.Commits[max(0, len(s.Commits)-maxUnanswered):], commit)
+	}
+}
+
+// land makes the call, and then believes only what the forge shows. An unknown outcome leaves the task frozen.
+func (p *pass) land(ctx context.Context, m *request, commit string) error {
+	var outcome error
+	if p.hosted == nil {
+		outcome = p.remote.Push(ctx, p.repo.BaseBranch, m.state.Revision.Merge.Base, commit)
+	} else {
+		outcome = p.mergePull(ctx, m)
+	}
+	if err := errors.Join(p.fetch(ctx), p.readPull(ctx, m)); err != nil {
+		return err
+	}
+	merged, err := p.recordIfMerged(ctx, m)
+	if err != nil {
+		return err
+	}
+	if merged {
+		p.next = m.Key
+		return p.warnIfUntested(ctx, m, commit)
+	}
+	if refusal, ok := errors.AsType[*forge.Refusal](outcome); ok {
+		return p.refused(ctx, m, refusal)
+	}
+	return cmp.Or(outcome, errors.New("the merge was accepted, but does not show"))
+}
+
+// mergePull reads the base once more, since Gitea's call guards only the head.
+func (p *pass) mergePull(ctx context.Context, m *request) error {
+	planned := m.state.Revision.Merge
+	if err := p.fetch(ctx); err != nil {
+		return err
+	}
+	if p.base() != planned.Base {
+		return &forge.Refusal{Reason: p.repo.BaseBranch + " has moved meanwhile", Transient: true}
+	}
+	return p.hosted.MergePull(ctx, m.state.Pull.Number, planned)
+}
+
+func (p *pass) warnIfUntested(ctx context.Context, m *request, planned string) error {
+	if !tested(m.policy) || m.pull.MergeCommit == "" {
+		return nil
+	}
+	if differs, err := differ(ctx, p.remote, planned, m.pull.MergeCommit); err != nil || !differs {
+		return err
+	}
+	return p.notice(ctx, m, "merged_untested", map[string]string{"branch": p.repo.BaseBranch},
+		"%s moved while Gitea was merging, so this combination was not tested.", p.repo.BaseBranch)
+}
+
+func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) error {
+	revision := &m.state.Revision
+	m.state.Fault = ""
+	if revision.Tries++; refusal.Transient && revision.Tries < maxTries {
+		p.next, p.pause = m.Key, retryPause
+	} else {
+		revision.Stuck, revision.TurnAt, revision.Wait = true, time.Time{}, "Cannot merge yet: "+refusal.Reason
+	}
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		return p.reviews.SetMerging(ctx, tx, t, false)
+	})
+}

@@ -1,0 +1,97 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// advance takes one step for the first in the queue that can move.
+func (p *pass) advance(ctx context.Context, requests []*request) {
+	queue := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool { return !p.queued(m) })
+	slices.SortFunc(queue, func(a, b *request) int {
+		return cmp.Or(cmp.Compare(p.rank(a), p.rank(b)), acceptedAt(a).Compare(acceptedAt(b)))
+	})
+	for i, m := range queue {
+		if m.state.Revision.Stuck && !m.Merging && !p.wants(m) {
+			continue // it is tried again by the poll
+		}
+		if !m.followed {
+			p.attend(ctx, m, p.follow)
+		}
+		if !m.failed && p.queued(m) && (m.Merging || m.accepted()) {
+			p.attend(ctx, m, p.step)
+		}
+		if m.Merging || p.hasTurn(m) && p.queued(m) {
+			p.waitBehind(ctx, m, queue[i+1:])
+			return
+		}
+		if p.next != "" {
+			return
+		}
+	}
+}
+
+func (p *pass) queued(m *request) bool {
+	return m.HasOpenMR() && (m.Merging || m.accepted() || p.hasTurn(m))
+}
+
+func (p *pass) hasTurn(m *request) bool {
+	revision := m.state.Revision
+	return m.Status == api.StatusInReview && revision.ID == m.Revision && time.Since(revision.TurnAt) < p.Turn
+}
+
+func (p *pass) rank(m *request) int {
+	return slices.Index([]bool{m.Merging, p.hasTurn(m), true}, true)
+}
+
+func acceptedAt(m *request) time.Time { return *cmp.Or(m.AcceptedAt, &time.Time{}) }
+
+// step merges m, brings it up to date, or returns it to its author.
+func (p *pass) step(ctx context.Context, m *request) error {
+	if m.Merging {
+		return p.resume(ctx, m)
+	}
+	current, err := contains(ctx, p.remote, m.MR.Head, p.base())
+	switch {
+	case err != nil:
+		return err
+	case !current && tested(m.policy):
+		if err = p.update(ctx, m); err == nil && p.hosted != nil {
+			err = p.followOpen(ctx, m)
+		}
+	default:
+		err = p.merge(ctx, m, current)
+	}
+	conflict, ok := errors.AsType[*forge.Conflict](err)
+	if !ok {
+		return err
+	}
+	p.next, m.state.Revision.Wait = m.Key, ""
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		comment := fmt.Sprintf("The change conflicts with %s. Merge it in, and resolve:\n- %s", p.repo.BaseBranch, strings.Join(conflict.Files, "\n- "))
+		return p.reviews.Return(ctx, tx, t, comment, conflict.Files)
+	})
+}
+
+func (p *pass) waitBehind(ctx context.Context, first *request, others []*request) {
+	if first.Merging && first.state.Fault == "" {
+		return // it is a matter of moments
+	}
+	wait := "Waits in the merge queue behind " + first.Key + "."
+	for _, m := range others {
+		if revision := &m.state.Revision; !m.failed && !revision.Stuck && revision.Wait != wait {
+			revision.Wait = wait
+			p.attend(ctx, m, func(ctx context.Context, m *request) error { return p.change(ctx, m, nil) })
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package merge
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/task"
+)
+
+func (r *Rules) link(key string) string { return r.pipeline.Settings.PublicURL + "/tasks/" + key }
+
+// title starts with the key, so that a task named "WIP: …" is no draft to Gitea.
+func title(t *task.Task) string { return t.Key + ": " + strings.Join(strings.Fields(t.Title), " ") }
+
+func (r *Rules) pullBody(t *task.Task) string {
+	body := fmt.Sprintf("Task: [%s](%s)\n\n## Result\n\n%s\n", t.Key, r.link(t.Key), quote(t.Result))
+	if t.Acceptance != "" {
+		body += "\n## Acceptance criteria\n\n" + quote(t.Acceptance) + "\n"
+	}
+	return body
+}
+
+func (r *Rules) mergeMessage(t *task.Task) string {
+	return fmt.Sprintf("%s\n\n%.2000s\n\nTask: %s", title(t), strings.TrimSpace(t.Result), r.link(t.Key))
+}
+
+func verdictComment(review api.Review) string {
+	did := "approved"
+	if review.Verdict == api.Reject {
+		did = "rejected"
+	}
+	heading := fmt.Sprintf("**%s** %s %.10s on the board.", cmp.Or(review.Member, "The tracker"), did, review.Head)
+	return heading + "\n\n" + quote(remarks(review.Comment, review.Lines))
+}
+
+func remarks(comment string, lines []api.LineComment) string {
+	var all strings.Builder
+	all.WriteString(comment + "\n")
+	for _, line := range lines {
+		fmt.Fprintf(&all, "\n- %s:%d: %s", line.Path, line.Line, line.Text)
+	}
+	return strings.TrimSpace(all.String())
+}
+
+// quote sets a member's words apart from the tracker's.
+func quote(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(fmt.Sprintf("%.20000s", text))
+}
+
+func failures(failed []forge.Status) string {
+	lines := []string{"CI failed:"}
+	for _, status := range failed {
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("- %s: %.300s %s", status.Context, status.Description, status.URL)), " "))
+	}
+	return strings.Join(lines, "\n")
+}

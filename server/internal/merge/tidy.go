@@ -1,0 +1,83 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// tidy does what is left in the forge once a merge request has merged or closed.
+func (p *pass) tidy(ctx context.Context, m *request) error {
+	if err := p.closePull(ctx, m); err != nil {
+		return err
+	}
+	if m.MR.State == api.MRMerged {
+		if err := p.deleteMerged(ctx, m); err != nil {
+			return err
+		}
+	}
+	m.state.Fault, m.state.Revision.Wait = "", ""
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, _ *task.Task) error {
+		return mergedb.New(tx).MergeSettle(ctx, m.Key)
+	})
+}
+
+func (p *pass) closePull(ctx context.Context, m *request) (err error) {
+	if m.pull.State != api.MRMerged {
+		if err := p.readPull(ctx, m); err != nil {
+			return err
+		}
+	}
+	if m.pull.Number == 0 && p.hosted != nil {
+		m.pull, err = p.findPull(ctx, m)
+	}
+	// One that was closed by hand and is open again is for adoptPulls.
+	if err != nil || m.pull.State != api.MROpen || m.state.Pull.Closed {
+		return err
+	}
+	if m.MR.State == api.MRClosed {
+		if err := p.tell(ctx, m); err != nil {
+			return err
+		}
+	}
+	m.state.Pull.Closed = true
+	return p.hosted.ClosePull(ctx, m.pull.Number)
+}
+
+// deleteMerged deletes those of the task's branches that hold nothing but merged commits.
+func (p *pass) deleteMerged(ctx context.Context, m *request) error {
+	for branch, tip := range p.tips {
+		if !ownedBy(m, branch) || branch == p.repo.BaseBranch {
+			continue
+		}
+		merged, err := contains(ctx, p.remote, p.base(), tip)
+		if err == nil && !merged && p.has(ctx, m.MR.Head) {
+			merged, err = contains(ctx, p.remote, m.MR.Head, tip)
+		}
+		if err == nil && merged {
+			err = p.push(ctx, branch, "")
+		}
+		// A branch that is protected, or has just moved, may stay.
+		if _, refused := errors.AsType[*forge.Refusal](err); err != nil && !refused {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) has(ctx context.Context, commit string) bool {
+	_, err := p.remote.Resolve(ctx, commit)
+	return err == nil
+}
+
+func ownedBy(m *request, branch string) bool {
+	return branch == m.MR.Branch || branch == review.Branch(m.Key) ||
+		strings.HasPrefix(branch, branchPrefix+"runs/"+m.Key+"/") || strings.HasPrefix(branch, branchPrefix+"kept/"+m.Key+"/")
+}

@@ -1,0 +1,81 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// readVerdicts counts the reviews given in the forge, each once.
+func (p *pass) readVerdicts(ctx context.Context, m *request) error {
+	verdicts, err := p.hosted.Verdicts(ctx, m.pull.Number, m.state.Pull.Read)
+	for _, verdict := range verdicts {
+		if err == nil {
+			err = p.readVerdict(ctx, m, verdict)
+		}
+	}
+	return err
+}
+
+func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) error {
+	pull, args := &m.state.Pull, map[string]string{"account": v.Account, "identity": identity(v.Account)}
+	current, waiting := slices.Contains(m.state.Revision.Heads, v.Commit), slices.Contains(pull.Unlinked, v.ID)
+	if !current && !waiting && p.pushedSinceFetch(m, v) {
+		return nil
+	}
+	if p.roster.Linked(identity(v.Account)) == nil {
+		if waiting {
+			return nil
+		}
+		pull.Unlinked = append(pull.Unlinked, v.ID)
+		return p.notice(ctx, m, "account_unlinked", args, unlinkedText, v.Account, "review", identity(v.Account))
+	}
+	pull.Read = append(pull.Read, v.ID)
+	if !current {
+		args["remarks"] = remarks(v.Comment, v.Lines)
+		return p.notice(ctx, m, "verdict_stale", args,
+			"The review by %s in Gitea is of an earlier commit, so it does not count.\n\n%s", v.Account, quote(args["remarks"]))
+	}
+	err := p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		return asLinked(tx, t, v.Account, func() error {
+			return p.reviews.Verdict(ctx, tx, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, api.ForgeGitea)
+		})
+	})
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		args["reason"], args["remarks"] = refusal.Detail, remarks(v.Comment, v.Lines)
+		return p.notice(ctx, m, "verdict_refused", args,
+			"The review by %s in Gitea does not count: %s.\n\n%s", v.Account, refusal.Detail, quote(args["remarks"]))
+	}
+	return err
+}
+
+// pushedSinceFetch reports a verdict that is ahead of the board, and so is left for a later pass.
+func (p *pass) pushedSinceFetch(m *request, v forge.Verdict) bool {
+	return v.Commit == m.pull.Head && m.Status != api.StatusInProgress
+}
+
+var errUnlinked = errors.New("the account is linked to no member")
+
+const unlinkedText = "The Gitea account %s is linked to no member, so its %s does not count. " +
+	"An owner can link it in the member's settings, or with: teamboard member link NAME %s"
+
+// asLinked runs fn as the member that an account is linked to, with that member's rights.
+func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error {
+	member := tx.Roster.Linked(identity(account))
+	if member == nil {
+		return errUnlinked
+	}
+	actor := call.Actor{Member: member.Member, Via: api.ForgeGitea}
+	if !actor.Sees(t.Project) || actor.Kind == api.KindBridge {
+		return api.Errorf(api.CodeForbidden, "%s does not work in project %s", member.Name, t.Project)
+	}
+	if err := actor.Need(api.LevelWorker, "submit or review"); err != nil {
+		return err
+	}
+	return tx.As(actor, fn)
+}

@@ -1,0 +1,77 @@
+//go:build e2e
+
+package merge_test
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+
+	sdk "code.gitea.io/sdk/gitea"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/internal/merge"
+)
+
+type delivery struct {
+	header http.Header
+	body   []byte
+}
+
+func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	var caught []delivery
+	catcher := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		defer mu.Unlock()
+		caught = append(caught, delivery{r.Header, body})
+	}))
+	defer catcher.Close()
+	g := newGiteaTeam(t, api.PolicyPatch{}, func(c *server.Config) { c.PublicURL = catcher.URL })
+	deliver := func(d delivery) int {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, g.URL()+merge.WebhookPath, bytes.NewReader(d.body))
+		request.Header = d.header
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		return response.StatusCode
+	}
+
+	key := g.change(files{"a": "a"})
+	g.approveInGitea(key, g.repo.Person)
+	g.repo.Review(g.repo.Person, 1, sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "On second thought"})
+	var deliveries []delivery
+	g.until("both verdicts are caught", func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		deliveries = slices.Clone(caught)
+		return len(slices.DeleteFunc(slices.Clone(caught), func(d delivery) bool { return !bytes.Contains(d.body, []byte(`"pull_request_review_`)) })) == 2
+	})
+
+	require.Equal(t, http.StatusUnauthorized, deliver(delivery{http.Header{}, deliveries[0].body}))
+	require.Equal(t, http.StatusUnauthorized, deliver(delivery{deliveries[0].header, append(slices.Clone(deliveries[0].body), ' ')}))
+	slices.Reverse(deliveries)
+	replay := func() {
+		for _, d := range deliveries {
+			require.Equal(t, http.StatusNoContent, deliver(d))
+		}
+	}
+	replay()
+	g.WaitStatus(key, api.StatusRejected)
+	run := g.take(key)
+	head := g.submit(run, g.work.Commit(files{"a": "reworked"})).MR.Head
+	replay()
+	g.waitReviewStatus(head, sdk.StatusPending)
+	task := g.Task(key)
+	require.Equal(t, api.StatusInReview, task.Status)
+	require.Len(t, task.Reviews, 1)
+	require.False(t, g.onMain("a"))
+}
