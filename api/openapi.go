@@ -21,7 +21,8 @@ var OpenAPI = sync.OnceValue(func() []byte {
 		Paths:    filePaths(),
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
-			Schemas:         Schemas(),
+			// As a registry, huma would drop the schemas of notifications and sign-in, which no path names.
+			Extensions:      map[string]any{"schemas": Schemas().Map()},
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},
 	}
@@ -67,6 +68,7 @@ func filePaths() map[string]*huma.PathItem {
 	download := responses(content)
 	download["206"] = &huma.Response{Description: "The range that was asked for", Content: content}
 	tags := []string{"file"}
+	project := &huma.Param{Name: "project", In: "path", Required: true, Schema: text}
 	return map[string]*huma.PathItem{
 		"/api/v1/files/{project}/{path}": {
 			Parameters: []*huma.Param{
@@ -75,14 +77,31 @@ func filePaths() map[string]*huma.PathItem {
 			},
 			Put: &huma.Operation{
 				OperationID: "file.upload", Summary: "Store a new version of a file", Tags: tags,
-				Parameters: []*huma.Param{{Name: "attachment", In: "query", Schema: &huma.Schema{Type: huma.TypeBoolean},
-					Description: "Keep it out of the project's folders"}},
+				Parameters: []*huma.Param{{Name: "run", In: "query", Schema: text, Description: "Refuse unless this run is live and yours"},
+					{Name: "attachment", In: "query", Schema: &huma.Schema{Type: huma.TypeBoolean},
+						Description: "Keep it out of the project's folders"}},
 				RequestBody: &huma.RequestBody{Required: true, Content: content},
 				Responses:   responses(jsonOf(reflect.TypeFor[File]())),
 			},
 			Get: &huma.Operation{
 				OperationID: "file.download", Summary: "Read a file", Tags: tags, Responses: download,
 				Parameters: []*huma.Param{{Name: "version", In: "query", Schema: &huma.Schema{Type: huma.TypeInteger}}, ranged},
+			},
+		},
+		"/api/v1/import/{project}": {
+			Post: &huma.Operation{
+				OperationID: "tasks.import", Summary: "Import tasks from CSV, TSV, Beads or an export", Tags: tags,
+				Parameters: []*huma.Param{project, {Name: "dry_run", In: "query", Schema: &huma.Schema{Type: huma.TypeBoolean}},
+					{Name: "encoding", In: "query", Schema: text, Description: "Of a file that is not Unicode"}},
+				RequestBody: &huma.RequestBody{Required: true, Content: content},
+				Responses:   responses(jsonOf(reflect.TypeFor[ImportReport]())),
+			},
+		},
+		"/api/v1/export/{project}": {
+			Get: &huma.Operation{
+				OperationID: "tasks.export", Summary: "Export a project's tasks", Tags: tags, Responses: responses(content),
+				Parameters: []*huma.Param{project,
+					{Name: "format", In: "query", Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{FormatJSONL, FormatCSV}}}},
 			},
 		},
 		"/api/v1/attachments/{id}": {

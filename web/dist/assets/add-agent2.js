@@ -1,0 +1,1 @@
+export{t as AddAgent}from"./add-agent.js";

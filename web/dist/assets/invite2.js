@@ -1,0 +1,1 @@
+export{t as Invite}from"./invite.js";

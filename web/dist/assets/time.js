@@ -1,0 +1,1 @@
+import{s as e,t}from"./format.js";import{At as n,Dt as r}from"./shell.js";import{$t as i}from"./libraries.js";var a=i(),o=r(Date.now());setInterval(()=>o.set(Date.now()),3e4);var s=()=>n(o);function c({time:n}){return a.jsx(`time`,{dateTime:n,title:e(n),className:`shrink-0 text-xs whitespace-nowrap text-muted`,children:t(n,s())})}export{s as n,c as t};

@@ -1,0 +1,30 @@
+import { Refusal } from "./call";
+import type { StoredFile } from "./types";
+
+export const fileURL = (file: Pick<StoredFile, "id">) => `/api/v1/attachments/${encodeURIComponent(file.id)}`;
+export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+/** SVG is left out: the server sends it only as a download. */
+export const isPicture = (file: StoredFile) => /^image\/(png|jpeg|gif|webp|avif)/.test(file.content_type);
+
+export interface Destination {
+  project?: string;
+  path: string;
+  attachment?: boolean;
+}
+
+/** Streams a file to the server. It uses XMLHttpRequest because fetch reports no upload progress. */
+export function upload(content: Blob, to: Destination, onProgress: (share: number) => void): Promise<StoredFile> {
+  const path = to.path.split("/").map(encodeURIComponent).join("/");
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("PUT", `/api/v1/files/${to.project ?? "-"}/${path}${to.attachment ? "?attachment=true" : ""}`);
+    request.upload.onprogress = (progress) => onProgress(progress.loaded / (progress.total || 1));
+    request.onerror = () => reject(Refusal.offline());
+    request.onload = () =>
+      request.status === 200
+        ? resolve(JSON.parse(request.responseText) as StoredFile)
+        : reject(Refusal.parse(request.status, request.responseText));
+    request.send(content);
+  });
+}

@@ -1,0 +1,76 @@
+import { keepPreviousData, QueryCache, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo } from "react";
+import { call, Refusal, refused } from "./call";
+import type { Input, Item, ListOperation, Operation, Page } from "./types";
+
+/** Reads are keyed [operation, input]. They never age: events say when to read again. */
+export const cache: QueryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError(error, query) {
+      if (refused(error, "unauthenticated") && query.queryKey[0] !== "session") {
+        void cache.invalidateQueries({ queryKey: ["session"] });
+      }
+    },
+  }),
+  defaultOptions: {
+    queries: {
+      staleTime: Infinity,
+      networkMode: "always",
+      retry: (failures, error) => failures < 5 && refused(error, "offline", "unavailable", "rate_limited"),
+      retryDelay: (failures, error) => 1000 * ((error instanceof Refusal && error.retryAfter) || 2 ** failures / 2),
+    },
+  },
+});
+
+interface Options {
+  enabled?: boolean;
+  /** Keep showing the last answer while a changed input loads. */
+  keep?: boolean;
+  /** Read again whenever it is shown, for what no event announces. */
+  fresh?: boolean;
+}
+
+export function useRead<O extends Operation>(operation: O, input: Input<O>, { enabled, keep, fresh }: Options = {}) {
+  return useQuery({
+    queryKey: [operation, input],
+    queryFn: () => call(operation, input),
+    placeholderData: keep ? keepPreviousData : undefined,
+    staleTime: fresh ? 0 : Infinity,
+    refetchOnWindowFocus: !!fresh,
+    enabled,
+  });
+}
+
+/** A list that loads a page at a time. */
+export function usePages<O extends ListOperation>(
+  operation: O,
+  input: Input<O>,
+  { enabled, keep, fresh }: Options = {},
+) {
+  const query = useInfiniteQuery({
+    queryKey: [operation, input, "pages"],
+    queryFn: async ({ pageParam }) =>
+      (await call(operation, Object.assign({ cursor: pageParam }, input))) as Page<Item<O>>,
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor,
+    placeholderData: keep ? keepPreviousData : undefined,
+    staleTime: fresh ? 0 : Infinity,
+    refetchOnWindowFocus: !!fresh,
+    enabled,
+  });
+  const { data, error, isPending, hasNextPage, isFetching, fetchNextPage, refetch } = query;
+  const items = useMemo(() => data?.pages.flatMap((page) => page.items) ?? [], [data]);
+  const loadMore = useMemo(
+    () => (hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined),
+    [hasNextPage, isFetching, error, fetchNextPage],
+  );
+  return { items, head: data?.pages[0]?.head, error, isPending, refetch, hasMore: hasNextPage, loadMore };
+}
+
+/** A list that is short by nature, loaded whole. */
+export function useAll<O extends ListOperation>(operation: O, input: Input<O>, options?: Options) {
+  const list = usePages(operation, Object.assign({ limit: 200 }, input), options);
+  const { loadMore } = list;
+  useEffect(() => loadMore?.(), [loadMore]);
+  return list;
+}

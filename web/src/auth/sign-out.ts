@@ -1,0 +1,8 @@
+import { post } from "@/api/call";
+import { forgetDrafts } from "@/live/store";
+
+export async function signOut() {
+  await post("/auth/logout", {});
+  forgetDrafts();
+  location.assign("/");
+}

@@ -1,0 +1,61 @@
+import { useMay } from "@/api/team";
+import type { Task } from "@/api/types";
+import { t } from "@/i18n";
+import { statusNames } from "@/i18n/names";
+import { TaskNow } from "@/task/doing";
+import { TaskCover } from "@/task/link";
+import { AssigneePicker, PriorityPicker, StatusPicker } from "@/task/pickers";
+import { Avatar } from "@/ui/avatar";
+import { Badge } from "@/ui/status";
+import { draggable } from "@atlaskit/pragmatic-drag-and-drop/element/adapter";
+import { clsx } from "clsx";
+import { memo, useEffect, useEffectEvent, useRef, useState } from "react";
+
+export const Card = memo(function Card({ task }: { task: Task }) {
+  const ref = useRef<HTMLElement>(null);
+  const [dragged, setDragged] = useState(false);
+  const movable = useMay("worker");
+  const current = useEffectEvent(() => ({ ...task }));
+  useEffect(() => {
+    if (!ref.current || !movable) return;
+    return draggable({
+      element: ref.current,
+      getInitialData: () => current(),
+      onDragStart: () => setDragged(true),
+      onDrop: () => setDragged(false),
+    });
+  }, [movable]);
+
+  return (
+    <article
+      ref={ref}
+      aria-label={`${task.key} ${task.title}`}
+      className={clsx(
+        "card relative mb-1.5 flex flex-col gap-1.5 px-2.5 pt-1.5 pb-2.5 hover:border-edge",
+        dragged && "opacity-40",
+      )}
+    >
+      <div className="-mx-1 -mb-1 flex items-center text-xs text-muted">
+        <StatusPicker task={task} look="icon" />
+        <span className="pointer-events-none mr-auto truncate pl-0.5 tabular-nums">{task.key}</span>
+        <PriorityPicker task={task} look="icon" />
+        {task.holder ? (
+          <span role="img" aria-label={task.holder} className="grid size-6 place-items-center">
+            <Avatar name={task.holder} />
+          </span>
+        ) : (
+          <AssigneePicker task={task} look="icon" />
+        )}
+      </div>
+      <TaskCover task={task} className="line-clamp-3 wrap-anywhere" />
+      <div className="flex flex-wrap gap-1 empty:hidden">
+        {task.status === "rejected" && <Badge tone="bad">{statusNames.rejected}</Badge>}
+        {task.draft && <Badge>{t("Draft")}</Badge>}
+        {task.labels.slice(0, 3).map((label) => (
+          <Badge key={label}>{label}</Badge>
+        ))}
+      </div>
+      <TaskNow task={task} />
+    </article>
+  );
+});

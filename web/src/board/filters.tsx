@@ -1,0 +1,79 @@
+import { t } from "@/i18n";
+import { statusOptions, useMemberOptions } from "@/task/pickers";
+import { Picker } from "@/ui/picker";
+import { CircleDashed, Search as SearchIcon, Tag, type LucideIcon } from "lucide-react";
+import { useEffect, useState } from "react";
+
+export type Search = Partial<Record<"view" | "q" | "assignee" | "label" | "status", string>>;
+
+interface Props {
+  project?: string;
+  search: Search;
+  onChange: (change: Search) => void;
+}
+
+/** Narrows the tasks. The address holds the state, so a filtered view can be shared. */
+export function Filters({ project, search, onChange }: Props) {
+  const anyStatus = { value: "", name: t("Any status"), icon: <CircleDashed className="text-muted" /> };
+  return (
+    <div role="search" className="flex gap-2 max-sm:w-full max-sm:overflow-x-auto">
+      <TextFilter
+        icon={SearchIcon}
+        label={t("Filter")}
+        shortcut="f"
+        value={search.q}
+        onChange={(q) => onChange({ q })}
+      />
+      <TextFilter icon={Tag} label={t("Label")} value={search.label} onChange={(label) => onChange({ label })} />
+      <Picker
+        label={t("Assignee")}
+        options={useMemberOptions(project, t("Everyone"))}
+        value={search.assignee ?? ""}
+        onPick={(assignee) => onChange({ assignee: assignee || undefined })}
+      />
+      {search.view === "list" && (
+        <Picker
+          label={t("Status")}
+          options={[anyStatus, ...statusOptions]}
+          value={search.status ?? ""}
+          onPick={(status) => onChange({ status })}
+        />
+      )}
+    </div>
+  );
+}
+
+interface TextProps {
+  icon: LucideIcon;
+  label: string;
+  shortcut?: string;
+  value?: string;
+  onChange: (value?: string) => void;
+}
+
+function TextFilter({ icon: Icon, label, shortcut, value = "", onChange }: TextProps) {
+  // The address changes a moment after a key press, too late for a field to keep its caret.
+  const [typed, setTyped] = useState(value);
+  const [focused, setFocused] = useState(false);
+  useEffect(() => void (focused || setTyped(value)), [value, focused]);
+  return (
+    <span className="relative flex min-w-24 flex-1 items-center sm:w-36 sm:flex-none">
+      <Icon className="absolute left-2 size-3.5 text-muted" />
+      <input
+        type="search"
+        aria-label={label}
+        aria-keyshortcuts={shortcut}
+        placeholder={label}
+        maxLength={300}
+        value={typed}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          onChange(target.value || undefined);
+        }}
+        className="control h-7.5 min-h-0 pl-7 pointer-coarse:h-9"
+      />
+    </span>
+  );
+}

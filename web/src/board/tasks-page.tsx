@@ -1,0 +1,85 @@
+import { useRead } from "@/api/query";
+import { useMay } from "@/api/team";
+import type { Input, Project } from "@/api/types";
+import { t } from "@/i18n";
+import { statuses } from "@/i18n/names";
+import { ProjectTabs, WithProject } from "@/project/tabs";
+import { newTask } from "@/shell/dialogs";
+import { FirstSteps, lastProject } from "@/shell/home";
+import { Page } from "@/shell/page";
+import { Button } from "@/ui/button";
+import { Segments } from "@/ui/field";
+import { useSettled } from "@/ui/settled";
+import { Badge, Pending } from "@/ui/status";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Plus } from "lucide-react";
+import { useEffect } from "react";
+import { Board } from "./board";
+import { Filters, type Search } from "./filters";
+import { TaskList } from "./list";
+
+/** The tasks of one project, or of all, as a board or a list. */
+export function TasksPage() {
+  const { project } = useParams({ strict: false });
+  return project ? <WithProject>{(project) => <Tasks key={project.key} project={project} />}</WithProject> : <Tasks />;
+}
+
+function Tasks({ project }: { project?: Project }) {
+  const search: Search = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const change = (next: Search) => void navigate({ to: ".", search: { ...search, ...next }, replace: true });
+  const key = project?.key;
+  useEffect(() => void (key && lastProject.set(key)), [key]);
+
+  const list = search.view === "list";
+  const status = statuses.find((status) => status === search.status);
+  const filter: Input<"task.count"> = {
+    project: key,
+    q: useSettled(search.q),
+    assignee: search.assignee,
+    label: search.label,
+  };
+  const count = useRead("task.count", filter, { keep: true });
+  const filtered = !!(filter.q || filter.assignee || filter.label);
+  const blank =
+    !filtered && !count.isPlaceholderData && count.data && Object.values(count.data.counts).every((n) => n === 0);
+
+  const actions = (
+    <>
+      {project?.paused && <Badge tone="warn">{t("Paused")}</Badge>}
+      <Segments
+        label={t("View")}
+        value={list ? "list" : "board"}
+        onChange={(view) => change({ view: view === "list" ? view : undefined, status: undefined })}
+        options={[
+          { value: "board", label: t("Board") },
+          { value: "list", label: t("List") },
+        ]}
+      />
+      {useMay("worker") && (
+        <Button look="primary" icon={Plus} onClick={() => newTask({ project: key })}>
+          <span className="max-sm:sr-only">{t("New task")}</span>
+        </Button>
+      )}
+    </>
+  );
+  const tools = (
+    <>
+      {key && <ProjectTabs project={key} />}
+      <Filters project={key} search={search} onChange={change} />
+    </>
+  );
+  return (
+    <Page title={project?.name ?? t("All tasks")} actions={actions} tools={tools}>
+      {count.error ? (
+        <Pending {...count} />
+      ) : blank ? (
+        <FirstSteps project={key} />
+      ) : list ? (
+        <TaskList filter={{ ...filter, status: status && [status] }} />
+      ) : (
+        <Board filter={filter} counts={count.data?.counts} />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,135 @@
+import { call } from "@/api/call";
+import { useRead } from "@/api/query";
+import { useMay, useMe, useProject, useTeam } from "@/api/team";
+import type { BoardEvent, StoredFile } from "@/api/types";
+import { Attachments } from "@/files/attachments";
+import { FileButton, useUploads } from "@/files/uploads";
+import { t } from "@/i18n";
+import { stored, useDraft, useStored } from "@/live/store";
+import { Button } from "@/ui/button";
+import { complain } from "@/ui/toast";
+import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { authorOf } from "./item";
+import { availability, useMentions } from "./mentions";
+import { whoWakes } from "./wakes";
+
+interface Props {
+  project?: string;
+  task?: string;
+  holder?: string;
+  placeholder: string;
+  replyTo?: BoardEvent;
+  onCancelReply?: () => void;
+  onSent: () => unknown;
+  /** Tells apart several composers for one room. */
+  draft?: string;
+}
+
+export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, draft, ...room }: Props) {
+  const { project, task } = replyTo ?? room;
+  const place = `chat.${draft ?? room.task ?? room.project ?? ""}`;
+  const [text, setText] = useDraft(place);
+  const [files = [], setFiles] = useStored<StoredFile[]>(`draft.${place}.files`);
+  const [sending, setSending] = useState(false);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const me = useMe().name;
+  const team = useTeam(project).filter((member) => member.name !== me);
+  const mentions = useMentions(field, team, setText);
+  const uploads = useUploads(
+    (file) => ({ project, path: file.name, attachment: true }),
+    (file) => setFiles([...(stored<StoredFile[]>(`draft.${place}.files`).get() ?? []), file]),
+  );
+  const teamResponder = useRead("board.get", {}).data?.responder;
+  const responder = useProject(project)?.responder ?? teamResponder;
+  const wakes = whoWakes(text, { team, repliedTo: replyTo?.actor, holder, responder });
+  const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy;
+  useEffect(() => void (replyTo && onCancelReply && field.current?.focus()), [replyTo, onCancelReply]);
+
+  async function send() {
+    if (!ready || sending) return;
+    setSending(true);
+    try {
+      await call("chat.send", {
+        text,
+        project,
+        task,
+        reply_to: replyTo?.seq,
+        attachments: files.map((file) => file.id),
+      });
+      // Whatever was typed while the message travelled stays.
+      const now = field.current?.value ?? text;
+      setText(now.startsWith(text) ? now.slice(text.length) : now);
+      setFiles(undefined);
+      await onSent();
+    } catch (error) {
+      complain(error);
+    }
+    setSending(false);
+  }
+
+  if (!useMay("worker")) return null;
+  return (
+    <div className="card relative border-edge has-[textarea:focus]:border-accent" {...uploads.dropZone}>
+      {mentions.list}
+      {replyTo && onCancelReply && (
+        <div className="flex items-center gap-2 border-b pr-1 pl-3 text-xs text-muted">
+          <Reply className="size-3.5" />
+          <span className="flex-1 truncate">{`${authorOf(replyTo)}: ${replyTo.data.text}`}</span>
+          <Button icon={X} label={t("Cancel reply")} onClick={onCancelReply} />
+        </div>
+      )}
+      <textarea
+        ref={field}
+        aria-label={t("Message")}
+        aria-keyshortcuts="m"
+        {...mentions.aria}
+        placeholder={placeholder}
+        value={text}
+        onChange={(event) => {
+          setText(event.target.value);
+          mentions.look();
+        }}
+        onBlur={mentions.close}
+        onPaste={({ clipboardData }) => uploads.add(clipboardData.files)}
+        onKeyDown={(event) => {
+          if (mentions.press(event) || event.nativeEvent.isComposing) return;
+          if (event.key === "Escape") event.currentTarget.blur();
+          if (event.key !== "Enter" || event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
+          event.preventDefault();
+          void send();
+        }}
+        className="block field-sizing-content max-h-60 w-full resize-none px-3 pt-2.5 text-base outline-none"
+      />
+      <div className="flex flex-col gap-1 px-3 pt-2 empty:hidden">
+        <Attachments files={files} onRemove={(gone) => setFiles(files.filter((file) => file !== gone))} />
+        {uploads.progress}
+      </div>
+      <div className="flex items-center gap-1 p-1.5 pl-3">
+        <p className="flex min-w-0 flex-1 items-center gap-1.5 text-xs text-muted">
+          {text && <Zap className={wakes.length > 0 ? "size-3 text-accent" : "size-3"} />}
+          {text && (
+            <span className="truncate">
+              {wakes.length > 0
+                ? t("Wakes {names}", {
+                    names: wakes
+                      .map((agent) => (availability(agent) ? `${agent.name} (${availability(agent)})` : agent.name))
+                      .join(", "),
+                  })
+                : t("Wakes no agent. Type @ to call one.")}
+            </span>
+          )}
+        </p>
+        <FileButton icon={Paperclip} label={t("Attach files")} onFiles={uploads.add} />
+        <Button
+          icon={ArrowUp}
+          look="primary"
+          label={t("Send")}
+          disabled={!ready}
+          busy={sending}
+          onClick={() => void send()}
+        />
+      </div>
+    </div>
+  );
+}

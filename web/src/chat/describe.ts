@@ -1,0 +1,82 @@
+import type { BoardEvent } from "@/api/types";
+import { t } from "@/i18n";
+import { checkNames, endNames, statusNames } from "@/i18n/names";
+import { noticeText } from "@/i18n/notices";
+
+/** A sentence for an event that is not a message, or nothing for one that would only repeat its neighbour. */
+export function describe({ type, data, ...event }: BoardEvent): string | undefined {
+  const name = event.actor ?? "Team Board";
+  const { task } = event;
+  switch (type) {
+    case "notice":
+      return noticeText(data);
+    case "task_created":
+      return t("{name} created {task}: {title}", { name, task, title: data.task?.title });
+    case "task_updated":
+      if (!data.from || !data.task) return undefined;
+      return t("{task} moved from {from} to {to}", {
+        task,
+        from: statusNames[data.from as keyof typeof statusNames],
+        to: statusNames[data.task.status],
+      });
+    case "task_reviewed":
+    case "mr_approved":
+    case "mr_rejected": {
+      const values = { name: data.review?.member || "Team Board", task };
+      return data.review?.verdict === "approve"
+        ? t("{name} approved {task}", values)
+        : t("{name} asked for changes to {task}", values);
+    }
+    case "mr_created":
+      return t("A merge request was opened for {task}", { task });
+    case "mr_merged":
+      return t("{task} was merged into {branch}", { task, branch: data.mr?.base_branch });
+    case "check_reported":
+      return (
+        data.check &&
+        t("Check {name} on {task}: {state}", {
+          name: data.check.name,
+          task,
+          state: checkNames[data.check.state].toLowerCase(),
+        })
+      );
+    case "run_started":
+      if (data.run?.kind === "work") return t("{name} took {task}", { name: data.run.member, task });
+      return data.run?.kind === "review"
+        ? t("{name} began to review {task}", { name: data.run.member, task })
+        : undefined;
+    case "run_ended": {
+      const { member, end_reason: end, reason } = data.run ?? {};
+      if (!end || end === "completed" || end === "asked") return undefined;
+      return [t("A run of {name} ended: {how}", { name: member, how: endNames[end].toLowerCase() }), task, reason]
+        .filter(Boolean)
+        .join(" · ");
+    }
+    case "ask_created":
+      return data.ask && t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: noticeText(data.ask) });
+    case "ask_answered":
+      return t("{name} answered: {text}", { name: data.ask?.answered_by ?? name, text: data.ask?.answer });
+    case "ask_expired":
+      return data.ask && t("No longer waits for an answer: {text}", { text: noticeText(data.ask) });
+    case "agent_connected":
+      return t("{name} connected", { name: data.member?.name ?? name });
+    case "agent_offline":
+      return t("{name} went offline", { name: data.member?.name ?? name });
+    case "member_updated":
+      return event.actor && event.actor !== data.member?.name
+        ? t("{name} set up the member {member}", { name, member: data.member?.name })
+        : undefined;
+    case "project_updated":
+      return t("{name} set up the project {project}", { name, project: data.project?.name });
+    case "board_updated":
+      return data.board?.paused
+        ? t("{name} paused everything", { name })
+        : t("{name} changed the team's settings", { name });
+    case "file_updated":
+      return data.deleted
+        ? t("{name} removed {path}", { name, path: data.file?.path })
+        : t("{name} saved {path}", { name, path: data.file?.path });
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,169 @@
+import { call } from "@/api/call";
+import { useRead } from "@/api/query";
+import { useMay, useMe } from "@/api/team";
+import type { BoardEvent } from "@/api/types";
+import { Attachments } from "@/files/attachments";
+import { t } from "@/i18n";
+import { clock, moment } from "@/i18n/format";
+import { StatusIcon } from "@/task/icons";
+import { TaskLink } from "@/task/link";
+import { Avatar, RosterContext } from "@/ui/avatar";
+import { Button } from "@/ui/button";
+import { FormDialog, openDialog } from "@/ui/dialog";
+import { TextArea } from "@/ui/field";
+import { Markdown } from "@/ui/markdown";
+import { Badge } from "@/ui/status";
+import { Ago } from "@/ui/time";
+import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import {
+  Check,
+  CornerUpLeft,
+  Dot,
+  FileText,
+  GitMerge,
+  GitPullRequest,
+  Hand,
+  Info,
+  Pencil,
+  Play,
+  Reply,
+  Undo2,
+  type LucideIcon,
+} from "lucide-react";
+import { memo, use } from "react";
+import { describe } from "./describe";
+
+interface Props {
+  event: BoardEvent;
+  /** Inside a task's thread, which need not name the task and has no date lines. */
+  inThread?: boolean;
+  onReply?: (event: BoardEvent) => void;
+}
+
+export const authorOf = (event: BoardEvent) => event.data.guest ?? event.actor ?? "Team Board";
+
+export const FeedItem = memo(function FeedItem(props: Props) {
+  return props.event.type === "message" ? <Message {...props} /> : <Happening {...props} />;
+});
+
+function Message({ event, inThread, onReply }: Props) {
+  const { text = "", guest, reply_to, attachments, edits, steer } = event.data;
+  const author = authorOf(event);
+  const me = useMe().name;
+  const worker = useMay("worker");
+  const agent = !guest && use(RosterContext).get(author)?.kind === "agent";
+  return (
+    <article aria-label={author} className="group relative flex gap-3 rounded-lg p-2 hover:bg-sunken">
+      <Avatar name={author} size="medium" />
+      <div className="flex min-w-0 flex-1 flex-col gap-0.5">
+        <div className="flex flex-wrap items-center gap-x-2 text-xs text-muted">
+          <span className="text-sm font-semibold text-ink">{author}</span>
+          {agent && <Badge>{t("Agent")}</Badge>}
+          {guest && <Badge tone="warn">{t("Guest")}</Badge>}
+          {steer && <Badge tone="accent">{t("Steering")}</Badge>}
+          {event.via && <span>{t("via {name}", { name: event.via })}</span>}
+          {!inThread && (event.task ? <TaskLink task={event.task} className="link" /> : event.project)}
+          <When event={event} inThread={inThread} />
+          {edits && <span>{t("edited")}</span>}
+        </div>
+        {reply_to && <Quote seq={reply_to} />}
+        <Markdown text={text} />
+        <Attachments files={attachments} />
+      </div>
+      {worker && onReply && (
+        <div className="absolute top-0.5 right-1 flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100">
+          {author === me && !guest && <Button icon={Pencil} label={t("Edit message")} onClick={() => edit(event)} />}
+          <Button icon={Reply} label={t("Reply")} onClick={() => onReply(event)} />
+        </div>
+      )}
+    </article>
+  );
+}
+
+function When({ event, inThread }: Props) {
+  if (inThread) return <Ago time={event.at} />;
+  return (
+    <Link
+      to="/chat"
+      search={{ at: String(event.seq) }}
+      title={moment(event.at)}
+      className="shrink-0 text-xs text-muted hover:underline"
+    >
+      {clock(event.at)}
+    </Link>
+  );
+}
+
+function Quote({ seq }: { seq: number }) {
+  const quoted = useRead("event.list", { before: seq + 1, limit: 1 }).data?.items.find((event) => event.seq === seq);
+  return (
+    <p className="flex h-5 items-center gap-1.5 text-xs text-muted">
+      <CornerUpLeft className="size-3" />
+      <span className="truncate">{quoted && `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? ""}`}</span>
+    </p>
+  );
+}
+
+function edit({ seq, data }: BoardEvent) {
+  openDialog(
+    <FormDialog
+      title={t("Edit message")}
+      submit={t("Save")}
+      onSubmit={(entries) => call("chat.edit", { seq, text: entries.text("text") })}
+    >
+      <TextArea
+        label={t("Message")}
+        name="text"
+        defaultValue={data.text}
+        hint={t("An edit wakes nobody.")}
+        required
+        autoFocus
+      />
+    </FormDialog>,
+  );
+}
+
+const icons: Record<string, LucideIcon | undefined> = {
+  notice: Info,
+  mr_created: GitPullRequest,
+  mr_merged: GitMerge,
+  run_started: Play,
+  ask_created: Hand,
+  ask_answered: Reply,
+  file_updated: FileText,
+};
+
+function Happening({ event, inThread }: Props) {
+  const { review, task } = event.data;
+  const Icon = review ? (review.verdict === "approve" ? Check : Undo2) : (icons[event.type] ?? Dot);
+  const sentence = describe(event) ?? "";
+  const at = event.task && !inThread ? sentence.indexOf(event.task) : -1;
+  const loud = event.type === "notice" || event.type === "ask_created";
+  return (
+    <div className={clsx("flex gap-3 px-2 py-1", loud ? "text-warn" : "text-muted")}>
+      <span className="grid h-5 w-7 shrink-0 place-items-center *:size-3.5">
+        {task && ["task_created", "task_updated"].includes(event.type) ? <StatusIcon status={task.status} /> : <Icon />}
+      </span>
+      <p className="line-clamp-4 min-w-0 wrap-anywhere">
+        {at < 0 ? sentence : sentence.slice(0, at)}
+        {event.task &&
+          !inThread &&
+          (at < 0 ? (
+            <>
+              {" "}
+              <TaskLink task={event.task} />
+            </>
+          ) : (
+            <>
+              <TaskLink task={event.task} />
+              {sentence.slice(at + event.task.length)}
+            </>
+          ))}
+      </p>
+      <span className="ml-auto flex h-5 items-center text-xs whitespace-nowrap text-muted">
+        {inThread ? <Ago time={event.at} /> : clock(event.at)}
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { BoardEvent, Task } from "@/api/types";
+import { t } from "@/i18n";
+import { Section } from "@/shell/page";
+import { Button } from "@/ui/button";
+import { Pending } from "@/ui/status";
+import { useCallback, useState } from "react";
+import { Composer } from "./composer";
+import { useFeed } from "./feed";
+import { FeedItem } from "./item";
+
+export function Thread({ task }: { task: Task }) {
+  const feed = useFeed({ task: task.key });
+  const [replyTo, setReplyTo] = useState<BoardEvent>();
+  const stopReplying = useCallback(() => setReplyTo(undefined), []);
+  return (
+    <Section
+      title={t("Activity")}
+      actions={
+        feed.hasMore && (
+          <Button look="ghost" onClick={feed.loadMore}>
+            {t("Show earlier")}
+          </Button>
+        )
+      }
+    >
+      {feed.error && <Pending {...feed} />}
+      <div className="-mx-2">
+        {feed.events.map((event) => (
+          <FeedItem key={event.seq} event={event} onReply={setReplyTo} inThread />
+        ))}
+      </div>
+      <Composer
+        project={task.project}
+        task={task.key}
+        holder={task.holder}
+        placeholder={t("Write in the thread…")}
+        replyTo={replyTo}
+        onCancelReply={stopReplying}
+        onSent={stopReplying}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,49 @@
+import { useRead } from "@/api/query";
+import type { Schemas } from "@/api/types";
+import { t } from "@/i18n";
+import { stored } from "@/live/store";
+import { useNavigate } from "@tanstack/react-router";
+import { useEffect, useRef } from "react";
+
+export type InboxItem = Schemas["InboxItem"];
+
+export const useInbox = () => useRead("inbox.list", { limit: 100 });
+export const notifying = stored<boolean>("notify");
+
+export const inboxKindNames: Record<InboxItem["kind"], string> = {
+  permission: t("Permission"),
+  question: t("Question"),
+  stuck: t("Stuck"),
+  plan: t("Plan"),
+  review: t("Review"),
+  mention: t("Mention"),
+};
+
+/** Shows a desktop notification for each item that arrives while the page is in the background. */
+export function useInboxAlerts() {
+  const items = useInbox().data?.items;
+  const known = useRef<Set<string>>(undefined);
+  const navigate = useNavigate();
+  useEffect(() => {
+    if (!items) return;
+    const fresh = items.filter((item) => known.current?.has(item.id) === false);
+    known.current = new Set(items.map((item) => item.id));
+    if (!notifying.get() || document.hasFocus()) return;
+    for (const item of fresh.slice(0, 3)) {
+      notify(item, () => void navigate({ to: "/inbox" }));
+    }
+  }, [items, navigate]);
+}
+
+function notify(item: InboxItem, open: () => void) {
+  const title = [inboxKindNames[item.kind], item.task?.key].filter(Boolean).join(" · ");
+  const body = item.ask?.text ?? item.message?.data.text ?? item.task?.title;
+  try {
+    new Notification(title, { body: body?.slice(0, 200), tag: item.id }).onclick = () => {
+      window.focus();
+      open();
+    };
+  } catch {
+    // Phones allow notifications only from a service worker; the count in the title remains.
+  }
+}

@@ -1,0 +1,77 @@
+import { call } from "@/api/call";
+import { useMay } from "@/api/team";
+import type { Ask } from "@/api/types";
+import { t } from "@/i18n";
+import { clock } from "@/i18n/format";
+import { noticeText, optionText } from "@/i18n/notices";
+import { useDraft } from "@/live/store";
+import { Button } from "@/ui/button";
+import { Markdown } from "@/ui/markdown";
+import { complain } from "@/ui/toast";
+
+/** A question or a permission request, with the means to answer it. */
+export function AskBody({ ask }: { ask: Ask }) {
+  const [text, setText] = useDraft(`ask.${ask.id}`);
+  const worker = useMay("worker");
+  async function answer(answer: string) {
+    await call("ask.answer", { ask: ask.id, answer });
+    setText("");
+  }
+
+  if (ask.kind === "permission") {
+    return (
+      <>
+        {/* Never Markdown: formatting could hide a part of what is being allowed. */}
+        <pre className="output">{ask.text}</pre>
+        {worker && (
+          <div className="flex flex-wrap items-center justify-end gap-2">
+            <span className="mr-auto text-xs text-muted">
+              {ask.expires_at && t("Denied at {time} unless you answer", { time: clock(ask.expires_at) })}
+            </span>
+            <Button onClick={() => answer("deny")}>{t("Deny")}</Button>
+            <Button look="primary" onClick={() => answer("allow")}>
+              {t("Allow")}
+            </Button>
+          </div>
+        )}
+      </>
+    );
+  }
+  return (
+    <>
+      <Markdown text={noticeText(ask)} />
+      {worker && (
+        <>
+          <div className="flex flex-wrap gap-2 empty:hidden">
+            {ask.options.map((option) => (
+              <Button
+                key={option}
+                className="h-auto! min-h-7.5 max-w-full py-1 text-left whitespace-normal!"
+                onClick={() => answer(option)}
+              >
+                {ask.from ? option : optionText(option)}
+              </Button>
+            ))}
+          </div>
+          <div className="flex items-end gap-2">
+            <textarea
+              rows={1}
+              aria-label={t("Your answer")}
+              placeholder={`${t("Your answer")}…`}
+              value={text}
+              onChange={(event) => setText(event.target.value)}
+              onKeyDown={(event) => {
+                if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && text.trim())
+                  answer(text).catch(complain);
+              }}
+              className="control field-sizing-content min-h-7.5 resize-none"
+            />
+            <Button look="primary" disabled={!text.trim()} onClick={() => answer(text)}>
+              {t("Answer")}
+            </Button>
+          </div>
+        </>
+      )}
+    </>
+  );
+}

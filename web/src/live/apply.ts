@@ -1,0 +1,70 @@
+import { cache } from "@/api/query";
+import type { Activity, BoardEvent, Run } from "@/api/types";
+import { useSyncExternalStore } from "react";
+import { refresh, refreshQuery } from "./refresh";
+import { store } from "./store";
+import { showTask } from "./tasks";
+
+/** The events since the subscription began, oldest first. Feeds add them to the pages that they have read. */
+export const recentEvents = store<BoardEvent[]>([]);
+const recentLimit = 1000;
+
+/** The latest step of each live run, by its id. */
+const activities = store<Record<string, Activity | undefined>>({});
+
+export function useActivity(run?: Run) {
+  return useSyncExternalStore(activities.subscribe, () => run && activities.get()[run.id]);
+}
+
+export function applyActivity(activity: Activity) {
+  activities.set({ ...activities.get(), [activity.run]: activity });
+  refresh("run.transcript", (input) => input.run === activity.run);
+}
+
+/** Brings every cached read that the event bears on up to date. */
+export function applyEvent(event: BoardEvent) {
+  remember(event);
+  const { task, run, ask, member, project, board, file } = event.data;
+  if (task) showTask(task);
+  else if (event.task && event.type !== "message") refresh("task.get", (input) => input.task === event.task);
+  if (run) applyRun(run);
+  if (ask) refresh("ask.list");
+  if (member || event.type.startsWith("agent_")) refresh("member.list");
+  if (member) refresh("member.me");
+  if (project) refresh("project.list");
+  if (board) refresh("board.get");
+  if (file) refresh("file.list");
+  if (file) refresh("file.versions");
+  // A pause, a budget or a capability changes why tasks wait, with no event for each task.
+  if (board || project || event.type === "member_updated") {
+    refresh("task.list");
+    refresh("task.get");
+  }
+  if (task?.status === "done" || event.type === "run_ended") refresh("board.insights");
+  if (event.type === "notice" || (event.type === "task_created" && !task?.parent)) refresh("template.list");
+  if (event.type === "notice") refresh("callback.list");
+  if (event.type === "bridge_updated" || member?.kind === "bridge") refresh("bridge.list");
+  if (task || ask || event.data.review || event.data.check || event.type === "message") refresh("inbox.list");
+}
+
+/** Reads everything again, after a gap in the events. */
+export function startAfresh() {
+  recentEvents.set([]);
+  activities.set({});
+  cache.getQueryCache().getAll().forEach(refreshQuery);
+}
+
+function applyRun(run: Run) {
+  refresh("run.list", (input) => !input.task || input.task === run.task);
+  refresh("run.get", (input) => input.run === run.id);
+  if (run.state === "ended") {
+    activities.set(Object.fromEntries(Object.entries(activities.get()).filter(([id]) => id !== run.id)));
+  }
+}
+
+function remember(event: BoardEvent) {
+  const events = [...recentEvents.get(), event];
+  const full = events.length > recentLimit;
+  recentEvents.set(full ? events.slice(recentLimit / 2) : events);
+  if (full) refresh("event.list");
+}

@@ -1,0 +1,58 @@
+import { call } from "@/api/call";
+import { cache, useRead } from "@/api/query";
+import { t } from "@/i18n";
+import { FormDialog } from "@/ui/dialog";
+import { TextField } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
+import { suggestKey } from "./key";
+import { PolicyChoice } from "./policy";
+
+export function NewProject() {
+  const [name, setName] = useState("");
+  const [key, setKey] = useState<string>();
+  const [policy, setPolicy] = useState({ human_approvals: 1, agent_approvals: 0 });
+  const gitea = useRead("forge.get", {}).data?.url;
+  const navigate = useNavigate();
+
+  async function create(entries: Entries) {
+    const url = entries.text("url");
+    const repo = url ? ({ url, forge: gitea && url.startsWith(gitea) ? "gitea" : "git" } as const) : undefined;
+    const project = await call("project.create", { key: entries.text("key"), name: name.trim(), repo, policy });
+    await cache.invalidateQueries({ queryKey: ["project.list"] });
+    await navigate({ to: "/projects/$project", params: { project: project.key } });
+  }
+
+  return (
+    <FormDialog title={t("New project")} submit={t("Create project")} onSubmit={create}>
+      <div className="grid grid-cols-[1fr_7rem] gap-3">
+        <TextField
+          label={t("Name#thing")}
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+          maxLength={300}
+          required
+          autoFocus
+        />
+        <TextField
+          label={t("Key")}
+          name="key"
+          value={key ?? suggestKey(name)}
+          onChange={(event) => setKey(event.target.value.toUpperCase())}
+          pattern="[A-Z][A-Z0-9]{1,9}"
+          title={t("2 to 10 Latin letters or digits. It starts each task's key, as in WEB-12.")}
+          placeholder="WEB"
+          required
+        />
+      </div>
+      <TextField
+        label={t("Git repository")}
+        name="url"
+        placeholder="https://git.example.com/team/web.git"
+        hint={t("A URL or a path on the server. Leave it empty for a project of documents.")}
+      />
+      <PolicyChoice value={policy} onChange={setPolicy} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,47 @@
+import { useAll } from "@/api/query";
+import { useMay } from "@/api/team";
+import type { Project } from "@/api/types";
+import { t } from "@/i18n";
+import { PendingPage, NotFound } from "@/shell/home";
+import { Link, useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+const tab =
+  "flex h-7.5 items-center rounded-md px-2.5 font-medium text-muted hover:text-ink data-[status=active]:bg-hover data-[status=active]:text-ink pointer-coarse:h-9";
+
+export function ProjectTabs({ project }: { project: string }) {
+  const owner = useMay("owner");
+  return (
+    <nav aria-label={t("Project")} className="mr-auto flex gap-0.5">
+      <Link
+        to="/projects/$project"
+        params={{ project }}
+        activeOptions={{ exact: true, includeSearch: false }}
+        className={tab}
+      >
+        {t("Tasks")}
+      </Link>
+      <Link to="/projects/$project/files" params={{ project }} className={tab}>
+        {t("Files")}
+      </Link>
+      {owner && (
+        <Link to="/projects/$project/settings" params={{ project }} className={tab}>
+          {t("Settings")}
+        </Link>
+      )}
+    </nav>
+  );
+}
+
+/** Finds the project that the address names. */
+export function WithProject({ children }: { children: (project: Project) => ReactNode }) {
+  const key = useParams({ strict: false }).project?.toUpperCase() ?? "";
+  const projects = useAll("project.list", {});
+  const project = projects.items.find((project) => project.key === key);
+  if (project) return children(project);
+  return projects.isPending || projects.error || projects.hasMore ? (
+    <PendingPage title={key} read={projects} />
+  ) : (
+    <NotFound />
+  );
+}

@@ -1,0 +1,80 @@
+import { call } from "@/api/call";
+import type { TaskDetail } from "@/api/types";
+import { Attachments } from "@/files/attachments";
+import { t } from "@/i18n";
+import { Section } from "@/shell/page";
+import { Segments } from "@/ui/field";
+import { Note, Pending } from "@/ui/status";
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { FileChange } from "./file-change";
+import { parseChanges } from "./parse";
+import { useLineComments } from "./verdict";
+
+/** The diff of one revision, which no event refreshes, since a revision never changes. */
+export function useChanges(task: TaskDetail, revision: string, since?: string) {
+  const input = { task: task.key, since };
+  return useQuery({
+    queryKey: ["mr.diff", input, revision],
+    queryFn: () => call("mr.diff", input),
+    enabled: !!task.mr || task.submitted.length > 0,
+  });
+}
+
+interface Props {
+  task: TaskDetail;
+  revision: string;
+  /** The revision that the reader last judged. */
+  since?: string;
+  commentable: boolean;
+}
+
+/** Files past this many start folded, so that a huge change opens quickly. */
+const mostUnfolded = 25;
+
+export function Changes({ task, revision, since, commentable }: Props) {
+  const [scope, setScope] = useState<"all" | "since">("all");
+  const changes = useChanges(task, revision, scope === "since" ? since : undefined);
+  const [drafts, setDrafts] = useLineComments(task.key, revision);
+  const files = useMemo(() => parseChanges(changes.data?.diff ?? ""), [changes.data]);
+  if (!changes.isEnabled) return null;
+
+  const given = task.reviews
+    .filter((review) => review.revision === revision)
+    .flatMap(({ member, lines }) => lines.map((line) => ({ ...line, member })));
+  const scopes = [
+    { value: "all", label: t("All") },
+    { value: "since", label: t("Since my review") },
+  ] as const;
+  return (
+    <Section
+      title={t("Changes")}
+      text={changes.data && t("{count} file|{count} files", { count: files.length })}
+      actions={since && <Segments label={t("Show")} options={scopes} value={scope} onChange={setScope} />}
+    >
+      <Attachments files={task.submitted} />
+      {!changes.data && <Pending {...changes} />}
+      {changes.data?.truncated && (
+        <Note tone="warn">{t("This change is too large to show whole. Read the rest in the repository.")}</Note>
+      )}
+      {files.map((file, index) => (
+        <FileChange
+          key={`${scope} ${file.path}`}
+          file={file}
+          folded={index >= mostUnfolded}
+          given={given.filter((line) => line.path === file.path)}
+          drafts={drafts.filter((line) => line.path === file.path)}
+          onDraft={
+            commentable
+              ? (line, text) =>
+                  setDrafts([
+                    ...drafts.filter((draft) => draft.path !== file.path || draft.line !== line),
+                    ...(text === undefined ? [] : [{ path: file.path, line, text }]),
+                  ])
+              : undefined
+          }
+        />
+      ))}
+    </Section>
+  );
+}

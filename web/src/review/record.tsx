@@ -1,0 +1,89 @@
+import type { Review, TaskDetail } from "@/api/types";
+import { Attachments } from "@/files/attachments";
+import { t } from "@/i18n";
+import { checkNames } from "@/i18n/names";
+import { Section } from "@/shell/page";
+import { Avatar } from "@/ui/avatar";
+import { Markdown } from "@/ui/markdown";
+import { Badge } from "@/ui/status";
+import { Ago } from "@/ui/time";
+import { ChevronRight } from "lucide-react";
+
+const tones = { pass: "good", fail: "bad", inconclusive: "warn" } as const;
+
+/** The checks that have reported, and those that the policy still awaits. */
+export function Checks({ task }: { task: TaskDetail }) {
+  const awaited =
+    task.status === "in_review"
+      ? task.effective_policy.checks.filter((name) => !task.checks.some((check) => check.name === name))
+      : [];
+  if (task.checks.length + awaited.length === 0) return null;
+  return (
+    <Section title={t("Checks")}>
+      <div className="card divide-y">
+        {task.checks.map((check) => (
+          <details key={check.name} open={check.state === "fail"} className="group">
+            <summary className="flex h-10 list-none items-center gap-2 px-3">
+              <ChevronRight className="size-3.5 text-muted group-open:rotate-90" />
+              <span className="truncate font-medium">{check.name}</span>
+              <code className="mr-auto text-xs text-muted">{check.head.slice(0, 7)}</code>
+              {task.mr && check.head !== task.mr.head && <Badge>{t("Earlier commit")}</Badge>}
+              <Badge tone={tones[check.state]}>{checkNames[check.state]}</Badge>
+            </summary>
+            <div className="flex flex-col gap-2 px-3 pb-3">
+              <pre tabIndex={0} className="output max-h-80 overflow-y-auto">
+                {check.output || t("No output.")}
+              </pre>
+              <Attachments files={check.evidence} />
+            </div>
+          </details>
+        ))}
+        {awaited.map((name) => (
+          <div key={name} className="flex h-10 items-center justify-between pr-3 pl-8.5 font-medium">
+            {name}
+            <Badge>{t("Waiting")}</Badge>
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+export function Reviews({ task }: { task: TaskDetail }) {
+  if (task.reviews.length === 0) return null;
+  return (
+    <Section title={t("Reviews")}>
+      <ul className="card divide-y">
+        {task.reviews.map((review, index) => (
+          <Verdict key={index} review={review} current={review.revision === task.revision} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Verdict({ review, current }: { review: Review; current: boolean }) {
+  const name = review.member || "Team Board";
+  return (
+    <li className="flex flex-col gap-2 p-3">
+      <div className="flex flex-wrap items-center gap-2">
+        <Avatar name={name} />
+        <span className="font-medium">{name}</span>
+        {review.verdict === "approve" ? (
+          <Badge tone="good">{t("Approved")}</Badge>
+        ) : (
+          <Badge tone="bad">{t("Changes requested")}</Badge>
+        )}
+        <span className="mr-auto text-xs text-muted">{!current && t("Earlier revision")}</span>
+        <Ago time={review.at} />
+      </div>
+      {review.comment && <Markdown text={review.comment} />}
+      {review.lines.map((line, index) => (
+        <div key={index} className="border-l-2 border-edge pl-3">
+          <code className="text-xs wrap-anywhere text-muted">{`${line.path}:${line.line}`}</code>
+          <Markdown text={line.text} />
+        </div>
+      ))}
+    </li>
+  );
+}

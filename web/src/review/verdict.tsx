@@ -1,0 +1,71 @@
+import { call } from "@/api/call";
+import type { LineComment, Task } from "@/api/types";
+import { t } from "@/i18n";
+import { useDraft, useStored } from "@/live/store";
+import { showTask } from "@/live/tasks";
+import { Button } from "@/ui/button";
+import { announce } from "@/ui/toast";
+import { Check, Undo2 } from "lucide-react";
+import { useRef } from "react";
+
+/** Unsent line comments. They belong to one revision, since its successor's lines differ. */
+export function useLineComments(task: string, revision: string) {
+  const [lines = [], setLines] = useStored<LineComment[]>(`draft.lines.${task}.${revision}`);
+  return [lines, setLines] as const;
+}
+
+interface Props {
+  task: Task;
+  /** The revision on screen, which is what the verdict is given on. */
+  revision: string;
+  disabled?: boolean;
+  onDone?: () => unknown;
+}
+
+export function VerdictForm({ task, revision, disabled, onDone }: Props) {
+  const [comment, setComment] = useDraft(`review.${task.key}`);
+  const [drafts, setLines] = useLineComments(task.key, revision);
+  const lines = drafts.filter((line) => line.text.trim());
+  const field = useRef<HTMLTextAreaElement>(null);
+
+  async function give(verdict: "approve" | "reject") {
+    if (verdict === "reject" && !comment.trim() && lines.length === 0) {
+      field.current?.focus();
+      throw new Error(t("Say what should change, so that the author can mend it."));
+    }
+    showTask(await call("task.review", { task: task.key, revision, verdict, comment, lines }));
+    setComment("");
+    setLines(undefined);
+    announce(
+      verdict === "approve"
+        ? t("You approved {task}", { task: task.key })
+        : t("{task} went back to its author", { task: task.key }),
+    );
+    await onDone?.();
+  }
+
+  return (
+    <div className="flex flex-wrap items-end justify-end gap-2">
+      <textarea
+        ref={field}
+        rows={1}
+        aria-label={t("Review comment")}
+        placeholder={t("Comment for the author…")}
+        value={comment}
+        onChange={(event) => setComment(event.target.value)}
+        className="control field-sizing-content max-h-40 min-h-7.5 flex-1 basis-64 resize-none"
+      />
+      {lines.length > 0 && (
+        <span className="self-center text-xs text-muted">
+          {t("{count} line comment|{count} line comments", { count: lines.length })}
+        </span>
+      )}
+      <Button icon={Undo2} disabled={disabled} onClick={() => give("reject")}>
+        {t("Request changes")}
+      </Button>
+      <Button icon={Check} look="primary" disabled={disabled} onClick={() => give("approve")}>
+        {t("Approve")}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+import { call, post, refused } from "@/api/call";
+import { useRead } from "@/api/query";
+import { useMay, useMe, useTeam } from "@/api/team";
+import { NewPasswordField } from "@/auth/fields";
+import { chooseLanguage, chosenLanguage, t, type Language } from "@/i18n";
+import { useStore } from "@/live/store";
+import { Body, Page, Section } from "@/shell/page";
+import { theme } from "@/shell/theme";
+import { Button } from "@/ui/button";
+import { FormDialog, openDialog } from "@/ui/dialog";
+import { Segments, TextField } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { Picker } from "@/ui/picker";
+import { Row } from "@/ui/rows";
+import { announce, complain } from "@/ui/toast";
+import { Callbacks } from "./callbacks";
+import { Gitea } from "./gitea";
+import { Telegram } from "./telegram";
+import { Tokens } from "./tokens";
+
+export function SettingsPage() {
+  const me = useMe();
+  const [owner, manager] = [useMay("owner"), useMay("manager")];
+  return (
+    <Page title={t("Settings")}>
+      <Body>
+        <Preferences />
+        {manager && <TeamRoom />}
+        <Telegram />
+        {owner && <Gitea />}
+        {owner && <Tokens member={me} />}
+        {owner && <Callbacks />}
+      </Body>
+    </Page>
+  );
+}
+
+function Preferences() {
+  const themes = [
+    { value: "", label: t("Auto") },
+    { value: "light", label: t("Light") },
+    { value: "dark", label: t("Dark") },
+  ] as const;
+  const languages = [themes[0], { value: "en", label: "English" }, { value: "ru", label: "Русский" }] as const;
+  return (
+    <Section title={t("You")}>
+      <ul className="card divide-y">
+        <Row title={t("Theme")}>
+          <Segments
+            label={t("Theme")}
+            options={themes}
+            value={useStore(theme) ?? ""}
+            onChange={(value) => theme.set(value || undefined)}
+          />
+        </Row>
+        <Row title={t("Language")}>
+          <Segments<Language | "">
+            label={t("Language")}
+            options={languages}
+            value={chosenLanguage.get() ?? ""}
+            onChange={(value) => chooseLanguage(value || undefined)}
+          />
+        </Row>
+        <Row title={t("Password")}>
+          <Button onClick={changePassword}>{t("Change password")}</Button>
+        </Row>
+      </ul>
+    </Section>
+  );
+}
+
+function changePassword() {
+  async function change(entries: Entries) {
+    await post("/auth/password", { old: entries.exact("old"), new: entries.exact("password") }).catch(
+      (error: unknown) => {
+        throw refused(error, "unauthenticated") ? new Error(t("The current password is wrong.")) : error;
+      },
+    );
+    announce(t("Password changed. Your other browsers are signed out."));
+  }
+  openDialog(
+    <FormDialog title={t("Change password")} submit={t("Save")} onSubmit={change}>
+      <TextField
+        label={t("Current password")}
+        name="old"
+        type="password"
+        autoComplete="current-password"
+        required
+        autoFocus
+      />
+      <NewPasswordField label={t("New password")} />
+    </FormDialog>,
+  );
+}
+
+function TeamRoom() {
+  const board = useRead("board.get", {}).data;
+  const agents = useTeam().filter((member) => member.kind === "agent");
+  const options = [{ value: "", name: t("Nobody") }, ...agents.map(({ name }) => ({ value: name, name }))];
+  return (
+    <Section
+      title={t("Team")}
+      text={t("Policy, budgets, the repository, import and export are in each project's settings.")}
+    >
+      <ul className="card divide-y">
+        <Row title={t("Responder")} detail={t("The agent that answers when people mention nobody.")}>
+          <Picker
+            label={t("Responder")}
+            options={options}
+            value={board?.responder ?? ""}
+            onPick={(name) => void call("board.update", { responder: name || null }).catch(complain)}
+          />
+        </Row>
+        <Row
+          title={t("Server")}
+          detail={board && [board.public_url, board.timezone, board.version].filter(Boolean).join(" · ")}
+        >
+          <a href="/api/v1/openapi.json" className="link px-1">
+            OpenAPI
+          </a>
+          <a href="/skill.md" className="link px-1">
+            skill.md
+          </a>
+        </Row>
+      </ul>
+    </Section>
+  );
+}

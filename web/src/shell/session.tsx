@@ -1,0 +1,43 @@
+import { call, refused } from "@/api/call";
+import { useRead } from "@/api/query";
+import { MeContext } from "@/api/team";
+import type { Member, Position } from "@/api/types";
+import { SignIn } from "@/auth/sign-in";
+import { follow } from "@/live/socket";
+import { Pending } from "@/ui/status";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { Shell } from "./shell";
+
+/** Shows the sign-in form in place of any page, so that the address survives signing in. */
+export function Session() {
+  const session = useQuery({ queryKey: ["session"], queryFn: readSession });
+  if (session.data === null) return <SignIn />;
+  if (!session.data)
+    return (
+      <main className="flex h-dvh">
+        <Pending {...session} />
+      </main>
+    );
+  return <SignedIn {...session.data} />;
+}
+
+async function readSession() {
+  try {
+    const [me, position] = await Promise.all([call("member.me", {}), call("project.list", { limit: 1 })]);
+    return { me, position };
+  } catch (error) {
+    if (refused(error, "unauthenticated")) return null;
+    throw error;
+  }
+}
+
+function SignedIn({ me, position }: { me: Member; position: Position }) {
+  const [start] = useState(position);
+  useEffect(() => follow(start), [start]);
+  return (
+    <MeContext value={useRead("member.me", {}).data ?? me}>
+      <Shell />
+    </MeContext>
+  );
+}

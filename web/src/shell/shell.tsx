@@ -1,0 +1,66 @@
+import { useRead } from "@/api/query";
+import { useMay, useMembers } from "@/api/team";
+import { t } from "@/i18n";
+import { useInboxAlerts } from "@/inbox/alerts";
+import { connection } from "@/live/socket";
+import { useStore } from "@/live/store";
+import { pauseBoard } from "@/team/pause";
+import { RosterContext } from "@/ui/avatar";
+import { Button } from "@/ui/button";
+import { DialogOutlet } from "@/ui/dialog";
+import { Outlet } from "@tanstack/react-router";
+import { CirclePause, WifiOff } from "lucide-react";
+import { useMemo } from "react";
+import { useShortcuts } from "./shortcuts";
+import { Sidebar } from "./sidebar";
+
+export function Shell() {
+  const members = useMembers();
+  const roster = useMemo(() => new Map(members.map((member) => [member.name, member])), [members]);
+  useShortcuts();
+  useInboxAlerts();
+  return (
+    <RosterContext value={roster}>
+      <div className="flex h-dvh">
+        <a href="#main" className="floating fixed top-2 left-2 px-3 py-2 not-focus:sr-only">
+          {t("Skip to content")}
+        </a>
+        <div className="hidden w-58 shrink-0 md:flex">
+          <Sidebar />
+        </div>
+        <main
+          id="main"
+          tabIndex={-1}
+          className="flex min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-card"
+        >
+          <Banners />
+          <Outlet />
+        </main>
+      </div>
+      <DialogOutlet />
+    </RosterContext>
+  );
+}
+
+function Banners() {
+  const lost = useStore(connection) === "lost";
+  const paused = useRead("board.get", {}).data?.paused;
+  const manager = useMay("manager");
+  if (!lost && !paused) return null;
+  return (
+    <div
+      role="status"
+      className="flex min-h-10 shrink-0 items-center justify-center gap-2 border-b bg-warn/10 px-4 py-1 text-warn"
+    >
+      {lost ? <WifiOff /> : <CirclePause />}
+      {lost
+        ? t("Connection lost. Reconnecting; your drafts are kept.")
+        : t("Everything is paused. No agent starts new work.")}
+      {!lost && manager && (
+        <Button className="ml-2 text-ink" onClick={() => pauseBoard(false)}>
+          {t("Resume")}
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,118 @@
+import { call } from "@/api/call";
+import type { Input, Status, Task } from "@/api/types";
+import { t } from "@/i18n";
+import { useDraft } from "@/live/store";
+import { showTask } from "@/live/tasks";
+import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
+import { TextArea, TextField } from "@/ui/field";
+import { useMe, useProject } from "@/api/team";
+import { useNavigate } from "@tanstack/react-router";
+
+type Change = Omit<Input<"task.update">, "task">;
+
+export const isClosed = (task: Task) => task.status === "done" || task.status === "cancelled";
+
+/** Shows a change at once, and takes it back if the server refuses. */
+async function optimistically(task: Task, guess: Partial<Task>, send: () => Promise<Task | undefined>) {
+  showTask({ ...task, ...guess });
+  try {
+    showTask((await send()) ?? task);
+  } catch (error) {
+    showTask(task);
+    throw error;
+  }
+}
+
+export async function updateTask(task: Task, change: Change) {
+  showTask(await call("task.update", { task: task.key, ...change }));
+}
+
+export function prioritize(task: Task, priority: number) {
+  return optimistically(task, { priority }, () => call("task.update", { task: task.key, priority }));
+}
+
+/** An empty name lets anyone take the task. */
+export function assign(task: Task, name: string) {
+  return optimistically(task, { assignee: name || undefined }, () =>
+    call("task.assign", { task: task.key, assignee: name || null }),
+  );
+}
+
+export function moveTask(task: Task, status: Status) {
+  return optimistically(task, { status, waiting_for: [] }, () => call("task.move", { task: task.key, status }));
+}
+
+/** Returns what a move to a status means: a take, a submission, a release, a verdict or a plain move. */
+export function useMove() {
+  const me = useMe().name;
+  const navigate = useNavigate();
+  return async (task: Task, status: Status) => {
+    if (status === task.status) return;
+    if (status === "in_progress") return take(task, me);
+    if (status === "in_review") {
+      if (task.holder !== me)
+        throw new Error(t("Only whoever holds a task can submit it. Move it to In progress first."));
+      return openDialog(<Submit task={task} />);
+    }
+    if (task.status === "in_review" && (status === "done" || status === "rejected")) {
+      return navigate({ to: "/tasks/$task/review", params: { task: task.key } });
+    }
+    if (status === "rejected") throw new Error(t("A task goes to Rework only when a review asks for changes."));
+    if (status === "todo" && task.holder === me) {
+      return optimistically(task, { status, holder: undefined }, async () =>
+        call("task.release", { run: await workRun(task) }),
+      );
+    }
+    if (status === "cancelled") {
+      const consequence = t("Its runs stop, and its open subtasks are cancelled too.");
+      return confirmFirst(t("Cancel {task}?", { task: task.key }), consequence, t("Cancel task"), () =>
+        moveTask(task, status),
+      );
+    }
+    return moveTask(task, status);
+  };
+}
+
+function take(task: Task, me: string) {
+  return optimistically(task, { status: "in_progress", holder: me }, async () => {
+    // Assigned first, so that no idle agent takes it in the moment between the two calls.
+    if (task.status === "backlog") await call("task.assign", { task: task.key, assignee: me });
+    return (await call("task.take", { task: task.key })).task;
+  });
+}
+
+async function workRun(task: Task) {
+  const run = (await call("run.list", { task: task.key, state: "live" })).items.find((run) => run.kind === "work");
+  if (!run) throw new Error(t("That run has ended."));
+  return run.id;
+}
+
+function Submit({ task }: { task: Task }) {
+  const [result, setResult] = useDraft(`result.${task.key}`);
+  const repo = useProject(task.project)?.repo;
+  return (
+    <FormDialog
+      title={t("Submit {task} for review", { task: task.key })}
+      submit={t("Submit")}
+      onSubmit={async (entries) => {
+        const commit = { branch: entries.text("branch") || undefined, head: entries.text("head") || undefined };
+        showTask(await call("task.submit", { run: await workRun(task), result, ...commit }));
+        setResult("");
+      }}
+    >
+      <TextArea
+        label={t("What was done")}
+        value={result}
+        onChange={(event) => setResult(event.target.value)}
+        required
+        autoFocus
+      />
+      {repo && (
+        <div className="grid gap-4 sm:grid-cols-2">
+          <TextField label={t("Pushed branch")} name="branch" hint={t("Leave both empty if no code changed.")} />
+          <TextField label={t("Commit")} name="head" />
+        </div>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,42 @@
+import { useLiveRuns } from "@/api/team";
+import type { Run, Task } from "@/api/types";
+import { doingNames } from "@/i18n/names";
+import { useActivity } from "@/live/apply";
+import { Pulse } from "@/ui/status";
+import { clsx } from "clsx";
+import { Hand, Hourglass } from "lucide-react";
+import { firstWait, needsPerson, waitText } from "./waits";
+
+/** One line on what is happening to a task this second, or on why nothing is. */
+export function TaskNow({ task }: { task: Task }) {
+  // A person's run has no lease, and no steps to show.
+  const run = useLiveRuns().find((run) => run.task === task.key && run.lease_expires_at);
+  const wait = firstWait(task);
+  if (run && wait?.code !== "ask") return <Doing run={run} />;
+  if (!wait) return null;
+  const Icon = needsPerson(wait) ? Hand : Hourglass;
+  return (
+    <span
+      title={waitText(wait)}
+      className={clsx("flex min-w-0 items-center gap-1.5 text-xs", needsPerson(wait) ? "text-warn" : "text-muted")}
+    >
+      <Icon className="size-3" />
+      <span className="truncate">{waitText(wait)}</span>
+    </span>
+  );
+}
+
+export function Doing({ run }: { run: Run }) {
+  const step = useActivity(run)?.activity ?? run.activity;
+  return (
+    <span className="flex min-w-0 items-center gap-1.5 text-xs">
+      <span className="flex shrink-0 items-center gap-1.5 pl-0.5 font-medium text-good">
+        <Pulse />
+        {doingNames[run.kind]}
+      </span>
+      <span title={step} className="truncate text-muted">
+        {step}
+      </span>
+    </span>
+  );
+}

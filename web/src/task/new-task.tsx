@@ -1,0 +1,110 @@
+import { call } from "@/api/call";
+import { useMay, useProjects } from "@/api/team";
+import { t } from "@/i18n";
+import { useDraft } from "@/live/store";
+import { showTask } from "@/live/tasks";
+import { lastProject } from "@/shell/home";
+import { FormDialog } from "@/ui/dialog";
+import { TextArea, Tick } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { Picker } from "@/ui/picker";
+import { Note } from "@/ui/status";
+import { announce } from "@/ui/toast";
+import { useRouter } from "@tanstack/react-router";
+import { useState } from "react";
+import { linkedFiles, MarkdownEditor } from "./editor";
+import { priorityOptions, statusOptions, useMemberOptions, useProjectOptions } from "./pickers";
+
+export interface NewTaskProps {
+  project?: string;
+  parent?: string;
+}
+
+export function NewTask({ parent, ...props }: NewTaskProps) {
+  const projects = useProjects().map((project) => project.key);
+  const manager = useMay("manager");
+  const [chosen, setProject] = useState(props.project ?? lastProject.get());
+  const project = projects.find((key) => key === chosen) ?? projects[0];
+  const [title, setTitle] = useDraft("task.title");
+  const [description, setDescription] = useDraft("task.description");
+  const [acceptance, setAcceptance] = useDraft("task.acceptance");
+  const [status, setStatus] = useState<"todo" | "backlog">(manager ? "todo" : "backlog");
+  const [priority, setPriority] = useState(2);
+  const [assignee, setAssignee] = useState("");
+  const projectOptions = useProjectOptions();
+  const memberOptions = useMemberOptions(project);
+  const router = useRouter();
+
+  async function create(entries: Entries) {
+    if (!project) return;
+    const fields = {
+      title: title.trim(),
+      description,
+      acceptance,
+      status,
+      priority,
+      parent,
+      assignee: assignee || undefined,
+    };
+    const task = await call("task.create", {
+      project,
+      ...fields,
+      gated: entries.ticked("gated"),
+      attachments: linkedFiles(description),
+    });
+    showTask(task);
+    [setTitle, setDescription, setAcceptance].forEach((set) => set(""));
+    announce(
+      <button
+        type="button"
+        className="hover:underline"
+        onClick={() => void router.navigate({ to: "/tasks/$task", params: { task: task.key } })}
+      >
+        {t("Created {task}", { task: task.key })}
+      </button>,
+    );
+  }
+
+  return (
+    <FormDialog
+      title={parent ? t("New subtask of {task}", { task: parent }) : t("New task")}
+      shape="wide"
+      submit={t("Create task")}
+      onSubmit={create}
+      disabled={!project}
+      aside={<Tick name="gated" label={t("I approve the plan first")} />}
+    >
+      {!project && <Note tone="warn">{t("Create a project first.")}</Note>}
+      <input
+        aria-label={t("Title")}
+        placeholder={t("What needs doing?")}
+        value={title}
+        onChange={(event) => setTitle(event.target.value)}
+        maxLength={300}
+        required
+        autoFocus
+        className="text-lg font-medium outline-none"
+      />
+      <MarkdownEditor label={t("Description")} project={project ?? "-"} value={description} onChange={setDescription} />
+      <TextArea
+        label={t("Acceptance criteria")}
+        rows={2}
+        placeholder={t("How a reviewer can tell that it is done")}
+        value={acceptance}
+        onChange={(event) => setAcceptance(event.target.value)}
+      />
+      <div className="flex flex-wrap gap-2">
+        <Picker label={t("Project")} options={projectOptions} value={project} onPick={setProject} disabled={!!parent} />
+        <Picker
+          label={t("Status")}
+          options={statusOptions.slice(0, 2)}
+          value={status}
+          onPick={(next) => setStatus(next === "todo" ? next : "backlog")}
+          disabled={!manager}
+        />
+        <Picker label={t("Priority")} options={priorityOptions} value={priority} onPick={setPriority} />
+        {manager && <Picker label={t("Assignee")} options={memberOptions} value={assignee} onPick={setAssignee} />}
+      </div>
+    </FormDialog>
+  );
+}

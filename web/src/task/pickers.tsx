@@ -1,0 +1,100 @@
+import { usePages } from "@/api/query";
+import { useMay, useProjects, useTeam } from "@/api/team";
+import type { Task } from "@/api/types";
+import { t } from "@/i18n";
+import { priorityNames, statuses, statusNames } from "@/i18n/names";
+import { ProjectMark } from "@/project/mark";
+import { Avatar } from "@/ui/avatar";
+import { Picker, type PickerProps } from "@/ui/picker";
+import { useSettled } from "@/ui/settled";
+import { complain } from "@/ui/toast";
+import { CircleUserRound, Layers } from "lucide-react";
+import { useState } from "react";
+import { assign, prioritize, useMove } from "./actions";
+import { PriorityIcon, StatusIcon } from "./icons";
+
+export const statusOptions = statuses.map((value) => ({
+  value,
+  name: statusNames[value],
+  icon: <StatusIcon status={value} />,
+}));
+export const priorityOptions = priorityNames.map((name, value) => ({
+  value,
+  name,
+  icon: <PriorityIcon priority={value} />,
+}));
+
+export function useMemberOptions(project: string | undefined, nobody = t("Anyone")) {
+  return [
+    { value: "", name: nobody, icon: <CircleUserRound className="text-muted" /> },
+    ...useTeam(project).map(({ name }) => ({ value: name, name, icon: <Avatar name={name} /> })),
+  ];
+}
+
+/** With `none`, the first option stands for no project. */
+export function useProjectOptions(none?: string) {
+  const options = useProjects().map(({ key, name }) => ({ value: key, name, icon: <ProjectMark project={key} /> }));
+  return none ? [{ value: "", name: none, icon: <Layers className="text-muted" /> }, ...options] : options;
+}
+
+type Props = Pick<PickerProps<string>, "look" | "shortcut"> & { task: Task };
+
+export function StatusPicker({ task, ...rest }: Props) {
+  const move = useMove();
+  return (
+    <Picker
+      label={t("Status")}
+      options={statusOptions}
+      value={task.status}
+      disabled={!useMay("worker")}
+      onPick={(status) => void move(task, status).catch(complain)}
+      {...rest}
+    />
+  );
+}
+
+export function PriorityPicker({ task, ...rest }: Props) {
+  return (
+    <Picker
+      label={t("Priority")}
+      options={priorityOptions}
+      value={task.priority}
+      disabled={!useMay("worker")}
+      onPick={(priority) => void prioritize(task, priority).catch(complain)}
+      {...rest}
+    />
+  );
+}
+
+export function AssigneePicker({ task, ...rest }: Props) {
+  const options = useMemberOptions(task.project);
+  return (
+    <Picker
+      label={t("Assignee")}
+      options={options}
+      value={task.assignee ?? ""}
+      disabled={!useMay("manager")}
+      onPick={(name) => void assign(task, name).catch(complain)}
+      {...rest}
+    />
+  );
+}
+
+/** Finds another task of the same project. */
+export function TaskPicker({ task, ...rest }: Omit<PickerProps<string>, "options"> & { task: Task }) {
+  const [text, setText] = useState<string>();
+  const q = useSettled(text) || undefined;
+  const found = usePages(
+    "task.list",
+    { project: task.project, q, order: "updated", limit: 20 },
+    { enabled: text !== undefined, keep: true },
+  );
+  const options = found.items
+    .filter((other) => other.key !== task.key)
+    .map((other) => ({
+      value: other.key,
+      name: `${other.key} ${other.title}`,
+      icon: <StatusIcon status={other.status} />,
+    }));
+  return <Picker options={options} onSearch={setText} {...rest} />;
+}

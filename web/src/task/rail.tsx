@@ -1,0 +1,209 @@
+import { usePages } from "@/api/query";
+import { useMay } from "@/api/team";
+import type { Task, TaskDetail } from "@/api/types";
+import { t } from "@/i18n";
+import { money } from "@/i18n/format";
+import { RunRow } from "@/team/run-row";
+import { Avatar } from "@/ui/avatar";
+import { Button } from "@/ui/button";
+import { Badge } from "@/ui/status";
+import { Ago } from "@/ui/time";
+import { complain } from "@/ui/toast";
+import { clsx } from "clsx";
+import { Hourglass, Plus, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { updateTask } from "./actions";
+import { TaskLink } from "./link";
+import { AssigneePicker, PriorityPicker, StatusPicker, TaskPicker } from "./pickers";
+import { editRouting } from "./routing";
+import { needsPerson, waitText } from "./waits";
+
+const mrStates = { open: t("Open#mr"), merged: t("Merged"), closed: t("Closed") };
+
+/** A task's properties, why it waits, and its runs. */
+export function Rail({ task }: { task: TaskDetail }) {
+  const worker = useMay("worker");
+  const tags = (names: string[], label: string) => (
+    <button
+      type="button"
+      aria-label={`${label}: ${names.join(", ")}`}
+      disabled={!worker}
+      onClick={() => editRouting(task)}
+      className="flex min-h-7.5 max-w-full flex-wrap items-center gap-1 rounded-md px-2 py-1 text-muted enabled:hover:bg-hover"
+    >
+      {names.length > 0 ? names.map((name) => <Badge key={name}>{name}</Badge>) : t("None")}
+    </button>
+  );
+  return (
+    <aside
+      aria-label={t("Properties")}
+      className="flex min-w-0 flex-col gap-5 max-lg:border-y max-lg:py-4 lg:row-span-2"
+    >
+      <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-y-0.5">
+        <Property name={t("Status")}>
+          <StatusPicker task={task} look="row" shortcut="s" />
+        </Property>
+        <Property name={t("Priority")}>
+          <PriorityPicker task={task} look="row" shortcut="p" />
+        </Property>
+        <Property name={t("Assignee")}>
+          <AssigneePicker task={task} look="row" shortcut="a" />
+        </Property>
+        {task.holder && (
+          <Property name={t("Held by")} plain>
+            <Avatar name={task.holder} /> {task.holder}
+          </Property>
+        )}
+        <Property name={t("Labels")}>{tags(task.labels, t("Labels"))}</Property>
+        <Property name={t("Capabilities")}>{tags(task.capabilities, t("Capabilities"))}</Property>
+        <Related
+          task={task}
+          name={t("Parent")}
+          keys={task.parent ? [task.parent] : []}
+          single
+          onChange={(keys) => updateTask(task, { parent: keys[0] ?? null })}
+        />
+        <Related
+          task={task}
+          name={t("Depends on")}
+          keys={task.depends_on}
+          onChange={(keys) => updateTask(task, { depends_on: keys, version: task.version })}
+        />
+        {task.gated && (
+          <Property name={t("Plan")} plain>
+            {t("Needs approval")}
+          </Property>
+        )}
+        {task.command && (
+          <Property name={t("Command")} plain>
+            <code className="text-xs wrap-anywhere">{[task.command.name, ...(task.command.args ?? [])].join(" ")}</code>
+          </Property>
+        )}
+        {task.outcome && (
+          <Property name={t("Outcome")} plain>
+            {task.outcome}
+          </Property>
+        )}
+        {task.attempts > 0 && (
+          <Property name={t("Attempts")} plain>
+            {task.attempts}
+          </Property>
+        )}
+        {task.mr && (
+          <Property name={t("Merge request")} plain>
+            <Badge tone={task.mr.state === "merged" ? "accent" : task.mr.state === "open" ? "good" : "plain"}>
+              {mrStates[task.mr.state]}
+            </Badge>
+            {task.mr.url?.startsWith("http") && (
+              <a href={task.mr.url} target="_blank" rel="noreferrer" className="link">
+                Gitea
+              </a>
+            )}
+          </Property>
+        )}
+        <Property name={t("Created")} plain>
+          {task.created_by} <Ago time={task.created_at} />
+        </Property>
+      </dl>
+      {task.waiting_for.length > 0 && (
+        <ul aria-label={t("Why it waits")} className="flex flex-col gap-1.5 rounded-lg bg-sunken p-3">
+          {task.waiting_for.map((wait, index) => (
+            <li
+              key={index}
+              title={wait.text}
+              className={clsx("flex gap-2 wrap-anywhere", needsPerson(wait) ? "text-warn" : "text-muted")}
+            >
+              <Hourglass className="mt-0.75 size-3.5" />
+              {wait.task ? (
+                <TaskLink task={wait.task} className="hover:underline">
+                  {waitText(wait)}
+                </TaskLink>
+              ) : (
+                waitText(wait)
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+      <Runs task={task} />
+    </aside>
+  );
+}
+
+function Property({ name, plain, children }: { name: string; plain?: boolean; children: ReactNode }) {
+  return (
+    <>
+      <dt className="py-1.25 text-muted">{name}</dt>
+      <dd className={clsx("flex min-h-7.5 flex-wrap items-center", plain && "gap-x-2 px-2")}>{children}</dd>
+    </>
+  );
+}
+
+interface RelatedProps {
+  task: Task;
+  name: string;
+  keys: string[];
+  single?: boolean;
+  onChange: (keys: string[]) => Promise<void>;
+}
+
+function Related({ task, name, keys, single, onChange }: RelatedProps) {
+  const worker = useMay("worker");
+  return (
+    <Property name={name}>
+      {keys.map((key) => (
+        <span key={key} className="flex items-center pl-2">
+          <TaskLink task={key} />
+          {worker && (
+            <Button
+              icon={X}
+              label={t("Remove {name}", { name: key })}
+              className="*:size-3"
+              onClick={() => onChange(keys.filter((other) => other !== key))}
+            />
+          )}
+        </span>
+      ))}
+      {!(single && keys.length > 0) && (
+        <TaskPicker
+          task={task}
+          label={name}
+          look="row"
+          disabled={!worker}
+          onPick={(key) => void onChange([...new Set([...keys, key])]).catch(complain)}
+        >
+          <span className="text-muted">{keys.length > 0 ? <Plus className="size-3.5" /> : t("None")}</span>
+        </TaskPicker>
+      )}
+    </Property>
+  );
+}
+
+function Runs({ task }: { task: Task }) {
+  const runs = usePages("run.list", { task: task.key });
+  if (runs.items.length === 0) return null;
+  const cost = runs.items.reduce((sum, run) => sum + (run.usage.cost_usd ?? 0), 0);
+  return (
+    <section aria-label={t("Runs")}>
+      <h3 className="mb-1 flex justify-between font-medium">
+        {t("Runs")}
+        {cost > 0 && (
+          <span className="font-normal text-muted">
+            {money(cost)}
+            {runs.hasMore && "+"}
+          </span>
+        )}
+      </h3>
+      <div className="-mx-2">
+        {runs.items.map((run) => (
+          <RunRow key={run.id} run={run} by="member" />
+        ))}
+      </div>
+      {runs.hasMore && (
+        <Button look="ghost" onClick={runs.loadMore}>
+          {t("Show more")}
+        </Button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,128 @@
+import { useAll, useRead } from "@/api/query";
+import { useMay, useProject } from "@/api/team";
+import type { TaskDetail } from "@/api/types";
+import { Thread } from "@/chat/thread";
+import { Attachments } from "@/files/attachments";
+import { t } from "@/i18n";
+import { AskBody } from "@/inbox/ask";
+import { Checks, Reviews } from "@/review/record";
+import { newTask } from "@/shell/dialogs";
+import { PendingPage } from "@/shell/home";
+import { Body, Page, Section } from "@/shell/page";
+import { Button, buttonClass } from "@/ui/button";
+import { copy } from "@/ui/copy";
+import { Markdown } from "@/ui/markdown";
+import { Menu } from "@/ui/menu";
+import { Progress } from "@/ui/status";
+import { Link, useParams } from "@tanstack/react-router";
+import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { isClosed } from "./actions";
+import { editRouting } from "./routing";
+import { Rail } from "./rail";
+import { TaskRow } from "./row";
+import { TaskText } from "./text";
+
+const TaskGraph = lazy(async () => ({ default: (await import("./graph")).TaskGraph }));
+
+export function TaskPage() {
+  const key = useParams({ from: "/app/tasks/$task" }).task.toUpperCase();
+  const read = useRead("task.get", { task: key });
+  return read.data ? <TaskView key={key} task={read.data} /> : <PendingPage title={key} read={read} />;
+}
+
+function TaskView({ task }: { task: TaskDetail }) {
+  const worker = useMay("worker");
+  const asks = useAll("ask.list", { task: task.key, state: "open" }).items;
+  const addSubtask = () => newTask({ project: task.project, parent: task.key });
+  const parent = (
+    <Link to="/projects/$project" params={{ project: task.project }}>
+      {useProject(task.project)?.name ?? task.project}
+    </Link>
+  );
+  const actions = (
+    <>
+      {task.revision && (
+        <Link
+          to="/tasks/$task/review"
+          params={{ task: task.key }}
+          aria-keyshortcuts="r"
+          className={buttonClass(task.status === "in_review" ? "primary" : "plain")}
+        >
+          <FileDiff />
+          {task.status === "in_review" ? t("Review#verb") : t("Changes")}
+        </Link>
+      )}
+      <Menu
+        label={t("More")}
+        actions={[
+          { name: t("Copy link"), icon: Link2, run: () => copy(location.href) },
+          worker && { name: t("Add subtask"), icon: ListPlus, run: addSubtask },
+          worker && { name: t("Routing and policy"), icon: SlidersHorizontal, run: () => editRouting(task) },
+        ]}
+      />
+    </>
+  );
+  return (
+    <Page title={task.key} tab={`${task.key} ${task.title}`} parent={parent} actions={actions}>
+      <Body wide>
+        <div className="grid grid-cols-1 gap-8 lg:grid-cols-[minmax(0,1fr)_17rem] lg:grid-rows-[auto_1fr] lg:gap-x-12">
+          <TaskText task={task} />
+          <Rail task={task} />
+          <div className="flex min-w-0 flex-col gap-8">
+            {asks.map((ask) => (
+              <section
+                key={ask.id}
+                aria-label={t("Waits for an answer")}
+                className="flex flex-col gap-3 rounded-lg border border-warn/30 bg-warn/5 p-4"
+              >
+                <p className="flex items-center gap-2 font-medium text-warn">
+                  <Hand />
+                  {t("{name} needs an answer", { name: ask.from ?? "Team Board" })}
+                </p>
+                <AskBody ask={ask} />
+              </section>
+            ))}
+            <Attachments files={task.attachments} />
+            {task.result && (
+              <Section title={t("Result")} card>
+                <Markdown text={task.result} />
+                <Attachments files={task.submitted} />
+              </Section>
+            )}
+            {task.children.length > 0 && <Subtasks task={task} onAdd={worker ? addSubtask : undefined} />}
+            {(task.depends_on.length > 0 || task.children.some((child) => child.depends_on.length > 0)) && (
+              <Suspense>
+                <TaskGraph task={task} />
+              </Suspense>
+            )}
+            <Checks task={task} />
+            <Reviews task={task} />
+            <Thread task={task} />
+          </div>
+        </div>
+      </Body>
+    </Page>
+  );
+}
+
+function Subtasks({ task, onAdd }: { task: TaskDetail; onAdd?: () => void }) {
+  const done = task.children.filter(isClosed).length;
+  const summary = t("{done} of {total}", { done, total: task.children.length });
+  const actions = (
+    <>
+      <span className="text-xs text-muted">{summary}</span>
+      <Progress label={summary} share={done / task.children.length} />
+      {onAdd && <Button icon={Plus} label={t("Add subtask")} onClick={onAdd} />}
+    </>
+  );
+  return (
+    <Section title={t("Subtasks")} actions={actions}>
+      <div className="card divide-y overflow-hidden">
+        {task.children.map((child) => (
+          <TaskRow key={child.key} task={child} />
+        ))}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Schemas, Task } from "@/api/types";
+import { t } from "@/i18n";
+import { moment } from "@/i18n/format";
+
+type Wait = Schemas["Wait"];
+
+/** Why a task waits, in the reader's language. A reason that is not known here keeps the server's words. */
+export function waitText({ code, text, task, subject }: Wait): string {
+  const time = subject && !Number.isNaN(Date.parse(subject)) ? moment(subject) : undefined;
+  const wordings: Record<string, string | undefined> = {
+    dependency: task && t("Waits for {task}", { task }),
+    children: t("Waits for its subtasks"),
+    plan: t("Waits for its plan to be approved"),
+    ask: t("Waits for an answer"),
+    not_before: time && t("Starts after {time}", { time }),
+    backoff: time && t("Tries again at {time}", { time }),
+    reserved: subject && t("Reserved for {name}", { name: subject }),
+    paused: t("Paused"),
+    budget: t("Today's budget is spent"),
+    capability: subject && t("Nobody offers {name}", { name: subject }),
+    check: subject && t("Waits for the check {name}", { name: subject }),
+    ci: t("Waits for CI"),
+    agent_review: t("Waits for an agent's review"),
+    human_review: t("Waits for a person's review"),
+    // The subject, when there is one, is the forge's own reason.
+    merge: subject ? t("Waits to merge: {reason}", { reason: subject }) : t("Waits to merge"),
+  };
+  return wordings[code] || text;
+}
+
+/** Whether only a person can end the wait. */
+export const needsPerson = (wait: Wait) => ["ask", "human_review", "capability", "budget"].includes(wait.code);
+
+export const firstWait = (task: Task) => task.waiting_for.find(needsPerson) ?? task.waiting_for[0];

@@ -1,0 +1,33 @@
+import type { Schemas } from "@/api/types";
+import { t } from "@/i18n";
+import { TextField } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+
+export const readBudget = (entries: Entries) => ({
+  runs: entries.number("runs"),
+  cost_usd: entries.number("cost_usd"),
+});
+
+export function BudgetFields({ budget }: { budget?: Schemas["Budget"] }) {
+  return (
+    <>
+      <TextField
+        label={t("Runs a day")}
+        name="runs"
+        type="number"
+        min={0}
+        placeholder={t("No limit")}
+        defaultValue={budget?.runs}
+      />
+      <TextField
+        label={t("Dollars a day")}
+        name="cost_usd"
+        type="number"
+        min={0}
+        step="any"
+        placeholder={t("No limit")}
+        defaultValue={budget?.cost_usd}
+      />
+    </>
+  );
+}

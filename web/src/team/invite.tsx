@@ -1,0 +1,54 @@
+import { call } from "@/api/call";
+import { levels } from "@/api/team";
+import type { Level } from "@/api/types";
+import { NameField } from "@/auth/fields";
+import { t } from "@/i18n";
+import { levelNames } from "@/i18n/names";
+import { showSecret } from "@/ui/copy";
+import { FormDialog } from "@/ui/dialog";
+import { Choice } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { useState } from "react";
+import { chosenProjects, ProjectScope } from "./scope";
+
+const hints: Record<Level, string> = {
+  viewer: t("Reads everything."),
+  worker: t("Also chats, takes tasks and reviews."),
+  manager: t("Also plans, assigns and pauses."),
+  owner: t("Also manages members and settings."),
+};
+
+export function Invite() {
+  const [level, setLevel] = useState<Level>("worker");
+  async function create(entries: Entries) {
+    const { member } = await call("member.create", {
+      name: entries.text("name"),
+      kind: "human",
+      level,
+      projects: chosenProjects(entries),
+    });
+    await showLoginLink(member.name);
+  }
+  return (
+    <FormDialog title={t("Invite a person")} submit={t("Create link")} onSubmit={create}>
+      <NameField />
+      <Choice
+        label={t("Level")}
+        value={level}
+        onChange={setLevel}
+        options={levels.map((value) => ({ value, label: levelNames[value], hint: hints[value] }))}
+        className="sm:grid-cols-2"
+      />
+      <ProjectScope />
+    </FormDialog>
+  );
+}
+
+export async function showLoginLink(name: string) {
+  const { url } = await call("member.login_link", { member: name });
+  showSecret(
+    t("Sign-in link"),
+    t("Send this link to {name}. It works once, and lets them choose a password.", { name }),
+    url,
+  );
+}

@@ -1,0 +1,63 @@
+import { call } from "@/api/call";
+import { useMay, useMe } from "@/api/team";
+import type { Member } from "@/api/types";
+import { t } from "@/i18n";
+import { levelNames } from "@/i18n/names";
+import { Avatar } from "@/ui/avatar";
+import { confirmFirst } from "@/ui/dialog";
+import { Menu } from "@/ui/menu";
+import { Badge } from "@/ui/status";
+import { Link } from "@tanstack/react-router";
+import { Link2, Plug, UserCheck, UserX } from "lucide-react";
+import { reconnect } from "./add-agent";
+import { showLoginLink } from "./invite";
+import { memberPause } from "./pause";
+
+export function MemberHeading({ member }: { member: Member }) {
+  const { name, kind, disabled } = member;
+  const [owner, manager, me] = [useMay("owner"), useMay("manager"), useMe().name];
+  const setDisabled = (disabled: boolean) => call("member.update", { member: name, disabled });
+  const disable = () =>
+    confirmFirst(
+      t("Disable {name}?", { name }),
+      t("Its tokens and password stop working. Its history stays."),
+      t("Disable"),
+      () => setDisabled(true),
+    );
+  return (
+    <div className="flex items-center gap-3">
+      <Avatar name={name} size="large" presence />
+      <div className="min-w-0 flex-1">
+        <Link to="/team/$member" params={{ member: name }} data-stop className="text-base font-medium hover:underline">
+          {name}
+        </Link>
+        <p className="truncate text-xs text-muted">
+          {[levelNames[member.level], member.runner && t("Runs checks"), member.capabilities.join(", ")]
+            .filter(Boolean)
+            .join(" · ")}
+        </p>
+      </div>
+      {member.paused && <Badge tone="warn">{t("Paused")}</Badge>}
+      {disabled ? (
+        <Badge tone="bad">{t("Disabled")}</Badge>
+      ) : member.online ? (
+        <Badge tone="good">{t("Online")}</Badge>
+      ) : (
+        <Badge>{t("Offline")}</Badge>
+      )}
+      <Menu
+        label={t("Actions for {name}", { name })}
+        actions={[
+          manager && kind === "agent" && memberPause(member),
+          owner && kind === "agent" && { name: t("Connect again"), icon: Plug, run: () => reconnect(member) },
+          owner && kind === "human" && { name: t("Sign-in link"), icon: Link2, run: () => showLoginLink(name) },
+          owner &&
+            name !== me &&
+            (disabled
+              ? { name: t("Enable"), icon: UserCheck, run: () => setDisabled(false) }
+              : { name: t("Disable"), icon: UserX, run: disable }),
+        ]}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,153 @@
+import { call } from "@/api/call";
+import { useAll, usePages } from "@/api/query";
+import { levels, useMay } from "@/api/team";
+import type { Level, Member } from "@/api/types";
+import { t } from "@/i18n";
+import { levelNames } from "@/i18n/names";
+import { Tokens } from "@/settings/tokens";
+import { NotFound, PendingPage } from "@/shell/home";
+import { Body, Page, Section } from "@/shell/page";
+import { Button } from "@/ui/button";
+import { FormDialog, openDialog } from "@/ui/dialog";
+import { SelectField, TextField, Tick } from "@/ui/field";
+import { SaveForm, type Entries } from "@/ui/form";
+import { Row, Rows } from "@/ui/rows";
+import { Link, useParams } from "@tanstack/react-router";
+import { Plus, Trash2 } from "lucide-react";
+import { BudgetFields, readBudget } from "./budget";
+import { MemberHeading } from "./member-heading";
+import { RunRow } from "./run-row";
+import { chosenProjects, ProjectScope } from "./scope";
+
+export function MemberPage() {
+  const name = useParams({ from: "/app/team/$member" }).member.toLowerCase();
+  const members = useAll("member.list", {});
+  const member = members.items.find((member) => member.name === name);
+  const owner = useMay("owner");
+  if (!member)
+    return members.isPending || members.error || members.hasMore ? (
+      <PendingPage title={name} read={members} />
+    ) : (
+      <NotFound />
+    );
+  return (
+    <Page title={name} parent={<Link to="/team">{t("Team")}</Link>}>
+      <Body key={name}>
+        <MemberHeading member={member} />
+        {member.kind !== "bridge" && <Runs name={name} />}
+        {owner && <Rights member={member} />}
+        {owner && <Tokens member={member} />}
+        {owner && member.kind !== "bridge" && <Identities member={member} />}
+      </Body>
+    </Page>
+  );
+}
+
+function Runs({ name }: { name: string }) {
+  const runs = usePages("run.list", { member: name, limit: 8 });
+  return (
+    <Section title={t("Runs")}>
+      <div className="card flex flex-col p-1.5">
+        {runs.items.map((run) => (
+          <RunRow key={run.id} run={run} by="task" />
+        ))}
+        {runs.items.length === 0 && (
+          <p className="p-2 text-muted">
+            {runs.isPending ? t("Loading") : t("No runs yet. Each task taken makes one.")}
+          </p>
+        )}
+        {runs.hasMore && (
+          <Button look="ghost" onClick={runs.loadMore}>
+            {t("Show more")}
+          </Button>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+function Rights({ member }: { member: Member }) {
+  const agent = member.kind === "agent";
+  const save = (entries: Entries) =>
+    call("member.update", {
+      member: member.name,
+      level: entries.text("level") as Level,
+      capabilities: entries.list("capabilities"),
+      projects: chosenProjects(entries),
+      ...(agent && { runner: entries.ticked("runner"), daily_budget: readBudget(entries) }),
+    });
+  const offered = levels.filter((level) => level !== "owner" || member.kind === "human");
+  return (
+    <Section title={t("Rights and limits")} card>
+      <SaveForm onSubmit={save}>
+        <div className="grid gap-4 sm:grid-cols-2">
+          <SelectField
+            label={t("Level")}
+            name="level"
+            defaultValue={member.level}
+            options={offered.map((level) => [level, levelNames[level]])}
+          />
+          <TextField
+            label={t("Capabilities")}
+            name="capabilities"
+            defaultValue={member.capabilities.join(", ")}
+            placeholder="go, frontend"
+          />
+          {agent && <BudgetFields budget={member.daily_budget} />}
+        </div>
+        <ProjectScope projects={member.projects} />
+        {agent && (
+          <Tick
+            name="runner"
+            label={t("May run checks and commands")}
+            hint={member.commands.join(", ")}
+            defaultChecked={member.runner}
+          />
+        )}
+      </SaveForm>
+    </Section>
+  );
+}
+
+function Identities({ member: { name, identities } }: { member: Member }) {
+  function add() {
+    openDialog(
+      <FormDialog
+        title={t("Link an account")}
+        submit={t("Add")}
+        onSubmit={(entries) => call("member.link", { member: name, identity: entries.text("identity") })}
+      >
+        <TextField
+          label={t("Account")}
+          name="identity"
+          placeholder="gitea:login"
+          hint={t("Such as gitea:login or telegram:123456.")}
+          required
+          autoFocus
+        />
+      </FormDialog>,
+    );
+  }
+  return (
+    <Section
+      title={t("Linked accounts")}
+      actions={
+        <Button icon={Plus} onClick={add}>
+          {t("Link an account")}
+        </Button>
+      }
+    >
+      <Rows empty={t("Link an account, and its verdicts in Gitea or Telegram count as this member's.")}>
+        {identities.map((identity) => (
+          <Row key={identity} title={identity}>
+            <Button
+              icon={Trash2}
+              label={t("Remove {name}", { name: identity })}
+              onClick={() => call("member.unlink", { member: name, identity })}
+            />
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}

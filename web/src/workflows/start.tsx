@@ -1,0 +1,46 @@
+import { call } from "@/api/call";
+import { useProjects } from "@/api/team";
+import type { Schemas } from "@/api/types";
+import { t } from "@/i18n";
+import { lastProject } from "@/shell/home";
+import { FormDialog } from "@/ui/dialog";
+import { SelectField, TextArea, TextField } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { useNavigate } from "@tanstack/react-router";
+
+export function StartTemplate({ template: { name, params } }: { template: Schemas["Template"] }) {
+  const navigate = useNavigate();
+  async function start(entries: Entries) {
+    const values = Object.fromEntries(params.map((param) => [param.name, entries.text(`param.${param.name}`)]));
+    const root = await call("template.start", {
+      template: name,
+      project: entries.text("project"),
+      title: entries.text("title"),
+      params: values,
+    });
+    await navigate({ to: "/tasks/$task", params: { task: root.key } });
+  }
+  return (
+    <FormDialog title={t("Start {name}", { name })} submit={t("Start")} onSubmit={start}>
+      <TextField label={t("Title")} name="title" maxLength={300} required autoFocus />
+      <SelectField
+        label={t("Project")}
+        name="project"
+        defaultValue={lastProject.get()}
+        required
+        options={useProjects().map(({ key, name }) => [key, name])}
+      />
+      {params.map((param) => (
+        <TextArea
+          key={param.name}
+          label={param.name === "details" ? t("Description") : param.name}
+          name={`param.${param.name}`}
+          rows={3}
+          hint={param.description}
+          defaultValue={param.default}
+          required={param.required}
+        />
+      ))}
+    </FormDialog>
+  );
+}
