@@ -21,11 +21,11 @@ var OpenAPI = sync.OnceValue(func() []byte {
 		Paths:    filePaths(),
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
-			// As a registry, huma would drop the schemas of notifications and sign-in, which no path names.
-			Extensions:      map[string]any{"schemas": Schemas().Map()},
+			Schemas:         Schemas(),
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},
 	}
+	maps.Copy(doc.Paths, sessionPaths())
 	for _, spec := range Operations() {
 		if !spec.SocketOnly {
 			doc.Paths["/api/v1/"+spec.Name] = spec.pathItem()
@@ -58,6 +58,31 @@ func (s *Spec) pathItem() *huma.PathItem {
 			Name: name, In: "query", Required: slices.Contains(input.Required, name), Schema: input.Properties[name]})
 	}
 	return &huma.PathItem{Post: &post, Get: &get}
+}
+
+// sessionPaths describes the socket, and the routes by which a browser signs in.
+func sessionPaths() map[string]*huma.PathItem {
+	tags := []string{"session"}
+	signIn := func(id, summary string, in, out reflect.Type) *huma.PathItem {
+		return &huma.PathItem{Post: &huma.Operation{
+			OperationID: id, Summary: summary, Tags: tags, Security: []map[string][]string{{}},
+			RequestBody: &huma.RequestBody{Required: true, Content: jsonOf(in)}, Responses: responses(jsonOf(out)),
+		}}
+	}
+	member := reflect.TypeFor[Member]()
+	notification := &huma.Schema{AnyOf: []*huma.Schema{reference(reflect.TypeFor[Event]()), reference(reflect.TypeFor[Activity]())}}
+	return map[string]*huma.PathItem{
+		RouteLink:    signIn("auth.link", "Look at a sign-in link", reflect.TypeFor[LinkInput](), reflect.TypeFor[LinkInfo]()),
+		RouteWelcome: signIn("auth.welcome", "Use a sign-in link, and set a password", reflect.TypeFor[WelcomeInput](), member),
+		RouteLogin:   signIn("auth.login", "Sign in with a password", reflect.TypeFor[LoginInput](), member),
+		"/api/v1/ws": {Get: &huma.Operation{
+			OperationID: "socket.open", Summary: "Open a WebSocket", Tags: tags,
+			Responses: map[string]*huma.Response{"101": {
+				Description: "JSON-RPC 2.0. The schema is that of a notification's params.",
+				Content:     map[string]*huma.MediaType{"application/json": {Schema: notification}},
+			}},
+		}},
+	}
 }
 
 // filePaths describes the routes that stream bytes, which are not operations.
