@@ -130,6 +130,7 @@ create table tasks (
     command jsonb,
     policy jsonb,
     condition jsonb,
+    advice boolean not null, -- a submission of words alone needs no approval
     origin text not null, -- empty: the task is its own origin
     external_id text not null,
 

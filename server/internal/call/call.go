@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,6 +19,8 @@ type Call struct {
 	Actor     Actor
 	Transport Transport
 	Envelope  api.Write
+	// Started is when the request arrived, whichever attempt this is.
+	Started time.Time
 
 	spec      *api.Spec
 	input     *input

@@ -174,8 +174,8 @@ func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envel
 }
 
 func (p *Pipeline) perform(ctx context.Context, req Request, fn func(c *Call) error) (json.RawMessage, error) {
-	for {
-		c := &Call{Pipeline: p, Roster: p.roster.Load(), Transport: req.Transport, headerKey: req.IdempotencyKey}
+	for started := time.Now(); ; {
+		c := &Call{Pipeline: p, Roster: p.roster.Load(), Started: started, Transport: req.Transport, headerKey: req.IdempotencyKey}
 		err := c.authenticate(ctx, req.Token)
 		if err == nil {
 			err = fn(c)

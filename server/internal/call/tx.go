@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -30,6 +31,19 @@ type Tx struct {
 	stored      int // events[:stored] are in the log
 	closing     pgx.Batch
 	afterCommit []func()
+	locals      map[reflect.Type]any
+}
+
+// Local returns the transaction's own value of type T, which starts as zero.
+func Local[T any](tx *Tx) *T {
+	key := reflect.TypeFor[T]()
+	if tx.locals[key] == nil {
+		if tx.locals == nil {
+			tx.locals = map[reflect.Type]any{}
+		}
+		tx.locals[key] = new(T)
+	}
+	return tx.locals[key].(*T)
 }
 
 // Reaction is one rule's answer to another's event, in the same transaction.

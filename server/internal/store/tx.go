@@ -41,6 +41,16 @@ func (tx *Tx) OpenWith(sql string, args ...any) *pgx.QueuedQuery {
 	return tx.opening.Queue(sql, args...)
 }
 
+// Require runs a query whose callback may refuse the transaction: with the
+// first query if that is still to come, and otherwise at once.
+func (tx *Tx) Require(ctx context.Context, check func(pgx.Row) error, sql string, args ...any) error {
+	if tx.opening == nil {
+		return check(tx.QueryRow(ctx, sql, args...))
+	}
+	tx.OpenWith(sql, args...).QueryRow(check)
+	return nil
+}
+
 // Open sends the opening statements, unless a query already has.
 func (tx *Tx) Open(ctx context.Context) error {
 	if tx.opening == nil {

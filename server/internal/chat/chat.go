@@ -1,0 +1,75 @@
+// Package chat posts messages, decides which agents they wake, and sees that each is answered once.
+package chat
+
+import (
+	"context"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/task"
+)
+
+type rules struct{ tasks *task.Rules }
+
+// Register adds the operations and reactions to p.
+func Register(p *call.Pipeline, tasks *task.Rules) {
+	r := rules{tasks}
+	call.Handle(p, api.ChatSend, send)
+	call.Handle(p, api.ChatEdit, edit)
+	call.Handle(p, api.RunSteer, steer)
+	call.HandleSteps(p, api.ChatTake, r.take)
+	call.HandleSteps(p, api.ChatUnread, unread)
+	call.Handle(p, api.EventList, listEvents)
+	p.React(onRunEnded, api.EventRunEnded)
+	p.React(onAskClosed, api.EventAskAnswered, api.EventAskExpired)
+	p.Daily("deliveries", chatdb.New(p.DB).DeliveryForget)
+}
+
+func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page api.List[api.Event], err error) {
+	filter := feed.Filter{Visible: tx.Actor.Projects, Types: in.Types}
+	if filter.Project, err = tx.ProjectFilter(in.Project); err != nil {
+		return page, err
+	}
+	if in.Task != "" {
+		t, err := task.Find(ctx, tx, in.Task)
+		if err != nil {
+			return page, err
+		}
+		filter.Task = t.Key
+	}
+	span := feed.Span{Before: in.Before, NewestFirst: in.After == nil, Limit: in.Size() + 1}
+	if in.After != nil {
+		span.After = *in.After
+	}
+	switch last, err := call.After[int64](ctx, tx, in.Page); {
+	case err != nil:
+		return page, err
+	case last != nil && span.NewestFirst:
+		span.Before = *last
+	case last != nil:
+		span.After = *last
+	}
+	events, err := feed.Read(ctx, tx, filter, span)
+	if err != nil {
+		return page, err
+	}
+	page, err = call.List(ctx, tx, in.Page, events, func(i int) int64 { return events[i].Seq })
+	if err == nil && span.After > page.Head {
+		err = feed.ErrResync
+	}
+	return page, err
+}
+
+// findEvent loads an event that the actor sees.
+func findEvent(ctx context.Context, tx *call.Tx, seq int64) (api.Event, error) {
+	events, err := feed.BySeq(ctx, tx, seq)
+	if err != nil {
+		return api.Event{}, err
+	}
+	if len(events) == 0 || !tx.Actor.Sees(events[0].Project) {
+		return api.Event{}, api.Errorf(api.CodeNotFound, "there is no event with seq %d", seq)
+	}
+	return events[0], nil
+}

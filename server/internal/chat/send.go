@@ -1,0 +1,143 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/task"
+)
+
+func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, error) {
+	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
+		return api.Event{}, api.Invalid("text", "must not be blank")
+	}
+	message := api.Event{Type: api.EventMessage, Data: api.EventData{Text: in.Text, ReplyTo: in.ReplyTo}}
+	if tx.Actor.Guest {
+		message.Data.Guest = cmp.Or(in.Guest, in.OnBehalfOf)
+	}
+	setting, err := place(ctx, tx, in, &message)
+	if err != nil {
+		return api.Event{}, err
+	}
+	if message.Data.Attachments, err = task.FindFiles(ctx, tx, "attachments", message.Project, in.Attachments); err != nil {
+		return api.Event{}, err
+	}
+	message.Data.Mentions, message.Data.Wakes = address(tx, message, setting)
+	if tx.Actor.Kind != api.KindAgent || len(message.Data.Wakes) == 0 {
+		return post(ctx, tx, message, "")
+	}
+	origin, err := originOf(ctx, tx)
+	if err != nil {
+		return api.Event{}, err
+	}
+	notice, err := limitWakes(ctx, tx, &message, origin)
+	if err != nil {
+		return api.Event{}, err
+	}
+	if message, err = post(ctx, tx, message, origin); notice != nil {
+		notice()
+	}
+	return message, err
+}
+
+// setting is what a message is written into.
+type setting struct {
+	// repliedTo wrote the message that it answers, and holder holds the task of its thread.
+	repliedTo, holder string
+}
+
+// place sets the message's project and task. A reply that names neither stays in its thread.
+func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.Event) (s setting, err error) {
+	if message.Project, err = tx.ProjectFilter(in.Project); err != nil {
+		return s, err
+	}
+	if in.ReplyTo != 0 {
+		earlier, err := findEvent(ctx, tx, in.ReplyTo)
+		if err != nil {
+			return s, err
+		}
+		if in.Task == "" && (message.Project == "" || message.Project == earlier.Project) {
+			message.Project, in.Task = earlier.Project, earlier.Task
+		}
+		if earlier.Type == api.EventMessage || earlier.Type == api.EventMessageEdited {
+			s.repliedTo = earlier.Actor
+		}
+	}
+	if in.Task == "" {
+		return s, nil
+	}
+	t, err := task.Find(ctx, tx, in.Task)
+	if err != nil {
+		return s, err
+	}
+	if message.Project != "" && message.Project != t.Project {
+		return s, api.Invalid("project", "%s is in project %s", t.Key, t.Project)
+	}
+	message.Project, message.Task, s.holder = t.Project, t.Key, t.Holder
+	return s, nil
+}
+
+// personOrigin starts the origin that a person's message is.
+const personOrigin = "message "
+
+// post stores a message and queues it for the agents that it wakes. With no origin, it is one itself.
+func post(ctx context.Context, tx *call.Tx, message api.Event, origin string) (api.Event, error) {
+	message, err := tx.Append(ctx, message)
+	if err != nil || len(message.Data.Wakes) == 0 {
+		return message, err
+	}
+	return message, chatdb.New(tx).DeliveryAdd(ctx, chatdb.DeliveryAddParams{
+		Members: message.Data.Wakes, Seq: message.Seq, Project: message.Project, Task: message.Task,
+		Origin: cmp.Or(origin, personOrigin+strconv.FormatInt(message.Seq, 10)), Steer: message.Data.Steer,
+	})
+}
+
+func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
+	old, err := findEvent(ctx, tx, in.Seq)
+	if err != nil {
+		return old, err
+	}
+	own := old.Actor == tx.Actor.Name && !tx.Actor.Guest
+	if old.Data.Guest != "" { // only its bridge knows which guest is which
+		own = old.Via == tx.Actor.Via && in.OnBehalfOf != ""
+	}
+	switch {
+	case old.Type != api.EventMessage:
+		return old, api.Invalid("seq", "event %d is not a message", in.Seq)
+	case !own:
+		return old, api.Errorf(api.CodeForbidden, "only its author may edit a message")
+	}
+	return tx.Append(ctx, api.Event{
+		Type: api.EventMessageEdited, Project: old.Project, Task: old.Task,
+		Data: api.EventData{Edits: old.Seq, Text: in.Text, Guest: old.Data.Guest},
+	})
+}
+
+func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, error) {
+	run, err := task.FindLiveRun(ctx, tx, in.Run)
+	if err != nil {
+		return api.Run{}, err
+	}
+	if run.Kind == api.RunCheck || run.Member == tx.Actor.Name || tx.Roster.Members[run.Member].Kind != api.KindAgent {
+		return api.Run{}, api.Errorf(api.CodeConflict, "only another agent's work, review or reply run has a turn to steer")
+	}
+	message := api.Event{
+		Type: api.EventMessage, Project: run.Project, Task: run.Task,
+		Data: api.EventData{Text: in.Text, Steer: run.ID, Mentions: []string{run.Member}, Wakes: []string{run.Member}},
+	}
+	if tx.Actor.Kind == api.KindAgent {
+		if _, err := limitWakes(ctx, tx, &message, run.Origin); err != nil {
+			return api.Run{}, err
+		}
+		if len(message.Data.Wakes) == 0 {
+			return api.Run{}, api.Errorf(api.CodeForbidden, "agents have woken each other as often as this request allows; ask a person")
+		}
+	}
+	_, err = post(ctx, tx, message, run.Origin)
+	return task.ShowRun(run), err
+}

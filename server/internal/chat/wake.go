@@ -1,0 +1,110 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// roomWakes is the team room's max_wakes.
+const roomWakes = 6
+
+var (
+	// A name after a letter, a dot or a slash is part of an address, and one before a slash is a package's scope.
+	mentionPattern = regexp.MustCompile(`(?:^|[^\pL\pN@./])@([A-Za-z][A-Za-z0-9-]*)(/\w)?`)
+	codePattern    = regexp.MustCompile("(?s)```.*?(?:```|$)|`[^`\n]*`")
+)
+
+// mentioned returns the names that text mentions outside code, in lower case.
+func mentioned(text string) (names []string) {
+	for _, match := range mentionPattern.FindAllStringSubmatch(codePattern.ReplaceAllString(text, " "), -1) {
+		if match[2] == "" {
+			names = append(names, strings.ToLower(match[1]))
+		}
+	}
+	return names
+}
+
+// address returns the members that a message speaks to, and the agents that it wakes.
+func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []string) {
+	reaches := func(name string) bool {
+		member := tx.Roster.Members[name]
+		return member != nil && name != tx.Actor.Name && !member.Disabled && call.Sees(member.Member, message.Project)
+	}
+	for _, name := range append(mentioned(message.Data.Text), s.repliedTo) {
+		if !reaches(name) {
+			name = strings.TrimRight(name, "-")
+		}
+		if reaches(name) && !slices.Contains(mentions, name) {
+			mentions = append(mentions, name)
+		}
+	}
+	if tx.Actor.Kind == api.KindBridge {
+		return mentions, nil // a guest, or the bridge itself
+	}
+	addressed := slices.Clone(mentions)
+	if reaches(s.holder) && !slices.Contains(addressed, s.holder) {
+		addressed = append(addressed, s.holder)
+	}
+	if len(addressed) == 0 && s.holder == "" && tx.Actor.Person() {
+		responder := tx.Roster.Responder
+		if message.Project != "" {
+			responder = tx.Roster.Projects[message.Project].Responder
+		}
+		if reaches(responder) {
+			addressed = append(addressed, responder)
+		}
+	}
+	return mentions, slices.DeleteFunc(addressed, func(name string) bool {
+		member := tx.Roster.Members[name].Member
+		return member.Kind != api.KindAgent || !task.CanWork(member, message.Project)
+	})
+}
+
+// originOf returns what an agent's message counts against. Leaving out the run does not escape the count.
+func originOf(ctx context.Context, tx *call.Tx) (string, error) {
+	if tx.Run != nil {
+		return tx.Run.Origin, nil
+	}
+	origin, err := chatdb.New(tx).OriginLatest(ctx, tx.Actor.Name)
+	if store.Missing(err) {
+		return "agent " + tx.Actor.Name + " " + tx.Now().Format("2006-01-02T15"), nil
+	}
+	return origin, err
+}
+
+// limitWakes drops the wakes that the origin has no room for. The first time
+// it returns a function that says so in the feed.
+func limitWakes(ctx context.Context, tx *call.Tx, message *api.Event, origin string) (notice func(), err error) {
+	db, wakes := chatdb.New(tx), message.Data.Wakes
+	used, err := db.OriginAddWakes(ctx, origin, len(wakes))
+	if err != nil {
+		return nil, err
+	}
+	limit := roomWakes
+	if project := tx.Roster.Projects[message.Project]; project != nil {
+		limit = project.MaxWakes
+	}
+	limit *= 1 + used.Tasks
+	if used.Wakes <= limit {
+		return nil, nil
+	}
+	message.Data.Wakes = wakes[:max(0, len(wakes)-(used.Wakes-limit))]
+	if err := db.OriginStop(ctx, origin, used.Wakes-len(wakes)+len(message.Data.Wakes)); err != nil || used.Stopped {
+		return nil, err
+	}
+	return func() {
+		tx.Notice(message.Project, message.Task, "wake_limit",
+			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", limit),
+			map[string]string{"limit": strconv.Itoa(limit), "member": tx.Actor.Name})
+	}, nil
+}

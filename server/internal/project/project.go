@@ -1,0 +1,68 @@
+// Package project keeps projects and the board's own settings.
+package project
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// Rules serves the operations on projects.
+type Rules struct {
+	// CheckRepo checks a repository that a project is about to use, and returns it
+	// with its base branch and forge filled in. It runs outside any transaction.
+	CheckRepo func(ctx context.Context, repo api.Repo) (api.Repo, error)
+}
+
+// Register adds the operations to p.
+func Register(p *call.Pipeline) *Rules {
+	r := &Rules{}
+	call.HandleSteps(p, api.ProjectCreate, r.create)
+	call.HandleSteps(p, api.ProjectUpdate, r.update)
+	call.Handle(p, api.ProjectGet, get)
+	call.Handle(p, api.ProjectList, list)
+	call.Handle(p, api.BoardGet, getBoard)
+	call.Handle(p, api.BoardUpdate, updateBoard)
+	return r
+}
+
+func get(_ context.Context, tx *call.Tx, in api.ProjectInput) (api.Project, error) {
+	project, err := tx.Project(in.Project)
+	if err != nil {
+		return api.Project{}, err
+	}
+	return project.Project, nil
+}
+
+func list(ctx context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api.Project], error) {
+	after, err := call.After[string](ctx, tx, in.Page)
+	if err != nil {
+		return api.List[api.Project]{}, err
+	}
+	var items []api.Project
+	for _, key := range slices.Sorted(maps.Keys(tx.Roster.Projects)) {
+		if tx.Actor.Sees(key) && (after == nil || key > *after) {
+			items = append(items, tx.Roster.Projects[key].Project)
+		}
+	}
+	return call.List(ctx, tx, in.Page, items, func(i int) string { return items[i].Key })
+}
+
+// responder resolves the agent that is to answer in a project, or in the team room.
+func responder(tx *call.Tx, name, project string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	switch member := tx.Roster.Members[strings.ToLower(name)]; {
+	case member == nil || member.Kind != api.KindAgent:
+		return "", api.Invalid("responder", "there is no agent %.40q", name)
+	case !call.Sees(member.Member, project):
+		return "", api.Invalid("responder", "%s does not see project %s; add it to the member's projects", member.Name, project)
+	default:
+		return member.Name, nil
+	}
+}

@@ -1,0 +1,149 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/project/projectdb"
+)
+
+const (
+	defaultMaxAttempts = 5
+	defaultMaxWakes    = 6
+)
+
+func (r *Rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateInput) (api.Project, error) {
+	project := api.Project{
+		Key: strings.ToUpper(in.Key), Name: in.Name,
+		Policy: api.DefaultPolicy(), MaxAttempts: defaultMaxAttempts, MaxWakes: defaultMaxWakes,
+	}
+	if c.Actor.Projects != nil {
+		return project, api.Errorf(api.CodeForbidden, "only an owner of every project may create one")
+	}
+	if c.Roster.Projects[project.Key] != nil {
+		return project, api.Errorf(api.CodeConflict, "project %s exists already; choose another key", project.Key)
+	}
+	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
+		return project, err
+	}
+	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
+		sequence := pgx.Identifier{"task_number_" + strings.ToLower(project.Key)}
+		if _, err := tx.Exec(ctx, "create sequence if not exists "+sequence.Sanitize()); err != nil {
+			return project, err
+		}
+		return save(ctx, tx, project, in.ProjectFields)
+	})
+}
+
+func (r *Rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInput) (api.Project, error) {
+	old, err := c.Roster.Project(c.Actor, in.Project)
+	if err != nil {
+		return api.Project{}, err
+	}
+	project := old.Project
+	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
+		if err := c.Actor.Need(api.LevelOwner, "change a project's settings"); err != nil {
+			return project, err
+		}
+	}
+	project.Name = cmp.Or(in.Name, project.Name)
+	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
+		return project, err
+	}
+	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
+		if !reflect.DeepEqual(project.Repo, old.Repo) {
+			open, err := projectdb.New(tx).ProjectOpenMergeRequests(ctx, project.Key)
+			if err != nil {
+				return project, err
+			}
+			if len(open) > 0 {
+				return project, api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open, ", "))
+			}
+		}
+		return save(ctx, tx, project, in.ProjectFields)
+	})
+}
+
+func (r *Rules) setRepo(ctx context.Context, project *api.Project, patch api.Patch[api.RepoPatch]) error {
+	if !patch.Has() {
+		if patch.Given {
+			project.Repo = nil
+		}
+		return nil
+	}
+	var old api.Repo
+	if project.Repo != nil {
+		old = *project.Repo
+	}
+	repo := api.Repo{
+		URL:        cmp.Or(strings.TrimSpace(patch.Value.URL), old.URL),
+		BaseBranch: cmp.Or(patch.Value.BaseBranch, old.BaseBranch),
+		Forge:      cmp.Or(patch.Value.Forge, old.Forge),
+	}
+	if repo.URL == "" {
+		return api.Invalid("repo.url", "is required")
+	}
+	if repo == old {
+		return nil
+	}
+	repo, err := r.CheckRepo(ctx, repo)
+	project.Repo = &repo
+	return err
+}
+
+func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectFields) (_ api.Project, err error) {
+	if strings.TrimSpace(project.Name) == "" {
+		return project, api.Invalid("name", "must not be blank")
+	}
+	in.Instructions.Apply(&project.Instructions)
+	in.Paused.Apply(&project.Paused)
+	if in.MaxAttempts.Given {
+		project.MaxAttempts = in.MaxAttempts.Or(defaultMaxAttempts)
+	}
+	if in.MaxWakes.Given {
+		project.MaxWakes = in.MaxWakes.Or(defaultMaxWakes)
+	}
+	if in.Responder.Given {
+		if project.Responder, err = responder(tx, in.Responder.Value, project.Key); err != nil {
+			return project, err
+		}
+	}
+	if project.Policy, err = patchPolicy(project.Policy, in.Policy); err != nil {
+		return project, err
+	}
+	if in.DailyBudget.Null {
+		project.DailyBudget = nil
+	} else if in.DailyBudget.Given {
+		project.DailyBudget = new(in.DailyBudget.Value.Over(*cmp.Or(project.DailyBudget, &api.Budget{})))
+	}
+	if old := tx.Roster.Projects[project.Key]; old != nil && reflect.DeepEqual(old.Project, project) {
+		return project, nil
+	}
+	err = projectdb.New(tx).ProjectPut(ctx, projectdb.ProjectPutParams{
+		Key: project.Key, Name: project.Name, Instructions: project.Instructions, Repo: project.Repo, Policy: project.Policy,
+		Responder: project.Responder, Paused: project.Paused, DailyBudget: project.DailyBudget,
+		MaxAttempts: project.MaxAttempts, MaxWakes: project.MaxWakes,
+	})
+	tx.Emit(api.Event{Type: api.EventProjectUpdated, Project: project.Key, Data: api.EventData{Project: &project}})
+	return project, err
+}
+
+// patchPolicy returns a cleared field, or a cleared policy, to its default.
+func patchPolicy(old api.Policy, patch api.Patch[api.PolicyPatch]) (policy api.Policy, err error) {
+	if patch.Null {
+		return api.DefaultPolicy(), nil
+	}
+	whole := api.PolicyPatch{
+		HumanApprovals: api.Set(old.HumanApprovals), AgentApprovals: api.Set(old.AgentApprovals),
+		Checks: api.Set(old.Checks), CI: api.Set(old.CI), Merge: api.Set(old.Merge),
+	}
+	policy = whole.Merged(patch.Value).Over(api.DefaultPolicy())
+	policy.Checks, err = call.Names("policy.checks", policy.Checks)
+	return policy, err
+}

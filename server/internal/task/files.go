@@ -1,0 +1,76 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task/taskdb"
+)
+
+// The roles that a file has on a task.
+const (
+	Attachment = "attachment"
+	Submitted  = "submitted"
+)
+
+// FindFiles resolves the file ids of an input field, in their order. A file
+// must be of this project or of the team room, so that every reader may open it.
+func FindFiles(ctx context.Context, tx *call.Tx, field, project string, ids []string) ([]api.File, error) {
+	found, err := loadFiles(ctx, tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]api.File, 0, len(ids))
+	for i, id := range ids {
+		at := slices.IndexFunc(found, func(f api.File) bool { return f.ID == id })
+		switch {
+		case at < 0 || !tx.Actor.Sees(found[at].Project):
+			return nil, api.Errorf(api.CodeNotFound, "%s: there is no file with the id %.64q; upload it first", field, id)
+		case found[at].Project != "" && found[at].Project != project:
+			return nil, api.Invalid(field, "%s belongs to project %s; upload it here instead", found[at].Path, found[at].Project)
+		case slices.Index(ids, id) == i:
+			files = append(files, found[at])
+		}
+	}
+	return files, nil
+}
+
+// SetFiles replaces the task's files of one role.
+func SetFiles(ctx context.Context, tx *call.Tx, t *Task, role string, ids []string) error {
+	if _, err := FindFiles(ctx, tx, "attachments", t.Project, ids); err != nil {
+		return err
+	}
+	if err := taskdb.New(tx).TaskFileClear(ctx, t.Key, role); err != nil || len(ids) == 0 {
+		return err
+	}
+	return taskdb.New(tx).TaskFileAdd(ctx, t.Key, role, ids)
+}
+
+// Files lists the task's files of one role, by path.
+func Files(ctx context.Context, tx *call.Tx, t *Task, role string) ([]api.File, error) {
+	ids, err := taskdb.New(tx).TaskFileList(ctx, t.Key, role)
+	if err != nil {
+		return nil, err
+	}
+	files, err := loadFiles(ctx, tx, ids)
+	slices.SortFunc(files, func(a, b api.File) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.CreatedAt.Compare(b.CreatedAt)) })
+	return files, err
+}
+
+func loadFiles(ctx context.Context, tx *call.Tx, ids []string) ([]api.File, error) {
+	files := []api.File{}
+	if len(ids) == 0 {
+		return files, nil
+	}
+	rows, err := taskdb.New(tx).FileGetMany(ctx, ids)
+	for _, f := range rows {
+		files = append(files, api.File{
+			ID: f.ID, Project: f.Project, Path: f.Path, Version: f.Version, Size: f.Size, SHA256: f.Sha256,
+			ContentType: f.ContentType, Draft: f.Draft, CreatedBy: f.CreatedBy, CreatedAt: f.CreatedAt,
+		})
+	}
+	return files, err
+}
