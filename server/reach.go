@@ -10,6 +10,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback"
 	"uix.su/teamboard/server/internal/member"
+	"uix.su/teamboard/server/internal/overview"
 )
 
 // ReachConfig holds the settings of callbacks.
@@ -22,6 +23,7 @@ type ReachConfig struct {
 
 func (s *Server) wireReach(context.Context) error {
 	bridge.Register(s.pipeline)
+	overview.Register(s.pipeline)
 	presence := member.NewPresence(s.pipeline)
 	callback.Register(s.pipeline, callback.Config{
 		Networks: s.config.CallbackNetworks, Backoff: s.config.CallbackBackoff,

@@ -81,12 +81,12 @@ func (s *session) askCard(ask api.Ask) card {
 	footer := s.say("reply_to_answer")
 	switch ask.State {
 	case api.AskAnswered:
-		footer, c.silent = s.say("answered_by", ask.AnsweredBy, clip(s.choice(ask.Answer), 300)), true
+		footer, c.silent = s.say("answered_by", ask.AnsweredBy, clip(s.choice(ask, ask.Answer), 300)), true
 	case api.AskExpired:
 		footer, c.silent = s.say("ask_expired"), true
 	default:
 		for i, option := range options(ask) {
-			label := cmp.Or(strings.TrimSpace(s.choice(option)), "—")
+			label := cmp.Or(strings.TrimSpace(s.choice(ask, option)), "—")
 			if short := clip(label, 40); short != label {
 				body = richtext.Join("\n", body, richtext.Plain(strconv.Itoa(i+1)+". "+label))
 				label = strconv.Itoa(i+1) + ". " + short

@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -23,8 +22,6 @@ const (
 	warnRival    = "another_poller"
 )
 
-var errDisconnected = errors.New("an owner disconnected the room")
-
 // keepLease renews the lease, and with it reads the settings and reports warnings.
 // It rides out a tracker that is away: polling stops by itself when the lease runs out.
 func (s *session) keepLease(ctx context.Context) error {
@@ -39,7 +36,7 @@ func (s *session) keepLease(ctx context.Context) error {
 		attempt, cancel := context.WithTimeout(ctx, leaseSeconds*time.Second)
 		err := s.hold(attempt, s.Tracker)
 		cancel()
-		if api.CodeOf(err) == api.CodeLeaseLost || errors.Is(err, errDisconnected) {
+		if api.CodeOf(err) == api.CodeLeaseLost {
 			return err
 		}
 	}
@@ -55,9 +52,6 @@ func (s *session) hold(ctx context.Context, tracker api.Caller) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.bridge.Room != nil && held.Bridge.Room == nil {
-		return errDisconnected
-	}
 	s.bridge, s.leaseUntil = held.Bridge, asked.Add(leaseSeconds*time.Second)
 	if !in.Renew {
 		s.state = held.State

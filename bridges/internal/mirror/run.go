@@ -63,7 +63,7 @@ func run(ctx context.Context, cfg Config) error {
 		case !lost:
 			cfg.Logger.Warn("the bridge starts again", "reason", err)
 		case !standingBy:
-			cfg.Logger.Info("another instance of the bridge is running; standing by")
+			cfg.Logger.Info("this instance of the bridge does not hold the lease; standing by")
 		}
 		standingBy = lost
 		if err := sleep(ctx, max(2*cfg.Second, 200*time.Millisecond)); err != nil {

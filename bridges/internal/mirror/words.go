@@ -25,8 +25,8 @@ func (s *session) say(key string, args ...any) string {
 }
 
 // choice words an answer that the tracker defines, and leaves any other as it is.
-func (s *session) choice(option string) string {
-	if p, ok := phrases["choice_"+option]; ok {
+func (s *session) choice(ask api.Ask, option string) string {
+	if p, ok := phrases["choice_"+option]; ok && (ask.From == "" || ask.Kind == api.AskPermission) {
 		return p.in(s.settings().Language)
 	}
 	return option
@@ -89,6 +89,10 @@ var phrases = map[string]phrase{
 	"ask_expired":      {"This no longer needs an answer.", "Ответ больше не нужен."},
 	"choice_allow":     {"Allow", "Разрешить"},
 	"choice_deny":      {"Deny", "Запретить"},
+	"choice_retry":     {"Try again", "Повторить"},
+	"choice_cancel":    {"Cancel the task", "Отменить задачу"},
+	"choice_continue":  {"Continue", "Продолжить"},
+	"choice_skip":      {"Skip", "Пропустить"},
 	"review":           {"👀 Review", "👀 Нужна проверка"},
 	"review_plan":      {"🗺 Review the plan", "🗺 Проверьте план"},
 	"merge_into":       {"Merges %s into %s", "Слияние %s в %s"},

@@ -1,0 +1,74 @@
+package bridge_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/postgres/pgtest"
+	"uix.su/teamboard/server/servertest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func hold(instance string, seconds int, renew bool) api.BridgeHoldInput {
+	return api.BridgeHoldInput{BridgeWrite: api.BridgeWrite{Instance: instance}, Service: "telegram", LeaseSeconds: seconds, Renew: renew}
+}
+
+func TestOnlyTheLastHolderOfTheLeaseWrites(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	bridge := s.Member("tg", api.KindBridge, api.MemberFields{})
+	servertest.Refused(t, api.CodeForbidden, s.Agent("coder"), api.BridgeHoldLease, hold("a", 60, false))
+
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("a", 600, false))
+	servertest.Refused(t, api.CodeLeaseLost, bridge, api.BridgeHoldLease, hold("b", 600, false))
+	pack := []api.BridgeMessage{{ID: "m", Seq: 2, Task: "WEB-1"}, {ID: "m", Seq: 1}, {ID: "m", Seq: 1}}
+	save := api.BridgeSaveInput{BridgeWrite: api.BridgeWrite{Instance: "a"}, State: map[string]string{"place": "7", "gone": ""}, Messages: pack}
+	servertest.Do(t, bridge, api.BridgeSave, save)
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("a", 600, true))
+	require.Len(t, s.Events(api.EventBridgeUpdated), 1, "renewing and saving stay out of the log")
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("a", 0, true))
+
+	require.Equal(t, map[string]string{"place": "7"}, servertest.Do(t, bridge, api.BridgeHoldLease, hold("b", 0, false)).State)
+	require.Equal(t, pack[:2], servertest.Do(t, bridge, api.BridgeFind, api.BridgeFindInput{ID: "m"}).Items)
+	servertest.Refused(t, api.CodeLeaseLost, bridge, api.BridgeSave, save)
+	servertest.Refused(t, api.CodeLeaseLost, bridge, api.BridgeHoldLease, hold("a", 600, true))
+	other := s.Member("other", api.KindBridge, api.MemberFields{})
+	require.Empty(t, servertest.Do(t, other, api.BridgeFind, api.BridgeFindInput{ID: "m"}).Items)
+}
+
+func TestSettingsAreSetAndCleared(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	servertest.Refused(t, api.CodeNotFound, s.Owner, api.BridgeUpdate, api.BridgeUpdateInput{Member: "tg"})
+	servertest.Do(t, s.Member("tg", api.KindBridge, api.MemberFields{}), api.BridgeHoldLease, hold("a", 60, false))
+	stored := func(in api.BridgeUpdateInput) api.Bridge {
+		in.Member = "TG"
+		servertest.Do(t, s.Owner, api.BridgeUpdate, in)
+		return servertest.Do(t, s.Owner, api.BridgeList, api.BridgeListInput{}).Items[0]
+	}
+	night := api.QuietHours{From: "23:00", To: "08:00"}
+	bridge := stored(api.BridgeUpdateInput{Language: "ru", Types: api.Set([]api.EventType{}), Quiet: api.Set(night)})
+	require.Equal(t, []any{"ru", []api.EventType{}, &night}, []any{bridge.Language, bridge.Types, bridge.Quiet})
+	bridge = stored(api.BridgeUpdateInput{Types: api.Clear[[]api.EventType](), Quiet: api.Clear[api.QuietHours]()})
+	require.Equal(t, []any{"ru", api.DefaultBridgeTypes(), (*api.QuietHours)(nil)}, []any{bridge.Language, bridge.Types, bridge.Quiet})
+	servertest.Refused(t, api.CodeInvalid, s.Owner, api.BridgeUpdate,
+		api.BridgeUpdateInput{Member: "tg", Quiet: api.Set(api.QuietHours{From: "25:00", To: "08:00"})})
+}
+
+func TestAServersBridgeTokenReplacesItsLast(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	old, err := s.BridgeToken(t.Context(), "telegram")
+	require.NoError(t, err)
+	fresh, err := s.BridgeToken(t.Context(), "telegram")
+	require.NoError(t, err)
+	servertest.Refused(t, api.CodeUnauthenticated, client.New(s.URL(), old), api.MemberMe, api.Empty{})
+	me := servertest.Do(t, client.New(s.URL(), fresh), api.MemberMe, api.Empty{})
+	require.Equal(t, []any{api.KindBridge, api.LevelManager}, []any{me.Kind, me.Level})
+	_, err = s.BridgeToken(t.Context(), "owner")
+	require.ErrorContains(t, err, "no bridge")
+}

@@ -1,0 +1,77 @@
+package overview
+
+import (
+	"context"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/overview/overviewdb"
+)
+
+// digestItems matches the limit of the digest's queries.
+const digestItems = 10
+
+func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Digest, err error) {
+	projects, err := scope(tx, in.OnBehalfOf, in.Project)
+	if err != nil {
+		return d, err
+	}
+	if d.Since = in.Since; d.Since.IsZero() {
+		d.Since = tx.Now().Add(-24 * time.Hour)
+	}
+	d.Paused = tx.Roster.Paused || (in.Project != "" && tx.Roster.Projects[projects[0]].Paused)
+	queries := overviewdb.New(tx)
+	if d.Finished, err = group(queries.DigestFinished(ctx, d.Since, projects)); err != nil {
+		return d, err
+	}
+	if d.InProgress, err = group(queries.DigestInProgress(ctx, projects)); err != nil {
+		return d, err
+	}
+	if d.Stuck, err = group(queries.DigestStuck(ctx, projects)); err != nil {
+		return d, err
+	}
+	if d.NeedsYou, err = needs(ctx, tx, projects); err != nil {
+		return d, err
+	}
+	d.Text = speak(d, in.Lang)
+	return d, nil
+}
+
+type taskRow interface {
+	overviewdb.DigestFinishedRow | overviewdb.DigestInProgressRow | overviewdb.DigestStuckRow
+}
+
+func group[Row taskRow](rows []Row, err error) (api.DigestGroup, error) {
+	g := api.DigestGroup{Items: []api.DigestItem{}}
+	for _, row := range rows {
+		t := overviewdb.DigestStuckRow(row)
+		g.Count, g.Items = t.Total, append(g.Items, api.DigestItem{Task: t.Key, Title: t.Title, Member: t.Member, Reason: t.Reason})
+	}
+	return g, err
+}
+
+func needs(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup, error) {
+	entries, _, err := waiting(ctx, tx, projects)
+	if err != nil {
+		return api.DigestGroup{}, err
+	}
+	items, err := load(ctx, tx, entries[:min(len(entries), digestItems)])
+	g := api.DigestGroup{Count: len(entries), Items: make([]api.DigestItem, len(items))}
+	for i, item := range items {
+		named := &g.Items[i]
+		if named.Reason = string(item.Kind); item.Task != nil {
+			named.Task, named.Title = item.Task.Key, item.Task.Title
+		}
+		switch {
+		case item.Message != nil:
+			named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
+		case item.Ask != nil:
+			// The tracker's own Asks are in English, so their task's title speaks for them.
+			if named.Ask, named.Member = item.Ask.ID, item.Ask.From; item.Ask.From != "" || item.Task == nil {
+				named.Title = shorten(item.Ask.Text)
+			}
+		}
+	}
+	return g, err
+}

@@ -1,0 +1,44 @@
+// Package overview sums the board up: what needs a member, a digest to be read
+// aloud, and figures. It changes nothing but read marks.
+package overview
+
+import (
+	"context"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// Register adds the operations to p.
+func Register(p *call.Pipeline) {
+	call.Handle(p, api.InboxList, inbox)
+	call.Handle(p, api.BoardDigest, digest)
+	call.Handle(p, api.BoardInsights, insights)
+	call.HandleSteps(p, api.InboxRead, func(ctx context.Context, c *call.Call, in api.InboxReadInput) (api.ReadMarks, error) {
+		return call.Commit(ctx, c, call.Unlocked, func(tx *call.Tx) (api.ReadMarks, error) { return markRead(ctx, tx, in) })
+	})
+}
+
+// scope makes a bridge read as the member that identity names, and returns the
+// projects to sum up: the one asked for, or all that the reader sees and the team room.
+func scope(tx *call.Tx, identity, project string) ([]string, error) {
+	if identity != "" {
+		if tx.Actor.Kind != api.KindBridge {
+			return nil, api.Errorf(api.CodeForbidden, "only a bridge may send on_behalf_of")
+		}
+		if tx.Actor = tx.Roster.ActingFor(tx.Actor, identity); tx.Actor.Guest {
+			return nil, api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", identity)
+		}
+	}
+	if project != "" {
+		key, err := tx.ProjectFilter(project)
+		return []string{key}, err
+	}
+	projects := []string{""}
+	for key := range tx.Roster.Projects {
+		if tx.Actor.Sees(key) {
+			projects = append(projects, key)
+		}
+	}
+	return projects, nil
+}

@@ -1,0 +1,101 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/feature/plural"
+	"golang.org/x/text/language"
+
+	"uix.su/teamboard/api"
+)
+
+// spokenItems is as many of a sort as a listener can hold.
+const spokenItems = 3
+
+// counted words a count in each plural form of a language.
+type counted map[plural.Form]string
+
+// wording is a digest in one language. An item's format takes its title and its member.
+type wording struct {
+	tag                                  language.Tag
+	finished, inProgress, stuck, needs   counted
+	paused, idle, nothingNeeded, andMore string
+	title, held                          string
+	reasons                              map[string]string
+}
+
+var wordings = map[string]wording{
+	api.LangEnglish: {
+		tag:        language.English,
+		finished:   counted{plural.One: "%d task finished", plural.Other: "%d tasks finished"},
+		inProgress: counted{plural.One: "%d task is in progress", plural.Other: "%d tasks are in progress"},
+		stuck:      counted{plural.One: "%d task is stuck", plural.Other: "%d tasks are stuck"},
+		needs:      counted{plural.One: "%d thing needs you", plural.Other: "%d things need you"},
+		paused:     "Work is paused.", idle: "Nothing has finished, and nothing is in progress.",
+		nothingNeeded: "Nothing needs you.", andMore: "and %d more",
+		title: "“%[1]s”", held: "“%[1]s”, with %[2]s",
+		reasons: map[string]string{
+			"ask": "“%[1]s” waits for an answer", "budget": "“%[1]s” is over budget", "capability": "nobody can take “%[1]s”",
+			"permission": "%[2]s asks for permission: “%[1]s”", "question": "%[2]s asks “%[1]s”", "stuck": "a decision on “%[1]s”",
+			"plan": "the plan for “%[1]s”", "review": "a review of “%[1]s”", "mention": "%[2]s wrote “%[1]s”",
+		},
+	},
+	api.LangRussian: {
+		tag:        language.Russian,
+		finished:   counted{plural.One: "Завершена %d задача", plural.Few: "Завершены %d задачи", plural.Many: "Завершено %d задач"},
+		inProgress: counted{plural.One: "В работе %d задача", plural.Few: "В работе %d задачи", plural.Many: "В работе %d задач"},
+		stuck:      counted{plural.One: "Застряла %d задача", plural.Few: "Застряли %d задачи", plural.Many: "Застряло %d задач"},
+		needs:      counted{plural.One: "Вас ждёт %d дело", plural.Few: "Вас ждут %d дела", plural.Many: "Вас ждут %d дел"},
+		paused:     "Работа на паузе.", idle: "Ничего не завершено, и в работе ничего нет.",
+		nothingNeeded: "Вас ничего не ждёт.", andMore: "и ещё %d",
+		title: "«%[1]s»", held: "«%[1]s» у %[2]s",
+		reasons: map[string]string{
+			"ask": "«%[1]s» ждёт ответа", "budget": "на «%[1]s» не хватает бюджета", "capability": "«%[1]s» некому взять",
+			"permission": "%[2]s просит разрешения: «%[1]s»", "question": "%[2]s спрашивает «%[1]s»", "stuck": "решение по «%[1]s»",
+			"plan": "план для «%[1]s»", "review": "проверка «%[1]s»", "mention": "%[2]s пишет «%[1]s»",
+		},
+	},
+}
+
+// speak words a digest for the ear: titles rather than keys, and no markup.
+func speak(d api.Digest, lang string) string {
+	w := wordings[cmp.Or(lang, api.LangEnglish)]
+	var sentences []string
+	if d.Paused {
+		sentences = append(sentences, w.paused)
+	}
+	if d.Finished.Count+d.InProgress.Count == 0 {
+		sentences = append(sentences, w.idle)
+	}
+	sentences = append(sentences, w.sentence(w.finished, d.Finished, w.title), w.sentence(w.inProgress, d.InProgress, w.held),
+		w.sentence(w.stuck, d.Stuck, w.title), cmp.Or(w.sentence(w.needs, d.NeedsYou, w.title), w.nothingNeeded))
+	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+}
+
+func (w wording) sentence(opening counted, g api.DigestGroup, format string) string {
+	if g.Count == 0 {
+		return ""
+	}
+	var named []string
+	for _, item := range g.Items[:min(len(g.Items), spokenItems)] {
+		named = append(named, fmt.Sprintf(cmp.Or(w.reasons[item.Reason], format), shorten(item.Title), item.Member))
+	}
+	if rest := g.Count - len(named); rest > 0 {
+		named = append(named, fmt.Sprintf(w.andMore, rest))
+	}
+	form := plural.Cardinal.MatchPlural(w.tag, g.Count, 0, 0, 0, 0)
+	return fmt.Sprintf(opening[form], g.Count) + ": " + strings.Join(named, "; ") + "."
+}
+
+var markup = strings.NewReplacer("`", "", "*", "", "# ", "")
+
+// shorten makes one short line of a text.
+func shorten(text string) string {
+	line := strings.Join(strings.Fields(markup.Replace(text)), " ")
+	if short := fmt.Sprintf("%.120s", line); short != line {
+		return fmt.Sprintf("%.119s…", line)
+	}
+	return line
+}
