@@ -40,6 +40,8 @@ type Documents interface {
 	Conflicts(ctx context.Context, tx *call.Tx, t *task.Task, submitted []api.File) ([]string, error)
 	// Promote makes the submitted files the project's current versions.
 	Promote(ctx context.Context, tx *call.Tx, t *task.Task, submitted []api.File) error
+	// Diff serves mr.diff for a task with no merge request, outside any transaction.
+	Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (api.Diff, error)
 }
 
 // Register adds the operations to p, and makes tasks consult these rules.
