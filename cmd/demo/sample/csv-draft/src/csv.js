@@ -1,0 +1,3 @@
+export function toCSV(rows) {
+  return rows.map((row) => row.join(",")).join("\r\n");
+}

@@ -1,0 +1,5 @@
+import { books } from "./catalogue.js";
+
+export function search(query) {
+  return books.filter((book) => book.title.toLocaleLowerCase().includes(query.toLocaleLowerCase()));
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/internal/scripted"
+)
+
+type object = map[string]any
+
+var scripts = map[string]scripted.Script{"architect": plan, "coder": code, "reviewer": review}
+
+var taskHeading = regexp.MustCompile(`(?m)^# Task (\S+): (.*)$`)
+
+// pace is the time between an agent's steps, so that a person can follow them.
+const pace = 600 * time.Millisecond
+
+func plan(t *scripted.Turn) error {
+	_, messages, _ := strings.Cut(t.Prompt, "# Messages for you")
+	if !strings.Contains(messages, request) {
+		return chat(t)
+	}
+	think(t, "The export needs a writer, a button that uses it, and a page in the manual.")
+	_, err := t.Call("task_plan", object{"status": "todo", "tasks": []any{
+		planned(writer, 1, "backend", "export", "A title with a comma or a quote stays in one cell."),
+		planned(manual, 3, "frontend", "docs", "The manual names the columns."),
+		planned(button, 2, "frontend", "export", "A click saves books.csv.", writer),
+	}})
+	t.Say("I split it into three tasks. SHOP-1 and SHOP-2 start now, and the button, SHOP-3, waits for the writer.")
+	return err
+}
+
+// chat answers whatever the script does not know.
+func chat(t *scripted.Turn) error {
+	t.Spend(2_000, 40, 0.01)
+	t.Say("I am scripted, so I cannot understand that. Put a task in To do, and you will see a coder take it through review to your approval.")
+	return nil
+}
+
+func review(t *scripted.Turn) error {
+	if !strings.Contains(t.Prompt, "`task_review`") {
+		return chat(t)
+	}
+	think(t, "Reading the diff against the acceptance criteria.")
+	verdict := object{"verdict": "approve", "comment": "The criteria are met, and every import resolves."}
+	if strings.Contains(t.Prompt, `row.join(",")`) {
+		verdict = object{"verdict": "reject", "comment": "“Moby-Dick; or, The Whale” would split into two cells.",
+			"lines": []object{{"path": "src/csv.js", "line": 2, "text": "Quote a cell that holds a comma, a quote or a line break."}}}
+	}
+	_, err := t.Call("task_review", verdict)
+	return err
+}
+
+func code(t *scripted.Turn) error {
+	task := taskHeading.FindStringSubmatch(t.Prompt)
+	if task == nil || !strings.Contains(t.Prompt, "`task_submit`") {
+		return chat(t)
+	}
+	if job := jobs[task[2]]; job != nil {
+		return job(t)
+	}
+	return placeholder(t, task[1], task[2])
+}
+
+// placeholder does a task that the script does not know, and says so.
+func placeholder(t *scripted.Turn, key, title string) error {
+	think(t, "This task is not in my script.")
+	if err := t.Write("tasks/"+key+".md", fmt.Sprintf("# %s\n\nA scripted agent was here, on turn %d.\n", title, t.Number)); err != nil {
+		return err
+	}
+	return submit(t, "I am scripted, so I only left a note. A real agent would have done the work.")
+}
+
+// think shows a thought, and takes the time and the made-up cost of a model's step.
+func think(t *scripted.Turn, thought string) {
+	t.Think(thought)
+	t.Spend(int64(9_000+len(t.Prompt)), int64(12*len(thought)), 0.04+float64(len(thought))/1000)
+	pause(t, pace)
+}
+
+func pause(t *scripted.Turn, d time.Duration) {
+	select {
+	case <-t.Context().Done():
+	case <-time.After(d):
+	}
+}
