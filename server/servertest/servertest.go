@@ -4,11 +4,13 @@ package servertest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api/client"
@@ -94,4 +96,13 @@ func migrate(url string) error {
 		db.Close()
 	}
 	return err
+}
+
+// Exec runs SQL on the server's database, to set up what the API cannot, such as the passing of time.
+func (s *Server) Exec(sql string, args ...any) {
+	s.t.Helper()
+	conn, err := pgx.Connect(s.t.Context(), s.Config.DatabaseURL)
+	require.NoError(s.t, err)
+	_, err = conn.Exec(s.t.Context(), sql, args...)
+	require.NoError(s.t, errors.Join(err, conn.Close(s.t.Context())))
 }

@@ -136,6 +136,11 @@ func (c *Call) attempt(ctx context.Context, mode Mode, fn func(tx *Tx) error) er
 	return err
 }
 
+// A first query is sent before the opening's answer is known. The setting
+// teamboard.admitted tells it, should it do something that no rollback undoes.
+const openingSQL = `select version, seq, epoch, clock_timestamp(), set_config('teamboard.admitted', (version = $1)::text, true)
+	from roster, log_head`
+
 func (c *Call) begin(ctx context.Context, mode Mode) (*Tx, error) {
 	inner, err := c.Pipeline.DB.Begin(ctx, mode == snapshot)
 	if err != nil {
@@ -151,9 +156,9 @@ func (c *Call) begin(ctx context.Context, mode Mode) (*Tx, error) {
 	case Shared:
 		tx.OpenWith("select pg_advisory_xact_lock_shared($1, 0)", store.LockRules)
 	}
-	tx.OpenWith("select version, seq, epoch, clock_timestamp() from roster, log_head").QueryRow(func(row pgx.Row) error {
+	tx.OpenWith(openingSQL, c.Roster.version).QueryRow(func(row pgx.Row) error {
 		var version string
-		if err := row.Scan(&version, &tx.position.Head, &tx.position.Epoch, &tx.now); err != nil {
+		if err := row.Scan(&version, &tx.position.Head, &tx.position.Epoch, &tx.now, nil); err != nil {
 			return err
 		}
 		if version != c.Roster.version {

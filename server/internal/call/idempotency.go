@@ -30,10 +30,11 @@ func (c *Call) checkKey(tx *Tx) {
 	if key == "" {
 		return
 	}
-	const sql = "select input_hash, result from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'"
+	const sql = `select input_hash, result, set_config('teamboard.admitted', 'false', true)
+		from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'`
 	tx.OpenWith(sql, c.principal, key).QueryRow(func(row pgx.Row) error {
 		var earlier replay
-		switch err := row.Scan(&earlier.inputHash, &earlier.result); {
+		switch err := row.Scan(&earlier.inputHash, &earlier.result, nil); {
 		case store.Missing(err):
 			return nil
 		case err != nil:

@@ -213,6 +213,7 @@ select case when n.key = '' then n.project || '-' || nextval(('task_number_' || 
     n.policy, n.condition, n.advice, n.origin, n.external_id, '', '', '{}', false, 0, '{}', n.result,
     n.outcome, '', false, n.waiting_for, '', n.queue, '{}', n.wake_at, 1, n.created_by, n.created_at, n.updated_at
 from json_populate_recordset(null::tasks, $1::json) n
+where current_setting('teamboard.admitted')::boolean -- a refused call must leave no gap in the numbers
 returning key, id
 `
 

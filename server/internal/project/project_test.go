@@ -1,0 +1,41 @@
+package project_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	st "uix.su/teamboard/server/servertest"
+)
+
+func TestUpdatesMergeObjectsAndNullRestoresDefaults(t *testing.T) {
+	s := st.New(t)
+	made := s.Project("web", api.ProjectFields{MaxWakes: api.Set(0), Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0), CI: api.Set(true)})})
+	require.Equal(t, "WEB", made.Key)
+	require.Zero(t, made.MaxWakes)
+	st.Refused(t, api.CodeConflict, s.Owner, api.ProjectCreate, api.ProjectCreateInput{Key: "Web", Name: "Again"})
+
+	got := st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "web", ProjectFields: api.ProjectFields{
+		MaxWakes: api.Clear[int](), Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Clear[int](), Merge: api.Set(api.MergeSquash)}),
+	}})
+	require.Equal(t, 6, got.MaxWakes)
+	require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{}, CI: true, Merge: api.MergeSquash}, got.Policy)
+}
+
+func TestAManagerPausesButSetsNothingElse(t *testing.T) {
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	architect := s.Member("architect", api.KindAgent, api.MemberFields{Level: api.LevelManager})
+	require.True(t, st.Do(t, architect, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Paused: api.Set(true)}}).Paused)
+	st.Refused(t, api.CodeForbidden, architect, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: st.Approvals(0, 0)})
+	st.Refused(t, api.CodeForbidden, architect, api.BoardUpdate, api.BoardUpdateInput{Responder: api.Set("architect")})
+}
+
+func TestAnotherServerSeesAChangeAtOnce(t *testing.T) {
+	s := st.New(t)
+	peer := s.Peer()
+	st.Refused(t, api.CodeNotFound, peer.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"})
+	made := s.Project("WEB", api.ProjectFields{})
+	require.Equal(t, made, st.Do(t, peer.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"}))
+}
