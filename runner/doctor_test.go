@@ -1,0 +1,34 @@
+package runner_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner"
+)
+
+func TestDoctor(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	coder := tm.hire("coder", runner.Agent{})
+	tm.todo("Wait")
+	var out bytes.Buffer
+	require.NoError(t, runner.Doctor(t.Context(), tm.config, &out), out.String())
+	for _, check := range []string{"tracker", "token of coder", "git access to WEB", "agent start"} {
+		assert.Contains(t, out.String(), "ok    "+check)
+	}
+	assert.Empty(t, coder.turns)
+	assert.Empty(t, tm.Events(api.EventRunStarted))
+	assert.Equal(t, "refs/heads/main", git(t, tm.remote, "for-each-ref", "--format=%(refname)"))
+
+	tm.config.Projects = map[string]runner.Project{"WEB": {RepoURL: t.TempDir()}}
+	tm.config.Agents["stranger"] = runner.Agent{Token: "not-a-real-token", Command: []string{"false"}}
+	out.Reset()
+	require.EqualError(t, runner.Doctor(t.Context(), tm.config, &out), "3 of the checks failed")
+	for _, text := range []string{"FAIL  git access to WEB", "projects.WEB.repo_url", "FAIL  token", "FAIL  agent start"} {
+		assert.Contains(t, out.String(), text)
+	}
+}
