@@ -1,17 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
+	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"uix.su/teamboard/internal/cli"
+	"uix.su/teamboard/internal/envflag"
 	"uix.su/teamboard/server"
 )
 
@@ -24,6 +29,9 @@ func backupCommand() *cobra.Command {
 	store := storageFlags(cmd.Flags(), &config)
 	force := forceFlag(cmd, "Replace FILE if it exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if args[0] == "-" && isatty.IsTerminal(os.Stdout.Fd()) {
+			return envflag.Usagef("an archive cannot go to a terminal; name a file, or redirect the output")
+		}
 		return store.visit(cmd.Context(), func(ctx context.Context) error {
 			summary, err := writeBackup(ctx, cmd, config, args[0], *force)
 			if err == nil && len(summary.Missing) > 0 {
@@ -62,7 +70,7 @@ func restoreCommand() *cobra.Command {
 	store := storageFlags(cmd.Flags(), &config)
 	force := forceFlag(cmd, "Replace the board that is there, after saving it in the data directory")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := store.resolve(); err != nil {
+		if err := cmp.Or(store.resolve(), checkOwner(config.DataDir)); err != nil {
 			return err
 		}
 		return store.own(cmd.Context(), slog.Default(), func(ctx context.Context) error {
@@ -81,6 +89,16 @@ func restoreCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// checkOwner keeps root from restoring files that the server's own user could not read.
+func checkOwner(dataDir string) error {
+	if info, err := os.Stat(dataDir); err == nil && os.Geteuid() == 0 {
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok && owner.Uid != 0 {
+			return fmt.Errorf("%s belongs to another user; restore as that user: sudo -u '#%d' teamboard restore FILE", dataDir, owner.Uid)
+		}
+	}
+	return nil
 }
 
 // forceFlag must be typed: no variable left in an environment may overwrite data.
