@@ -2,12 +2,10 @@ package search_test
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -107,10 +105,7 @@ func TestAnOldTitleOutranksManyNewerMatchesAndPagesAreWhole(t *testing.T) {
 	s := board(t)
 	s.Todo("WEB", "Gateway", api.TaskFields{})
 	require.Equal(t, "WEB-1", found(t, s.Owner, "gateway", ""))
-	db, err := pgx.Connect(t.Context(), s.Config.DatabaseURL)
-	require.NoError(t, err)
-	_, err = db.Exec(t.Context(), "update search_position set last_id = 50000") // Later entries lie many shelves away.
-	require.NoError(t, errors.Join(err, db.Close(t.Context())))
+	s.Exec("update search_position set last_id = 50000") // Later entries lie many shelves away.
 	plan := api.TaskPlanInput{Project: "WEB"}
 	for i := range 320 {
 		plan.Tasks = append(plan.Tasks, api.PlannedTask{Ref: fmt.Sprint(i), Title: "Chore", TaskFields: api.TaskFields{Description: api.Set("near the gateway")}})

@@ -1,11 +1,9 @@
 package workflow_test
 
 import (
-	"errors"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -18,10 +16,7 @@ schedule: {cron: "0 9 1 1 *", timezone: Asia/Tokyo, project: web, title: "Report
 
 // missYears puts the next turn three years into the past.
 func (m team) missYears() {
-	db, err := pgx.Connect(m.t.Context(), m.Config.DatabaseURL)
-	require.NoError(m.t, err)
-	_, err = db.Exec(m.t.Context(), "update schedules set next_run = now() - interval '3 years'")
-	require.NoError(m.t, errors.Join(err, db.Close(m.t.Context())))
+	m.Exec("update schedules set next_run = now() - interval '3 years'")
 }
 
 func (m team) schedule() *api.Schedule {

@@ -20,7 +20,8 @@ type column struct {
 	write   func(r *Record) string
 }
 
-const titleColumn = 1
+// The places of two columns in columns.
+const idColumn, titleColumn = 0, 1
 
 var columns = []column{
 	{"key|issue key|id|issue id|task id|work item id|number|#|№|ключ|ключ задачи|идентификатор|номер|№ п/п", true,

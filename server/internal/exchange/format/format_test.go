@@ -84,6 +84,14 @@ Later,103,OLD-3,Old,Won't Do,Low,,,epic,old-1,
 	require.Equal(t, []string{`row 3: the status "QA" is unknown, so the task goes to backlog`}, file.Warnings)
 }
 
+func TestRowsThatAreNoTasksWarn(t *testing.T) {
+	file := read(t, "№;Задача;Часы\n1;Вход;3\n2;;\n;;3\n;Итого;3")
+	require.Len(t, file.Records, 2)
+	require.Len(t, file.Warnings, 3)
+	require.Contains(t, file.Warnings[0], "row 3 is left out")
+	require.Contains(t, file.Warnings[2], `row 5: "Итого" becomes a task`)
+}
+
 func TestTwoSheetsThatCountFromOneAreDifferentTasks(t *testing.T) {
 	require.NotEqual(t, read(t, "ID,Title\n1,First").Records[0].Identity, read(t, "ID,Title\n1,Other").Records[0].Identity)
 	twins := read(t, "Title\nSame, again\nSame, again").Records

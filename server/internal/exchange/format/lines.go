@@ -67,6 +67,8 @@ func (f *File) readObject(line int, object []byte, fields map[string]json.RawMes
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return RowError(line, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if date, ok := errors.AsType[*time.ParseError](err); ok {
+		return RowError(line, "the time %.60q is not written as 2027-01-31T09:00:00Z", date.Value)
 	} else if err != nil {
 		return RowError(line, "%v", err)
 	}

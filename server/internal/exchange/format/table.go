@@ -50,13 +50,20 @@ func (f *File) readTable(text string) error {
 		for i := len(h.cells); i < len(row.cells); i++ {
 			f.ignore(unnamed(i))
 		}
+		blank := true
 		for _, at := range positions {
 			if at >= len(row.cells) || row.cells[at] == "" {
 				continue
 			}
-			if err := columns[headings[fold(h.cells[at])].column].read(&record, unguard(row.cells[at])); err != nil {
+			column := headings[fold(h.cells[at])].column
+			blank = blank && column == idColumn
+			if err := columns[column].read(&record, unguard(row.cells[at])); err != nil {
 				return RowError(row.number, "%s is %.60q: %v", h.cells[at], row.cells[at], err)
 			}
+		}
+		if blank {
+			f.Warn("row %d is left out: it has only an id, or only columns that are not read", row.number)
+			continue
 		}
 		if slices.Contains([]string{"total", "итого", "всего"}, fold(record.Title)) {
 			f.Warn("row %d: %q becomes a task; remove the row if it is the table's total", row.number, record.Title)
