@@ -20,4 +20,6 @@ export default typescript.config(
       ],
     },
   },
+  // Playwright reads what a fixture needs from its first parameter, even when that is nothing.
+  { files: ["e2e/**"], rules: { "no-empty-pattern": "off" } },
 );

@@ -581,6 +581,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/export/{project}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export a project's tasks */
+        get: operations["tasks.export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/file.delete": {
         parameters: {
             query?: never;
@@ -778,6 +795,23 @@ export interface paths {
          * @description Needs the level owner or above.
          */
         post: operations["forge.get"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/import/{project}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import tasks from CSV, TSV, Beads or an export */
+        post: operations["tasks.import"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1796,10 +1830,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/ws": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Open a WebSocket */
+        get: operations["socket.open"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Look at a sign-in link */
+        post: operations["auth.link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with a password */
+        post: operations["auth.login"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/welcome": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use a sign-in link, and set a password */
+        post: operations["auth.welcome"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Activity: {
+            activity: string;
+            member: string;
+            /**
+             * Format: int64
+             * @description The transcript's length
+             */
+            next: number;
+            project?: string;
+            run: string;
+            task?: string;
+            usage: components["schemas"]["Usage"];
+        };
         Ask: {
             answer?: string;
             answered_by?: string;
@@ -2626,6 +2741,49 @@ export interface components {
             items: components["schemas"]["Hit"][];
             next_cursor?: string;
         };
+        ImportReport: {
+            /** Format: int64 */
+            comments: number;
+            /** Format: int64 */
+            created: number;
+            dry_run: boolean;
+            /**
+             * Format: int64
+             * @description Tasks passed over, because an earlier import made them
+             */
+            existing: number;
+            /** @enum {string} */
+            format: "csv" | "beads" | "teamboard";
+            ignored_columns: string[];
+            /**
+             * Format: int64
+             * @description New tasks that agents could take at once
+             */
+            ready: number;
+            /** @description The first 200 of the file */
+            tasks: components["schemas"]["ImportedTask"][];
+            warnings: string[];
+        };
+        ImportedTask: {
+            assignee?: string;
+            depends_on: string[];
+            /** @description Its beginning */
+            description: string;
+            existing: boolean;
+            /** @description Absent for a new task in a dry run */
+            key?: string;
+            labels: string[];
+            parent?: string;
+            /** Format: int64 */
+            priority: number;
+            /** @description Its id in the file, which parent and depends_on name */
+            ref?: string;
+            /** Format: int64 */
+            row: number;
+            /** @enum {string} */
+            status: "backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled";
+            title: string;
+        };
         Inbox: {
             /**
              * Format: int64
@@ -2715,6 +2873,19 @@ export interface components {
             on_behalf_of?: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+        };
+        LinkInfo: {
+            member?: string;
+            /** @description The link creates the first owner, so it needs a name */
+            setup: boolean;
+        };
+        LinkInput: {
+            /** @description What follows # in the link */
+            code: string;
+        };
+        LoginInput: {
+            name: string;
+            password: string;
         };
         LoginLink: {
             url: string;
@@ -3772,6 +3943,12 @@ export interface components {
             subject?: string;
             task?: string;
             text: string;
+        };
+        WelcomeInput: {
+            code: string;
+            /** @description Of the first owner */
+            name?: string;
+            password: string;
         };
     };
     responses: never;
@@ -5043,6 +5220,39 @@ export interface operations {
             };
         };
     };
+    "tasks.export": {
+        parameters: {
+            query?: {
+                format?: "jsonl" | "csv";
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "file.delete": {
         parameters: {
             query?: never;
@@ -5465,6 +5675,8 @@ export interface operations {
     "file.upload": {
         parameters: {
             query?: {
+                /** @description Refuse unless this run is live and yours */
+                run?: string;
                 /** @description Keep it out of the project's folders */
                 attachment?: boolean;
             };
@@ -5552,6 +5764,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ForgeConnection"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "tasks.import": {
+        parameters: {
+            query?: {
+                dry_run?: boolean;
+                /** @description Of a file that is not Unicode */
+                encoding?: string;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
                 };
             };
             /** @description A refusal */
@@ -7751,6 +8002,125 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "socket.open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description JSON-RPC 2.0. The schema is that of a notification's params. */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"] | components["schemas"]["Activity"];
+                };
+            };
+        };
+    };
+    "auth.link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "auth.login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoginInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "auth.welcome": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WelcomeInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
                 };
             };
             /** @description A refusal */

@@ -1,4 +1,4 @@
-import type { components, operations } from "./schema.gen";
+import type { components, operations, paths } from "./schema.gen";
 
 export type Schemas = components["schemas"];
 export type Activity = Schemas["Activity"];
@@ -23,7 +23,7 @@ type JSONBody<T> = { content: { "application/json": T } };
 
 /** The name of an operation, such as "task.get". */
 export type Operation = {
-  [O in keyof operations]: operations[O] extends { requestBody: JSONBody<unknown> } ? O : never;
+  [O in keyof operations]: `/api/v1/${O}` extends keyof paths ? O : never;
 }[keyof operations];
 
 export type Input<O extends Operation> = operations[O] extends { requestBody: JSONBody<infer T> } ? T : never;

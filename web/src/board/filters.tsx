@@ -1,7 +1,7 @@
 import { t } from "@/i18n";
 import { statusOptions, useMemberOptions } from "@/task/pickers";
 import { Picker } from "@/ui/picker";
-import { CircleDashed, Search as SearchIcon, Tag, type LucideIcon } from "lucide-react";
+import { CircleDashed, CircleDot, Search as SearchIcon, Tag, type LucideIcon } from "lucide-react";
 import { useEffect, useState } from "react";
 
 export type Search = Partial<Record<"view" | "q" | "assignee" | "label" | "status", string>>;
@@ -14,9 +14,12 @@ interface Props {
 
 /** Narrows the tasks. The address holds the state, so a filtered view can be shared. */
 export function Filters({ project, search, onChange }: Props) {
-  const anyStatus = { value: "", name: t("Any status"), icon: <CircleDashed className="text-muted" /> };
+  const groups = [
+    { value: "", name: t("Open#tasks"), icon: <CircleDot className="text-muted" /> },
+    { value: "any", name: t("Any status"), icon: <CircleDashed className="text-muted" /> },
+  ];
   return (
-    <div role="search" className="flex gap-2 max-sm:w-full max-sm:overflow-x-auto">
+    <div role="search" className="flex gap-2 max-sm:w-full max-sm:flex-wrap">
       <TextFilter
         icon={SearchIcon}
         label={t("Filter")}
@@ -34,7 +37,7 @@ export function Filters({ project, search, onChange }: Props) {
       {search.view === "list" && (
         <Picker
           label={t("Status")}
-          options={[anyStatus, ...statusOptions]}
+          options={[...groups, ...statusOptions]}
           value={search.status ?? ""}
           onPick={(status) => onChange({ status })}
         />
@@ -57,7 +60,7 @@ function TextFilter({ icon: Icon, label, shortcut, value = "", onChange }: TextP
   const [focused, setFocused] = useState(false);
   useEffect(() => void (focused || setTyped(value)), [value, focused]);
   return (
-    <span className="relative flex min-w-24 flex-1 items-center sm:w-36 sm:flex-none">
+    <span className="relative flex min-w-28 flex-1 items-center sm:w-36 sm:flex-none">
       <Icon className="absolute left-2 size-3.5 text-muted" />
       <input
         type="search"

@@ -7,6 +7,7 @@ import { ProjectTabs, WithProject } from "@/project/tabs";
 import { newTask } from "@/shell/dialogs";
 import { FirstSteps, lastProject } from "@/shell/home";
 import { Page } from "@/shell/page";
+import { isClosed } from "@/task/actions";
 import { Button } from "@/ui/button";
 import { Segments } from "@/ui/field";
 import { useSettled } from "@/ui/settled";
@@ -32,7 +33,7 @@ function Tasks({ project }: { project?: Project }) {
   useEffect(() => void (key && lastProject.set(key)), [key]);
 
   const list = search.view === "list";
-  const status = statuses.find((status) => status === search.status);
+  const shown = statuses.filter((status) => (search.status ? [status, "any"].includes(search.status) : !isClosed({ status })));
   const filter: Input<"task.count"> = {
     project: key,
     q: useSettled(search.q),
@@ -76,7 +77,7 @@ function Tasks({ project }: { project?: Project }) {
       ) : blank ? (
         <FirstSteps project={key} />
       ) : list ? (
-        <TaskList filter={{ ...filter, status: status && [status] }} />
+        <TaskList filter={{ ...filter, status: shown }} />
       ) : (
         <Board filter={filter} counts={count.data?.counts} />
       )}

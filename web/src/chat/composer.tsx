@@ -41,8 +41,8 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, 
     (file) => setFiles([...(stored<StoredFile[]>(`draft.${place}.files`).get() ?? []), file]),
   );
   const teamResponder = useRead("board.get", {}).data?.responder;
-  const responder = useProject(project)?.responder ?? teamResponder;
-  const wakes = whoWakes(text, { team, repliedTo: replyTo?.actor, holder, responder });
+  const responder = useProject(project)?.responder;
+  const wakes = whoWakes(text, { team, repliedTo: replyTo?.actor, holder, responder: project ? responder : teamResponder });
   const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy;
   useEffect(() => void (replyTo && onCancelReply && field.current?.focus()), [replyTo, onCancelReply]);
 

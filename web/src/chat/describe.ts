@@ -1,7 +1,7 @@
 import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { checkNames, endNames, statusNames } from "@/i18n/names";
-import { noticeText } from "@/i18n/notices";
+import { noticeText, unfenced } from "@/i18n/notices";
 
 /** A sentence for an event that is not a message, or nothing for one that would only repeat its neighbour. */
 export function describe({ type, data, ...event }: BoardEvent): string | undefined {
@@ -13,7 +13,9 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
     case "task_created":
       return t("{name} created {task}: {title}", { name, task, title: data.task?.title });
     case "task_updated":
-      if (!data.from || !data.task) return undefined;
+      // A take, a run's early end and a verdict have lines of their own.
+      if (!data.from || !data.task || ["in_progress", "rejected"].includes(data.task.status)) return undefined;
+      if (data.from === "in_progress" && data.task.status === "todo") return undefined;
       return t("{task} moved from {from} to {to}", {
         task,
         from: statusNames[data.from as keyof typeof statusNames],
@@ -53,11 +55,11 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         .join(" · ");
     }
     case "ask_created":
-      return data.ask && t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: noticeText(data.ask) });
+      return data.ask && t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: unfenced(noticeText(data.ask)) });
     case "ask_answered":
       return t("{name} answered: {text}", { name: data.ask?.answered_by ?? name, text: data.ask?.answer });
     case "ask_expired":
-      return data.ask && t("No longer waits for an answer: {text}", { text: noticeText(data.ask) });
+      return data.ask && t("No longer waits for an answer: {text}", { text: unfenced(noticeText(data.ask)) });
     case "agent_connected":
       return t("{name} connected", { name: data.member?.name ?? name });
     case "agent_offline":

@@ -14,7 +14,7 @@ export function whoWakes(text: string, { team, repliedTo, holder, responder }: S
   const mentioned: (string | undefined)[] = prose.match(/(?<=(?<![\w/@.-])@)[a-z](?:[a-z0-9-]*[a-z0-9])?/g) ?? [];
   const named = (names: (string | undefined)[]) => team.filter((member) => names.includes(member.name));
   const addressed = named([...mentioned, repliedTo, holder]);
-  return (addressed.length > 0 ? addressed : named([responder])).filter((member) => member.kind === "agent");
+  return (addressed.length > 0 || holder ? addressed : named([responder])).filter((member) => member.kind === "agent");
 }
 
 /** The part of a name that has been typed after an @ just before the caret. */

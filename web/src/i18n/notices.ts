@@ -1,4 +1,4 @@
-import { t, type Values } from ".";
+import { language, t } from ".";
 
 interface Worded {
   text?: string;
@@ -6,16 +6,59 @@ interface Worded {
   args?: Record<string, string>;
 }
 
-const wordings: Record<string, ((args: Values) => string) | undefined> = {
+type Args = Record<string, string | undefined>;
+
+const budgetSpent = (name?: string) => t("{name} has used today's budget. No run starts until tomorrow, or until the budget is raised.", { name });
+
+/** By the code of a notice, or of an Ask from the tracker itself. */
+const wordings: Record<string, ((args: Args) => string) | undefined> = {
+  account_unlinked: (args) => t("The Gitea account {account} is linked to no member, so what it did does not count. An owner can link it on the member's page.", args),
+  attempts: (args) => t("The task has used all its attempts ({attempts}). Any answer starts the count again, and the next run reads it.", args),
+  budget_member: ({ member }) => budgetSpent(member),
+  budget_project: ({ project }) => budgetSpent(project),
+  fruitless: () => t("Several runs ended with no verdict. Their transcripts say why; answer to try again."),
+  pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
+  ci_silent: () => t("CI has not finished on this commit. Start it again, or take CI out of the policy."),
+  commits_kept: (args) => t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
+  dependency_cancelled: (args) => t("The task depends on {dependency}, which was cancelled. Continue without it, or cancel this one too?", args),
+  files_kept: (args) => t("These files changed during the merge, so this task's versions stay drafts: {paths}", args),
+  login: (args) => t("{member} is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. {reason}", args),
+  merged_untested: (args) => t("{branch} moved while Gitea was merging, so this combination was not tested.", args),
+  no_capability: ({ needs, assignee }) => t("No member can take the task, which needs: {needs}. Add or change a member, or edit the task.", { needs: [assignee && `@${assignee}`, needs].filter(Boolean).join(", ") }),
+  no_check: (args) => t("No runner offers the check {check}. Add the command to a runner that may run checks, or change the policy.", args),
+  no_reviewer: ({ kind }) =>
+    kind === "agent"
+      ? t("The task needs a review by an agent that did not work on it. Add a reviewer, or change the policy.")
+      : t("The task needs more people's approvals than the team can give. Invite a person, or change the policy."),
+  outage: (args) => t("{member} cannot reach its model, and will try again by itself. {reason}", args),
+  reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
+  repository_fault: (args) => t("The repository cannot be used: {error}", args),
+  schedule_failed: (args) => t("The schedule of {template} started nothing: {error}", args),
+  task_limit: (args) => t("{member} was refused more tasks. The most that agents may make for one request: {limit}.", args),
+  template_deleted: (args) => t("{member} deleted the template {template}.", args),
+  template_stored: (args) => t("{member} stored the template {template}.", args),
+  verdict_refused: (args) => t("The review by {account} in Gitea does not count. {reason} {remarks}", args),
+  verdict_stale: (args) => t("The review by {account} in Gitea is of an earlier commit, so it does not count. {remarks}", args),
+  wake_limit: (args) => t("Agents have reached the limit on waking each other ({limit}). They rest until a person writes.", args),
 };
 
-/** The tracker's own words in the reader's language. A code that is not known here keeps the server's text. */
+/** The tracker's own words in the reader's language. The server writes English, which also serves for an unknown code. */
 export function noticeText({ text = "", code = "", args = {} }: Worded): string {
-  return wordings[code]?.(args) ?? text;
+  return (language !== "en" && wordings[code]?.(args).trim()) || text;
 }
 
-const options: Record<string, string | undefined> = {};
+const options: Record<string, string | undefined> = {
+  allow: t("Allow"),
+  cancel: t("Cancel task"),
+  continue: t("Continue"),
+  deny: t("Deny"),
+  retry: t("Try again"),
+  skip: t("Skip"),
+};
 
 /** An answer that the tracker itself offers. */
 export const optionText = (option: string) => options[option] ?? option;
+
+/** Runners send a command or a diff as one Markdown code block. */
+export const unfenced = (text: string) => /^(`{3,})(?:sh|diff)?\n([\s\S]*)\n\1$/.exec(text)?.[2] ?? text;

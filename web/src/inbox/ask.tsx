@@ -3,7 +3,7 @@ import { useMay } from "@/api/team";
 import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
 import { clock } from "@/i18n/format";
-import { noticeText, optionText } from "@/i18n/notices";
+import { noticeText, optionText, unfenced } from "@/i18n/notices";
 import { useDraft } from "@/live/store";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
@@ -22,9 +22,9 @@ export function AskBody({ ask }: { ask: Ask }) {
     return (
       <>
         {/* Never Markdown: formatting could hide a part of what is being allowed. */}
-        <pre className="output">{ask.text}</pre>
+        <pre className="output">{unfenced(ask.text)}</pre>
         {worker && (
-          <div className="flex flex-wrap items-center justify-end gap-2">
+          <div className="flex items-center justify-end gap-2">
             <span className="mr-auto text-xs text-muted">
               {ask.expires_at && t("Denied at {time} unless you answer", { time: clock(ask.expires_at) })}
             </span>

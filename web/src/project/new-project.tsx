@@ -1,5 +1,6 @@
 import { call } from "@/api/call";
 import { cache, useRead } from "@/api/query";
+import { useTeam } from "@/api/team";
 import { t } from "@/i18n";
 import { FormDialog } from "@/ui/dialog";
 import { TextField } from "@/ui/field";
@@ -14,12 +15,14 @@ export function NewProject() {
   const [key, setKey] = useState<string>();
   const [policy, setPolicy] = useState({ human_approvals: 1, agent_approvals: 0 });
   const gitea = useRead("forge.get", {}).data?.url;
+  const responder = useRead("board.get", {}).data?.responder;
+  const answers = useTeam().some((member) => member.name === responder && !member.projects);
   const navigate = useNavigate();
 
   async function create(entries: Entries) {
     const url = entries.text("url");
     const repo = url ? ({ url, forge: gitea && url.startsWith(gitea) ? "gitea" : "git" } as const) : undefined;
-    const project = await call("project.create", { key: entries.text("key"), name: name.trim(), repo, policy });
+    const project = await call("project.create", { key: entries.text("key"), name: name.trim(), repo, policy, responder: answers ? responder : undefined });
     await cache.invalidateQueries({ queryKey: ["project.list"] });
     await navigate({ to: "/projects/$project", params: { project: project.key } });
   }

@@ -64,7 +64,7 @@ function Settings({ project }: { project: Project }) {
                 label={t("Responder")}
                 name="responder"
                 defaultValue={project.responder}
-                options={[["", t("Same as the team's")], ...agents.map(({ name }) => [name, name] as const)]}
+                options={[["", t("Nobody")], ...agents.map(({ name }) => [name, name] as const)]}
               />
             </div>
             <TextArea

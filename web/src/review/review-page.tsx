@@ -58,7 +58,7 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
     (review) => review.member === me && review.revision !== revision,
   )?.revision;
   const changes = useChanges(task, revision);
-  const stale = revision !== latest;
+  const stale = revision !== latest || (!!changes.data?.revision && changes.data.revision !== revision);
   const open = useMay("worker") && task.status === "in_review";
   const navigate = useNavigate();
   return (

@@ -10,7 +10,7 @@ import { Button } from "@/ui/button";
 import { DialogOutlet } from "@/ui/dialog";
 import { Outlet } from "@tanstack/react-router";
 import { CirclePause, WifiOff } from "lucide-react";
-import { useMemo } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { useShortcuts } from "./shortcuts";
 import { Sidebar } from "./sidebar";
 
@@ -19,6 +19,7 @@ export function Shell() {
   const roster = useMemo(() => new Map(members.map((member) => [member.name, member])), [members]);
   useShortcuts();
   useInboxAlerts();
+  useReloadOnUpgrade();
   return (
     <RosterContext value={roster}>
       <div className="flex h-dvh">
@@ -40,6 +41,16 @@ export function Shell() {
       <DialogOutlet />
     </RosterContext>
   );
+}
+
+/** Files keep their names across versions, so an old page must not go on to load a new version's parts. */
+function useReloadOnUpgrade() {
+  const version = useRead("board.get", {}).data?.version;
+  const first = useRef(version);
+  useEffect(() => {
+    first.current ??= version;
+    if (version !== first.current) location.reload();
+  }, [version]);
 }
 
 function Banners() {

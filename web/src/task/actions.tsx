@@ -10,7 +10,7 @@ import { useNavigate } from "@tanstack/react-router";
 
 type Change = Omit<Input<"task.update">, "task">;
 
-export const isClosed = (task: Task) => task.status === "done" || task.status === "cancelled";
+export const isClosed = (task: Pick<Task, "status">) => task.status === "done" || task.status === "cancelled";
 
 /** Shows a change at once, and takes it back if the server refuses. */
 async function optimistically(task: Task, guess: Partial<Task>, send: () => Promise<Task | undefined>) {

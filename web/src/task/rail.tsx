@@ -114,7 +114,7 @@ export function Rail({ task }: { task: TaskDetail }) {
               className={clsx("flex gap-2 wrap-anywhere", needsPerson(wait) ? "text-warn" : "text-muted")}
             >
               <Hourglass className="mt-0.75 size-3.5" />
-              {wait.task ? (
+              {wait.task && wait.code !== "children" ? (
                 <TaskLink task={wait.task} className="hover:underline">
                   {waitText(wait)}
                 </TaskLink>

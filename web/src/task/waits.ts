@@ -1,5 +1,5 @@
 import type { Schemas, Task } from "@/api/types";
-import { t } from "@/i18n";
+import { language, t } from "@/i18n";
 import { moment } from "@/i18n/format";
 
 type Wait = Schemas["Wait"];
@@ -17,9 +17,10 @@ export function waitText({ code, text, task, subject }: Wait): string {
     reserved: subject && t("Reserved for {name}", { name: subject }),
     paused: t("Paused"),
     budget: t("Today's budget is spent"),
-    capability: subject && t("Nobody offers {name}", { name: subject }),
+    capability: subject ? t("Nobody offers {name}", { name: subject }) : t("Nobody can take it"),
     check: subject && t("Waits for the check {name}", { name: subject }),
-    ci: t("Waits for CI"),
+    // The server's words name the contexts that are awaited.
+    ci: language === "en" ? text : t("Waits for CI"),
     agent_review: t("Waits for an agent's review"),
     human_review: t("Waits for a person's review"),
     // The subject, when there is one, is the forge's own reason.

@@ -1,7 +1,7 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
-import { useMembers } from "@/api/team";
-import type { Member } from "@/api/types";
+import { useMembers, useProjects } from "@/api/team";
+import type { Member, Project } from "@/api/types";
 import { NameField } from "@/auth/fields";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
@@ -27,6 +27,7 @@ const programs = Object.entries(presets).map(([value, preset]) => [value, preset
 export function AddAgent() {
   const [role, setRole] = useState<Role>("coder");
   const [name, setName] = useState<string>();
+  const projects = useProjects();
   const taken = useMembers().map((member) => member.name);
   const free = [role, ...taken.map((_, index) => `${role}-${index + 2}`)].find((name) => !taken.includes(name));
 
@@ -39,7 +40,7 @@ export function AddAgent() {
       runner: entries.ticked("runner"),
     });
     // The token is shown only once, so no later failure may hide it.
-    if (role === "architect") await call("board.update", { responder: member.name }).catch(complain);
+    if (role === "architect") await makeResponder(member.name, projects).catch(complain);
     openDialog(<Connect name={member.name} token={token} role={role} preset={entries.text("preset") as Preset} />);
   }
 
@@ -58,6 +59,13 @@ export function AddAgent() {
       />
     </FormDialog>
   );
+}
+
+async function makeResponder(responder: string, projects: Project[]) {
+  await call("board.update", { responder });
+  for (const project of projects.filter((project) => !project.responder)) {
+    await call("project.update", { project: project.key, responder });
+  }
 }
 
 /** Makes a new token for an agent whose first one was lost, or that moves to another machine. */

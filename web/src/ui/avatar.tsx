@@ -41,5 +41,5 @@ export function Avatar({ name, size = "small", presence }: Props) {
 }
 
 export function hueOf(name: string) {
-  return [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0) * 7) % 360, 0);
+  return [...name].reduce((sum, letter) => ((sum + letter.charCodeAt(0)) * 137) % 360, 0);
 }

@@ -61,7 +61,7 @@ function TemplateCard({ template }: { template: Template }) {
     <article aria-label={name} className="card flex flex-col gap-2.5 p-4">
       <div className="flex items-center gap-2">
         <h3 className="truncate text-base font-semibold">{name}</h3>
-        <span className="mr-auto flex">{builtin && <Badge>{t("Built in")}</Badge>}</span>
+        <span className="mr-auto flex max-sm:*:hidden">{builtin && <Badge>{t("Built in")}</Badge>}</span>
         {manager && (
           <Button icon={Play} onClick={() => openDialog(<StartTemplate template={template} />)}>
             {t("Start")}

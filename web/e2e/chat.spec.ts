@@ -1,0 +1,71 @@
+import { button, column, expect, test, textbox } from "./fixtures";
+
+test("a mention completes, says who wakes, and is answered", async ({ page, scene: { agent, project } }) => {
+  await page.goto(`/chat?project=${project}`);
+  await textbox(page, "Message").pressSequentially("@age");
+  await page.getByRole("option", { name: agent.name }).click();
+  await expect(page.getByText(`Wakes ${agent.name}`)).toBeVisible();
+  await page.keyboard.type("are you there?");
+  await page.keyboard.press("Enter");
+
+  const { run, messages } = await agent.call("chat.take", { wait_seconds: 30 });
+  expect(messages[0]?.data.text).toBe(`@${agent.name} are you there?`);
+  await agent.call("chat.send", { run: run?.id, reply_to: messages[0]?.seq, text: "Here" });
+  await expect(page.getByRole("article", { name: agent.name })).toContainText(/are you there\?.*Here/);
+});
+
+test("history is endless and bounded, and unread messages are marked", async ({ page, scene: { agent, project } }) => {
+  for (let n = 0; n < 220; n++) await agent.call("chat.send", { project, text: `Line ${n}.` });
+  await page.goto(`/chat?project=${project}&show=messages`);
+  await expect(page.getByText("Line 219.")).toBeInViewport();
+  await agent.call("chat.send", { project, text: "The latest" });
+  await expect(page.getByText("The latest")).toBeInViewport();
+  await page.getByRole("log").hover();
+  await expect(async () => {
+    await page.mouse.wheel(0, -4000);
+    await expect(page.getByText("Line 0.")).toBeInViewport({ timeout: 400 });
+  }).toPass();
+  expect(await page.getByRole("article").count()).toBeLessThan(50);
+  await expect(page.getByText("New messages")).toBeVisible();
+
+  await page.getByRole("link", { name: "Chat 99+" }).click();
+  await expect(page.getByRole("link", { name: "Chat", exact: true })).toBeVisible();
+});
+
+test("hostile Markdown and names stay text", async ({ page, scene: { agent, project, task } }) => {
+  const markup = `<img src=x onerror="document.title='broken'">`;
+  const text = `${markup}\n\n<script>document.title='broken'</script>\n\n[press](javascript:alert(1)) ![spy](http://127.0.0.1:9/spy.png)`;
+  const key = await task(markup, { description: text, labels: ["<b>bold</b>"] });
+  await agent.call("chat.send", { task: key, text });
+  await page.goto(`/tasks/${key}`);
+  await page.locator("input[type=file]").setInputFiles({ name: `${markup} отчёт #1?.html`, mimeType: "text/html", buffer: Buffer.from(text) });
+  await button(page, "Send").click();
+
+  await expect(page.getByRole("article", { name: "owner" })).toContainText(`${markup} отчёт #1?.html`);
+  await expect(page.getByRole("heading", { name: markup })).toBeVisible();
+  await expect(page.getByRole("article", { name: agent.name })).toContainText("<script>");
+  await expect(page.locator("main :is(img, script, b, [href^=javascript])")).toHaveCount(0);
+  await page.goto(`/projects/${project}`);
+  await expect(column(page, "To do")).toContainText(markup);
+});
+
+test("a restart of the server shows a banner, keeps the draft and catches up", async ({ page, server, scene, tolerated }) => {
+  tolerated.push(/WebSocket|net::ERR|503/);
+  const task = await scene.task("Steady");
+  await page.goto(`/tasks/${task}`);
+  await textbox(page, "Message").fill("Half a thought");
+  await server.stop();
+  await expect(page.getByText("Connection lost")).toBeVisible();
+
+  // Kept away until there is something to have missed.
+  await page.context().setOffline(true);
+  await server.start();
+  await scene.agent.call("chat.send", { task, text: "While you were away" });
+  await scene.agent.take(task);
+  await page.context().setOffline(false);
+  await expect(page.getByText("While you were away")).toBeVisible();
+  await expect(button(page, "Status: In progress")).toBeVisible();
+  await expect(page.getByText("Connection lost")).toBeHidden();
+  await page.reload();
+  await expect(textbox(page, "Message")).toHaveValue("Half a thought");
+});

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { parseChanges } from "./parse";
+
+const edit = `diff --git a/a b.sql b/a b.sql
+--- a/a b.sql\t
++++ b/a b.sql\t
+@@ -7,2 +7,2 @@
+ kept
+--- a comment
++new
+\\ No newline at end of file
+`;
+
+test("lines are numbered, also those that look like headers", () => {
+  const [file] = parseChanges(edit);
+  expect(file).toMatchObject({ path: "a b.sql", kind: "modify", added: 1, removed: 1 });
+  expect(file?.hunks[0]?.changes.slice(1)).toMatchObject([
+    { type: "delete", content: "-- a comment", lineNumber: 8 },
+    { type: "insert", content: "new", lineNumber: 8 },
+  ]);
+});
+
+test("no file is dropped: quoted, renamed, binary or cut off", () => {
+  const diff = [
+    'diff --git "a/\\321\\217.txt" "b/\\321\\217.txt"\nnew file mode 100644\n--- /dev/null\n+++ "b/\\321\\217.txt"\n@@ -0,0 +1 @@\n+x\n',
+    "diff --git a/old b/new\nsimilarity index 100%\nrename from old\nrename to new\n",
+    "diff --git a/logo.png b/logo.png\nindex 1..2 100644\nBinary files a/logo.png and b/logo.png differ\n",
+    "diff --git a/cut b/cut\n--- a/cut\n+++ b/cut\n@@ -1,50 +1,50 @@\n first\n",
+  ];
+  expect(parseChanges(diff.join(""))).toMatchObject([{ path: "я.txt", kind: "add" }, { path: "new", from: "old" }, { path: "logo.png" }, { path: "cut", raw: diff[3] }]);
+});
