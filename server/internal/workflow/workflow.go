@@ -14,6 +14,9 @@ import (
 	"uix.su/teamboard/server/internal/workflow/template"
 )
 
+// rootLabel lets task.list find the workflows that were started.
+const rootLabel = "workflow"
+
 type rules struct {
 	pipeline *call.Pipeline
 	tasks    *task.Rules
@@ -50,6 +53,7 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, l *library, name string
 		return nil, api.Invalid("params", "%s", oneLine(err))
 	}
 	graph.Status, graph.Template = api.StatusTodo, true
+	nodes[0].Labels = api.Set(append(nodes[0].Labels.Value, rootLabel))
 	for _, node := range nodes {
 		for _, text := range []string{node.Description.Value, node.Acceptance.Value} {
 			if err := call.CheckText(fmt.Sprintf("the text of %.60q", node.Title), text); err != nil {

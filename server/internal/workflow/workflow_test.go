@@ -115,6 +115,7 @@ func TestBrainstormRunsInParallelAndBugfixInOrder(t *testing.T) {
 	}
 	m.approve(m.work("Sum up: Login", ""))
 	root := m.start("bugfix", nil)
+	require.Equal(t, []string{"bug", "workflow"}, root.Labels)
 	m.work("Reproduce: Login", "")
 	m.approve(m.work("Fix: Login", ""))
 	require.Equal(t, api.StatusDone, m.Task(root.Key).Status)
