@@ -72,10 +72,11 @@ func TestPushMovesOnlyTheExpectedTip(t *testing.T) {
 	second := work.Commit(files{"a": "a"})
 	work.Push("feature")
 	repo, _ := fetched(t, bare.Path)
-	moved := &forge.Refusal{Reason: "feature has moved meanwhile", Transient: true}
+	moved := &forge.Refusal{Reason: "the branch has moved meanwhile", Transient: true}
 	require.Equal(t, moved, repo.Push(t.Context(), "feature", "", first))
-	require.Equal(t, moved, repo.Push(t.Context(), "feature", first, ""))
-	require.NoError(t, repo.Push(t.Context(), "feature", second, ""))
+	require.NoError(t, repo.Push(t.Context(), "copy", "", second))
+	require.Equal(t, moved, repo.Delete(t.Context(), map[string]string{"feature": first, "copy": second}))
+	require.NoError(t, repo.Delete(t.Context(), map[string]string{"feature": second}))
 
 	require.NoError(t, os.WriteFile(filepath.Join(bare.Path, "hooks", "pre-receive"), []byte("#!/bin/sh\necho frozen for release\nexit 1\n"), 0o755))
 	var refusal *forge.Refusal

@@ -2,21 +2,39 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/server/forge"
 )
 
 func (r *repository) Push(ctx context.Context, branch, from, to string) error {
-	ref := "refs/heads/" + branch
-	args := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--force-with-lease=" + ref + ":" + from}
-	if work := r.workingCopy(ctx); work != nil && to != "" && work.branch == branch {
+	args := []string{lease(branch, from)}
+	if work := r.workingCopy(ctx); work != nil && work.branch == branch {
 		if err := r.spare(ctx, work, from, to); err != nil {
 			return err
 		}
 		args = append(args, "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack")
 	}
-	out, err := r.git(ctx, append(args, "--", r.url, to+":"+ref)...)
+	return r.push(ctx, args, to+":refs/heads/"+branch)
+}
+
+func (r *repository) Delete(ctx context.Context, tips map[string]string) error {
+	if len(tips) == 0 {
+		return nil
+	}
+	var leases, refspecs []string
+	for branch, tip := range tips {
+		leases, refspecs = append(leases, lease(branch, tip)), append(refspecs, ":refs/heads/"+branch)
+	}
+	return r.push(ctx, leases, refspecs...)
+}
+
+func lease(branch, tip string) string { return "--force-with-lease=refs/heads/" + branch + ":" + tip }
+
+func (r *repository) push(ctx context.Context, options []string, refspecs ...string) error {
+	out, err := r.git(ctx, slices.Concat(
+		[]string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed"}, options, []string{"--", r.url}, refspecs)...)
 	if err == nil {
 		return nil
 	}
@@ -27,7 +45,7 @@ func (r *repository) Push(ctx context.Context, branch, from, to string) error {
 		}
 		switch summary := r.printable(fields[2]); {
 		case strings.Contains(summary, "stale info"):
-			return &forge.Refusal{Reason: branch + " has moved meanwhile", Transient: true}
+			return &forge.Refusal{Reason: "the branch has moved meanwhile", Transient: true}
 		case strings.Contains(summary, "Working directory has"):
 			return r.busy("has uncommitted changes: commit or stash them")
 		case strings.Contains(summary, "rejected]"):

@@ -82,7 +82,7 @@ func (r *repository) MergePull(ctx context.Context, number int64, c forge.Commit
 
 // pullOf leaves out mergeable, which lags behind a push and whose false has three meanings.
 func pullOf(p *sdk.PullRequest) forge.Pull {
-	pull := forge.Pull{Number: p.Index, URL: p.HTMLURL, Title: p.Title, Body: p.Body, State: api.MROpen}
+	pull := forge.Pull{Number: p.Index, URL: p.HTMLURL, Title: storable(p.Title), Body: storable(p.Body), State: api.MROpen}
 	if p.Poster != nil {
 		pull.Author = p.Poster.UserName
 	}

@@ -18,8 +18,8 @@ type Forge interface {
 	Open(url string) (Repository, error)
 }
 
-// Repository is one git repository. Check, Fetch and Push reach the remote;
-// the others work on what Fetch has brought. Commits are full object names.
+// Repository is one git repository. Check, Fetch, Push and Delete reach the
+// remote; the others work on what Fetch has brought. Commits are full hashes.
 type Repository interface {
 	// ID is the same for the usual spellings of one repository's URL.
 	ID() string
@@ -39,9 +39,11 @@ type Repository interface {
 	// input gives the same commit on any server.
 	Commit(ctx context.Context, c Commit) (string, error)
 	// Push moves a branch only if it is still at from. An empty from creates
-	// the branch, and an empty to deletes it. After a *Refusal nothing has
-	// changed; after any other error the outcome is unknown.
+	// the branch. After a *Refusal nothing has changed; after any other error
+	// the outcome is unknown.
 	Push(ctx context.Context, branch, from, to string) error
+	// Delete deletes each branch that is still at its tip, and returns a *Refusal if any stays.
+	Delete(ctx context.Context, tips map[string]string) error
 }
 
 // Commit describes the merge of Head into Base. With neither, it describes

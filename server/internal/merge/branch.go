@@ -57,7 +57,15 @@ func (p *pass) publish(ctx context.Context, m *request) error {
 	}
 	// The push is a fact even if the task has changed since.
 	m.state.Published = m.MR.Head
-	return p.remember(ctx, m)
+	if err := p.remember(ctx, m); err != nil {
+		return err
+	}
+	// Later runs start here, since the submitted branch is its owner's to move or delete.
+	return p.change(ctx, m, func(_ context.Context, _ *call.Tx, t *task.Task) error {
+		progress := *t.Progress
+		progress.Source, t.Progress = t.MR.Branch, &progress
+		return nil
+	})
 }
 
 // keep saves commits that someone pushed to the task's branch before a submission replaces them.
@@ -102,7 +110,7 @@ func (p *pass) update(ctx context.Context, m *request) error {
 		return err
 	}
 	m.state.Revision.Update = commit
-	if err := p.change(ctx, m, nil); err != nil {
+	if err := p.show(ctx, m); err != nil {
 		return err
 	}
 	if err := p.push(ctx, m.MR.Branch, commit); err != nil {
@@ -122,7 +130,8 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	if err != nil {
 		return err
 	}
-	m.state.Published, revision.Heads, revision.HeadAt, revision.Wait = head, append(revision.Heads, head), time.Now(), ""
+	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), time.Now()
+	revision.Wait, revision.Tries = "", 0
 	if !revision.Stuck && !p.hasTurn(m) {
 		revision.TurnAt = time.Now()
 	}

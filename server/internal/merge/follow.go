@@ -10,24 +10,9 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-// follow brings one merge request and its forge in step, short of merging it.
-func (p *pass) follow(ctx context.Context, m *request) (err error) {
+// follow brings an open merge request and its forge in step, short of merging it.
+func (p *pass) follow(ctx context.Context, m *request) error {
 	m.followed = true
-	if m.HasOpenMR() {
-		err = p.followOpen(ctx, m)
-	}
-	if err == nil && !m.HasOpenMR() {
-		return p.tidy(ctx, m)
-	}
-	// A fault of the merge itself lasts until the next try.
-	if err != nil || m.state.Fault == "" || m.Merging {
-		return err
-	}
-	m.state.Fault = ""
-	return p.change(ctx, m, nil)
-}
-
-func (p *pass) followOpen(ctx context.Context, m *request) error {
 	if err := p.noteRevision(ctx, m); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ package merge_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,6 +68,31 @@ func TestE2ETwoChangesFailTogetherInCI(t *testing.T) {
 	require.False(t, g.onMain("b"))
 }
 
+func TestE2EABaseThatMovesInsideGiteasMergeIsReported(t *testing.T) {
+	t.Parallel()
+	g := newGiteaTeam(t, withCI)
+	key := g.change(files{"a": "a"})
+	proceed := make(chan struct{})
+	g.intercept.Store(new(interceptor(func(w http.ResponseWriter, r *http.Request, gitea http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/merge") {
+			gitea.ServeHTTP(w, r)
+			return
+		}
+		g.intercept.Store(nil)
+		select {
+		case <-proceed:
+		case <-t.Context().Done():
+		}
+	})))
+	g.repo.Status(g.Task(key).MR.Head, "test", sdk.StatusSuccess)
+	g.until("the merge is called", func() bool { return g.intercept.Load() == nil })
+	g.pushByHand("main", files{"b": "b"})
+	g.mergeByHand(g.pull(key))
+	close(proceed)
+	g.waitNotice("merged_untested")
+	require.Equal(t, api.StatusDone, g.Task(key).Status)
+}
+
 func TestE2EAVerdictCountsOnlyFromALinkedAccountOnTheCurrentCommit(t *testing.T) {
 	t.Parallel()
 	g := newGiteaTeam(t, api.PolicyPatch{}, pollEvery(time.Second))
@@ -107,7 +133,7 @@ func TestE2EBoardVerdictsAndProtectionMeetOnThePullRequest(t *testing.T) {
 
 	key := g.change(files{"a": "a"})
 	pull := g.repo.Pull(g.pull(key))
-	require.Equal(t, "WEB-1: Change files", pull.Title)
+	require.Equal(t, key+": Change files", pull.Title)
 	for _, part := range []string{g.PublicURL(), "Wrote the files", "The files are there"} {
 		require.Contains(t, pull.Body, part)
 	}
@@ -141,19 +167,16 @@ func TestE2EChangesByHandReachTheBoard(t *testing.T) {
 
 	key = g.Todo("WEB", "By hand", api.TaskFields{}).Key
 	g.work.Start("main")
-	head := g.work.Commit(files{"b": "b"})
-	g.work.Push("fix/web-2-typo")
-	pull, _, err := person.CreatePullRequest(person.Login, g.repo.Name, sdk.CreatePullRequestOption{Head: "fix/web-2-typo", Base: "main", Title: "Typo", Body: "My words"})
+	head, branch := g.work.Commit(files{"b": "b"}), "fix/"+strings.ToLower(key)+"-typo"
+	g.work.Push(branch)
+	pull, _, err := person.CreatePullRequest(person.Login, g.repo.Name, sdk.CreatePullRequestOption{Head: branch, Base: "main", Title: "Typo", Body: "My words"})
 	require.NoError(t, err)
 	task := g.WaitStatus(key, api.StatusInReview)
 	require.Equal(t, []string{head, pull.HTMLURL}, []string{task.MR.Head, task.MR.URL})
-	g.until("the person merges", func() bool {
-		merged, _, err := person.MergePullRequest(person.Login, g.repo.Name, pull.Index, sdk.MergePullRequestOption{Style: sdk.MergeStyleSquash})
-		return merged && err == nil
-	})
+	g.mergeByHand(pull.Index)
 	require.Equal(t, api.MRMerged, g.WaitStatus(key, api.StatusDone).MR.State)
 	require.Equal(t, "My words", g.repo.Pull(pull.Index).Body)
-	g.until("the merged branch goes", func() bool { return g.work.Branches()["fix/web-2-typo"] == "" })
+	g.until("the merged branch goes", func() bool { return g.work.Branches()[branch] == "" })
 }
 
 func TestE2EPollingStandsInForWebhooksAndOutlastsAnOutage(t *testing.T) {

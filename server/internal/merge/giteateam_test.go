@@ -59,10 +59,10 @@ func newGiteaTeam(t *testing.T, policy api.PolicyPatch, options ...func(*server.
 }
 
 func newGiteaRepo(t *testing.T, initialised bool) *giteaTeam {
-	real, err := sharedGitea()
+	shared, err := sharedGitea()
 	require.NoError(t, err)
-	g := &giteaTeam{gitea: real, repo: real.Repo(t, initialised)}
-	target, _ := url.Parse(real.URL)
+	g := &giteaTeam{gitea: shared, repo: shared.Repo(t, initialised)}
+	target, _ := url.Parse(shared.URL)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 	g.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -80,7 +80,9 @@ func newGiteaRepo(t *testing.T, initialised bool) *giteaTeam {
 func (g *giteaTeam) connect(t *testing.T, policy api.PolicyPatch, options ...func(*server.Config)) {
 	var log bytes.Buffer
 	t.Cleanup(func() {
-		t.Log(log.String())
+		if t.Failed() {
+			t.Log(log.String())
+		}
 		require.NotContains(t, log.String(), g.repo.Bot.Token)
 	})
 	work := g.repo.Work()
@@ -133,5 +135,13 @@ func (g *giteaTeam) waitReviewStatus(commit string, want sdk.StatusState) {
 			}
 		}
 		return false
+	})
+}
+
+func (g *giteaTeam) mergeByHand(number int64) {
+	g.t.Helper()
+	g.until("the person merges", func() bool {
+		merged, _, err := g.repo.Person.MergePullRequest(g.repo.Person.Login, g.repo.Name, number, sdk.MergePullRequestOption{Style: sdk.MergeStyleSquash})
+		return merged && err == nil
 	})
 }

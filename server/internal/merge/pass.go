@@ -96,11 +96,21 @@ func (p *pass) run(ctx context.Context) error {
 
 func (p *pass) visit(ctx context.Context, requests []*request) error {
 	for _, m := range requests {
-		if p.wants(m) {
+		if p.wants(m) && m.HasOpenMR() {
 			p.attend(ctx, m, p.follow)
 		}
 	}
 	p.advance(ctx, requests)
+	for _, m := range requests {
+		switch {
+		case m.failed:
+		case !m.HasOpenMR() && (m.followed || p.wants(m)):
+			p.attend(ctx, m, p.tidy)
+		case m.followed && m.state.Fault != "" && !m.Merging:
+			m.state.Fault = ""
+			p.attend(ctx, m, p.show)
+		}
+	}
 	if p.hosted == nil || !p.wanted[everyTask] {
 		return nil
 	}
@@ -181,5 +191,5 @@ func (p *pass) showFault(ctx context.Context, m *request, fault error) error {
 	case m.Progress.MergeWait == s.Fault:
 		return nil
 	}
-	return p.change(ctx, m, nil)
+	return p.show(ctx, m)
 }

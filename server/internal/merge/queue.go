@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
@@ -22,6 +21,10 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 		return cmp.Or(cmp.Compare(p.rank(a), p.rank(b)), acceptedAt(a).Compare(acceptedAt(b)))
 	})
 	for i, m := range queue {
+		if !m.inLine {
+			p.next = m.Key // one that was accepted just before it may be missing from this queue
+			return
+		}
 		if m.state.Revision.Stuck && !m.Merging && !p.wants(m) {
 			continue // it is tried again by the poll
 		}
@@ -47,7 +50,7 @@ func (p *pass) queued(m *request) bool {
 
 func (p *pass) hasTurn(m *request) bool {
 	revision := m.state.Revision
-	return m.Status == api.StatusInReview && revision.ID == m.Revision && time.Since(revision.TurnAt) < p.Turn
+	return m.AcceptedAt != nil && revision.ID == m.Revision && time.Since(revision.TurnAt) < p.Turn
 }
 
 func (p *pass) rank(m *request) int {
@@ -67,7 +70,7 @@ func (p *pass) step(ctx context.Context, m *request) error {
 		return err
 	case !current && tested(m.policy):
 		if err = p.update(ctx, m); err == nil && p.hosted != nil {
-			err = p.followOpen(ctx, m)
+			err = p.follow(ctx, m)
 		}
 	default:
 		err = p.merge(ctx, m, current)
@@ -91,7 +94,7 @@ func (p *pass) waitBehind(ctx context.Context, first *request, others []*request
 	for _, m := range others {
 		if revision := &m.state.Revision; !m.failed && !revision.Stuck && revision.Wait != wait {
 			revision.Wait = wait
-			p.attend(ctx, m, func(ctx context.Context, m *request) error { return p.change(ctx, m, nil) })
+			p.attend(ctx, m, p.show)
 		}
 	}
 }

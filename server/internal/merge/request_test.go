@@ -154,3 +154,24 @@ func TestCommitsPushedByHandDuringReworkAreKept(t *testing.T) {
 	tm.published(key)
 	require.Equal(t, byHand, tm.work.Branches()[kept])
 }
+
+func TestABranchResetToTheBaseIsRestoredRatherThanTakenForMerged(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{}, pollEvery(quickly))
+	submitted := tm.published(tm.change(files{"a": "a"}))
+	tm.work.Start("main")
+	tm.work.Push(submitted.MR.Branch)
+	tm.published(submitted.Key)
+	task := tm.Task(submitted.Key)
+	require.Equal(t, api.StatusInReview, task.Status)
+	require.Equal(t, submitted.Revision, task.Revision)
+}
+
+func TestCIOnAPlainRemoteCallsAPerson(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{CI: api.Set(true), HumanApprovals: api.Set(0)})
+	key := tm.change(files{"a": "a"})
+	tm.waitFor(key, "reports no CI")
+	require.Len(t, tm.Events(api.EventAskCreated), 1)
+	require.False(t, tm.onMain("a"))
+}

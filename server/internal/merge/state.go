@@ -25,6 +25,8 @@ type request struct {
 	pull forge.Pull
 	// followed says that this pass has brought it in step, and failed that it could not.
 	followed, failed bool
+	// inLine says that it had been accepted when the pass read all of the project's.
+	inLine bool
 }
 
 // state is the tracker's record of its dealings with the forge over one task.
@@ -99,7 +101,7 @@ func loadRequests(ctx context.Context, tx *call.Tx, project string) ([]*request,
 	}
 	requests := make([]*request, len(rows))
 	for i, row := range rows {
-		m := &request{Task: tasks[i], version: row.Version}
+		m := &request{Task: tasks[i], version: row.Version, inLine: tasks[i].AcceptedAt != nil}
 		if m.policy, err = task.Policy(ctx, tx, m.Task); err != nil {
 			return nil, err
 		}
@@ -123,10 +125,8 @@ func (p *pass) change(ctx context.Context, m *request, fn func(ctx context.Conte
 		if t.Revision != m.Revision || t.Status != m.Status || *t.MR != *m.MR {
 			return errChanged
 		}
-		if fn != nil {
-			if err := fn(ctx, tx, t); err != nil {
-				return err
-			}
+		if err := fn(ctx, tx, t); err != nil {
+			return err
 		}
 		if err := p.reviews.SetMergeWait(ctx, tx, t, m.state.wait()); err != nil {
 			return err
@@ -137,6 +137,11 @@ func (p *pass) change(ctx context.Context, m *request, fn func(ctx context.Conte
 		m.Task, m.version = t, m.version+1
 	}
 	return err
+}
+
+// show commits m's state, and what its task says it waits for.
+func (p *pass) show(ctx context.Context, m *request) error {
+	return p.change(ctx, m, func(context.Context, *call.Tx, *task.Task) error { return nil })
 }
 
 // remember commits m's state alone, whatever has become of the task.

@@ -31,10 +31,10 @@ func tellStories(t *testing.T, on setting) {
 func approvedWorkMerges(t *testing.T, on setting) {
 	tm := on(t, api.PolicyPatch{})
 	base := tm.work.Start("main")
-	unmerged := tm.work.Commit(files{"draft": "never submitted"})
-	tm.work.Push("teamboard/runs/WEB-1/earlier")
 	key := tm.change(files{"a": "первый\n"})
 	head := tm.published(key).MR.Head
+	unmerged := tm.work.Commit(files{"draft": "never submitted"})
+	tm.work.Push("teamboard/runs/" + key + "/other")
 	diff := servertest.Do(t, tm.Owner, api.MRDiff, api.MRDiffInput{Task: key})
 	require.Equal(t, []string{base, head}, []string{diff.Base, diff.Head})
 	require.Contains(t, diff.Diff, "+первый")
@@ -44,7 +44,7 @@ func approvedWorkMerges(t *testing.T, on setting) {
 	require.Equal(t, base+" "+head, tm.work.Git("log", "-1", "--format=%P", tm.work.Start("main")))
 	require.Len(t, tm.Events(api.EventMRMerged), 1)
 	tm.until("merged branches go", func() bool { return len(tm.work.Branches()) == 2 })
-	require.Equal(t, unmerged, tm.work.Branches()["teamboard/runs/WEB-1/earlier"])
+	require.Equal(t, unmerged, tm.work.Branches()["teamboard/runs/"+key+"/other"])
 	require.Equal(t, diff, servertest.Do(t, tm.Owner, api.MRDiff, api.MRDiffInput{Task: key}))
 }
 
@@ -110,6 +110,6 @@ func twoChangesConflict(t *testing.T, on setting) {
 	require.Equal(t, "one\ntwo\n", tm.work.Read("общий.txt"))
 	subjects := strings.Split(tm.work.Git("log", "--format=%s"), "\n")
 	require.Len(t, subjects, 3)
-	require.Equal(t, []string{"WEB-2: Change files", "WEB-1: Change files"}, subjects[:2])
+	require.Equal(t, []string{second + ": Change files", first + ": Change files"}, subjects[:2])
 	tm.until("squashed branches go", func() bool { return len(tm.work.Branches()) == 1 })
 }

@@ -53,28 +53,29 @@ func (p *pass) closePull(ctx context.Context, m *request) (err error) {
 
 // deleteMerged deletes those of the task's branches that hold nothing but merged commits.
 func (p *pass) deleteMerged(ctx context.Context, m *request) error {
+	_, err := p.remote.Resolve(ctx, m.MR.Head)
+	hasHead, gone := err == nil, map[string]string{}
 	for branch, tip := range p.tips {
 		if !ownedBy(m, branch) || branch == p.repo.BaseBranch {
 			continue
 		}
 		merged, err := contains(ctx, p.remote, p.base(), tip)
-		if err == nil && !merged && p.has(ctx, m.MR.Head) {
+		if err == nil && !merged && hasHead {
 			merged, err = contains(ctx, p.remote, m.MR.Head, tip)
 		}
-		if err == nil && merged {
-			err = p.push(ctx, branch, "")
-		}
-		// A branch that is protected, or has just moved, may stay.
-		if _, refused := errors.AsType[*forge.Refusal](err); err != nil && !refused {
+		if err != nil {
 			return err
 		}
+		if merged {
+			gone[branch] = tip
+		}
 	}
-	return nil
-}
-
-func (p *pass) has(ctx context.Context, commit string) bool {
-	_, err := p.remote.Resolve(ctx, commit)
-	return err == nil
+	// A branch that is protected, or has just moved, may stay.
+	err = p.remote.Delete(ctx, gone)
+	if _, refused := errors.AsType[*forge.Refusal](err); refused {
+		return nil
+	}
+	return err
 }
 
 func ownedBy(m *request, branch string) bool {
