@@ -1,0 +1,224 @@
+package task_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"uix.su/teamboard/api"
+)
+
+// modelTask and model restate the lifecycle with no queues, counts or caches.
+type modelTask struct {
+	key, run  string
+	status    api.Status
+	before    api.Status
+	priority  int
+	parent    *modelTask
+	dependsOn []*modelTask
+}
+
+type model struct {
+	project      string
+	owner, agent api.Caller
+	tasks        []*modelTask
+}
+
+func (m *model) children(t *modelTask) []*modelTask {
+	return slices.DeleteFunc(slices.Clone(m.tasks), func(c *modelTask) bool { return c.parent != t })
+}
+
+func (m *model) anyOpenChild(t *modelTask) bool {
+	return slices.ContainsFunc(m.children(t), func(c *modelTask) bool { return !c.status.Closed() })
+}
+
+func dependencies(t *modelTask) (all []*modelTask) {
+	for ; t != nil; t = t.parent {
+		all = append(all, t.dependsOn...)
+	}
+	return all
+}
+
+func (m *model) ready(t *modelTask) bool {
+	return (t.status == api.StatusTodo || t.status == api.StatusRejected) && !m.anyOpenChild(t) &&
+		!slices.ContainsFunc(dependencies(t), func(d *modelTask) bool { return d.status != api.StatusDone })
+}
+
+func (m *model) cyclic() bool {
+	var reaches func(from, goal *modelTask, depth int) bool
+	reaches = func(from, goal *modelTask, depth int) bool {
+		return depth < len(m.tasks) && slices.ContainsFunc(append(dependencies(from), m.children(from)...), func(next *modelTask) bool {
+			return next == goal || reaches(next, goal, depth+1)
+		})
+	}
+	return slices.ContainsFunc(m.tasks, func(t *modelTask) bool { return reaches(t, t, 0) })
+}
+
+func (m *model) close(t *modelTask, status api.Status) {
+	t.status, t.run = status, ""
+	for _, child := range m.children(t) {
+		if status == api.StatusCancelled && m.anyOpenUnder(child) {
+			m.cancelUnder(child)
+		}
+	}
+	if p := t.parent; p != nil && p.status == api.StatusTodo && !m.anyOpenChild(p) {
+		m.close(p, api.StatusDone)
+	}
+}
+
+func (m *model) anyOpenUnder(t *modelTask) bool {
+	return !t.status.Closed() || slices.ContainsFunc(m.children(t), m.anyOpenUnder)
+}
+
+func (m *model) cancelUnder(t *modelTask) {
+	if !t.status.Closed() {
+		t.status, t.run = api.StatusCancelled, ""
+	}
+	for _, child := range m.children(t) {
+		m.cancelUnder(child)
+	}
+}
+
+func (m *model) pick(t *rapid.T, match func(*modelTask) bool) *modelTask {
+	fitting := slices.DeleteFunc(slices.Clone(m.tasks), func(each *modelTask) bool { return !match(each) })
+	if len(fitting) == 0 {
+		return nil
+	}
+	return fitting[rapid.IntRange(0, len(fitting)-1).Draw(t, "task")]
+}
+
+func anyTask(*modelTask) bool { return true }
+
+func call(t *rapid.T, c api.Caller, allowed bool, operation string, in, out any) bool {
+	err := c.Call(t.Context(), operation, in, out)
+	if allowed {
+		require.NoError(t, err, operation)
+	} else {
+		require.Equal(t, api.CodeConflict, api.CodeOf(err), "%s: %v", operation, err)
+	}
+	return allowed
+}
+
+func (m *model) create(t *rapid.T) {
+	task := &modelTask{status: api.StatusTodo, priority: rapid.IntRange(0, 2).Draw(t, "priority")}
+	input := api.TaskCreateInput{Project: m.project, Title: "T", Status: task.status, TaskFields: fields{Priority: api.Set(task.priority)}}
+	if parent := m.pick(t, anyTask); parent != nil && rapid.Bool().Draw(t, "nested") {
+		task.parent, input.Parent = parent, api.Set(parent.key)
+	}
+	var made api.Task
+	if len(m.tasks) < 7 && call(t, m.owner, task.parent == nil || !task.parent.status.Closed(), "task.create", input, &made) {
+		task.key, m.tasks = made.Key, append(m.tasks, task)
+	}
+}
+
+func (m *model) depend(t *rapid.T) {
+	task, on := m.pick(t, anyTask), m.pick(t, anyTask)
+	if task == nil {
+		return
+	}
+	old := task.dependsOn
+	task.dependsOn = []*modelTask{on}
+	if !call(t, m.owner, !m.cyclic(), "task.update", api.TaskUpdateInput{Task: task.key, TaskFields: after(on.key)}, nil) {
+		task.dependsOn = old
+	}
+}
+
+func (m *model) take(t *rapid.T) {
+	var want *modelTask
+	for _, task := range m.tasks {
+		if m.ready(task) && (want == nil || task.priority < want.priority) {
+			want = task
+		}
+	}
+	var taken api.Taken
+	call(t, m.agent, true, "task.take", api.TaskTakeInput{Project: m.project}, &taken)
+	require.Equal(t, want == nil, taken.Task == nil)
+	if want != nil {
+		require.Equal(t, want.key, taken.Task.Key)
+		want.before, want.status, want.run = want.status, api.StatusInProgress, taken.Run.ID
+	}
+}
+
+func (m *model) handIn(t *rapid.T) {
+	task := m.pick(t, func(each *modelTask) bool { return each.run != "" })
+	if task == nil {
+		return
+	}
+	run := api.RunWrite{Run: task.run}
+	if task.run = ""; rapid.IntRange(0, 3).Draw(t, "release") == 3 {
+		task.status = task.before
+		call(t, m.agent, true, "task.release", api.TaskReleaseInput{RunWrite: run}, nil)
+		return
+	}
+	task.status = api.StatusInReview
+	call(t, m.agent, true, "task.submit", api.TaskSubmitInput{RunWrite: run}, nil)
+}
+
+func (m *model) review(t *rapid.T) {
+	task := m.pick(t, func(each *modelTask) bool { return each.status == api.StatusInReview })
+	if task == nil {
+		return
+	}
+	var seen api.Task
+	call(t, m.owner, true, "task.get", api.TaskInput{Task: task.key}, &seen)
+	verdict := rapid.SampledFrom([]api.Verdict{api.Approve, api.Reject}).Draw(t, "verdict")
+	call(t, m.owner, true, "task.review", api.TaskReviewInput{Task: task.key, Revision: seen.Revision, Verdict: verdict}, nil)
+	switch {
+	case verdict == api.Reject:
+		task.status = api.StatusRejected
+	case m.anyOpenChild(task):
+		task.status = api.StatusTodo
+	default:
+		m.close(task, api.StatusDone)
+	}
+}
+
+func (m *model) move(t *rapid.T) {
+	task, to := m.pick(t, anyTask), rapid.SampledFrom([]api.Status{api.StatusBacklog, api.StatusTodo, api.StatusDone, api.StatusCancelled}).Draw(t, "to")
+	if task == nil || task.status == to {
+		return
+	}
+	from, underCancelled := task.status, false
+	for p := task.parent; p != nil; p = p.parent {
+		underCancelled = underCancelled || p.status == api.StatusCancelled
+	}
+	allowed := (to.Closed() && !from.Closed()) || (to == api.StatusBacklog && from == api.StatusTodo) ||
+		(to == api.StatusTodo && (from == api.StatusBacklog || (from.Closed() && !underCancelled)))
+	if !call(t, m.owner, allowed, "task.move", api.TaskMoveInput{Task: task.key, Status: to}, nil) {
+		return
+	}
+	if task.status = to; to.Closed() {
+		m.close(task, to)
+	}
+}
+
+func (m *model) check(t *rapid.T) {
+	var list api.List[api.Task]
+	call(t, m.owner, true, "task.list", api.TaskListInput{TaskFilter: api.TaskFilter{Project: m.project}}, &list)
+	require.Len(t, list.Items, len(m.tasks))
+	for _, got := range list.Items {
+		want := m.tasks[slices.IndexFunc(m.tasks, func(each *modelTask) bool { return each.key == got.Key })]
+		require.Equal(t, want.status, got.Status, got.Key)
+		require.Equal(t, want.run != "", got.Holder != "", got.Key)
+		if got.Status == api.StatusTodo || got.Status == api.StatusRejected {
+			require.Equal(t, m.ready(want), len(got.WaitingFor) == 0, "%s waits for %v", got.Key, got.WaitingFor)
+		}
+	}
+}
+
+func TestTheLifecycleFollowsItsModel(t *testing.T) {
+	s := board(t)
+	agent := s.Member("coder", api.KindAgent, api.MemberFields{DailyBudget: api.Clear[api.BudgetPatch]()})
+	boards := 0
+	rapid.Check(t, func(t *rapid.T) {
+		boards++
+		m := &model{project: fmt.Sprint("M", boards), owner: s.Owner, agent: agent}
+		s.Project(m.project, api.ProjectFields{MaxAttempts: api.Set(1000)})
+		t.Repeat(map[string]func(*rapid.T){
+			"create": m.create, "depend": m.depend, "take": m.take, "hand in": m.handIn, "review": m.review, "move": m.move, "": m.check,
+		})
+	})
+}
