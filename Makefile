@@ -23,7 +23,7 @@ test: $(NODE_MODULES) ## Run the Go tests, with the race detector on real Postgr
 	cd web && npm test
 
 e2e: build e2e-install ## Run the end-to-end tests with real OpenCode, Gitea, S3 and Chromium
-	go test -tags e2e -run '^TestE2E' -timeout 20m $(E2E_PACKAGES)
+	go test -tags e2e -run '^TestE2E' -count 1 -timeout 20m $(E2E_PACKAGES)
 	cd web && TEAMBOARD_BIN="$(CURDIR)/bin/teamboard" npm run e2e
 
 e2e-install: $(NODE_MODULES)
@@ -31,7 +31,7 @@ e2e-install: $(NODE_MODULES)
 
 e2e-agents: ## Run every preset with its real agent program
 	sh scripts/install-agents.sh
-	go test -tags e2e,agents -run '^TestAgents' -timeout 30m -v ./runner/internal/agent ./cmd/e2e
+	go test -tags e2e,agents -run '^TestAgents' -count 1 -timeout 30m -v ./runner/internal/agent ./cmd/e2e
 
 lint: tools $(NODE_MODULES) ## Run the linters, find stale generated files, and check the API's compatibility
 	$(TOOLS)/golangci-lint run $(PACKAGES)
