@@ -73,7 +73,7 @@ func waitMetric(t *testing.T, s *st.Server, line string) {
 // rawSocket speaks the protocol without the client's help.
 type rawSocket struct {
 	*websocket.Conn
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
@@ -88,7 +88,7 @@ type reply struct {
 	}
 }
 
-func dial(t *testing.T, s *st.Server, h header) rawSocket {
+func dial(t testing.TB, s *st.Server, h header) rawSocket {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), st.Patience)
 	t.Cleanup(cancel)
