@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"golang.org/x/time/rate"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/feed"
@@ -48,6 +49,8 @@ type Pipeline struct {
 	jobs      *river.Client[pgx.Tx]
 	roster    atomic.Pointer[Roster]
 	loading   sync.Mutex
+	// awayLog keeps an outage from writing a line for every call.
+	awayLog rate.Sometimes
 }
 
 type handler func(ctx context.Context, c *Call, input []byte) error
@@ -61,6 +64,7 @@ func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings)
 	p := &Pipeline{
 		DB: db, Feed: events, Log: log, Settings: settings, Workers: river.NewWorkers(),
 		handlers: map[string]handler{}, reactions: map[api.EventType][]Reaction{},
+		awayLog: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	p.Go(events.Run)
 	p.Daily("idempotency", p.forgetKeys)
@@ -214,7 +218,7 @@ func (p *Pipeline) Problem(ctx context.Context, operation string, err error) *ap
 		p.Log.ErrorContext(ctx, "the disk is full", "operation", operation, "error", err)
 		return api.Errorf(api.CodeUnavailable, "the server's disk is full, so nothing was changed; free some space and try again")
 	case store.Away(err):
-		p.Log.WarnContext(ctx, "the database is away", "operation", operation, "error", err)
+		p.awayLog.Do(func() { p.Log.WarnContext(ctx, "the database is away", "operation", operation, "error", err) })
 		return api.Errorf(api.CodeUnavailable, "the database is away; try again")
 	}
 	p.Log.ErrorContext(ctx, "operation failed", "operation", operation, "error", err)

@@ -64,6 +64,7 @@ func TestAnExpiredRunIsFencedAndItsHolderResumesForFree(t *testing.T) {
 
 	st.Refused(t, api.CodeLeaseLost, coder, api.ChatSend, api.ChatSendInput{Write: api.Write{Run: run.ID}, Text: "late"})
 	st.Refused(t, api.CodeLeaseLost, coder, api.TaskMove, api.TaskMoveInput{Write: api.Write{Run: run.ID}, Task: key, Status: api.StatusCancelled})
+	st.Refused(t, api.CodeLeaseLost, coder, api.RunAppend, api.RunAppendInput{RunWrite: in(run), Entries: []api.Entry{}})
 	require.Equal(t, []string{run.ID}, st.Do(t, coder, api.RunHeartbeat, api.RunHeartbeatInput{Runs: []string{run.ID}}).Lost)
 	require.Empty(t, next(t, other))
 	again := st.Do(t, coder, api.TaskTake, api.TaskTakeInput{})

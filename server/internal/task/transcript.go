@@ -14,6 +14,7 @@ import (
 
 const (
 	// appendGrace is how long after its end a run's last entries and usage may arrive.
+	// An expired run gets none, since a holder that lost its lease changes nothing.
 	appendGrace        = 10 * time.Minute
 	maxTranscriptBytes = 8 << 20
 	// entryOverhead makes a flood of tiny entries reach the limit too.
@@ -29,7 +30,7 @@ func appendTranscript(ctx context.Context, c *call.Call, in api.RunAppendInput) 
 		switch err = visible(tx, in.Run, run, err); {
 		case err != nil:
 			return api.Run{}, err
-		case run.EndedAt != nil && (run.Member != tx.Actor.Name || tx.Now().Sub(*run.EndedAt) > appendGrace):
+		case run.EndedAt != nil && (run.EndReason == api.EndExpired || run.Member != tx.Actor.Name || tx.Now().Sub(*run.EndedAt) > appendGrace):
 			return api.Run{}, call.LeaseLost(run.ID, string(run.EndReason), run.Reason)
 		case run.Member != tx.Actor.Name:
 			return api.Run{}, api.Errorf(api.CodeForbidden, "run %s belongs to %s", run.ID, run.Member)
