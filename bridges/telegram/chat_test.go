@@ -75,13 +75,13 @@ func TestFilesTravelBothWays(t *testing.T) {
 	w.heard("дамп\n\n📎 big.bin (not copied; open it in the group)")
 
 	for name, kind := range map[string][2]string{
-		"shot.png": {"image/png", "sendPhoto"}, "note.ogg": {"audio/ogg", "sendVoice"}, "plan.md": {"text/markdown", "sendDocument"},
+		"shot.png": {"\x89PNG\r\n\x1a\n", "sendPhoto"}, "note.ogg": {"OggS\x00\x02", "sendVoice"}, "plan.md": {"# План", "sendDocument"},
 	} {
-		file, err := w.coder.Upload(t.Context(), "WEB", name, strings.NewReader(name), client.UploadOptions{Attachment: true, ContentType: kind[0]})
+		file, err := w.coder.Upload(t.Context(), "WEB", name, strings.NewReader(kind[0]), client.UploadOptions{Attachment: true})
 		require.NoError(t, err)
 		w.say(api.ChatSendInput{Project: "WEB", Text: "файл", Attachments: []string{file.ID}})
 		post := w.tg.Await(name)
-		require.Equal(t, []string{kind[1], name}, []string{post.Method, string(post.Content)})
+		require.Equal(t, []string{kind[1], kind[0]}, []string{post.Method, string(post.Content)})
 	}
 }
 

@@ -32,8 +32,8 @@ set delivered = greatest(delivered, @delivered), failures = 0, last_error = '',
     delivered_at = case when @posted::boolean then now() else delivered_at end
 where id = @id and claim = @claim;
 
--- name: CallbackPinged :exec
-update callbacks set ping_at = now() + make_interval(secs => @seconds::float8) where id = @id;
+-- name: CallbackTakePing :execrows
+update callbacks set ping_at = now() + make_interval(secs => @seconds::float8) where id = @id and ping_at <= now();
 
 -- name: CallbackFail :execrows
 update callbacks

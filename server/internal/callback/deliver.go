@@ -78,16 +78,16 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 
 // ping gives an agent presence. A ping that fails costs the callback nothing.
 func (r *rules) ping(ctx context.Context, row callbackdb.Callback, member api.Member) error {
-	if row.PingAt.After(time.Now()) {
-		return nil
+	interval := pingHeartbeats * r.pipeline.Settings.Heartbeat
+	due, err := callbackdb.New(r.pipeline.DB).CallbackTakePing(ctx, interval.Seconds(), row.ID)
+	if err != nil || due == 0 || member.Kind != api.KindAgent {
+		return err
 	}
-	if member.Kind == api.KindAgent {
-		body := map[string]any{"type": api.CallbackPing, "at": time.Now().UTC()}
-		if err := r.post(ctx, row, call.NewID("ping"), body); err != nil {
-			r.pipeline.Log.Debug("a callback did not answer its ping", "callback", row.ID, "error", err)
-		}
+	body := map[string]any{"type": api.CallbackPing, "at": time.Now().UTC()}
+	if err := r.post(ctx, row, call.NewID("ping"), body); err != nil {
+		r.pipeline.Log.Debug("a callback did not answer its ping", "callback", row.ID, "error", err)
 	}
-	return callbackdb.New(r.pipeline.DB).CallbackPinged(ctx, (pingHeartbeats * r.pipeline.Settings.Heartbeat).Seconds(), row.ID)
+	return nil
 }
 
 func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) error {

@@ -208,15 +208,6 @@ func (q *Queries) CallbackListDue(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const callbackPinged = `-- name: CallbackPinged :exec
-update callbacks set ping_at = now() + make_interval(secs => $1::float8) where id = $2
-`
-
-func (q *Queries) CallbackPinged(ctx context.Context, seconds float64, iD string) error {
-	_, err := q.db.Exec(ctx, callbackPinged, seconds, iD)
-	return err
-}
-
 const callbackRelease = `-- name: CallbackRelease :exec
 update callbacks set claim = '', claimed_until = now() where id = $1 and claim = $2
 `
@@ -278,4 +269,16 @@ func (q *Queries) CallbackResume(ctx context.Context, id string) (Callback, erro
 		&i.CreatedAt,
 	)
 	return i, err
+}
+
+const callbackTakePing = `-- name: CallbackTakePing :execrows
+update callbacks set ping_at = now() + make_interval(secs => $1::float8) where id = $2 and ping_at <= now()
+`
+
+func (q *Queries) CallbackTakePing(ctx context.Context, seconds float64, iD string) (int64, error) {
+	result, err := q.db.Exec(ctx, callbackTakePing, seconds, iD)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
