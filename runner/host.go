@@ -32,6 +32,10 @@ func (w *worker) openStore(ctx context.Context) error {
 	}
 	root := filepath.Join(w.config.workDir(), member)
 	w.store = &checkout.Store{Exec: w.exec, State: filepath.Join(root, "state"), Member: member, Token: token}
+	if !w.agent.Sandbox && w.agent.SSH == nil {
+		// With no confinement to apply, a supervisor would only double the cost of each step of git.
+		w.store.Exec = checkout.Local(process.Environment([]string{"PATH", "HOME", "XDG_CONFIG_HOME", "TMPDIR"}, w.agent.Env))
+	}
 	if err := os.MkdirAll(w.store.State, 0o700); err != nil {
 		return err
 	}

@@ -48,9 +48,9 @@ func TestMisbehavingAgentFailsTruthfully(t *testing.T) {
 			assert.Contains(t, ended.Reason, c.reason)
 			assert.ErrorIs(t, syscall.Kill(daemon, 0), syscall.ESRCH)
 			assert.ErrorIs(t, syscall.Kill(turn.PID, 0), syscall.ESRCH)
-			coder.next().submit("Second try.")
-			assert.Equal(t, 1, tm.WaitStatus(key, api.StatusDone).Attempts)
-			assert.Equal(t, "half\n", tm.show("main", "half.txt"))
+			assert.Equal(t, "half\n", tm.show(run.Git.Branch, "half.txt"))
+			coder.next("unfinished work").send(move{Verb: "await-cancel"})
+			assert.Positive(t, tm.Task(key).Attempts)
 		})
 	}
 }

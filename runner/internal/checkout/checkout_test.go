@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"context"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -48,11 +47,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) newStore() *Store {
 	root := f.t.TempDir()
-	return &Store{Root: root, State: filepath.Join(root, "state"), Member: "coder", Token: token, Exec: func(ctx context.Context, c Command) error {
-		cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, append(c.Env, "PATH="+os.Getenv("PATH")), c.Stdin, c.Stdout, c.Stderr
-		return cmd.Run()
-	}}
+	return &Store{Root: root, State: filepath.Join(root, "state"), Member: "coder", Token: token, Exec: Local([]string{"PATH=" + os.Getenv("PATH")})}
 }
 
 func (f *fixture) sh(dir, line string) string {

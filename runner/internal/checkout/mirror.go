@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -127,19 +125,9 @@ func (m *mirror) push(ctx context.Context, commit, branch string) error {
 }
 
 func (m *mirror) git(ctx context.Context, command Command, args ...string) (string, error) {
-	command.Args = append([]string{"--git-dir=.", "-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"}, args...)
-	return Exec(m.exec).output(ctx, "git "+args[0], command)
-}
-
-func (m *mirror) exec(ctx context.Context, command Command) error {
 	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", command.Args...)
-	cmd.Dir, cmd.Env = m.dir, m.env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
-	// With no terminal ssh cannot stop to ask, and SIGTERM lets git remove its lock files.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 5 * time.Second
-	return cmd.Run()
+	command.Dir, command.Args = m.dir, append([]string{"git", "--git-dir=.",
+		"-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"}, args...)
+	return Local(m.env).output(ctx, "git "+args[0], command)
 }

@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -22,22 +21,9 @@ import (
 	"time"
 )
 
-// Command is a program to run on the host that has the checkouts.
-type Command struct {
-	Args []string
-	// Dir confines the command as the agent of that directory is confined.
-	// It is empty for the runner's own housekeeping.
-	Dir            string
-	Env            []string
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-}
-
-// Exec runs a command with none of the runner's credentials, and fails unless it exits with 0.
-type Exec func(context.Context, Command) error
-
 // Store holds one member's checkouts.
 type Store struct {
+	// Exec reaches the agent's host, and passes on none of the runner's credentials.
 	Exec Exec
 	// Root is an absolute path on the agent's host.
 	Root string
@@ -171,31 +157,4 @@ func (s *Store) tryLock(name string) (unlock func(), freed <-chan struct{}) {
 		close(s.held[name])
 		delete(s.held, name)
 	}), nil
-}
-
-// output runs a command and returns what it printed, or an error with its complaint.
-func (e Exec) output(ctx context.Context, name string, command Command) (string, error) {
-	stdout, stderr := &head{limit: 16 << 20}, &head{limit: 4 << 10}
-	if command.Stdout == nil {
-		command.Stdout = stdout
-	}
-	command.Stderr = stderr
-	if err := e(ctx, command); err != nil {
-		if complaint := strings.TrimSpace(stderr.String()); complaint != "" {
-			return "", fmt.Errorf("%s: %s (%w)", name, complaint, err)
-		}
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return strings.TrimSuffix(stdout.String(), "\n"), nil
-}
-
-// head keeps the start of an output whose size the agent decides.
-type head struct {
-	strings.Builder
-	limit int
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	h.Builder.Write(p[:min(len(p), max(h.limit-h.Len(), 0))])
-	return len(p), nil
 }

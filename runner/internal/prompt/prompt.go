@@ -83,10 +83,11 @@ func (b Brief) Reviews() []api.Review {
 	return unseen[max(len(unseen)-8, 0):]
 }
 
-// Rejected reports whether the latest verdict sent the task back.
+// Rejected reports whether the latest submission was sent back.
 func (b Brief) Rejected() bool {
-	reviews := b.Task.Reviews
-	return len(reviews) > 0 && reviews[len(reviews)-1].Verdict == api.Reject
+	return slices.ContainsFunc(b.Task.Reviews, func(review api.Review) bool {
+		return review.Verdict == api.Reject && review.Revision == b.Task.Revision
+	})
 }
 
 // Verifying reports whether the task is back because all its children have closed.
