@@ -41,6 +41,9 @@ func (r *repository) MergeBase(ctx context.Context, a, b string) (string, error)
 	if saidNo(err) {
 		return "", nil
 	}
+	if err != nil && strings.Contains(err.Error(), "Not a valid commit name") {
+		return "", forge.ErrNoCommit
+	}
 	return base, err
 }
 

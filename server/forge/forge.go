@@ -30,7 +30,7 @@ type Repository interface {
 	Fetch(ctx context.Context) (map[string]string, error)
 	// Resolve expands a commit's possibly short name, or returns ErrNoCommit.
 	Resolve(ctx context.Context, commit string) (string, error)
-	// MergeBase returns the best common ancestor, or "" when there is none.
+	// MergeBase returns the best common ancestor, "" when there is none, or ErrNoCommit.
 	MergeBase(ctx context.Context, a, b string) (string, error)
 	// Diff returns at most limit bytes of the change between two commits. An
 	// empty from stands for the first parent of to.

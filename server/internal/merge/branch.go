@@ -62,10 +62,15 @@ func (p *pass) publish(ctx context.Context, m *request) error {
 	}
 	// Later runs start here, since the submitted branch is its owner's to move or delete.
 	return p.change(ctx, m, func(_ context.Context, _ *call.Tx, t *task.Task) error {
-		progress := *t.Progress
-		progress.Source, t.Progress = t.MR.Branch, &progress
+		startFrom(t, t.MR.Branch)
 		return nil
 	})
+}
+
+// startFrom names the branch from which the task's next runs begin; "" is the base.
+func startFrom(t *task.Task, branch string) {
+	progress := *t.Progress
+	progress.Source, t.Progress = branch, &progress
 }
 
 // keep saves commits that someone pushed to the task's branch before a submission replaces them.

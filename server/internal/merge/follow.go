@@ -2,10 +2,12 @@ package merge
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -19,7 +21,9 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 	if err := p.readPull(ctx, m); err != nil {
 		return err
 	}
-	if merged, err := p.recordIfMerged(ctx, m); err != nil || merged || m.Merging {
+	if merged, err := p.recordIfMerged(ctx, m); errors.Is(err, forge.ErrNoCommit) {
+		return p.closeLost(ctx, m)
+	} else if err != nil || merged || m.Merging {
 		return err
 	}
 	if m.pull.State == api.MRClosed {
@@ -52,22 +56,27 @@ func (p *pass) noteRevision(ctx context.Context, m *request) error {
 
 // recordIfMerged looks for the merge in the forge, whoever made it.
 func (p *pass) recordIfMerged(ctx context.Context, m *request) (bool, error) {
-	revision := &m.state.Revision
-	merged, commit := m.pull.State == api.MRMerged, m.pull.MergeCommit
-	for _, candidate := range slices.Concat(revision.Commits, []string{m.MR.Head}) {
-		if merged {
-			break
-		}
-		var err error
-		if merged, err = contains(ctx, p.remote, p.base(), candidate); err != nil {
+	if m.pull.State == api.MRMerged {
+		return true, p.recordMerged(ctx, m, m.pull.MergeCommit)
+	}
+	for _, commit := range slices.Concat(m.state.Revision.Commits, []string{m.MR.Head}) {
+		switch merged, err := contains(ctx, p.remote, p.base(), commit); {
+		case merged:
+			return true, p.recordMerged(ctx, m, commit)
+		case errors.Is(err, forge.ErrNoCommit) && commit != m.MR.Head: // another server made it, and it did not land
+		case err != nil:
 			return false, err
 		}
-		commit = candidate
 	}
-	if !merged {
-		return false, nil
-	}
-	return true, p.recordMerged(ctx, m, commit)
+	return false, nil
+}
+
+// closeLost gives up on a head whose branches were deleted before this mirror had it.
+func (p *pass) closeLost(ctx context.Context, m *request) error {
+	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+		startFrom(t, "")
+		return p.reviews.Closed(ctx, tx, t, "The submitted commit "+t.MR.Head+" is no longer in the repository. Push the work again.")
+	})
 }
 
 func (p *pass) recordMerged(ctx context.Context, m *request, commit string) error {

@@ -48,7 +48,7 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 		if err != nil {
 			return err
 		}
-		if !review.Accepted(t) || tested(policy) && !current {
+		if !review.Accepted(t) || paused(tx.Roster, t.Project) || tested(policy) && !current {
 			p.next = m.Key
 			return errChanged
 		}

@@ -21,6 +21,10 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 		return cmp.Or(cmp.Compare(p.rank(a), p.rank(b)), acceptedAt(a).Compare(acceptedAt(b)))
 	})
 	for i, m := range queue {
+		if !m.Merging && paused(p.roster, p.project) {
+			p.hold(ctx, queue[i:], "Merging is paused.")
+			return
+		}
 		if !m.inLine {
 			p.next = m.Key // one that was accepted just before it may be missing from this queue
 			return
@@ -35,13 +39,19 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			p.attend(ctx, m, p.step)
 		}
 		if m.Merging || p.hasTurn(m) && p.queued(m) {
-			p.waitBehind(ctx, m, queue[i+1:])
+			if !m.Merging || m.state.Fault != "" { // else it is a matter of moments
+				p.hold(ctx, queue[i+1:], "Waits in the merge queue behind "+m.Key+".")
+			}
 			return
 		}
 		if p.next != "" {
 			return
 		}
 	}
+}
+
+func paused(roster *call.Roster, project string) bool {
+	return roster.Paused || roster.Projects[project].Paused
 }
 
 func (p *pass) queued(m *request) bool {
@@ -86,12 +96,9 @@ func (p *pass) step(ctx context.Context, m *request) error {
 	})
 }
 
-func (p *pass) waitBehind(ctx context.Context, first *request, others []*request) {
-	if first.Merging && first.state.Fault == "" {
-		return // it is a matter of moments
-	}
-	wait := "Waits in the merge queue behind " + first.Key + "."
-	for _, m := range others {
+// hold says on each request why it waits.
+func (p *pass) hold(ctx context.Context, requests []*request, wait string) {
+	for _, m := range requests {
 		if revision := &m.state.Revision; !m.failed && !revision.Stuck && revision.Wait != wait {
 			revision.Wait = wait
 			p.attend(ctx, m, p.show)

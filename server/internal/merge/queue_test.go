@@ -162,3 +162,15 @@ func TestAWorkingCopyWaitsForItsOwnersChanges(t *testing.T) {
 	require.Equal(t, "from the agent", mine.Read("a"))
 	require.Empty(t, mine.Git("status", "--short"))
 }
+
+func TestAPauseHoldsTheQueue(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{}, pollEvery(quickly))
+	key := tm.change(files{"a": "a"})
+	servertest.Do(t, tm.Owner, api.BoardUpdate, api.BoardUpdateInput{Paused: api.Set(true)})
+	tm.judge(key, api.Approve)
+	tm.waitFor(key, "paused")
+	require.False(t, tm.onMain("a"))
+	servertest.Do(t, tm.Owner, api.BoardUpdate, api.BoardUpdateInput{Paused: api.Set(false)})
+	tm.WaitStatus(key, api.StatusDone)
+}

@@ -48,7 +48,7 @@ func (r *Rules) diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 			return err
 		}
 		if m.MR == nil {
-			return api.Errorf(api.CodeNotFound, "%s has no merge request; its result is in task.get", m.Key)
+			return nil
 		}
 		if repo, err = repoOf(tx.Roster, tx.Actor, m.Project); err != nil || in.Since == "" {
 			return err
@@ -60,6 +60,9 @@ func (r *Rules) diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 	})
 	if err != nil {
 		return diff, err
+	}
+	if m.MR == nil {
+		return r.reviews.Documents.Diff(ctx, c, in)
 	}
 	diff = api.Diff{Base: m.MR.Base, Head: m.MR.Head, Revision: m.Revision}
 	remote, err := r.open(repo)

@@ -175,3 +175,16 @@ func TestCIOnAPlainRemoteCallsAPerson(t *testing.T) {
 	require.Len(t, tm.Events(api.EventAskCreated), 1)
 	require.False(t, tm.onMain("a"))
 }
+
+func TestWorkThatHasVanishedReturnsToItsAuthor(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{})
+	key := tm.change(files{"a": "a"})
+	tm.published(key)
+	tm.Stop()
+	tm.work.Git("push", "--prune", tm.work.URL, "refs/none/*:refs/heads/teamboard/*")
+	require.NoError(t, os.RemoveAll(filepath.Join(tm.Config.DataDir, "mirrors")))
+	tm.Restart()
+	require.Contains(t, lastReview(tm.WaitStatus(key, api.StatusRejected)).Comment, "no longer in the repository")
+	require.Equal(t, "main", tm.take(key).Git.Start)
+}

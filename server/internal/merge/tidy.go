@@ -53,17 +53,16 @@ func (p *pass) closePull(ctx context.Context, m *request) (err error) {
 
 // deleteMerged deletes those of the task's branches that hold nothing but merged commits.
 func (p *pass) deleteMerged(ctx context.Context, m *request) error {
-	_, err := p.remote.Resolve(ctx, m.MR.Head)
-	hasHead, gone := err == nil, map[string]string{}
+	gone := map[string]string{}
 	for branch, tip := range p.tips {
 		if !ownedBy(m, branch) || branch == p.repo.BaseBranch {
 			continue
 		}
 		merged, err := contains(ctx, p.remote, p.base(), tip)
-		if err == nil && !merged && hasHead {
+		if err == nil && !merged {
 			merged, err = contains(ctx, p.remote, m.MR.Head, tip)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, forge.ErrNoCommit) {
 			return err
 		}
 		if merged {
@@ -71,7 +70,7 @@ func (p *pass) deleteMerged(ctx context.Context, m *request) error {
 		}
 	}
 	// A branch that is protected, or has just moved, may stay.
-	err = p.remote.Delete(ctx, gone)
+	err := p.remote.Delete(ctx, gone)
 	if _, refused := errors.AsType[*forge.Refusal](err); refused {
 		return nil
 	}
