@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,6 +63,7 @@ func (d *doctor) examine(ctx context.Context, w *worker) {
 	if !connected {
 		// The rest can still be tried, in a directory that belongs to no member.
 		w.me.Store(&api.Member{Name: "_doctor"})
+		defer func() { _ = os.RemoveAll(filepath.Join(w.config.workDir(), "_doctor")) }()
 	}
 	if !d.check("work directory", w.openStore(ctx), "Check work_dir, git_token_env and the ssh settings, and that git is installed where the agent runs.") {
 		return

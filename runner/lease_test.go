@@ -40,7 +40,7 @@ func TestAnotherContinuesFromAKilledRunnersRef(t *testing.T) {
 	tm.start()
 	turn = second.next("unfinished work of an earlier run")
 	assert.Equal(t, api.EndExpired, tm.ended(run.ID).EndReason)
-	servertest.Refused(t, api.CodeLeaseLost, client.New(tm.URL(), token), api.TaskSubmit, api.TaskSubmitInput{RunWrite: api.RunWrite{Run: run.ID}, Result: "Late."})
+	_ = servertest.Refused(t, api.CodeLeaseLost, client.New(tm.URL(), token), api.TaskSubmit, api.TaskSubmitInput{RunWrite: api.RunWrite{Run: run.ID}, Result: "Late."})
 	turn.write("rest.txt", "rest\n")
 	turn.submit("Finished.")
 	tm.WaitStatus(key, api.StatusDone)

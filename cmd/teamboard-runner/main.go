@@ -34,6 +34,9 @@ func newCommand() *cobra.Command {
 			if err := envflag.Apply(cmd.Root().PersistentFlags()); err != nil {
 				return err
 			}
+			if cmd.Name() == "sweep" && options.file == "" {
+				args = []string{"true"} // it starts no agent, so none need be named
+			}
 			config, err := options.config(args)
 			if err != nil {
 				return envflag.Usagef("%w", err)

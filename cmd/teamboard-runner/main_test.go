@@ -26,7 +26,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		"--access root -- sh":             {envflag.ExitUsage, "access"},
 		"--config " + file + " --slots 2": {envflag.ExitUsage, "--slots goes in the file"},
 		"--config " + file:                {envflag.ExitFailure, "set ABSENT_TOKEN"},
-		"sweep -- sh":                     {envflag.ExitFailure, "set TEAMBOARD_TOKEN"},
+		"sweep":                           {envflag.ExitFailure, "set TEAMBOARD_TOKEN"},
 	} {
 		var out strings.Builder
 		root := newCommand()
