@@ -12,7 +12,7 @@ const screens = [
   ["board", "/projects/SHOP", "Add the Export button"],
   ["inbox", "/inbox", "Which one does the shop charge in?"],
   ["review", `/tasks/${IN_REVIEW}/review`, "discountFor", { colorScheme: "dark" }],
-  ["chat", "/chat", "in the buyer's favour"],
+  ["chat", "/chat", "Waiting for you in the inbox"],
   ["team", "/team", "reviewer-scripted"],
   ["phone-ru", "/inbox", "Which one does the shop charge in?", { viewport: { width: 390, height: 800 }, locale: "ru-RU", deviceScaleFactor: 2 }],
 ];

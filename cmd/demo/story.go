@@ -8,12 +8,16 @@ import (
 	"uix.su/teamboard/api/client"
 )
 
-const request = "add CSV export of the catalogue"
+// What the owner says to the architect.
+const (
+	request = "add CSV export of the catalogue"
+	inquiry = "what waits for me?"
+)
 
 // playStory plays the owner's part until the board is in full swing: some work
 // merged, some under way, and a review, a question and a permission request waiting.
 func (b *board) playStory(ctx context.Context) error {
-	if _, err := api.ChatSend.Call(ctx, b, api.ChatSendInput{Project: project, Text: "@" + architect + " " + request}); err != nil {
+	if err := b.tellArchitect(ctx, request); err != nil {
 		return err
 	}
 	if err := b.await(ctx, func(tasks []api.Task) bool { return count(tasks, is(api.StatusDone)) >= 3 }); err != nil {
@@ -43,10 +47,19 @@ func (b *board) playStory(ctx context.Context) error {
 			return err
 		}
 	}
-	return b.await(ctx, func(tasks []api.Task) bool {
+	err := b.await(ctx, func(tasks []api.Task) bool {
 		asks, _ := api.AskList.Call(ctx, b, api.AskListInput{})
 		return len(asks.Items) >= 2 && count(tasks, awaitsOwner) > 0
 	})
+	if err != nil {
+		return err
+	}
+	return b.tellArchitect(ctx, inquiry)
+}
+
+func (b *board) tellArchitect(ctx context.Context, text string) error {
+	_, err := api.ChatSend.Call(ctx, b, api.ChatSendInput{Project: project, Text: "@" + architect + " " + text})
+	return err
 }
 
 func planned(title string, priority int, capability, label, acceptance string, after ...string) api.PlannedTask {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/scripted"
 )
 
@@ -20,7 +22,9 @@ const pace = 600 * time.Millisecond
 
 func plan(t *scripted.Turn) error {
 	_, messages, _ := strings.Cut(t.Prompt, "# Messages for you")
-	if !strings.Contains(messages, request) {
+	if strings.Contains(messages, inquiry) {
+		return report(t)
+	} else if !strings.Contains(messages, request) {
 		return chat(t)
 	}
 	think(t, "The export needs a writer, a button that uses it, and a page in the manual.")
@@ -31,6 +35,27 @@ func plan(t *scripted.Turn) error {
 	}})
 	t.Say("I split it into three tasks. SHOP-1 and SHOP-2 start now, and the button, SHOP-3, waits for the writer.")
 	return err
+}
+
+// report reads the board, and lists what only the owner can move.
+func report(t *scripted.Turn) error {
+	answer, err := t.Call("task_list", object{"project": project})
+	if err != nil {
+		return err
+	}
+	var tasks api.List[api.Task]
+	if err := json.NewDecoder(strings.NewReader(answer)).Decode(&tasks); err != nil {
+		return err
+	}
+	t.Say("Waiting for you in the inbox:\n")
+	for _, task := range tasks.Items {
+		for _, wait := range task.WaitingFor {
+			if need := map[api.WaitCode]string{api.WaitAsk: "an answer", api.WaitHumanReview: "a review"}[wait.Code]; need != "" {
+				t.Say(fmt.Sprintf("\n- %s %s: %s", task.Key, task.Title, need))
+			}
+		}
+	}
+	return nil
 }
 
 // chat answers whatever the script does not know.
