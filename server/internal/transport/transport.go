@@ -148,13 +148,15 @@ func (t *Transport) Serve(ctx context.Context, listener net.Listener) error {
 		ErrorLog:          slog.NewLogLogger(t.log.Handler(), slog.LevelWarn),
 	}
 	server.RegisterOnShutdown(unused.close)
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(pacedListener{listener, t.cfg.StallTimeout}) }()
-	var err error
+	var failure error
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		failure = server.Serve(pacedListener{listener, t.cfg.StallTimeout})
+	}()
 	select {
-	case err = <-failed:
+	case <-served:
 	case <-ctx.Done():
-		defer func() { <-failed }() // Only then is the address free.
 	}
 
 	t.drain()
@@ -162,10 +164,14 @@ func (t *Transport) Serve(ctx context.Context, listener net.Listener) error {
 	defer time.AfterFunc(drainTimeout, t.end).Stop()
 	if server.Shutdown(t.life) != nil {
 		t.log.Warn("stopped before every request had finished")
-		err = errors.Join(err, server.Close())
+		_ = server.Close()
 	}
 	t.sockets.wait()
-	return err
+	<-served // Only then is the address free.
+	if errors.Is(failure, http.ErrServerClosed) {
+		return nil
+	}
+	return failure
 }
 
 // unusedConns are open but have sent no request, like the spares that browsers
