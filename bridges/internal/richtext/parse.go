@@ -19,6 +19,8 @@ const (
 	// maxIndent keeps deeply nested lists and quotes readable on a phone.
 	maxIndent = 12
 	maxURL    = 500
+	// maxDelimiters bounds the parser's time, which grows with their square, so that one message cannot stall a bridge.
+	maxDelimiters = 4000
 )
 
 // The parser knows neither link definitions nor tables, since both can drop text.
@@ -35,6 +37,13 @@ var (
 // FromMarkdown renders Markdown. What a chat cannot format, such as HTML, stays as it was written.
 func FromMarkdown(source string) Text {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(source, "\uFFFD"))
+	delimiters := 0
+	for _, delimiter := range []string{"*", "_", "~", "[", ">"} {
+		delimiters += strings.Count(source, delimiter)
+	}
+	if delimiters > maxDelimiters {
+		return Plain(source)
+	}
 	r := renderer{source: []byte(source)}
 	r.blocks(markdown.Parse(text.NewReader(r.source)), "\n")
 	return r.out
