@@ -99,3 +99,28 @@ func TestCommandStep(t *testing.T) {
 		assert.Contains(t, run.Reason, reason)
 	}
 }
+
+func TestChangesThatFailTogetherKeepTheBaseGreen(t *testing.T) {
+	tm := newTeam(t, api.PolicyPatch{Checks: api.Set([]string{"test"})})
+	coder := tm.hire("coder", runner.Agent{})
+	tm.hireMachine(map[string]runner.Command{"test": {Run: []string{"sh", "-c", "if [ -e a ] && [ -e b ]; then echo a excludes b; exit 1; fi"}}})
+	first, second := tm.todo("Add a"), tm.todo("Add b")
+	tm.start()
+	for _, change := range [][2]string{{first, "a"}, {second, "b"}} {
+		turn := coder.next("Do " + change[0])
+		turn.write(change[1], "new")
+		turn.submit("Added.")
+		tm.WaitTask(change[0], func(task api.TaskDetail) bool { return len(task.Checks) == 1 && task.Checks[0].State == api.CheckPass })
+	}
+	tm.judge(first, api.Approve, "")
+	tm.WaitStatus(first, api.StatusDone)
+	tm.judge(second, api.Approve, "")
+
+	turn := coder.next(second+" was rejected", "a excludes b")
+	assert.Equal(t, "README.md\na", git(t, tm.remote, "ls-tree", "--name-only", "main"))
+	turn.shell("test -e a && mv b c")
+	turn.submit("Renamed.")
+	tm.judge(second, api.Approve, "")
+	tm.WaitStatus(second, api.StatusDone)
+	assert.Equal(t, "README.md\na\nc", git(t, tm.remote, "ls-tree", "--name-only", "main"))
+}
