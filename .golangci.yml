@@ -11,6 +11,9 @@ linters:
     presets: [std-error-handling]
     paths: [web/node_modules]
   settings:
+    errcheck:
+      # It returns the refusal that it has already asserted.
+      exclude-functions: [uix.su/teamboard/server/servertest.Refused]
     # A rule's allow list carves exceptions out of its deny list.
     depguard:
       rules:

@@ -36,6 +36,7 @@ type Task struct {
 	Capabilities []string     `json:"capabilities"`
 	Assignee     string       `json:"assignee,omitempty"`
 	Holder       string       `json:"holder,omitempty"`
+	LastHolder   string       `json:"last_holder,omitempty" doc:"Who took it most recently"`
 	Parent       string       `json:"parent,omitempty"`
 	DependsOn    []string     `json:"depends_on"`
 	NotBefore    *time.Time   `json:"not_before,omitempty"`

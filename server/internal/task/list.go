@@ -141,7 +141,7 @@ func Children(ctx context.Context, tx *call.Tx, t *Task) ([]api.Task, error) {
 // An empty list is sent as null, which costs nothing to decode.
 const cardColumns = `id, key, project, title, status, priority, nullif(labels, '{}'), nullif(capabilities, '{}'), assignee, holder,
 	parent, nullif(depends_on, '{}'), not_before, gated, draft, command, policy, attempts, nullif(waiting_for, '[]'), outcome,
-	revision, mr, version, created_by, created_at, updated_at`
+	revision, mr, version, last_holder, created_by, created_at, updated_at`
 
 func queryCards(ctx context.Context, tx *call.Tx, sql string, args ...any) (items []api.Task, ids []int64, err error) {
 	rows, err := tx.Query(ctx, sql, args...)
@@ -155,7 +155,7 @@ func queryCards(ctx context.Context, tx *call.Tx, sql string, args ...any) (item
 	targets := []any{
 		&id, &t.Key, &t.Project, &t.Title, (*string)(&t.Status), &t.Priority, &t.Labels, &t.Capabilities, &t.Assignee, &t.Holder,
 		&t.Parent, &t.DependsOn, &t.NotBefore, &t.Gated, &t.Draft, &t.Command, &t.Policy, &t.Attempts, &t.WaitingFor, &t.Outcome,
-		&t.Revision, &t.MR, &t.Version, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt,
+		&t.Revision, &t.MR, &t.Version, &t.LastHolder, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt,
 	}
 	for rows.Next() {
 		t = api.Task{}

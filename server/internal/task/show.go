@@ -28,7 +28,7 @@ func card(t *taskdb.Task) api.Task {
 		Capabilities: t.Capabilities, Assignee: t.Assignee, Holder: t.Holder, Parent: t.Parent, DependsOn: t.DependsOn,
 		NotBefore: t.NotBefore, Gated: t.Gated, Draft: t.Draft, Command: t.Command, Policy: t.Policy, Attempts: t.Attempts,
 		WaitingFor: t.WaitingFor, Outcome: t.Outcome, Revision: t.Revision, MR: t.MR, Version: t.Version,
-		CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+		LastHolder: t.LastHolder, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}
 }
 
