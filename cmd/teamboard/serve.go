@@ -105,13 +105,14 @@ func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot te
 		fmt.Fprintf(cmd.OutOrStdout(), "Open this link to create the owner. It works once:\n\n  %s\n\n", link)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return tracker.Run(ctx) })
+	// The bridge stops first, since it needs the tracker to record its last post and give up its lease.
+	trackerCtx, stopTracker := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return tracker.Run(trackerCtx) })
 	if bot.BotToken != "" {
-		group.Go(func() error {
-			runBesideServer(ctx, tracker, bot, config.Log)
-			return nil
-		})
+		runBesideServer(ctx, tracker, bot, config.Log)
 	}
+	<-ctx.Done()
+	stopTracker()
 	return group.Wait()
 }
 
