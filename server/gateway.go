@@ -36,6 +36,7 @@ type GatewayConfig struct {
 
 type gateway struct {
 	*transport.Transport
+	presence  *member.Presence
 	setupLink string
 }
 
@@ -43,7 +44,8 @@ func (s *Server) wireGateway(ctx context.Context) (err error) {
 	p, c := s.pipeline, s.config.GatewayConfig
 	p.Log = transport.WithRequestIDs(p.Log)
 	member.Register(p)
-	s.gateway.Transport, err = transport.New(p, member.NewPresence(p), transport.Config{
+	s.gateway.presence = member.NewPresence(p)
+	s.gateway.Transport, err = transport.New(p, s.gateway.presence, transport.Config{
 		RateLimit: c.RateLimit, MaxSockets: c.MaxSockets, MaxCalls: c.MaxCalls, StallTimeout: c.StallTimeout,
 		TrustedProxies: c.TrustedProxies, MetricsToken: c.MetricsToken, Web: web.Dist,
 	})

@@ -9,7 +9,6 @@ import (
 	"uix.su/teamboard/server/internal/bridge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback"
-	"uix.su/teamboard/server/internal/member"
 	"uix.su/teamboard/server/internal/overview"
 )
 
@@ -24,10 +23,9 @@ type ReachConfig struct {
 func (s *Server) wireReach(context.Context) error {
 	bridge.Register(s.pipeline)
 	overview.Register(s.pipeline)
-	presence := member.NewPresence(s.pipeline)
 	callback.Register(s.pipeline, callback.Config{
 		Networks: s.config.CallbackNetworks, Backoff: s.config.CallbackBackoff,
-		Seen: func(name string) { presence.Touch(name, call.HTTP) },
+		Seen: func(name string) { s.gateway.presence.Touch(name, call.HTTP) },
 	})
 	return nil
 }
