@@ -33,5 +33,11 @@ export default defineConfig({
       },
     },
   },
-  test: { include: ["src/**/*.test.{ts,tsx}"], environment: "jsdom", isolate: false, fileParallelism: false, testTimeout: 60_000 },
+  test: {
+    include: ["src/**/*.test.{ts,tsx}"],
+    environment: "jsdom",
+    isolate: false,
+    fileParallelism: false,
+    testTimeout: 60_000,
+  },
 });

@@ -19,17 +19,33 @@ const looks: Record<string, BrowserContextOptions> = {
 async function inspect(page: Page, name: string) {
   await expect(page.locator("h1")).toBeAttached();
   await settled(page);
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, animations: "disabled" });
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] }).analyze();
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, animations: "disabled" });
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect.soft(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)), name).toEqual([]);
-  const overflowing = await page.evaluate(() => [...document.querySelectorAll("html, main, main > [tabindex]")].some((box) => box.scrollWidth > box.clientWidth));
+  expect
+    .soft(
+      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      name,
+    )
+    .toEqual([]);
+  const overflowing = await page.evaluate(() =>
+    [...document.querySelectorAll("html, main, main > [tabindex]")].some((box) => box.scrollWidth > box.clientWidth),
+  );
   expect.soft(overflowing, `${name} scrolls sideways`).toBe(false);
 }
 
 test("empty screens are accessible, and say what to do next", async ({ browse, tolerated }) => {
   const page = await browse({ reducedMotion: "reduce" });
-  const screens = { "": "Create a project", inbox: "Nothing needs you", team: "No agents yet", insights: "Nothing to measure yet" };
+  const screens = {
+    "": "Create a project",
+    inbox: "Nothing needs you",
+    team: "No agents yet",
+    insights: "Nothing to measure yet",
+  };
   for (const [path, advice] of Object.entries(screens)) {
     await page.goto(`/${path}`);
     await expect(page.getByRole("heading", { name: advice })).toBeVisible();
@@ -47,7 +63,10 @@ test("empty screens are accessible, and say what to do next", async ({ browse, t
   await inspect(stranger, "empty-sign-in");
 });
 
-test("full screens are accessible and fit, on a desktop and a phone, in both themes and languages", async ({ server, browse }) => {
+test("full screens are accessible and fit, on a desktop and a phone, in both themes and languages", async ({
+  server,
+  browse,
+}) => {
   test.slow();
   const screens = await fillBoard(server);
   for (const [look, options] of Object.entries(looks)) {

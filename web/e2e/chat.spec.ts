@@ -38,7 +38,9 @@ test("hostile Markdown and names stay text", async ({ page, scene: { agent, proj
   const key = await task(markup, { description: text, labels: ["<b>bold</b>"] });
   await agent.call("chat.send", { task: key, text });
   await page.goto(`/tasks/${key}`);
-  await page.locator("input[type=file]").setInputFiles({ name: `${markup} отчёт #1?.html`, mimeType: "text/html", buffer: Buffer.from(text) });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: `${markup} отчёт #1?.html`, mimeType: "text/html", buffer: Buffer.from(text) });
   await button(page, "Send").click();
 
   await expect(page.getByRole("article", { name: "owner" })).toContainText(`${markup} отчёт #1?.html`);
@@ -49,7 +51,12 @@ test("hostile Markdown and names stay text", async ({ page, scene: { agent, proj
   await expect(column(page, "To do")).toContainText(markup);
 });
 
-test("a restart of the server shows a banner, keeps the draft and catches up", async ({ page, server, scene, tolerated }) => {
+test("a restart of the server shows a banner, keeps the draft and catches up", async ({
+  page,
+  server,
+  scene,
+  tolerated,
+}) => {
   tolerated.push(/WebSocket|net::ERR|503/);
   const task = await scene.task("Steady");
   await page.goto(`/tasks/${task}`);

@@ -26,7 +26,9 @@ type Session = NonNullable<BrowserContextOptions["storageState"]>;
 export async function signIn(server: Server, member: string): Promise<Session> {
   const { url } = await server.owner.call("member.login_link", { member });
   const http = await request.newContext({ extraHTTPHeaders: { Origin: server.url } });
-  await expect(await http.post(`${server.url}/auth/welcome`, { data: { code: new URL(url).hash.slice(1), password } })).toBeOK();
+  await expect(
+    await http.post(`${server.url}/auth/welcome`, { data: { code: new URL(url).hash.slice(1), password } }),
+  ).toBeOK();
   return http.storageState();
 }
 
@@ -82,9 +84,18 @@ export const test = base.extend<Fixtures, { board: string; server: Server; sessi
     const pages: Page[] = [];
     await provide(async (options) => {
       const page = await browser.newPage({ baseURL, storageState, ...options });
-      page.on("console", (message) => message.type() === "error" && errors.push(`${message.text()} at ${message.location().url}`));
+      page.on(
+        "console",
+        (message) => message.type() === "error" && errors.push(`${message.text()} at ${message.location().url}`),
+      );
       page.on("pageerror", (error) => errors.push(error.message));
-      page.on("request", (sent) => sent.url().startsWith("http") && new URL(sent.url()).hostname !== "127.0.0.1" && errors.push(`Loaded ${sent.url()}`));
+      page.on(
+        "request",
+        (sent) =>
+          sent.url().startsWith("http") &&
+          new URL(sent.url()).hostname !== "127.0.0.1" &&
+          errors.push(`Loaded ${sent.url()}`),
+      );
       watchRequests(page);
       pages.push(page);
       return page;
@@ -99,14 +110,17 @@ export const test = base.extend<Fixtures, { board: string; server: Server; sessi
     const project = `P${++scenes}`;
     await owner.call("project.create", { key: project, name: `Project ${scenes}` });
     const agent = await owner.add(`agent-${scenes}`, { projects: [project] });
-    const task: Scene["task"] = async (title, fields) => (await owner.call("task.create", { project, title, status: "todo", ...fields })).key;
+    const task: Scene["task"] = async (title, fields) =>
+      (await owner.call("task.create", { project, title, status: "todo", ...fields })).key;
     await provide({ project, owner, agent, task });
   },
 });
 
 export const column = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
-export const button = (scope: Pick<Page, "getByRole">, name: string) => scope.getByRole("button", { name, exact: true });
-export const textbox = (scope: Pick<Page, "getByRole">, name: string) => scope.getByRole("textbox", { name, exact: true });
+export const button = (scope: Pick<Page, "getByRole">, name: string) =>
+  scope.getByRole("button", { name, exact: true });
+export const textbox = (scope: Pick<Page, "getByRole">, name: string) =>
+  scope.getByRole("textbox", { name, exact: true });
 
 export async function pick(scope: Pick<Page, "getByRole">, picker: string, option: string) {
   const trigger = scope.getByRole("button", { name: new RegExp(`^${picker}`) });

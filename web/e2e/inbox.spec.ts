@@ -2,10 +2,21 @@ import { button, expect, test, textbox } from "./fixtures";
 
 test.use({ board: "inbox" });
 
-test("each thing that needs the owner is answered in place", async ({ page, scene: { agent, owner, project, task } }) => {
+test("each thing that needs the owner is answered in place", async ({
+  page,
+  scene: { agent, owner, project, task },
+}) => {
   await page.goto("/inbox");
-  const question = await agent.call("ask.create", { run: await agent.take(await task("Paint")), text: "Which colour?", options: ["Blue", "Green"] });
-  const permission = await agent.call("ask.create", { run: await agent.take(await task("Clean")), kind: "permission", text: "```sh\nrm -r *build*\n```" });
+  const question = await agent.call("ask.create", {
+    run: await agent.take(await task("Paint")),
+    text: "Which colour?",
+    options: ["Blue", "Green"],
+  });
+  const permission = await agent.call("ask.create", {
+    run: await agent.take(await task("Clean")),
+    kind: "permission",
+    text: "```sh\nrm -r *build*\n```",
+  });
   const gated = await task("Big plan", { gated: true });
   const run = await agent.take(gated);
   await agent.call("task.plan", { run, project, parent: gated, tasks: [{ ref: "a", title: "First step" }] });

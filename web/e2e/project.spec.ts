@@ -2,7 +2,9 @@ import { button, expect, test, textbox } from "./fixtures";
 
 test("files upload, show, and keep their versions", async ({ page, scene }) => {
   await page.goto(`/projects/${scene.project}/files`);
-  await page.locator("input[type=file]").setInputFiles({ name: "План <b>.md", mimeType: "text/markdown", buffer: Buffer.from("# First") });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "План <b>.md", mimeType: "text/markdown", buffer: Buffer.from("# First") });
   await page.getByRole("link", { name: "План <b>.md" }).click();
   await expect(page.getByRole("heading", { name: "First" })).toBeVisible();
   await button(page, "Edit").click();
@@ -13,7 +15,10 @@ test("files upload, show, and keep their versions", async ({ page, scene }) => {
   await expect(page.getByRole("heading", { name: "First" })).toBeVisible();
 });
 
-test("a project's policy and budget are saved, and tasks go in and out", async ({ page, scene: { owner, project } }) => {
+test("a project's policy and budget are saved, and tasks go in and out", async ({
+  page,
+  scene: { owner, project },
+}) => {
   await page.goto(`/projects/${project}/settings`);
   await page.getByRole("radio", { name: "An agent reviews and it merges" }).check();
   await button(page.getByRole("region", { name: "Review policy" }), "Save").click();
@@ -23,7 +28,9 @@ test("a project's policy and budget are saved, and tasks go in and out", async (
     .poll(() => owner.call("project.get", { project }))
     .toMatchObject({ policy: { human_approvals: 0, agent_approvals: 1 }, daily_budget: { cost_usd: 2.5 } });
 
-  await page.locator("input[type=file]").setInputFiles({ name: "tasks.csv", mimeType: "text/csv", buffer: Buffer.from("Title,Mood\nBuy paint,good\n") });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "tasks.csv", mimeType: "text/csv", buffer: Buffer.from("Title,Mood\nBuy paint,good\n") });
   await expect(page.getByText("Columns left out: Mood")).toBeVisible();
   await button(page, "Import").click();
   await expect(page.getByText("1 task imported")).toBeVisible();
@@ -58,25 +65,6 @@ test("insights count finished work and its cost", async ({ page, scene: { agent,
   await expect(page.getByRole("row", { name: agent.name }).getByRole("cell").first()).toHaveText("1");
 });
 
-test("settings make and revoke a token, and switch theme and language", async ({ page, scene }) => {
-  await page.goto("/settings");
-  await button(page, "New token").click();
-  await textbox(page, "What it is for").fill("Kitchen speaker");
-  await page.getByRole("checkbox", { name: "Delegate" }).check();
-  await button(page, "Create token").click();
-  await button(page, "Done").click();
-  const labels = async () => (await scene.owner.call("token.list", { member: "owner" })).items.filter((token) => token.delegate).map((token) => token.label);
-  expect(await labels()).toEqual(["Kitchen speaker"]);
-  await button(page, "Revoke Kitchen speaker").click();
-  await button(page, "Revoke").click();
-  await expect.poll(labels).toEqual([]);
-
-  await button(page, "Dark").click();
-  await button(page, "Русский").click();
-  await expect(page.getByRole("heading", { name: "Настройки" })).toBeVisible();
-  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
-});
-
 test("the first load is at most 250 KB of compressed JavaScript", async ({ browse, scene }) => {
   await scene.task("Something");
   // Russian is the heavier language, since it adds a dictionary.
@@ -84,7 +72,9 @@ test("the first load is at most 250 KB of compressed JavaScript", async ({ brows
   await page.goto(`/projects/${scene.project}`);
   await expect(page.getByRole("article", { name: "Something" })).toBeVisible();
   const sizes = await page.evaluate(() =>
-    (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter((entry) => entry.name.endsWith(".js")).map((entry) => entry.encodedBodySize),
+    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+      .filter((entry) => entry.name.endsWith(".js"))
+      .map((entry) => entry.encodedBodySize),
   );
   const total = sizes.reduce((sum, size) => sum + size, 0);
   console.log(`First load: ${total} bytes of JavaScript`);

@@ -55,7 +55,9 @@ export class Server {
     // Under root, PostgreSQL runs as another user, who must reach the folder.
     chmodSync(this.folder, 0o755);
     const flags = ["--listen", new URL(this.url).host, "--data", join(this.folder, "data"), "--rate-limit", "0"];
-    const child = spawn(this.program, ["serve", ...flags], { env: { ...process.env, TEAMBOARD_OWNER_TOKEN: this.token } });
+    const child = spawn(this.program, ["serve", ...flags, "--callback-allow", "127.0.0.0/8"], {
+      env: { ...process.env, TEAMBOARD_OWNER_TOKEN: this.token },
+    });
     this.child = child;
     let output = "";
     child.stderr.on("data", (chunk) => (output += String(chunk)));

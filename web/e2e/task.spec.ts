@@ -37,7 +37,10 @@ test("a line comment reaches the author, and the mended revision merges", async 
   const repository = new Repository(server.folder, { "README.md": "Hello\n" });
   await scene.owner.call("project.update", { project: scene.project, repo: { url: repository.url } });
   const task = await scene.task("Greet");
-  await repository.submit(scene.agent, task, "Greets", { "main.go": 'package main\n\nconst greeting = "helo"\n', "заметки.txt": "ok\n" });
+  await repository.submit(scene.agent, task, "Greets", {
+    "main.go": 'package main\n\nconst greeting = "helo"\n',
+    "заметки.txt": "ok\n",
+  });
 
   await page.goto(`/tasks/${task}/review`);
   const file = page.getByRole("region", { name: "main.go" });
@@ -47,7 +50,9 @@ test("a line comment reaches the author, and the mended revision merges", async 
   await textbox(page, "Your comment on line 3").fill("Two l's");
   await button(page, "Request changes").click();
   await expect(button(page, "Status: Rework")).toBeVisible();
-  expect((await scene.agent.call("task.get", { task })).reviews[0]?.lines).toEqual([{ path: "main.go", line: 3, text: "Two l's" }]);
+  expect((await scene.agent.call("task.get", { task })).reviews[0]?.lines).toEqual([
+    { path: "main.go", line: 3, text: "Two l's" },
+  ]);
 
   await page.goto(`/tasks/${task}/review`);
   await expect(file).toContainText("helo");

@@ -9,7 +9,9 @@ test("a new architect gets a command, turns green, and becomes the responder", a
   await dialog.getByLabel("Agent program").selectOption("claude");
   await button(dialog, "Add agent").click();
   const command = await dialog.getByRole("group", { name: "Runner command" }).innerText();
-  const token = /^TEAMBOARD_URL=\S+ TEAMBOARD_TOKEN=(\S+) teamboard-runner --preset claude --role architect/.exec(command)?.[1] ?? "";
+  const token =
+    /^TEAMBOARD_URL=\S+ TEAMBOARD_TOKEN=(\S+) teamboard-runner --preset claude --role architect/.exec(command)?.[1] ??
+    "";
   await expect(dialog).toContainText("Waiting for architect");
   expect(await new Client(server.url, "architect", token).call("member.me", {})).toMatchObject({ level: "manager" });
   await expect(dialog).toContainText("architect is connected");
@@ -21,8 +23,22 @@ test("a transcript grows live, and its run is steered and stopped", async ({ pag
   const run = await agent.take(await task("Think"));
   await page.goto(`/runs/${run}`);
   await expect(page.getByText("No steps recorded")).toBeVisible();
-  await agent.call("run.append", { run, index: 0, entries: [{ kind: "tool", id: "1", text: "ls" }, { kind: "text", text: "Nearly " }] });
-  await agent.call("run.append", { run, index: 2, entries: [{ kind: "text", text: "there" }, { kind: "tool", id: "1", status: "completed", output: "go.mod" }] });
+  await agent.call("run.append", {
+    run,
+    index: 0,
+    entries: [
+      { kind: "tool", id: "1", text: "ls" },
+      { kind: "text", text: "Nearly " },
+    ],
+  });
+  await agent.call("run.append", {
+    run,
+    index: 2,
+    entries: [
+      { kind: "text", text: "there" },
+      { kind: "tool", id: "1", status: "completed", output: "go.mod" },
+    ],
+  });
   await expect(page.getByRole("log")).toContainText("Nearly there");
   await expect(page.getByText("go.mod")).toBeHidden();
   await button(page, "Completed ls").click();
@@ -32,7 +48,10 @@ test("a transcript grows live, and its run is steered and stopped", async ({ pag
   await textbox(page, "Message").fill("Use the library");
   await button(page, "Send").click();
   await expect(page.getByRole("dialog")).toBeHidden();
-  expect((await agent.call("chat.unread", { run })).messages[0]?.data).toMatchObject({ steer: run, text: "Use the library" });
+  expect((await agent.call("chat.unread", { run })).messages[0]?.data).toMatchObject({
+    steer: run,
+    text: "Use the library",
+  });
   await button(page, "Stop").click();
   await button(page.getByRole("dialog"), "Stop").click();
   await expect(page.getByText("Stopped", { exact: true })).toBeVisible();

@@ -20,82 +20,84 @@ const tasks = {
   component: lazyRouteComponent(() => import("./board/tasks-page"), "TasksPage"),
 };
 
-const routeTree = root.addChildren([
+const welcome = createRoute({
+  getParentRoute: () => root,
+  path: "/welcome",
+  component: lazyRouteComponent(() => import("./auth/welcome"), "Welcome"),
+});
+
+// Made apart from the tree: inside addChildren, their parameters would be inferred as any.
+const pages = [
+  createRoute({ getParentRoute, path: "/", component: Home }),
+  createRoute({ getParentRoute, path: "$", component: NotFound }),
   createRoute({
-    getParentRoute: () => root,
-    path: "/welcome",
-    component: lazyRouteComponent(() => import("./auth/welcome"), "Welcome"),
+    getParentRoute,
+    path: "/inbox",
+    component: lazyRouteComponent(() => import("./inbox/inbox-page"), "InboxPage"),
   }),
-  signedIn.addChildren([
-    createRoute({ getParentRoute, path: "/", component: Home }),
-    createRoute({ getParentRoute, path: "$", component: NotFound }),
-    createRoute({
-      getParentRoute,
-      path: "/inbox",
-      component: lazyRouteComponent(() => import("./inbox/inbox-page"), "InboxPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/chat",
-      validateSearch: parameters("project", "show", "at"),
-      component: lazyRouteComponent(() => import("./chat/chat-page"), "ChatPage"),
-    }),
-    createRoute({ getParentRoute, path: "/tasks", ...tasks }),
-    createRoute({
-      getParentRoute,
-      path: "/tasks/$task",
-      component: lazyRouteComponent(() => import("./task/task-page"), "TaskPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/tasks/$task/review",
-      component: lazyRouteComponent(() => import("./review/review-page"), "ReviewPage"),
-    }),
-    createRoute({ getParentRoute, path: "/projects/$project", ...tasks }),
-    createRoute({
-      getParentRoute,
-      path: "/projects/$project/files",
-      validateSearch: parameters("path"),
-      component: lazyRouteComponent(() => import("./files/files-page"), "FilesPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/projects/$project/settings",
-      component: lazyRouteComponent(() => import("./project/project-settings"), "ProjectSettings"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/team",
-      component: lazyRouteComponent(() => import("./team/team-page"), "TeamPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/team/$member",
-      component: lazyRouteComponent(() => import("./team/member-page"), "MemberPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/runs/$run",
-      component: lazyRouteComponent(() => import("./team/run-page"), "RunPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/workflows",
-      component: lazyRouteComponent(() => import("./workflows/workflows-page"), "WorkflowsPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/insights",
-      validateSearch: parameters("project", "days"),
-      component: lazyRouteComponent(() => import("./insights/insights-page"), "InsightsPage"),
-    }),
-    createRoute({
-      getParentRoute,
-      path: "/settings",
-      component: lazyRouteComponent(() => import("./settings/settings-page"), "SettingsPage"),
-    }),
-  ]),
-]);
+  createRoute({
+    getParentRoute,
+    path: "/chat",
+    validateSearch: parameters("project", "show", "at"),
+    component: lazyRouteComponent(() => import("./chat/chat-page"), "ChatPage"),
+  }),
+  createRoute({ getParentRoute, path: "/tasks", ...tasks }),
+  createRoute({
+    getParentRoute,
+    path: "/tasks/$task",
+    component: lazyRouteComponent(() => import("./task/task-page"), "TaskPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/tasks/$task/review",
+    component: lazyRouteComponent(() => import("./review/review-page"), "ReviewPage"),
+  }),
+  createRoute({ getParentRoute, path: "/projects/$project", ...tasks }),
+  createRoute({
+    getParentRoute,
+    path: "/projects/$project/files",
+    validateSearch: parameters("path"),
+    component: lazyRouteComponent(() => import("./files/files-page"), "FilesPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/projects/$project/settings",
+    component: lazyRouteComponent(() => import("./project/project-settings"), "ProjectSettings"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/team",
+    component: lazyRouteComponent(() => import("./team/team-page"), "TeamPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/team/$member",
+    component: lazyRouteComponent(() => import("./team/member-page"), "MemberPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/runs/$run",
+    component: lazyRouteComponent(() => import("./team/run-page"), "RunPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/workflows",
+    component: lazyRouteComponent(() => import("./workflows/workflows-page"), "WorkflowsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/insights",
+    validateSearch: parameters("project", "days"),
+    component: lazyRouteComponent(() => import("./insights/insights-page"), "InsightsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings",
+    component: lazyRouteComponent(() => import("./settings/settings-page"), "SettingsPage"),
+  }),
+] as const;
+
+const routeTree = root.addChildren([welcome, signedIn.addChildren(pages)]);
 
 export const router = createRouter({
   routeTree,

@@ -11,7 +11,7 @@ import { complain } from "@/ui/toast";
 import { VirtualList } from "@/ui/virtual";
 import { dropTargetForElements } from "@atlaskit/pragmatic-drag-and-drop/element/adapter";
 import { clsx } from "clsx";
-import { Plus } from "lucide-react";
+import { Plus, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Card } from "./card";
 import { QuickAdd } from "./quick-add";
@@ -63,7 +63,12 @@ function Column({ status, filter, count }: { status: Status; filter: Filter; cou
         <h2 className="font-medium">{name}</h2>
         <span className="mr-auto text-muted tabular-nums">{count !== undefined && count >= 1000 ? "999+" : count}</span>
         {fresh && mayAdd && filter.project && (
-          <Button icon={Plus} label={t("Add to {column}", { column: name })} onClick={() => setAdding(true)} />
+          <Button
+            icon={adding ? X : Plus}
+            aria-expanded={adding}
+            label={t("Add to {column}", { column: name })}
+            onClick={() => setAdding(!adding)}
+          />
         )}
       </div>
       {adding && fresh && filter.project && (

@@ -44,7 +44,7 @@ export const Card = memo(function Card({ task }: { task: Task }) {
             <Avatar name={task.holder} />
           </span>
         ) : (
-          <AssigneePicker task={task} look="icon" />
+          (task.assignee || !task.revision) && <AssigneePicker task={task} look="icon" />
         )}
       </div>
       <TaskCover task={task} className="line-clamp-3 wrap-anywhere" />

@@ -35,7 +35,6 @@ export function QuickAdd({ project, status, label, onClose }: Props) {
         maxLength={300}
         value={title}
         onChange={(event) => setTitle(event.target.value)}
-        onBlur={() => title || onClose()}
         onKeyDown={(event) => {
           if (event.key === "Enter" && !event.nativeEvent.isComposing) add();
           if (event.key === "Escape") onClose();

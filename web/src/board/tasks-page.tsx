@@ -33,7 +33,9 @@ function Tasks({ project }: { project?: Project }) {
   useEffect(() => void (key && lastProject.set(key)), [key]);
 
   const list = search.view === "list";
-  const shown = statuses.filter((status) => (search.status ? [status, "any"].includes(search.status) : !isClosed({ status })));
+  const shown = statuses.filter((status) =>
+    search.status ? [status, "any"].includes(search.status) : !isClosed({ status }),
+  );
   const filter: Input<"task.count"> = {
     project: key,
     q: useSettled(search.q),

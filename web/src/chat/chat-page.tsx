@@ -101,7 +101,7 @@ export function ChatPage() {
           </Button>
         )}
         <Composer
-          project={project?.key}
+          project={search.project}
           placeholder={project ? t("Write to {project}…", { project: project.name }) : t("Write to the team…")}
           replyTo={replyTo}
           onCancelReply={stopReplying}

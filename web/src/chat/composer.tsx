@@ -24,9 +24,10 @@ interface Props {
   onSent: () => unknown;
   /** Tells apart several composers for one room. */
   draft?: string;
+  autoFocus?: boolean;
 }
 
-export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, draft, ...room }: Props) {
+export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, draft, autoFocus, ...room }: Props) {
   const { project, task } = replyTo ?? room;
   const place = `chat.${draft ?? room.task ?? room.project ?? ""}`;
   const [text, setText] = useDraft(place);
@@ -42,9 +43,14 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, 
   );
   const teamResponder = useRead("board.get", {}).data?.responder;
   const responder = useProject(project)?.responder;
-  const wakes = whoWakes(text, { team, repliedTo: replyTo?.actor, holder, responder: project ? responder : teamResponder });
+  const wakes = whoWakes(text, {
+    team,
+    repliedTo: replyTo?.actor,
+    holder,
+    responder: project ? responder : teamResponder,
+  });
   const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy;
-  useEffect(() => void (replyTo && onCancelReply && field.current?.focus()), [replyTo, onCancelReply]);
+  useEffect(() => void (onCancelReply && replyTo && field.current?.focus()), [replyTo, onCancelReply]);
 
   async function send() {
     if (!ready || sending) return;
@@ -81,6 +87,7 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, 
       )}
       <textarea
         ref={field}
+        autoFocus={autoFocus}
         aria-label={t("Message")}
         aria-keyshortcuts="m"
         {...mentions.aria}

@@ -55,7 +55,10 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         .join(" · ");
     }
     case "ask_created":
-      return data.ask && t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: unfenced(noticeText(data.ask)) });
+      return (
+        data.ask &&
+        t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: unfenced(noticeText(data.ask)) })
+      );
     case "ask_answered":
       return t("{name} answered: {text}", { name: data.ask?.answered_by ?? name, text: data.ask?.answer });
     case "ask_expired":

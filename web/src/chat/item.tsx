@@ -21,6 +21,7 @@ import {
   CornerUpLeft,
   Dot,
   FileText,
+  FlaskConical,
   GitMerge,
   GitPullRequest,
   Hand,
@@ -126,6 +127,7 @@ function edit({ seq, data }: BoardEvent) {
 
 const icons: Record<string, LucideIcon | undefined> = {
   notice: Info,
+  check_reported: FlaskConical,
   mr_created: GitPullRequest,
   mr_merged: GitMerge,
   run_started: Play,

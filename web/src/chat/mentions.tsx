@@ -25,7 +25,7 @@ export function useMentions(
   function complete({ name }: Member) {
     if (!field.current) return;
     const caret = field.current.selectionEnd;
-    field.current.setRangeText(`${name} `, caret - (typed?.length ?? 0), caret, "end");
+    field.current.setRangeText(`${name} `, caret - (mentionAt(field.current.value, caret)?.length ?? 0), caret, "end");
     onChange(field.current.value);
     setTyped(undefined);
   }

@@ -2,7 +2,10 @@ import type { Member } from "@/api/types";
 import { expect, test } from "vitest";
 import { mentionAt, whoWakes } from "./wakes";
 
-const team = [...["coder", "coder-2", "architect"].map((name) => ({ name, kind: "agent" })), { name: "owner", kind: "human" }] as Member[];
+const team = [
+  ...["coder", "coder-2", "architect"].map((name) => ({ name, kind: "agent" })),
+  { name: "owner", kind: "human" },
+] as Member[];
 
 test.each([
   ["@Coder-2, go", {}, ["coder-2"]],

@@ -2,6 +2,10 @@ import { call } from "@/api/call";
 import { t } from "@/i18n";
 import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
+import type { Entries } from "@/ui/form";
+import { Note } from "@/ui/status";
+import { Button } from "@/ui/button";
+import { useStored } from "@/live/store";
 import type { Action } from "@/ui/menu";
 import { FolderInput, Trash2 } from "lucide-react";
 
@@ -37,22 +41,32 @@ export function fileActions(project: string, path: string): Action[] {
   ];
 }
 
-/** Edits a text file, or makes one. The version that was read guards against overwriting a later one. */
-export function writeFile(project: string, path: string, old?: { text: string; version: number }) {
-  openDialog(
-    <FormDialog
-      title={old ? path : t("New document")}
-      shape="wide"
-      submit={t("Save")}
-      onSubmit={(entries) =>
-        call("file.write", {
-          project,
-          path: old ? path : entries.text("path"),
-          text: entries.exact("text"),
-          version: old?.version,
-        })
-      }
-    >
+interface Original {
+  text: string;
+  version: number;
+}
+
+/** Edits a text file, or makes one in a folder. */
+export function writeFile(project: string, path: string, old?: Original) {
+  openDialog(<FileEditor project={project} path={path} old={old} />);
+}
+
+function FileEditor({ project, path, old }: { project: string; path: string; old?: Original }) {
+  const [draft, setDraft] = useStored<Partial<Original>>(`draft.file.${project}.${path}`);
+  const text = draft?.text ?? old?.text ?? "";
+  // The server refuses the write if a later version has come since this one was read.
+  const version = old?.version;
+  async function save(entries: Entries) {
+    await call("file.write", { project, path: old ? path : entries.text("path"), text, version });
+    setDraft(undefined);
+  }
+  const discard = draft && (
+    <Button look="ghost" onClick={() => setDraft(undefined)}>
+      {t("Discard my draft")}
+    </Button>
+  );
+  return (
+    <FormDialog title={old ? path : t("New document")} shape="wide" submit={t("Save")} onSubmit={save} aside={discard}>
       {!old && (
         <TextField
           label={t("Path")}
@@ -64,14 +78,17 @@ export function writeFile(project: string, path: string, old?: { text: string; v
           autoFocus
         />
       )}
+      {draft && draft.version !== version && (
+        <Note tone="warn">{t("The file has changed since you began this draft. Saving replaces that change.")}</Note>
+      )}
       <TextArea
         label={t("Text")}
-        name="text"
         rows={16}
-        defaultValue={old?.text}
+        value={text}
+        onChange={(event) => setDraft({ version, ...draft, text: event.target.value })}
         autoFocus={!!old}
         className="[&_textarea]:font-mono"
       />
-    </FormDialog>,
+    </FormDialog>
   );
 }

@@ -8,25 +8,47 @@ interface Worded {
 
 type Args = Record<string, string | undefined>;
 
-const budgetSpent = (name?: string) => t("{name} has used today's budget. No run starts until tomorrow, or until the budget is raised.", { name });
+const budgetSpent = (name?: string) =>
+  t("{name} has used today's budget. No run starts until tomorrow, or until the budget is raised.", { name });
 
 /** By the code of a notice, or of an Ask from the tracker itself. */
 const wordings: Record<string, ((args: Args) => string) | undefined> = {
-  account_unlinked: (args) => t("The Gitea account {account} is linked to no member, so what it did does not count. An owner can link it on the member's page.", args),
-  attempts: (args) => t("The task has used all its attempts ({attempts}). Any answer starts the count again, and the next run reads it.", args),
+  account_unlinked: (args) =>
+    t(
+      "The Gitea account {account} is linked to no member, so what it did does not count. An owner can link it on the member's page.",
+      args,
+    ),
+  attempts: (args) =>
+    t(
+      "The task has used all its attempts ({attempts}). Any answer starts the count again, and the next run reads it.",
+      args,
+    ),
   budget_member: ({ member }) => budgetSpent(member),
   budget_project: ({ project }) => budgetSpent(project),
   fruitless: () => t("Several runs ended with no verdict. Their transcripts say why; answer to try again."),
   pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
   ci_silent: () => t("CI has not finished on this commit. Start it again, or take CI out of the policy."),
-  commits_kept: (args) => t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
-  dependency_cancelled: (args) => t("The task depends on {dependency}, which was cancelled. Continue without it, or cancel this one too?", args),
+  commits_kept: (args) =>
+    t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
+  dependency_cancelled: (args) =>
+    t("The task depends on {dependency}, which was cancelled. Continue without it, or cancel this one too?", args),
   files_kept: (args) => t("These files changed during the merge, so this task's versions stay drafts: {paths}", args),
-  login: (args) => t("{member} is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. {reason}", args),
+  login: (args) =>
+    t(
+      "{member} is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. {reason}",
+      args,
+    ),
   merged_untested: (args) => t("{branch} moved while Gitea was merging, so this combination was not tested.", args),
-  no_capability: ({ needs, assignee }) => t("No member can take the task, which needs: {needs}. Add or change a member, or edit the task.", { needs: [assignee && `@${assignee}`, needs].filter(Boolean).join(", ") }),
-  no_check: (args) => t("No runner offers the check {check}. Add the command to a runner that may run checks, or change the policy.", args),
+  no_capability: ({ needs, assignee }) =>
+    t("No member can take the task, which needs: {needs}. Add or change a member, or edit the task.", {
+      needs: [assignee && `@${assignee}`, needs].filter(Boolean).join(", "),
+    }),
+  no_check: (args) =>
+    t(
+      "No runner offers the check {check}. Add the command to a runner that may run checks, or change the policy.",
+      args,
+    ),
   no_reviewer: ({ kind }) =>
     kind === "agent"
       ? t("The task needs a review by an agent that did not work on it. Add a reviewer, or change the policy.")
@@ -35,12 +57,15 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
   repository_fault: (args) => t("The repository cannot be used: {error}", args),
   schedule_failed: (args) => t("The schedule of {template} started nothing: {error}", args),
-  task_limit: (args) => t("{member} was refused more tasks. The most that agents may make for one request: {limit}.", args),
+  task_limit: (args) =>
+    t("{member} was refused more tasks. The most that agents may make for one request: {limit}.", args),
   template_deleted: (args) => t("{member} deleted the template {template}.", args),
   template_stored: (args) => t("{member} stored the template {template}.", args),
   verdict_refused: (args) => t("The review by {account} in Gitea does not count. {reason} {remarks}", args),
-  verdict_stale: (args) => t("The review by {account} in Gitea is of an earlier commit, so it does not count. {remarks}", args),
-  wake_limit: (args) => t("Agents have reached the limit on waking each other ({limit}). They rest until a person writes.", args),
+  verdict_stale: (args) =>
+    t("The review by {account} in Gitea is of an earlier commit, so it does not count. {remarks}", args),
+  wake_limit: (args) =>
+    t("Agents have reached the limit on waking each other ({limit}). They rest until a person writes.", args),
 };
 
 /** The tracker's own words in the reader's language. The server writes English, which also serves for an unknown code. */

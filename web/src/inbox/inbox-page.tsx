@@ -1,13 +1,10 @@
-import { call } from "@/api/call";
 import { useRead } from "@/api/query";
-import type { BoardEvent, Task } from "@/api/types";
-import { Composer } from "@/chat/composer";
-import { Attachments } from "@/files/attachments";
+import type { Task } from "@/api/types";
 import { t } from "@/i18n";
-import { refresh } from "@/live/refresh";
 import { Plan } from "@/review/plan";
 import { VerdictForm } from "@/review/verdict";
 import { Body, Page } from "@/shell/page";
+import { Author } from "@/task/author";
 import { TaskLink } from "@/task/link";
 import { Avatar } from "@/ui/avatar";
 import { Button, buttonClass } from "@/ui/button";
@@ -15,10 +12,10 @@ import { Markdown } from "@/ui/markdown";
 import { Badge, Empty, Pending, type Tone } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import { Link } from "@tanstack/react-router";
-import { CheckCheck, FileDiff, Inbox, Reply } from "lucide-react";
-import { useState } from "react";
+import { CheckCheck, FileDiff, Inbox } from "lucide-react";
 import { inboxKindNames, useInbox, type InboxItem } from "./alerts";
 import { AskBody } from "./ask";
+import { clearMentions, Mention } from "./mention";
 import { NotifyButton } from "./notify";
 
 const tones: Record<InboxItem["kind"], Tone> = {
@@ -37,10 +34,7 @@ export function InboxPage() {
   const actions = (
     <>
       {lastMention > 0 && (
-        <Button
-          icon={CheckCheck}
-          onClick={() => call("inbox.read", { mentions: lastMention }).then(() => refresh("inbox.list"))}
-        >
+        <Button icon={CheckCheck} onClick={() => clearMentions(lastMention)}>
           {t("Clear mentions")}
         </Button>
       )}
@@ -100,6 +94,7 @@ function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
         <span className="ml-auto flex items-center gap-1.5 text-xs text-muted">
           {from && <Avatar name={from} />}
           {from}
+          {task && !ask && !message && <Author task={task.key} />}
         </span>
         <Ago time={at} />
       </div>
@@ -111,33 +106,6 @@ function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
         task && <Submission key={task.revision} task={task} />
       )}
     </article>
-  );
-}
-
-function Mention({ message }: { message: BoardEvent }) {
-  const [replying, setReplying] = useState(false);
-  return (
-    <>
-      <Markdown text={message.data.text ?? ""} />
-      <Attachments files={message.data.attachments} />
-      {replying ? (
-        <Composer
-          replyTo={message}
-          draft={String(message.seq)}
-          placeholder={`${t("Your answer")}…`}
-          onSent={() => setReplying(false)}
-        />
-      ) : (
-        <div className="flex gap-2">
-          <Button icon={Reply} onClick={() => setReplying(true)}>
-            {t("Reply")}
-          </Button>
-          <Link to="/chat" search={{ at: String(message.seq) }} className={buttonClass("ghost")}>
-            {t("Show in the chat")}
-          </Link>
-        </div>
-      )}
-    </>
   );
 }
 

@@ -6,7 +6,10 @@ import { refresh } from "./refresh";
 test("changes during a read cause exactly one more, after it", async () => {
   vi.useFakeTimers();
   const answers: ((value: string) => void)[] = [];
-  const observer = new QueryObserver(cache, { queryKey: ["board.get", {}], queryFn: () => new Promise<string>((answer) => answers.push(answer)) });
+  const observer = new QueryObserver(cache, {
+    queryKey: ["board.get", {}],
+    queryFn: () => new Promise<string>((answer) => answers.push(answer)),
+  });
   const stop = observer.subscribe(() => undefined);
   refresh("board.get");
   refresh("board.get");

@@ -5,6 +5,7 @@ import type { Query } from "@tanstack/react-query";
 const pause = 250;
 const due = new Set<Query>();
 let timer: number | undefined;
+let writes = 0;
 
 /** Reads an operation's cached answers again, soon. A burst of calls costs one read. */
 export function refresh<O extends Operation>(operation: O, matches: (input: Input<O>) => boolean = () => true) {
@@ -18,12 +19,18 @@ export function refreshQuery(query: Query) {
   timer ??= window.setTimeout(flush, pause);
 }
 
+/** Holds reads back during a write that is already on screen, since their answers would undo it for a moment. */
+export function whileWriting<T>(write: Promise<T>): Promise<T> {
+  writes++;
+  return write.finally(() => writes--);
+}
+
 function flush() {
   timer = undefined;
   for (const query of [...due]) {
     due.delete(query);
     // A read under way may have begun before the change, so another must follow it.
-    if (query.state.fetchStatus === "fetching") refreshQuery(query);
+    if (writes > 0 || query.state.fetchStatus === "fetching") refreshQuery(query);
     else void cache.invalidateQueries({ queryKey: query.queryKey, exact: true });
   }
 }

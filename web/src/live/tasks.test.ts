@@ -3,8 +3,20 @@ import { expect, test } from "vitest";
 import { place } from "./tasks";
 
 const task = (n: number, fields: Partial<Task> = {}) =>
-  ({ key: `WEB-${n}`, project: "WEB", status: "todo", priority: 2, labels: [], version: 2, created_at: "2030-01-01T00:00:00Z", ...fields }) as Task;
-const list = (items: Task[], next_cursor?: string) => ({ pageParams: [], pages: [{ items, next_cursor, head: 1, epoch: "e" }] });
+  ({
+    key: `WEB-${n}`,
+    project: "WEB",
+    status: "todo",
+    priority: 2,
+    labels: [],
+    version: 2,
+    created_at: "2030-01-01T00:00:00Z",
+    ...fields,
+  }) as Task;
+const list = (items: Task[], next_cursor?: string) => ({
+  pageParams: [],
+  pages: [{ items, next_cursor, head: 1, epoch: "e" }],
+});
 const keys = (data: { pages: Page<Task>[] }) => data.pages.flatMap((page) => page.items.map((item) => item.key));
 
 test("a task joins by priority, then age", () => {

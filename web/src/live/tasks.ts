@@ -19,6 +19,10 @@ export function showTask(task: Task) {
     }
     if (after !== before || fits(task, filter)) refreshQuery(query);
   }
+  const { status, priority, assignee, holder } = task;
+  cache.setQueryData<TaskDetail>(["task.get", { task: task.key }], (old) =>
+    old && old.version <= task.version ? { ...old, status, priority, assignee, holder } : undefined,
+  );
   refresh("task.count", (input) => !input.project || input.project === task.project);
   refresh("task.get", (input) => {
     const shown = cache.getQueryData<TaskDetail>(["task.get", input]);

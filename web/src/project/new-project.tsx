@@ -22,7 +22,13 @@ export function NewProject() {
   async function create(entries: Entries) {
     const url = entries.text("url");
     const repo = url ? ({ url, forge: gitea && url.startsWith(gitea) ? "gitea" : "git" } as const) : undefined;
-    const project = await call("project.create", { key: entries.text("key"), name: name.trim(), repo, policy, responder: answers ? responder : undefined });
+    const project = await call("project.create", {
+      key: entries.text("key"),
+      name: name.trim(),
+      repo,
+      policy,
+      responder: answers ? responder : undefined,
+    });
     await cache.invalidateQueries({ queryKey: ["project.list"] });
     await navigate({ to: "/projects/$project", params: { project: project.key } });
   }

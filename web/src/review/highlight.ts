@@ -30,7 +30,5 @@ export function highlight(path: string, hunks: HunkData[]) {
   const language = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
   const enhancers = [markEdits(hunks, { type: "block" })];
   if (!refractor.registered(language)) return tokenize(hunks, { enhancers });
-  return tokenize(hunks, { enhancers, highlight: true, language, refractor: highlighter } as Parameters<
-    typeof tokenize
-  >[1]);
+  return tokenize(hunks, { enhancers, highlight: true, language, refractor: highlighter });
 }

@@ -27,5 +27,10 @@ test("no file is dropped: quoted, renamed, binary or cut off", () => {
     "diff --git a/logo.png b/logo.png\nindex 1..2 100644\nBinary files a/logo.png and b/logo.png differ\n",
     "diff --git a/cut b/cut\n--- a/cut\n+++ b/cut\n@@ -1,50 +1,50 @@\n first\n",
   ];
-  expect(parseChanges(diff.join(""))).toMatchObject([{ path: "я.txt", kind: "add" }, { path: "new", from: "old" }, { path: "logo.png" }, { path: "cut", raw: diff[3] }]);
+  expect(parseChanges(diff.join(""))).toMatchObject([
+    { path: "я.txt", kind: "add" },
+    { path: "new", from: "old" },
+    { path: "logo.png" },
+    { path: "cut", raw: diff[3] },
+  ]);
 });

@@ -1,9 +1,8 @@
-import type { NewTaskProps } from "@/task/new-task";
+import { NewTask, type NewTaskProps } from "@/task/new-task";
 import { openDialog } from "@/ui/dialog";
 import { lazy } from "react";
 
-// The dialogs that open from anywhere. Each loads when it is first needed.
-const NewTask = lazy(async () => ({ default: (await import("@/task/new-task")).NewTask }));
+// The dialogs that open from anywhere. The rare ones load when first needed; a new task must catch the very next key.
 const NewProject = lazy(async () => ({ default: (await import("@/project/new-project")).NewProject }));
 const AddAgent = lazy(async () => ({ default: (await import("@/team/add-agent")).AddAgent }));
 const Invite = lazy(async () => ({ default: (await import("@/team/invite")).Invite }));

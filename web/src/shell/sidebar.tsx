@@ -42,12 +42,7 @@ export function Sidebar() {
       </div>
       <div className="flex min-h-0 flex-1 flex-col gap-px overflow-y-auto">
         {places.map((place) => (
-          <Link
-            key={place.to}
-            to={place.to}
-            activeOptions={{ exact: place.to === "/tasks", includeSearch: false }}
-            className={row}
-          >
+          <Link key={place.to} to={place.to} activeOptions={{ exact: true, includeSearch: false }} className={row}>
             <place.icon />
             <span className="flex-1 truncate">{place.name}</span>
             {place.to === "/inbox" && !!inbox?.count && (

@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import type { Input, Status, Task } from "@/api/types";
 import { t } from "@/i18n";
+import { whileWriting } from "@/live/refresh";
 import { useDraft } from "@/live/store";
 import { showTask } from "@/live/tasks";
 import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
@@ -16,7 +17,7 @@ export const isClosed = (task: Pick<Task, "status">) => task.status === "done" |
 async function optimistically(task: Task, guess: Partial<Task>, send: () => Promise<Task | undefined>) {
   showTask({ ...task, ...guess });
   try {
-    showTask((await send()) ?? task);
+    showTask((await whileWriting(send())) ?? task);
   } catch (error) {
     showTask(task);
     throw error;

@@ -1,5 +1,7 @@
+import { useAll } from "@/api/query";
 import { useLiveRuns } from "@/api/team";
 import type { Run, Task } from "@/api/types";
+import { t } from "@/i18n";
 import { doingNames } from "@/i18n/names";
 import { useActivity } from "@/live/apply";
 import { Pulse } from "@/ui/status";
@@ -12,7 +14,7 @@ export function TaskNow({ task }: { task: Task }) {
   // A person's run has no lease, and no steps to show.
   const run = useLiveRuns().find((run) => run.task === task.key && run.lease_expires_at);
   const wait = firstWait(task);
-  if (run && wait?.code !== "ask") return <Doing run={run} />;
+  if (run) return <Doing run={run} />;
   if (!wait) return null;
   const Icon = needsPerson(wait) ? Hand : Hourglass;
   return (
@@ -28,6 +30,14 @@ export function TaskNow({ task }: { task: Task }) {
 
 export function Doing({ run }: { run: Run }) {
   const step = useActivity(run)?.activity ?? run.activity;
+  if (useAll("ask.list", { state: "open" }).items.some((ask) => ask.run === run.id)) {
+    return (
+      <span className="flex items-center gap-1.5 text-xs text-warn">
+        <Hand className="size-3" />
+        {t("Waits for permission")}
+      </span>
+    );
+  }
   return (
     <span className="flex min-w-0 items-center gap-1.5 text-xs">
       <span className="flex shrink-0 items-center gap-1.5 pl-0.5 font-medium text-good">

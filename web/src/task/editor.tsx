@@ -2,9 +2,10 @@ import { baseName, fileURL, isPicture } from "@/api/files";
 import { FileButton, useUploads } from "@/files/uploads";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
-import { Markdown } from "@/ui/markdown";
 import { Eye, Paperclip, Pencil } from "lucide-react";
-import { useRef, useState } from "react";
+import { lazy, Suspense, useRef, useState } from "react";
+
+const Markdown = lazy(async () => ({ default: (await import("@/ui/markdown")).Markdown }));
 
 interface Props {
   label: string;
@@ -51,7 +52,9 @@ export function MarkdownEditor({ label, project, value, onChange, autoFocus }: P
       />
       {previewing && (
         <div className="min-h-28 px-2.5 py-2">
-          <Markdown text={value} />
+          <Suspense>
+            <Markdown text={value} />
+          </Suspense>
         </div>
       )}
       <div className="flex items-center gap-0.5 p-1 pl-2.5">

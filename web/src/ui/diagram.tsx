@@ -10,7 +10,7 @@ interface Point {
   y: number;
 }
 
-const box = { width: 156, height: 52 };
+const box = { width: 184, height: 52 };
 
 /** Draws an acyclic graph from left to right. */
 export function Diagram({ nodes, children }: { nodes: Node[]; children: (id: string) => ReactNode }) {

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { button, expect, test, textbox } from "./fixtures";
+
+test("settings make and revoke a token, and switch theme and language", async ({ page, scene }) => {
+  await page.goto("/settings");
+  await button(page, "New token").click();
+  await textbox(page, "What it is for").fill("Kitchen speaker");
+  await page.getByRole("checkbox", { name: "Delegate" }).check();
+  await button(page, "Create token").click();
+  await button(page, "Done").click();
+  const labels = async () =>
+    (await scene.owner.call("token.list", { member: "owner" })).items
+      .filter((token) => token.delegate)
+      .map((token) => token.label);
+  expect(await labels()).toEqual(["Kitchen speaker"]);
+  await button(page, "Revoke Kitchen speaker").click();
+  await button(page, "Revoke").click();
+  await expect.poll(labels).toEqual([]);
+
+  await button(page, "Dark").click();
+  await button(page, "Русский").click();
+  await expect(page.getByRole("heading", { name: "Настройки" })).toBeVisible();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});
+
+test("Telegram shows its set-up code, then its group, and keeps quiet hours", async ({ page, scene: { owner } }) => {
+  const bridge = await owner.add("telegram", { kind: "bridge" });
+  await bridge.call("bridge.hold", { instance: "one", service: "telegram", lease_seconds: 600 });
+  await page.goto("/settings");
+  const code = (await page.getByRole("group", { name: "Set-up code" }).locator("code").innerText()).replace(
+    "/start ",
+    "",
+  );
+  await bridge.call("bridge.pair", { instance: "one", code, room: { id: "-1", title: "Night shift" } });
+  const section = page.getByRole("region", { name: "Telegram" });
+  await expect(section).toContainText("Night shift");
+  await section.getByLabel("Quiet from").fill("23:00");
+  await section.getByLabel("Quiet until").fill("08:00");
+  await button(section, "Save").click();
+  await expect
+    .poll(async () => (await owner.call("bridge.list", {})).items[0]?.quiet_hours)
+    .toEqual({ from: "23:00", to: "08:00" });
+});
+
+test("a callback is added with its secret, receives events, and is removed", async ({ page, scene }) => {
+  let received = "";
+  const receiver = createServer((request, response) =>
+    request.on("data", (chunk) => (received += String(chunk))).on("end", () => response.end()),
+  );
+  await once(receiver.listen(0, "127.0.0.1").unref(), "listening");
+  const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/`;
+  await page.goto("/settings");
+  await button(page, "New callback").click();
+  await textbox(page, "URL").fill(url);
+  await page.getByRole("combobox", { name: "Member" }).selectOption(scene.agent.name);
+  await button(page, "Add").click();
+  await expect(page.getByRole("group", { name: "Signing secret" })).toContainText("whsec_");
+  await button(page, "Done").click();
+  await scene.task("Tell the receiver");
+  await expect.poll(() => received).toContain("Tell the receiver");
+  await button(page, `Remove ${url}`).click();
+  await button(page, "Remove").click();
+  await expect(page.getByText(url)).toHaveCount(0);
+  receiver.close();
+});
