@@ -50,11 +50,11 @@ func telegramFlags(flags *pflag.FlagSet) *telegram.Config {
 // runBesideServer never fails, since a wrong bot token must not take the board down.
 func runBesideServer(ctx context.Context, tracker *server.Server, bot telegram.Config, log *slog.Logger) {
 	var err error
-	bot.URL, bot.Logger = tracker.URL(), log.With("bridge", "telegram")
+	bot.URL, bot.Logger = tracker.URL(), log
 	if bot.Token, err = tracker.BridgeToken(ctx, "telegram"); err == nil {
 		err = telegram.Run(ctx, bot)
 	}
 	if err != nil && ctx.Err() == nil {
-		bot.Logger.Error("the bridge stopped; mend this and restart", "error", err)
+		log.Error("the Telegram bridge stopped; mend this and restart", "error", err)
 	}
 }

@@ -25,7 +25,7 @@ var columns = map[string]string{
 	"Project":   "key name paused repository:repo.url",
 	"Run":       "id kind task member state started:started_at latest:end_reason,activity",
 	"Ask":       "id kind state task from text answer",
-	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path",
+	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"MR":        "task state branch base_branch url",
 	"File":      "path version size draft by:created_by at:created_at",
 	"FileText":  "path version text",
