@@ -93,12 +93,42 @@ func (w *worker) takeTask(ctx context.Context) (offer, error) {
 	}
 	if me := w.me.Load(); me.Runner && len(me.Commands) > 0 {
 		in.Kinds = append(in.Kinds, api.RunCheck)
+		if !slices.Contains(in.Kinds, api.RunWork) {
+			if offered, err := w.takeCommand(ctx, me); err != nil || offered.run != nil {
+				return offered, err
+			}
+		}
 	}
 	if len(in.Kinds) == 0 {
 		return offer{}, nil // the role only talks
 	}
 	taken, err := api.TaskTake.Call(ctx, w.socket, in)
 	return offer{run: taken.Run, task: taken.Task}, err
+}
+
+// takeCommand serves a role that takes no work. The tracker counts on every
+// runner for the commands that it offers, and has no take for those alone.
+func (w *worker) takeCommand(ctx context.Context, me *api.Member) (offer, error) {
+	in := api.TaskListInput{Page: api.Page{Limit: 200},
+		TaskFilter: api.TaskFilter{Status: []api.Status{api.StatusTodo, api.StatusRejected}, Ready: new(true)}}
+	for {
+		page, err := api.TaskList.Call(ctx, w.socket, in)
+		if err != nil {
+			return offer{}, err
+		}
+		for _, task := range page.Items {
+			if task.Command == nil || !slices.Contains(me.Commands, task.Command.Name) {
+				continue
+			}
+			taken, err := api.TaskTake.Call(ctx, w.socket, api.TaskTakeInput{Task: task.Key})
+			if api.CodeOf(err) != api.CodeConflict {
+				return offer{run: taken.Run, task: taken.Task}, err
+			}
+		}
+		if in.Cursor = page.NextCursor; in.Cursor == "" {
+			return offer{}, nil
+		}
+	}
 }
 
 func (w *worker) takeMessages(ctx context.Context) (offer, error) {
