@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +45,7 @@ func (r *run) placeAttachments(ctx context.Context, brief *prompt.Brief) ([]agen
 			name = fmt.Sprintf(".teamboard/attachments/%d-%s", len(brief.Files), path.Base(file.Path))
 		}
 		var picture bytes.Buffer
-		copied := io.Discard
+		var copied *bytes.Buffer
 		unseen := !brief.Resumed() || file.CreatedAt.After(brief.Since)
 		if unseen && slices.Contains(pictureTypes, file.ContentType) && file.Size <= maxPictureBytes && len(pictures) < maxPictures {
 			copied = &picture
@@ -63,28 +65,36 @@ func (r *run) placeAttachments(ctx context.Context, brief *prompt.Brief) ([]agen
 // placeSubmitted puts a revision's files at their own paths.
 func (r *run) placeSubmitted(ctx context.Context, files []api.File) error {
 	for _, file := range files {
-		if err := r.download(ctx, file, file.Path, io.Discard); err != nil {
+		if err := r.download(ctx, file, file.Path, nil); err != nil {
 			return err
 		}
-		r.markUploaded(file.Path)
+		r.markUploaded(file.Path, file)
 	}
 	return nil
 }
 
-func (r *run) download(ctx context.Context, file api.File, name string, copied io.Writer) error {
-	content, err := r.w.client.Attachment(ctx, file.ID)
-	if err != nil {
-		return fmt.Errorf("download %s: %w", file.Path, err)
-	}
-	defer func() { _ = content.Close() }()
-	// The writing command sees a broken download as the end of its input, so the error is caught here.
-	reader, writer := io.Pipe()
-	downloaded := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(io.MultiWriter(copied, writer), content)
-		downloaded <- cmp.Or(err, writer.Close())
-	}()
-	return cmp.Or(r.dir.Write(ctx, name, reader), reader.Close(), <-downloaded)
+// download writes a file into the working directory and, unless that is nil, into copied.
+func (r *run) download(ctx context.Context, file api.File, name string, copied *bytes.Buffer) error {
+	return r.transfer(ctx, func() (local, remote error) {
+		content, err := r.w.client.Attachment(ctx, file.ID)
+		if err != nil {
+			return nil, fmt.Errorf("download %s: %w", file.Path, err)
+		}
+		defer func() { _ = content.Close() }()
+		var source io.Reader = content
+		if copied != nil {
+			copied.Reset()
+			source = io.TeeReader(content, copied)
+		}
+		// The writing command sees a broken download as the end of its input, so the error is caught here.
+		reader, writer := io.Pipe()
+		downloaded := make(chan error, 1)
+		go func() {
+			_, err := io.Copy(writer, source)
+			downloaded <- cmp.Or(err, writer.Close())
+		}()
+		return cmp.Or(r.dir.Write(ctx, name, reader), reader.Close()), <-downloaded
+	})
 }
 
 // Upload stores files of the working directory, as attachments or as drafts of the project's files.
@@ -98,31 +108,53 @@ func (r *run) Upload(ctx context.Context, paths []string, attachments bool) ([]s
 		if err != nil {
 			return nil, err
 		}
-		reader, writer := io.Pipe()
-		read := make(chan error, 1)
-		go func() {
-			err := r.dir.Read(ctx, name, writer)
-			read <- err
-			writer.CloseWithError(err)
-		}()
-		file, err := r.w.client.Upload(ctx, r.Project, name, reader, client.UploadOptions{Run: r.ID, Attachment: attachments})
-		_ = reader.Close() // it cannot fail
-		if failed := <-read; api.CodeOf(err) == "" {
-			err = cmp.Or(failed, err)
-		}
+		file, err := r.upload(ctx, name, client.UploadOptions{Run: r.ID, Attachment: attachments, IdempotencyKey: rand.Text()})
 		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, file.ID)
-		r.markUploaded(name)
+		r.markUploaded(name, file)
 	}
 	return ids, nil
 }
 
-func (r *run) markUploaded(name string) {
+func (r *run) upload(ctx context.Context, name string, options client.UploadOptions) (file api.File, err error) {
+	err = r.transfer(ctx, func() (local, remote error) {
+		reader, writer := io.Pipe()
+		read := make(chan error, 1)
+		go func() {
+			body := &watchedWriter{Writer: writer}
+			err := r.dir.Read(ctx, name, body)
+			writer.CloseWithError(err)
+			if body.failed {
+				err = nil // the request ended first, and has the reason
+			}
+			read <- err
+		}()
+		file, remote = r.w.client.Upload(ctx, r.Project, name, reader, options)
+		_ = reader.Close() // it cannot fail
+		return <-read, remote
+	})
+	return file, err
+}
+
+type watchedWriter struct {
+	io.Writer
+	failed bool
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.failed = w.failed || err != nil
+	return n, err
+}
+
+func (r *run) markUploaded(name string, file api.File) {
 	r.remember(func(record *checkout.Record) {
-		if !slices.Contains(record.Uploaded, name) {
-			record.Uploaded = append(record.Uploaded, name)
-		}
+		// A new map, since copies of the record share the old one.
+		uploaded := map[string]string{}
+		maps.Copy(uploaded, record.Uploaded)
+		uploaded[name] = file.SHA256
+		record.Uploaded = uploaded
 	})
 }

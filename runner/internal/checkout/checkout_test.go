@@ -1,6 +1,8 @@
 package checkout
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -180,4 +182,21 @@ func TestWorkIsCarriedThroughRunsThatAddNothing(t *testing.T) {
 	f.sh(f.open(f.Store, "run/1").Path, "echo mine > file")
 	require.NoError(t, f.open(f.Store, "run/2", "run/1").Save(t.Context()))
 	assert.Equal(t, "mine", f.sh(f.open(f.newStore(), "run/3", "run/2").Path, "cat file"))
+}
+
+func TestEditOfASubmittedFileIsUnsavedWork(t *testing.T) {
+	f := newFixture(t)
+	c, err := f.Open(t.Context(), api.Task{Key: "DOC-1"}, nil)
+	require.NoError(t, err)
+	defer c.Close()
+	require.NoError(t, c.Update(func(r *Record) {
+		r.Uploaded = map[string]string{"guide": fmt.Sprintf("%x", sha256.Sum256([]byte("one\n")))}
+	}))
+	const kept = "files that were not submitted"
+	for _, step := range [][2]string{{"echo one > guide", ""}, {"echo two > guide", kept}, {"rm guide; touch empty", kept}} {
+		f.sh(c.Path, step[0])
+		unsaved, err := c.Unsaved(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, step[1], unsaved, step[0])
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func (s *Store) mirror(remote string) *mirror {
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}, name)
 	})
 	// Other protocols, such as ext, would let a URL from the tracker run a command.
-	m.env = append(m.env, "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh", "GIT_TERMINAL_PROMPT=0")
+	m.env = append(m.env, "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	if u, err := url.Parse(remote); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
 		user, secret := "teamboard", s.Token
 		if password, has := u.User.Password(); has && secret == "" {
@@ -98,6 +99,13 @@ func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
 	}
 	return branches, err
 }
+
+// Git's exit status is the same for every failure, so an outage is known by its words.
+var outageWords = regexp.MustCompile(`(?i)could not resolve host|failed to connect|connect to host|unable to connect|` +
+	`connection (refused|reset|timed out)|empty reply from server|early EOF|returned error: (429|50[0234])`)
+
+// Unreachable reports an error of a remote that is away, rather than one that refuses.
+func Unreachable(err error) bool { return err != nil && outageWords.MatchString(err.Error()) }
 
 // PushError says that work reached the mirror, where it stays, but not the remote.
 type PushError struct {

@@ -49,10 +49,10 @@ type Record struct {
 	Saved string `json:"saved,omitempty"`
 	// Prepared says that the project's setup has run on these contents.
 	Prepared bool `json:"prepared,omitempty"`
-	// Uploaded lists the files that the tracker has, when there is no repository.
-	Uploaded []string  `json:"uploaded,omitempty"`
-	Session  Session   `json:"session,omitzero"`
-	UsedAt   time.Time `json:"used_at"`
+	// Uploaded gives the SHA-256 of each file that the tracker has, when there is no repository.
+	Uploaded map[string]string `json:"uploaded,omitempty"`
+	Session  Session           `json:"session,omitzero"`
+	UsedAt   time.Time         `json:"used_at"`
 }
 
 // Session is the conversation that the task's next run resumes.

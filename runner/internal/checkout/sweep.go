@@ -2,9 +2,10 @@ package checkout
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"os"
-	"slices"
 )
 
 // ErrInUse says that a run holds the checkout.
@@ -38,11 +39,7 @@ func (c *Checkout) Present(ctx context.Context) (bool, error) { return c.exists(
 // Unsaved names what only this directory has, or is empty when nothing would be lost with it.
 func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	if c.record.URL == "" {
-		files, err := c.Files(ctx)
-		if slices.ContainsFunc(files, func(file string) bool { return !slices.Contains(c.record.Uploaded, file) }) {
-			return "files that were not submitted", nil
-		}
-		return "", err
+		return c.unsubmitted(ctx)
 	}
 	if c.mirror == nil {
 		return "", nil // it was never handed to an agent
@@ -57,6 +54,23 @@ func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	other, err := c.git(ctx, "rev-list", "-1", "--all", "--not", "HEAD", "--remotes", "--glob=refs/teamboard")
 	if other != "" {
 		return "a stash or another branch that is not pushed", nil
+	}
+	return "", err
+}
+
+// unsubmitted compares contents, since rework edits files that were submitted before.
+func (c *Checkout) unsubmitted(ctx context.Context) (string, error) {
+	files, err := c.Files(ctx)
+	for _, file := range files {
+		sum := sha256.New()
+		if c.record.Uploaded[file] != "" {
+			if err := c.Read(ctx, file, sum); err != nil {
+				return "", err
+			}
+		}
+		if hex.EncodeToString(sum.Sum(nil)) != c.record.Uploaded[file] {
+			return "files that were not submitted", nil
+		}
 	}
 	return "", err
 }
