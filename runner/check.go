@@ -84,7 +84,6 @@ func (r *run) red(ctx context.Context, command Command) (bool, string, error) {
 		return false, "A red-then-green check needs a change to a repository, and none was submitted.", nil
 	}
 	// The command has run in the first directory, and may have changed anything there.
-	r.removeScratch()
 	if err := r.openScratch(ctx); err != nil {
 		return false, "", err
 	}

@@ -18,7 +18,6 @@ func (r *run) reply(ctx context.Context) error {
 	defer r.removeScratch()
 	if err := r.openScratch(ctx); err != nil {
 		// An answer without the code is better than none.
-		r.removeScratch()
 		r.Git, brief.Run.Git = nil, nil
 		brief.Remarks = append(brief.Remarks, "The project's code is not available: "+r.text(err.Error(), maxReason))
 		if err := r.openScratch(ctx); err != nil {

@@ -32,8 +32,13 @@ func (r *run) openSubmission(ctx context.Context, submitted []api.File) error {
 	return r.placeSubmitted(ctx, submitted)
 }
 
-func (r *run) openScratch(ctx context.Context) (err error) {
-	if r.dir, err = r.w.store.Scratch(ctx, r.Git, r.Kind == api.RunReply); err != nil {
+func (r *run) openScratch(ctx context.Context) error {
+	err := r.awaitRemote(ctx, func() (err error) {
+		r.removeScratch()
+		r.dir, err = r.w.store.Scratch(ctx, r.Git, r.Kind == api.RunReply)
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("prepare the checkout: %w", err)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/prompt"
 	"uix.su/teamboard/runner/internal/transcript"
 )
 
@@ -18,7 +19,11 @@ func (r *run) work(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.checkout, err = r.w.store.Open(ctx, *r.task, r.Git); err != nil {
+	err = r.awaitRemote(ctx, func() (err error) {
+		r.checkout, err = r.w.store.Open(ctx, *r.task, r.Git)
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("prepare the checkout: %w", err)
 	}
 	defer r.w.markUntidy(r.Task)
@@ -32,11 +37,8 @@ func (r *run) work(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !r.checkout.Record().Prepared {
-		if err := r.setUp(ctx); err != nil {
-			return err
-		}
-		r.remember(func(record *checkout.Record) { record.Prepared = true })
+	if err := r.prepare(ctx, brief); err != nil {
+		return err
 	}
 
 	saving, stopSaving := context.WithCancel(ctx)
@@ -53,6 +55,25 @@ func (r *run) work(ctx context.Context) (err error) {
 		r.tell(fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", r.dir.Path, failed))
 	}
 	return err
+}
+
+// prepare runs the project's setup. Where the task's own work or a conflict's
+// markers may be what breaks it, only the agent can mend that, so it is told.
+func (r *run) prepare(ctx context.Context, brief *prompt.Brief) error {
+	if r.checkout.Record().Prepared {
+		return nil
+	}
+	changed := r.checkout.Continued || r.Git != nil && r.Git.Start != r.Git.BaseBranch || r.Git == nil && len(brief.Task.Submitted) > 0
+	switch err := r.setUp(ctx); {
+	case err == nil:
+		r.remember(func(record *checkout.Record) { record.Prepared = true })
+	case !changed || ctx.Err() != nil:
+		return err
+	default:
+		brief.Remarks = append(brief.Remarks, fmt.Sprintf("Mend this, and then run `%s` yourself: on this task's work, %s",
+			strings.Join(r.w.config.project(r.Project).Setup, " "), r.text(err.Error(), maxReason)))
+	}
+	return nil
 }
 
 // Save pushes unfinished work to the run's ref. After a failure the next save tries again.

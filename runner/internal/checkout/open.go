@@ -45,6 +45,9 @@ func (s *Store) Open(ctx context.Context, task api.Task, git *api.RunGit) (*Chec
 	}
 	if err := c.open(ctx, task); err != nil {
 		c.unlock()
+		if len(c.Notes) > 0 {
+			err = fmt.Errorf("%w\n%s", err, strings.Join(c.Notes, "\n"))
+		}
 		return nil, err
 	}
 	return c, nil
