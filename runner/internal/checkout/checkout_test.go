@@ -200,3 +200,33 @@ func TestEditOfASubmittedFileIsUnsavedWork(t *testing.T) {
 		assert.Equal(t, step[1], unsaved, step[0])
 	}
 }
+
+func TestNestedRepositoryIsNeitherSubmittedNorSwept(t *testing.T) {
+	f := newFixture(t)
+	c := f.open(f.Store, "run/1")
+	f.sh(c.Path, "git init -q apps/web; cd apps/web; echo mine > page; git add .; git commit -qm start")
+	require.NoError(t, c.Save(t.Context()))
+	unsaved, err := c.Unsaved(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, unsaved, "a repository inside it")
+	_, err = c.Commit(t.Context(), "Add")
+	require.ErrorContains(t, err, "git rm --cached apps/web")
+
+	f.sh(c.Path, "git config -f .gitmodules submodule.web.path apps/web")
+	_, err = c.Commit(t.Context(), "Add a submodule")
+	require.NoError(t, err)
+	f.sh(c.Path, "rm -rf .gitmodules apps/web/.git; git rm -q --cached apps/web")
+	_, err = c.Commit(t.Context(), "Add the files")
+	require.NoError(t, err)
+	assert.Equal(t, "mine", f.sh(f.remote, "git show run/1:apps/web/page"))
+}
+
+func TestStaleLockInTheMirrorIsRemoved(t *testing.T) {
+	f := newFixture(t)
+	dir := f.open(f.Store, "run/1").mirror.dir
+	f.sh(f.remote, "git commit -q --allow-empty -m second")
+	f.sh(dir, "touch refs/heads/main.lock")
+	require.ErrorContains(t, f.Probe(t.Context(), f.url, "main", false), ".lock")
+	f.sh(dir, "touch -t 202001010000 refs/heads/main.lock")
+	require.NoError(t, f.Probe(t.Context(), f.url, "main", false))
+}

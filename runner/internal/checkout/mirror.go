@@ -87,7 +87,15 @@ func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	if _, err := m.git(ctx, Command{}, "fetch", "--quiet", "--prune", "--no-tags", "--", m.url, "+refs/heads/*:refs/heads/*"); err != nil {
+	fetch := []string{"fetch", "--quiet", "--prune", "--no-tags", "--", m.url, "+refs/heads/*:refs/heads/*"}
+	if _, err = m.git(ctx, Command{}, fetch...); err != nil && strings.Contains(err.Error(), ".lock") {
+		// A lock that a power cut left would fail every run. No live git holds one for a minute.
+		remove := Command{Dir: m.dir, Args: []string{"find", ".", "-name", "*.lock", "-mmin", "+1", "-delete"}}
+		if Local(m.env)(ctx, remove) == nil {
+			_, err = m.git(ctx, Command{}, fetch...)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	list, err := m.git(ctx, Command{}, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
