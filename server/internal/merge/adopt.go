@@ -21,7 +21,7 @@ import (
 func (p *pass) adoptPulls(ctx context.Context, requests []*request) error {
 	pulls, err := p.hosted.OpenPulls(ctx)
 	if err != nil {
-		return nil //nolint:nilerr // Open merge requests show the fault, and without any there is nothing to say.
+		return nil // Open merge requests show the fault, and without any there is nothing to say.
 	}
 	keyForm := regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(` + p.project + `-[0-9]+)`)
 	for _, pull := range pulls {

@@ -65,7 +65,7 @@ func (tm *team) serveBuilt(env ...string) (kill func()) {
 // merge call is still held when the next tracker starts.
 func (tm *team) crashDuringMerge(env []string, overlap bool, reached, release func()) {
 	key := tm.change(files{"a": "a"})
-	tm.published(key)
+	base := tm.published(key).MR.Base
 	kill := tm.serveBuilt(env...)
 	tm.judge(key, api.Approve)
 	reached()
@@ -76,6 +76,7 @@ func (tm *team) crashDuringMerge(env []string, overlap bool, reached, release fu
 	tm.serveBuilt(env...)
 	release()
 
+	tm.until("the merge lands", func() bool { return tm.work.Branches()["main"] != base })
 	tm.WaitStatus(key, api.StatusDone)
 	tm.until("the merged branches go", func() bool { return len(tm.work.Branches()) == 1 })
 	require.Len(tm.t, tm.Events(api.EventMRMerged), 1)

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// settleTime is left for a call whose answer was lost to finish, before it is repeated.
-	settleTime = 3 * time.Second
+	// settleTime is left for a host's call whose answer was lost to finish, before
+	// it is repeated: Gitea answers two overlapping squashes with a second, empty commit.
+	settleTime = 30 * time.Second
 	// maxUnanswered such calls end the merge's hold on the task and on the queue.
 	// Should one of them land after all, it is found as a merge by hand is.
 	maxUnanswered = 3
@@ -63,8 +64,8 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 // resume repeats a recorded merge that follow has not found in the forge.
 func (p *pass) resume(ctx context.Context, m *request) error {
 	revision := &m.state.Revision
-	if left := settleTime - time.Since(revision.TriedAt); left > 0 {
-		p.next, p.pause = m.Key, min(left, settleTime)
+	if p.hosted != nil && time.Since(revision.TriedAt) < settleTime {
+		p.next, p.pause = m.Key, 3*retryPause
 		return nil
 	}
 	if revision.Unanswered++; revision.Unanswered >= maxUnanswered {

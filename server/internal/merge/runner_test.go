@@ -54,6 +54,7 @@ command = %s
 	kill := startProgram(t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + pusher.Token}, "teamboard-runner", "--config", config)
 
 	key := g.Todo("WEB", "Greet", api.TaskFields{}).Key
+	g.WaitStatus(key, api.StatusInReview)
 	number := g.pull(key)
 	first := g.Task(key).MR.Head
 	g.repo.Review(g.repo.Person, number, sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "Almost",

@@ -76,10 +76,11 @@ func twoChangesFailTogether(t *testing.T, on setting) {
 	for range 3 {
 		tm.check()
 	}
-	revision := tm.Task(third).Revision
+	revision := tm.published(third).Revision
 	for _, key := range []string{first, second, third} {
 		tm.judge(key, api.Approve)
 	}
+	tm.WaitStatus(first, api.StatusDone)
 	require.Equal(t, second, tm.check().Task)
 	require.Equal(t, api.StatusRejected, tm.Task(second).Status)
 	tested := tm.check().Git.Head
@@ -93,7 +94,9 @@ func twoChangesFailTogether(t *testing.T, on setting) {
 func twoChangesConflict(t *testing.T, on setting) {
 	tm := on(t, api.PolicyPatch{Merge: api.Set(api.MergeSquash)})
 	first, second := tm.change(files{"общий.txt": "one\n"}), tm.change(files{"общий.txt": "two\n"})
+	tm.published(second)
 	tm.judge(first, api.Approve)
+	tm.WaitStatus(first, api.StatusDone)
 	tm.judge(second, api.Approve)
 	require.Contains(t, lastReview(tm.WaitStatus(second, api.StatusRejected)).Comment, "общий.txt")
 

@@ -144,7 +144,7 @@ func (tm *team) waitNewHead(key, old string) api.TaskDetail {
 // until waits for something outside the tracker, which sends no event.
 func (tm *team) until(what string, done func() bool) {
 	tm.t.Helper()
-	for deadline := time.Now().Add(servertest.Patience); !done(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * servertest.Patience); !done(); time.Sleep(250 * time.Millisecond) {
 		require.True(tm.t, time.Now().Before(deadline), "waited in vain until %s", what)
 	}
 }

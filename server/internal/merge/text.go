@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -50,7 +51,7 @@ func quote(text string) string {
 	if text == "" {
 		return ""
 	}
-	return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(fmt.Sprintf("%.20000s", text))
+	return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(call.Clip(text, maxRemarks))
 }
 
 func failures(failed []forge.Status) string {

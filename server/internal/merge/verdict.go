@@ -11,6 +11,8 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
+const maxRemarks = 20_000
+
 // readVerdicts counts the reviews given in the forge, each once.
 func (p *pass) readVerdicts(ctx context.Context, m *request) error {
 	verdicts, err := p.hosted.Verdicts(ctx, m.pull.Number, m.state.Pull.Read)
@@ -43,6 +45,11 @@ func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) err
 	}
 	err := p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
 		return asLinked(tx, t, v.Account, func() error {
+			// The revision was returned already. Its author reads the thread too.
+			if text := remarks(v.Comment, v.Lines); t.Status != api.StatusInReview && text != "" {
+				tx.Emit(api.Event{Type: api.EventMessage, Project: t.Project, Task: t.Key, Data: api.EventData{Text: call.Clip(text, maxRemarks)}})
+				return nil
+			}
 			return p.reviews.Verdict(ctx, tx, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, api.ForgeGitea)
 		})
 	})

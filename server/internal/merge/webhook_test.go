@@ -66,6 +66,9 @@ func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T)
 	}
 	replay()
 	g.WaitStatus(key, api.StatusRejected)
+	g.repo.Review(g.repo.Person, 1, sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "And one more thing"})
+	replay()
+	require.Equal(t, "And one more thing", g.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessage }).Data.Text)
 	run := g.take(key)
 	head := g.submit(run, g.work.Commit(files{"a": "reworked"})).MR.Head
 	replay()
