@@ -3491,6 +3491,8 @@ export interface components {
             holder?: string;
             key: string;
             labels: string[];
+            /** @description Who took it most recently */
+            last_holder?: string;
             mr?: components["schemas"]["MR"];
             /** Format: date-time */
             not_before?: string;
@@ -3613,6 +3615,8 @@ export interface components {
             holder?: string;
             key: string;
             labels: string[];
+            /** @description Who took it most recently */
+            last_holder?: string;
             mr?: components["schemas"]["MR"];
             /** Format: date-time */
             not_before?: string;

@@ -4,8 +4,7 @@ import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { TaskNow } from "@/task/doing";
 import { TaskCover } from "@/task/link";
-import { AssigneePicker, PriorityPicker, StatusPicker } from "@/task/pickers";
-import { Avatar } from "@/ui/avatar";
+import { PriorityPicker, StatusPicker, Who } from "@/task/pickers";
 import { Badge } from "@/ui/status";
 import { draggable } from "@atlaskit/pragmatic-drag-and-drop/element/adapter";
 import { clsx } from "clsx";
@@ -39,13 +38,7 @@ export const Card = memo(function Card({ task }: { task: Task }) {
         <StatusPicker task={task} look="icon" />
         <span className="pointer-events-none mr-auto truncate pl-0.5 tabular-nums">{task.key}</span>
         <PriorityPicker task={task} look="icon" />
-        {task.holder ? (
-          <span role="img" aria-label={task.holder} className="grid size-6 place-items-center">
-            <Avatar name={task.holder} />
-          </span>
-        ) : (
-          (task.assignee || !task.revision) && <AssigneePicker task={task} look="icon" />
-        )}
+        <Who task={task} />
       </div>
       <TaskCover task={task} className="line-clamp-3 wrap-anywhere" />
       <div className="flex flex-wrap gap-1 empty:hidden">

@@ -19,7 +19,7 @@ export function Filters({ project, search, onChange }: Props) {
     { value: "any", name: t("Any status"), icon: <CircleDashed className="text-muted" /> },
   ];
   return (
-    <div role="search" className="flex gap-2 max-sm:w-full max-sm:flex-wrap">
+    <div role="search" className="flex flex-wrap gap-2 max-sm:w-full">
       <TextFilter
         icon={SearchIcon}
         label={t("Filter")}

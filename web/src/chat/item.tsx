@@ -153,7 +153,7 @@ function Happening({ event, inThread }: Props) {
           !inThread &&
           (at < 0 ? (
             <>
-              {" "}
+              {" · "}
               <TaskLink task={event.task} />
             </>
           ) : (

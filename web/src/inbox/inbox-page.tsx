@@ -4,7 +4,6 @@ import { t } from "@/i18n";
 import { Plan } from "@/review/plan";
 import { VerdictForm } from "@/review/verdict";
 import { Body, Page } from "@/shell/page";
-import { Author } from "@/task/author";
 import { TaskLink } from "@/task/link";
 import { Avatar } from "@/ui/avatar";
 import { Button, buttonClass } from "@/ui/button";
@@ -72,7 +71,7 @@ export function InboxPage() {
 }
 
 function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
-  const from = ask?.from ?? message?.data.guest ?? message?.actor;
+  const from = ask?.from ?? message?.data.guest ?? message?.actor ?? (ask ? undefined : task?.last_holder);
   const key = task?.key ?? ask?.task ?? message?.task;
   return (
     <article
@@ -94,7 +93,6 @@ function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
         <span className="ml-auto flex items-center gap-1.5 text-xs text-muted">
           {from && <Avatar name={from} />}
           {from}
-          {task && !ask && !message && <Author task={task.key} />}
         </span>
         <Ago time={at} />
       </div>

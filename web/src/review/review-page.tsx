@@ -5,10 +5,10 @@ import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { PendingPage } from "@/shell/home";
 import { Body, Page, Section } from "@/shell/page";
-import { Author } from "@/task/author";
 import { TaskNow } from "@/task/doing";
 import { StatusIcon } from "@/task/icons";
 import { TaskLink } from "@/task/link";
+import { Avatar } from "@/ui/avatar";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Badge, Empty, Note } from "@/ui/status";
@@ -68,7 +68,12 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
         <div className="flex flex-col gap-2">
           <h2 className="text-xl font-semibold tracking-tight wrap-anywhere">{task.title}</h2>
           <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-xs text-muted">
-            <Author task={task.key} />
+            {task.last_holder && (
+              <span className="flex items-center gap-1.5">
+                <Avatar name={task.last_holder} />
+                {task.last_holder}
+              </span>
+            )}
             {task.mr && (
               <span className="flex items-center gap-1.5 font-mono wrap-anywhere">
                 <GitBranch className="size-3.5" />

@@ -80,6 +80,17 @@ export function AssigneePicker({ task, ...rest }: Props) {
   );
 }
 
+/** Who is on a task or made its result, and before anyone has, whom it is for. */
+export function Who({ task }: { task: Task }) {
+  const name = task.holder ?? (task.status === "in_review" || task.status === "done" ? task.last_holder : undefined);
+  if (!name) return <AssigneePicker task={task} look="icon" />;
+  return (
+    <span role="img" aria-label={name} className="relative z-1 grid size-6 shrink-0 place-items-center">
+      <Avatar name={name} />
+    </span>
+  );
+}
+
 /** Finds another task of the same project. */
 export function TaskPicker({ task, ...rest }: Omit<PickerProps<string>, "options"> & { task: Task }) {
   const [text, setText] = useState<string>();

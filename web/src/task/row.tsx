@@ -1,12 +1,11 @@
 import type { Task } from "@/api/types";
-import { Avatar } from "@/ui/avatar";
 import { Badge } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import type { ReactNode } from "react";
 import { t } from "@/i18n";
 import { TaskNow } from "./doing";
 import { TaskCover } from "./link";
-import { AssigneePicker, PriorityPicker, StatusPicker } from "./pickers";
+import { PriorityPicker, StatusPicker, Who } from "./pickers";
 
 export function TaskRow({ task, children }: { task: Task; children?: ReactNode }) {
   return (
@@ -27,13 +26,7 @@ export function TaskRow({ task, children }: { task: Task; children?: ReactNode }
           <Badge key={label}>{label}</Badge>
         ))}
       </span>
-      {task.holder ? (
-        <span className="grid size-6 shrink-0 place-items-center">
-          <Avatar name={task.holder} />
-        </span>
-      ) : (
-        <AssigneePicker task={task} look="icon" />
-      )}
+      <Who task={task} />
       <span className="flex w-22 shrink-0 justify-end @max-3xl:hidden">
         <Ago time={task.updated_at} />
       </span>

@@ -14,7 +14,7 @@ const looks = {
 export const buttonClass = (look: keyof typeof looks = "plain", iconOnly = false) =>
   clsx(
     "inline-flex h-7.5 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap disabled:opacity-50 pointer-coarse:h-9",
-    iconOnly ? "aspect-square" : "px-2.5",
+    iconOnly ? "aspect-square" : "px-2.5 pointer-coarse:px-3",
     looks[look],
   );
 

@@ -80,7 +80,7 @@ export function Form({ submit, onSubmit, onCancel, aside, wide, disabled, childr
       {children}
       {failure && <Note tone="bad">{failure}</Note>}
       <div className="flex flex-wrap items-center justify-end gap-2">
-        {aside && <div className="mr-auto flex items-center gap-2">{aside}</div>}
+        {aside && <div className="mr-auto flex items-center gap-2 max-sm:w-full">{aside}</div>}
         {onCancel && (
           <Button look="ghost" onClick={onCancel}>
             {t("Cancel")}
