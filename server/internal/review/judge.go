@@ -37,7 +37,8 @@ func (r *Rules) judge(ctx context.Context, tx *call.Tx, t *task.Task) (_ *ask.Qu
 	if j.policy, err = task.Policy(ctx, tx, t); err != nil {
 		return nil, err
 	}
-	if t.Gated {
+	// Advice is in review only for changes that it was not asked for, which may come before its workflow's gate.
+	if t.Gated || t.Advice {
 		j.policy.HumanApprovals = max(1, j.policy.HumanApprovals)
 	}
 	if j.live, err = task.LiveRuns(ctx, tx, t.Key); err != nil {

@@ -113,7 +113,8 @@ func (r *Rules) Propose(ctx context.Context, tx *call.Tx, t *task.Task, change *
 	progress.WordsOnly = bare && !split
 	t.Status, t.Revision, t.Progress = api.StatusInReview, call.NewID("rev"), &progress
 	t.Draft, t.AcceptedAt, t.ReservedUntil, t.BackoffUntil, t.Lapsed = false, nil, nil, nil, false
-	if !t.Gated && bare && (split || t.Advice) {
+	// An ordinary task splits with no approval, and an advice step gives words with none.
+	if !t.Gated && bare && ((split && !t.Advice) || (!split && t.Advice)) {
 		return r.tasks.Finish(ctx, tx, t)
 	}
 	return r.tasks.Save(ctx, tx, t)
