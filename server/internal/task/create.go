@@ -23,7 +23,7 @@ func (r *Rules) create(ctx context.Context, c *call.Call, in api.TaskCreateInput
 		}
 		return Show(tx, tasks[0]), nil
 	})
-	return created, r.reportLimit(ctx, err)
+	return created, r.ReportLimit(ctx, err)
 }
 
 func (r *Rules) plan(ctx context.Context, c *call.Call, in api.TaskPlanInput) (api.Items[api.Task], error) {
@@ -38,11 +38,11 @@ func (r *Rules) plan(ctx context.Context, c *call.Call, in api.TaskPlanInput) (a
 		}
 		return out, err
 	})
-	return created, r.reportLimit(ctx, err)
+	return created, r.ReportLimit(ctx, err)
 }
 
-// reportLimit says in the feed that an origin has run out, which the refused transaction could not.
-func (r *Rules) reportLimit(ctx context.Context, refusal error) error {
+// ReportLimit says in the feed that an origin has run out, which the refused transaction could not. It returns refusal.
+func (r *Rules) ReportLimit(ctx context.Context, refusal error) error {
 	limit, ok := errors.AsType[*originLimit](refusal)
 	if !ok {
 		return refusal

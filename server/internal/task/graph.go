@@ -33,7 +33,9 @@ type New struct {
 	// Status may be backlog, todo, done or cancelled.
 	Status api.Status
 	When   *state.Condition
-	// Advice lets a submission of words alone through with no approval.
+	// Locked names those of its dependencies that only a human removes.
+	Locked []string
+	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
 	Advice          bool
 	ExternalID      string
 	Result, Outcome string
@@ -116,6 +118,9 @@ func (c *creation) link(ctx context.Context) error {
 			}
 			if !slices.Contains(t.DependsOn, dependency.Key) {
 				t.DependsOn = append(t.DependsOn, dependency.Key)
+				if c.Template || slices.Contains(n.Locked, name) {
+					t.LockedDependsOn = append(t.LockedDependsOn, dependency.Key)
+				}
 			}
 		}
 		if n.When != nil {
@@ -138,9 +143,12 @@ func (c *creation) link(ctx context.Context) error {
 }
 
 func (c *creation) authorise(ctx context.Context) error {
-	for _, t := range c.tasks {
+	for i, t := range c.tasks {
 		ancestors, err := LoadAll(ctx, c.tx, t.Ancestors)
 		if err != nil {
+			return err
+		}
+		if err := gateUnderParent(ctx, c.tx, t, c.Tasks[i].TaskFields); err != nil {
 			return err
 		}
 		held := splitBy(c.tx.Actor, ancestors)
@@ -191,16 +199,13 @@ func (c *creation) number(ctx context.Context) error {
 	}
 	for _, t := range c.tasks {
 		rename(&t.Parent)
-		for _, list := range [][]string{t.Ancestors, t.DependsOn} {
+		for _, list := range [][]string{t.Ancestors, t.DependsOn, t.LockedDependsOn} {
 			for i := range list {
 				rename(&list[i])
 			}
 		}
 		if t.Condition != nil {
 			rename(&t.Condition.Task)
-		}
-		if c.Template {
-			t.LockedDependsOn = t.DependsOn
 		}
 	}
 	return nil

@@ -10,6 +10,21 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
+// labelGateSubtasks makes a gate of each child of the task that has it. Only a person takes it off.
+const labelGateSubtasks = "gate-subtasks"
+
+func (t *Task) gatesSubtasks() bool { return slices.Contains(t.Labels, labelGateSubtasks) }
+
+// gateUnderParent gates a new or moved task if its parent asks for that, unless a person has chosen for it.
+func gateUnderParent(ctx context.Context, tx *call.Tx, t *Task, in api.TaskFields) error {
+	if t.Parent == "" || (in.Gated.Given && tx.Actor.Human()) {
+		return nil
+	}
+	parent, err := LoadAll(ctx, tx, []string{t.Parent})
+	t.Gated = t.Gated || slices.ContainsFunc(parent, (*Task).gatesSubtasks)
+	return err
+}
+
 func (t *Task) isNew() bool { return strings.HasPrefix(t.Key, placeholder) }
 
 // splitBy returns the task that the actor holds and is splitting, if these are
@@ -81,7 +96,7 @@ func mayWeaken(ctx context.Context, tx *call.Tx, t, before *Task, required api.P
 	switch {
 	case !reflect.DeepEqual(t.Command, before.Command):
 		action = "set a task's command"
-	case before.Gated && !t.Gated:
+	case before.Gated && !t.Gated, before.gatesSubtasks() && !t.gatesSubtasks():
 		action = "lift a gate"
 	case lacks(t.DependsOn, before.LockedDependsOn):
 		action = "remove a template's dependency"

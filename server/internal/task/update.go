@@ -77,6 +77,11 @@ func (r *Rules) edit(ctx context.Context, tx *call.Tx, t, before *Task, in api.T
 	if err := r.relink(ctx, tx, t, in.TaskFields, ancestors); err != nil {
 		return err
 	}
+	if t.Parent != before.Parent {
+		if err := gateUnderParent(ctx, tx, t, in.TaskFields); err != nil {
+			return err
+		}
+	}
 	if in.Attachments.Given {
 		t.touched = true
 		if err := SetFiles(ctx, tx, t, Attachment, in.Attachments.Value); err != nil {

@@ -29,11 +29,16 @@ func Register(p *call.Pipeline, tasks *task.Rules) {
 	call.Handle(p, api.TemplateGet, get)
 	call.Handle(p, api.TemplateList, list)
 	call.Handle(p, api.TemplateDelete, remove)
-	call.Handle(p, api.TemplateStart, r.start)
+	call.HandleSteps(p, api.TemplateStart, r.start)
 	p.Every("schedules", scheduleInterval, r.fireDue)
 }
 
-func (r *rules) start(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
+func (r *rules) start(ctx context.Context, c *call.Call, in api.TemplateStartInput) (api.Task, error) {
+	root, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Task, error) { return r.startIn(ctx, tx, in) })
+	return root, r.tasks.ReportLimit(ctx, err)
+}
+
+func (r *rules) startIn(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
 	l, name, err := openLibraryAt(ctx, tx, in.Template)
 	if err != nil {
 		return api.Task{}, err

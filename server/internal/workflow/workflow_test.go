@@ -92,13 +92,44 @@ func TestStory(t *testing.T) {
 	require.Equal(t, api.StatusDone, m.Task(root.Key).Status)
 }
 
+func TestAdviceThatChangesAnythingWaitsForAPerson(t *testing.T) {
+	m := newTeam(t)
+	st.Do(t, m.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: st.Approvals(0, 0)})
+	m.start("story", nil)
+	run := st.Do(t, m.agent, api.TaskTake, api.TaskTakeInput{}).Run
+	st.Do(t, m.agent, api.FileWrite, api.FileWriteInput{Write: api.Write{Run: run.ID}, Project: "WEB", Path: "early.md", Text: "Too early"})
+	m.approve(m.Submit(m.agent, *run))
+
+	m.approve(m.work("Design: Login", "", subtask("Early")))
+	require.Equal(t, api.StatusDone, m.work("Early", "").Status)
+}
+
+func TestATemplatePastTheOriginsLimitIsReportedInTheFeed(t *testing.T) {
+	m := newTeam(t)
+	run := m.Take(m.agent, m.Todo("WEB", "Plan", api.TaskFields{}).Key)
+	start := api.TemplateStartInput{Write: api.Write{Run: run.ID}, Template: "story", Project: "WEB", Title: "Login"}
+	for range 10 {
+		st.Do(t, m.agent, api.TemplateStart, start)
+	}
+	st.Refused(t, api.CodeForbidden, m.agent, api.TemplateStart, start)
+	notices := m.Events(api.EventNotice)
+	require.Len(t, notices, 1)
+	require.Equal(t, "task_limit", notices[0].Data.Code)
+}
+
 func TestEpicGatesTheRoadmapAndThenEachStory(t *testing.T) {
 	m := newTeam(t)
 	root := m.start("epic", nil)
 	m.work("Frame: Login", "")
 	m.work("Architecture: Login", "")
+	roadmap := m.Task(root.Key).Children[2].Key
+	st.Refused(t, api.CodeForbidden, m.agent, api.TaskUpdate, api.TaskUpdateInput{Task: roadmap, TaskFields: api.TaskFields{Labels: api.Clear[[]string]()}})
+	loose := st.Do(t, m.agent, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Loose"})
+	require.True(t, st.Do(t, m.agent, api.TaskUpdate, api.TaskUpdateInput{Task: loose.Key, TaskFields: api.TaskFields{Parent: api.Set(roadmap)}}).Gated)
+	st.Do(t, m.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: loose.Key, TaskFields: api.TaskFields{Parent: api.Clear[string]()}})
+
 	story := subtask("Passkeys")
-	story.Gated = api.Set(true)
+	story.Gated = api.Set(false)
 	m.approve(m.work("Roadmap and stories: Login", "", story))
 	m.approve(m.work("Passkeys", "", subtask("Form")))
 	m.approve(m.work("Form", ""))

@@ -32,10 +32,11 @@ steps:
     needs: [frame, architecture]
     assignee: "{{architect}}"
     gated: true
+    labels: [gate-subtasks]
     description: |
       Read the framing and the architecture, which are the results of the tasks that this one depends on.
       With task_plan, create one subtask of this task for each story, in the order of their dependencies.
-      Give every story `gated: true` and acceptance criteria, and say in its description that it is to be
+      Give every story acceptance criteria, and say in its description that it is to be
       split into subtasks before any work. Submit a summary: a person approves the roadmap, and later the
       plan of each story.
   - id: validation
