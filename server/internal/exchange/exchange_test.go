@@ -144,3 +144,23 @@ func TestExportThenImportGivesTheSameTasks(t *testing.T) {
 	_, err := outsider.Export(t.Context(), "WEB", api.FormatCSV)
 	require.Equal(t, api.CodeNotFound, api.CodeOf(err))
 }
+
+func TestAWorkflowKeepsItsRulesThroughAnExport(t *testing.T) {
+	s := board(t)
+	s.Project("COPY", api.ProjectFields{})
+	agent := s.Member("architect", api.KindAgent, api.MemberFields{Level: api.LevelManager})
+	st.Do(t, s.Owner, api.TemplatePut, api.TemplatePutInput{Name: "release", Source: `
+steps:
+  - {id: judge, title: Judge, advice: true}
+  - {id: ship, title: Ship, when: {step: judge, outcome: ship}}`})
+	st.Do(t, s.Owner, api.TemplateStart, api.TemplateStartInput{Template: "release", Project: "WEB", Title: "Release"})
+	report := bring(t, s, "COPY", export(t, s, "WEB", api.FormatJSONL), false)
+	require.Empty(t, append(report.Warnings, report.IgnoredColumns...))
+
+	st.Refused(t, api.CodeForbidden, agent, api.TaskUpdate, api.TaskUpdateInput{Task: "COPY-3", TaskFields: api.TaskFields{DependsOn: api.Clear[[]string]()}})
+	require.Equal(t, api.StatusDone, s.Submit(agent, s.Take(agent, "COPY-2")).Status)
+	require.Equal(t, "skipped", s.Task("COPY-3").Outcome)
+
+	orphan := bring(t, s, "COPY", `{"_type":"task","title":"Lone","status":"todo","when":{"task":"gone","outcome":"ship"}}`, false)
+	require.Equal(t, api.StatusBacklog, orphan.Tasks[0].Status)
+}

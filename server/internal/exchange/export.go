@@ -91,7 +91,7 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 			Ref: t.Key, Title: t.Title, Description: t.Description, Acceptance: t.Acceptance, Status: t.Status, Priority: t.Priority,
 			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn,
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Policy: t.Policy, Result: t.Result, Outcome: t.Outcome,
-			CreatedAt: t.CreatedAt.UTC(), Comments: threads[t.Key],
+			CreatedAt: t.CreatedAt.UTC(), Comments: threads[t.Key], Locked: t.LockedDependsOn, When: t.Condition, Advice: t.Advice,
 		}
 	}
 	return records, err

@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
 	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/task/state"
 )
 
 // plan turns a file's records into the graph of those that the project does not have yet.
@@ -46,8 +47,8 @@ func (p *plan) build(ctx context.Context) error {
 func (p *plan) match(ctx context.Context) error {
 	identities, titles := map[string]string{}, map[string]string{}
 	for _, record := range p.file.Records {
-		for _, name := range append([]string{record.Parent}, record.DependsOn...) {
-			identities[name] = format.IdentityOf(name)
+		for _, name := range record.Links() {
+			identities[*name] = format.IdentityOf(*name)
 		}
 	}
 	for _, record := range p.file.Records {
@@ -92,7 +93,7 @@ func (p *plan) match(ctx context.Context) error {
 }
 
 func (p *plan) task(r format.Record) (task.New, error) {
-	n := task.New{Status: r.Status, ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt}
+	n := task.New{Status: r.Status, Advice: r.Advice, ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt}
 	n.PlannedTask = api.PlannedTask{Ref: p.fresh[r.Ref], Title: r.Title, TaskFields: api.TaskFields{
 		Description: api.Set(r.Description), Acceptance: api.Set(r.Acceptance), Priority: api.Set(r.Priority),
 		Labels: api.Set(r.Labels), Capabilities: api.Set(r.Capabilities), Gated: api.Set(r.Gated),
@@ -124,6 +125,16 @@ func (p *plan) task(r format.Record) (task.New, error) {
 			n.DependsOn = api.Set(append(n.DependsOn.Value, ref))
 		} else {
 			drop("dependency", name)
+		}
+	}
+	for _, name := range r.Locked {
+		n.Locked = append(n.Locked, p.resolve(name))
+	}
+	if r.When != nil {
+		if ref := p.resolve(r.When.Task); ref != "" {
+			n.When = &state.Condition{Task: ref, Outcome: r.When.Outcome}
+		} else {
+			drop("condition's task", r.When.Task)
 		}
 	}
 	return n, nil

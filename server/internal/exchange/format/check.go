@@ -37,7 +37,10 @@ func (r Record) fault() string {
 		policy = r.Policy.Over(policy)
 	}
 	names = append(names, policy.Checks...)
-	texts := slices.Concat([]string{r.Ref, r.Title, r.Description, r.Acceptance, r.Result, r.Outcome, r.Assignee, r.Parent}, r.DependsOn)
+	texts := slices.Concat([]string{r.Ref, r.Title, r.Description, r.Acceptance, r.Result, r.Outcome, r.Assignee, r.Parent}, r.DependsOn, r.Locked)
+	if r.When != nil {
+		texts = append(texts, r.When.Task, r.When.Outcome)
+	}
 	for _, comment := range r.Comments {
 		texts = append(texts, comment.Author, comment.Text)
 	}
@@ -55,7 +58,7 @@ func (r Record) fault() string {
 		return "the title is longer than 300 characters; move the rest to the description"
 	case r.Priority < 0 || r.Priority > 4:
 		return "the priority is not from 0 (urgent) to 4"
-	case len(r.Labels) > 50 || len(r.Capabilities) > 50 || len(r.DependsOn) > 200:
+	case len(r.Labels) > 50 || len(r.Capabilities) > 50 || max(len(r.DependsOn), len(r.Locked)) > 200:
 		return "a task has at most 50 labels, 50 capabilities and 200 dependencies"
 	case slices.ContainsFunc(names, badName) || (r.Command != nil && r.Command.Name == ""):
 		return "a label, capability, check or command is named by one line of up to 100 characters"

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/task/state"
 )
 
 // The formats that Read tells apart.
@@ -44,6 +45,9 @@ type Record struct {
 	Assignee     string           `json:"assignee,omitempty"`
 	Parent       string           `json:"parent,omitempty"`
 	DependsOn    []string         `json:"depends_on,omitempty"`
+	Locked       []string         `json:"locked_depends_on,omitempty"`
+	When         *state.Condition `json:"when,omitempty"`
+	Advice       bool             `json:"advice,omitempty"`
 	NotBefore    *time.Time       `json:"not_before,omitempty"`
 	Gated        bool             `json:"gated,omitempty"`
 	Command      *api.Command     `json:"command,omitempty"`
@@ -59,6 +63,20 @@ type Record struct {
 	Identity string `json:"-"`
 	// aliases are its other ids, by which the file may name it.
 	aliases []string
+}
+
+// Links points at each name that the record gives to another task.
+func (r *Record) Links() []*string {
+	links := []*string{&r.Parent}
+	for _, list := range [][]string{r.DependsOn, r.Locked} {
+		for i := range list {
+			links = append(links, &list[i])
+		}
+	}
+	if r.When != nil {
+		links = append(links, &r.When.Task)
+	}
+	return links
 }
 
 // Comment is a message in a task's thread.

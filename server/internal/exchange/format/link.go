@@ -10,8 +10,8 @@ import (
 	"uix.su/teamboard/api"
 )
 
-// link gives every record a Ref and an Identity, and rewrites each parent and
-// dependency that names a record, by any of its ids or by its title, to that Ref.
+// link gives every record a Ref and an Identity, and rewrites each of its
+// links that names a record, by any of its ids or by its title, to that Ref.
 func (f *File) link() error {
 	byID, byTitle, seen := map[string]*Record{}, map[string][]*Record{}, map[string]int{}
 	for i := range f.Records {
@@ -35,18 +35,18 @@ func (f *File) link() error {
 	}
 	for i := range f.Records {
 		r := &f.Records[i]
-		names := append([]string{r.Parent}, r.DependsOn...)
-		for j, name := range names {
+		for _, link := range r.Links() {
+			name := *link
 			switch id, titled := byID[strings.ToLower(name)], byTitle[strings.ToLower(name)]; {
 			case id != nil:
-				names[j] = id.Ref
+				*link = id.Ref
 			case len(titled) == 1:
-				names[j] = titled[0].Ref
+				*link = titled[0].Ref
 			case len(titled) > 1:
 				return RowError(r.Row, "%.60q is the title of rows %d and %d; name the task by an id", name, titled[0].Row, titled[1].Row)
 			}
 		}
-		r.Parent, r.DependsOn, r.aliases = names[0], distinct(names[1:]), nil
+		r.DependsOn, r.aliases = distinct(r.DependsOn), nil
 		r.Labels, r.Capabilities = distinct(r.Labels), distinct(r.Capabilities)
 	}
 	for i := range f.Records {
