@@ -3,6 +3,7 @@ package template
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
@@ -95,6 +96,10 @@ func (t *Text) UnmarshalYAML(node ast.Node) error {
 		*t = Text(node.GetToken().Value)
 	default:
 		return Problem{lineOf(node), "text is expected here; put it in quotes if it starts with { or [, or has a colon"}
+	}
+	// An escape in double quotes can spell what a request cannot hold.
+	if strings.ContainsRune(string(*t), 0) {
+		return Problem{lineOf(node), "the character U+0000 cannot be stored"}
 	}
 	return nil
 }

@@ -39,14 +39,15 @@ func TestBuiltinTemplatesNeedOnlyATitleAndWeakenNoPolicy(t *testing.T) {
 func TestFaultsNameTheirLine(t *testing.T) {
 	const step = "steps:\n  - id: a\n    title: A\n"
 	for source, want := range map[string]string{
-		"":                                                                   "line 1: a template is one YAML document",
-		"description: x\nsteps: []":                                          "line 2: a template needs at least one step",
-		step + "    neds: [b]":                                               `line 4: unknown field "neds"`,
-		step + "    title: B":                                                "line 4: mapping key \"title\" already defined",
-		step + "    needs:\n      - b":                                       `line 5: no step has the id "b"`,
-		step + "    needs: [a]":                                              "line 4: these steps wait for one another: a -> a",
-		step + "  - id: a\n    title: B":                                     `line 4: the id "a" is used twice`,
-		step + "  - id: b":                                                   "line 4: a step needs a title",
+		"":                               "line 1: a template is one YAML document",
+		"description: x\nsteps: []":      "line 2: a template needs at least one step",
+		step + "    neds: [b]":           `line 4: unknown field "neds"`,
+		step + "    title: B":            "line 4: mapping key \"title\" already defined",
+		step + "    needs:\n      - b":   `line 5: no step has the id "b"`,
+		step + "    needs: [a]":          "line 4: these steps wait for one another: a -> a",
+		step + "  - id: a\n    title: B": `line 4: the id "a" is used twice`,
+		step + "  - id: b":               "line 4: a step needs a title",
+		step + `    command: {name: a, args: ["\0"]}`:                        "line 4: the character U+0000",
 		step + "    priority: 9":                                             "line 4: a number from 0 to 4",
 		step + "    description: '{{ x }}'":                                  "line 4: {{x}} is not among the params",
 		step + "    description: a: b":                                       "line 4: ",
