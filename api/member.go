@@ -2,6 +2,7 @@ package api
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -49,6 +50,15 @@ type Member struct {
 	DailyBudget  Budget     `json:"daily_budget"`
 	Identities   []string   `json:"identities"`
 	Delegate     bool       `json:"delegate,omitempty" doc:"Only from member.me: the caller's token is a delegate"`
+}
+
+// FoldCapabilities returns the names in lower case, as members and tasks both keep them.
+func FoldCapabilities(names []string) []string {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = strings.ToLower(name)
+	}
+	return folded
 }
 
 // Budget limits one day, in the server's time zone. An absent field is no limit.

@@ -76,7 +76,7 @@ func applyFields(tx *call.Tx, m *api.Member, in api.MemberFields) (err error) {
 		}
 	}
 	if in.Capabilities.Given {
-		if m.Capabilities, err = call.Names("capabilities", in.Capabilities.Value); err != nil {
+		if m.Capabilities, err = call.Names("capabilities", api.FoldCapabilities(in.Capabilities.Value)); err != nil {
 			return err
 		}
 	}

@@ -31,11 +31,7 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 		}
 	}
 	if in.Capabilities.Given {
-		lower := make([]string, len(in.Capabilities.Value))
-		for i, name := range in.Capabilities.Value {
-			lower[i] = strings.ToLower(name)
-		}
-		if t.Capabilities, err = call.Names("capabilities", lower); err != nil {
+		if t.Capabilities, err = call.Names("capabilities", api.FoldCapabilities(in.Capabilities.Value)); err != nil {
 			return err
 		}
 	}
