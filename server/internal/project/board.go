@@ -23,6 +23,9 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 			return next, err
 		}
 	}
+	if err := mayPause(tx.Actor, in.Paused); err != nil {
+		return next, err
+	}
 	in.Paused.Apply(&next.Paused)
 	if next == board(tx) {
 		return next, nil
@@ -32,6 +35,13 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 	}
 	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next}})
 	return next, nil
+}
+
+func mayPause(actor call.Actor, paused api.Patch[bool]) error {
+	if paused.Given && actor.Kind == api.KindBridge {
+		return api.Errorf(api.CodeForbidden, "a bridge pauses only for a linked account; send on_behalf_of")
+	}
+	return nil
 }
 
 func board(tx *call.Tx) api.Board {

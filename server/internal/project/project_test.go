@@ -39,3 +39,18 @@ func TestAnotherServerSeesAChangeAtOnce(t *testing.T) {
 	made := s.Project("WEB", api.ProjectFields{})
 	require.Equal(t, made, st.Do(t, peer.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"}))
 }
+
+func TestABridgePausesOnlyForALinkedAccount(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	bridge := s.Member("telegram", api.KindBridge, api.MemberFields{Level: api.LevelManager})
+	st.Do(t, s.Owner, api.MemberLink, api.MemberLinkInput{Member: "owner", Identity: "telegram:1"})
+	board := api.BoardUpdateInput{Paused: api.Set(true)}
+	project := api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Paused: api.Set(true)}}
+	st.Refused(t, api.CodeForbidden, bridge, api.BoardUpdate, board)
+	st.Refused(t, api.CodeForbidden, bridge, api.ProjectUpdate, project)
+	board.OnBehalfOf, project.OnBehalfOf = "telegram:1", "telegram:1"
+	require.True(t, st.Do(t, bridge, api.BoardUpdate, board).Paused)
+	require.True(t, st.Do(t, bridge, api.ProjectUpdate, project).Paused)
+}

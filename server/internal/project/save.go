@@ -52,6 +52,9 @@ func (r *Rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateIn
 			return project, err
 		}
 	}
+	if err := mayPause(c.Actor, in.Paused); err != nil {
+		return project, err
+	}
 	project.Name = cmp.Or(in.Name, project.Name)
 	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
 		return project, err
