@@ -49,7 +49,15 @@ func (r *Rules) judge(ctx context.Context, tx *call.Tx, t *task.Task) (_ *ask.Qu
 			return j.question, err
 		}
 	}
-	return nil, tx.As(call.Tracker, func() error { return r.accept(ctx, tx, t) })
+	return nil, tx.As(call.Tracker, func() error {
+		// A policy that was eased leaves runs whose verdict would reach a task that has moved on.
+		if len(j.live) > 0 {
+			if err := r.tasks.StopRuns(ctx, tx, t, "the revision needs no more verdicts"); err != nil {
+				return err
+			}
+		}
+		return r.accept(ctx, tx, t)
+	})
 }
 
 func (j *judging) checks(ctx context.Context) error {

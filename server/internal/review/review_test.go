@@ -119,3 +119,14 @@ func TestAGateReleasesExactlyThePlanThatAPersonSaw(t *testing.T) {
 	}
 	require.Equal(t, api.StatusDone, s.Task(gate).Status)
 }
+
+func TestAcceptanceStopsChecksThatAreNoLongerNeeded(t *testing.T) {
+	s, coder := board(t, api.ProjectFields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0), Checks: api.Set([]string{"test"})})})
+	ci := s.Member("ci", api.KindAgent, api.MemberFields{Runner: api.Set(true), Commands: api.Set([]string{"test"})})
+	key := submitted(s, coder, api.TaskFields{}).Key
+	s.Todo("WEB", "Child", api.TaskFields{Parent: api.Set(key)})
+	check := s.Take(ci, key, api.RunCheck)
+	eased := api.TaskFields{Policy: api.Set(api.PolicyPatch{Checks: api.Set([]string{})})}
+	require.Equal(t, api.StatusTodo, st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: key, TaskFields: eased}).Status)
+	st.Refused(t, api.CodeLeaseLost, ci, api.CheckReport, api.CheckReportInput{RunWrite: api.RunWrite{Run: check.ID}, State: api.CheckFail})
+}
