@@ -13,6 +13,8 @@ import (
 // OutcomeSkipped marks a conditional task that did not have to run.
 const OutcomeSkipped = "skipped"
 
+func (t *Task) skipped() bool { return t.Condition != nil && t.Outcome == OutcomeSkipped }
+
 // Finish moves on a task whose revision was accepted, and merged if it had
 // commits. Its drafts are released. It then waits for its children, or is done.
 func (r *Rules) Finish(ctx context.Context, tx *call.Tx, t *Task) error {
@@ -33,7 +35,8 @@ func (r *Rules) releaseDrafts(ctx context.Context, tx *call.Tx, t *Task) error {
 		return err
 	}
 	t.Status, t.PlanApproved, t.Merging, t.AcceptedAt = api.StatusTodo, t.Gated, false, nil
-	if !slices.ContainsFunc(descendants, func(d *Task) bool { return !d.Status.Closed() }) {
+	// Only children count: it would not wait for what is left open under a closed one, and so be ready for ever.
+	if !slices.ContainsFunc(descendants, func(d *Task) bool { return d.Parent == t.Key && !d.Status.Closed() }) {
 		return r.close(ctx, tx, t, api.StatusDone)
 	}
 	// Children go first, so that no parent looks ready for a moment.

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
@@ -89,7 +90,12 @@ func reopen(ctx context.Context, tx *call.Tx, t *Task) error {
 	if err := mayChangePlan(tx.Actor, ancestors); err != nil {
 		return err
 	}
-	t.Status, t.PlanApproved, t.Revision, t.Outcome, t.Condition = api.StatusTodo, false, "", "", nil
+	if tx.Actor.Human() {
+		t.Condition = nil
+	} else if slices.ContainsFunc(append(ancestors, t), (*Task).skipped) {
+		return api.Errorf(api.CodeForbidden, "its template skipped %s, and only a person may start it all the same", t.Key)
+	}
+	t.Status, t.PlanApproved, t.Revision, t.Outcome = api.StatusTodo, false, "", ""
 	if tx.Actor.Person() {
 		t.Attempts, t.Lapsed = 0, false
 	}

@@ -110,8 +110,12 @@ func mayWeaken(ctx context.Context, tx *call.Tx, t, before *Task, required api.P
 	return api.Errorf(api.CodeForbidden, "only a person may %s", action)
 }
 
-// mayLeave keeps a task from escaping a gate, or a template's order, by changing its parent.
+// mayLeave keeps a task from escaping a gate, or a template's order, by changing
+// its parent, and finished work from passing for that of another task.
 func mayLeave(actor call.Actor, t *Task, former []*Task) error {
+	if !actor.Human() && t.Status == api.StatusDone && t.Parent != "" {
+		return api.Errorf(api.CodeForbidden, "%s is done, and only a person may count it towards another task", t.Key)
+	}
 	for _, ancestor := range former {
 		if !actor.Human() && !slices.Contains(t.Ancestors, ancestor.Key) && (ancestor.Gated || len(ancestor.LockedDependsOn) > 0) {
 			return api.Errorf(api.CodeForbidden, "only a person may move a task out from under %s, which has a gate or a template's dependencies", ancestor.Key)

@@ -62,7 +62,10 @@ func appendTranscript(ctx context.Context, c *call.Call, in api.RunAppendInput) 
 func addEntries(ctx context.Context, tx *call.Tx, run *Run, entries []api.Entry) error {
 	var kept []api.Entry
 	for _, entry := range entries {
-		entry.Index, entry.At = run.Entries, cmp.Or(entry.At, tx.Now())
+		entry.Index, entry.At = run.Entries, entry.At.UTC()
+		if year := entry.At.Year(); year < 1970 || year > 9998 { // absent, or past what JSON can carry
+			entry.At = tx.Now()
+		}
 		run.Entries++
 		if line := lastLine(entry.Text); line != "" && entry.Kind != api.EntryPrompt {
 			run.Activity = call.Clip(line, maxActivity)

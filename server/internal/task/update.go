@@ -22,7 +22,7 @@ func (r *Rules) update(ctx context.Context, tx *call.Tx, in api.TaskUpdateInput)
 	if err := r.edit(ctx, tx, t, before, in); err != nil {
 		return api.Task{}, err
 	}
-	if in.Assignee.Has() {
+	if in.Assignee.Value != "" {
 		if t.Status == api.StatusBacklog && !t.Draft {
 			t.Status = api.StatusTodo
 		}

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,6 +24,9 @@ const (
 	// answerContinue drops a cancelled dependency.
 	answerContinue = "continue"
 )
+
+// maxStuckArgs keeps a task's Stuck within what an index entry can hold.
+const maxStuckArgs = 1000
 
 // addWaits lists why a task that nobody holds cannot be taken. It returns a
 // question if one of the waits needs a person.
@@ -102,7 +106,11 @@ func addGraphWaits(ctx context.Context, tx *call.Tx, t *Task) (question *ask.Que
 func askIfStuck(ctx context.Context, tx *call.Tx, t *Task, question *ask.Question) error {
 	reason := ""
 	if question != nil {
-		reason = question.Code + " " + fmt.Sprint(question.Args)
+		args := fmt.Sprint(question.Args)
+		if len(args) > maxStuckArgs {
+			args = fmt.Sprintf("%x", sha256.Sum256([]byte(args)))
+		}
+		reason = question.Code + " " + args
 	}
 	if reason == t.Stuck {
 		return nil
