@@ -224,6 +224,7 @@ func TestOneOriginMakesAtMostFiftyTasks(t *testing.T) {
 	for range 2 {
 		st.Refused(t, api.CodeForbidden, lead, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "One more", TaskFields: under(pieces[0].Key)})
 	}
+	st.Refused(t, api.CodeForbidden, lead, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Aside, with no run named"})
 	notices := s.Events(api.EventNotice)
 	require.Len(t, notices, 1)
 	require.Equal(t, "task_limit", notices[0].Data.Code)

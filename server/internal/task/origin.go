@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
@@ -27,8 +28,17 @@ func (*originLimit) Unwrap() error {
 
 // charge counts an agent's new tasks against the origin of its run, and returns that origin.
 func charge(ctx context.Context, tx *call.Tx, run *call.Fence, count int) (string, error) {
-	if run == nil || tx.Actor.Kind != api.KindAgent {
+	if tx.Actor.Kind != api.KindAgent {
 		return "", nil
+	}
+	if run == nil { // leaving out the run does not escape the count
+		live, err := taskdb.New(tx).RunLatestLiveOf(ctx, tx.Actor.Name)
+		if store.Missing(err) {
+			return "", nil
+		} else if err != nil {
+			return "", err
+		}
+		run = &call.Fence{Project: live.Project, Task: live.Task, Origin: live.Origin}
 	}
 	total, err := taskdb.New(tx).OriginAddTasks(ctx, run.Origin, count)
 	if err == nil && total > maxOriginTasks {

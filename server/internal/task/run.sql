@@ -48,3 +48,6 @@ with beat as (
 select (not beat.after_gap and exists (select from runs where ended_at is null and lease_expires_at < now()))::boolean as runs_expired,
     exists (select from tasks where wake_at <= now()) as tasks_due
 from beat;
+
+-- name: RunLatestLiveOf :one
+select * from runs where member = $1 and ended_at is null order by started_at desc limit 1;

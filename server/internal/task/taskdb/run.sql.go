@@ -121,6 +121,41 @@ func (q *Queries) RunGet(ctx context.Context, id string) (Run, error) {
 	return i, err
 }
 
+const runLatestLiveOf = `-- name: RunLatestLiveOf :one
+select id, kind, project, task, member, origin, status_before, revision, check_name, git, lease_seconds, lease_expires_at, end_reason, reason, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at from runs where member = $1 and ended_at is null order by started_at desc limit 1
+`
+
+func (q *Queries) RunLatestLiveOf(ctx context.Context, member string) (Run, error) {
+	row := q.db.QueryRow(ctx, runLatestLiveOf, member)
+	var i Run
+	err := row.Scan(
+		&i.ID,
+		&i.Kind,
+		&i.Project,
+		&i.Task,
+		&i.Member,
+		&i.Origin,
+		&i.StatusBefore,
+		&i.Revision,
+		&i.CheckName,
+		&i.Git,
+		&i.LeaseSeconds,
+		&i.LeaseExpiresAt,
+		&i.EndReason,
+		&i.Reason,
+		&i.Cause,
+		&i.Activity,
+		&i.Entries,
+		&i.TranscriptBytes,
+		&i.InputTokens,
+		&i.OutputTokens,
+		&i.CostUSD,
+		&i.StartedAt,
+		&i.EndedAt,
+	)
+	return i, err
+}
+
 const runListKept = `-- name: RunListKept :many
 select id from runs where id = any($1::text[]) and member = $2 and ended_at is null
 `
