@@ -108,6 +108,9 @@ func (tx *Tx) Append(ctx context.Context, event api.Event) (api.Event, error) {
 	if err != nil {
 		return event, err
 	}
+	if _, err := tx.Exec(ctx, feed.TurnSQL); err != nil {
+		return event, err
+	}
 	rows, err := tx.Query(ctx, sql, args...)
 	if err != nil {
 		return event, err
@@ -167,6 +170,7 @@ func (tx *Tx) commit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		tx.closing.Queue(feed.TurnSQL)
 		tx.closing.Queue(sql, args...)
 	}
 	if len(tx.events) > 0 {

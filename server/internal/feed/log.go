@@ -27,6 +27,11 @@ from head, unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6
     with ordinality e(type, actor, via, project, task, data, n)
 returning seq, at`
 
+// TurnSQL goes before Append's statement. Writers that wait on it form one
+// queue, where those that wait on the counter's row would all wake at each
+// commit and walk the row's versions.
+var TurnSQL = fmt.Sprintf("select pg_advisory_xact_lock(%d, 0)", store.LockLog)
+
 // Append returns the statement that stores events. It locks the log's counter
 // until the commit, so it belongs at the end of a transaction.
 func Append(events []api.Event) (sql string, args []any, err error) {

@@ -21,6 +21,7 @@ const (
 	LockRules
 	LockIdempotency
 	LockBudget
+	LockLog
 )
 
 // migrate brings our schema and River's up to date, one server at a time.
