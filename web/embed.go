@@ -11,7 +11,7 @@ import (
 var embedded embed.FS
 
 // Dist is the application's files, with index.html at the root.
-var Dist fs.FS = dist()
+var Dist = dist()
 
 func dist() fs.FS {
 	sub, err := fs.Sub(embedded, "dist")

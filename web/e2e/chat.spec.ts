@@ -30,6 +30,10 @@ test("history is endless and bounded, and unread messages are marked", async ({ 
 
   await page.getByRole("link", { name: "Chat 99+" }).click();
   await expect(page.getByRole("link", { name: "Chat", exact: true })).toBeVisible();
+
+  const [hit] = (await agent.call("board.search", { q: "Line 120" })).items;
+  await page.goto(`/chat?at=${hit?.seq}`);
+  await expect(page.getByText("Line 120.")).toBeInViewport();
 });
 
 test("hostile Markdown and names stay text", async ({ page, scene: { agent, project, task } }) => {

@@ -1,4 +1,4 @@
-import { button, expect, test, textbox } from "./fixtures";
+import { button, expect, settled, test, textbox } from "./fixtures";
 
 test.use({ board: "inbox" });
 
@@ -48,4 +48,24 @@ test("a Russian browser reads the tracker's own question in Russian", async ({ b
   await expect(page.getByText("Задачу некому взять. Требуется: cobol.")).toBeVisible();
   await button(page, "Отменить задачу").click();
   await expect(page.getByText("От вас ничего не требуется")).toBeVisible();
+});
+
+test("a page in the background shows a desktop notification", async ({ page, scene: { agent, task } }) => {
+  // A headless browser has no desktop, so the notification's title is written into the page.
+  await page.addInitScript(() => {
+    document.hasFocus = () => false;
+    const show = function (title: string) {
+      document.body.dataset.notified = title;
+    };
+    Object.assign(window, { Notification: Object.assign(show, { requestPermission: () => "granted" }) });
+  });
+  await page.goto("/inbox");
+  await button(page, "Desktop notifications").click();
+  await settled(page);
+  const key = await task("Ring");
+  await agent.call("ask.create", { run: await agent.take(key), text: "Now?" });
+  await expect(page.locator("body")).toHaveAttribute("data-notified", `Question · ${key}`);
+  await textbox(page, "Your answer").fill("Yes");
+  await button(page, "Answer").click();
+  await expect(page.getByText("Now?")).toBeHidden();
 });

@@ -77,3 +77,24 @@ test("a document is reviewed as a diff", async ({ page, scene: { agent, project,
   await button(page, "Approve").click();
   await expect(button(page, "Status: Done")).toBeVisible();
 });
+
+test("a phone reaches a task by the menu, takes it, routes it and gives it back", async ({ browse, scene }) => {
+  const task = await scene.task("On the go");
+  const page = await browse({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+  await page.goto("/inbox");
+  await button(page, "Menu").tap();
+  await page.getByRole("dialog").locator(`a[href="/projects/${scene.project}"]`).tap();
+  await page.getByRole("link", { name: "On the go" }).tap();
+  await expect(page.getByRole("heading", { name: "On the go" })).toBeVisible();
+  await pick(page, "Status", "In progress");
+  await expect.poll(async () => (await scene.owner.call("task.get", { task })).holder).toBe("owner");
+
+  await button(page, "More").tap();
+  await page.getByRole("menuitem", { name: "Routing and policy" }).tap();
+  await textbox(page, "Labels").fill("mobile, срочно");
+  await button(page, "Save").tap();
+  await expect(button(page, "Labels: mobile, срочно")).toBeVisible();
+  await pick(page, "Status", "To do");
+  await expect.poll(() => scene.owner.call("task.get", { task })).toMatchObject({ status: "todo" });
+  expect((await scene.owner.call("task.get", { task })).policy).toBeUndefined();
+});
