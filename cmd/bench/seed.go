@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -98,7 +99,9 @@ func (l *lab) awaitIndex(ctx context.Context, b *board) error {
 	}
 	defer func() { _ = conn.Close(ctx) }()
 	for behind := true; behind && err == nil; time.Sleep(100 * time.Millisecond) {
-		err = conn.QueryRow(ctx, "select s.seq < h.seq from search_position s, log_head h").Scan(&behind)
+		// A search indexes the last few events, which the server would leave for later.
+		err = errors.Join(b.owner.Call(ctx, api.BoardSearch.Name, map[string]string{"q": "absent"}, nil),
+			conn.QueryRow(ctx, "select s.seq < h.seq from search_position s, log_head h").Scan(&behind))
 	}
 	return err
 }

@@ -187,7 +187,7 @@ func idleAgents(ctx context.Context, l *lab) error {
 		}),
 	})
 	if err == nil {
-		under("One new task among 1,000 waiting agents, to its take and indexing", m["one task"]-m["idle"], 10, "queries")
+		under("One new task among 1,000 waiting agents, up to its take", m["one task"]-m["idle"], 10, "queries")
 	}
 	return err
 }

@@ -22,6 +22,8 @@ import (
 const (
 	shelfSize   = 4096
 	batchEvents = 500
+	// smallLag is how many events are left for a minute, or for the next search, to share one batch.
+	smallLag = 50
 	// maxBody keeps an entry's keys under PostgreSQL's limit of 1 MiB.
 	maxBody = 100_000
 )
@@ -37,7 +39,19 @@ type index struct {
 func Register(p *call.Pipeline, files *file.Rules) {
 	x := &index{p, files, make(chan struct{}, 1)}
 	call.HandleSteps(p, api.BoardSearch, x.search)
-	p.Every("index for search", time.Second, func(ctx context.Context) error { return x.catchUp(ctx, time.Hour) })
+	var head int64
+	var at time.Time
+	p.Every("index for search", time.Second, func(ctx context.Context) error {
+		now := p.Feed.Position().Head
+		if now == head || (now-head < smallLag && time.Since(at) < time.Minute) {
+			return nil
+		}
+		err := x.catchUp(ctx, time.Hour)
+		if err == nil {
+			head, at = now, time.Now()
+		}
+		return err
+	})
 }
 
 type entry struct {

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
@@ -147,7 +148,7 @@ func (r *Rules) skipUnlessWanted(ctx context.Context, tx *call.Tx, t *Task) erro
 		return nil
 	}
 	earlier, err := LoadAll(ctx, tx, []string{t.Condition.Task})
-	if err != nil || (len(earlier) > 0 && earlier[0].Outcome == t.Condition.Outcome) {
+	if err != nil || (len(earlier) > 0 && strings.EqualFold(earlier[0].Outcome, t.Condition.Outcome)) {
 		return err
 	}
 	return r.closeTree(ctx, tx, t, api.StatusDone, OutcomeSkipped)

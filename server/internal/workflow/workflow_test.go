@@ -165,7 +165,7 @@ steps:
 	root := m.start("release", map[string]string{"version": "1; rm -rf /"})
 	m.put("release", "steps: [{id: other, title: Other}]")
 
-	require.Equal(t, []string{"1; rm -rf /"}, m.work("Test", "green").Command.Args)
+	require.Equal(t, []string{"1; rm -rf /"}, m.work("Test", "Green").Command.Args)
 	m.work("Ship", "")
 	require.Equal(t, api.StatusDone, m.Task(root.Key).Status)
 	mend := m.Task(m.Task(root.Key).Children[1].Key)
