@@ -128,7 +128,7 @@ func (r *Rules) passOn(ctx context.Context, tx *call.Tx, t, before *Task) error 
 				return err
 			}
 		}
-		if t.Parent == "" || !(closedOrReopened || t.Draft != before.Draft || t.Parent != before.Parent) {
+		if t.Parent == "" || (!closedOrReopened && t.Draft == before.Draft && t.Parent == before.Parent) {
 			return nil
 		}
 		return r.saveParent(ctx, tx, t, closedOrReopened && t.Status.Closed())

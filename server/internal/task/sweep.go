@@ -15,7 +15,7 @@ const sweepInterval = 500 * time.Millisecond
 // election stands between a lease's end and its task's return.
 func (r *Rules) sweep(ctx context.Context) error {
 	due, err := taskdb.New(r.pipeline.DB).Pulse(ctx)
-	if err != nil || !(due.RunsExpired || due.TasksDue) {
+	if err != nil || (!due.RunsExpired && !due.TasksDue) {
 		return err
 	}
 	return r.pipeline.System(ctx, func(tx *call.Tx) error {

@@ -213,7 +213,7 @@ func (r *Rules) revisePlans(ctx context.Context, tx *call.Tx, t *Task) error {
 		return err
 	}
 	for _, ancestor := range ancestors {
-		if ancestor.Status != api.StatusInReview || !(t.Draft || ancestor.Gated) {
+		if ancestor.Status != api.StatusInReview || (!t.Draft && !ancestor.Gated) {
 			continue
 		}
 		if err := r.Revise(ctx, tx, ancestor); err != nil {

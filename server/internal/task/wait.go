@@ -60,7 +60,7 @@ func addWaits(ctx context.Context, tx *call.Tx, t *Task, children []taskdb.TaskL
 		}
 	}
 	// An expiry is not held against a task while its holder may yet resume.
-	if limit := tx.Roster.Projects[t.Project].MaxAttempts; t.Attempts >= limit && !(t.Lapsed && t.reserved(tx)) {
+	if limit := tx.Roster.Projects[t.Project].MaxAttempts; t.Attempts >= limit && (!t.Lapsed || !t.reserved(tx)) {
 		question = &ask.Question{
 			Code: askAttempts, Args: map[string]string{"attempts": strconv.Itoa(t.Attempts)}, Options: []string{ask.Retry, ask.Cancel},
 			Text: fmt.Sprintf("%s has used its %d attempts. Any answer starts the count again, and the next run reads it.", t.Key, t.Attempts),
