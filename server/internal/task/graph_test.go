@@ -238,3 +238,14 @@ func TestARepeatedCreateLeavesNoGapInTheKeys(t *testing.T) {
 	}
 	require.Equal(t, "WEB-2", s.Todo("WEB", "Next", fields{}).Key)
 }
+
+func TestAnOpenChildOfAClosedTaskSeesItsDependencyFinish(t *testing.T) {
+	s := board(t)
+	first := s.Todo("WEB", "First", fields{})
+	parent := s.Todo("WEB", "Parent", after(first.Key))
+	child := s.Todo("WEB", "Child", under(parent.Key))
+	for _, key := range []string{parent.Key, first.Key} {
+		st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: key, Status: api.StatusDone})
+	}
+	require.Empty(t, s.Waits(child.Key))
+}

@@ -77,8 +77,9 @@ select key, status, draft from tasks where parent = $1 and parent <> '' order by
 -- name: TaskListDescendants :many
 select key from tasks where ancestors @> array[@key::text] and parent <> '' order by cardinality(ancestors), id;
 
+-- Closed ones count too, since open tasks under them inherit their dependencies.
 -- name: TaskListDependents :many
-select key from tasks where depends_on @> array[@key::text] and depends_on <> '{}' and status not in ('done', 'cancelled') order by id;
+select key from tasks where depends_on @> array[@key::text] and depends_on <> '{}' order by id;
 
 -- Everything that these tasks might wait for, however indirectly.
 -- name: TaskListConnected :many

@@ -314,9 +314,10 @@ func (q *Queries) TaskListConnected(ctx context.Context, keys []string) ([]TaskL
 }
 
 const taskListDependents = `-- name: TaskListDependents :many
-select key from tasks where depends_on @> array[$1::text] and depends_on <> '{}' and status not in ('done', 'cancelled') order by id
+select key from tasks where depends_on @> array[$1::text] and depends_on <> '{}' order by id
 `
 
+// Closed ones count too, since open tasks under them inherit their dependencies.
 func (q *Queries) TaskListDependents(ctx context.Context, key string) ([]string, error) {
 	rows, err := q.db.Query(ctx, taskListDependents, key)
 	if err != nil {
