@@ -35,9 +35,11 @@ func denied(patterns []string, line string) bool {
 	if len(patterns) == 0 {
 		return false
 	}
+	// A backslash before a line's end joins the next line, unless it is escaped or in a comment, so both are read.
+	apart := unquoter.Replace(strings.ReplaceAll(line, "\n", " \n"))
 	line = unquoter.Replace(line)
 	// The whole line too, for a pattern that spans an operator.
-	for _, command := range append(boundaries.Split(line, -1), line) {
+	for _, command := range slices.Concat(boundaries.Split(line, -1), boundaries.Split(apart, -1), []string{line}) {
 		words := strings.Fields(command)
 		for i, word := range words {
 			if matchAny(patterns, words[i:]) {
