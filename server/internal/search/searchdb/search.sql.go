@@ -280,8 +280,11 @@ func (q *Queries) Stems(ctx context.Context, words []string) ([]string, error) {
 const tasksChanged = `-- name: TasksChanged :many
 select t.key, t.project, t.title, d.digest::text as digest,
     left(concat_ws(E'\n', nullif(t.description, ''), nullif(t.acceptance, ''), nullif(t.result, ''),
-        nullif(array_to_string(t.labels, ', '), '')), $1::int)::text as body
-from tasks t, lateral (select md5((t.title, t.description, t.acceptance, t.result, t.labels)::text) as digest) d
+        nullif(array_to_string(t.labels, ', '), ''), a.names), $1::int)::text as body
+from tasks t,
+    lateral (select string_agg(f.path, ', ' order by f.path) as names from task_files tf join files f on f.id = tf.file
+        where tf.task = t.key and not f.draft) a,
+    lateral (select md5((t.title, t.description, t.acceptance, t.result, t.labels, a.names)::text) as digest) d
 where t.key in (select e.task from events e where e.seq > $2 and e.seq <= $3 and e.task <> '')
     and d.digest is distinct from (select s.digest from search_entries s where s.kind = 'task' and s.ref = t.key)
 `
