@@ -31,17 +31,17 @@ e2e-install: $(NODE_MODULES)
 
 e2e-agents: ## Run every preset with its real agent program
 	sh scripts/install-agents.sh
-	go test -tags e2e,agents -run '^TestAgents' -count 1 -timeout 30m -v ./runner/internal/agent ./cmd/e2e
+	go test -tags e2e,agents -run '^TestAgents' -count 1 -timeout 30m -v ./runner/internal/agent ./internal/dev/e2e
 
 lint: tools $(NODE_MODULES) ## Run the linters, find stale generated files, and check the API's compatibility
 	$(TOOLS)/golangci-lint run $(PACKAGES)
 	cd web && npm run lint && npm run typecheck
 	sh scripts/check-generated.sh
-	go run ./cmd/apicheck api/baseline.json api/openapi.json
+	go run ./internal/dev/apicheck api/baseline.json api/openapi.json
 
 generate: tools $(NODE_MODULES) ## Regenerate queries, the OpenAPI document, the web types and web/dist
 	@set -e; for config in $$(find server -name sqlc.yaml); do echo "sqlc $$config"; $(TOOLS)/sqlc generate --file $$config; done
-	go run ./cmd/openapi
+	go run ./internal/dev/openapi
 	cd web && npm run generate && npm run build
 
 tools:
@@ -51,19 +51,19 @@ web: $(NODE_MODULES) ## Build the web application into web/dist
 	cd web && npm run build
 
 demo: ## Start a board on which scripted agents work
-	go run ./cmd/demo $(ARGS)
+	go run ./internal/dev/demo $(ARGS)
 
 bench: ## Measure a real server against its baselines
-	go run ./cmd/bench $(ARGS)
+	go run ./internal/dev/bench $(ARGS)
 
 soak: ## Run the long fault test
-	go test -tags e2e,soak -timeout 0 -count 1 -v ./cmd/faults
+	go test -tags e2e,soak -timeout 0 -count 1 -v ./internal/dev/faults
 
 dist: ## Build the release archives and their checksums into dist/
 	sh scripts/dist.sh dist
 
 screenshots: $(NODE_MODULES) ## Take the pictures in docs/ again
-	go run ./cmd/demo --screenshots docs/images
+	go run ./internal/dev/demo --screenshots docs/images
 
 $(NODE_MODULES): web/package-lock.json
 	cd web && npm ci --no-audit --no-fund

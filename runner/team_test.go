@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/internal/postgres/pgtest"
-	"uix.su/teamboard/internal/scripted"
 	"uix.su/teamboard/runner"
 	"uix.su/teamboard/server"
 	"uix.su/teamboard/server/servertest"

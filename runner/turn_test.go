@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/runner"
 	"uix.su/teamboard/server/servertest"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/internal/postgres/pgtest"
-	"uix.su/teamboard/internal/scripted"
 	"uix.su/teamboard/server/servertest"
 )
 

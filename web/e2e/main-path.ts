@@ -1,4 +1,4 @@
-// The owner's side of the main path. The Go test in cmd/e2e starts the server,
+// The owner's side of the main path. The Go test in internal/dev/e2e starts the server,
 // runs this, and starts the runner with the command that appears in COMMAND_FILE.
 import { expect, test } from "@playwright/test";
 import { renameSync, writeFileSync } from "node:fs";

@@ -5,7 +5,7 @@ package agent_test
 import (
 	"testing"
 
-	"uix.su/teamboard/internal/mockmodel"
+	"uix.su/teamboard/internal/double/mockmodel"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/sandbox"

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/mockmodel"
-	"uix.su/teamboard/internal/sshtest"
+	"uix.su/teamboard/internal/dev/sshtest"
+	"uix.su/teamboard/internal/double/mockmodel"
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/process"

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"uix.su/teamboard/internal/sshtest"
+	"uix.su/teamboard/internal/dev/sshtest"
 	"uix.su/teamboard/runner/internal/sandbox"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/git/gittest"
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/server/servertest"
 )
 

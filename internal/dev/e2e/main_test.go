@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/bridges/git/gittest"
-	"uix.su/teamboard/internal/mockmodel"
+	"uix.su/teamboard/internal/double/mockmodel"
 )
 
 const greeting = "Hello from Team Board"
@@ -38,7 +38,7 @@ func walkMainPath(t *testing.T, server *program, chromiumArgs, runnerEnv []strin
 	repo, _ := gittest.Seeded(t)
 	commandFile := t.TempDir() + "/command"
 
-	browser := start(t, "../../web", append(os.Environ(),
+	browser := start(t, "../../../web", append(os.Environ(),
 		"WELCOME_URL="+server.printed(`https?://\S+/welcome\S+`), "REPO_URL="+repo.Path,
 		"COMMAND_FILE="+commandFile, "CHROMIUM_ARGS="+strings.Join(chromiumArgs, " ")), "npm", "run", "e2e:main")
 	var command []byte

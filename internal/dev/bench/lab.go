@@ -15,8 +15,8 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/dev/rig"
 	"uix.su/teamboard/internal/postgres"
-	"uix.su/teamboard/internal/rig"
 )
 
 // lab is one PostgreSQL cluster, and the boards in its databases.

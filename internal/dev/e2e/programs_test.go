@@ -19,7 +19,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 )
 
 // patience bounds every wait.
@@ -46,7 +46,7 @@ func install() (string, error) {
 		return "", err
 	}
 	cmd := exec.Command("go", "install", "./cmd/...")
-	cmd.Dir, cmd.Env = "../..", append(os.Environ(), "GOBIN="+dir)
+	cmd.Dir, cmd.Env = "../../..", append(os.Environ(), "GOBIN="+dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return dir, fmt.Errorf("go install: %w\n%s", err, out)
 	}

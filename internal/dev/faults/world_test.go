@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/dev/rig"
 	"uix.su/teamboard/internal/postgres"
-	"uix.su/teamboard/internal/rig"
 )
 
 // world is two servers on one database, and the connections to them.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/mockmodel"
+	"uix.su/teamboard/internal/double/mockmodel"
 	"uix.su/teamboard/server/servertest"
 )
 

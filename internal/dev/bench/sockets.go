@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/rig"
+	"uix.su/teamboard/internal/dev/rig"
 )
 
 const (

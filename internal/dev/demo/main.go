@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/internal/envflag"
-	"uix.su/teamboard/internal/scripted"
 )
 
 func main() {

@@ -43,7 +43,7 @@ func TestSoak(t *testing.T) {
 }
 
 func TestTheCheckerCatchesAServerWithoutTheFence(t *testing.T) {
-	original, err := filepath.Abs("../../server/internal/call/fence.go")
+	original, err := filepath.Abs("../../../server/internal/call/fence.go")
 	require.NoError(t, err)
 	source, err := os.ReadFile(original)
 	require.NoError(t, err)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"uix.su/teamboard/internal/mockmodel"
+	"uix.su/teamboard/internal/double/mockmodel"
 )
 
 const hostName = "board.test"
@@ -35,7 +35,7 @@ func TestE2EMainPathBehindTLSProxy(t *testing.T) {
 	port, dir := freePort(t), t.TempDir()
 	public := hostName + ":" + port
 	server, address := serve(t, nil, "--public-url", "https://"+public, "--trusted-proxy", "127.0.0.1/32")
-	shipped, err := filepath.Abs("../../deploy/caddy/Caddyfile")
+	shipped, err := filepath.Abs("../../../deploy/caddy/Caddyfile")
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(dir+"/Caddyfile", fmt.Appendf(nil, caddyfile, dir, shipped), 0o600))
 	start(t, dir, []string{"TEAMBOARD_PUBLIC_URL=https://" + public, "TEAMBOARD_UPSTREAM=" + address},

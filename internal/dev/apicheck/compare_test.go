@@ -41,9 +41,9 @@ func TestCompare(t *testing.T) {
 			s["Task"].Required = append(s["Task"].Required, "colour")
 		},
 	} {
-		old, err := load("../../api/openapi.json")
+		old, err := load("../../../api/openapi.json")
 		require.NoError(t, err)
-		now, err := load("../../api/openapi.json")
+		now, err := load("../../../api/openapi.json")
 		require.NoError(t, err)
 		change(now, now.Components.Schemas)
 

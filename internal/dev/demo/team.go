@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 )
 
 type object = map[string]any

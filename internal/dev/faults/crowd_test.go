@@ -14,7 +14,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
-	"uix.su/teamboard/internal/rig"
+	"uix.su/teamboard/internal/dev/rig"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/mockmodel"
+	"uix.su/teamboard/internal/double/mockmodel"
 	"uix.su/teamboard/server/servertest"
 )
 

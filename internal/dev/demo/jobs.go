@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 )
 
 // sample holds the repository's first commit, in base, and a folder for each change.

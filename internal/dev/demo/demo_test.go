@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/scripted"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/server/servertest"
 )
 

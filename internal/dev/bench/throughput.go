@@ -17,7 +17,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
-	"uix.su/teamboard/internal/rig"
+	"uix.su/teamboard/internal/dev/rig"
 )
 
 const clients = 16

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"uix.su/teamboard/internal/scripted"
-	"uix.su/teamboard/internal/sshtest"
+	"uix.su/teamboard/internal/dev/sshtest"
+	"uix.su/teamboard/internal/double/scripted"
 )
 
 // runShell is an agent that runs its argument, and submits the output.
