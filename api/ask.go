@@ -27,6 +27,8 @@ type Ask struct {
 	Kind       string            `json:"kind" enum:"question,permission"`
 	Project    string            `json:"project,omitempty"`
 	Task       string            `json:"task,omitempty"`
+	Tasks      []string          `json:"tasks,omitempty" doc:"When the tracker asks: the first 200 tasks that share the cause. task is set if there is only one"`
+	TaskCount  int               `json:"task_count,omitempty" doc:"How many tasks share the cause; task.list with ask has them all"`
 	From       string            `json:"from,omitempty" doc:"Absent when the tracker asks"`
 	Run        string            `json:"run,omitempty"`
 	Code       string            `json:"code,omitempty" doc:"When the tracker asks: names the wording, for translation"`

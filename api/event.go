@@ -22,6 +22,7 @@ const (
 	EventRunStarted     EventType = "run_started"
 	EventRunEnded       EventType = "run_ended"
 	EventAskCreated     EventType = "ask_created"
+	EventAskUpdated     EventType = "ask_updated"
 	EventAskAnswered    EventType = "ask_answered"
 	EventAskExpired     EventType = "ask_expired"
 	EventAgentConnected EventType = "agent_connected"

@@ -128,6 +128,7 @@ type TaskTakeInput struct {
 	Project      string    `json:"project,omitempty"`
 	Kinds        []RunKind `json:"kinds,omitempty" enum:"work,review,check"`
 	RoutedOnly   bool      `json:"routed_only,omitempty" doc:"Only what is assigned to you or needs a capability"`
+	CommandsOnly bool      `json:"commands_only,omitempty" doc:"Of work, only tasks with a command that you offer"`
 	WaitSeconds  int       `json:"wait_seconds,omitempty" minimum:"0" maximum:"50"`
 	LeaseSeconds int       `json:"lease_seconds,omitempty" minimum:"1" maximum:"3600"`
 }

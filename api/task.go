@@ -177,6 +177,7 @@ type TaskFilter struct {
 	Assignee string   `json:"assignee,omitempty"`
 	Label    string   `json:"label,omitempty"`
 	Parent   string   `json:"parent,omitempty"`
+	Ask      string   `json:"ask,omitempty" maxLength:"64" doc:"The tasks that this Ask is about"`
 	Ready    *bool    `json:"ready,omitempty"`
 	Q        string   `json:"q,omitempty" maxLength:"300" doc:"Part of a title, or a key"`
 }

@@ -13,10 +13,11 @@ import (
 
 // Want is what a waiting caller would take.
 type Want struct {
-	Member     api.Member
-	Kinds      []api.RunKind
-	Project    string
-	RoutedOnly bool
+	Member       api.Member
+	Kinds        []api.RunKind
+	Project      string
+	RoutedOnly   bool
+	CommandsOnly bool
 }
 
 // Await calls try until it gives something other than ErrNothing, or the time
@@ -127,7 +128,7 @@ func (ws *waiters) offer(o offer) {
 	var chosen *waiter
 	for _, w := range ws.list {
 		if !slices.Contains(w.Kinds, api.RunWork) || (w.Project != "" && w.Project != o.route.project) ||
-			(w.RoutedOnly && !o.route.routed()) || !o.route.admits(w.Member) || slices.Contains(o.passed, w.Member.Name) {
+			(w.RoutedOnly && !o.route.routed()) || (w.CommandsOnly && o.route.command == "") || !o.route.admits(w.Member) || slices.Contains(o.passed, w.Member.Name) {
 			continue
 		}
 		if chosen = w; len(w.offers) == 0 {

@@ -28,7 +28,7 @@ func (r *Rules) take(ctx context.Context, c *call.Call, in api.TaskTakeInput) (a
 		mode = call.Shared
 	}
 	var taken api.Taken
-	want := Want{Member: c.Actor.Member, Kinds: in.Kinds, Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly}
+	want := Want{Member: c.Actor.Member, Kinds: in.Kinds, Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
 	err := r.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
 		taken, err = call.Commit(ctx, c, mode, func(tx *call.Tx) (api.Taken, error) { return r.takeOnce(ctx, tx, in) })
 		if err != nil {
@@ -60,7 +60,7 @@ func (r *Rules) takeOnce(ctx context.Context, tx *call.Tx, in api.TaskTakeInput)
 	}
 	row, err := taskdb.New(tx).TaskTake(ctx, taskdb.TaskTakeParams{
 		Projects: projects, Member: tx.Actor.Name, Capabilities: tx.Actor.Capabilities,
-		Commands: commandsOf(tx.Actor.Member), RoutedOnly: in.RoutedOnly,
+		Commands: commandsOf(tx.Actor.Member), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly,
 	})
 	if store.Missing(err) {
 		return api.Taken{}, ErrNothing

@@ -46,6 +46,7 @@ with picked as (
         where q.project = any(@projects::text[]) and q.member in ('', @member::text)
             and q.capabilities <@ @capabilities::text[] and (q.command = '' or q.command = any(@commands::text[]))
             and (not @routed_only::boolean or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
+            and (not @commands_only::boolean or q.command <> '')
         order by head.priority, head.id offset 0
     ) mine,
         lateral (select key, status from tasks where queue = mine.name order by priority, id limit 1 for update skip locked) free

@@ -1939,6 +1939,13 @@ export interface components {
             /** @enum {string} */
             state: "open" | "answered" | "expired";
             task?: string;
+            /**
+             * Format: int64
+             * @description How many tasks share the cause; task.list with ask has them all
+             */
+            task_count?: number;
+            /** @description When the tracker asks: the first 200 tasks that share the cause. task is set if there is only one */
+            tasks?: string[];
             text: string;
         };
         AskAnswerInput: {
@@ -3525,6 +3532,8 @@ export interface components {
             task: string;
         };
         TaskCountInput: {
+            /** @description The tasks that this Ask is about */
+            ask?: string;
             assignee?: string;
             label?: string;
             parent?: string;
@@ -3659,6 +3668,8 @@ export interface components {
             next_cursor?: string;
         };
         TaskListInput: {
+            /** @description The tasks that this Ask is about */
+            ask?: string;
             assignee?: string;
             /** @description next_cursor of the previous page */
             cursor?: string;
@@ -3740,6 +3751,8 @@ export interface components {
             run: string;
         };
         TaskTakeInput: {
+            /** @description Of work, only tasks with a command that you offer */
+            commands_only?: boolean;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             kinds?: ("work" | "review" | "check")[];
@@ -7165,6 +7178,7 @@ export interface operations {
     "task.count.query": {
         parameters: {
             query?: {
+                ask?: string;
                 assignee?: string;
                 label?: string;
                 parent?: string;
@@ -7334,6 +7348,7 @@ export interface operations {
     "task.list.query": {
         parameters: {
             query?: {
+                ask?: string;
                 assignee?: string;
                 cursor?: string;
                 label?: string;

@@ -482,6 +482,7 @@ with picked as (
         where q.project = any($2::text[]) and q.member in ('', $1::text)
             and q.capabilities <@ $3::text[] and (q.command = '' or q.command = any($4::text[]))
             and (not $5::boolean or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
+            and (not $6::boolean or q.command <> '')
         order by head.priority, head.id offset 0
     ) mine,
         lateral (select key, status from tasks where queue = mine.name order by priority, id limit 1 for update skip locked) free
@@ -502,6 +503,7 @@ type TaskTakeParams struct {
 	Capabilities []string `json:"capabilities"`
 	Commands     []string `json:"commands"`
 	RoutedOnly   bool     `json:"routed_only"`
+	CommandsOnly bool     `json:"commands_only"`
 }
 
 type TaskTakeRow struct {
@@ -518,6 +520,7 @@ func (q *Queries) TaskTake(ctx context.Context, arg TaskTakeParams) (TaskTakeRow
 		arg.Capabilities,
 		arg.Commands,
 		arg.RoutedOnly,
+		arg.CommandsOnly,
 	)
 	var i TaskTakeRow
 	err := row.Scan(
