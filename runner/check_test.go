@@ -124,18 +124,3 @@ func TestChangesThatFailTogetherKeepTheBaseGreen(t *testing.T) {
 	tm.WaitStatus(second, api.StatusDone)
 	assert.Equal(t, "README.md\na\nc", git(t, tm.remote, "ls-tree", "--name-only", "main"))
 }
-
-func TestReviewerRunsCommandsAndNoOtherWork(t *testing.T) {
-	tm := newTeam(t, unreviewed)
-	tm.hire("reviewer", runner.Agent{Role: "reviewer", Capabilities: []string{"go"}}, api.MemberFields{Runner: api.Set(true)})
-	tm.config.Commands = map[string]runner.Command{"quiet": {Run: []string{"true"}}}
-	work := tm.Todo("WEB", "Write", api.TaskFields{Capabilities: api.Set([]string{"go"})}).Key
-	tm.Project("OPS", api.ProjectFields{Policy: api.Set(unreviewed)})
-	stop := tm.start()
-	tm.WaitEvent(func(e api.Event) bool { return e.Data.Member != nil && len(e.Data.Member.Commands) > 0 })
-	stop()
-	step := tm.Todo("OPS", "Run", api.TaskFields{Command: api.Set(api.Command{Name: "quiet"})}).Key
-	tm.start()
-	tm.WaitStatus(step, api.StatusDone)
-	assert.Empty(t, servertest.Do(t, tm.Owner, api.RunList, api.RunListInput{Task: work}).Items)
-}

@@ -80,9 +80,6 @@ type SSH struct {
 }
 
 func (s *SSH) transport() *process.SSH {
-	if s == nil {
-		return nil
-	}
 	return &process.SSH{Host: s.Host, Port: s.Port, HostKey: s.HostKey, IdentityFile: s.IdentityFile}
 }
 

@@ -24,14 +24,14 @@ func Load(file string) (Config, error) {
 	}
 	source = bytes.TrimPrefix(source, []byte("\ufeff"))
 	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&config); err != nil {
-		return config, located(file, err)
+		return config, withLine(file, err)
 	}
 	config.File = file
 	return config, nil
 }
 
-// located names lines and keys but quotes no source, which may hold a secret.
-func located(file string, err error) error {
+// withLine names lines and keys but quotes no source, which may hold a secret.
+func withLine(file string, err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var unknown []error
 		for _, e := range strict.Errors {

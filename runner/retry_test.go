@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/cgi"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,6 +46,7 @@ func TestBrokenTransfersAreRepeated(t *testing.T) {
 	}))
 	t.Cleanup(proxy.Close)
 	tm.config.URL = proxy.URL
+	tm.sleep = func(context.Context, time.Duration) bool { return true }
 	tm.Project("DOC", api.ProjectFields{Policy: api.Set(unreviewed)})
 	writer := tm.hire("writer", runner.Agent{})
 	file, err := tm.Owner.Upload(t.Context(), "DOC", "data.csv", strings.NewReader("a,b"), client.UploadOptions{Attachment: true})
@@ -76,6 +79,15 @@ func TestRunWaitsForTheGitServer(t *testing.T) {
 		backend.ServeHTTP(w, r)
 	}))
 	t.Cleanup(remote.Close)
+	back := make(chan struct{})
+	tm.sleep = func(ctx context.Context, _ time.Duration) bool {
+		select {
+		case <-back:
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
 	tm.config.Projects = map[string]runner.Project{"WEB": {RepoURL: remote.URL}}
 	coder := tm.hire("coder", runner.Agent{})
 	key := tm.todo("Write")
@@ -87,6 +99,7 @@ func TestRunWaitsForTheGitServer(t *testing.T) {
 		return slices.ContainsFunc(tm.transcript(run.ID), func(e api.Entry) bool { return strings.Contains(e.Text, "Waiting for the git server") })
 	})
 	up.Store(true)
+	close(back)
 	turn := coder.next()
 	turn.write("new.txt", "new")
 	turn.submit("Done.")

@@ -5,33 +5,46 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
+	"io"
 	"slices"
 	"sync"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/doctor"
+	"uix.su/teamboard/runner/internal/loop"
+	"uix.su/teamboard/runner/internal/sweep"
+	"uix.su/teamboard/runner/internal/wait"
 )
 
 // Run works until ctx ends. It then saves the work of its live runs, gives
 // their tasks back and returns nil. An agent whose token is revoked stops alone.
-func Run(ctx context.Context, config Config) error {
-	workers, err := config.workers()
+func Run(ctx context.Context, config Config) error { return runWith(ctx, config, wait.Sleep) }
+
+// runWith is Run with the clock on which its back-offs sleep.
+func runWith(ctx context.Context, config Config, sleep wait.Sleeper) error {
+	profiles, err := config.profiles()
 	if err != nil {
 		return err
 	}
-	for _, w := range workers {
-		defer w.close()
-		if err := w.start(ctx); ctx.Err() != nil {
+	loops := make([]loop.Loop, len(profiles))
+	for i, p := range profiles {
+		c, err := connect(ctx, p)
+		if err == nil {
+			defer c.close()
+		}
+		if ctx.Err() != nil {
 			return nil
 		} else if err != nil {
-			return w.blame(err)
+			return p.named(err)
 		}
+		loops[i] = assemble(p, c, sleep)
 	}
 	var group sync.WaitGroup
-	failures := make([]error, len(workers))
-	for i, w := range workers {
+	failures := make([]error, len(profiles))
+	for i, p := range profiles {
 		group.Go(func() {
-			if failures[i] = w.blame(w.serve(ctx)); failures[i] != nil {
-				w.log.Error("stopped", "error", failures[i])
+			if failures[i] = p.named(loops[i].Serve(ctx)); failures[i] != nil {
+				p.log.Error("stopped", "error", failures[i])
 			}
 		})
 	}
@@ -39,17 +52,34 @@ func Run(ctx context.Context, config Config) error {
 	return errors.Join(failures...)
 }
 
-func (c Config) workers() ([]*worker, error) {
-	if err := c.Validate(); err != nil {
-		return nil, err
+// Doctor tries everything that a run needs, short of calling a model, and says how to mend what fails.
+func Doctor(ctx context.Context, config Config, out io.Writer) error {
+	profiles, err := config.profiles()
+	if err != nil {
+		return err
 	}
-	var workers []*worker
-	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
-		w, err := newWorker(c, name)
-		if err != nil {
-			return nil, fmt.Errorf("agent %s: %w", name, err)
+	agents := make([]doctor.Agent, len(profiles))
+	for i, p := range profiles {
+		agents[i] = doctor.Agent{Name: p.name, NewClient: p.newClient, Host: p.host(), Program: p.program(), RepoURL: config.repoURL,
+			Pushes: p.agent.hasModel() && slices.Contains(p.role.Takes, api.RunWork), OffersCommands: len(config.commandNames()) > 0}
+	}
+	return doctor.Run(ctx, agents, config.secrets(), out)
+}
+
+// Sweep lists the checkouts, and says which can go because all their work is
+// merged or pushed. It removes those only if remove is set.
+func Sweep(ctx context.Context, config Config, remove bool, out io.Writer) error {
+	profiles, err := config.profiles()
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, p := range profiles {
+		tracker, err := p.newClient()
+		if err == nil {
+			err = sweep.Run(ctx, tracker, p.host(), remove, out)
 		}
-		workers = append(workers, w)
+		failures = append(failures, p.named(err))
 	}
-	return workers, nil
+	return errors.Join(failures...)
 }

@@ -25,11 +25,11 @@ func (c Config) token(a Agent) (string, error) {
 		}
 		return "", errors.New("its token_file is empty")
 	}
-	return required(cmp.Or(a.TokenEnv, defaultTokenEnv), "the token that the board showed when the agent was added")
+	return requiredSecret(cmp.Or(a.TokenEnv, defaultTokenEnv), "the token that the board showed when the agent was added")
 }
 
-// required reads a secret from a variable, if one is named.
-func required(variable, what string) (string, error) {
+// requiredSecret reads a secret from a variable, if one is named.
+func requiredSecret(variable, what string) (string, error) {
 	if variable == "" {
 		return "", nil
 	}
@@ -78,8 +78,8 @@ func (c Config) secrets() []string {
 	return values
 }
 
-// private lists the paths that no sandbox may see.
-func (c Config) private() []string {
+// privatePaths lists the paths that no sandbox may see.
+func (c Config) privatePaths() []string {
 	paths := []string{c.workDir(), c.File}
 	for _, name := range c.credentialNames() {
 		if file := os.Getenv(name + "_FILE"); file != "" {

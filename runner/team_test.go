@@ -20,6 +20,7 @@ import (
 	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/runner"
+	"uix.su/teamboard/runner/internal/wait"
 	"uix.su/teamboard/server"
 	"uix.su/teamboard/server/servertest"
 )
@@ -50,6 +51,8 @@ type team struct {
 	t      *testing.T
 	remote string
 	config runner.Config
+	// sleep is the clock of the runner's back-offs.
+	sleep wait.Sleeper
 }
 
 var (
@@ -59,7 +62,7 @@ var (
 
 func newTeam(t *testing.T, policy api.PolicyPatch, options ...func(*server.Config)) *team {
 	t.Parallel()
-	tm := &team{Server: servertest.New(t, options...), t: t, remote: filepath.Join(t.TempDir(), "web.git")}
+	tm := &team{Server: servertest.New(t, options...), t: t, sleep: wait.Sleep, remote: filepath.Join(t.TempDir(), "web.git")}
 	git(t, "", "init", "--quiet", "--bare", "--initial-branch=main", tm.remote)
 	tm.commit("README.md", "# Web\n")
 	tm.Project("WEB", api.ProjectFields{Instructions: api.Set("Keep it simple."), Policy: api.Set(policy),
@@ -83,7 +86,7 @@ func (tm *team) start() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	config := tm.config
-	go func() { done <- runner.Run(ctx, config) }()
+	go func() { done <- runner.RunWith(ctx, config, tm.sleep) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		require.NoError(tm.t, <-done)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -44,8 +43,8 @@ func (c Config) Validate() error {
 		if name == tools.ServerName || (server.URL == "") == (len(server.Command) == 0) {
 			v.fail("mcp."+name, "a server needs either url or command, and a name other than %s", tools.ServerName)
 		}
-		v.passed("mcp."+name+".pass_env", server.PassEnv)
-		v.passed("mcp."+name+".token_env", []string{server.TokenEnv})
+		v.notCredentials("mcp."+name+".pass_env", server.PassEnv)
+		v.notCredentials("mcp."+name+".token_env", []string{server.TokenEnv})
 	}
 	slices.SortFunc(v.problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errors.Join(v.problems...)
@@ -94,7 +93,7 @@ func (v *validator) agent(at string, a Agent) {
 	if a.Access != "" && err == nil && limitErr == nil && !limit.Covers(mode) {
 		v.fail(at+"access", "%s goes beyond max_access, %s", mode, limit)
 	}
-	v.passed(at+"pass_env", a.PassEnv)
+	v.notCredentials(at+"pass_env", a.PassEnv)
 	v.durations(at, map[string]Duration{"timeout": a.Timeout, "stall_timeout": a.StallTimeout, "permission_timeout": a.PermissionTimeout})
 	if a.PermissionTimeout.Duration > 24*time.Hour {
 		v.fail(at+"permission_timeout", "must be at most 24h")
@@ -127,13 +126,13 @@ func (v *validator) commands(at string, commands map[string]Command) {
 				}
 			}
 		}
-		v.passed(at+"pass_env", command.PassEnv)
+		v.notCredentials(at+"pass_env", command.PassEnv)
 		v.durations(at, map[string]Duration{"timeout": command.Timeout})
 	}
 }
 
-// passed keeps the runner's own credentials from anything that it starts.
-func (v *validator) passed(setting string, names []string) {
+// notCredentials keeps the runner's own credentials from anything that it starts.
+func (v *validator) notCredentials(setting string, names []string) {
 	for _, name := range names {
 		if name != "" && slices.Contains(v.config.credentialNames(), name) {
 			v.fail(setting, "%s is the runner's own credential, and is never passed on", name)
@@ -147,33 +146,4 @@ func (v *validator) durations(at string, values map[string]Duration) {
 			v.fail(at+setting, "must not be negative")
 		}
 	}
-}
-
-func (a Agent) hasModel() bool { return a.Preset != "" || len(a.Command) > 0 }
-
-func (c Config) credentialNames() []string {
-	names := []string{defaultTokenEnv}
-	for _, agent := range c.Agents {
-		names = append(names, agent.TokenEnv, agent.GitTokenEnv)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
-}
-
-func (c Config) commandNames() []string {
-	names := slices.AppendSeq([]string{}, maps.Keys(c.Commands))
-	for _, project := range c.Projects {
-		names = slices.AppendSeq(names, maps.Keys(project.Commands))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// project finds this host's settings for a project, whose key may be in any letter case.
-func (c Config) project(key string) Project {
-	for name, project := range c.Projects {
-		if strings.EqualFold(name, key) {
-			return project
-		}
-	}
-	return Project{}
 }

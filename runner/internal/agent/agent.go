@@ -21,6 +21,11 @@ import (
 // Server is an MCP server that the agent is given.
 type Server = preset.Server
 
+// Bearer returns the Headers by which a Server is shown a token.
+func Bearer(token string) map[string]string {
+	return map[string]string{"Authorization": "Bearer " + token}
+}
+
 // Config describes an agent and its session.
 type Config struct {
 	// Preset names the agent program. Command replaces its command, or stands alone.

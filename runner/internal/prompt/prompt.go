@@ -137,8 +137,8 @@ func Unread(messages []api.Event) string {
 	return text
 }
 
-// Nudge is the one reminder for an agent that ended its turn without finishing the run.
-func Nudge(kind api.RunKind) string {
+// Reminder is the one reminder for an agent that ended its turn without finishing the run.
+func Reminder(kind api.RunKind) string {
 	switch kind {
 	case api.RunReview:
 		return "You ended your turn without a verdict. Call task_review now with approve or reject."

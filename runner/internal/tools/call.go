@@ -54,23 +54,24 @@ func (e *Endpoint) end(spec *api.Spec, args map[string]any, reason api.EndReason
 	if e.ended.Load() {
 		return nil, errEnded
 	}
-	hooks := e.options.Hooks
 	// A message that the run has collected reaches nobody else, so it must be read before the end.
-	if unread, steered := hooks.Unread(e.life); steered {
+	if unread, steered := e.options.Inbox.Unread(e.life); steered {
 		return nil, api.Errorf(api.CodeConflict, "not done: new instructions are on their way; end your turn to get them")
 	} else if unread != "" {
 		return nil, api.Errorf(api.CodeConflict, "not done yet: read this first, then call %s again. %s", spec.ToolName(), unread)
 	}
-	if spec != api.TaskSubmit.Spec {
-		hooks.Save(e.life)
-	} else if err := e.handIn(args); err != nil {
-		return nil, err
+	if spec == api.TaskSubmit.Spec {
+		if err := e.handIn(args); err != nil {
+			return nil, err
+		}
+	} else if e.options.Work != nil {
+		e.options.Work.Save(e.life)
 	}
 	out, err := mcp.Forward(e.life, e.options.Caller, spec, args)
 	if err == nil {
 		e.ended.Store(true)
 		e.wrote.Store(true)
-		hooks.Ended(reason)
+		e.options.Lease.Ended(reason)
 	}
 	return out, err
 }
@@ -84,7 +85,7 @@ func (e *Endpoint) handIn(args map[string]any) error {
 	if err := e.upload(args, git != nil); err != nil {
 		return err
 	}
-	head, err := e.options.Hooks.Commit(e.life, result)
+	head, err := e.options.Work.Commit(e.life, result)
 	if err != nil {
 		return api.Errorf(api.CodeConflict, "nothing was submitted: %s", e.options.Mask.Text(err.Error()))
 	}
@@ -107,7 +108,7 @@ func (e *Endpoint) upload(args map[string]any, attachments bool) error {
 			return api.Invalid(filesField, "must be an array of paths")
 		}
 	}
-	ids, err := e.options.Hooks.Upload(e.life, paths, attachments)
+	ids, err := e.options.Files.Upload(e.life, paths, attachments)
 	if err != nil {
 		return api.Invalid(filesField, "%v", err)
 	}

@@ -20,18 +20,27 @@ import (
 // ServerName is the name under which agents know the endpoint.
 const ServerName = "tracker"
 
-// Run is what the tools need from the runner.
-type Run interface {
-	// Upload stores files of the working directory, and returns their ids.
+// Files stores files of the working directory, and returns their ids.
+type Files interface {
 	Upload(ctx context.Context, paths []string, attachments bool) ([]string, error)
+}
+
+// Work is what a work run has changed in its checkout.
+type Work interface {
 	// Commit pushes the work, and returns its head, which is empty if nothing has changed.
 	Commit(ctx context.Context, result string) (head string, err error)
 	// Save keeps unfinished work for the next run.
 	Save(ctx context.Context)
-	// Unread returns new messages, worded for the model, once each.
-	// steered says that the turn is about to be cancelled.
+}
+
+// Inbox returns new messages, worded for the model, once each.
+// steered says that the turn is about to be cancelled.
+type Inbox interface {
 	Unread(ctx context.Context) (text string, steered bool)
-	// Ended is told that the model has ended the run.
+}
+
+// Lease is told that the model has ended the run.
+type Lease interface {
 	Ended(api.EndReason)
 }
 
@@ -40,8 +49,12 @@ type Options struct {
 	Caller api.Caller
 	Level  api.Level
 	Run    api.Run
-	Hooks  Run
-	Mask   *transcript.Mask
+	Files  Files
+	Inbox  Inbox
+	Lease  Lease
+	// Work is set in a work run, the only kind that is offered task_submit.
+	Work Work
+	Mask *transcript.Mask
 	// Token is the bearer that the model must show; see NewToken.
 	Token string
 	// ReplyTo is the message that a reply run answers.
@@ -110,6 +123,6 @@ func (e *Endpoint) trailer(context.Context, api.Caller) string {
 	if e.ended.Load() {
 		return "This run has ended. Change nothing more, and end your turn now."
 	}
-	text, _ := e.options.Hooks.Unread(e.life)
+	text, _ := e.options.Inbox.Unread(e.life)
 	return text
 }

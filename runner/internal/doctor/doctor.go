@@ -1,0 +1,160 @@
+// Package doctor tries everything that a run needs, short of calling a model, and says how to mend what fails.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/runner/internal/agent"
+	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/host"
+	"uix.su/teamboard/runner/internal/member"
+	"uix.su/teamboard/runner/internal/preset"
+	"uix.su/teamboard/runner/internal/transcript"
+)
+
+const (
+	dialTimeout = 30 * time.Second
+	// standInName names a directory that belongs to no member.
+	standInName = "_doctor"
+)
+
+// Agent is one configured agent to examine.
+type Agent struct {
+	Name string
+	// NewClient fails if the token cannot be read.
+	NewClient func() (*client.Client, error)
+	Host      host.Host
+	// Program is nil for an agent with no model.
+	Program *host.Program
+	// RepoURL gives this host's own address for a project's repository, or nothing.
+	RepoURL func(project string) string
+
+	Pushes, OffersCommands bool
+}
+
+// Run writes its findings to out, with the secrets masked, and fails if any check does.
+func Run(ctx context.Context, agents []Agent, secrets []string, out io.Writer) error {
+	r := &report{out: out, mask: transcript.NewMask(secrets...)}
+	for _, a := range agents {
+		r.say("%s", a.Name)
+		examine(ctx, r, a)
+	}
+	if r.failed > 0 {
+		return fmt.Errorf("%d of the checks failed", r.failed)
+	}
+	return nil
+}
+
+func examine(ctx context.Context, r *report, a Agent) {
+	tracker, name, connected := checkTracker(ctx, r, a)
+	confined := a.Host.Sandbox == nil || r.check("sandbox", a.Host.CheckSandbox(ctx), "Install bubblewrap on Linux, or set sandbox = false.")
+	if !connected {
+		// The rest can still be tried.
+		name = standInName
+		defer func() { _ = os.RemoveAll(filepath.Join(a.Host.WorkDir, standInName)) }()
+	}
+	store, err := a.Host.OpenStore(ctx, name)
+	if !r.check("work directory", err, "Check work_dir, git_token_env and the ssh settings, and that git is installed where the agent runs.") {
+		return
+	}
+	if connected {
+		checkRepositories(ctx, r, a, tracker, store)
+	}
+	if confined && a.Program != nil {
+		checkProgram(ctx, r, a.Program, store)
+	}
+}
+
+func checkTracker(ctx context.Context, r *report, a Agent) (tracker *client.Client, name string, ok bool) {
+	const tokenRemedy = "Add an agent on the board, or make it a new token, and put that in its token_env or token_file."
+	tracker, err := a.NewClient()
+	if err != nil {
+		return nil, "", r.check("token", err, tokenRemedy)
+	}
+	if !r.check("tracker at "+tracker.URL(), trySocket(ctx, tracker),
+		"Check url or TEAMBOARD_URL, that the server runs, and that a proxy before it passes WebSocket.") {
+		return nil, "", false
+	}
+	me, err := member.IdentifyPromptly(ctx, tracker)
+	if err != nil {
+		return nil, "", r.check("token", err, tokenRemedy)
+	}
+	r.check("token of "+me.Name, nil, "")
+	if me.Paused {
+		r.say("  note  it is paused; resume it on the board")
+	}
+	if !me.Runner && a.OffersCommands {
+		r.say("  note  it runs no checks or commands until an owner marks it as a runner")
+	}
+	return tracker, me.Name, true
+}
+
+// trySocket counts a refused token as an answer, since the token has a check of its own.
+func trySocket(ctx context.Context, tracker *client.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	socket, err := tracker.Dial(ctx, client.SocketOptions{})
+	if err == nil {
+		return socket.Close()
+	} else if api.CodeOf(err) == api.CodeUnauthenticated {
+		return nil
+	}
+	return err
+}
+
+func checkRepositories(ctx context.Context, r *report, a Agent, tracker api.Caller, store *checkout.Store) {
+	projects, err := api.ProjectList.Call(ctx, tracker, api.ProjectListInput{Page: api.Page{Limit: api.MaxLimit}})
+	if err != nil {
+		r.check("projects", err, "See the server's log.")
+	}
+	for _, project := range projects.Items {
+		if project.Repo == nil {
+			continue
+		}
+		url := cmp.Or(a.RepoURL(project.Key), project.Repo.URL)
+		r.check("git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes),
+			"Set git_token_env or give this host a key; if it reaches the repository by another address, set projects."+project.Key+".repo_url.")
+	}
+}
+
+func checkProgram(ctx context.Context, r *report, program *host.Program, store *checkout.Store) {
+	if !r.check("agent program", program.Find(), "Put it on PATH, or give its path in command.") {
+		return
+	}
+	dir, err := store.Scratch(ctx, nil, false)
+	if err == nil {
+		err = errors.Join(tryStart(ctx, program, store.Member, dir), dir.Remove(ctx))
+	}
+	what, remedy := "agent start", "Run it by hand to see why; check model, mode, reasoning and pass_env."
+	if program.Model != "" {
+		what += " with the model " + program.Model
+	}
+	if agent.Cause(err) == api.CauseLogin {
+		known, _ := preset.Lookup(program.Preset) // validated, or absent
+		remedy = "Sign in with: " + cmp.Or(known.Login, "the agent's own command") + ", or name its API key in pass_env."
+	}
+	r.check(what, err, remedy)
+}
+
+func tryStart(ctx context.Context, program *host.Program, name string, dir checkout.Dir) error {
+	ctx, cancel := context.WithTimeout(ctx, host.StartTimeout)
+	defer cancel()
+	config, err := program.Config(name, dir.Path, true)
+	if err != nil {
+		return err
+	}
+	session, err := agent.Start(ctx, config)
+	if err == nil {
+		session.Close()
+	}
+	return err
+}

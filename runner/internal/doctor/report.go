@@ -1,0 +1,30 @@
+package doctor
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"uix.su/teamboard/runner/internal/transcript"
+)
+
+// report prints the findings with no secret in them, and counts the failures.
+type report struct {
+	out    io.Writer
+	mask   *transcript.Mask
+	failed int
+}
+
+func (r *report) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(r.out, r.mask.Text(fmt.Sprintf(format, args...))) // the exit code tells as well
+}
+
+func (r *report) check(what string, err error, remedy string) bool {
+	if err == nil {
+		r.say("  ok    %s", what)
+		return true
+	}
+	r.failed++
+	r.say("  FAIL  %s: %s\n        %s", what, strings.ReplaceAll(err.Error(), "\n", "\n        "), remedy)
+	return false
+}

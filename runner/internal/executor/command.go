@@ -1,0 +1,59 @@
+package executor
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Command is a command of the runner's configuration, with its time-out filled in.
+type Command struct {
+	Run []string
+	// Args holds a regular expression for each argument that a task may add.
+	Args    []string
+	Timeout time.Duration
+	PassEnv []string
+	Env     map[string]string
+	// RedGreen and Evidence hold patterns for Matching.
+	RedGreen, Evidence []string
+}
+
+// Project is what the configuration offers for one project.
+type Project struct {
+	// Setup has no Run if the project needs none.
+	Setup    Command
+	Commands map[string]Command
+}
+
+// WithArgs adds a task's arguments, having checked each whole against the pattern at its place.
+func (c Command) WithArgs(args []string) (Command, error) {
+	if len(args) > len(c.Args) {
+		return Command{}, fmt.Errorf("the runner's configuration allows %d arguments, and the task gives %d", len(c.Args), len(args))
+	}
+	for i, arg := range args {
+		pattern := c.Args[i]
+		if matched, err := regexp.MatchString(`^(?:`+pattern+`)$`, arg); err != nil || !matched {
+			return Command{}, fmt.Errorf("argument %d, %q, does not match %s", i+1, arg, pattern)
+		}
+		// A pattern such as [\w.-]+ is rarely meant to let a task pass options.
+		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(strings.TrimLeft(pattern, "^(?:"), "-") {
+			return Command{}, fmt.Errorf("argument %d, %q, is an option, and its pattern does not begin with a hyphen", i+1, arg)
+		}
+	}
+	c.Run = slices.Concat(c.Run, args)
+	return c, nil
+}
+
+// Matching keeps the files that a pattern names. One with no slash names a file at any depth.
+func Matching(files, patterns []string) []string {
+	return slices.DeleteFunc(files, func(file string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool {
+			return doublestar.MatchUnvalidated(pattern, file) || !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(file))
+		})
+	})
+}

@@ -1,0 +1,106 @@
+// Package executor runs the commands of the runner's configuration in a
+// workspace, with no shell and no model: a project's setup, a check, or a task's command.
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/host"
+	"uix.su/teamboard/runner/internal/process"
+	"uix.su/teamboard/runner/internal/run"
+	"uix.su/teamboard/runner/internal/workspace"
+)
+
+// sshFailure is the exit status by which ssh reports its own failure.
+const sshFailure = 255
+
+// Executor runs commands on one agent's host.
+type Executor struct {
+	host    host.Host
+	project func(key string) Project
+}
+
+// New returns an Executor that finds a project's commands with project.
+func New(host host.Host, project func(key string) Project) *Executor {
+	return &Executor{host: host, project: project}
+}
+
+// Lookup finds a project's command by the name that the tracker knows.
+func (e *Executor) Lookup(project, name string) (Command, error) {
+	command, ok := e.project(project).Commands[name]
+	if !ok {
+		return Command{}, fmt.Errorf("this runner has no command %q for %s", name, project)
+	}
+	return command, nil
+}
+
+// SetupLine is a project's setup as a person would type it.
+func (e *Executor) SetupLine(project string) string {
+	return strings.Join(e.project(project).Setup.Run, " ")
+}
+
+// SetUp runs the project's setup.
+func (e *Executor) SetUp(ctx context.Context, w *workspace.Workspace) error {
+	setup := e.project(w.Run.Project).Setup
+	if len(setup.Run) == 0 {
+		return nil
+	}
+	if output, err := e.Run(ctx, w, setup); err != nil {
+		// Not wrapped: its exit status must never pass for a check's.
+		return errors.New("the project's setup failed: " + err.Error() + "\n" + output)
+	}
+	return nil
+}
+
+// Run runs a command, shows it in the transcript and returns the end of its output, where failures are summed up.
+func (e *Executor) Run(ctx context.Context, w *workspace.Workspace, command Command) (string, error) {
+	r, timeout := w.Run, command.Timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
+	defer cancel()
+	entry := api.Entry{Kind: api.EntryTool, ID: r.NextStepID(), Text: strings.Join(command.Run, " "), Status: "in_progress"}
+	r.Transcript.Add(entry)
+
+	// The tail is longer than what is kept, so that a secret cut in two by its start is dropped whole.
+	tail := &process.Tail{Max: 2 * run.MaxOutput}
+	err := e.host.Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: tail, Stderr: tail,
+		Env: append(checkout.Identity(r.Member), process.Environment(command.PassEnv, command.Env)...)})
+	output := r.Mask.Text(tail.String())
+	if len(output) > run.MaxOutput {
+		output = "[... cut ...]\n" + strings.ToValidUTF8(output[len(output)-run.MaxOutput:], "")
+	}
+	entry.Status, entry.Output = "completed", output
+	if err != nil {
+		entry.Status = "failed"
+	}
+	r.Transcript.Add(entry)
+	return output, err
+}
+
+// OwnExit picks from an error of Run the status with which the command itself exited.
+// A time-out, a missing program and a broken SSH connection have none.
+func (e *Executor) OwnExit(err error) (*process.ExitError, bool) {
+	exit, ok := errors.AsType[*process.ExitError](err)
+	return exit, ok && (e.host.SSH == nil || exit.Code != sshFailure)
+}
+
+// KeepEvidence uploads the files that the command's patterns name, before the directory goes.
+func KeepEvidence(ctx context.Context, w *workspace.Workspace, command Command) ([]string, error) {
+	if len(command.Evidence) == 0 {
+		return nil, nil
+	}
+	files, err := w.Dir.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files = Matching(files, command.Evidence)
+	if slices.Sort(files); len(files) > workspace.MaxUploads {
+		w.Run.Transcript.Note(fmt.Sprintf("Only the first %d of %d evidence files are kept.", workspace.MaxUploads, len(files)))
+	}
+	return w.Upload(ctx, files[:min(len(files), workspace.MaxUploads)], true)
+}

@@ -1,0 +1,49 @@
+package host
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+
+	"uix.su/teamboard/runner/internal/agent"
+	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/preset"
+	"uix.su/teamboard/runner/internal/process"
+)
+
+// StartTimeout bounds an agent's start, the first of which may download parts of it.
+const StartTimeout = 3 * time.Minute
+
+// Program is an agent program on its host.
+type Program struct {
+	Host                   Host
+	Preset                 string
+	Command                []string
+	Model, Mode, Reasoning string
+	PassEnv                []string
+	// Servers is called for each start, since a token in a file may be replaced.
+	Servers func() ([]agent.Server, error)
+}
+
+// Find fails at once for a missing program, which would otherwise use up every task's attempts.
+func (p *Program) Find() error {
+	if p.Host.SSH != nil || p.Host.Env["PATH"] != "" {
+		return nil
+	}
+	known, _ := preset.Lookup(p.Preset) // validated, or absent
+	_, err := exec.LookPath(slices.Concat(p.Command, known.Command)[0])
+	if err != nil && known.Install != "" {
+		return fmt.Errorf("%w; install it with: %s", err, known.Install)
+	}
+	return err
+}
+
+// Config describes the process that works as a member in a directory.
+func (p *Program) Config(member, dir string, writable bool) (agent.Config, error) {
+	servers, err := p.Servers()
+	return agent.Config{Preset: p.Preset, Command: slices.Clone(p.Command), Dir: dir,
+		Env: append(checkout.Identity(member), process.Environment(p.PassEnv, p.Host.Env)...),
+		SSH: p.Host.SSH, Sandbox: p.Host.confine(dir, writable),
+		Model: p.Model, Mode: p.Mode, Reasoning: p.Reasoning, Servers: servers}, err
+}

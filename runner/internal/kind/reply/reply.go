@@ -1,0 +1,67 @@
+// Package reply has the agent answer messages, with the project's code to read.
+package reply
+
+import (
+	"context"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/conversation"
+	"uix.su/teamboard/runner/internal/prompt"
+	"uix.su/teamboard/runner/internal/run"
+	"uix.su/teamboard/runner/internal/tools"
+	"uix.su/teamboard/runner/internal/workspace"
+)
+
+// Kind performs reply runs.
+type Kind struct {
+	tracker    api.Caller
+	workspaces *workspace.Opener
+	model      *conversation.Model
+}
+
+// New returns a Kind.
+func New(tracker api.Caller, workspaces *workspace.Opener, model *conversation.Model) *Kind {
+	return &Kind{tracker: tracker, workspaces: workspaces, model: model}
+}
+
+// Perform implements run.Kind.
+func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
+	brief, err := k.model.Brief(ctx, r)
+	if err != nil {
+		return err
+	}
+	scratch := k.workspaces.Scratch(r)
+	defer scratch.Remove()
+	w, err := scratch.Open(ctx)
+	if err != nil {
+		// An answer without the code is better than none.
+		r.Git, brief.Run.Git = nil, nil
+		brief.Remarks = append(brief.Remarks, "The project's code is not available: "+r.Reason(err.Error()))
+		if w, err = scratch.Open(ctx); err != nil {
+			return err
+		}
+	}
+	return k.model.Converse(ctx, w, brief, conversation.Terms{
+		Goal: "an answer",
+		// A reply has no task to change anything for, and should not call a person to look at code.
+		ReadOnly: true,
+		AfterTurn: func(ctx context.Context, endpoint *tools.Endpoint, text string) (bool, error) {
+			return k.answer(ctx, r, endpoint, text)
+		},
+	})
+}
+
+// answer posts a turn's final text, unless the agent has answered by itself, and reports whether the turn dealt with its messages.
+func (k *Kind) answer(ctx context.Context, r *run.Run, endpoint *tools.Endpoint, text string) (bool, error) {
+	text = strings.TrimSpace(text)
+	if endpoint.Spoke() || strings.Trim(text, "`*. ") == prompt.Silence {
+		return true, nil
+	}
+	if text == "" {
+		return endpoint.Wrote(), nil
+	}
+	_, err := api.ChatSend.Call(ctx, k.tracker, api.ChatSendInput{
+		Write: api.Write{Run: r.ID}, ReplyTo: r.ReplyTo(), Text: r.Redact(text, run.MaxOutput)})
+	return true, err
+}

@@ -1,0 +1,101 @@
+// Package work gives a task to the agent in the task's own checkout, and saves that however the run ends.
+package work
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/conversation"
+	"uix.su/teamboard/runner/internal/executor"
+	"uix.su/teamboard/runner/internal/prompt"
+	"uix.su/teamboard/runner/internal/run"
+	"uix.su/teamboard/runner/internal/sweep"
+	"uix.su/teamboard/runner/internal/workspace"
+)
+
+// Kind performs work runs.
+type Kind struct {
+	tracker      api.Caller
+	workspaces   *workspace.Opener
+	executor     *executor.Executor
+	model        *conversation.Model
+	janitor      *sweep.Janitor
+	saveInterval time.Duration
+}
+
+// New returns a Kind that pushes unfinished work every saveInterval.
+func New(tracker api.Caller, workspaces *workspace.Opener, executor *executor.Executor, model *conversation.Model,
+	janitor *sweep.Janitor, saveInterval time.Duration) *Kind {
+	return &Kind{tracker: tracker, workspaces: workspaces, executor: executor, model: model, janitor: janitor, saveInterval: saveInterval}
+}
+
+// Perform implements run.Kind.
+func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
+	brief, err := k.model.Brief(ctx, r)
+	if err != nil {
+		return err
+	}
+	w, err := k.workspaces.Task(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer k.janitor.Consider(r.Task)
+	defer w.Checkout.Close()
+	brief.Continued = w.Checkout.Continued
+	for _, note := range w.Checkout.Notes {
+		k.warnInThread(r, note)
+	}
+	if r.Git == nil && w.Checkout.Fresh {
+		if err := w.PlaceSubmitted(ctx, brief.Task.Submitted); err != nil {
+			return err
+		}
+	}
+	if err := k.setUp(ctx, w, brief); err != nil {
+		return err
+	}
+
+	work := saver{run: r, checkout: w.Checkout}
+	stopSaving := work.saveEvery(ctx, k.saveInterval)
+	err = k.model.Converse(ctx, w, brief, conversation.Terms{Goal: "submitting", Work: work})
+	stopSaving()
+	if failed := w.Checkout.Save(r.Cleanup); failed != nil {
+		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, failed))
+	}
+	return err
+}
+
+// setUp runs the project's setup. Where the task's own work or a conflict's
+// markers may be what breaks it, only the agent can mend that, so it is told.
+func (k *Kind) setUp(ctx context.Context, w *workspace.Workspace, brief *prompt.Brief) error {
+	if w.Record().Prepared {
+		return nil
+	}
+	r := w.Run
+	changed := w.Checkout.Continued || r.Git != nil && r.Git.Start != r.Git.BaseBranch || r.Git == nil && len(brief.Task.Submitted) > 0
+	switch err := k.executor.SetUp(ctx, w); {
+	case err == nil:
+		w.Remember(func(record *checkout.Record) { record.Prepared = true })
+	case !changed || ctx.Err() != nil:
+		return err
+	default:
+		brief.Remarks = append(brief.Remarks, fmt.Sprintf("Mend this, and then run `%s` yourself: on this task's work, %s",
+			k.executor.SetupLine(r.Project), r.Reason(err.Error())))
+	}
+	return nil
+}
+
+// warnInThread says what a person should know. It names no run, since that may have ended.
+func (k *Kind) warnInThread(r *run.Run, text string) {
+	text = r.Reason(text)
+	r.Log.Warn(text)
+	r.Transcript.Note(text)
+	// Git quotes addresses such as git@host, which must not wake anybody.
+	_, err := api.ChatSend.Call(r.Cleanup, k.tracker, api.ChatSendInput{Task: r.Task, Text: strings.ReplaceAll(text, "@", "@\u200b")})
+	if err != nil {
+		r.Log.Warn("cannot write in the task's thread", "error", err)
+	}
+}

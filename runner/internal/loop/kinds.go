@@ -1,0 +1,36 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/run"
+)
+
+// Kinds hands a run to the kind that performs it.
+type Kinds struct {
+	Check, Command run.Kind
+	// These three are nil for an agent with no model.
+	Work, Review, Reply run.Kind
+}
+
+// Perform implements run.Kind.
+func (k Kinds) Perform(ctx context.Context, r *run.Run) error {
+	switch {
+	case r.Kind == api.RunCheck:
+		return k.Check.Perform(ctx, r)
+	case r.Kind == api.RunWork && r.Subject.Command != nil:
+		return k.Command.Perform(ctx, r)
+	case k.Work == nil:
+		return errors.New("this agent has no model, and only runs checks and commands")
+	case r.Kind == api.RunWork:
+		return k.Work.Perform(ctx, r)
+	case r.Kind == api.RunReview:
+		return k.Review.Perform(ctx, r)
+	case r.Kind == api.RunReply:
+		return k.Reply.Perform(ctx, r)
+	}
+	return fmt.Errorf("this runner does not know %s runs; upgrade it", r.Kind)
+}

@@ -1,0 +1,100 @@
+package run
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/agent"
+	"uix.su/teamboard/runner/internal/tools"
+	"uix.su/teamboard/runner/internal/transcript"
+	"uix.su/teamboard/runner/internal/wait"
+)
+
+// Settings is what every run takes from the runner's configuration.
+type Settings struct {
+	// Secrets is called for each run, since a token in a file may be replaced.
+	Secrets func() []string
+	// RepoURL gives this host's own address for a project's repository, or nothing.
+	RepoURL func(project string) string
+}
+
+// Keeper sees runs through from their take to their end.
+type Keeper struct {
+	tracker  api.Caller
+	live     *Live
+	settings Settings
+	log      *slog.Logger
+}
+
+// NewKeeper returns a Keeper that lists each run in live while it lasts.
+func NewKeeper(tracker api.Caller, live *Live, settings Settings, log *slog.Logger) *Keeper {
+	return &Keeper{tracker: tracker, live: live, settings: settings, log: log}
+}
+
+// Perform has kind carry out a run, and ends it truthfully whatever happens.
+// ctx ends when the runner is told to stop, and cleanup when it must give up saving and reporting.
+func (k *Keeper) Perform(ctx, cleanup context.Context, taken Taken, kind Kind) {
+	work, stopWork := context.WithCancelCause(ctx)
+	defer stopWork(nil)
+	r := k.open(cleanup, taken, stopWork)
+	k.live.add(r)
+	defer k.live.remove(r)
+
+	leased, stopRenewing := context.WithCancel(cleanup)
+	var heartbeats sync.WaitGroup
+	heartbeats.Go(func() { r.Lease.keep(leased) })
+	defer heartbeats.Wait()
+	defer stopRenewing()
+
+	r.Log.Info("run started")
+	err := kind.Perform(work, r)
+	k.finish(r, err, ctx.Err() != nil)
+}
+
+func (k *Keeper) open(cleanup context.Context, taken Taken, stopWork context.CancelCauseFunc) *Run {
+	run, token := *taken.Run, tools.NewToken()
+	if url := k.settings.RepoURL(run.Project); url != "" && run.Git != nil {
+		run.Git.URL = url
+	}
+	log := k.log.With("run", run.ID, "kind", run.Kind, "task", run.Task)
+	mask := transcript.NewMask(append(k.settings.Secrets(), token)...)
+	return &Run{
+		Run: run, Subject: taken.Task, Messages: taken.Messages,
+		Lease: newLease(k.tracker, run, log, stopWork), Log: log, Transcript: transcript.New(k.tracker, run.ID, mask, log),
+		Mask: mask, ToolToken: token, Cleanup: cleanup,
+		MessageArrived: wait.NewSignal(), AskClosed: wait.NewSignal(),
+	}
+}
+
+// finish sends the transcript first, so that it is whole when the end is announced.
+func (k *Keeper) finish(r *Run, err error, stopping bool) {
+	end := api.RunEndInput{RunWrite: r.Fence(), EndReason: api.EndCompleted}
+	switch {
+	case err == nil || r.Lease.Over():
+	case stopping:
+		end.EndReason, end.Cause, end.Reason = api.EndReleased, api.CauseShutdown, "The runner was told to stop."
+	default:
+		end.EndReason, end.Cause, end.Reason = api.EndFailed, agent.Cause(err), r.Reason(err.Error())
+	}
+	if end.Reason != "" {
+		r.Transcript.Note(end.Reason)
+	}
+	ctx, cancel := context.WithTimeout(r.Cleanup, 10*time.Minute)
+	defer cancel()
+	if err := r.Transcript.Close(ctx); err != nil {
+		r.Log.Warn("the end of the transcript was not delivered", "error", err)
+	}
+	if r.Lease.Over() {
+		return
+	}
+	if _, err := api.RunEnd.Call(ctx, k.tracker, end); err != nil && api.CodeOf(err) != api.CodeLeaseLost {
+		r.Log.Warn("cannot end the run; its lease will expire", "error", err)
+	}
+	r.Lease.Ended(end.EndReason)
+	if end.EndReason == api.EndFailed {
+		r.Log.Warn("run failed", "reason", end.Reason)
+	}
+}
