@@ -22,12 +22,20 @@ type object = map[string]any
 
 // serve starts `teamboard serve`, with its private PostgreSQL, and returns its address.
 func serve(t *testing.T, env []string, flags ...string) (*program, string) {
-	// Not t.TempDir, which the account that PostgreSQL drops to cannot enter.
+	return serveFrom(t, built("teamboard"), dataDir(t), env, flags...)
+}
+
+// dataDir is not t.TempDir, which the account that PostgreSQL drops to cannot enter.
+func dataDir(t *testing.T) string {
 	data, err := os.MkdirTemp("", "teamboard-data-")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(data) })
+	return data
+}
+
+func serveFrom(t *testing.T, teamboard, data string, env []string, flags ...string) (*program, string) {
 	address := "127.0.0.1:" + freePort(t)
-	server := start(t, "", env, append([]string{built("teamboard"), "serve", "--listen", address, "--data", data}, flags...)...)
+	server := start(t, "", env, append([]string{teamboard, "serve", "--listen", address, "--data", data}, flags...)...)
 	server.until("readiness", func() bool {
 		answer, err := http.Get("http://" + address + "/readyz")
 		return err == nil && answer.Body.Close() == nil && answer.StatusCode == http.StatusOK
@@ -57,6 +65,10 @@ func newBoard(t *testing.T, agentApprovals int) *board {
 
 // runner adds the agents as members, and starts a runner whose files all lie in dir.
 func (b *board) runner(dir string, agents map[string]object) *program {
+	return b.runnerFrom(built("teamboard-runner"), dir, agents)
+}
+
+func (b *board) runnerFrom(runner, dir string, agents map[string]object) *program {
 	for name, agent := range agents {
 		level := api.LevelWorker
 		if agent["role"] == "architect" {
@@ -71,7 +83,7 @@ func (b *board) runner(dir string, agents map[string]object) *program {
 	config, err := toml.Marshal(object{"url": b.URL(), "work_dir": dir + "/work", "agents": agents})
 	require.NoError(b.t, err)
 	require.NoError(b.t, os.WriteFile(dir+"/runner.toml", config, 0o600))
-	return start(b.t, dir, nil, built("teamboard-runner"), "--config", dir+"/runner.toml")
+	return start(b.t, dir, nil, runner, "--config", dir+"/runner.toml")
 }
 
 // finish creates a task, and returns it once the runner's agent has done it.

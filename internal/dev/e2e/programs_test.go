@@ -61,6 +61,7 @@ func built(name string) string {
 // program is a running process, and what it has printed.
 type program struct {
 	t    *testing.T
+	stop func()
 	done chan struct{}
 	err  error
 
@@ -77,6 +78,10 @@ func start(t *testing.T, dir string, env []string, args ...string) *program {
 	// Not the test's context: programs stop in turn, the last one first.
 	ctx, stop := context.WithCancel(context.Background())
 	p := &program{t: t, done: make(chan struct{})}
+	p.stop = func() {
+		stop()
+		<-p.done
+	}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, p, p
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, env...)
@@ -89,8 +94,7 @@ func start(t *testing.T, dir string, env []string, args ...string) *program {
 		p.err = cmd.Wait()
 	}()
 	t.Cleanup(func() {
-		stop()
-		<-p.done
+		p.stop()
 		if t.Failed() {
 			t.Logf("%s printed:\n%s", filepath.Base(args[0]), p)
 		}
