@@ -39,8 +39,8 @@ func browser(ctx context.Context, l *lab) error {
 		return err
 	}
 	small := quantile(samples["small board"].Times, 0.5)
-	within("Open a board of 10,000 tasks, against one of 100", quantile(samples["large board"].Times, 0.5), small, 2)
-	within("Open a feed of 100,000 events, against a board of 100", quantile(samples["large feed"].Times, 0.5), small, 2)
+	within("Open a board of 10,000 tasks, against one of 100", quantile(samples["large board"].Times, 0.5), small, 2, "ms")
+	within("Open a feed of 100,000 events, against a board of 100", quantile(samples["large feed"].Times, 0.5), small, 2, "ms")
 	under("Elements in either page after scrolling", quantile(append(samples["large board"].Elements, samples["large feed"].Elements...), 1), 3000, "elements")
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"uix.su/teamboard/api"
-	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/dev/rig"
 	"uix.su/teamboard/internal/postgres"
 )
@@ -23,11 +20,14 @@ import (
 type lab struct {
 	tasks, rounds int
 	period        time.Duration
+	// rows names the rows of throughput to run, or is nil for all.
+	rows []string
 
 	dir, program string
 	log          *os.File
 	cluster      *postgres.Cluster
 	running      []*rig.Process
+	boards       []*board
 	// filled holds the databases that are seeded, by their number of tasks.
 	filled    map[int]string
 	databases int
@@ -44,8 +44,10 @@ func (l *lab) open(ctx context.Context) (err error) {
 	if l.log, err = os.Create(filepath.Join(l.dir, "servers.log")); err != nil {
 		return err
 	}
-	if l.program, err = rig.Build(ctx, l.dir, "teamboard"); err != nil {
-		return err
+	if l.program == "" {
+		if l.program, err = rig.Build(ctx, l.dir, "teamboard"); err != nil {
+			return err
+		}
 	}
 	l.cluster, err = postgres.Start(ctx, postgres.Config{Dir: filepath.Join(l.dir, "postgres")})
 	return err
@@ -55,7 +57,10 @@ func (l *lab) stopServers() {
 	for _, process := range l.running {
 		process.End(syscall.SIGTERM)
 	}
-	l.running = nil
+	for _, b := range l.boards {
+		b.stop()
+	}
+	l.running, l.boards = nil, nil
 }
 
 func (l *lab) close() (err error) {
@@ -90,59 +95,4 @@ func execute(ctx context.Context, databaseURL string, statements ...string) erro
 		}
 	}
 	return errors.Join(err, conn.Close(ctx))
-}
-
-// board is a running server.
-type board struct {
-	*rig.Server
-	database string
-	owner    *client.Client
-}
-
-// serve starts a server on a copy of a database.
-func (l *lab) serve(ctx context.Context, template string) (*board, error) {
-	database, err := l.newDatabase(ctx, template)
-	if err != nil {
-		return nil, err
-	}
-	server, err := rig.Serve(ctx, l.log, []string{l.program}, "--database-url", l.url(database), "--data", filepath.Join(l.dir, database), "--lease", "1h")
-	if err != nil {
-		return nil, err
-	}
-	l.running = append(l.running, server.Process)
-	b := &board{Server: server, database: database}
-	b.owner = b.client(rig.OwnerToken)
-	return b, nil
-}
-
-// client has a connection of its own.
-func (b *board) client(token string) *client.Client {
-	return client.New(b.URL(), token, client.WithHTTPClient(&http.Client{Transport: &http.Transport{}}))
-}
-
-// agents adds agents with a budget that is checked on every take, but never runs out.
-func (b *board) agents(ctx context.Context, prefix string, count int, capabilities ...string) (clients []*client.Client, err error) {
-	for i := range count {
-		made, err := api.MemberCreate.Call(ctx, b.owner, api.MemberCreateInput{Name: fmt.Sprint(prefix, "-", i), Kind: api.KindAgent, MemberFields: api.MemberFields{
-			DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(1_000_000_000)}), Capabilities: api.Set(append([]string{}, capabilities...)),
-		}})
-		if err != nil {
-			return nil, err
-		}
-		clients = append(clients, b.client(made.Token))
-	}
-	return clients, nil
-}
-
-// dial opens a socket for each client. They close when ctx ends.
-func dial(ctx context.Context, clients []*client.Client) (sockets []*client.Socket, err error) {
-	for _, c := range clients {
-		socket, err := c.Dial(ctx, client.SocketOptions{})
-		if err != nil {
-			return nil, err
-		}
-		context.AfterFunc(ctx, func() { _ = socket.Close() })
-		sockets = append(sockets, socket)
-	}
-	return sockets, nil
 }

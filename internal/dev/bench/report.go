@@ -43,11 +43,24 @@ func progress(format string, args ...any) {
 }
 
 func atLeast(work string, rate, baseline, ratio float64) {
-	row(work, fmt.Sprintf("%.0f/s | %.0f/s | %.2f | at least %g", rate, baseline, rate/baseline, ratio), rate/baseline >= ratio)
+	row(work, fmt.Sprintf("%.0f/s | %.0f/s | %.3f | at least %g", rate, baseline, rate/baseline, ratio), rate/baseline >= ratio)
 }
 
-func within(work string, ms, baseline, ratio float64) {
-	row(work, fmt.Sprintf("%.1f ms | %.1f ms | %.2f | at most %g", ms, baseline, ms/baseline, ratio), ms/baseline <= ratio)
+func within(work string, value, baseline, ratio float64, unit string) {
+	row(work, fmt.Sprintf("%s | at most %g", pair(value, baseline, unit), ratio), baseline > 0 && value/baseline <= ratio)
+}
+
+// beside prints a figure that has no target.
+func beside(work string, value, baseline float64, unit string) {
+	fmt.Printf("| %s | %s | | |\n", work, pair(value, baseline, unit))
+}
+
+func pair(value, baseline float64, unit string) string {
+	digits := 0
+	if unit == "ms" {
+		digits = 1
+	}
+	return fmt.Sprintf("%.*f %s | %.*f %s | %.2f", digits, value, unit, digits, baseline, unit, value/baseline)
 }
 
 func under(work string, value, limit float64, unit string) {

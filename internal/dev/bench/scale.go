@@ -59,7 +59,7 @@ func scale(ctx context.Context, l *lab) error {
 		return err
 	}
 	for _, screen := range screens {
-		within(screen.name+", p95, against a tenth of the size", m[screen.name+" large"], m[screen.name+" small"], screen.ratio)
+		within(screen.name+", p95, against a tenth of the size", m[screen.name+" large"], m[screen.name+" small"], screen.ratio, "ms")
 	}
 	return nil
 }

@@ -2,14 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-	"syscall"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
 )
@@ -33,8 +28,8 @@ func (l *lab) seeded(ctx context.Context, tasks int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer b.End(syscall.SIGTERM)
-	if _, err := api.ProjectCreate.Call(ctx, b.owner, api.ProjectCreateInput{Key: project, Name: "Load"}); err != nil {
+	defer b.stop()
+	if _, err := api.ProjectCreate.Call(ctx, b.owner, api.ProjectCreateInput{Key: project, Name: "Load", ProjectFields: api.ProjectFields{DailyBudget: ample}}); err != nil {
 		return "", err
 	}
 	if err := b.plan(ctx, tasks, func(i int) api.TaskFields { return api.TaskFields{Priority: api.Set(1 + i/16%4)} }); err != nil {
@@ -44,6 +39,15 @@ func (l *lab) seeded(ctx context.Context, tasks int) (string, error) {
 	return b.database, l.settle(ctx, b)
 }
 
+func (l *lab) emptyBoard(ctx context.Context) (*board, error) {
+	template, err := l.seeded(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	return l.serve(ctx, template)
+}
+
+// plan adds tasks in todo. Their refs are their numbers, and reach within each 500.
 func (b *board) plan(ctx context.Context, count int, fields func(i int) api.TaskFields) error {
 	const batch = 500
 	for first := 0; first < count; first += batch {
@@ -86,22 +90,8 @@ func (l *lab) withHistory(ctx context.Context, tasks int) (*board, error) {
 
 // settle lets the search index catch up, and does the upkeep that the floor's own schema gets.
 func (l *lab) settle(ctx context.Context, b *board) error {
-	if err := l.awaitIndex(ctx, b); err != nil {
+	if err := b.catchUp(ctx); err != nil {
 		return err
 	}
 	return execute(ctx, l.url(b.database), "vacuum analyze", "checkpoint")
-}
-
-func (l *lab) awaitIndex(ctx context.Context, b *board) error {
-	conn, err := pgx.Connect(ctx, l.url(b.database))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close(ctx) }()
-	for behind := true; behind && err == nil; time.Sleep(100 * time.Millisecond) {
-		// A search indexes the last few events, which the server would leave for later.
-		err = errors.Join(b.owner.Call(ctx, api.BoardSearch.Name, map[string]string{"q": "absent"}, nil),
-			conn.QueryRow(ctx, "select s.seq < h.seq from search_position s, log_head h").Scan(&behind))
-	}
-	return err
 }

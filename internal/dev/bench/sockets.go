@@ -22,23 +22,15 @@ const (
 )
 
 func sockets(ctx context.Context, l *lab) error {
-	if err := fanOut(ctx, l); err != nil {
+	if err := broadcast(ctx, l); err != nil {
 		return err
 	}
 	l.stopServers()
 	return idleAgents(ctx, l)
 }
 
-func (l *lab) emptyBoard(ctx context.Context) (*board, error) {
-	template, err := l.seeded(ctx, 0)
-	if err != nil {
-		return nil, err
-	}
-	return l.serve(ctx, template)
-}
-
-// fanOut times a chat message from its request to each socket, its commit included.
-func fanOut(ctx context.Context, l *lab) error {
+// broadcast times a chat message from its request to each socket, its commit included.
+func broadcast(ctx context.Context, l *lab) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	b, err := l.emptyBoard(ctx)
@@ -77,7 +69,7 @@ func fanOut(ctx context.Context, l *lab) error {
 		return err
 	}
 	after, err := b.Memory()
-	within("One event to 1,000 sockets, p99, against a bare broadcast", m["tracker"], m["bare"], 3)
+	within("One event to 1,000 sockets, p99, against a bare broadcast", m["tracker"], m["bare"], 3, "ms")
 	under("Server memory for each socket", (after-before)/crowdSize/1024, 100, "KiB")
 	return err
 }
@@ -134,62 +126,75 @@ func spread(arrivals <-chan time.Time, send func() error) measure {
 	}
 }
 
-// idleAgents counts the round trips to the database from a task's creation to its take, less those of an idle while.
+// idleAgents shows that the cost of handing out a task does not grow with the agents that wait for one.
 func idleAgents(ctx context.Context, l *lab) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
+	many, err := l.amongWaiting(ctx, crowdSize)
+	if err != nil {
+		return err
+	}
+	few, err := l.amongWaiting(ctx, 10)
+	if err != nil {
+		return err
+	}
+	m, err := l.interleave(map[string]measure{"many waiting": many, "few waiting": few})
+	if err == nil {
+		within("One new task among 1,000 waiting agents, taken and indexed, against 10 agents", m["many waiting"], m["few waiting"], 1.25, "queries")
+	}
+	return err
+}
+
+// amongWaiting measures the round trips of a task's creation and take, on a board where agents wait for work.
+func (l *lab) amongWaiting(ctx context.Context, count int) (measure, error) {
 	b, err := l.emptyBoard(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	progress("adding %d agents", crowdSize)
-	agents, err := b.agents(ctx, "idle", crowdSize)
+	progress("adding %d agents", count)
+	agents, err := b.agents(ctx, "idle", count)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, agent := range agents { // an agent's first take records what it takes
-		if _, err := api.TaskTake.Call(ctx, agent, api.TaskTakeInput{}); err != nil {
-			return err
+		if _, err := api.TaskTake.Call(ctx, agent, api.TaskTakeInput{Kinds: kinds}); err != nil {
+			return nil, err
 		}
 	}
 	links, err := dial(ctx, agents)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	taken := make(chan error, crowdSize)
+	type taker struct {
+		socket api.Caller
+		err    error
+	}
+	takers := make(chan taker, count)
+	wait := func(socket api.Caller) {
+		out, err := api.Taken{}, error(nil)
+		for err == nil && out.Run == nil {
+			out, err = api.TaskTake.Call(ctx, socket, api.TaskTakeInput{Kinds: kinds, WaitSeconds: 50})
+		}
+		takers <- taker{socket, err}
+	}
 	for _, socket := range links {
-		go func() {
-			out, err := api.Taken{}, error(nil)
-			for err == nil && out.Run == nil {
-				out, err = api.TaskTake.Call(ctx, socket, api.TaskTakeInput{WaitSeconds: 50})
-			}
-			taken <- err
-		}()
+		go wait(socket)
 	}
 	time.Sleep(5 * time.Second)
-	queries := func(during func() error) measure {
-		return func() (float64, error) {
-			before, err := b.Metrics(ctx)
-			window := time.After(2 * time.Second)
-			err = errors.Join(err, during())
-			<-window
-			after, readErr := b.Metrics(ctx)
-			return after["teamboard_db_queries_total"] - before["teamboard_db_queries_total"], errors.Join(err, readErr)
-		}
-	}
-	m, err := l.interleave(map[string]measure{
-		"idle": queries(func() error { return nil }),
-		"one task": queries(func() error {
+	return func() (float64, error) {
+		var winner taker
+		spent, err := b.costOf(ctx, func() error {
 			if err := b.owner.Call(ctx, api.TaskCreate.Name, api.TaskCreateInput{Project: project, Title: "One", Status: api.StatusTodo}, nil); err != nil {
 				return err
 			}
-			return <-taken
-		}),
-	})
-	if err == nil {
-		under("One new task among 1,000 waiting agents, up to its take", m["one task"]-m["idle"], 10, "queries")
-	}
-	return err
+			winner = <-takers
+			return winner.err
+		})
+		if err == nil {
+			go wait(winner.socket)
+		}
+		return spent.queries, err
+	}, nil
 }
 
 func (l *lab) startBare(ctx context.Context) (url string, err error) {

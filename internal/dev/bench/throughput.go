@@ -2,28 +2,37 @@ package main
 
 import (
 	"context"
-	"embed"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/dev/rig"
 )
 
 const clients = 16
 
-//go:embed floor/*.sql
-var floorFiles embed.FS
+// throughputRow is a rate, which must reach a share of its baseline's: the floor, or another row.
+type throughputRow struct {
+	name, work, baseline string
+	target               float64
+	crowded              bool
+	step                 func(seat, context.Context) error
+}
+
+const floorRow = "floor"
+
+var throughputRows = []throughputRow{
+	{"take-socket", "`task.take` over WebSocket, against the ordered floor", floorRow, 0.35, false, seat.takeOverSocket},
+	{"take-http", "`task.take` over HTTP, against the ordered floor", floorRow, 0.35, false, seat.takeOverHTTP},
+	{"take-crowded", "`task.take` past blocked and foreign tasks, against WebSocket", "take-socket", 0.7, true, seat.takeOverSocket},
+	{"create", "Create a task, against the ordered floor", floorRow, 0.5, false, seat.create},
+	{"list", "List 50 tasks, against the ordered floor", floorRow, 0.8, false, seat.list},
+	{"life", "A task's whole life over HTTP, against the ordered floor", floorRow, 0.08, false, seat.life},
+}
 
 func throughput(ctx context.Context, l *lab) error {
 	ctx, hangUp := context.WithCancel(ctx)
@@ -32,79 +41,74 @@ func throughput(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	plain, plainAgents, err := l.withAgents(ctx, false)
+	rows, teams, measures := l.chosenRows(), map[bool]*team{}, map[string]measure{floorRow: floor}
+	for _, row := range rows {
+		if teams[row.crowded] == nil {
+			if teams[row.crowded], err = l.newTeam(ctx, row.crowded); err != nil {
+				return err
+			}
+		}
+		measures[row.name] = l.rate(ctx, teams[row.crowded], row)
+	}
+	m, err := l.interleave(measures)
 	if err != nil {
 		return err
 	}
-	crowded, crowdedAgents, err := l.withAgents(ctx, true)
-	if err != nil {
-		return err
+	for _, row := range rows {
+		atLeast(row.work, m[row.name], m[row.baseline], row.target)
 	}
-	plainSockets, err := dial(ctx, plainAgents)
-	if err != nil {
-		return err
-	}
-	crowdedSockets, err := dial(ctx, crowdedAgents)
-	if err != nil {
-		return err
-	}
-	owners := make([]*client.Client, clients)
-	for i := range owners {
-		owners[i] = plain.client(rig.OwnerToken)
-	}
-	var made atomic.Int64
-	m, err := l.interleave(map[string]measure{
-		"1 floor":        floor,
-		"2 take socket":  l.rate(ctx, plain, func(i int) error { return take(ctx, plainSockets[i]) }),
-		"3 take crowded": l.rate(ctx, crowded, func(i int) error { return take(ctx, crowdedSockets[i]) }),
-		"4 take HTTP":    l.rate(ctx, plain, func(i int) error { return take(ctx, plainAgents[i]) }),
-		"5 create": l.rate(ctx, plain, func(i int) error {
-			return owners[i].Call(ctx, api.TaskCreate.Name, api.TaskCreateInput{Project: project, Title: title(int(made.Add(1))), Status: api.StatusTodo}, nil)
-		}),
-		"6 list": l.rate(ctx, plain, func(i int) error {
-			return owners[i].Call(ctx, api.TaskList.Name, api.TaskListInput{TaskFilter: api.TaskFilter{Status: []api.Status{api.StatusTodo}}}, nil)
-		}),
-	})
-	if err != nil {
-		return err
-	}
-	atLeast("`task.take` over WebSocket, against the ordered floor", m["2 take socket"], m["1 floor"], 0.4)
-	atLeast("`task.take` over HTTP, against the ordered floor", m["4 take HTTP"], m["1 floor"], 0.4)
-	atLeast("`task.take` past blocked and foreign tasks, against WebSocket", m["3 take crowded"], m["2 take socket"], 0.7)
-	atLeast("Create a task, against the ordered floor", m["5 create"], m["1 floor"], 0.6)
-	atLeast("List 50 tasks, against the ordered floor", m["6 list"], m["1 floor"], 0.7)
 	return nil
 }
 
-func take(ctx context.Context, agent api.Caller) error {
-	var taken struct{ Run *struct{} }
-	if err := agent.Call(ctx, api.TaskTake.Name, api.TaskTakeInput{}, &taken); err != nil || taken.Run != nil {
-		return err
+// chosenRows returns the rows that were asked for, with those that are their baselines.
+func (l *lab) chosenRows() []throughputRow {
+	if l.rows == nil {
+		return throughputRows
 	}
-	return errors.New("the ready tasks ran out; raise -tasks or shorten -period")
+	needed := map[string]bool{}
+	for _, row := range throughputRows {
+		if slices.Contains(l.rows, row.name) {
+			needed[row.name], needed[row.baseline] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(throughputRows), func(row throughputRow) bool { return !needed[row.name] })
 }
 
-// withAgents serves the large board. A crowded one has half as many tasks
+// team is the large board with its clients.
+type team struct {
+	*board
+	seats []seat
+}
+
+// newTeam serves the large board. A crowded one has half as many tasks
 // again, all more urgent, that are blocked or need another agent's capability.
-func (l *lab) withAgents(ctx context.Context, crowded bool) (*board, []*client.Client, error) {
+func (l *lab) newTeam(ctx context.Context, crowded bool) (*team, error) {
 	template, err := l.seeded(ctx, l.tasks)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	b, err := l.serve(ctx, template)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if crowded {
 		if err := b.crowd(ctx, l.tasks/2); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	agents, err := b.agents(ctx, "agent", clients)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return b, agents, l.settle(ctx, b)
+	sockets, err := dial(ctx, agents)
+	if err != nil {
+		return nil, err
+	}
+	t, made := &team{board: b}, new(atomic.Int64)
+	for i, agent := range agents {
+		t.seats = append(t.seats, seat{owner: b.client(rig.OwnerToken), agent: agent, socket: sockets[i], made: made})
+	}
+	return t, l.settle(ctx, b)
 }
 
 func (b *board) crowd(ctx context.Context, count int) error {
@@ -123,55 +127,25 @@ func (b *board) crowd(ctx context.Context, count int) error {
 	})
 }
 
-// rate measures the calls a second of 16 clients, each waiting for its answer.
-func (l *lab) rate(ctx context.Context, b *board, call func(client int) error) measure {
+// rate measures the steps a second of 16 clients, each waiting for its answer.
+// The clock runs until the search index holds all that they wrote.
+func (l *lab) rate(ctx context.Context, t *team, row throughputRow) measure {
 	return func() (float64, error) {
+		if l.rows != nil {
+			progress("%s begins, in process %d, on %s", row.name, t.PID(), l.url(t.database))
+		}
 		var group errgroup.Group
-		var calls atomic.Int64
+		var steps atomic.Int64
 		start := time.Now()
-		for i := range clients {
+		for _, seat := range t.seats {
 			group.Go(func() (err error) {
-				for ; err == nil && time.Since(start) < l.period; calls.Add(1) {
-					err = call(i)
+				for ; err == nil && time.Since(start) < l.period; steps.Add(1) {
+					err = row.step(seat, ctx)
 				}
 				return err
 			})
 		}
-		err := group.Wait()
-		rate := float64(calls.Load()) / time.Since(start).Seconds()
-		// What this run left to index must not slow the next.
-		return rate, errors.Join(err, l.awaitIndex(ctx, b))
+		err := errors.Join(group.Wait(), t.catchUp(ctx))
+		return float64(steps.Load()) / time.Since(start).Seconds(), err
 	}
-}
-
-var tpsPattern = regexp.MustCompile(`tps = ([\d.]+)`)
-
-// floor measures PostgreSQL alone: one statement that claims a task and logs that in commit order.
-func (l *lab) floor(ctx context.Context) (measure, error) {
-	database, err := l.newDatabase(ctx, "template0")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.CopyFS(l.dir, floorFiles); err != nil {
-		return nil, err
-	}
-	run := func(program string, args ...string) ([]byte, error) {
-		out, err := exec.CommandContext(ctx, program, append(args, l.url(database))...).CombinedOutput()
-		if err != nil {
-			err = fmt.Errorf("%s, which comes with PostgreSQL: %w\n%s", program, err, out)
-		}
-		return out, err
-	}
-	return func() (float64, error) {
-		if _, err := run("psql", "-q", "-v", "ON_ERROR_STOP=1", "-f", filepath.Join(l.dir, "floor", "schema.sql")); err != nil {
-			return 0, err
-		}
-		out, err := run("pgbench", "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2",
-			"-T", strconv.Itoa(max(1, int(l.period.Seconds()))), "-f", filepath.Join(l.dir, "floor", "ordered.sql"))
-		match := tpsPattern.FindSubmatch(out)
-		if match == nil {
-			return 0, errors.Join(err, errors.New("pgbench printed no rate"))
-		}
-		return strconv.ParseFloat(string(match[1]), 64)
-	}, nil
 }

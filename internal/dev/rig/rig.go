@@ -63,6 +63,9 @@ func (p *Process) End(signal syscall.Signal) {
 	}
 }
 
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Memory returns the resident memory in bytes.
 func (p *Process) Memory() (float64, error) {
 	out, err := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(p.cmd.Process.Pid)).Output()
@@ -122,7 +125,7 @@ func (s *Server) AwaitReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
-		if _, err := s.get(ctx, "/readyz"); err == nil {
+		if s.Ready(ctx) == nil {
 			return nil
 		}
 		select {
@@ -133,6 +136,12 @@ func (s *Server) AwaitReady(ctx context.Context) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// Ready asks /readyz once.
+func (s *Server) Ready(ctx context.Context) error {
+	_, err := s.get(ctx, "/readyz")
+	return err
 }
 
 // Metrics reads the server's Prometheus metrics, by name with labels.
