@@ -1,6 +1,49 @@
 import js from "@eslint/js";
+import { createTypeScriptImportResolver } from "eslint-import-resolver-typescript";
+import imports from "eslint-plugin-import-x";
 import hooks from "eslint-plugin-react-hooks";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import typescript from "typescript-eslint";
+
+/** The folders of src, lowest first. Each imports only from itself and from those before it. */
+const layers = [
+  // What every feature is built from.
+  "store",
+  "api",
+  "i18n",
+  "live",
+  "ui",
+  // Features whose parts other features show.
+  "auth",
+  "project",
+  "files",
+  "task",
+  "ask",
+  "team",
+  "review",
+  "chat",
+  // Screens that are put together from those.
+  "inbox",
+  "task-page",
+  "board",
+  "workflows",
+  "insights",
+  "settings",
+  // The frame around every screen. Only the router and main.tsx stand above it.
+  "shell",
+];
+
+const source = join(import.meta.dirname, "src");
+// A folder that is missing from the list may import nothing from src, so a new one has to be given its place.
+const zones = readdirSync(source, { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => ({
+    target: join(source, name),
+    from: source,
+    except: layers.slice(0, layers.indexOf(name) + 1),
+    message: `${name} may import only from the layers before it in eslint.config.js.`,
+  }));
 
 export default typescript.config(
   { ignores: ["dist", "test-results", "playwright-report", "src/api/schema.gen.ts"] },
@@ -18,6 +61,19 @@ export default typescript.config(
         "error",
         { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: "Users' text stays text." },
       ],
+    },
+  },
+  {
+    files: ["src/**/*.{ts,tsx}"],
+    plugins: { "import-x": imports },
+    settings: {
+      "import-x/extensions": [".ts", ".tsx"],
+      "import-x/resolver-next": [createTypeScriptImportResolver({ project: join(source, "../tsconfig.json") })],
+    },
+    rules: {
+      "import-x/no-restricted-paths": ["error", { zones }],
+      "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }],
+      "import-x/no-self-import": "error",
     },
   },
   // Playwright reads what a fixture needs from its first parameter, even when that is nothing.

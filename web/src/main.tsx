@@ -4,7 +4,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/query";
 import { router } from "./router";
-import "./shell/theme";
+import "./ui/theme";
 import "./style.css";
 import { Toasts } from "./ui/toast";
 

@@ -1,6 +1,7 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent } from "@tanstack/react-router";
-import { Home, NotFound } from "./shell/home";
+import { Home } from "./shell/home";
 import { Session } from "./shell/session";
+import { NotFound } from "./ui/missing";
 import { Pending } from "./ui/status";
 
 /** Keeps the named parameters of the address, as text. */
@@ -45,7 +46,7 @@ const pages = [
   createRoute({
     getParentRoute,
     path: "/tasks/$task",
-    component: lazyRouteComponent(() => import("./task/task-page"), "TaskPage"),
+    component: lazyRouteComponent(() => import("./task-page/task-page"), "TaskPage"),
   }),
   createRoute({
     getParentRoute,
@@ -62,7 +63,7 @@ const pages = [
   createRoute({
     getParentRoute,
     path: "/projects/$project/settings",
-    component: lazyRouteComponent(() => import("./project/project-settings"), "ProjectSettings"),
+    component: lazyRouteComponent(() => import("./settings/project-settings"), "ProjectSettings"),
   }),
   createRoute({
     getParentRoute,

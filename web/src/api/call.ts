@@ -1,4 +1,3 @@
-import { t } from "@/i18n";
 import type { Input, Operation, Output, Schemas } from "./types";
 
 type Code = Schemas["Error"]["code"] | "offline";
@@ -14,7 +13,7 @@ export class Refusal extends Error {
   }
 
   static offline() {
-    return new Refusal("offline", t("The server cannot be reached. Check the connection and try again."));
+    return new Refusal("offline", "");
   }
 
   /** Reads a problem document. Anything else came from a proxy in front of an absent server. */
@@ -58,23 +57,4 @@ export async function patiently<T>(action: () => Promise<T>): Promise<T> {
       await new Promise((resume) => setTimeout(resume, Math.max(error.retryAfter, 1) * 1000));
     }
   }
-}
-
-const summaries: Partial<Record<Code, string>> = {
-  invalid: t("Check what you entered."),
-  unauthenticated: t("Sign in again."),
-  forbidden: t("You may not do this."),
-  not_found: t("Not found."),
-  conflict: t("This is not possible right now."),
-  lease_lost: t("That run has ended."),
-  too_large: t("This is too large."),
-  rate_limited: t("Too many attempts. Wait a little."),
-  unavailable: t("The database is away. Try again."),
-};
-
-/** Words for a person: a summary in their language, then the server's own detail. */
-export function explain(error: unknown): string {
-  if (!(error instanceof Refusal)) return error instanceof Error ? error.message : String(error);
-  const detail = error.message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
-  return [summaries[error.code], detail].filter(Boolean).join(" ");
 }

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import { useAll } from "./query";
+import { useAll, useRead } from "./query";
 import type { Level, Member } from "./types";
 
 export const MeContext = createContext<Member | undefined>(undefined);
@@ -18,6 +18,7 @@ export const useMay = (level: Level) => levels.indexOf(useMe().level) >= levels.
 export const useMembers = () => useAll("member.list", {}).items;
 export const useProjects = () => useAll("project.list", {}).items;
 export const useProject = (key?: string) => useProjects().find((project) => project.key === key?.toUpperCase());
+export const useInbox = () => useRead("inbox.list", { limit: 100 });
 export const useLiveRuns = () => useAll("run.list", { state: "live" }).items;
 
 /** The people and agents who can be given work in a project. */

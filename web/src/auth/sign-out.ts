@@ -1,5 +1,5 @@
 import { post } from "@/api/call";
-import { forgetDrafts } from "@/live/store";
+import { forgetDrafts } from "@/store";
 
 export async function signOut() {
   await post("/auth/logout", {});

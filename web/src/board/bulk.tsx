@@ -1,6 +1,7 @@
-import { explain, patiently } from "@/api/call";
+import { patiently } from "@/api/call";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
+import { explain } from "@/i18n/refusals";
 import { assign, moveTask, prioritize, updateTask } from "@/task/actions";
 import { priorityOptions, statusOptions, useMemberOptions } from "@/task/pickers";
 import { Button } from "@/ui/button";

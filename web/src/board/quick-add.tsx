@@ -1,7 +1,7 @@
 import { call } from "@/api/call";
 import { t } from "@/i18n";
-import { useDraft } from "@/live/store";
 import { showTask } from "@/live/tasks";
+import { useDraft } from "@/store";
 import { complain } from "@/ui/toast";
 
 interface Props {

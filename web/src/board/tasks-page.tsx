@@ -3,13 +3,13 @@ import { useMay } from "@/api/team";
 import type { Input, Project } from "@/api/types";
 import { t } from "@/i18n";
 import { statuses } from "@/i18n/names";
+import { lastProject } from "@/project/last";
 import { ProjectTabs, WithProject } from "@/project/tabs";
-import { newTask } from "@/shell/dialogs";
-import { FirstSteps, lastProject } from "@/shell/home";
-import { Page } from "@/shell/page";
 import { isClosed } from "@/task/actions";
+import { newTask } from "@/task/new-task";
 import { Button } from "@/ui/button";
 import { Segments } from "@/ui/field";
+import { Page } from "@/ui/page";
 import { useSettled } from "@/ui/settled";
 import { Badge, Pending } from "@/ui/status";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
@@ -17,6 +17,7 @@ import { Plus } from "lucide-react";
 import { useEffect } from "react";
 import { Board } from "./board";
 import { Filters, type Search } from "./filters";
+import { FirstSteps } from "./first-steps";
 import { TaskList } from "./list";
 
 /** The tasks of one project, or of all, as a board or a list. */

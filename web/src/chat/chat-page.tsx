@@ -1,13 +1,12 @@
 import { call } from "@/api/call";
-import { useLiveRuns, useProject } from "@/api/team";
+import { useInbox, useLiveRuns, useProject } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
-import { useInbox } from "@/inbox/alerts";
 import { refresh } from "@/live/refresh";
-import { Page } from "@/shell/page";
 import { useProjectOptions } from "@/task/pickers";
 import { Button } from "@/ui/button";
 import { Segments } from "@/ui/field";
+import { Page } from "@/ui/page";
 import { Picker } from "@/ui/picker";
 import { Empty, Pending, Pulse } from "@/ui/status";
 import { useNavigate, useSearch } from "@tanstack/react-router";

@@ -5,7 +5,7 @@ import type { BoardEvent, StoredFile } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { FileButton, useUploads } from "@/files/uploads";
 import { t } from "@/i18n";
-import { stored, useDraft, useStored } from "@/live/store";
+import { stored, useDraft, useStored } from "@/store";
 import { Button } from "@/ui/button";
 import { complain } from "@/ui/toast";
 import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";

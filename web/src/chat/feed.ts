@@ -1,7 +1,7 @@
 import { usePages } from "@/api/query";
 import type { BoardEvent, Input } from "@/api/types";
 import { recentEvents } from "@/live/apply";
-import { useStore } from "@/live/store";
+import { useStore } from "@/store";
 import { useMemo } from "react";
 import { describe } from "./describe";
 

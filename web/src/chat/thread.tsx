@@ -1,7 +1,7 @@
 import type { BoardEvent, Task } from "@/api/types";
 import { t } from "@/i18n";
-import { Section } from "@/shell/page";
 import { Button } from "@/ui/button";
+import { Section } from "@/ui/page";
 import { Pending } from "@/ui/status";
 import { useCallback, useState } from "react";
 import { Composer } from "./composer";

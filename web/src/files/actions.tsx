@@ -1,12 +1,12 @@
 import { call } from "@/api/call";
 import { t } from "@/i18n";
+import { useStored } from "@/store";
+import { Button } from "@/ui/button";
 import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
 import type { Entries } from "@/ui/form";
-import { Note } from "@/ui/status";
-import { Button } from "@/ui/button";
-import { useStored } from "@/live/store";
 import type { Action } from "@/ui/menu";
+import { Note } from "@/ui/status";
 import { FolderInput, Trash2 } from "lucide-react";
 
 export function fileActions(project: string, path: string): Action[] {

@@ -1,6 +1,6 @@
-import { explain } from "@/api/call";
 import { upload, type Destination } from "@/api/files";
 import type { StoredFile } from "@/api/types";
+import { explain } from "@/i18n/refusals";
 import { Button } from "@/ui/button";
 import { Progress } from "@/ui/status";
 import { complain } from "@/ui/toast";

@@ -1,4 +1,4 @@
-import { stored } from "@/live/store";
+import { stored } from "@/store";
 import type ru from "./ru.json";
 
 export type Language = "en" | "ru";

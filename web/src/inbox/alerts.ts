@@ -1,13 +1,12 @@
-import { useRead } from "@/api/query";
+import { useInbox } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
-import { stored } from "@/live/store";
+import { stored } from "@/store";
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
 
 export type InboxItem = Schemas["InboxItem"];
 
-export const useInbox = () => useRead("inbox.list", { limit: 100 });
 export const notifying = stored<boolean>("notify");
 
 export const inboxKindNames: Record<InboxItem["kind"], string> = {

@@ -1,19 +1,20 @@
 import { useRead } from "@/api/query";
+import { useInbox } from "@/api/team";
 import type { Task } from "@/api/types";
+import { AskBody } from "@/ask/body";
 import { t } from "@/i18n";
 import { Plan } from "@/review/plan";
 import { VerdictForm } from "@/review/verdict";
-import { Body, Page } from "@/shell/page";
 import { TaskLink } from "@/task/link";
 import { Avatar } from "@/ui/avatar";
 import { Button, buttonClass } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
+import { Body, Page } from "@/ui/page";
 import { Badge, Empty, Pending, type Tone } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import { Link } from "@tanstack/react-router";
 import { CheckCheck, FileDiff, Inbox } from "lucide-react";
-import { inboxKindNames, useInbox, type InboxItem } from "./alerts";
-import { AskBody } from "./ask";
+import { inboxKindNames, type InboxItem } from "./alerts";
 import { clearMentions, Mention } from "./mention";
 import { NotifyButton } from "./notify";
 

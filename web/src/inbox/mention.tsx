@@ -1,17 +1,17 @@
 import { call } from "@/api/call";
+import { useInbox } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { Composer } from "@/chat/composer";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { refresh } from "@/live/refresh";
-import { useStored } from "@/live/store";
+import { useStored } from "@/store";
 import { Button, buttonClass } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Badge } from "@/ui/status";
 import { Link } from "@tanstack/react-router";
 import { Reply } from "lucide-react";
 import { useState } from "react";
-import { useInbox } from "./alerts";
 
 export const clearMentions = (upTo: number) => call("inbox.read", { mentions: upTo }).then(() => refresh("inbox.list"));
 

@@ -1,5 +1,5 @@
 import { t } from "@/i18n";
-import { useStore } from "@/live/store";
+import { useStore } from "@/store";
 import { Button } from "@/ui/button";
 import { Bell, BellRing } from "lucide-react";
 import { notifying } from "./alerts";

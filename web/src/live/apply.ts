@@ -1,8 +1,8 @@
 import { cache } from "@/api/query";
 import type { Activity, BoardEvent, Run } from "@/api/types";
+import { store } from "@/store";
 import { useSyncExternalStore } from "react";
 import { refresh, refreshQuery } from "./refresh";
-import { store } from "./store";
 import { showTask } from "./tasks";
 
 /** The events since the subscription began, oldest first. Feeds add them to the pages that they have read. */

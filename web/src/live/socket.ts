@@ -1,7 +1,7 @@
 import { cache } from "@/api/query";
 import type { Activity, BoardEvent, Position } from "@/api/types";
+import { store } from "@/store";
 import { applyActivity, applyEvent, startAfresh } from "./apply";
-import { store } from "./store";
 
 export const connection = store<"connecting" | "live" | "lost">("connecting");
 

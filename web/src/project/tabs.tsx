@@ -2,7 +2,7 @@ import { useAll } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { Project } from "@/api/types";
 import { t } from "@/i18n";
-import { PendingPage, NotFound } from "@/shell/home";
+import { NotFound, PendingPage } from "@/ui/missing";
 import { Link, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 

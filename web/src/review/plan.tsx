@@ -1,9 +1,9 @@
 import { useRead } from "@/api/query";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
-import { Section } from "@/shell/page";
 import { TaskLink } from "@/task/link";
 import { Markdown } from "@/ui/markdown";
+import { Section } from "@/ui/page";
 import { Badge } from "@/ui/status";
 
 /** The drafts that approving this revision would release. */

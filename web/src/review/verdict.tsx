@@ -1,8 +1,8 @@
 import { call } from "@/api/call";
 import type { LineComment, Task } from "@/api/types";
 import { t } from "@/i18n";
-import { useDraft, useStored } from "@/live/store";
 import { showTask } from "@/live/tasks";
+import { useDraft, useStored } from "@/store";
 import { Button } from "@/ui/button";
 import { announce } from "@/ui/toast";
 import { Check, Undo2 } from "lucide-react";

@@ -1,9 +1,9 @@
-import { explain } from "@/api/call";
 import { useRead } from "@/api/query";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
-import { Section } from "@/shell/page";
+import { explain } from "@/i18n/refusals";
 import { Copyable } from "@/ui/copy";
+import { Section } from "@/ui/page";
 import { Badge, Note } from "@/ui/status";
 
 export function Gitea() {

@@ -3,20 +3,20 @@ import { useRead } from "@/api/query";
 import { useMay, useMe, useTeam } from "@/api/team";
 import { NewPasswordField } from "@/auth/fields";
 import { chooseLanguage, chosenLanguage, t, type Language } from "@/i18n";
-import { useStore } from "@/live/store";
-import { Body, Page, Section } from "@/shell/page";
-import { theme } from "@/shell/theme";
+import { useStore } from "@/store";
+import { Tokens } from "@/team/tokens";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { Segments, TextField } from "@/ui/field";
 import type { Entries } from "@/ui/form";
+import { Body, Page, Section } from "@/ui/page";
 import { Picker } from "@/ui/picker";
 import { Row } from "@/ui/rows";
+import { theme } from "@/ui/theme";
 import { announce, complain } from "@/ui/toast";
 import { Callbacks } from "./callbacks";
 import { Gitea } from "./gitea";
 import { Telegram } from "./telegram";
-import { Tokens } from "./tokens";
 
 export function SettingsPage() {
   const me = useMe();

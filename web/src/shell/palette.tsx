@@ -2,10 +2,14 @@ import { useRead } from "@/api/query";
 import { useMay, useProjects, useTeam } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
+import { newProject } from "@/project/dialogs";
+import { newTask } from "@/task/new-task";
+import { addAgent, invite } from "@/team/dialogs";
 import { boardPause } from "@/team/pause";
 import { closeDialog, Dialog, openDialog } from "@/ui/dialog";
 import { perform, type Action } from "@/ui/menu";
 import { useSettled } from "@/ui/settled";
+import { theme } from "@/ui/theme";
 import { useNavigate } from "@tanstack/react-router";
 import { Command } from "cmdk";
 import {
@@ -23,9 +27,7 @@ import {
   UserPlus,
 } from "lucide-react";
 import { useState } from "react";
-import { addAgent, invite, newProject, newTask } from "./dialogs";
 import { places } from "./places";
-import { theme } from "./theme";
 
 export const openPalette = () => openDialog(<Palette />);
 

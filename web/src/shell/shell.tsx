@@ -3,11 +3,12 @@ import { useMay, useMembers } from "@/api/team";
 import { t } from "@/i18n";
 import { useInboxAlerts } from "@/inbox/alerts";
 import { connection } from "@/live/socket";
-import { useStore } from "@/live/store";
+import { useStore } from "@/store";
 import { pauseBoard } from "@/team/pause";
 import { RosterContext } from "@/ui/avatar";
 import { Button } from "@/ui/button";
-import { DialogOutlet } from "@/ui/dialog";
+import { Dialog, DialogOutlet, openDialog } from "@/ui/dialog";
+import { DrawerContext } from "@/ui/page";
 import { Outlet } from "@tanstack/react-router";
 import { CirclePause, WifiOff } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
@@ -35,11 +36,21 @@ export function Shell() {
           className="flex min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-card"
         >
           <Banners />
-          <Outlet />
+          <DrawerContext value={openDrawer}>
+            <Outlet />
+          </DrawerContext>
         </main>
       </div>
       <DialogOutlet />
     </RosterContext>
+  );
+}
+
+function openDrawer() {
+  openDialog(
+    <Dialog title={t("Menu")} shape="drawer">
+      <Sidebar />
+    </Dialog>,
   );
 }
 

@@ -1,8 +1,8 @@
 import { t } from "@/i18n";
+import { newTask } from "@/task/new-task";
 import { Dialog, openDialog } from "@/ui/dialog";
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect } from "react";
-import { newTask } from "./dialogs";
 import { openPalette } from "./palette";
 import { places } from "./places";
 

@@ -1,12 +1,12 @@
 import { call } from "@/api/call";
+import { useMe, useProject } from "@/api/team";
 import type { Input, Status, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { whileWriting } from "@/live/refresh";
-import { useDraft } from "@/live/store";
 import { showTask } from "@/live/tasks";
+import { useDraft } from "@/store";
 import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
-import { useMe, useProject } from "@/api/team";
 import { useNavigate } from "@tanstack/react-router";
 
 type Change = Omit<Input<"task.update">, "task">;

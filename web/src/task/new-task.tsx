@@ -1,10 +1,10 @@
 import { call } from "@/api/call";
 import { useMay, useProjects } from "@/api/team";
 import { t } from "@/i18n";
-import { useDraft } from "@/live/store";
 import { showTask } from "@/live/tasks";
-import { lastProject } from "@/shell/home";
-import { FormDialog } from "@/ui/dialog";
+import { lastProject } from "@/project/last";
+import { useDraft } from "@/store";
+import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
 import { Picker } from "@/ui/picker";
@@ -15,12 +15,15 @@ import { useState } from "react";
 import { linkedFiles, MarkdownEditor } from "./editor";
 import { priorityOptions, statusOptions, useMemberOptions, useProjectOptions } from "./pickers";
 
-export interface NewTaskProps {
+interface Props {
   project?: string;
   parent?: string;
 }
 
-export function NewTask({ parent, ...props }: NewTaskProps) {
+/** Unlike the other dialogs it is not loaded lazily, since it must catch the very next key. */
+export const newTask = (props: Props = {}) => openDialog(<NewTask {...props} />);
+
+function NewTask({ parent, ...props }: Props) {
   const projects = useProjects().map((project) => project.key);
   const manager = useMay("manager");
   const [chosen, setProject] = useState(props.project ?? lastProject.get());

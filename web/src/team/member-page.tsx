@@ -4,13 +4,12 @@ import { levels, useMay } from "@/api/team";
 import type { Level, Member } from "@/api/types";
 import { t } from "@/i18n";
 import { levelNames } from "@/i18n/names";
-import { Tokens } from "@/settings/tokens";
-import { NotFound, PendingPage } from "@/shell/home";
-import { Body, Page, Section } from "@/shell/page";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { SelectField, TextField, Tick } from "@/ui/field";
 import { SaveForm, type Entries } from "@/ui/form";
+import { NotFound, PendingPage } from "@/ui/missing";
+import { Body, Page, Section } from "@/ui/page";
 import { Row, Rows } from "@/ui/rows";
 import { Link, useParams } from "@tanstack/react-router";
 import { Plus, Trash2 } from "lucide-react";
@@ -18,6 +17,7 @@ import { BudgetFields, readBudget } from "./budget";
 import { MemberHeading } from "./member-heading";
 import { RunRow } from "./run-row";
 import { chosenProjects, ProjectScope } from "./scope";
+import { Tokens } from "./tokens";
 
 export function MemberPage() {
   const name = useParams({ from: "/app/team/$member" }).member.toLowerCase();

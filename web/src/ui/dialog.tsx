@@ -1,5 +1,5 @@
 import { t } from "@/i18n";
-import { store, useStore } from "@/live/store";
+import { store, useStore } from "@/store";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";

@@ -1,5 +1,5 @@
-import { explain } from "@/api/call";
 import { t } from "@/i18n";
+import { explain } from "@/i18n/refusals";
 import { clsx } from "clsx";
 import { useState, type ReactNode } from "react";
 import { Button } from "./button";

@@ -1,5 +1,5 @@
 import { ago, moment } from "@/i18n/format";
-import { store, useStore } from "@/live/store";
+import { store, useStore } from "@/store";
 
 const now = store(Date.now());
 setInterval(() => now.set(Date.now()), 30_000);

@@ -1,6 +1,6 @@
-import { explain } from "@/api/call";
 import { t } from "@/i18n";
-import { store, useStore } from "@/live/store";
+import { explain } from "@/i18n/refusals";
+import { store, useStore } from "@/store";
 import { CircleAlert, CircleCheck, X } from "lucide-react";
 import type { ReactNode } from "react";
 

@@ -3,7 +3,7 @@ import { useProjects } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { refresh } from "@/live/refresh";
-import { useDraft } from "@/live/store";
+import { useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";

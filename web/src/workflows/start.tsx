@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import { useProjects } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
-import { lastProject } from "@/shell/home";
+import { lastProject } from "@/project/last";
 import { FormDialog } from "@/ui/dialog";
 import { SelectField, TextArea, TextField } from "@/ui/field";
 import type { Entries } from "@/ui/form";

@@ -1,11 +1,11 @@
 import { usePages, useRead } from "@/api/query";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
-import { Section } from "@/shell/page";
 import { isClosed } from "@/task/actions";
 import { StatusIcon } from "@/task/icons";
 import { TaskLink } from "@/task/link";
 import { Button } from "@/ui/button";
+import { Section } from "@/ui/page";
 import { Row } from "@/ui/rows";
 import { Progress } from "@/ui/status";
 

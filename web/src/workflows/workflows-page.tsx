@@ -5,16 +5,16 @@ import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
 import { refresh } from "@/live/refresh";
-import { Body, Page, Section } from "@/shell/page";
 import { TaskLink } from "@/task/link";
 import { Button } from "@/ui/button";
 import { confirmFirst, openDialog } from "@/ui/dialog";
 import { Menu } from "@/ui/menu";
+import { Body, Page, Section } from "@/ui/page";
 import { Badge, Note, Pending } from "@/ui/status";
 import { CalendarClock, ChevronRight, Hand, Pencil, Play, Plus, Trash2 } from "lucide-react";
 import { EditTemplate } from "./edit";
-import { Started } from "./started";
 import { StartTemplate } from "./start";
+import { Started } from "./started";
 
 type Template = Schemas["Template"];
 

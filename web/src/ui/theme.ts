@@ -1,4 +1,4 @@
-import { stored } from "@/live/store";
+import { stored } from "@/store";
 
 /** Unset, the theme follows the system. */
 export const theme = stored<"light" | "dark">("theme");

@@ -1,10 +1,10 @@
 import type { Input, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { PolicyFields, readPolicy } from "@/project/policy";
+import { updateTask } from "@/task/actions";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, TextField, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
-import { updateTask } from "./actions";
 
 type Change = Omit<Input<"task.update">, "task">;
 

@@ -1,11 +1,9 @@
+import { useInbox } from "@/api/team";
 import { t } from "@/i18n";
-import { useInbox } from "@/inbox/alerts";
-import { Button } from "@/ui/button";
-import { Dialog, openDialog } from "@/ui/dialog";
 import { clsx } from "clsx";
 import { ChevronRight, PanelLeft } from "lucide-react";
-import { useEffect, useId, type ReactNode } from "react";
-import { Sidebar } from "./sidebar";
+import { createContext, use, useEffect, useId, type ReactNode } from "react";
+import { Button } from "./button";
 
 interface Props {
   title: string;
@@ -19,13 +17,8 @@ interface Props {
   children: ReactNode;
 }
 
-function openDrawer() {
-  openDialog(
-    <Dialog title={t("Menu")} shape="drawer">
-      <Sidebar />
-    </Dialog>,
-  );
-}
+/** Opens the navigation, which a narrow screen keeps in a drawer. The shell provides it. */
+export const DrawerContext = createContext<(() => void) | undefined>(undefined);
 
 export function Page({ title, tab = title, parent, actions, tools, children }: Props) {
   const waiting = useInbox().data?.count;
@@ -36,7 +29,7 @@ export function Page({ title, tab = title, parent, actions, tools, children }: P
     <>
       <header className="flex h-12 shrink-0 items-center gap-2 border-b px-2 md:pr-3 md:pl-5">
         <span className="relative flex md:hidden">
-          <Button icon={PanelLeft} label={t("Menu")} onClick={openDrawer} />
+          <Button icon={PanelLeft} label={t("Menu")} onClick={use(DrawerContext)} />
           {!!waiting && <span className="absolute top-1 right-1 size-2 rounded-full bg-brand" />}
         </span>
         {parent && (

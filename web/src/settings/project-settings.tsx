@@ -1,21 +1,22 @@
-import { call, explain } from "@/api/call";
+import { call } from "@/api/call";
 import { useRead } from "@/api/query";
 import { useMay, useTeam } from "@/api/team";
 import type { Input, Project } from "@/api/types";
 import { t } from "@/i18n";
+import { explain } from "@/i18n/refusals";
 import { refresh } from "@/live/refresh";
-import { Findings } from "@/settings/gitea";
-import { NotFound } from "@/shell/home";
-import { Body, Page, Section } from "@/shell/page";
+import { PolicyFields, readPolicy } from "@/project/policy";
+import { ProjectTabs, WithProject } from "@/project/tabs";
 import { BudgetFields, readBudget } from "@/team/budget";
 import { Button } from "@/ui/button";
 import { SelectField, TextArea, TextField } from "@/ui/field";
 import { SaveForm, type Entries } from "@/ui/form";
+import { NotFound } from "@/ui/missing";
+import { Body, Page, Section } from "@/ui/page";
 import { Note } from "@/ui/status";
 import { Pause, Play, ShieldCheck } from "lucide-react";
 import { Exchange } from "./exchange";
-import { PolicyFields, readPolicy } from "./policy";
-import { ProjectTabs, WithProject } from "./tabs";
+import { Findings } from "./gitea";
 
 type Change = Omit<Input<"project.update">, "project">;
 

@@ -1,16 +1,16 @@
 import { call } from "@/api/call";
+import { cache } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
-import { useStored } from "@/live/store";
-import { cache } from "@/api/query";
+import { useStored } from "@/store";
+import { updateTask } from "@/task/actions";
+import { linkedFiles, MarkdownEditor } from "@/task/editor";
 import { Button } from "@/ui/button";
 import { Form } from "@/ui/form";
 import { Markdown } from "@/ui/markdown";
 import { Note } from "@/ui/status";
 import { Pencil } from "lucide-react";
-import { updateTask } from "./actions";
-import { linkedFiles, MarkdownEditor } from "./editor";
 
 interface Texts {
   title: string;

@@ -3,6 +3,10 @@ import { useMay } from "@/api/team";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { money } from "@/i18n/format";
+import { updateTask } from "@/task/actions";
+import { TaskLink } from "@/task/link";
+import { AssigneePicker, PriorityPicker, StatusPicker, TaskPicker } from "@/task/pickers";
+import { needsPerson, waitText } from "@/task/waits";
 import { RunRow } from "@/team/run-row";
 import { Avatar } from "@/ui/avatar";
 import { Button } from "@/ui/button";
@@ -12,11 +16,7 @@ import { complain } from "@/ui/toast";
 import { clsx } from "clsx";
 import { Hourglass, Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { updateTask } from "./actions";
-import { TaskLink } from "./link";
-import { AssigneePicker, PriorityPicker, StatusPicker, TaskPicker } from "./pickers";
 import { editRouting } from "./routing";
-import { needsPerson, waitText } from "./waits";
 
 const mrStates = { open: t("Open#mr"), merged: t("Merged"), closed: t("Closed") };
 

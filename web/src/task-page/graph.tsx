@@ -1,12 +1,12 @@
 import { call } from "@/api/call";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
-import { Section } from "@/shell/page";
+import { StatusIcon } from "@/task/icons";
+import { TaskLink } from "@/task/link";
 import { Diagram } from "@/ui/diagram";
+import { Section } from "@/ui/page";
 import { useQueries } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { StatusIcon } from "./icons";
-import { TaskLink } from "./link";
 
 const mostRead = 30;
 

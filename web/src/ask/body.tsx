@@ -4,7 +4,7 @@ import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
 import { clock } from "@/i18n/format";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
-import { useDraft } from "@/live/store";
+import { useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { complain } from "@/ui/toast";

@@ -1,0 +1,4 @@
+import { stored } from "@/store";
+
+/** The key of the project whose board was seen last. */
+export const lastProject = stored<string>("project");
