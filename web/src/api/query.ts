@@ -1,6 +1,7 @@
 import { keepPreviousData, QueryCache, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import { call, Refusal, refused } from "./call";
+import { maxPage } from "./limits";
 import type { Input, Item, ListOperation, Operation, Page } from "./types";
 
 /** Reads are keyed [operation, input]. They never age: events say when to read again. */
@@ -69,7 +70,7 @@ export function usePages<O extends ListOperation>(
 
 /** A list that is short by nature, loaded whole. */
 export function useAll<O extends ListOperation>(operation: O, input: Input<O>, options?: Options) {
-  const list = usePages(operation, Object.assign({ limit: 200 }, input), options);
+  const list = usePages(operation, Object.assign({ limit: maxPage }, input), options);
   const { loadMore } = list;
   useEffect(() => loadMore?.(), [loadMore]);
   return list;

@@ -21,10 +21,14 @@ export const useProject = (key?: string) => useProjects().find((project) => proj
 export const useInbox = () => useRead("inbox.list", { limit: 100 });
 export const useLiveRuns = () => useAll("run.list", { state: "live" }).items;
 
-/** The people and agents who can be given work in a project. */
-export function useTeam(project?: string) {
-  return useMembers().filter(
-    (member) =>
-      member.kind !== "bridge" && !member.disabled && (!project || (member.projects?.includes(project) ?? true)),
-  );
-}
+/** Whether a member can be addressed in a project, or with none in the team's room. */
+export const reachable = (member: Member, project?: string) =>
+  !member.disabled && (!project || (member.projects?.includes(project) ?? true));
+
+/** Whether a member can be given work in a project. cases/wakes.json holds both rules to the server's. */
+export const canWork = (member: Member, project?: string) =>
+  reachable(member, project) && member.kind !== "bridge" && member.level !== "viewer";
+
+/** The people and agents who see a project. */
+export const useTeam = (project?: string) =>
+  useMembers().filter((member) => member.kind !== "bridge" && reachable(member, project));

@@ -1,3 +1,4 @@
+import { limits, minPasswordLength } from "@/api/limits";
 import { t } from "@/i18n";
 import { TextField } from "@/ui/field";
 import type { ComponentProps } from "react";
@@ -8,7 +9,7 @@ export function NameField(props: ComponentProps<"input">) {
       label={t("Name")}
       hint={t("Latin letters, digits and hyphens. It is used in @mentions and never changes.")}
       name="name"
-      pattern="[A-Za-z][A-Za-z0-9\-]{0,31}"
+      {...limits.memberName}
       autoCapitalize="none"
       required
       autoFocus
@@ -25,7 +26,7 @@ export function NewPasswordField({ label }: { label: string }) {
       name="password"
       type="password"
       autoComplete="new-password"
-      minLength={8}
+      minLength={minPasswordLength}
       required
     />
   );

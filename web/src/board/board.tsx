@@ -1,3 +1,4 @@
+import { maxCount } from "@/api/limits";
 import { usePages } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { Input, Status, Task } from "@/api/types";
@@ -61,7 +62,9 @@ function Column({ status, filter, count }: { status: Status; filter: Filter; cou
       <div className="flex h-10 shrink-0 items-center gap-2 pr-1 pl-3">
         <StatusIcon status={status} />
         <h2 className="font-medium">{name}</h2>
-        <span className="mr-auto text-muted tabular-nums">{count !== undefined && count >= 1000 ? "999+" : count}</span>
+        <span className="mr-auto text-muted tabular-nums">
+          {count !== undefined && count >= maxCount ? `${maxCount - 1}+` : count}
+        </span>
         {fresh && mayAdd && filter.project && (
           <Button
             icon={adding ? X : Plus}

@@ -1,3 +1,4 @@
+import { limits } from "@/api/limits";
 import { t } from "@/i18n";
 import { statusOptions, useMemberOptions } from "@/task/pickers";
 import { Picker } from "@/ui/picker";
@@ -30,7 +31,7 @@ export function Filters({ project, search, onChange }: Props) {
       <TextFilter icon={Tag} label={t("Label")} value={search.label} onChange={(label) => onChange({ label })} />
       <Picker
         label={t("Assignee")}
-        options={useMemberOptions(project, t("Everyone"))}
+        options={useMemberOptions(project, search.assignee, t("Everyone"))}
         value={search.assignee ?? ""}
         onPick={(assignee) => onChange({ assignee: assignee || undefined })}
       />
@@ -67,7 +68,7 @@ function TextFilter({ icon: Icon, label, shortcut, value = "", onChange }: TextP
         aria-label={label}
         aria-keyshortcuts={shortcut}
         placeholder={label}
-        maxLength={300}
+        {...limits.filter}
         value={typed}
         onFocus={() => setFocused(true)}
         onBlur={() => setFocused(false)}

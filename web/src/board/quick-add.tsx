@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
 import { useDraft } from "@/store";
@@ -32,7 +33,7 @@ export function QuickAdd({ project, status, label, onClose }: Props) {
         autoFocus
         aria-label={t("Title")}
         placeholder={t("Title, then Enter")}
-        maxLength={300}
+        {...limits.title}
         value={title}
         onChange={(event) => setTitle(event.target.value)}
         onKeyDown={(event) => {

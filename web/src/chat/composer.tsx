@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
-import { useMay, useMe, useProject, useTeam } from "@/api/team";
+import { useMay, useMe, useMembers, useProject, useTeam } from "@/api/team";
 import type { BoardEvent, StoredFile } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { FileButton, useUploads } from "@/files/uploads";
@@ -17,7 +17,6 @@ import { whoWakes } from "./wakes";
 interface Props {
   project?: string;
   task?: string;
-  holder?: string;
   placeholder: string;
   replyTo?: BoardEvent;
   onCancelReply?: () => void;
@@ -27,8 +26,9 @@ interface Props {
   autoFocus?: boolean;
 }
 
-export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, draft, autoFocus, ...room }: Props) {
-  const { project, task } = replyTo ?? room;
+export function Composer({ placeholder, replyTo, onCancelReply, onSent, draft, autoFocus, ...room }: Props) {
+  const { task } = replyTo ?? room;
+  const project = (replyTo ?? room).project?.toUpperCase();
   const place = `chat.${draft ?? room.task ?? room.project ?? ""}`;
   const [text, setText] = useDraft(place);
   const [files = [], setFiles] = useStored<StoredFile[]>(`draft.${place}.files`);
@@ -36,15 +36,18 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, holder, 
   const field = useRef<HTMLTextAreaElement>(null);
   const me = useMe().name;
   const team = useTeam(project).filter((member) => member.name !== me);
-  const mentions = useMentions(field, team, setText);
+  const mentions = useMentions(field, team, project, setText);
   const uploads = useUploads(
     (file) => ({ project, path: file.name, attachment: true }),
     (file) => setFiles([...(stored<StoredFile[]>(`draft.${place}.files`).get() ?? []), file]),
   );
   const teamResponder = useRead("board.get", {}).data?.responder;
   const responder = useProject(project)?.responder;
+  const holder = useRead("task.get", { task: task ?? "" }, { enabled: !!task }).data?.holder;
   const wakes = whoWakes(text, {
-    team,
+    members: useMembers(),
+    author: me,
+    project,
     repliedTo: replyTo?.actor,
     holder,
     responder: project ? responder : teamResponder,

@@ -1,6 +1,7 @@
 import { usePages } from "@/api/query";
 import type { BoardEvent, Input } from "@/api/types";
 import { recentEvents } from "@/live/apply";
+import { eventFits } from "@/live/lists";
 import { useStore } from "@/store";
 import { useMemo } from "react";
 import { describe } from "./describe";
@@ -13,10 +14,7 @@ export function useFeed({ project, task, types, before }: FeedFilter) {
   const recent = useStore(recentEvents);
   const { items, head } = pages;
   const events = useMemo(() => {
-    const fits = (event: BoardEvent) =>
-      (!project || event.project === project) &&
-      (!task || event.task === task) &&
-      (!types || types.includes(event.type));
+    const fits = (event: BoardEvent) => eventFits(event, { project, task, types });
     const arrived = head === undefined || before ? [] : recent.filter((event) => event.seq > head && fits(event));
     return withEdits([...items.toReversed(), ...arrived]).filter(
       (event) => event.type === "message" || describe(event),

@@ -2,12 +2,13 @@ import type { Member } from "@/api/types";
 import { t } from "@/i18n";
 import { Avatar } from "@/ui/avatar";
 import { useId, useState, type KeyboardEvent, type RefObject } from "react";
-import { mentionAt } from "./wakes";
+import { canWake, mentionAt } from "./wakes";
 
 /** Completes @names in a text field. */
 export function useMentions(
   field: RefObject<HTMLTextAreaElement | null>,
   team: Member[],
+  project: string | undefined,
   onChange: (text: string) => void,
 ) {
   const id = useId();
@@ -59,7 +60,7 @@ export function useMentions(
         >
           <Avatar name={member.name} presence />
           <span className="flex-1 truncate">{member.name}</span>
-          {member.kind === "agent" && (
+          {canWake(member, project) && (
             <span className="text-xs text-muted">{availability(member) ?? t("will wake")}</span>
           )}
         </li>

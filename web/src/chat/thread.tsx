@@ -32,7 +32,6 @@ export function Thread({ task }: { task: Task }) {
       <Composer
         project={task.project}
         task={task.key}
-        holder={task.holder}
         placeholder={t("Write in the thread…")}
         replyTo={replyTo}
         onCancelReply={stopReplying}

@@ -1,25 +1,24 @@
+import { canWork } from "@/api/team";
 import type { Member } from "@/api/types";
 import { expect, test } from "vitest";
+import cases from "../../cases/wakes.json";
 import { mentionAt, whoWakes } from "./wakes";
 
-const team = [
-  ...["coder", "coder-2", "architect"].map((name) => ({ name, kind: "agent" })),
-  { name: "owner", kind: "human" },
-] as Member[];
+const members = cases.members as Member[];
+const responders: Record<string, string | undefined> = cases.responders;
 
-test.each([
-  ["@Coder-2, go", {}, ["coder-2"]],
-  ["hello", {}, ["architect"]],
-  ["@owner hello", {}, []],
-  ["`@coder` and me@coder.example", {}, ["architect"]],
-  ["hello", { holder: "coder" }, ["coder"]],
-  ["hello", { holder: "me" }, []],
-  ["@coder too", { repliedTo: "coder-2" }, ["coder", "coder-2"]],
-])("%s with %o wakes %o", (text, setting, names) => {
-  expect(whoWakes(text, { team, responder: "architect", ...setting }).map((member) => member.name)).toEqual(names);
+test.each(cases.messages)("$name", ({ text, project, holder, repliedTo, author = "owner", wakes }) => {
+  const setting = { members, author, project, holder, repliedTo, responder: responders[project ?? ""] };
+  expect(whoWakes(text, setting).map((member) => member.name)).toEqual(wakes);
 });
 
-test("completion starts only at a word's beginning", () => {
+test.each(Object.entries(cases.assignable))("work in %s is offered to those who can be given it", (project, names) => {
+  expect(members.filter((member) => canWork(member, project)).map((member) => member.name)).toEqual(names);
+});
+
+test("completion starts only at a word's beginning, and not in code", () => {
   expect(mentionAt("hi @co there", 6)).toBe("co");
+  expect(mentionAt("`x` @co", 7)).toBe("co");
   expect(mentionAt("me@co", 5)).toBeUndefined();
+  expect(mentionAt("`a @co`", 6)).toBeUndefined();
 });

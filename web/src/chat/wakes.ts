@@ -1,21 +1,32 @@
+import { mentioned, withoutCode } from "@/api/mentions";
+import { canWork, reachable } from "@/api/team";
 import type { Member } from "@/api/types";
 
 interface Setting {
-  team: Member[];
+  /** Every member, since a bridge or a viewer that is addressed keeps the responder asleep. */
+  members: Member[];
+  author: string;
+  project?: string;
   /** The author of the message that is being answered. */
   repliedTo?: string;
   holder?: string;
   responder?: string;
 }
 
-/** Foresees which agents a person's message will wake, by the server's rule. */
-export function whoWakes(text: string, { team, repliedTo, holder, responder }: Setting): Member[] {
-  const prose = text.replace(/```[\s\S]*?```|`[^`\n]*`/g, " ").toLowerCase();
-  const mentioned: (string | undefined)[] = prose.match(/(?<=(?<![\w/@.-])@)[a-z](?:[a-z0-9-]*[a-z0-9])?/g) ?? [];
-  const named = (names: (string | undefined)[]) => team.filter((member) => names.includes(member.name));
-  const addressed = named([...mentioned, repliedTo, holder]);
-  return (addressed.length > 0 || holder ? addressed : named([responder])).filter((member) => member.kind === "agent");
+/** Foresees which agents a person's message will wake. cases/wakes.json holds it to the server's rule. */
+export function whoWakes(text: string, { members, author, project, repliedTo, holder, responder }: Setting): Member[] {
+  const reach = (name?: string) =>
+    members.find((member) => member.name === name && name !== author && reachable(member, project));
+  const named = [...mentioned(text), repliedTo].flatMap((name) => reach(name) ?? reach(undashed(name)) ?? []);
+  const others = holder ? reach(holder) : named.length === 0 && reach(responder);
+  return [...new Set(others ? [...named, others] : named)].filter((member) => canWake(member, project));
 }
 
-/** The part of a name that has been typed after an @ just before the caret. */
-export const mentionAt = (text: string, caret: number) => /(?:^|[\s(])@([a-z0-9-]*)$/i.exec(text.slice(0, caret))?.[1];
+/** Hyphens after a name may be punctuation. */
+const undashed = (name?: string) => name?.replace(/(?<!-)-+$/, "");
+
+export const canWake = (member: Member, project?: string) => member.kind === "agent" && canWork(member, project);
+
+/** The part of a name that has been typed after an @ just before the caret, outside code. */
+export const mentionAt = (text: string, caret: number) =>
+  /(?:^|[\s(])@([a-z0-9-]*)$/i.exec(withoutCode(text).slice(0, caret))?.[1];

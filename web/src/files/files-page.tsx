@@ -1,3 +1,4 @@
+import { maxPage } from "@/api/limits";
 import { usePages } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { Project, StoredFile } from "@/api/types";
@@ -78,7 +79,7 @@ function Trail({ project, path }: { project: string; path: string }) {
 }
 
 function Listing({ project, folder }: { project: string; folder: string }) {
-  const files = usePages("file.list", { project, prefix: folder || undefined, limit: 200 });
+  const files = usePages("file.list", { project, prefix: folder || undefined, limit: maxPage });
   const worker = useMay("worker");
   // The server lists every file under a prefix; the ones further down stand for their folders.
   const entries = new Map<string, StoredFile | undefined>();
@@ -87,7 +88,7 @@ function Listing({ project, folder }: { project: string; folder: string }) {
     entries.set(slash < 0 ? file.path : file.path.slice(0, slash + 1), slash < 0 ? file : undefined);
   }
   if (files.isPending || files.error) return <Pending {...files} />;
-  if (entries.size === 0)
+  if (entries.size === 0 && !files.hasMore)
     return (
       <Empty
         icon={FolderOpen}

@@ -23,4 +23,5 @@ test("changes during a read cause exactly one more, after it", async () => {
   expect(answers).toHaveLength(2);
   expect(observer.getCurrentResult().data).toBe("after the change");
   stop();
+  vi.useRealTimers();
 });

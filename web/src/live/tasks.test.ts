@@ -33,9 +33,10 @@ test("a task that belongs on an unread page waits for that page", () => {
   expect(keys(place(list([task(1)], "more"), task(2), {}))).toEqual(["WEB-1"]);
 });
 
-test("an older version, another project and a search change nothing", () => {
+test("an older version, another project, a search and an Ask change nothing", () => {
   const data = list([task(1)]);
   expect(place(data, task(1, { version: 1, status: "done" }), { status: ["todo"] })).toBe(data);
   expect(place(data, task(2), { project: "API" })).toBe(data);
   expect(place(data, task(2), { q: "words" })).toBe(data);
+  expect(place(data, task(2), { ask: "a1" })).toBe(data);
 });

@@ -1,15 +1,15 @@
 import { cache } from "@/api/query";
-import type { Input, Page, Task, TaskDetail } from "@/api/types";
+import type { Page, Task, TaskDetail } from "@/api/types";
 import type { InfiniteData } from "@tanstack/react-query";
+import { compareTasks, sameKey, taskFits, type TaskFilter } from "./lists";
 import { refresh, refreshQuery } from "./refresh";
 
-type Filter = Input<"task.list">;
 type Pages = InfiniteData<Page<Task>>;
 
 /** Shows a task's new state everywhere at once, then has the server confirm each list that it touches. */
 export function showTask(task: Task) {
   for (const query of cache.getQueryCache().findAll({ queryKey: ["task.list"] })) {
-    const filter = query.queryKey[1] as Filter;
+    const filter = query.queryKey[1] as TaskFilter;
     const before = query.state.data as Pages | undefined;
     const after = before && place(before, task, filter);
     if (after !== before) {
@@ -17,13 +17,13 @@ export function showTask(task: Task) {
       cache.setQueryData(query.queryKey, after);
       if (isInvalidated) query.invalidate();
     }
-    if (after !== before || fits(task, filter)) refreshQuery(query);
+    if (after !== before || taskFits(task, filter) !== false) refreshQuery(query);
   }
   const { status, priority, assignee, holder } = task;
   cache.setQueryData<TaskDetail>(["task.get", { task: task.key }], (old) =>
     old && old.version <= task.version ? { ...old, status, priority, assignee, holder } : undefined,
   );
-  refresh("task.count", (input) => !input.project || input.project === task.project);
+  refresh("task.count", (input) => sameKey(input.project, task.project));
   refresh("task.get", (input) => {
     const shown = cache.getQueryData<TaskDetail>(["task.get", input]);
     return [task.key, task.parent].includes(input.task) || !!shown?.children.some((child) => child.key === task.key);
@@ -31,17 +31,16 @@ export function showTask(task: Task) {
 }
 
 /** Returns the pages with the task where it now belongs, or the same pages if they do not change. */
-export function place(data: Pages, task: Task, filter: Filter): Pages {
+export function place(data: Pages, task: Task, filter: TaskFilter): Pages {
   const old = data.pages.flatMap((page) => page.items).find((item) => item.key === task.key);
   if (old && old.version > task.version) return data;
-  // Only the server can judge a search or readiness.
-  const belongs = fits(task, filter) && (!!old || (!filter.q && filter.ready === undefined));
+  const belongs = taskFits(task, filter) ?? !!old;
   if (!old && !belongs) return data;
 
   let placed = !belongs;
   const pages = data.pages.map((page) => {
     const items = page.items.filter((item) => item.key !== task.key);
-    const at = filter.order === "updated" ? 0 : items.findIndex((item) => byPriority(task, item) < 0);
+    const at = items.findIndex((item) => compareTasks(task, item, filter.order) < 0);
     if (!placed && (at >= 0 || !page.next_cursor || (old && page === data.pages.at(-1)))) {
       items.splice(at < 0 ? items.length : at, 0, task);
       placed = true;
@@ -49,22 +48,4 @@ export function place(data: Pages, task: Task, filter: Filter): Pages {
     return { ...page, items };
   });
   return { ...data, pages };
-}
-
-function fits(task: Task, filter: Filter) {
-  return (
-    (!filter.project || filter.project === task.project) &&
-    (!filter.status || filter.status.includes(task.status)) &&
-    (!filter.assignee || filter.assignee === task.assignee) &&
-    (!filter.parent || filter.parent === task.parent) &&
-    (!filter.label || task.labels.includes(filter.label))
-  );
-}
-
-function byPriority(a: Task, b: Task) {
-  return (
-    a.priority - b.priority ||
-    Date.parse(a.created_at) - Date.parse(b.created_at) ||
-    a.key.localeCompare(b.key, "en", { numeric: true })
-  );
 }

@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { cache, useRead } from "@/api/query";
 import { useTeam } from "@/api/team";
 import { t } from "@/i18n";
@@ -40,7 +41,7 @@ export function NewProject() {
           label={t("Name#thing")}
           value={name}
           onChange={(event) => setName(event.target.value)}
-          maxLength={300}
+          {...limits.projectName}
           required
           autoFocus
         />
@@ -49,7 +50,7 @@ export function NewProject() {
           name="key"
           value={key ?? suggestKey(name)}
           onChange={(event) => setKey(event.target.value.toUpperCase())}
-          pattern="[A-Z][A-Z0-9]{1,9}"
+          {...limits.projectKey}
           title={t("2 to 10 Latin letters or digits. It starts each task's key, as in WEB-12.")}
           placeholder="WEB"
           required

@@ -1,3 +1,4 @@
+import { limits } from "@/api/limits";
 import type { Policy } from "@/api/types";
 import { t } from "@/i18n";
 import { Choice, SelectField, TextField, Tick } from "@/ui/field";
@@ -39,9 +40,7 @@ export function PolicyFields({ policy }: { policy: Policy }) {
     <TextField
       label={label}
       name={name}
-      type="number"
-      min={0}
-      max={10}
+      {...limits.approvals}
       required
       value={approvals[name]}
       onChange={(event) => setApprovals({ ...approvals, [name]: Number(event.target.value) })}

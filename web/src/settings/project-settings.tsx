@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { useRead } from "@/api/query";
 import { useMay, useTeam } from "@/api/team";
 import type { Input, Project } from "@/api/types";
@@ -59,7 +60,13 @@ function Settings({ project }: { project: Project }) {
             }
           >
             <div className="grid gap-4 sm:grid-cols-2">
-              <TextField label={t("Name#thing")} name="name" defaultValue={project.name} maxLength={300} required />
+              <TextField
+                label={t("Name#thing")}
+                name="name"
+                defaultValue={project.name}
+                {...limits.projectName}
+                required
+              />
               <SelectField
                 key={agents.length}
                 label={t("Responder")}
@@ -126,9 +133,7 @@ function Settings({ project }: { project: Project }) {
               <TextField
                 label={t("Attempts at a task")}
                 name="attempts"
-                type="number"
-                min={1}
-                max={1000}
+                {...limits.attempts}
                 required
                 defaultValue={project.max_attempts}
                 hint={t("After that many, it stops and asks you.")}
@@ -136,9 +141,7 @@ function Settings({ project }: { project: Project }) {
               <TextField
                 label={t("Wakes between agents")}
                 name="wakes"
-                type="number"
-                min={0}
-                max={1000}
+                {...limits.wakes}
                 required
                 defaultValue={project.max_wakes}
                 hint={t("How long agents may talk without a person.")}

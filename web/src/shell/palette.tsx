@@ -1,3 +1,4 @@
+import { limits } from "@/api/limits";
 import { useRead } from "@/api/query";
 import { useMay, useProjects, useTeam } from "@/api/team";
 import type { Schemas } from "@/api/types";
@@ -70,7 +71,7 @@ function Palette() {
           <Search className="text-muted" />
           <Command.Input
             autoFocus
-            maxLength={300}
+            {...limits.search}
             value={text}
             onValueChange={setText}
             placeholder={t("Search tasks, messages and files, or type a command")}

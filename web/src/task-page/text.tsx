@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { cache } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
@@ -103,7 +104,7 @@ function Editing({ task, edit, onChange }: { task: TaskDetail; edit: Edit; onCha
         aria-label={fieldNames.title}
         value={mine.title}
         onChange={(event) => type("title")(event.target.value)}
-        maxLength={300}
+        {...limits.title}
         required
         autoFocus
         className="control text-lg font-semibold"

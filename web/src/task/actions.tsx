@@ -15,7 +15,7 @@ export const isClosed = (task: Pick<Task, "status">) => task.status === "done" |
 
 /** Shows a change at once, and takes it back if the server refuses. */
 async function optimistically(task: Task, guess: Partial<Task>, send: () => Promise<Task | undefined>) {
-  showTask({ ...task, ...guess });
+  showTask({ ...task, ...guess, updated_at: new Date().toISOString() });
   try {
     showTask((await whileWriting(send())) ?? task);
   } catch (error) {

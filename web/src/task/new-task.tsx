@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { useMay, useProjects } from "@/api/team";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
@@ -83,7 +84,7 @@ function NewTask({ parent, ...props }: Props) {
         placeholder={t("What needs doing?")}
         value={title}
         onChange={(event) => setTitle(event.target.value)}
-        maxLength={300}
+        {...limits.title}
         required
         autoFocus
         className="text-lg font-medium outline-none"

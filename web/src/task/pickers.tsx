@@ -1,5 +1,5 @@
 import { usePages } from "@/api/query";
-import { useMay, useProjects, useTeam } from "@/api/team";
+import { canWork, useMay, useMembers, useProjects } from "@/api/team";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { priorityNames, statuses, statusNames } from "@/i18n/names";
@@ -24,10 +24,12 @@ export const priorityOptions = priorityNames.map((name, value) => ({
   icon: <PriorityIcon priority={value} />,
 }));
 
-export function useMemberOptions(project: string | undefined, nobody = t("Anyone")) {
+/** Those who can be given work, and the one who is chosen, even if they no longer can. */
+export function useMemberOptions(project: string | undefined, chosen?: string, nobody = t("Anyone")) {
+  const members = useMembers().filter((member) => member.name === chosen || canWork(member, project));
   return [
     { value: "", name: nobody, icon: <CircleUserRound className="text-muted" /> },
-    ...useTeam(project).map(({ name }) => ({ value: name, name, icon: <Avatar name={name} /> })),
+    ...members.map(({ name }) => ({ value: name, name, icon: <Avatar name={name} /> })),
   ];
 }
 
@@ -67,7 +69,7 @@ export function PriorityPicker({ task, ...rest }: Props) {
 }
 
 export function AssigneePicker({ task, ...rest }: Props) {
-  const options = useMemberOptions(task.project);
+  const options = useMemberOptions(task.project, task.assignee);
   return (
     <Picker
       label={t("Assignee")}

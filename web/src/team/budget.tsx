@@ -1,3 +1,4 @@
+import { limits } from "@/api/limits";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { TextField } from "@/ui/field";
@@ -14,17 +15,14 @@ export function BudgetFields({ budget }: { budget?: Schemas["Budget"] }) {
       <TextField
         label={t("Runs a day")}
         name="runs"
-        type="number"
-        min={0}
+        {...limits.dailyRuns}
         placeholder={t("No limit")}
         defaultValue={budget?.runs}
       />
       <TextField
         label={t("Dollars a day")}
         name="cost_usd"
-        type="number"
-        min={0}
-        step="any"
+        {...limits.dailyCost}
         placeholder={t("No limit")}
         defaultValue={budget?.cost_usd}
       />

@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { useAll } from "@/api/query";
 import type { Member, Schemas } from "@/api/types";
 import { t } from "@/i18n";
@@ -49,7 +50,7 @@ function add({ name, kind }: Member) {
   }
   openDialog(
     <FormDialog title={t("New token")} submit={t("Create token")} onSubmit={create}>
-      <TextField label={t("What it is for")} name="label" maxLength={100} required autoFocus />
+      <TextField label={t("What it is for")} name="label" {...limits.tokenLabel} required autoFocus />
       {kind === "human" && (
         <Tick
           name="delegate"

@@ -1,4 +1,5 @@
 import { call, patiently } from "@/api/call";
+import { maxPage } from "@/api/limits";
 import { cache } from "@/api/query";
 import type { Entry } from "@/api/types";
 import { t } from "@/i18n";
@@ -18,7 +19,7 @@ export function useTranscript(run: string) {
       const entries = [...(cache.getQueryData<Entry[]>(queryKey) ?? [])];
       for (;;) {
         const from = (entries.at(-1)?.index ?? -1) + 1;
-        const page = await patiently(() => call("run.transcript", { run, from, limit: 200 }));
+        const page = await patiently(() => call("run.transcript", { run, from, limit: maxPage }));
         entries.push(...page.items);
         if (!page.next_cursor || page.items.length === 0) return entries;
       }

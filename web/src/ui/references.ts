@@ -1,3 +1,4 @@
+import { mentionPattern } from "@/api/mentions";
 import type { Root } from "mdast";
 import { findAndReplace } from "mdast-util-find-and-replace";
 
@@ -8,7 +9,7 @@ export function remarkReferences(projects: string[]) {
       tree,
       [
         [
-          /\b([A-Z][A-Z0-9]{1,9})-\d+\b/g,
+          /\b([A-Z][A-Z0-9]*)-\d+\b/g,
           (key: string, project: string) =>
             projects.includes(project) && {
               type: "link",
@@ -17,12 +18,16 @@ export function remarkReferences(projects: string[]) {
             },
         ],
         [
-          /(?<![\w/])@[a-z][a-z0-9-]*/gi,
-          (value: string) => ({
-            type: "strong",
-            data: { hProperties: { className: ["mention"] } },
-            children: [{ type: "text", value }],
-          }),
+          mentionPattern,
+          (_: string, before: string, name: string, scope?: string) =>
+            !scope && [
+              { type: "text", value: before },
+              {
+                type: "strong",
+                data: { hProperties: { className: ["mention"] } },
+                children: [{ type: "text", value: `@${name}` }],
+              },
+            ],
         ],
       ],
       { ignore: ["link", "linkReference"] },

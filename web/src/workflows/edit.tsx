@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { useProjects } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
@@ -50,7 +51,7 @@ export function EditTemplate({ template }: { template?: Schemas["Template"] }) {
         label={t("Name#thing")}
         name="name"
         defaultValue={template?.name}
-        pattern="[A-Za-z][A-Za-z0-9\-]{0,63}"
+        {...limits.templateName}
         placeholder="weekly-report"
         required
         autoFocus

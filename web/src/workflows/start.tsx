@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { limits } from "@/api/limits";
 import { useProjects } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
@@ -22,7 +23,7 @@ export function StartTemplate({ template: { name, params } }: { template: Schema
   }
   return (
     <FormDialog title={t("Start {name}", { name })} submit={t("Start")} onSubmit={start}>
-      <TextField label={t("Title")} name="title" maxLength={300} required autoFocus />
+      <TextField label={t("Title")} name="title" {...limits.title} required autoFocus />
       <SelectField
         label={t("Project")}
         name="project"

@@ -1,3 +1,4 @@
+import { workflowLabel } from "@/api/limits";
 import { usePages, useRead } from "@/api/query";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
@@ -9,11 +10,8 @@ import { Section } from "@/ui/page";
 import { Row } from "@/ui/rows";
 import { Progress } from "@/ui/status";
 
-/** The label that the server puts on the root task of each started template. */
-const rootLabel = "workflow";
-
 export function Started() {
-  const roots = usePages("task.list", { label: rootLabel, order: "updated", limit: 8 });
+  const roots = usePages("task.list", { label: workflowLabel, order: "updated", limit: 8 });
   if (roots.items.length === 0) return null;
   return (
     <Section
