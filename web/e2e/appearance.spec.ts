@@ -1,7 +1,7 @@
 // Every screen, empty and full. With SCREENSHOTS set to a folder, each is also saved there.
-import AxeBuilder from "@axe-core/playwright";
-import type { BrowserContextOptions, Page } from "@playwright/test";
-import { expect, settled, test } from "./fixtures";
+import type { BrowserContextOptions } from "@playwright/test";
+import { expect, test } from "./fixtures";
+import { inspect } from "./inspect";
 import { fillBoard } from "./sample";
 
 test.use({ board: "sample" });
@@ -15,28 +15,6 @@ const looks: Record<string, BrowserContextOptions> = {
     phone: { ...phone, colorScheme: "light" },
   }),
 };
-
-async function inspect(page: Page, name: string) {
-  await expect(page.locator("h1")).toBeAttached();
-  await settled(page);
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, animations: "disabled" });
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .options({ resultTypes: ["violations"] })
-    .analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect
-    .soft(
-      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-      name,
-    )
-    .toEqual([]);
-  const overflowing = await page.evaluate(() =>
-    [...document.querySelectorAll("html, main, main > [tabindex]")].some((box) => box.scrollWidth > box.clientWidth),
-  );
-  expect.soft(overflowing, `${name} scrolls sideways`).toBe(false);
-}
 
 test("empty screens are accessible, and say what to do next", async ({ browse, tolerated }) => {
   const page = await browse({ reducedMotion: "reduce" });

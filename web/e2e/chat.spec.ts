@@ -14,6 +14,39 @@ test("a mention completes, says who wakes, and is answered", async ({ page, scen
   await expect(page.getByRole("article", { name: agent.name })).toContainText(/are you there\?.*Here/);
 });
 
+test("the composer names those whom the server then wakes", async ({
+  page,
+  scene: { agent, owner, project, task },
+}) => {
+  const holder = await owner.add(`holder-${project.toLowerCase()}`, { projects: [project] });
+  const key = await task("Style it");
+  await holder.take(key);
+  await agent.call("chat.send", { task: key, text: "Which package?" });
+  await page.goto(`/chat?project=${project}`);
+  await textbox(page, "Message").fill(`@${agent.name}/ui`);
+  await expect(page.getByText("Wakes no agent.")).toBeVisible();
+
+  // A reply stays in its thread, whose holder hears it too.
+  await button(page.getByRole("article", { name: agent.name }), "Reply").click();
+  await expect(page.getByText(new RegExp(`^Wakes ${agent.name}.*, ${holder.name}`))).toBeVisible();
+  await button(page, "Send").click();
+  await expect(page.getByRole("article", { name: "owner" })).toContainText(`@${agent.name}/ui`);
+  await expect(page.locator(".mention")).toHaveCount(0);
+  const { items } = await owner.call("event.list", { task: key, types: ["message"] });
+  expect(items[0]?.data.wakes).toEqual([agent.name, holder.name]);
+});
+
+test("a link finds its message beyond a page that was cut short", async ({ page, scene: { agent, project } }) => {
+  const linked = await agent.call("chat.send", { project, text: "The linked one" });
+  for (let n = 0; n < 29; n++) await agent.call("chat.send", { project, text: `Later ${n}.\n\nAnd more.` });
+  // The server cuts a page at a size in bytes. A small limit makes it answer in the same way.
+  await page.route("**/event.list", (route) =>
+    route.continue({ postData: { ...(route.request().postDataJSON() as object), limit: 15 } }),
+  );
+  await page.goto(`/chat?project=${project}&at=${linked.seq}`);
+  await expect(page.getByText("The linked one")).toBeInViewport();
+});
+
 test("history is endless and bounded, and unread messages are marked", async ({ page, scene: { agent, project } }) => {
   for (let n = 0; n < 220; n++) await agent.call("chat.send", { project, text: `Line ${n}.` });
   await page.goto(`/chat?project=${project}&show=messages`);

@@ -17,7 +17,7 @@ const signedIn = createRoute({ getParentRoute: () => root, id: "app", component:
 const getParentRoute = () => signedIn;
 
 const tasks = {
-  validateSearch: parameters("view", "q", "assignee", "label", "status"),
+  validateSearch: parameters("view", "q", "assignee", "label", "status", "ask"),
   component: lazyRouteComponent(() => import("./board/tasks-page"), "TasksPage"),
 };
 

@@ -6,16 +6,23 @@ import { clock } from "@/i18n/format";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
 import { useDraft } from "@/store";
 import { Button } from "@/ui/button";
+import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { complain } from "@/ui/toast";
+import { cancelsSeveral, ConfirmCancel } from "./cancel";
+import { AskTasks } from "./tasks";
 
 /** A question or a permission request, with the means to answer it. */
 export function AskBody({ ask }: { ask: Ask }) {
   const [text, setText] = useDraft(`ask.${ask.id}`);
   const worker = useMay("worker");
-  async function answer(answer: string) {
+  async function send(answer: string) {
     await call("ask.answer", { ask: ask.id, answer });
     setText("");
+  }
+  async function answer(answer: string) {
+    if (cancelsSeveral(ask, answer)) openDialog(<ConfirmCancel ask={ask} onConfirm={() => send(answer)} />);
+    else await send(answer);
   }
 
   if (ask.kind === "permission") {
@@ -40,6 +47,7 @@ export function AskBody({ ask }: { ask: Ask }) {
   return (
     <>
       <Markdown text={noticeText(ask)} />
+      <AskTasks ask={ask} />
       {worker && (
         <>
           <div className="flex flex-wrap gap-2 empty:hidden">
@@ -49,7 +57,7 @@ export function AskBody({ ask }: { ask: Ask }) {
                 className="h-auto! min-h-7.5 max-w-full py-1 text-left whitespace-normal!"
                 onClick={() => answer(option)}
               >
-                {ask.from ? option : optionText(option)}
+                {ask.from ? option : optionText(option, ask.task_count)}
               </Button>
             ))}
           </div>

@@ -1,11 +1,12 @@
 import { limits } from "@/api/limits";
 import { t } from "@/i18n";
 import { statusOptions, useMemberOptions } from "@/task/pickers";
+import { Button } from "@/ui/button";
 import { Picker } from "@/ui/picker";
-import { CircleDashed, CircleDot, Search as SearchIcon, Tag, type LucideIcon } from "lucide-react";
+import { CircleDashed, CircleDot, Search as SearchIcon, Tag, X, type LucideIcon } from "lucide-react";
 import { useEffect, useState } from "react";
 
-export type Search = Partial<Record<"view" | "q" | "assignee" | "label" | "status", string>>;
+export type Search = Partial<Record<"view" | "q" | "assignee" | "label" | "status" | "ask", string>>;
 
 interface Props {
   project?: string;
@@ -42,6 +43,11 @@ export function Filters({ project, search, onChange }: Props) {
           value={search.status ?? ""}
           onPick={(status) => onChange({ status })}
         />
+      )}
+      {search.ask && (
+        <Button icon={X} title={t("Clear this filter")} onClick={() => onChange({ ask: undefined })}>
+          {t("Tasks of one question")}
+        </Button>
       )}
     </div>
   );

@@ -27,7 +27,7 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
   }
 
   if (tasks.isPending || tasks.error) return <Pending {...tasks} />;
-  if (keys.length === 0)
+  if (keys.length === 0 && !tasks.hasMore)
     return <Empty icon={SearchX} title={t("No task matches")} text={t("Change or clear the filters.")} />;
   const selection = tasks.items.filter((task) => chosen.has(task.key));
   return (

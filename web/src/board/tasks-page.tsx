@@ -42,9 +42,10 @@ function Tasks({ project }: { project?: Project }) {
     q: useSettled(search.q),
     assignee: search.assignee,
     label: search.label,
+    ask: search.ask,
   };
   const count = useRead("task.count", filter, { keep: true });
-  const filtered = !!(filter.q || filter.assignee || filter.label);
+  const filtered = !!(filter.q || filter.assignee || filter.label || filter.ask);
   const blank =
     !filtered && !count.isPlaceholderData && count.data && Object.values(count.data.counts).every((n) => n === 0);
 

@@ -83,6 +83,7 @@ export function ChatPage() {
         <History
           key={`${search.project} ${search.show} ${at}`}
           events={feed.events}
+          hasEarlier={feed.hasMore}
           loadEarlier={feed.loadMore}
           at={at}
           readUpTo={readUpTo}

@@ -59,6 +59,9 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         data.ask &&
         t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: unfenced(noticeText(data.ask)) })
       );
+    case "ask_updated":
+      // Its list of tasks changed, which the Ask itself shows.
+      return undefined;
     case "ask_answered":
       return t("{name} answered: {text}", { name: data.ask?.answered_by ?? name, text: data.ask?.answer });
     case "ask_expired":

@@ -9,6 +9,7 @@ import { FeedItem } from "./item";
 
 interface Props {
   events: BoardEvent[];
+  hasEarlier: boolean;
   loadEarlier?: () => void;
   /** The event to open at, rather than the latest. */
   at?: number;
@@ -17,7 +18,7 @@ interface Props {
 }
 
 /** The feed, which stays at its end as events arrive, and loads earlier ones near its top. */
-export function History({ events, loadEarlier, at, readUpTo, onReply }: Props) {
+export function History({ events, hasEarlier, loadEarlier, at, readUpTo, onReply }: Props) {
   const me = useMe().name;
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -34,16 +35,18 @@ export function History({ events, loadEarlier, at, readUpTo, onReply }: Props) {
   });
 
   const [placed, setPlaced] = useState(false);
+  // A page of long messages is cut short, and may end before the one that is linked to.
+  const seeking = !placed && hasEarlier && !!at && events.every((event) => event.seq > at);
   useLayoutEffect(() => {
-    if (placed || events.length === 0) return;
+    if (placed || seeking || events.length === 0) return;
     const index = events.findIndex((event) => event.seq === at);
     if (index < 0) virtualizer.scrollToEnd();
     else virtualizer.scrollToIndex(index, { align: "center" });
     setPlaced(true);
-  }, [placed, events, at, virtualizer]);
+  }, [placed, seeking, events, at, virtualizer]);
 
   const rows = virtualizer.getVirtualItems();
-  const nearTop = events.length === 0 || (placed && rows[0]?.index === 0);
+  const nearTop = seeking || events.length === 0 || (placed && rows[0]?.index === 0);
   useEffect(() => {
     if (!nearTop) return;
     // The first rows are also drawn for a moment before the jump to the end.

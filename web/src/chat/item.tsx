@@ -2,6 +2,7 @@ import { call } from "@/api/call";
 import { useRead } from "@/api/query";
 import { useMay, useMe } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
+import { AskTasks } from "@/ask/tasks";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { clock, moment } from "@/i18n/format";
@@ -137,7 +138,7 @@ const icons: Record<string, LucideIcon | undefined> = {
 };
 
 function Happening({ event, inThread }: Props) {
-  const { review, task } = event.data;
+  const { review, task, ask } = event.data;
   const Icon = review ? (review.verdict === "approve" ? Check : Undo2) : (icons[event.type] ?? Dot);
   const sentence = describe(event) ?? "";
   const at = event.task && !inThread ? sentence.indexOf(event.task) : -1;
@@ -147,22 +148,25 @@ function Happening({ event, inThread }: Props) {
       <span className="grid h-5 w-7 shrink-0 place-items-center *:size-3.5">
         {task && ["task_created", "task_updated"].includes(event.type) ? <StatusIcon status={task.status} /> : <Icon />}
       </span>
-      <p className="line-clamp-4 min-w-0 wrap-anywhere">
-        {at < 0 ? sentence : sentence.slice(0, at)}
-        {event.task &&
-          !inThread &&
-          (at < 0 ? (
-            <>
-              {" · "}
-              <TaskLink task={event.task} />
-            </>
-          ) : (
-            <>
-              <TaskLink task={event.task} />
-              {sentence.slice(at + event.task.length)}
-            </>
-          ))}
-      </p>
+      <div className="min-w-0">
+        <p className="line-clamp-4 wrap-anywhere">
+          {at < 0 ? sentence : sentence.slice(0, at)}
+          {event.task &&
+            !inThread &&
+            (at < 0 ? (
+              <>
+                {" · "}
+                <TaskLink task={event.task} />
+              </>
+            ) : (
+              <>
+                <TaskLink task={event.task} />
+                {sentence.slice(at + event.task.length)}
+              </>
+            ))}
+        </p>
+        {ask && event.type === "ask_created" && <AskTasks ask={ask} />}
+      </div>
       <span className="ml-auto flex h-5 items-center text-xs whitespace-nowrap text-muted">
         {inThread ? <Ago time={event.at} /> : clock(event.at)}
       </span>

@@ -4,6 +4,7 @@ interface Worded {
   text?: string;
   code?: string;
   args?: Record<string, string>;
+  task_count?: number;
 }
 
 type Args = Record<string, string | undefined>;
@@ -31,8 +32,6 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   ci_silent: () => t("CI has not finished on this commit. Start it again, or take CI out of the policy."),
   commits_kept: (args) =>
     t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
-  dependency_cancelled: (args) =>
-    t("The task depends on {dependency}, which was cancelled. Continue without it, or cancel this one too?", args),
   files_kept: (args) => t("These files changed during the merge, so this task's versions stay drafts: {paths}", args),
   login: (args) =>
     t(
@@ -40,19 +39,6 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
       args,
     ),
   merged_untested: (args) => t("{branch} moved while Gitea was merging, so this combination was not tested.", args),
-  no_capability: ({ needs, assignee }) =>
-    t("No member can take the task, which needs: {needs}. Add or change a member, or edit the task.", {
-      needs: [assignee && `@${assignee}`, needs].filter(Boolean).join(", "),
-    }),
-  no_check: (args) =>
-    t(
-      "No runner offers the check {check}. Add the command to a runner that may run checks, or change the policy.",
-      args,
-    ),
-  no_reviewer: ({ kind }) =>
-    kind === "agent"
-      ? t("The task needs a review by an agent that did not work on it. Add a reviewer, or change the policy.")
-      : t("The task needs more people's approvals than the team can give. Invite a person, or change the policy."),
   outage: (args) => t("{member} cannot reach its model, and will try again by itself. {reason}", args),
   reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
   repository_fault: (args) => t("The repository cannot be used: {error}", args),
@@ -68,9 +54,73 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
     t("Agents have reached the limit on waking each other ({limit}). They rest until a person writes.", args),
 };
 
-/** The tracker's own words in the reader's language. The server writes English, which also serves for an unknown code. */
-export function noticeText({ text = "", code = "", args = {} }: Worded): string {
-  return (language !== "en" && wordings[code]?.(args).trim()) || text;
+/** The Asks that one cause opens for any number of tasks. */
+const sharedCauses: Record<string, ((args: Args, count: number) => string) | undefined> = {
+  dependency_cancelled({ dependency, cancelled = dependency }, count) {
+    if (count > 1)
+      return t(
+        "{cancelled} was cancelled, and {count} task depends on it or on its subtasks. Continue without what was cancelled, or cancel this task too?|{cancelled} was cancelled, and {count} tasks depend on it or on its subtasks. Continue without what was cancelled, or cancel these tasks too?",
+        { cancelled, count },
+      );
+    return cancelled === dependency
+      ? t("The task depends on {dependency}, which was cancelled. Continue without it, or cancel this one too?", {
+          dependency,
+        })
+      : t(
+          "The task depends on {dependency}, which was cancelled with {cancelled}. Continue without it, or cancel this one too?",
+          { dependency, cancelled },
+        );
+  },
+  no_capability(args, count) {
+    const needs = [args.assignee && `@${args.assignee}`, args.needs].filter(Boolean).join(", ");
+    if (count < 2)
+      return needs
+        ? t("No member can take the task, which needs: {needs}. Add or change a member, or edit the task.", { needs })
+        : t("No member can take the task. Add or change a member.");
+    return needs
+      ? t(
+          "{count} task needs what no member offers: {needs}. Add or change a member, or edit the task.|{count} tasks need what no member offers: {needs}. Add or change a member, or edit the tasks.",
+          { needs, count },
+        )
+      : t(
+          "{count} task has no member who can take it. Add or change a member.|{count} tasks have no member who can take them. Add or change a member.",
+          { count },
+        );
+  },
+  no_check({ check }, count) {
+    const lack =
+      count > 1
+        ? t(
+            "{count} task needs the check {check}, which no runner offers.|{count} tasks need the check {check}, which no runner offers.",
+            { check, count },
+          )
+        : t("No runner offers the check {check}.", { check });
+    return `${lack} ${t("Add the command to a runner that may run checks, or change the policy.")}`;
+  },
+  no_reviewer({ kind }, count) {
+    if (kind === "agent")
+      return count > 1
+        ? t(
+            "{count} task needs a review by an agent that did not work on it. Add a reviewer, or change the policy.|{count} tasks need a review by an agent that did not work on them. Add a reviewer, or change the policy.",
+            { count },
+          )
+        : t("The task needs a review by an agent that did not work on it. Add a reviewer, or change the policy.");
+    return count > 1
+      ? t(
+          "{count} task needs more people's approvals than the team can give. Invite a person, or change the policy.|{count} tasks need more people's approvals than the team can give. Invite a person, or change the policy.",
+          { count },
+        )
+      : t("The task needs more people's approvals than the team can give. Invite a person, or change the policy.");
+  },
+};
+
+/**
+ * The tracker's own words in the reader's language. The server writes English, which also serves for an unknown code.
+ * An Ask with a shared cause is worded here in English too, so that its words follow the count of its tasks.
+ */
+export function noticeText({ text = "", code = "", args = {}, task_count = 0 }: Worded): string {
+  if (language === "en") return (task_count > 0 && sharedCauses[code]?.(args, task_count)) || text;
+  return (sharedCauses[code]?.(args, task_count) ?? wordings[code]?.(args))?.trim() || text;
 }
 
 const options: Record<string, string | undefined> = {
@@ -82,8 +132,11 @@ const options: Record<string, string | undefined> = {
   skip: t("Skip"),
 };
 
-/** An answer that the tracker itself offers. */
-export const optionText = (option: string) => options[option] ?? option;
+/** An answer that the tracker itself offers, for an Ask about `count` tasks. */
+export const optionText = (option: string, count = 1) =>
+  option === "cancel" && count > 1
+    ? t("Cancel {count} task|Cancel {count} tasks", { count })
+    : (options[option] ?? option);
 
 /** Runners send a command or a diff as one Markdown code block. */
 export const unfenced = (text: string) => /^(`{3,})(?:sh|diff)?\n([\s\S]*)\n\1$/.exec(text)?.[2] ?? text;

@@ -1,6 +1,7 @@
 import { useInbox } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
+import { noticeText } from "@/i18n/notices";
 import { stored } from "@/store";
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
@@ -17,6 +18,15 @@ export const inboxKindNames: Record<InboxItem["kind"], string> = {
   review: t("Review"),
   mention: t("Mention"),
 };
+
+/** What an item is about: its task, or the project of an Ask that several tasks share. */
+export function subjectOf({ task, ask, message }: InboxItem) {
+  const key = task?.key ?? ask?.task ?? message?.task;
+  const count = ask?.task_count ?? 0;
+  const several =
+    !key && count > 1 && t("{count} task in {project}|{count} tasks in {project}", { count, project: ask?.project });
+  return { key, name: several || key };
+}
 
 /** Shows a desktop notification for each item that arrives while the page is in the background. */
 export function useInboxAlerts() {
@@ -35,8 +45,8 @@ export function useInboxAlerts() {
 }
 
 function notify(item: InboxItem, open: () => void) {
-  const title = [inboxKindNames[item.kind], item.task?.key].filter(Boolean).join(" · ");
-  const body = item.ask?.text ?? item.message?.data.text ?? item.task?.title;
+  const title = [inboxKindNames[item.kind], subjectOf(item).name].filter(Boolean).join(" · ");
+  const body = item.ask ? noticeText(item.ask) : (item.message?.data.text ?? item.task?.title);
   try {
     new Notification(title, { body: body?.slice(0, 200), tag: item.id }).onclick = () => {
       window.focus();

@@ -14,7 +14,7 @@ import { Badge, Empty, Pending, type Tone } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import { Link } from "@tanstack/react-router";
 import { CheckCheck, FileDiff, Inbox } from "lucide-react";
-import { inboxKindNames, type InboxItem } from "./alerts";
+import { inboxKindNames, subjectOf, type InboxItem } from "./alerts";
 import { clearMentions, Mention } from "./mention";
 import { NotifyButton } from "./notify";
 
@@ -71,12 +71,13 @@ export function InboxPage() {
   );
 }
 
-function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
+function Item({ item }: { item: InboxItem }) {
+  const { kind, at, task, ask, message } = item;
   const from = ask?.from ?? message?.data.guest ?? message?.actor ?? (ask ? undefined : task?.last_holder);
-  const key = task?.key ?? ask?.task ?? message?.task;
+  const { key, name } = subjectOf(item);
   return (
     <article
-      aria-label={`${inboxKindNames[kind]} ${key ?? ""}`}
+      aria-label={`${inboxKindNames[kind]} ${name ?? ""}`}
       data-stop
       tabIndex={-1}
       className="card flex flex-col gap-3 p-4"
@@ -91,6 +92,7 @@ function Item({ item: { kind, at, task, ask, message } }: { item: InboxItem }) {
             <span className="font-normal text-muted">{key}</span> {task?.title}
           </TaskLink>
         )}
+        {!key && name && <span className="font-medium">{name}</span>}
         <span className="ml-auto flex items-center gap-1.5 text-xs text-muted">
           {from && <Avatar name={from} />}
           {from}

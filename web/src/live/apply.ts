@@ -1,9 +1,10 @@
 import { cache } from "@/api/query";
-import type { Activity, BoardEvent, Run } from "@/api/types";
+import type { Activity, Ask, BoardEvent, Run } from "@/api/types";
 import { store } from "@/store";
 import { useSyncExternalStore } from "react";
 import { refresh, refreshQuery } from "./refresh";
 import { showTask } from "./tasks";
+import { refreshWaits } from "./waits";
 
 /** The events since the subscription began, oldest first. Feeds add them to the pages that they have read. */
 export const recentEvents = store<BoardEvent[]>([]);
@@ -28,7 +29,8 @@ export function applyEvent(event: BoardEvent) {
   if (task) showTask(task);
   else if (event.task && event.type !== "message") refresh("task.get", (input) => input.task === event.task);
   if (run) applyRun(run);
-  if (ask) refresh("ask.list");
+  if (ask) applyAsk(ask);
+  refreshWaits(event);
   if (member || event.type.startsWith("agent_")) refresh("member.list");
   if (member) refresh("member.me");
   if (project) refresh("project.list");
@@ -52,6 +54,13 @@ export function startAfresh() {
   recentEvents.set([]);
   activities.set({});
   cache.getQueryCache().getAll().forEach(refreshQuery);
+}
+
+function applyAsk({ id }: Ask) {
+  refresh("ask.list");
+  refresh("ask.get", (input) => input.ask === id);
+  refresh("task.list", (input) => input.ask === id);
+  refresh("task.count", (input) => input.ask === id);
 }
 
 function applyRun(run: Run) {

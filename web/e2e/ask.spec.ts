@@ -1,0 +1,89 @@
+// One cause opens one Ask, which lists its tasks.
+import { button, expect, test, textbox } from "./fixtures";
+import { inspect } from "./inspect";
+
+test.use({ board: "ask" });
+
+test("tasks that nobody can take share one question, which cancels them all", async ({
+  page,
+  scene: { owner, project, task },
+}) => {
+  const port = (n: number) => task(`Port part ${n}`, { capabilities: ["cobol"] });
+  const first = await port(1);
+  const other = await task("Unrelated");
+  await page.goto("/inbox");
+  await expect(page.getByRole("article", { name: `Stuck ${first}` })).toContainText("No member can take the task");
+  await expect(button(page, "Cancel task")).toBeVisible();
+
+  const keys = [first];
+  for (let n = 2; n <= 7; n++) keys.push(await port(n));
+  const item = page.getByRole("article", { name: `Stuck 7 tasks in ${project}` });
+  await expect(item).toContainText("7 tasks need what no member offers: cobol.");
+  await expect(item.getByRole("link")).toHaveText([...keys.slice(0, 5), "Show all 7 tasks"]);
+  await expect(page).toHaveTitle(/^\(1\) Inbox/);
+  await inspect(page, "ask-inbox");
+
+  await item.getByRole("link", { name: "Show all 7 tasks" }).click();
+  const rows = page.getByRole("list", { name: "Tasks" }).getByRole("listitem");
+  await expect(rows).toHaveCount(7);
+  await owner.call("task.update", { task: first, capabilities: [] });
+  await expect(rows).toHaveCount(6);
+  await inspect(page, "ask-list");
+  await button(page, "Tasks of one question").click();
+  await expect(rows).toHaveCount(8);
+
+  await page.goto(`/chat?project=${project}`);
+  await expect(page.getByText("Team Board asks:")).toHaveCount(1);
+
+  await page.goto(`/tasks/${keys[6]}`);
+  const question = page.getByRole("region", { name: "Waits for an answer" });
+  await expect(question).toContainText("6 tasks need");
+  await inspect(page, "ask-task");
+  await textbox(question, "Your answer").fill("cancel");
+  await button(question, "Answer").click();
+  await button(page.getByRole("dialog", { name: "Cancel 6 tasks?" }), "Cancel").click();
+  await button(question, "Cancel 6 tasks").click();
+  await expect(page.getByRole("dialog", { name: "Cancel 6 tasks?" })).toBeVisible();
+  await port(8);
+  await button(page.getByRole("dialog", { name: "Cancel 7 tasks?" }), "Cancel tasks").click();
+  await expect(question).toBeHidden();
+  const { items } = await owner.call("task.list", { project, status: ["todo"] });
+  expect(items.map((task) => task.key)).toEqual([first, other]);
+});
+
+test("a Russian reader learns which cancelled task stopped the others", async ({
+  browse,
+  scene: { owner, project, task },
+}) => {
+  const epic = await task("Старый план");
+  const step = await task("Шаг", { parent: epic });
+  for (let n = 1; n <= 22; n++) await task(`Продолжение ${n}`, { depends_on: [step] });
+  await owner.call("task.move", { task: epic, status: "cancelled" });
+  const page = await browse({ locale: "ru-RU", viewport: { width: 390, height: 844 }, colorScheme: "dark" });
+  const words = `Задача ${epic} отменена, а от неё или её подзадач зависят 22 задачи.`;
+
+  await page.goto(`/chat?project=${project}`);
+  await expect(page.getByText(words)).toBeVisible();
+  await expect(page.getByRole("link", { name: "Показать все 22 задачи" })).toBeVisible();
+  await inspect(page, "ask-chat-ru");
+
+  await page.goto("/inbox");
+  const item = page.getByRole("article", { name: `22 задачи в ${project}` });
+  await expect(item).toContainText(words);
+  await expect(item).toContainText("и ещё 17");
+  await expect(button(item, "Отменить 22 задачи")).toBeVisible();
+  await inspect(page, "ask-inbox-ru");
+  await button(item, "Продолжить").click();
+  await expect(item).toBeHidden();
+  expect((await owner.call("task.count", { project, ready: true })).counts.todo).toBe(22);
+});
+
+test("a subtask stops showing a wait that it inherited", async ({ page, scene: { owner, task } }) => {
+  const [first, second] = [await task("First"), await task("Second")];
+  const child = await task("Child", { parent: await task("Parent", { depends_on: [first, second] }) });
+  await page.goto(`/tasks/${child}`);
+  await expect(page.getByText(`Waits for ${first}`)).toBeVisible();
+  await owner.call("task.move", { task: first, status: "done" });
+  await expect(page.getByText(`Waits for ${first}`)).toBeHidden();
+  await expect(page.getByText(`Waits for ${second}`)).toBeVisible();
+});

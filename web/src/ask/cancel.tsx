@@ -1,0 +1,22 @@
+import { useRead } from "@/api/query";
+import type { Ask } from "@/api/types";
+import { t } from "@/i18n";
+import { FormDialog } from "@/ui/dialog";
+
+/** Whether an answer, chosen or typed, cancels more than one task. */
+export const cancelsSeveral = (ask: Ask, answer: string) =>
+  (ask.task_count ?? 0) > 1 && ask.options.includes("cancel") && answer.trim().toLowerCase() === "cancel";
+
+/** Tasks may join the Ask while this is open, so it follows their count. */
+export function ConfirmCancel({ ask, onConfirm }: { ask: Ask; onConfirm: () => Promise<unknown> }) {
+  const count = (useRead("ask.get", { ask: ask.id }).data ?? ask).task_count ?? 0;
+  return (
+    <FormDialog
+      title={t("Cancel {count} task?|Cancel {count} tasks?", { count })}
+      submit={t("Cancel tasks")}
+      onSubmit={onConfirm}
+    >
+      <p className="text-muted">{t("Their runs stop, and their open subtasks are cancelled too.")}</p>
+    </FormDialog>
+  );
+}
