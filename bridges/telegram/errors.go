@@ -46,9 +46,9 @@ func kindOf(err error, description string) error {
 	case errors.Is(err, bot.ErrorUnauthorized):
 		return mirror.ErrUnauthorized
 	case errors.Is(err, bot.ErrorConflict):
-		return mirror.ErrRival
+		return mirror.ErrOtherPoller
 	case errors.Is(err, bot.ErrorForbidden), has("chat not found"), has("rights to send text"), has("no rights to send"), has("chat_write_forbidden"):
-		return mirror.ErrShutOut
+		return mirror.ErrCannotPost
 	case has("message thread not found"), has("topic_closed"), has("topic_deleted"):
 		return mirror.ErrTopicGone
 	case errors.Is(err, bot.ErrorBadRequest), has("request entity too large"):

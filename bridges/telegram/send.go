@@ -85,7 +85,7 @@ func (s *service) Edit(ctx context.Context, id string, text richtext.Text) error
 	}
 	err = s.classify(err)
 	// The message may lie in a group or a topic that is gone for good.
-	if _, moved := errors.AsType[*mirror.MovedError](err); moved || errors.Is(err, mirror.ErrShutOut) || errors.Is(err, mirror.ErrTopicGone) {
+	if _, moved := errors.AsType[*mirror.MovedError](err); moved || errors.Is(err, mirror.ErrCannotPost) || errors.Is(err, mirror.ErrTopicGone) {
 		return fmt.Errorf("%w: %s", mirror.ErrRefused, err.Error())
 	}
 	return err

@@ -80,7 +80,7 @@ func (s *service) Inspect(ctx context.Context, room string) (mirror.Standing, er
 	if err != nil {
 		return mirror.Standing{}, s.classify(err)
 	}
-	standing := mirror.Standing{Account: me.Username, Deaf: !me.CanReadAllGroupMessages}
+	standing := mirror.Standing{Account: me.Username, PrivacyMode: !me.CanReadAllGroupMessages}
 	if room == "" {
 		return standing, nil
 	}
@@ -89,12 +89,12 @@ func (s *service) Inspect(ctx context.Context, room string) (mirror.Standing, er
 		return standing, s.classify(err)
 	}
 	standing.Topics = chat.IsForum
-	if standing.Deaf = standing.Deaf && chat.Type != models.ChatTypePrivate; standing.Deaf {
+	if standing.PrivacyMode = standing.PrivacyMode && chat.Type != models.ChatTypePrivate; standing.PrivacyMode {
 		member, err := s.bot.GetChatMember(ctx, &bot.GetChatMemberParams{ChatID: room, UserID: me.ID})
 		if err != nil {
 			return standing, s.classify(err)
 		}
-		standing.Deaf = member.Type != models.ChatMemberTypeAdministrator
+		standing.PrivacyMode = member.Type != models.ChatMemberTypeAdministrator
 	}
 	return standing, nil
 }

@@ -88,7 +88,7 @@ func exportCommand() *cobra.Command {
 			return err
 		}
 		defer content.Close()
-		return deliver(cmd, content, path, *force)
+		return writeContent(cmd, content, path, *force)
 	})
 	return cmd
 }

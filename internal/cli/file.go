@@ -60,7 +60,7 @@ func fileGetCommand() *cobra.Command {
 			return err
 		}
 		defer content.Close()
-		return deliver(cmd, content, optional(args, 2), *force)
+		return writeContent(cmd, content, optional(args, 2), *force)
 	})
 	return cmd
 }
@@ -96,8 +96,8 @@ func openSource(cmd *cobra.Command, path string) (io.ReadCloser, int64, error) {
 	return file, info.Size(), err
 }
 
-// deliver gives exact bytes to a file or a pipe, and printable text to a terminal.
-func deliver(cmd *cobra.Command, content io.Reader, path string, force bool) error {
+// writeContent gives exact bytes to a file or a pipe, and printable text to a terminal.
+func writeContent(cmd *cobra.Command, content io.Reader, path string, force bool) error {
 	send := func(w io.Writer) error {
 		_, err := io.Copy(w, content)
 		return err

@@ -99,7 +99,7 @@ func (f *form) read(stdin io.Reader, args []string) (map[string]any, error) {
 	// In this order an object comes before its fields, which override it.
 	for _, name := range slices.Sorted(maps.Keys(f.fields)) {
 		if field := f.fields[name]; field.given {
-			put(input, field.path, field.value)
+			setPath(input, field.path, field.value)
 		}
 	}
 	if err := f.clear(input); err != nil {
@@ -148,7 +148,7 @@ func (f *form) clear(input map[string]any) error {
 				return envflag.Usagef("%s is both given and cleared", name)
 			}
 		}
-		put(input, strings.Split(strings.ReplaceAll(name, "-", "_"), "."), nil)
+		setPath(input, strings.Split(strings.ReplaceAll(name, "-", "_"), "."), nil)
 	}
 	return nil
 }
@@ -171,7 +171,7 @@ func (f *form) checkRequired(input map[string]any) error {
 	return nil
 }
 
-func put(object map[string]any, path []string, value any) {
+func setPath(object map[string]any, path []string, value any) {
 	for _, name := range path[:len(path)-1] {
 		inner, ok := object[name].(map[string]any)
 		if !ok {

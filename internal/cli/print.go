@@ -14,7 +14,11 @@ import (
 	"uix.su/teamboard/api"
 )
 
-const maxCell = 100
+const (
+	maxCell = 100
+	// cellTasks bounds the tasks of an Ask that a table names.
+	cellTasks = 3
+)
 
 // columns names what a table shows of each listed thing, by its schema's name.
 // A column is a JSON path, or a heading, a colon and paths of which the first
@@ -24,7 +28,7 @@ var columns = map[string]string{
 	"Member":    "name kind level online paused capabilities projects",
 	"Project":   "key name paused repository:repo.url",
 	"Run":       "id kind task member state started:started_at latest:end_reason,activity",
-	"Ask":       "id kind state task from text answer",
+	"Ask":       "id kind state task:task,tasks from text answer",
 	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"MR":        "task state branch base_branch url",
 	"File":      "path version size draft by:created_by at:created_at",
@@ -32,7 +36,7 @@ var columns = map[string]string{
 	"Entry":     "index kind status text",
 	"Hit":       "kind where:task,path,project title snippet",
 	"Template":  "name builtin schedule:schedule.cron description",
-	"InboxItem": "kind task:task.key,ask.task,message.task ask:ask.id text:ask.text,message.data.text,task.title",
+	"InboxItem": "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,task.title",
 }
 
 // bodies names the field that is all that a person wants from a result.
@@ -109,11 +113,29 @@ func plainFields(rows []gjson.Result) []string {
 
 func firstCell(row gjson.Result, paths string) string {
 	for path := range strings.SplitSeq(paths, ",") {
-		if text := cell(row.Get(path)); text != "" {
+		value := row.Get(path)
+		if ask, ok := strings.CutSuffix(path, "tasks"); ok && value.IsArray() {
+			value = summarizeTasks(value, row.Get(ask+"task_count"))
+		}
+		if text := cell(value); text != "" {
 			return text
 		}
 	}
 	return ""
+}
+
+// summarizeTasks names the first tasks of an Ask and counts the rest, which its list may not even hold.
+func summarizeTasks(tasks, count gjson.Result) gjson.Result {
+	var keys []string
+	for _, task := range tasks.Array() {
+		keys = append(keys, task.Str)
+	}
+	shown := min(len(keys), cellTasks)
+	text := strings.Join(keys[:shown], ", ")
+	if rest := max(int(count.Int()), len(keys)) - shown; rest > 0 {
+		text += fmt.Sprintf(" and %d more", rest)
+	}
+	return gjson.Result{Type: gjson.String, Str: text}
 }
 
 // cell fits a value on one short line.

@@ -19,7 +19,7 @@ var statusSections = []struct {
 }{
 	{"members", "Team", "name kind level online paused capabilities", "", api.MemberList.Spec},
 	{"runs", "Live runs", "id kind task member started:started_at activity", api.RunLive, api.RunList.Spec},
-	{"asks", "Open Asks", "id kind task from text options", api.AskOpen, api.AskList.Spec},
+	{"asks", "Open Asks", "id kind task:task,tasks from text options", api.AskOpen, api.AskList.Spec},
 }
 
 func statusCommand() *cobra.Command {

@@ -76,7 +76,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 		return s.reply(ctx, u, card{text: richtext.Plain(s.say("task_usage", strings.Join(keys, ", ")))})
 	}
 	title, description, _ := strings.Cut(text, "\n")
-	in := api.TaskCreateInput{Write: s.as(u), Project: project, Title: clip(title, maxTitle), Status: api.StatusTodo}
+	in := api.TaskCreateInput{Write: s.writeFor(u), Project: project, Title: clip(title, maxTitle), Status: api.StatusTodo}
 	if in.Title != title {
 		description = text
 	}
@@ -136,7 +136,7 @@ func (s *session) status(ctx context.Context, u Update) error {
 		project = s.projectOf(u)
 	}
 	digest, err := api.BoardDigest.Call(ctx, s.socket,
-		api.BoardDigestInput{Project: project, Lang: s.settings().Language, OnBehalfOf: s.as(u).OnBehalfOf})
+		api.BoardDigestInput{Project: project, Lang: s.settings().Language, OnBehalfOf: s.writeFor(u).OnBehalfOf})
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (s *session) status(ctx context.Context, u Update) error {
 
 // inbox lists what needs the author, and shows the first few again with their buttons.
 func (s *session) inbox(ctx context.Context, u Update) error {
-	inbox, err := api.InboxList.Call(ctx, s.socket, api.InboxListInput{OnBehalfOf: s.as(u).OnBehalfOf, Page: api.Page{Limit: inboxLines}})
+	inbox, err := api.InboxList.Call(ctx, s.socket, api.InboxListInput{OnBehalfOf: s.writeFor(u).OnBehalfOf, Page: api.Page{Limit: inboxLines}})
 	if err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (s *session) inboxLine(item api.InboxItem) richtext.Text {
 	var text string
 	switch {
 	case item.Ask != nil:
-		thread, text = s.thread(item.Ask.Project, item.Ask.Task), s.translate(item.Ask.Code, item.Ask.Args, item.Ask.Text)
+		thread, text = s.askTasks(*item.Ask, 1), s.translate(item.Ask.Code, item.Ask.Args, item.Ask.Text)
 	case item.Message != nil:
 		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
 	default:
@@ -197,13 +197,13 @@ func (s *session) pause(ctx context.Context, u Update) error {
 	case err != nil:
 	case what == "":
 		what = s.say("whole_team")
-		_, err = api.BoardUpdate.Call(ctx, s.socket, api.BoardUpdateInput{Write: s.as(u), Paused: paused})
+		_, err = api.BoardUpdate.Call(ctx, s.socket, api.BoardUpdateInput{Write: s.writeFor(u), Paused: paused})
 	case slices.Contains(keys, strings.ToUpper(what)):
 		_, err = api.ProjectUpdate.Call(ctx, s.socket,
-			api.ProjectUpdateInput{Write: s.as(u), Project: what, ProjectFields: api.ProjectFields{Paused: paused}})
+			api.ProjectUpdateInput{Write: s.writeFor(u), Project: what, ProjectFields: api.ProjectFields{Paused: paused}})
 	default:
 		_, err = api.MemberUpdate.Call(ctx, s.socket,
-			api.MemberUpdateInput{Write: s.as(u), Member: strings.TrimPrefix(what, "@"), MemberFields: api.MemberFields{Paused: paused}})
+			api.MemberUpdateInput{Write: s.writeFor(u), Member: strings.TrimPrefix(what, "@"), MemberFields: api.MemberFields{Paused: paused}})
 	}
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ type line struct {
 }
 
 func (p *publisher) isRoutine(e api.Event) bool {
-	return p.chosen(e.Type) && (e.Type != api.EventTaskUpdated || e.Data.From != "")
+	return p.typeEnabled(e.Type) && (e.Type != api.EventTaskUpdated || e.Data.From != "")
 }
 
 // postDigest gathers the waiting changes of one topic. It adds them to the last
@@ -57,13 +57,13 @@ func (p *publisher) postDigest(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	if !extended {
-		c := card{project: topic, text: p.digestText(next.lines), silent: true, about: next.about()}
+		c := card{project: topic, text: p.digestText(next.lines), silent: true, about: next.records()}
 		if err := p.deliver(ctx, c, 0, false, noProgress); err != nil {
 			return 0, err
 		}
 		next.id = c.about[0].ID
 	}
-	return 0, p.pass(ctx, &p.routine, events...)
+	return 0, p.advancePast(ctx, &p.routine, events...)
 }
 
 func (p *publisher) extend(ctx context.Context, last, next *digest) (bool, error) {
@@ -84,13 +84,13 @@ func (p *publisher) extend(ctx context.Context, last, next *digest) (bool, error
 		return false, err
 	}
 	next.id, next.lines = last.id, lines
-	about := next.about()
+	about := next.records()
 	about[0].ID = last.id
 	return true, p.save(ctx, nil, about...)
 }
 
-// about ties a digest of a single task to that task's thread.
-func (d *digest) about() []api.BridgeMessage {
+// records ties a digest of a single task to that task's thread.
+func (d *digest) records() []api.BridgeMessage {
 	about := api.BridgeMessage{}
 	if len(d.lines) == 1 {
 		for _, only := range d.lines {

@@ -9,12 +9,12 @@ import (
 	"uix.su/teamboard/api"
 )
 
-// The names of the lanes, most pressing first.
+// The names of the lanes, most pressing first. They are keys of the saved state, and so never change.
 const (
-	laneCalls   = "calls"
-	laneTalk    = "talk"
-	laneUpkeep  = "upkeep"
-	laneRoutine = "routine"
+	laneDecisions = "calls"
+	laneTalk      = "talk"
+	laneOutcomes  = "upkeep"
+	laneRoutine   = "routine"
 )
 
 // lane is one reader of the log, with its own saved place. Events keep their
@@ -47,7 +47,7 @@ func (p place) String() string {
 
 func lanesAt(seq int64) map[string]string {
 	state := map[string]string{}
-	for _, name := range []string{laneCalls, laneTalk, laneUpkeep, laneRoutine} {
+	for _, name := range []string{laneDecisions, laneTalk, laneOutcomes, laneRoutine} {
 		state[keyLane+name] = place{After: seq}.String()
 	}
 	return state
@@ -80,7 +80,7 @@ func (s *session) fill(ctx context.Context, l *lane) error {
 		}
 	}
 	if len(l.queue) == 0 && l.read-l.place.After > api.MaxLimit {
-		return s.pass(ctx, l) // so that a restart does not read all that again
+		return s.advancePast(ctx, l) // so that a restart does not read all that again
 	}
 	return nil
 }
@@ -106,10 +106,10 @@ func (s *session) show(ctx context.Context, l *lane, c card, events ...api.Event
 	return err
 }
 
-// pass moves the lane past events that need no post, or no further one.
-func (s *session) pass(ctx context.Context, l *lane, events ...api.Event) error {
+// advancePast moves the lane past events that need no post, or no further one.
+func (s *session) advancePast(ctx context.Context, l *lane, events ...api.Event) error {
 	l.queue, l.place = l.without(events)
-	ctx, cancel := lingering(ctx)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	return s.save(ctx, map[string]string{keyLane + l.name: l.place.String()})
 }

@@ -16,10 +16,10 @@ const (
 
 // The codes of the warnings that the board shows.
 const (
-	warnPrivacy  = "privacy_mode"
-	warnShutOut  = "cannot_post"
-	warnNoTopics = "no_topics"
-	warnRival    = "another_poller"
+	warnPrivacy     = "privacy_mode"
+	warnCannotPost  = "cannot_post"
+	warnNoTopics    = "no_topics"
+	warnOtherPoller = "another_poller"
 )
 
 // keepLease renews the lease, and with it reads the settings and reports warnings.
@@ -34,7 +34,7 @@ func (s *session) keepLease(ctx context.Context) error {
 		}
 		// Over HTTP a renewal leaves no idempotency record behind.
 		attempt, cancel := context.WithTimeout(ctx, leaseSeconds*time.Second)
-		err := s.hold(attempt, s.Tracker)
+		err := s.holdLease(attempt, s.Tracker)
 		cancel()
 		if api.CodeOf(err) == api.CodeLeaseLost {
 			return err
@@ -42,9 +42,9 @@ func (s *session) keepLease(ctx context.Context) error {
 	}
 }
 
-func (s *session) hold(ctx context.Context, tracker api.Caller) error {
-	s.settling.Lock()
-	defer s.settling.Unlock()
+func (s *session) holdLease(ctx context.Context, tracker api.Caller) error {
+	s.settingsMu.Lock()
+	defer s.settingsMu.Unlock()
 	in, asked := s.holdInput(leaseSeconds), time.Now()
 	held, err := api.BridgeHoldLease.Call(ctx, tracker, in)
 	if err != nil {
@@ -59,8 +59,8 @@ func (s *session) hold(ctx context.Context, tracker api.Caller) error {
 	return nil
 }
 
-// release lets a successor start at once.
-func (s *session) release(ctx context.Context) {
+// releaseLease lets a successor start at once.
+func (s *session) releaseLease(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	if _, err := api.BridgeHoldLease.Call(ctx, s.Tracker, s.holdInput(0)); err != nil {

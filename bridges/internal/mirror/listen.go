@@ -12,8 +12,8 @@ import (
 const (
 	// maxFaults is how often an update may hit a fault of the tracker before it is refused.
 	maxFaults = 6
-	// replyPatience keeps a room where the bot cannot post from stopping what comes in.
-	replyPatience = time.Minute
+	// replyTimeout keeps a room where the bot cannot post from stopping what comes in.
+	replyTimeout = time.Minute
 )
 
 // listen confirms an update only after the tracker has stored it. An update that
@@ -23,13 +23,13 @@ func (s *session) listen(ctx context.Context) error {
 	for failures := 0; ctx.Err() == nil; {
 		updates, next, err := s.poll(ctx, cursor)
 		if err != nil {
-			if err := s.rideOut(ctx, err, failures); err != nil {
+			if err := s.waitAfterPollError(ctx, err, failures); err != nil {
 				return err
 			}
 			failures++
 			continue
 		}
-		s.warn(warnRival, false)
+		s.warn(warnOtherPoller, false)
 		for _, update := range updates {
 			if err := s.receive(ctx, update); err != nil {
 				return err
@@ -49,15 +49,15 @@ func (s *session) poll(ctx context.Context, cursor int64) ([]Update, int64, erro
 	return s.Service.Poll(ctx, cursor)
 }
 
-func (s *session) rideOut(ctx context.Context, err error, failures int) error {
+func (s *session) waitAfterPollError(ctx context.Context, err error, failures int) error {
 	if busy, ok := errors.AsType[*BusyError](err); ok {
 		return sleep(ctx, busy.Wait)
 	}
 	switch {
 	case ctx.Err() != nil, errors.Is(err, ErrUnauthorized):
 		return err
-	case errors.Is(err, ErrRival):
-		s.warn(warnRival, true)
+	case errors.Is(err, ErrOtherPoller):
+		s.warn(warnOtherPoller, true)
 	case errors.Is(err, context.DeadlineExceeded):
 		return sleep(ctx, time.Second)
 	default:
@@ -86,10 +86,10 @@ func (s *session) receive(ctx context.Context, u Update) error {
 func (s *session) dispatch(ctx context.Context, u Update) error {
 	switch {
 	case u.MovedTo != "":
-		return s.follow(ctx, u.Room.ID, u.MovedTo)
+		return s.followMove(ctx, u.Room.ID, u.MovedTo)
 	case u.Command == "start" || u.Command == "link":
 		return s.redeem(ctx, u)
-	case !s.ours(u.Room.ID):
+	case !s.isOurRoom(u.Room.ID):
 		return nil
 	case u.Press != "":
 		return s.press(ctx, u)
@@ -104,7 +104,7 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 }
 
 func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) error {
-	if !s.ours(u.Room.ID) {
+	if !s.isOurRoom(u.Room.ID) {
 		return nil
 	}
 	member, err := s.memberOf(ctx, u.From)
@@ -135,7 +135,7 @@ func (s *session) mayAnswerGuest() bool {
 
 // reply answers an update in its own topic. What it reports is already stored, so it may be given up.
 func (s *session) reply(ctx context.Context, u Update, c card) error {
-	attempt, cancel := context.WithTimeout(ctx, replyPatience)
+	attempt, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	c.replyTo, c.topic, c.project = u.Message, u.Topic, ""
 	err := s.deliver(attempt, c, 0, false, noProgress)
@@ -146,8 +146,8 @@ func (s *session) reply(ctx context.Context, u Update, c card) error {
 	return err
 }
 
-// as is the envelope of a write for an update's author.
-func (s *session) as(u Update) api.Write {
+// writeFor is the envelope of a write for an update's author.
+func (s *session) writeFor(u Update) api.Write {
 	return api.Write{OnBehalfOf: s.Name + ":" + u.From.ID, IdempotencyKey: s.Name + ":" + u.Key}
 }
 
@@ -157,8 +157,8 @@ func (s *session) memberOf(ctx context.Context, person Person) (string, error) {
 	return links[person.ID], err
 }
 
-// about returns what a message shows. A person can answer a post before its record is saved.
-func (s *session) about(ctx context.Context, message string) ([]api.BridgeMessage, error) {
+// recordsOf returns what a message shows. A person can answer a post before its record is saved.
+func (s *session) recordsOf(ctx context.Context, message string) ([]api.BridgeMessage, error) {
 	if message == "" {
 		return nil, nil
 	}

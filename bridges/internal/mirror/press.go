@@ -10,7 +10,7 @@ import (
 
 // press answers an Ask or judges a revision. The tracker decides whether the person may.
 func (s *session) press(ctx context.Context, u Update) error {
-	shown, err := s.about(ctx, u.Message)
+	shown, err := s.recordsOf(ctx, u.Message)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s *session) choose(ctx context.Context, u Update, id string) (outcome stri
 	}
 	for i, option := range options(ask) {
 		if u.Data == strconv.Itoa(i) {
-			_, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.as(u), Ask: id, Answer: option})
+			_, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.writeFor(u), Ask: id, Answer: option})
 			return "pressed_answer", err
 		}
 	}
@@ -47,7 +47,7 @@ func (s *session) choose(ctx context.Context, u Update, id string) (outcome stri
 
 func (s *session) judge(ctx context.Context, u Update, subject string) (outcome string, err error) {
 	task, revision, _ := strings.Cut(subject, " ")
-	_, err = api.TaskReview.Call(ctx, s.socket, api.TaskReviewInput{Write: s.as(u), Task: task, Revision: revision, Verdict: api.Verdict(u.Data)})
+	_, err = api.TaskReview.Call(ctx, s.socket, api.TaskReviewInput{Write: s.writeFor(u), Task: task, Revision: revision, Verdict: api.Verdict(u.Data)})
 	return "pressed_" + u.Data, err
 }
 

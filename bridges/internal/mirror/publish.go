@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// smallBacklog is how many events may wait before talk is packed and calls overtake it.
+	// smallBacklog is how many events may wait before talk is packed and decisions overtake it.
 	smallBacklog = 4
 	inspectEvery = time.Minute
 )
@@ -17,7 +17,7 @@ const (
 // publisher posts the log to the room. One goroutine owns it.
 type publisher struct {
 	*session
-	calls, talk, upkeep, routine lane
+	decisions, talk, outcomes, routine lane
 	// unpackedUntil is the end of a refused pack, whose events go one by one.
 	unpackedUntil int64
 	// digests holds the latest digest of each topic, by project.
@@ -29,9 +29,9 @@ type publisher struct {
 
 func (s *session) publish(ctx context.Context) error {
 	p := &publisher{session: s, digests: map[string]*digest{}}
-	p.calls = lane{name: laneCalls, types: callTypes, wants: p.isCall, depth: api.MaxLimit}
+	p.decisions = lane{name: laneDecisions, types: decisionTypes, wants: p.needsDecision, depth: api.MaxLimit}
 	p.talk = lane{name: laneTalk, types: talkTypes, wants: p.isTalk, depth: api.MaxLimit}
-	p.upkeep = lane{name: laneUpkeep, types: upkeepTypes, wants: endsCall, depth: 1}
+	p.outcomes = lane{name: laneOutcomes, types: outcomeTypes, wants: settlesDecision, depth: 1}
 	p.routine = lane{name: laneRoutine, types: routineTypes, wants: p.isRoutine, depth: 10 * api.MaxLimit}
 	for {
 		wait, err := p.step(ctx)
@@ -45,7 +45,7 @@ func (s *session) publish(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(wait):
-		case <-s.news:
+		case <-s.newEvents:
 			// One look at the log serves a whole burst of events.
 			if err := sleep(ctx, 100*time.Millisecond); err != nil {
 				return err
@@ -58,35 +58,35 @@ func (s *session) publish(ctx context.Context) error {
 func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 	room := p.room()
 	if room != p.inspected || time.Since(p.inspectedAt) > inspectEvery {
-		if err := p.enter(ctx, room); err != nil {
+		if err := p.enterRoom(ctx, room); err != nil {
 			return 0, err
 		}
 	}
 	if room == "" {
 		return inspectEvery, nil
 	}
-	// Calls are read last, so a call is seen no later than the talk that follows it, or its end.
-	for _, l := range []*lane{&p.routine, &p.upkeep, &p.talk, &p.calls} {
+	// Decisions are read last, so one is seen no later than the talk that follows it, or its end.
+	for _, l := range []*lane{&p.routine, &p.outcomes, &p.talk, &p.decisions} {
 		if err := p.fill(ctx, l); err != nil {
 			return 0, err
 		}
 	}
 	switch {
-	case len(p.calls.queue) > 0 && !p.talkLeadsUpToCall():
-		return 0, p.postCall(ctx)
+	case len(p.decisions.queue) > 0 && !p.talkLeadsUpToDecision():
+		return 0, p.postDecision(ctx)
 	case len(p.talk.queue) > 0:
 		return 0, p.postTalk(ctx)
-	case len(p.upkeep.queue) > 0:
-		return 0, p.closeCall(ctx)
+	case len(p.outcomes.queue) > 0:
+		return 0, p.postOutcome(ctx)
 	case len(p.routine.queue) > 0:
 		return p.postDigest(ctx)
 	}
 	return inspectEvery, nil
 }
 
-func (p *publisher) enter(ctx context.Context, room string) error {
+func (p *publisher) enterRoom(ctx context.Context, room string) error {
 	if p.inspected == "" && room != "" {
-		for _, l := range []*lane{&p.calls, &p.talk, &p.upkeep, &p.routine} {
+		for _, l := range []*lane{&p.decisions, &p.talk, &p.outcomes, &p.routine} {
 			if err := p.resume(l); err != nil {
 				return err
 			}
@@ -96,19 +96,19 @@ func (p *publisher) enter(ctx context.Context, room string) error {
 	return p.inspect(ctx)
 }
 
-// talkLeadsUpToCall reports whether just a few short messages precede the next
-// call. They go first then, since a question often rests on them.
-func (p *publisher) talkLeadsUpToCall() bool {
+// talkLeadsUpToDecision reports whether just a few short messages precede the next
+// decision. They go first then, since a question often rests on them.
+func (p *publisher) talkLeadsUpToDecision() bool {
 	count, size := 0, 0
 	for _, event := range p.talk.queue {
-		if event.Seq < p.calls.queue[0].Seq {
+		if event.Seq < p.decisions.queue[0].Seq {
 			count, size = count+1+len(event.Data.Attachments), size+len(event.Data.Text)
 		}
 	}
 	return count > 0 && count <= smallBacklog && size <= p.Limits.Message.Units
 }
 
-func (p *publisher) chosen(t api.EventType) bool { return slices.Contains(p.settings().Types, t) }
+func (p *publisher) typeEnabled(t api.EventType) bool { return slices.Contains(p.settings().Types, t) }
 
 // topicOf names the topic that an event goes to, by its project.
 func (p *publisher) topicOf(event api.Event) string {

@@ -13,7 +13,7 @@ import (
 func (s *session) redeem(ctx context.Context, u Update) error {
 	code := strings.TrimSpace(u.Text.String())
 	if code == "" {
-		if !s.ours(u.Room.ID) {
+		if !s.isOurRoom(u.Room.ID) {
 			return nil
 		}
 		return s.help(ctx, u)
@@ -26,7 +26,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 		}
 	}
 	write := s.write()
-	write.IdempotencyKey = s.as(u).IdempotencyKey
+	write.IdempotencyKey = s.writeFor(u).IdempotencyKey
 	member, err := api.BridgeLink.Call(ctx, s.socket, api.BridgeLinkInput{BridgeWrite: write, Code: code, Account: u.From.ID})
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 		return err
 	}
 	text := richtext.Plain(s.say("linked", member.Name))
-	if s.ours(u.Room.ID) {
+	if s.isOurRoom(u.Room.ID) {
 		return s.reply(ctx, u, card{text: text})
 	}
 	if _, err := s.Service.Send(ctx, Post{Room: u.Room.ID, Text: text}); err != nil {
@@ -46,7 +46,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 
 func (s *session) greet(ctx context.Context, u Update) error {
 	text := s.say("connected")
-	if standing, err := s.Service.Inspect(ctx, u.Room.ID); err == nil && standing.Deaf {
+	if standing, err := s.Service.Inspect(ctx, u.Room.ID); err == nil && standing.PrivacyMode {
 		text += "\n\n⚠️ " + s.say(warnPrivacy)
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})

@@ -24,8 +24,8 @@ func (s *session) room() string {
 	return ""
 }
 
-// ours accepts the room's former id too, since updates from before a move may still be waiting.
-func (s *session) ours(room string) bool {
+// isOurRoom accepts the room's former id too, since updates from before a move may still be waiting.
+func (s *session) isOurRoom(room string) bool {
 	return s.room() != "" && (room == s.room() || room == s.saved(keyFormerRoom))
 }
 
@@ -54,8 +54,8 @@ func (s *session) join(ctx context.Context, room api.BridgeRoom, code string) er
 	return s.pair(ctx, room, code)
 }
 
-// follow moves to the new id of the room.
-func (s *session) follow(ctx context.Context, from, to string) error {
+// followMove moves to the new id of the room.
+func (s *session) followMove(ctx context.Context, from, to string) error {
 	room := s.settings().Room
 	if room == nil || room.ID != from {
 		return nil
@@ -67,33 +67,33 @@ func (s *session) follow(ctx context.Context, from, to string) error {
 }
 
 func (s *session) pair(ctx context.Context, room api.BridgeRoom, code string) error {
-	s.settling.Lock()
-	defer s.settling.Unlock()
+	s.settingsMu.Lock()
+	defer s.settingsMu.Unlock()
 	bridge, err := api.BridgePair.Call(ctx, s.socket, api.BridgePairInput{BridgeWrite: s.write(), Room: room, Code: code})
 	if err == nil {
 		s.locked(func() { s.bridge = bridge })
-		signal(s.news)
+		signal(s.newEvents)
 	}
 	return err
 }
 
-// inspect learns how the bot stands in the room. A passing failure keeps what was known.
+// inspect learns how the bot stands in the room. A temporary failure keeps what was known.
 func (s *session) inspect(ctx context.Context) error {
 	room := s.room()
 	standing, err := s.Service.Inspect(ctx, room)
 	if moved, ok := errors.AsType[*MovedError](err); ok {
-		return s.follow(ctx, room, moved.Room)
+		return s.followMove(ctx, room, moved.Room)
 	}
 	switch {
 	case errors.Is(err, ErrUnauthorized):
 		return err
-	case errors.Is(err, ErrShutOut):
-		s.warn(warnShutOut, true)
+	case errors.Is(err, ErrCannotPost):
+		s.warn(warnCannotPost, true)
 	case err != nil:
 		s.Logger.Warn("cannot inspect the room", "error", err)
 	default:
 		s.locked(func() { s.standing = standing })
-		s.warn(warnPrivacy, standing.Deaf)
+		s.warn(warnPrivacy, standing.PrivacyMode)
 		signal(s.changed)
 	}
 	return nil
@@ -112,7 +112,7 @@ func (s *session) topic(ctx context.Context, room, project string) (string, erro
 		name = clip(project+" · "+p.Name, 60)
 	}
 	id, err := s.Service.CreateTopic(ctx, room, name)
-	if errors.Is(err, ErrRefused) || errors.Is(err, ErrShutOut) {
+	if errors.Is(err, ErrRefused) || errors.Is(err, ErrCannotPost) {
 		s.warn(warnNoTopics, true)
 		return "", nil
 	}

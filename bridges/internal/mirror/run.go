@@ -54,7 +54,7 @@ func run(ctx context.Context, cfg Config) error {
 	pace, standingBy := newPace(cfg.Limits), false
 	for {
 		s := &session{Config: cfg, socket: socket, name: me.Name, instance: rand.Text(), pace: pace,
-			turn: make(chan struct{}, 1), news: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+			turn: make(chan struct{}, 1), newEvents: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 		err := s.run(ctx)
 		lost := api.CodeOf(err) == api.CodeLeaseLost
 		switch {
@@ -86,9 +86,9 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// lingering returns a context that outlives ctx a little, so that what has
+// withGrace returns a context that outlives ctx a little, so that what has
 // begun is finished and recorded, and a restart does not repeat it.
-func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(5*time.Second, cancel) })
 	return longer, func() {

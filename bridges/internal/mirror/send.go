@@ -84,7 +84,7 @@ func (s *session) attach(ctx context.Context, post *Post, file api.File) error {
 			post.File.Content, err = io.ReadAll(content)
 			return errors.Join(err, content.Close())
 		}
-		if passing(err) {
+		if isTemporary(err) {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 		id, err := s.Service.Send(ctx, post)
 		if errors.Is(err, ErrTopicGone) {
 			if post.Topic == "" {
-				return ErrShutOut // the room's own topic is closed
+				return ErrCannotPost // the room's own topic is closed
 			}
 			c.topic = ""
 			err = errors.Join(err, s.save(ctx, map[string]string{topicKey(room, c.project): ""}))
@@ -133,14 +133,14 @@ func (s *session) transmit(ctx context.Context, send func(ctx context.Context, r
 		moved, isMove := errors.AsType[*MovedError](err)
 		switch {
 		case err == nil:
-			s.warn(warnShutOut, false)
+			s.warn(warnCannotPost, false)
 			return nil
 		case ctx.Err() != nil, errors.Is(err, ErrRefused), errors.Is(err, ErrUnauthorized), api.CodeOf(err) != "":
 			return err
 		case isMove:
-			err = s.follow(ctx, room, moved.Room)
-		case errors.Is(err, ErrShutOut):
-			s.warn(warnShutOut, true)
+			err = s.followMove(ctx, room, moved.Room)
+		case errors.Is(err, ErrCannotPost):
+			s.warn(warnCannotPost, true)
 			err = s.backOff(ctx, failures)
 		default:
 			s.Logger.Warn("cannot post yet", "error", err)
@@ -162,7 +162,7 @@ func (s *session) inTurn(ctx context.Context, send func(ctx context.Context, roo
 	if err := sleep(ctx, time.Until(s.pace.next)); err != nil {
 		return "", err
 	}
-	ctx, cancel := lingering(ctx)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	room = s.room()
 	err = send(ctx, room)
@@ -185,8 +185,8 @@ func (s *session) quiet(now time.Time) bool {
 	return hours.From <= clock || clock < hours.To
 }
 
-// passing reports whether a call to the tracker is worth repeating.
-func passing(err error) bool {
+// isTemporary reports whether a call to the tracker is worth repeating.
+func isTemporary(err error) bool {
 	code := api.CodeOf(err)
 	return err != nil && (code == "" || code == api.CodeUnavailable || code == api.CodeRateLimited)
 }

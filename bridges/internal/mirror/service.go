@@ -14,7 +14,7 @@ import (
 
 // Service is a chat service. Its ids are opaque, and those of messages are
 // unique across rooms. Its errors never hold a secret; any error other than the
-// ones below is taken to be passing.
+// ones below is taken to be temporary.
 type Service interface {
 	// Inspect describes the bot and, unless it is "", its room.
 	Inspect(ctx context.Context, room string) (Standing, error)
@@ -42,8 +42,8 @@ type Limits struct {
 type Standing struct {
 	Account string
 	Topics  bool
-	// Deaf says that the service hides ordinary messages from the bot.
-	Deaf bool
+	// PrivacyMode says that the service hides ordinary messages from the bot.
+	PrivacyMode bool
 }
 
 // Post is one outgoing message: a text, or a file.
@@ -93,9 +93,9 @@ type Update struct {
 // The refusals of a Service.
 var (
 	ErrRefused      = errors.New("the chat service will never accept this")
-	ErrShutOut      = errors.New("the bot may not post in its room")
+	ErrCannotPost   = errors.New("the bot may not post in its room")
 	ErrTopicGone    = errors.New("the topic is closed or deleted")
-	ErrRival        = errors.New("another program reads this bot's updates")
+	ErrOtherPoller  = errors.New("another program reads this bot's updates")
 	ErrUnauthorized = errors.New("the chat service does not know the bot's token")
 )
 

@@ -24,13 +24,13 @@ type session struct {
 	// turn is held from a post's wait until its record is saved. It guards pace.
 	turn chan struct{}
 	pace *pace
-	// news wakes the poster, and changed the keeper of the lease.
-	news, changed chan struct{}
+	// newEvents wakes the poster, and changed the keeper of the lease.
+	newEvents, changed chan struct{}
 	// guestRefusedAt belongs to the listener.
 	guestRefusedAt time.Time
 
-	// settling orders the calls that return the bridge's settings. Take it before mu.
-	settling sync.Mutex
+	// settingsMu orders the calls that return the bridge's settings. Take it before mu.
+	settingsMu sync.Mutex
 
 	mu         sync.Mutex
 	bridge     api.Bridge
@@ -44,10 +44,10 @@ type session struct {
 
 func (s *session) run(ctx context.Context) error {
 	s.warnings = map[string]bool{}
-	if err := s.hold(ctx, s.socket); err != nil {
+	if err := s.holdLease(ctx, s.socket); err != nil {
 		return err
 	}
-	defer s.release(ctx)
+	defer s.releaseLease(ctx)
 	var err error
 	if s.board, err = api.BoardGet.Call(ctx, s.socket, api.Empty{}); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *session) watch(ctx context.Context, events *client.Subscription) error 
 		if event.Type == api.EventBridgeUpdated {
 			signal(s.changed)
 		}
-		signal(s.news)
+		signal(s.newEvents)
 	}
 }
 

@@ -35,7 +35,7 @@ func (s *session) store(ctx context.Context, u Update) error {
 			return s.save(ctx, nil, record)
 		}
 	}
-	in := api.ChatSendInput{Write: s.as(u), Text: text, Project: target.Project, Task: target.Task,
+	in := api.ChatSendInput{Write: s.writeFor(u), Text: text, Project: target.Project, Task: target.Task,
 		ReplyTo: target.Seq, Guest: clip(u.From.Name, 200)}
 	if err := s.upload(ctx, u, &in); err != nil {
 		return err
@@ -57,7 +57,7 @@ func (s *session) store(ctx context.Context, u Update) error {
 // target finds the thread of an update: that of the message which it answers, or else its topic's project.
 func (s *session) target(ctx context.Context, u Update) (api.BridgeMessage, error) {
 	topic := api.BridgeMessage{Project: s.projectOf(u)}
-	shown, err := s.about(ctx, u.ReplyTo)
+	shown, err := s.recordsOf(ctx, u.ReplyTo)
 	if err != nil || len(shown) == 0 {
 		return topic, err
 	}
@@ -102,7 +102,7 @@ func (s *session) answer(ctx context.Context, u Update, id, text string) (bool, 
 		if text == "" {
 			return false, nil
 		}
-		_, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.as(u), Ask: id, Answer: text})
+		_, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.writeFor(u), Ask: id, Answer: text})
 	}
 	switch api.CodeOf(err) {
 	case api.CodeForbidden, api.CodeConflict, api.CodeNotFound, api.CodeInvalid:
@@ -140,7 +140,7 @@ func (s *session) copyFile(ctx context.Context, file File, project string, opts 
 	}
 	for failures := 0; ; failures++ {
 		stored, err := s.Tracker.Upload(ctx, project, file.Name, bytes.NewReader(content), opts)
-		if !passing(err) || s.backOff(ctx, failures) != nil {
+		if !isTemporary(err) || s.backOff(ctx, failures) != nil {
 			return stored, err
 		}
 	}
@@ -155,6 +155,6 @@ func (s *session) storeEdit(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	_, err = api.ChatEdit.Call(ctx, s.socket, api.ChatEditInput{Write: s.as(u), Seq: stored[0].Seq, Text: text})
+	_, err = api.ChatEdit.Call(ctx, s.socket, api.ChatEditInput{Write: s.writeFor(u), Seq: stored[0].Seq, Text: text})
 	return err
 }

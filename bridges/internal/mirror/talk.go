@@ -17,13 +17,13 @@ var talkTypes = []api.EventType{api.EventMessage, api.EventMessageEdited, api.Ev
 func (p *publisher) isTalk(e api.Event) bool {
 	switch e.Type {
 	case api.EventMessage, api.EventMessageEdited:
-		return p.chosen(api.EventMessage) && e.Via != p.name && e.Actor != p.name
+		return p.typeEnabled(api.EventMessage) && e.Via != p.name && e.Actor != p.name
 	case api.EventRunEnded:
-		return p.chosen(e.Type) && e.Data.Run != nil && (e.Data.Run.EndReason == api.EndFailed || e.Data.Run.EndReason == api.EndExpired)
+		return p.typeEnabled(e.Type) && e.Data.Run != nil && (e.Data.Run.EndReason == api.EndFailed || e.Data.Run.EndReason == api.EndExpired)
 	case api.EventCheckReported:
-		return p.chosen(e.Type) && e.Data.Check != nil && e.Data.Check.State != api.CheckPass
+		return p.typeEnabled(e.Type) && e.Data.Check != nil && e.Data.Check.State != api.CheckPass
 	}
-	return p.chosen(e.Type)
+	return p.typeEnabled(e.Type)
 }
 
 func (p *publisher) postTalk(ctx context.Context) error {
@@ -31,7 +31,7 @@ func (p *publisher) postTalk(ctx context.Context) error {
 	if edited, err := p.editInPlace(ctx, head); err != nil {
 		return err
 	} else if edited {
-		return p.pass(ctx, &p.talk, head)
+		return p.advancePast(ctx, &p.talk, head)
 	}
 	events := p.pack()
 	accounts, err := p.accounts(ctx, events)

@@ -26,7 +26,11 @@ func (s *session) say(key string, args ...any) string {
 
 // choice words an answer that the tracker defines, and leaves any other as it is.
 func (s *session) choice(ask api.Ask, option string) string {
-	if p, ok := phrases["choice_"+option]; ok && (ask.From == "" || ask.Kind == api.AskPermission) {
+	key := "choice_" + option
+	if option == "cancel" && ask.TaskCount > 1 {
+		key += "_all"
+	}
+	if p, ok := phrases[key]; ok && (ask.From == "" || ask.Kind == api.AskPermission) {
 		return p.in(s.settings().Language)
 	}
 	return option
@@ -81,28 +85,30 @@ var phrases = map[string]phrase{
 	"file_in_room":       {"📎 %s (not copied; open it in the group)", "📎 %s (файл не скопирован, откройте его в группе)"},
 	"refused_post":       {"A message could not be shown here. Read it on the board.", "Сообщение не удалось показать здесь. Прочитайте его на доске."},
 
-	"ask_question":     {"❓ %s asks", "❓ %s спрашивает"},
-	"ask_permission":   {"🔐 %s asks for permission", "🔐 %s просит разрешения"},
-	"ask_board":        {"🚧 The board needs a decision", "🚧 Нужно ваше решение"},
-	"reply_to_answer":  {"Reply to this message to answer.", "Ответ можно написать в ответ на это сообщение."},
-	"answered_by":      {"✔️ %s answered: %s", "✔️ Ответ от %s: %s"},
-	"ask_expired":      {"This no longer needs an answer.", "Ответ больше не нужен."},
-	"choice_allow":     {"Allow", "Разрешить"},
-	"choice_deny":      {"Deny", "Запретить"},
-	"choice_retry":     {"Try again", "Повторить"},
-	"choice_cancel":    {"Cancel the task", "Отменить задачу"},
-	"choice_continue":  {"Continue", "Продолжить"},
-	"choice_skip":      {"Skip", "Пропустить"},
-	"review":           {"👀 Review", "👀 Нужна проверка"},
-	"review_plan":      {"🗺 Review the plan", "🗺 Проверьте план"},
-	"merge_into":       {"Merges %s into %s", "Слияние %s в %s"},
-	"reply_to_comment": {"To ask for changes, reply with what to change, then reject.", "Если нужны правки, опишите их в ответе и отклоните."},
-	"approve":          {"✅ Approve", "✅ Принять"},
-	"reject":           {"↩️ Reject", "↩️ Отклонить"},
-	"pressed_answer":   {"Answered.", "Ответ принят."},
-	"pressed_approve":  {"Approved.", "Принято."},
-	"pressed_reject":   {"Rejected.", "Отклонено."},
-	"stale":            {"This button is stale: the matter is settled or has changed. See /inbox.", "Кнопка устарела: вопрос уже решён или изменился. Посмотрите /inbox."},
+	"ask_question":      {"❓ %s asks", "❓ %s спрашивает"},
+	"ask_permission":    {"🔐 %s asks for permission", "🔐 %s просит разрешения"},
+	"ask_board":         {"🚧 The board needs a decision", "🚧 Нужно ваше решение"},
+	"and_more":          {"and %d more", "и ещё %d"},
+	"reply_to_answer":   {"Reply to this message to answer.", "Ответ можно написать в ответ на это сообщение."},
+	"answered_by":       {"✔️ %s answered: %s", "✔️ Ответ от %s: %s"},
+	"ask_expired":       {"This no longer needs an answer.", "Ответ больше не нужен."},
+	"choice_allow":      {"Allow", "Разрешить"},
+	"choice_deny":       {"Deny", "Запретить"},
+	"choice_retry":      {"Try again", "Повторить"},
+	"choice_cancel":     {"Cancel the task", "Отменить задачу"},
+	"choice_cancel_all": {"Cancel these tasks", "Отменить эти задачи"},
+	"choice_continue":   {"Continue", "Продолжить"},
+	"choice_skip":       {"Skip", "Пропустить"},
+	"review":            {"👀 Review", "👀 Нужна проверка"},
+	"review_plan":       {"🗺 Review the plan", "🗺 Проверьте план"},
+	"merge_into":        {"Merges %s into %s", "Слияние %s в %s"},
+	"reply_to_comment":  {"To ask for changes, reply with what to change, then reject.", "Если нужны правки, опишите их в ответе и отклоните."},
+	"approve":           {"✅ Approve", "✅ Принять"},
+	"reject":            {"↩️ Reject", "↩️ Отклонить"},
+	"pressed_answer":    {"Answered.", "Ответ принят."},
+	"pressed_approve":   {"Approved.", "Принято."},
+	"pressed_reject":    {"Rejected.", "Отклонено."},
+	"stale":             {"This button is stale: the matter is settled or has changed. See /inbox.", "Кнопка устарела: вопрос уже решён или изменился. Посмотрите /inbox."},
 
 	"changes":         {"Changes", "Изменения"},
 	"more":            {"…%d more on the board", "…ещё %d на доске"},
@@ -126,13 +132,13 @@ var phrases = map[string]phrase{
 	warnPrivacy: {
 		"Privacy mode hides ordinary messages from the bot. Make the bot an administrator of the group.",
 		"Режим приватности скрывает от бота обычные сообщения. Сделайте бота администратором группы."},
-	warnShutOut: {
+	warnCannotPost: {
 		"The bot cannot post in its group. Add it again, or let it send messages; nothing is lost meanwhile.",
 		"Бот не может писать в группу. Добавьте его снова или разрешите отправку сообщений; до тех пор ничего не пропадёт."},
 	warnNoTopics: {
 		"The bot cannot create topics. Let it manage topics, and each project will get its own.",
 		"Бот не может создавать темы. Разрешите ему управлять темами, и у каждого проекта появится своя."},
-	warnRival: {
+	warnOtherPoller: {
 		"Another program, or a webhook, reads this bot's messages. Stop it, or give the board a bot of its own.",
 		"Сообщения этого бота читает другая программа или вебхук. Остановите их или заведите для доски отдельного бота."},
 }

@@ -12,22 +12,26 @@ import (
 	"uix.su/teamboard/bridges/internal/richtext"
 )
 
-// A call is a message that waits for a person: an Ask, or a revision to review.
+// A decision is a message that waits for a person: an Ask, or a revision to review.
 // Its saved subject says which, so a button needs to carry only the choice.
 const (
 	subjectAsk    = "ask "
 	subjectReview = "review "
 )
 
+// cardTasks bounds the tasks that the heading of an Ask names.
+const cardTasks = 5
+
+// Neither list has ask_updated. An Ask that gains or loses a task is still the same open question.
 var (
-	callTypes = []api.EventType{api.EventAskCreated, api.EventTaskUpdated, api.EventTaskReviewed,
+	decisionTypes = []api.EventType{api.EventAskCreated, api.EventTaskUpdated, api.EventTaskReviewed,
 		api.EventMRCreated, api.EventMRUpdated, api.EventMRApproved, api.EventCheckReported}
-	upkeepTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated}
+	outcomeTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated}
 )
 
-// isCall picks Asks, and the events after which a task may need a person's review.
-func (p *publisher) isCall(e api.Event) bool {
-	if !p.chosen(api.EventAskCreated) {
+// needsDecision picks Asks, and the events after which a task may need a person's review.
+func (p *publisher) needsDecision(e api.Event) bool {
+	if !p.typeEnabled(api.EventAskCreated) {
 		return false
 	}
 	if e.Type == api.EventAskCreated {
@@ -36,21 +40,21 @@ func (p *publisher) isCall(e api.Event) bool {
 	return e.Task != "" && (e.Data.Task == nil || e.Data.Task.Status == api.StatusInReview)
 }
 
-// postCall shows the thing as it is now, which after a wait may differ from its event.
-func (p *publisher) postCall(ctx context.Context) error {
-	event := p.calls.queue[0]
-	c, err := p.callCard(ctx, event)
+// postDecision shows the thing as it is now, which after a wait may differ from its event.
+func (p *publisher) postDecision(ctx context.Context) error {
+	event := p.decisions.queue[0]
+	c, err := p.decisionCard(ctx, event)
 	if err != nil && api.CodeOf(err) != api.CodeNotFound {
 		return err
 	}
 	if c.text == nil {
-		return p.pass(ctx, &p.calls, event)
+		return p.advancePast(ctx, &p.decisions, event)
 	}
 	c.about[0].Seq = event.Seq
-	return p.show(ctx, &p.calls, c, event)
+	return p.show(ctx, &p.decisions, c, event)
 }
 
-func (p *publisher) callCard(ctx context.Context, event api.Event) (card, error) {
+func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, error) {
 	if event.Type == api.EventAskCreated {
 		ask, err := api.AskGet.Call(ctx, p.socket, api.AskInput{Ask: event.Data.Ask.ID})
 		if err != nil {
@@ -63,7 +67,7 @@ func (p *publisher) callCard(ctx context.Context, event api.Event) (card, error)
 		return card{}, err
 	}
 	shown, err := p.find(ctx, api.BridgeFindInput{Subject: reviewSubject(task.Task)})
-	if err != nil || len(shown) > 0 && p.calls.place.Partial != event.Seq {
+	if err != nil || len(shown) > 0 && p.decisions.place.Partial != event.Seq {
 		return card{}, err
 	}
 	return p.reviewCard(task), nil
@@ -94,9 +98,25 @@ func (s *session) askCard(ask api.Ask) card {
 			c.buttons = append(c.buttons, Button{Label: label, Data: strconv.Itoa(i)})
 		}
 	}
-	c.text = richtext.Join("\n", richtext.Join(" · ", richtext.Bold(title), s.thread(ask.Project, ask.Task)),
+	c.text = richtext.Join("\n", richtext.Join(" · ", richtext.Bold(title), s.askTasks(ask, cardTasks)),
 		body, richtext.Styled(footer, richtext.Format{Italic: true}))
 	return c
+}
+
+// askTasks says what an Ask is about: up to limit of its tasks, or else its project.
+func (s *session) askTasks(ask api.Ask, limit int) richtext.Text {
+	if ask.Task != "" || len(ask.Tasks) == 0 {
+		return s.thread(ask.Project, ask.Task)
+	}
+	var links []richtext.Text
+	for _, task := range ask.Tasks[:min(len(ask.Tasks), limit)] {
+		links = append(links, s.thread(ask.Project, task))
+	}
+	text := richtext.Join(", ", links...)
+	if rest := ask.TaskCount - len(links); rest > 0 {
+		text = richtext.Join(" ", text, richtext.Plain(s.say("and_more", rest)))
+	}
+	return text
 }
 
 func options(ask api.Ask) []string {
@@ -134,14 +154,17 @@ func (s *session) taskLine(title string, task api.Task) richtext.Text {
 	return richtext.Join(" · ", richtext.Bold(title), s.thread(task.Project, task.Key), richtext.Plain(task.Title))
 }
 
-// endsCall picks the events after which a call's buttons are of no use.
-func endsCall(e api.Event) bool {
-	return e.Data.Ask != nil || e.Data.Task != nil && e.Data.From == api.StatusInReview
+// settlesDecision picks the events after which a decision's buttons are of no use.
+func settlesDecision(e api.Event) bool {
+	if ask := e.Data.Ask; ask != nil {
+		return ask.State != api.AskOpen
+	}
+	return e.Data.Task != nil && e.Data.From == api.StatusInReview
 }
 
-// closeCall writes the outcome in place of a call's buttons.
-func (p *publisher) closeCall(ctx context.Context) error {
-	event := p.upkeep.queue[0]
+// postOutcome writes the outcome in place of a decision's buttons.
+func (p *publisher) postOutcome(ctx context.Context) error {
+	event := p.outcomes.queue[0]
 	var subject string
 	var text richtext.Text
 	if ask := event.Data.Ask; ask != nil {
@@ -159,5 +182,5 @@ func (p *publisher) closeCall(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.pass(ctx, &p.upkeep, event)
+	return p.advancePast(ctx, &p.outcomes, event)
 }
