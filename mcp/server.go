@@ -125,7 +125,7 @@ func (s *Server) handle(ctx context.Context, tool Tool, request protocol.CallToo
 		out, err = s.options.Call(ctx, caller, tool.Spec, args)
 	}
 	if err != nil {
-		out = problem(err)
+		out = asAPIError(err)
 	}
 	result := protocol.NewToolResultText(render(out))
 	result.IsError = err != nil
@@ -160,7 +160,7 @@ func arguments(request protocol.CallToolRequest) (map[string]any, error) {
 	return args, nil
 }
 
-func problem(err error) *api.Error {
+func asAPIError(err error) *api.Error {
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return refusal
 	}

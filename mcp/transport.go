@@ -27,7 +27,7 @@ func (s *Server) Handler(resolve func(*http.Request) (Session, error)) http.Hand
 			err = api.Errorf(api.CodeForbidden, "a web page may not call MCP; use /api/v1")
 		}
 		if err != nil {
-			refuse(w, problem(err))
+			refuse(w, asAPIError(err))
 			return
 		}
 		transport.ServeHTTP(w, r.WithContext(withSession(r.Context(), session)))

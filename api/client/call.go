@@ -23,16 +23,16 @@ func (s *Socket) Call(ctx context.Context, operation string, in, out any) error 
 			return fmt.Errorf("the input of %s: %w", operation, err)
 		}
 	}
-	result, err := s.persist(ctx, operation, params, nil)
+	result, err := s.sendUntilAnswered(ctx, operation, params, nil)
 	if err != nil {
 		return err
 	}
 	return decode(result, out)
 }
 
-// persist sends one request until it gets a final answer. events, unless nil,
+// sendUntilAnswered sends one request until it gets a final answer. events, unless nil,
 // receives the link's events from that answer on.
-func (s *Socket) persist(ctx context.Context, method string, params json.RawMessage, events chan api.Event) (json.RawMessage, error) {
+func (s *Socket) sendUntilAnswered(ctx context.Context, method string, params json.RawMessage, events chan api.Event) (json.RawMessage, error) {
 	pause := s.backoff()
 	for {
 		l, err := s.current(ctx)

@@ -76,7 +76,7 @@ func (l *link) call(ctx context.Context, method string, params json.RawMessage, 
 		return nil, api.Errorf(api.CodeTooLarge, "the input of %s is over %d bytes; send less at once", method, api.MaxRequestBytes)
 	}
 	id, w := l.lastID.Add(1), waiter{answer: make(chan frame, 1), events: events}
-	if !l.expect(id, w) {
+	if !l.addWaiter(id, w) {
 		return nil, errLinkLost
 	}
 	if err := l.write(frame{ID: id, Method: method, Params: params}); err != nil {
@@ -95,13 +95,13 @@ func (l *link) call(ctx context.Context, method string, params json.RawMessage, 
 		return nil, fmt.Errorf("%s: %s", method, answer.Error.Message)
 	case <-ctx.Done():
 		// Otherwise a waiting task.take would go on, and take a task for nobody.
-		l.claim(id)
+		l.takeWaiter(id)
 		_ = l.write(frame{Method: api.NotifyCancel, Params: fmt.Appendf(nil, `{"id":%d}`, id)})
 		return nil, ctx.Err()
 	}
 }
 
-func (l *link) expect(id int64, w waiter) bool {
+func (l *link) addWaiter(id int64, w waiter) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.pending == nil {
@@ -111,7 +111,7 @@ func (l *link) expect(id int64, w waiter) bool {
 	return true
 }
 
-func (l *link) claim(id int64) (waiter, bool) {
+func (l *link) takeWaiter(id int64) (waiter, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	w, ok := l.pending[id]
@@ -169,7 +169,7 @@ func (l *link) read(onActivity func(api.Activity)) error {
 // answer also switches queues, since the answer to event.subscribe is the exact
 // border between the old subscription's events and the new one's.
 func (l *link) answer(f frame) {
-	w, ok := l.claim(f.ID)
+	w, ok := l.takeWaiter(f.ID)
 	if !ok {
 		return
 	}

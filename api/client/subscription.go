@@ -94,7 +94,7 @@ func (sub *Subscription) attach(ctx context.Context, after *int64, epoch string)
 		return err
 	}
 	events := make(chan api.Event, queueLength)
-	result, err := sub.socket.persist(ctx, api.EventSubscribe.Name, params, events)
+	result, err := sub.socket.sendUntilAnswered(ctx, api.EventSubscribe.Name, params, events)
 	if err != nil {
 		return err
 	}

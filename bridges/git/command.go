@@ -111,8 +111,8 @@ func (f *failure) Error() string {
 
 func (f *failure) Unwrap() error { return f.cause }
 
-// saidNo reports exit status 1, by which git answers a question in the negative.
-func saidNo(err error) bool {
+// exitedWithOne reports exit status 1, by which git answers a question in the negative.
+func exitedWithOne(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && exit.ExitCode() == 1
 }

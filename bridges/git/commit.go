@@ -27,7 +27,7 @@ func (r *repository) Resolve(ctx context.Context, commit string) (string, error)
 	}
 	full, err := r.git(ctx, "rev-parse", "--verify", "--quiet", commit+"^{commit}")
 	// A branch may be named like a short commit.
-	if saidNo(err) || err == nil && !strings.HasPrefix(full, strings.ToLower(commit)) {
+	if exitedWithOne(err) || err == nil && !strings.HasPrefix(full, strings.ToLower(commit)) {
 		return "", forge.ErrNoCommit
 	}
 	return full, err
@@ -38,7 +38,7 @@ func (r *repository) MergeBase(ctx context.Context, a, b string) (string, error)
 		return a, nil
 	}
 	base, err := r.git(ctx, "merge-base", "--end-of-options", a, b)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", nil
 	}
 	if err != nil && strings.Contains(err.Error(), "Not a valid commit name") {
@@ -115,7 +115,7 @@ func (r *repository) tree(ctx context.Context, c forge.Commit) (string, error) {
 	if len(fields) == 0 {
 		return "", err
 	}
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		files := slices.Compact(fields[1:])
 		for i, file := range files {
 			files[i] = text(file)

@@ -9,9 +9,9 @@ import (
 )
 
 func (r *repository) Push(ctx context.Context, branch, from, to string) error {
-	args := []string{lease(branch, from)}
+	args := []string{forceWithLease(branch, from)}
 	if work := r.workingCopy(ctx); work != nil && work.branch == branch {
-		if err := r.spare(ctx, work, from, to); err != nil {
+		if err := r.refuseHarm(ctx, work, from, to); err != nil {
 			return err
 		}
 		args = append(args, "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack")
@@ -25,12 +25,14 @@ func (r *repository) Delete(ctx context.Context, tips map[string]string) error {
 	}
 	var leases, refspecs []string
 	for branch, tip := range tips {
-		leases, refspecs = append(leases, lease(branch, tip)), append(refspecs, ":refs/heads/"+branch)
+		leases, refspecs = append(leases, forceWithLease(branch, tip)), append(refspecs, ":refs/heads/"+branch)
 	}
 	return r.push(ctx, leases, refspecs...)
 }
 
-func lease(branch, tip string) string { return "--force-with-lease=refs/heads/" + branch + ":" + tip }
+func forceWithLease(branch, tip string) string {
+	return "--force-with-lease=refs/heads/" + branch + ":" + tip
+}
 
 func (r *repository) push(ctx context.Context, options []string, refspecs ...string) error {
 	out, err := r.git(ctx, slices.Concat(
@@ -47,7 +49,7 @@ func (r *repository) push(ctx context.Context, options []string, refspecs ...str
 		case strings.Contains(summary, "stale info"):
 			return &forge.Refusal{Reason: "the branch has moved meanwhile", Transient: true}
 		case strings.Contains(summary, "Working directory has"):
-			return r.busy("has uncommitted changes: commit or stash them")
+			return r.busyError("has uncommitted changes: commit or stash them")
 		case strings.Contains(summary, "rejected]"):
 			return &forge.Refusal{Reason: summary + ": " + err.Error()}
 		}

@@ -41,16 +41,16 @@ func (r *repository) gitIn(ctx context.Context, gitDir string, args ...string) (
 	return r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Env = append(cmd.Env, "GIT_DIR="+gitDir) }, args...)
 }
 
-// spare refuses the harm that git itself would allow: moving the branch under
+// refuseHarm refuses the harm that git itself would allow: moving the branch under
 // an unfinished operation, and overwriting a file that is ignored.
-func (r *repository) spare(ctx context.Context, work *workingCopy, from, to string) error {
+func (r *repository) refuseHarm(ctx context.Context, work *workingCopy, from, to string) error {
 	for _, mark := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "BISECT_LOG"} {
 		if _, err := os.Lstat(filepath.Join(work.gitDir, mark)); err == nil {
-			return r.busy("is in the middle of a merge or a similar operation: finish or abort it")
+			return r.busyError("is in the middle of a merge or a similar operation: finish or abort it")
 		}
 	}
 	if from == "" {
-		return r.busy("has no commit yet: make one")
+		return r.busyError("has no commit yet: make one")
 	}
 	added, err := r.git(ctx, "diff-tree", "-r", "-t", "-z", "--name-only", "--diff-filter=A", "--end-of-options", from, to, "--")
 	if err != nil {
@@ -58,7 +58,7 @@ func (r *repository) spare(ctx context.Context, work *workingCopy, from, to stri
 	}
 	for _, name := range names(added) {
 		if r.inTheWay(ctx, work, name, from, to) {
-			return r.busy(fmt.Sprintf("has an untracked %q that the merge would overwrite: move it away", name))
+			return r.busyError(fmt.Sprintf("has an untracked %q that the merge would overwrite: move it away", name))
 		}
 	}
 	return nil
@@ -77,6 +77,6 @@ func (r *repository) inTheWay(ctx context.Context, work *workingCopy, name, from
 	return err != nil
 }
 
-func (r *repository) busy(why string) error {
+func (r *repository) busyError(why string) error {
 	return &forge.Refusal{Reason: "the working copy " + r.remote.Path + " " + why}
 }

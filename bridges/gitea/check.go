@@ -23,14 +23,14 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	}
 	user, _, err := client.GetMyUserInfo()
 	if err != nil {
-		return stop("token", "Gitea must be up at %s, and TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", r.url, scopes, r.fault(err))
+		return stop("token", "Gitea must be up at %s, and TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", r.url, scopes, r.displayError(err))
 	}
 	repo, response, err := client.GetRepo(r.owner, r.name)
 	switch {
 	case statusOf(response) == http.StatusNotFound:
 		return stop("no_access", "Gitea shows %s no repository %s: check the URL, and add %[1]s as a collaborator", user.UserName, fullName)
 	case err != nil:
-		return stop("token", "TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", scopes, r.fault(err))
+		return stop("token", "TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", scopes, r.displayError(err))
 	case !r.knownHost(repo):
 		return stop("other_host", "the URL is not on the connected Gitea: use %s", repo.CloneURL)
 	case !strings.EqualFold(repo.FullName, fullName):
@@ -86,7 +86,7 @@ func (r *repository) Protect(ctx context.Context, branch string) error {
 	client := r.client(ctx)
 	current, _, err := client.GetRepoBranch(r.owner, r.name, branch)
 	if err != nil {
-		return r.fault(err)
+		return r.displayError(err)
 	}
 	var contexts []string
 	if current.EnableStatusCheck {
@@ -99,9 +99,9 @@ func (r *repository) Protect(ctx context.Context, branch string) error {
 	if !current.Protected {
 		_, _, err = client.CreateBranchProtection(r.owner, r.name,
 			sdk.CreateBranchProtectionOption{RuleName: branch, EnableStatusCheck: true, StatusCheckContexts: contexts})
-		return r.fault(err)
+		return r.displayError(err)
 	}
 	_, _, err = client.EditBranchProtection(r.owner, r.name, cmp.Or(current.EffectiveBranchProtectionName, branch),
 		sdk.EditBranchProtectionOption{EnableStatusCheck: new(true), StatusCheckContexts: contexts})
-	return r.fault(err)
+	return r.displayError(err)
 }

@@ -23,8 +23,8 @@ func (f *Forge) client(ctx context.Context) *sdk.Client {
 	return client
 }
 
-// fault is an error of Gitea's that a task may show: one short line, without the token.
-func (f *Forge) fault(err error) error {
+// displayError is an error of Gitea's that a task may show: one short line, without the token.
+func (f *Forge) displayError(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (f *Forge) URL() string { return f.url }
 func (f *Forge) Account(ctx context.Context) (string, error) {
 	user, _, err := f.client(ctx).GetMyUserInfo()
 	if err != nil {
-		return "", f.fault(err)
+		return "", f.displayError(err)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -22,7 +22,7 @@ func (r *repository) OpenPulls(ctx context.Context) ([]forge.Pull, error) {
 			pulls = append(pulls, pullOf(pull))
 		}
 	}
-	return pulls, r.fault(err)
+	return pulls, r.displayError(err)
 }
 
 func (r *repository) Pull(ctx context.Context, number int64) (forge.Pull, error) {
@@ -34,7 +34,7 @@ func (r *repository) Pull(ctx context.Context, number int64) (forge.Pull, error)
 		}
 	}
 	if err != nil {
-		return forge.Pull{}, r.fault(err)
+		return forge.Pull{}, r.displayError(err)
 	}
 	return pullOf(pull), nil
 }
@@ -50,14 +50,14 @@ func (r *repository) PutPull(ctx context.Context, want forge.Pull) (forge.Pull, 
 		pull, _, err = r.client(ctx).EditPullRequest(r.owner, r.name, want.Number, sdk.EditPullRequestOption{Title: title, Body: &want.Body})
 	}
 	if err != nil {
-		return forge.Pull{}, r.fault(err)
+		return forge.Pull{}, r.displayError(err)
 	}
 	return pullOf(pull), nil
 }
 
 func (r *repository) ClosePull(ctx context.Context, number int64) error {
 	_, _, err := r.client(ctx).EditPullRequest(r.owner, r.name, number, sdk.EditPullRequestOption{State: new(sdk.StateClosed)})
-	return r.fault(err)
+	return r.displayError(err)
 }
 
 // MergePull does not use the SDK's call, which answers every refusal with
@@ -77,7 +77,7 @@ func (r *repository) MergePull(ctx context.Context, number int64, c forge.Commit
 		transient := strings.Contains(reason, "try again later") || strings.Contains(reason, "out of date")
 		return &forge.Refusal{Reason: "Gitea refuses: " + reason, Transient: transient}
 	}
-	return r.fault(err)
+	return r.displayError(err)
 }
 
 // pullOf leaves out mergeable, which lags behind a push and whose false has three meanings.

@@ -22,7 +22,7 @@ func (r *repository) Statuses(ctx context.Context, commit string) ([]forge.Statu
 		return items, response, err
 	})
 	if err != nil {
-		return nil, r.fault(err)
+		return nil, r.displayError(err)
 	}
 	slices.SortFunc(all, func(a, b *sdk.Status) int { return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(b.ID, a.ID)) })
 	var latest []forge.Status
@@ -45,5 +45,5 @@ func (r *repository) SetStatus(ctx context.Context, commit string, status forge.
 	_, _, err := r.client(ctx).CreateStatus(r.owner, r.name, commit, sdk.CreateStatusOption{
 		State: sdk.StatusState(status.State), Context: status.Context, Description: status.Description, TargetURL: status.URL,
 	})
-	return r.fault(err)
+	return r.displayError(err)
 }

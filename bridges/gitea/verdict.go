@@ -28,7 +28,7 @@ func (r *repository) Verdicts(ctx context.Context, number int64, known []int64) 
 		return r.client(ctx).ListPullReviews(r.owner, r.name, number, sdk.ListPullReviewsOptions{ListOptions: page})
 	})
 	if err != nil {
-		return nil, r.fault(err)
+		return nil, r.displayError(err)
 	}
 	var found []forge.Verdict
 	for _, review := range reviews {
@@ -61,7 +61,7 @@ func (r *repository) lineComments(ctx context.Context, number int64, review *sdk
 		}
 		lines = append(lines, line)
 	}
-	return lines, r.fault(err)
+	return lines, r.displayError(err)
 }
 
 // Comment is how the tracker's verdicts appear: the author of a pull request
@@ -75,7 +75,7 @@ func (r *repository) Comment(ctx context.Context, number int64, key, text string
 	// This list is not paged.
 	comments, _, err := r.client(ctx).ListIssueComments(r.owner, r.name, number, sdk.ListIssueCommentOptions{})
 	if err != nil {
-		return r.fault(err)
+		return r.displayError(err)
 	}
 	if slices.ContainsFunc(comments, func(c *sdk.Comment) bool {
 		return c.Poster != nil && c.Poster.UserName == self && strings.HasPrefix(c.Body, mark)
@@ -83,7 +83,7 @@ func (r *repository) Comment(ctx context.Context, number int64, key, text string
 		return nil
 	}
 	_, _, err = r.client(ctx).CreateIssueComment(r.owner, r.name, number, sdk.CreateIssueCommentOption{Body: mark + "\n" + text})
-	return r.fault(err)
+	return r.displayError(err)
 }
 
 // storable holds a text from Gitea to the limits of the tracker's own input.

@@ -20,12 +20,12 @@ var hookEvents = []string{"push", "delete", "pull_request", "status"}
 // Watch replaces a webhook that was made with another token: its secret cannot
 // be read back, so its address carries a fingerprint.
 func (r *repository) Watch(ctx context.Context, url string) error {
-	client, address := r.client(ctx), url+"?key="+r.derived("webhook fingerprint")[:8]
+	client, address := r.client(ctx), url+"?key="+r.derivedSecret("webhook fingerprint")[:8]
 	hooks, err := everyPage(func(page sdk.ListOptions) ([]*sdk.Hook, *sdk.Response, error) {
 		return client.ListRepoHooks(r.owner, r.name, sdk.ListHooksOptions{ListOptions: page})
 	})
 	if err != nil {
-		return r.fault(err)
+		return r.displayError(err)
 	}
 	installed := false
 	for _, hook := range hooks {
@@ -33,7 +33,7 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 			installed = true
 		} else if strings.HasPrefix(hook.Config["url"], url+"?key=") {
 			if _, err := client.DeleteRepoHook(r.owner, r.name, hook.ID); err != nil {
-				return r.fault(err)
+				return r.displayError(err)
 			}
 		}
 	}
@@ -42,14 +42,14 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 	}
 	_, _, err = client.CreateRepoHook(r.owner, r.name, sdk.CreateHookOption{
 		Type: sdk.HookTypeGitea, Events: hookEvents, Active: true,
-		Config: map[string]string{"url": address, "content_type": "json", "secret": r.derived("webhook secret")},
+		Config: map[string]string{"url": address, "content_type": "json", "secret": r.derivedSecret("webhook secret")},
 	})
-	return r.fault(err)
+	return r.displayError(err)
 }
 
 // Delivery implements forge.Host.
 func (f *Forge) Delivery(header http.Header, body []byte) (string, error) {
-	valid, err := sdk.VerifyWebhookSignature(f.derived("webhook secret"), header.Get("X-Gitea-Signature"), body)
+	valid, err := sdk.VerifyWebhookSignature(f.derivedSecret("webhook secret"), header.Get("X-Gitea-Signature"), body)
 	if err != nil || !valid {
 		return "", errors.New("the signature is wrong")
 	}
@@ -64,8 +64,8 @@ func (f *Forge) Delivery(header http.Header, body []byte) (string, error) {
 	return repositoryID(payload.Repository.FullName), nil
 }
 
-// derived gives every server the same secret without storing one.
-func (f *Forge) derived(purpose string) string {
+// derivedSecret gives every server the same secret without storing one.
+func (f *Forge) derivedSecret(purpose string) string {
 	mac := hmac.New(sha256.New, []byte(f.token))
 	mac.Write([]byte(purpose))
 	return hex.EncodeToString(mac.Sum(nil))

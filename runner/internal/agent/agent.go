@@ -77,7 +77,7 @@ type Session struct {
 	tools      map[string]*toolCall
 	meter      meter
 	lastActive time.Time
-	strays     int
+	unreadable int
 }
 
 // Start starts the agent and opens its session, without calling a model.

@@ -25,17 +25,17 @@ var (
 		`stream disconnected|\b(50[0234]|529)\b`)
 )
 
-// blamed is an agent's failure, with what is to blame if not the task.
-type blamed struct {
+// causedError is an agent's failure, with what is to blame if not the task.
+type causedError struct {
 	text  string
 	cause api.Cause
 }
 
-func (b *blamed) Error() string { return b.text }
+func (b *causedError) Error() string { return b.text }
 
 // Cause tells a provider's outage or a broken login from other errors, for which it is empty.
 func Cause(err error) api.Cause {
-	var b *blamed
+	var b *causedError
 	if errors.As(err, &b) {
 		return b.cause
 	}
@@ -55,9 +55,9 @@ func (s *Session) failure(ctx context.Context, err error) error {
 	}
 	text := strings.Replace(err.Error(), refusal.Error(), describe(refusal), 1)
 	if refusal.Code == acp.NewAuthRequired(nil).Code && refusal.Message == acp.NewAuthRequired(nil).Message {
-		return &blamed{text, api.CauseLogin}
+		return &causedError{text, api.CauseLogin}
 	}
-	return &blamed{text, classify(describe(refusal))}
+	return &causedError{text, classify(describe(refusal))}
 }
 
 // exited tells the SDK's own errors, for a pipe that closed, from an agent's answers.
@@ -75,7 +75,7 @@ func (s *Session) exited(refusal *acp.RequestError) bool {
 }
 
 func (s *Session) exitError() error {
-	b := &blamed{text: "the agent exited"}
+	b := &causedError{text: "the agent exited"}
 	if err := s.process.Wait(); err != nil {
 		b.text += " (" + err.Error() + ")"
 	}
@@ -109,5 +109,5 @@ func describe(err error) string {
 	if !errors.As(err, &refusal) {
 		return err.Error()
 	}
-	return clip(strings.TrimSpace(refusal.Message+" "+present(refusal.Data)), 2000)
+	return clip(strings.TrimSpace(refusal.Message+" "+unlessEmpty(refusal.Data)), 2000)
 }

@@ -35,7 +35,7 @@ func (s *Session) serve(ctx context.Context, method string, params json.RawMessa
 
 // decide returns the kind of option to pick, or none if the turn is over.
 func (s *Session) decide(ctx context.Context, piece json.RawMessage) acp.PermissionOptionKind {
-	defer s.touch()
+	defer s.markActive()
 	s.mu.Lock()
 	t, call := s.turn, s.merge(piece)
 	if call.input() == "" && len(call.Content) == 0 {

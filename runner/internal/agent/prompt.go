@@ -85,7 +85,7 @@ func (s *Session) converse(ctx context.Context, t *turn, prompt []acp.ContentBlo
 	for denials := 0; ; denials++ {
 		answer, err := acp.SendRequest[promptAnswer](s.conn, ctx, acp.AgentMethodSessionPrompt,
 			acp.PromptRequest{SessionId: s.id, Prompt: prompt})
-		s.spend(func(m *meter) { m.addTokens(answer) })
+		s.reportUsage(func(m *meter) { m.addTokens(answer) })
 		gaveUp := t.denied.Swap(false) && answer.StopReason == string(acp.StopReasonCancelled) && t.ctx.Err() == nil
 		if !gaveUp || denials == maxDenials {
 			return answer, err

@@ -14,10 +14,10 @@ import (
 
 const (
 	// maxLine is a little under the length at which the SDK hangs up.
-	maxLine   = 9 << 20
-	maxText   = 128 << 10
-	maxDetail = 16 << 10
-	maxStrays = 5
+	maxLine       = 9 << 20
+	maxText       = 128 << 10
+	maxDetail     = 16 << 10
+	maxUnreadable = 5
 )
 
 // read stands between the agent and the SDK, which hangs up on a long line or
@@ -40,15 +40,15 @@ func (s *Session) read(agent *io.PipeReader, sdk *io.PipeWriter) {
 		}
 		switch {
 		case len(line) > maxLine:
-			s.stray("The agent sent a message too large to read.")
+			s.noteUnreadable("The agent sent a message too large to read.")
 		case len(bytes.TrimSpace(line)) == 0:
 		case json.Unmarshal(line, &message) != nil || message.Version != "2.0":
-			s.stray("The agent printed something that is not ACP: " + clip(string(bytes.TrimSpace(line)), 300))
+			s.noteUnreadable("The agent printed something that is not ACP: " + clip(string(bytes.TrimSpace(line)), 300))
 		case message.Method == acp.ClientMethodSessionUpdate:
-			s.touch()
+			s.markActive()
 			s.update(message.Params)
 		case message.ID != nil || message.Method == "$/cancel_request":
-			s.touch()
+			s.markActive()
 			_, _ = sdk.Write(line)
 		}
 	}
@@ -68,13 +68,13 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func (s *Session) stray(text string) {
-	if s.strays++; s.strays <= maxStrays {
+func (s *Session) noteUnreadable(text string) {
+	if s.unreadable++; s.unreadable <= maxUnreadable {
 		s.note(text)
 	}
 }
 
-func (s *Session) touch() {
+func (s *Session) markActive() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastActive = time.Now()

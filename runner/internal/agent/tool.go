@@ -94,7 +94,7 @@ func (s *Session) merge(raw json.RawMessage) *toolCall {
 	return call
 }
 
-func (c *toolCall) input() string { return present(c.Input) }
+func (c *toolCall) input() string { return unlessEmpty(c.Input) }
 
 func (c *toolCall) output() string {
 	var parts []string
@@ -103,10 +103,10 @@ func (c *toolCall) output() string {
 			parts = append(parts, text)
 		}
 	}
-	return cmp.Or(strings.Join(parts, "\n"), present(c.Output))
+	return cmp.Or(strings.Join(parts, "\n"), unlessEmpty(c.Output))
 }
 
-func present(raw json.RawMessage) string {
+func unlessEmpty(raw json.RawMessage) string {
 	if text := string(raw); text != "null" && text != "{}" {
 		return text
 	}
@@ -125,10 +125,10 @@ func (c toolContent) diff() string {
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
-	return "--- " + c.Path + "\n+++ " + c.Path + "\n" + signed("-", before) + signed("+", after)
+	return "--- " + c.Path + "\n+++ " + c.Path + "\n" + prefixLines("-", before) + prefixLines("+", after)
 }
 
-func signed(sign string, lines []string) string {
+func prefixLines(sign string, lines []string) string {
 	var out strings.Builder
 	for _, line := range lines {
 		if line != "" {

@@ -37,11 +37,11 @@ func (s *Session) update(params json.RawMessage) {
 	s.mu.Unlock()
 	switch {
 	case u.Type == "usage_update" && open && u.Cost.Currency == "USD":
-		s.spend(func(m *meter) { m.setTotal(u.Cost.Amount) })
+		s.reportUsage(func(m *meter) { m.setTotal(u.Cost.Amount) })
 	case t == nil:
 		// Outside a turn this is history, which session/load replays.
 	case u.Type == "agent_message_chunk" && u.Content.Text != "":
-		s.hear(t, u.Content.Text)
+		s.addTurnText(t, u.Content.Text)
 		s.emit(api.Entry{Kind: api.EntryText, Text: u.Content.Text})
 	case u.Type == "agent_thought_chunk" && u.Content.Text != "":
 		s.emit(api.Entry{Kind: api.EntryThought, Text: u.Content.Text})
@@ -54,7 +54,7 @@ func (s *Session) update(params json.RawMessage) {
 	}
 }
 
-func (s *Session) hear(t *turn, text string) {
+func (s *Session) addTurnText(t *turn, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t.messageOver {

@@ -42,8 +42,8 @@ func (m *meter) setTotal(total float64) {
 	m.usage.CostUSD, m.total = &cost, total
 }
 
-// spend changes the meter and reports the run's new total.
-func (s *Session) spend(change func(*meter)) {
+// reportUsage changes the meter and reports the run's new total.
+func (s *Session) reportUsage(change func(*meter)) {
 	s.reporting.Lock()
 	defer s.reporting.Unlock()
 	s.mu.Lock()

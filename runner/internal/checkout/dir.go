@@ -82,20 +82,20 @@ func (d Dir) Existing(ctx context.Context, names ...string) ([]string, error) {
 // Remove deletes the directory, whatever it holds.
 func (d Dir) Remove(ctx context.Context) error {
 	// Some tools, such as Go with its module cache, leave read-only directories.
-	_, err := d.housekeep(ctx, "remove", `rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; }`)
+	_, err := d.runUnconfined(ctx, "remove", `rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; }`)
 	return err
 }
 
 func (d Dir) exists(ctx context.Context) (bool, error) {
-	answer, err := d.housekeep(ctx, "look for", `if [ -d "$1" ]; then echo yes; fi`)
+	answer, err := d.runUnconfined(ctx, "look for", `if [ -d "$1" ]; then echo yes; fi`)
 	return answer != "", err
 }
 
 func (d Dir) create(ctx context.Context) error {
-	_, err := d.housekeep(ctx, "create", `mkdir -p "$1"`)
+	_, err := d.runUnconfined(ctx, "create", `mkdir -p "$1"`)
 	return err
 }
 
-func (d Dir) housekeep(ctx context.Context, verb, text string, args ...string) (string, error) {
+func (d Dir) runUnconfined(ctx context.Context, verb, text string, args ...string) (string, error) {
 	return d.store.Exec.output(ctx, verb+" "+d.Path, Command{Args: append([]string{"sh", "-ec", text, "sh", d.Path}, args...)})
 }

@@ -71,7 +71,7 @@ func (d Dir) send(ctx context.Context, m *mirror, commit string) error {
 type gitFunc func(context.Context, Command, ...string) (string, error)
 
 func (d Dir) transfer(ctx context.Context, m *mirror, wanted []string, from, to gitFunc, store ...string) error {
-	revisions, err := d.shared(ctx, m)
+	revisions, err := d.commonCommits(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -94,8 +94,8 @@ func (d Dir) transfer(ctx context.Context, m *mirror, wanted []string, from, to 
 	return errors.Join(err, r.Close(), <-packed)
 }
 
-// shared lists, as exclusions for pack-objects, the commits that both sides have.
-func (d Dir) shared(ctx context.Context, m *mirror) (string, error) {
+// commonCommits lists, as exclusions for pack-objects, the commits that both sides have.
+func (d Dir) commonCommits(ctx context.Context, m *mirror) (string, error) {
 	known, err := d.git(ctx, "for-each-ref", "--format=%(objectname)", "refs/remotes", "refs/teamboard")
 	if err != nil || known == "" {
 		return "", err

@@ -95,7 +95,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 func (c *Checkout) setAside(ctx context.Context) error {
 	aside := path.Join(c.store.Root, "kept", c.record.Task+"-"+time.Now().UTC().Format("20060102-150405.000"))
 	c.Notes = append(c.Notes, "The earlier working directory could not be used, and is kept as "+aside+".")
-	_, err := c.housekeep(ctx, "set aside", `mkdir -p "${2%/*}"; mv "$1" "$2"`, aside)
+	_, err := c.runUnconfined(ctx, "set aside", `mkdir -p "${2%/*}"; mv "$1" "$2"`, aside)
 	return err
 }
 

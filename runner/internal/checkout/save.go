@@ -64,7 +64,7 @@ if git merge-base --is-ancestor HEAD "$base"; then echo unchanged; fi`,
 	if err != nil {
 		return "", err
 	}
-	if nested, err := c.nested(ctx, now.commit); err != nil {
+	if nested, err := c.nestedRepository(ctx, now.commit); err != nil {
 		return "", err
 	} else if nested != "" {
 		return "", fmt.Errorf("%[1]s is a git repository of its own, whose files would be left out: "+
@@ -76,8 +76,8 @@ if git merge-base --is-ancestor HEAD "$base"; then echo unchanged; fi`,
 	return now.commit, c.push(ctx, now)
 }
 
-// nested names a repository inside the checkout that is no submodule. A commit has only a pointer to it.
-func (c *Checkout) nested(ctx context.Context, commit string) (string, error) {
+// nestedRepository names a repository inside the checkout that is no submodule. A commit has only a pointer to it.
+func (c *Checkout) nestedRepository(ctx context.Context, commit string) (string, error) {
 	return c.script(ctx, "look for repositories", `git -c core.quotePath=false ls-tree -r -d "$1" | grep '^160000' | cut -f2- |
 while IFS= read -r dir; do
 	if [ -e "$dir/.git" ] && ! git config -f .gitmodules --get-regexp '\.path$' | grep -qF ".path $dir"; then printf '%s\n' "$dir"; break; fi

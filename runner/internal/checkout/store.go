@@ -76,7 +76,7 @@ func (s *Store) taskDir(name string) (Dir, error) {
 // Place makes the directory for checkouts, checks that its host has git, and sets
 // Root to its real path. A relative one lies under that host's home directory.
 func (s *Store) Place(ctx context.Context, root string) (err error) {
-	s.Root, err = Dir{Path: root, store: s}.housekeep(ctx, "prepare",
+	s.Root, err = Dir{Path: root, store: s}.runUnconfined(ctx, "prepare",
 		`git --version >/dev/null; case $1 in /*) ;; *) cd;; esac; umask 077; mkdir -p "$1"; cd "$1"; pwd -P`)
 	return err
 }

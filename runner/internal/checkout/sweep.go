@@ -51,7 +51,7 @@ func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	if now.fingerprint != c.record.Saved {
 		return "changes that are not pushed", nil
 	}
-	if nested, err := c.nested(ctx, now.commit); err != nil || nested != "" {
+	if nested, err := c.nestedRepository(ctx, now.commit); err != nil || nested != "" {
 		return "a repository inside it, whose files are not pushed", err
 	}
 	other, err := c.git(ctx, "rev-list", "-1", "--all", "--not", "HEAD", "--remotes", "--glob=refs/teamboard")

@@ -43,7 +43,7 @@ var opencode2 = Preset{
 		// Servers passed over ACP hide behind a script tool, and race the first prompt.
 		servers := object{}
 		for _, s := range l.Servers {
-			servers[s.Name] = declare(s)
+			servers[s.Name] = describeServer(s)
 		}
 		var rules []object
 		for _, action := range []string{"edit", "shell", "external_directory", "webfetch", "websearch"} {
@@ -58,8 +58,8 @@ var opencode2 = Preset{
 	},
 }
 
-// declare describes an MCP server in the words of OpenCode 2.
-func declare(s Server) object {
+// describeServer describes an MCP server in the words of OpenCode 2.
+func describeServer(s Server) object {
 	server, key, extra := object{"type": "remote", "url": s.URL, "oauth": false}, "headers", s.Headers
 	if len(s.Command) > 0 {
 		server, key, extra = object{"type": "local", "command": s.Command}, "environment", s.Env

@@ -97,7 +97,7 @@ func endAll(root int, mark string) {
 	asked := map[int]bool{}
 	// A process in uninterruptible sleep cannot be waited for without end.
 	for start := time.Now(); time.Since(start) < 4*grace; time.Sleep(20 * time.Millisecond) {
-		pids := family(root, processes(mark))
+		pids := descendants(root, processes(mark))
 		if len(pids) == 0 {
 			return
 		}
@@ -112,7 +112,7 @@ func endAll(root int, mark string) {
 	}
 }
 
-func family(root int, all []entry) []int {
+func descendants(root int, all []entry) []int {
 	var pids []int
 	children := map[int][]int{}
 	for _, e := range all {

@@ -140,7 +140,7 @@ func (w *Writer) fillBatch() (usage *api.Usage, more bool) {
 			if size += len(encoded); size > maxBatch && n > 0 {
 				break
 			}
-			w.queued -= weight(w.queue[n])
+			w.queued -= queuedBytes(w.queue[n])
 		}
 		w.batch = append([]api.Entry{}, w.queue[:n]...)
 		w.queue = slices.Delete(w.queue, 0, n)
@@ -178,12 +178,12 @@ func (w *Writer) enqueue(entry api.Entry) {
 		}
 	}
 	w.queue = append(w.queue, entry)
-	w.queued += weight(entry)
+	w.queued += queuedBytes(entry)
 }
 
 func streamed(e api.Entry) bool { return e.Kind == api.EntryText || e.Kind == api.EntryThought }
 
-func weight(e api.Entry) int { return overhead + len(e.Text) + len(e.Input) + len(e.Output) }
+func queuedBytes(e api.Entry) int { return overhead + len(e.Text) + len(e.Input) + len(e.Output) }
 
 func wait(ctx context.Context) bool {
 	select {
