@@ -19,8 +19,6 @@ const (
 	maxTerms   = 12
 	// patience is how long a search waits for an index that is far behind, as after an import.
 	patience = 5 * time.Second
-	// useIndexes overrules a plan that was cached while the tables were small, and the compiling that a guessed cost would start.
-	useIndexes = "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
 )
 
 type candidate struct {
@@ -33,7 +31,6 @@ func (x *index) search(ctx context.Context, c *call.Call, in api.BoardSearchInpu
 		return page, err
 	}
 	err = c.Read(ctx, func(tx *call.Tx) error {
-		tx.OpenWith(useIndexes)
 		page, err = find(ctx, tx, in)
 		return err
 	})

@@ -9,6 +9,49 @@ import (
 	"context"
 )
 
+const batchPut = `-- name: BatchPut :one
+with moved as (
+    update search_position set seq = $1, last_id = $2 where search_position.seq = $3 returning 1
+), dropped as (
+    delete from search_entries where kind = 'file' and ref = any($4::text[]) and exists (select from moved)
+), written as (
+    insert into search_entries (kind, ref, id, project, task, title, body, digest, keys)
+    select e.kind, e.ref, e.id, e.project, e.task, e.title, e.body, e.digest, array_to_tsvector(array(
+        select e.shelf || left(word, 1) || form
+        from unnest(e.words) word, unnest(array[substr(word, 2), search_stem(substr(word, 2))]) form where form <> ''
+    ) || (e.shelf || 'p' || e.project))
+    from jsonb_to_recordset($5::jsonb)
+        e(kind text, ref text, id bigint, shelf text, project text, task text, title text, body text, digest text, words text[])
+    where exists (select from moved)
+    on conflict (kind, ref) do update
+    set id = excluded.id, title = excluded.title, body = excluded.body, digest = excluded.digest, keys = excluded.keys
+)
+select exists (select from moved)
+`
+
+type BatchPutParams struct {
+	Upto    int64
+	LastID  int64
+	After   int64
+	Gone    []string
+	Entries []byte
+}
+
+// Moves the position and writes the entries, or does neither if another server has moved it first.
+// Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
+func (q *Queries) BatchPut(ctx context.Context, arg BatchPutParams) (bool, error) {
+	row := q.db.QueryRow(ctx, batchPut,
+		arg.Upto,
+		arg.LastID,
+		arg.After,
+		arg.Gone,
+		arg.Entries,
+	)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const candidates = `-- name: Candidates :many
 select found.kind, found.ref, found.id, found.title, (found.keys @@ replace($1::text, '#', shelf::text)::tsquery)::boolean as exact
 from generate_series($2::bigint, 0, -1) shelf, lateral (
@@ -64,10 +107,82 @@ func (q *Queries) Candidates(ctx context.Context, arg CandidatesParams) ([]Candi
 	return items, nil
 }
 
+const changes = `-- name: Changes :many
+(
+    select touched.seq, 'task'::text as kind, touched.task, changed.bytes
+    from (
+        -- Comparing task with '' would invite the index by task, which is read whole for a span.
+        select min(e.seq)::bigint as seq, e.task from events e
+        where e.seq > $2 and e.seq <= $3 and length(e.task) > 0 group by e.task order by 1
+    ) touched, lateral (
+        select (octet_length(t.description) + octet_length(t.acceptance) + octet_length(t.result) + octet_length(t.labels::text)
+            + 1024 * (select count(*) from task_files tf where tf.task = touched.task))::int as bytes
+        from tasks t
+        where t.key = touched.task and not exists (
+            -- The digest is that of TasksGet. For a new task it is never computed.
+            select from search_entries s where s.kind = 'task' and s.ref = touched.task
+                and s.digest = md5((t.title, t.description, t.acceptance, t.result, t.labels, (
+                    select string_agg(f.path, ', ' order by f.path)
+                    from task_files tf, lateral (select path from files where id = tf.file and not draft limit 1) f
+                    where tf.task = touched.task
+                ))::text)
+            offset 0
+        )
+        limit 1
+    ) changed
+    order by touched.seq limit $1::int
+) union all (
+    select e.seq, case when e.type = 'file_updated' then 'file' else 'message' end, '',
+        coalesce(octet_length(e.data->>'text'), 0) + 1024 * coalesce(jsonb_array_length(e.data->'attachments'), 0)
+    from events e
+    where e.seq > $2 and e.seq <= $3
+        and (e.type in ('message', 'message_edited') or (e.type = 'file_updated' and e.data->'file'->>'draft' = 'false'))
+    order by e.seq limit $1::int
+)
+order by 1 limit $1::int
+`
+
+type ChangesRow struct {
+	Seq   int64
+	Kind  string
+	Task  string
+	Bytes int
+}
+
+// Lists the first changes of text in a span of the log, with their sizes. An attachment's name counts as 1 KiB.
+// Here and below, a subquery with a limit or an offset is one look-up by key for each row. As a join it could read
+// its whole table instead, and would not stop at the outer limit.
+func (q *Queries) Changes(ctx context.Context, most int, after int64, upto int64) ([]ChangesRow, error) {
+	rows, err := q.db.Query(ctx, changes, most, after, upto)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ChangesRow{}
+	for rows.Next() {
+		var i ChangesRow
+		if err := rows.Scan(
+			&i.Seq,
+			&i.Kind,
+			&i.Task,
+			&i.Bytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const entriesGet = `-- name: EntriesGet :many
 select e.kind, e.ref, e.project, e.task, e.title, e.body
-from generate_subscripts($1::text[], 1) n join search_entries e on e.kind = ($1::text[])[n] and e.ref = ($2::text[])[n]
-order by n
+from generate_subscripts($1::text[], 1) n, lateral (
+    select kind, ref, project, task, title, body from search_entries
+    where kind = ($1::text[])[n] and ref = ($2::text[])[n] limit 1
+) e order by n
 `
 
 type EntriesGetRow struct {
@@ -106,36 +221,20 @@ func (q *Queries) EntriesGet(ctx context.Context, kinds []string, refs []string)
 	return items, nil
 }
 
-const entriesPut = `-- name: EntriesPut :exec
-insert into search_entries (kind, ref, id, project, task, title, body, digest, keys)
-select e.kind, e.ref, e.id, e.project, e.task, e.title, e.body, e.digest, array_to_tsvector(array(
-    select e.shelf || left(word, 1) || form
-    from unnest(e.words) word, unnest(array[substr(word, 2), search_stem(substr(word, 2))]) form where form <> ''
-) || (e.shelf || 'p' || e.project))
-from jsonb_to_recordset($1::jsonb)
-    e(kind text, ref text, id bigint, shelf text, project text, task text, title text, body text, digest text, words text[])
-on conflict (kind, ref) do update
-set id = excluded.id, title = excluded.title, body = excluded.body, digest = excluded.digest, keys = excluded.keys
-`
-
-// Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
-func (q *Queries) EntriesPut(ctx context.Context, entries []byte) error {
-	_, err := q.db.Exec(ctx, entriesPut, entries)
-	return err
-}
-
-const filesChanged = `-- name: FilesChanged :many
+const filesGet = `-- name: FilesGet :many
 select changed.project, changed.path::text as path, coalesce(f.id, '')::text as id, coalesce(f.sha256, '')::text as sha256,
     coalesce(f.content_type, '')::text as content_type, coalesce(f.size, 0)::bigint as size
 from (
     select distinct project, data->'file'->>'path' as path from events
     where seq > $1 and seq <= $2 and type = 'file_updated' and data->'file'->>'draft' = 'false'
 ) changed
-left join file_tree t on t.project = changed.project and t.path = changed.path
-left join files f on f.id = t.file
+left join lateral (
+    select id, sha256, content_type, size from files
+    where id = (select t.file from file_tree t where t.project = changed.project and t.path = changed.path) limit 1
+) f on true
 `
 
-type FilesChangedRow struct {
+type FilesGetRow struct {
 	Project     string
 	Path        string
 	ID          string
@@ -145,15 +244,15 @@ type FilesChangedRow struct {
 }
 
 // A path that holds no file any more has an empty id.
-func (q *Queries) FilesChanged(ctx context.Context, after int64, upto int64) ([]FilesChangedRow, error) {
-	rows, err := q.db.Query(ctx, filesChanged, after, upto)
+func (q *Queries) FilesGet(ctx context.Context, after int64, upto int64) ([]FilesGetRow, error) {
+	rows, err := q.db.Query(ctx, filesGet, after, upto)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []FilesChangedRow{}
+	items := []FilesGetRow{}
 	for rows.Next() {
-		var i FilesChangedRow
+		var i FilesGetRow
 		if err := rows.Scan(
 			&i.Project,
 			&i.Path,
@@ -172,23 +271,14 @@ func (q *Queries) FilesChanged(ctx context.Context, after int64, upto int64) ([]
 	return items, nil
 }
 
-const filesDrop = `-- name: FilesDrop :exec
-delete from search_entries where kind = 'file' and ref = any($1::text[])
-`
-
-func (q *Queries) FilesDrop(ctx context.Context, refs []string) error {
-	_, err := q.db.Exec(ctx, filesDrop, refs)
-	return err
-}
-
-const messagesChanged = `-- name: MessagesChanged :many
+const messagesGet = `-- name: MessagesGet :many
 select coalesce(data->>'edits', seq::text)::text as ref, project, task, coalesce(data->>'guest', actor)::text as author,
     left(coalesce(data->>'text', ''), $1::int)::text as body,
     (select coalesce(string_agg(a->>'path', ', '), '') from jsonb_array_elements(data->'attachments') a)::text as attached
 from events where seq > $2 and seq <= $3 and type in ('message', 'message_edited') order by seq
 `
 
-type MessagesChangedRow struct {
+type MessagesGetRow struct {
 	Ref      string
 	Project  string
 	Task     string
@@ -197,15 +287,15 @@ type MessagesChangedRow struct {
 	Attached string
 }
 
-func (q *Queries) MessagesChanged(ctx context.Context, most int, after int64, upto int64) ([]MessagesChangedRow, error) {
-	rows, err := q.db.Query(ctx, messagesChanged, most, after, upto)
+func (q *Queries) MessagesGet(ctx context.Context, most int, after int64, upto int64) ([]MessagesGetRow, error) {
+	rows, err := q.db.Query(ctx, messagesGet, most, after, upto)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []MessagesChangedRow{}
+	items := []MessagesGetRow{}
 	for rows.Next() {
-		var i MessagesChangedRow
+		var i MessagesGetRow
 		if err := rows.Scan(
 			&i.Ref,
 			&i.Project,
@@ -222,18 +312,6 @@ func (q *Queries) MessagesChanged(ctx context.Context, most int, after int64, up
 		return nil, err
 	}
 	return items, nil
-}
-
-const positionAdvance = `-- name: PositionAdvance :execrows
-update search_position set seq = $1, last_id = $2 where seq = $3
-`
-
-func (q *Queries) PositionAdvance(ctx context.Context, seq int64, lastID int64, was int64) (int64, error) {
-	result, err := q.db.Exec(ctx, positionAdvance, seq, lastID, was)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
 }
 
 const positionGet = `-- name: PositionGet :one
@@ -277,19 +355,20 @@ func (q *Queries) Stems(ctx context.Context, words []string) ([]string, error) {
 	return items, nil
 }
 
-const tasksChanged = `-- name: TasksChanged :many
-select t.key, t.project, t.title, d.digest::text as digest,
+const tasksGet = `-- name: TasksGet :many
+select t.key, t.project, t.title, md5((t.title, t.description, t.acceptance, t.result, t.labels, a.names)::text)::text as digest,
     left(concat_ws(E'\n', nullif(t.description, ''), nullif(t.acceptance, ''), nullif(t.result, ''),
         nullif(array_to_string(t.labels, ', '), ''), a.names), $1::int)::text as body
-from tasks t,
-    lateral (select string_agg(f.path, ', ' order by f.path) as names from task_files tf join files f on f.id = tf.file
-        where tf.task = t.key and not f.draft) a,
-    lateral (select md5((t.title, t.description, t.acceptance, t.result, t.labels, a.names)::text) as digest) d
-where t.key in (select e.task from events e where e.seq > $2 and e.seq <= $3 and e.task <> '')
-    and d.digest is distinct from (select s.digest from search_entries s where s.kind = 'task' and s.ref = t.key)
+from unnest($2::text[]) wanted(key),
+    lateral (select key, project, title, description, acceptance, result, labels from tasks where tasks.key = wanted.key limit 1) t,
+    lateral (
+        select string_agg(f.path, ', ' order by f.path) as names
+        from task_files tf, lateral (select path from files where id = tf.file and not draft limit 1) f
+        where tf.task = t.key
+    ) a
 `
 
-type TasksChangedRow struct {
+type TasksGetRow struct {
 	Key     string
 	Project string
 	Title   string
@@ -297,15 +376,15 @@ type TasksChangedRow struct {
 	Body    string
 }
 
-func (q *Queries) TasksChanged(ctx context.Context, most int, after int64, upto int64) ([]TasksChangedRow, error) {
-	rows, err := q.db.Query(ctx, tasksChanged, most, after, upto)
+func (q *Queries) TasksGet(ctx context.Context, most int, keys []string) ([]TasksGetRow, error) {
+	rows, err := q.db.Query(ctx, tasksGet, most, keys)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []TasksChangedRow{}
+	items := []TasksGetRow{}
 	for rows.Next() {
-		var i TasksChangedRow
+		var i TasksGetRow
 		if err := rows.Scan(
 			&i.Key,
 			&i.Project,
