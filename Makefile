@@ -37,7 +37,7 @@ lint: tools $(NODE_MODULES) ## Run the linters, find stale generated files, and 
 	$(TOOLS)/golangci-lint run $(PACKAGES)
 	cd web && npm run lint && npm run typecheck
 	sh scripts/check-generated.sh
-	go run ./internal/dev/apicheck api/baseline.json api/openapi.json
+	sh scripts/check-api.sh
 
 generate: tools $(NODE_MODULES) ## Regenerate queries, the OpenAPI document, the web types and web/dist
 	@set -e; for config in $$(find server -name sqlc.yaml); do echo "sqlc $$config"; $(TOOLS)/sqlc generate --file $$config; done

@@ -5,14 +5,18 @@ set -eu
 bin="${TEAMBOARD_CACHE:-$HOME/.cache/teamboard}/bin"
 cd "$(dirname "$0")/../tools"
 
+# build takes a module, and the path of a program within it.
 build() {
-	module=$1 name=$2
-	wanted=$(awk -v module="$module" '$1 == module { print $2 }' go.mod)
+	module=$1 program=$1${2:-}
+	name=${program##*/}
+	wanted=$(awk -v module="$module" '$1 == module && NF > 1 { print $2 }' go.mod)
 	built=$(go version -m "$bin/$name" 2>/dev/null | awk 'NR == 1 { go = $NF } $1 == "mod" { print go, $3 }')
 	[ "$built" = "$(go env GOVERSION) $wanted" ] && return
 	echo "Building $name $wanted; this takes a few minutes, once."
-	CGO_ENABLED=0 go build -o "$bin/$name" "$module/cmd/$name"
+	CGO_ENABLED=0 go build -o "$bin/$name" "$program"
 }
 
-build github.com/sqlc-dev/sqlc sqlc
-build github.com/golangci/golangci-lint/v2 golangci-lint
+build github.com/sqlc-dev/sqlc /cmd/sqlc
+build github.com/golangci/golangci-lint/v2 /cmd/golangci-lint
+build golang.org/x/exp /cmd/apidiff
+build github.com/oasdiff/oasdiff
