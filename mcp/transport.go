@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"io"
@@ -30,13 +31,16 @@ func (s *Server) Handler(resolve func(*http.Request) (Session, error)) http.Hand
 			refuse(w, asAPIError(err))
 			return
 		}
-		transport.ServeHTTP(w, r.WithContext(withSession(r.Context(), session)))
+		if r = r.WithContext(withSession(r.Context(), session)); checkBody(w, r) {
+			transport.ServeHTTP(w, r)
+		}
 	})
 }
 
 // ServeStdio serves one session until in ends or ctx does.
 func (s *Server) ServeStdio(ctx context.Context, session Session, in io.Reader, out io.Writer) error {
-	return server.NewStdioServer(s.mcp).Listen(withSession(ctx, session), in, out)
+	streams := &checkedStreams{in: bufio.NewReader(in), out: out}
+	return server.NewStdioServer(s.mcp).Listen(withSession(ctx, session), streams, streams)
 }
 
 // fromWebPage lets through desktop applications' own schemes and local tools.

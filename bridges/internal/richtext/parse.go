@@ -19,8 +19,6 @@ const (
 	// maxIndent keeps deeply nested lists and quotes readable on a phone.
 	maxIndent = 12
 	maxURL    = 500
-	// maxDelimiters bounds the parser's time, which grows with their square, so that one message cannot stall a bridge.
-	maxDelimiters = 4000
 )
 
 // The parser knows neither link definitions nor tables, since both can drop text.
@@ -35,13 +33,10 @@ var (
 )
 
 // FromMarkdown renders Markdown. What a chat cannot format, such as HTML, stays as it was written.
+// So does the whole of a text that would cost too much to parse.
 func FromMarkdown(source string) Text {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(source, "\uFFFD"))
-	delimiters := 0
-	for _, delimiter := range []string{"*", "_", "~", "[", ">"} {
-		delimiters += strings.Count(source, delimiter)
-	}
-	if delimiters > maxDelimiters {
+	if !affordable(source) {
 		return Plain(source)
 	}
 	r := renderer{source: []byte(source)}

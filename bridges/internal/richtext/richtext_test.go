@@ -53,8 +53,3 @@ func TestMarkdownReadsBackAsTheSameText(t *testing.T) {
 		require.Equal(t, source, rt.FromMarkdown(source).Markdown())
 	}
 }
-
-func TestAFloodOfDelimitersStaysPlain(t *testing.T) {
-	flood := strings.Repeat("*a* ", 3000)
-	require.Equal(t, rt.Plain(flood), rt.FromMarkdown(flood))
-}

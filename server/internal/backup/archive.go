@@ -10,9 +10,15 @@ import (
 
 	"github.com/pressly/goose/v3"
 
+	"uix.su/teamboard/internal/jsonsize"
 	"uix.su/teamboard/migrations"
 	"uix.su/teamboard/server/internal/file/blob"
 )
+
+// A manifest is a few KiB, and 67 bytes more for each file whose content was lost. Compressed, any size is small.
+const maxManifestBytes = 32 << 20
+
+var manifestLimits = jsonsize.Limits{Depth: 8, Width: 500_000, Items: 500_000}
 
 // Archive is an open backup that this build can restore.
 type Archive struct {
@@ -40,7 +46,14 @@ func Open(path string) (*Archive, error) {
 func (a *Archive) Close() error { return a.zip.Close() }
 
 func (a *Archive) readManifest() error {
+	// The reader holds an entry to the size that it declares. A negative size is one that has overflowed.
+	if info, err := fs.Stat(a.zip, manifestName); err == nil && (info.Size() > maxManifestBytes || info.Size() < 0) {
+		return fmt.Errorf("not a Team Board backup: its %s is larger than %d MiB", manifestName, maxManifestBytes>>20)
+	}
 	text, err := fs.ReadFile(a.zip, manifestName)
+	if err := manifestLimits.Check(text); err != nil {
+		return fmt.Errorf("not a Team Board backup: its %s is %w", manifestName, err)
+	}
 	if err == nil {
 		err = json.Unmarshal(text, &a.manifest)
 	}

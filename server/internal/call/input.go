@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/jsonsize"
 )
 
 // input is a request's JSON object, known to fit its operation's schema.
@@ -32,6 +33,9 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 	if !utf8.Valid(raw) {
 		return nil, api.Errorf(api.CodeInvalid, "the request is not valid UTF-8")
 	}
+	if err := jsonsize.Request.Check(raw); err != nil {
+		return nil, err
+	}
 	var value any
 	if err := json.Unmarshal(raw, &value); err != nil {
 		return nil, api.Errorf(api.CodeInvalid, "the request is not valid JSON: %s", Clip(err.Error(), 200))
@@ -40,7 +44,7 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 	if !ok {
 		return nil, api.Errorf(api.CodeInvalid, "the request must be a JSON object")
 	}
-	if err := checkValue("", value, 1); err != nil {
+	if err := checkValue("", value); err != nil {
 		return nil, err
 	}
 	var faults huma.ValidateResult
@@ -51,13 +55,13 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 	return &input{raw: raw, fields: fields}, nil
 }
 
-func checkValue(field string, value any, depth int) error {
+func checkValue(field string, value any) error {
 	switch v := value.(type) {
 	case string:
 		return CheckText(field, v)
 	case []any:
 		for _, item := range v {
-			if err := checkValue(field, item, depth+1); err != nil {
+			if err := checkValue(field, item); err != nil {
 				return err
 			}
 		}
@@ -66,15 +70,10 @@ func checkValue(field string, value any, depth int) error {
 			if err := CheckText("a field's name", name); err != nil {
 				return err
 			}
-			if err := checkValue(Clip(name, 100), item, depth+1); err != nil {
+			if err := checkValue(Clip(name, 100), item); err != nil {
 				return err
 			}
 		}
-	default:
-		return nil
-	}
-	if depth > api.MaxNesting {
-		return api.Invalid(field, "is nested more than %d deep", api.MaxNesting)
 	}
 	return nil
 }

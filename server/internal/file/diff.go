@@ -16,6 +16,9 @@ import (
 // maxDiffBytes bounds a diff, and each file that is compared for it.
 const maxDiffBytes = 1 << 20
 
+// maxDiffLines bounds each file too, since a line costs the comparison hundreds of bytes however short it is.
+const maxDiffLines = 100_000
+
 // change is a submitted file and the one that it replaces, which is zero for a new file.
 type change struct{ old, new api.File }
 
@@ -77,16 +80,20 @@ func (r *Rules) compare(ctx context.Context, c change) (part string, whole bool,
 		header, from = header+"new file mode 100644\n", "/dev/null"
 	}
 	text := IsText(c.new.ContentType) && (c.old.ID == "" || IsText(c.old.ContentType))
+	uncompared := header + fmt.Sprintf("Binary files %s and %s differ\n", from, to)
 	switch {
 	case c.old.SHA256 == c.new.SHA256:
 		return "", true, nil
 	case !text || max(c.old.Size, c.new.Size) > maxDiffBytes:
-		return header + fmt.Sprintf("Binary files %s and %s differ\n", from, to), !text, nil
+		return uncompared, !text, nil
 	}
 	before, _, err := r.Text(ctx, c.old, 0, maxDiffBytes)
 	if err != nil {
 		return "", false, err
 	}
 	after, _, err := r.Text(ctx, c.new, 0, maxDiffBytes)
+	if max(strings.Count(before, "\n"), strings.Count(after, "\n")) > maxDiffLines {
+		return uncompared, false, err
+	}
 	return header + udiff.Unified(from, to, before, after), true, err
 }

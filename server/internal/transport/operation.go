@@ -19,6 +19,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/jsonsize"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -121,6 +122,9 @@ var mayWait = sync.OnceValue(func() map[string]bool {
 func decodeStrict(raw []byte, in any) error {
 	if len(bytes.TrimSpace(raw)) == 0 {
 		return nil
+	}
+	if err := jsonsize.Request.Check(raw); err != nil {
+		return err
 	}
 	if !utf8.Valid(raw) || !json.Valid(raw) {
 		return api.Errorf(api.CodeInvalid, "the request is not valid JSON in UTF-8")

@@ -12,12 +12,17 @@ import (
 
 // add takes a record whose Status is still the file's own word.
 func (f *File) add(r Record) error {
-	r.Title = strings.Join(strings.Fields(r.Title), " ")
+	if len(r.Title) <= api.MaxTextBytes { // A longer one is refused without being taken apart.
+		r.Title = strings.Join(strings.Fields(r.Title), " ")
+	}
 	if len(f.Records) == MaxRecords {
 		return RowError(r.Row, "one import holds at most %d tasks; split the file", MaxRecords)
 	}
 	if fault := r.fault(); fault != "" {
 		return RowError(r.Row, "%s", fault)
+	}
+	if err := f.countItems(&r); err != nil {
+		return err
 	}
 	status, known := statuses[fold(string(r.Status))]
 	if !known {
@@ -56,10 +61,12 @@ func (r Record) fault() string {
 		return "the title is empty; give it one or remove the row"
 	case utf8.RuneCountInString(r.Title) > 300:
 		return "the title is longer than 300 characters; move the rest to the description"
+	case utf8.RuneCountInString(r.Ref) > 300: // Every link to the task repeats it.
+		return "the id is longer than 300 characters"
 	case r.Priority < 0 || r.Priority > 4:
 		return "the priority is not from 0 (urgent) to 4"
 	case len(r.Labels) > 50 || len(r.Capabilities) > 50 || max(len(r.DependsOn), len(r.Locked)) > 200:
-		return "a task has at most 50 labels, 50 capabilities and 200 dependencies"
+		return listLimits
 	case slices.ContainsFunc(names, badName) || (r.Command != nil && r.Command.Name == ""):
 		return "a label, capability, check or command is named by one line of up to 100 characters"
 	case badTime(r.NotBefore) || (!r.CreatedAt.IsZero() && badTime(&r.CreatedAt)):

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"uix.su/teamboard/api"
 )
 
 // column is one field of a record, as a table holds it.
@@ -46,9 +48,9 @@ var columns = []column{
 	{"gated", false, readGated, func(r *Record) string { return strconv.FormatBool(r.Gated) }},
 	textColumn("result|результат", func(r *Record) *string { return &r.Result }),
 	textColumn("outcome", func(r *Record) *string { return &r.Outcome }),
-	{"command_json", false, func(r *Record, cell string) error { return json.Unmarshal([]byte(cell), &r.Command) },
+	{"command_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Command) },
 		func(r *Record) string { return jsonCell(r.Command) }},
-	{"policy_json", false, func(r *Record, cell string) error { return json.Unmarshal([]byte(cell), &r.Policy) },
+	{"policy_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Policy) },
 		func(r *Record) string { return jsonCell(r.Policy) }},
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
 }
@@ -76,24 +78,42 @@ const listSeparators = ",;\n"
 
 // listColumn holds items between commas, or as a JSON array when an item would not survive that.
 func listColumn(names string, field func(*Record) *[]string) column {
-	split := func(cell string) (items []string) {
-		if json.Unmarshal([]byte(cell), &items) == nil && items != nil {
-			return items
-		}
-		items = strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(listSeparators, r) })
-		for i := range items {
-			items[i] = strings.TrimSpace(items[i])
-		}
-		return items
-	}
 	return column{names, true,
-		func(r *Record, cell string) error { *field(r) = append(*field(r), split(cell)...); return nil },
+		func(r *Record, cell string) error {
+			if *field(r) = append(*field(r), splitList(cell)...); len(*field(r)) > maxListItems {
+				return errors.New(listLimits)
+			}
+			return nil
+		},
 		func(r *Record) string {
-			if cell := strings.Join(*field(r), ", "); slices.Equal(split(cell), *field(r)) {
+			if cell := strings.Join(*field(r), ", "); slices.Equal(splitList(cell), *field(r)) {
 				return cell
 			}
 			return jsonCell(field(r))
 		}}
+}
+
+// splitList stops one item past maxListItems. A JSON array that is too wide has the commas to get there.
+func splitList(cell string) []string {
+	var items []string
+	if strings.HasPrefix(strings.TrimSpace(cell), "[") && readJSON(cell, &items) == nil {
+		return items
+	}
+	items = nil
+	for item := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(listSeparators, r) }) {
+		if items = append(items, strings.TrimSpace(item)); len(items) > maxListItems {
+			break
+		}
+	}
+	return items
+}
+
+func readJSON(cell string, into any) error {
+	data := []byte(cell)
+	if problem, ok := errors.AsType[*api.Error](cellLimits.Check(data)); ok {
+		return errors.New(problem.Detail)
+	}
+	return json.Unmarshal(data, into)
 }
 
 func readID(r *Record, cell string) error {

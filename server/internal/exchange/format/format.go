@@ -27,9 +27,6 @@ const (
 	Own   = "teamboard"
 )
 
-// MaxRecords bounds one import, which is one transaction.
-const MaxRecords = 20_000
-
 const maxWarnings = 100
 
 // Record is one task of a file. Its JSON is a line of the export.
@@ -92,6 +89,9 @@ type File struct {
 	Records  []Record
 	Ignored  []string
 	Warnings []string
+
+	// leftOut and items are held to their limits.
+	leftOut, items int
 }
 
 var (

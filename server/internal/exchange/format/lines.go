@@ -27,21 +27,28 @@ var (
 func (f *File) readLines(text string) error {
 	f.Format = Beads
 	decoder := json.NewDecoder(strings.NewReader(text))
+	var object json.RawMessage
 	for line, previous, counted := 1, 0, 0; ; {
 		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n"))
 		if start == len(text) {
 			return nil
 		}
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		if err := decoder.Decode(&object); err != nil {
+			return RowError(line, "this is not a whole JSON object: %v", err)
+		}
+		if problem, ok := errors.AsType[*api.Error](lineLimits.Check(object)); ok {
+			return RowError(line, "%s", problem.Detail)
+		}
 		var fields map[string]json.RawMessage
-		if err := decoder.Decode(&fields); err != nil {
+		if err := json.Unmarshal(object, &fields); err != nil {
 			return RowError(line, "this is not a whole JSON object: %v", err)
 		}
 		if line == previous {
 			return RowError(line, "two objects share one line; put each on its own")
 		}
 		previous = line
-		if err := f.readObject(line, []byte(text[start:decoder.InputOffset()]), fields); err != nil {
+		if err := f.readObject(line, object, fields); err != nil {
 			return err
 		}
 	}
@@ -56,14 +63,13 @@ func (f *File) readObject(line int, object []byte, fields map[string]json.RawMes
 		err = json.Unmarshal(object, &record)
 	case "issue", "":
 		b := bead{Priority: api.DefaultPriority}
-		if err = json.Unmarshal(object, &b); fold(b.Status) == "tombstone" {
-			f.Warn("row %d: a deleted issue is left out", line)
-			return nil
+		err = json.Unmarshal(object, &b)
+		if read, record = beadFields, b.record(); fold(b.Status) == "tombstone" {
+			record.Row = line
+			return cmp.Or(f.countItems(&record), f.leaveOut(line, "row %d: a deleted issue is left out", line))
 		}
-		read, record = beadFields, b.record()
 	default:
-		f.Warn("row %d: a %.40q is not a task, and is left out", line, kind)
-		return nil
+		return f.leaveOut(line, "row %d: a %.40q is not a task, and is left out", line, kind)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return RowError(line, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
@@ -108,7 +114,7 @@ func (b bead) record() Record {
 	if b.IssueType != "task" {
 		r.Labels = append(r.Labels, b.IssueType)
 	}
-	var links string
+	var links strings.Builder
 	for _, link := range b.Dependencies {
 		switch kind := cmp.Or(link.Type, "blocks"); {
 		case fold(kind) == "blocks":
@@ -116,10 +122,10 @@ func (b bead) record() Record {
 		case fold(kind) == "parentchild" && r.Parent == "":
 			r.Parent = link.On
 		default:
-			links += "- " + kind + ": " + link.On + "\n"
+			links.WriteString("- " + kind + ": " + link.On + "\n")
 		}
 	}
-	for _, section := range [][2]string{{"Design", b.Design}, {"Notes", b.Notes}, {"Links", links}} {
+	for _, section := range [][2]string{{"Design", b.Design}, {"Notes", b.Notes}, {"Links", links.String()}} {
 		if section[1] != "" {
 			r.Description = strings.TrimSpace(r.Description + "\n\n## " + section[0] + "\n\n" + section[1])
 		}

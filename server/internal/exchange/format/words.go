@@ -46,6 +46,10 @@ func vocabulary[T comparable](meanings map[T]string) map[string]T {
 
 // fold keeps a word's letters and digits, so that "To Do", "to_do" and "✅ TODO" are one.
 func fold(word string) string {
+	// No known word is so long, and normalising can make a text eleven times longer.
+	if len(word) > 100 {
+		return word
+	}
 	return strings.Map(func(r rune) rune {
 		switch r = unicode.ToLower(r); {
 		case r == 'ё':

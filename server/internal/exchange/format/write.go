@@ -55,8 +55,8 @@ func guard(cell string) string {
 }
 
 func unguard(cell string) string {
-	if formulaLike.MatchString(cell) {
-		return strings.TrimPrefix(cell, "'")
+	if bare, quoted := strings.CutPrefix(cell, "'"); quoted && formulaLike.MatchString(cell) {
+		return bare
 	}
 	return cell
 }

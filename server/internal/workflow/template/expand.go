@@ -20,8 +20,10 @@ const (
 
 const (
 	maxTitle = 300
-	// maxGraphBytes bounds what repeated parameters can add up to.
+	// maxGraphBytes bounds what repeated parameters and nested templates can add up to.
 	maxGraphBytes = 4 << 20
+	// textOverhead is what a text counts for beside its letters, so that many short ones are not free.
+	textOverhead = 16
 )
 
 // RootRef is the ref of the task that holds a started template's steps.
@@ -50,8 +52,10 @@ type Start struct {
 // Check expands a template with stand-in values, to find the faults in its nested templates.
 func Check(library Library, name string) error {
 	params := map[string]string{}
-	for param := range library(name).Params {
-		params[param] = "x"
+	if t := library(name); t != nil {
+		for param := range t.Params {
+			params[param] = "x"
+		}
 	}
 	_, err := Expand(library, name, Start{Title: "x", Params: params})
 	return err
@@ -117,7 +121,7 @@ func (t *Template) bind(start Start) (map[string]string, error) {
 	values := map[string]string{titleParam: start.Title, dateParam: start.Date}
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(start.Params)) {
-		if t.Params[name] == nil {
+		if t.Params[name] == nil && len(problems) < maxProblems {
 			problems = append(problems, fmt.Errorf("there is no parameter %q; the template takes %s",
 				name, cmp.Or(strings.Join(declared, ", "), "none")))
 		}
@@ -176,9 +180,13 @@ func (e *expansion) fill(to *api.TaskFields, from Fields, values map[string]stri
 		}
 	}
 	list := func(field *api.Patch[[]string], texts []Text) {
+		seen := map[string]bool{"": true}
+		for _, value := range field.Value {
+			seen[value] = true
+		}
 		for _, text := range texts {
-			if value := strings.TrimSpace(e.substitute(text, values)); value != "" && !slices.Contains(field.Value, value) {
-				*field = api.Set(append(field.Value, value))
+			if value := strings.TrimSpace(e.substitute(text, values)); !seen[value] {
+				seen[value], *field = true, api.Set(append(field.Value, value))
 			}
 		}
 	}
@@ -197,8 +205,11 @@ func (e *expansion) fill(to *api.TaskFields, from Fields, values map[string]stri
 
 // substitute makes one pass, so a value that looks like a parameter stays as it is.
 func (e *expansion) substitute(text Text, values map[string]string) string {
+	if e.bytes += len(text) + textOverhead; e.bytes > maxGraphBytes {
+		return ""
+	}
 	return placeholder.ReplaceAllStringFunc(string(text), func(match string) string {
-		value := values[placeholder.FindStringSubmatch(match)[1]]
+		value := values[strings.TrimSpace(strings.Trim(match, "{}"))]
 		if e.bytes += len(value); e.bytes > maxGraphBytes {
 			return ""
 		}

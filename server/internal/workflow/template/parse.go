@@ -9,14 +9,12 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 )
 
 // Limits on a template.
 const (
 	MaxSourceBytes = 64 << 10
 	MaxTasks       = 500
-	maxBrackets    = 32
 )
 
 // Parse reads a source and checks all that does not depend on other templates.
@@ -43,7 +41,7 @@ func Parse(source string) (*Template, error) {
 
 func decode(source string) (*Template, error) {
 	tokens := lexer.Tokenize(source)
-	if err := plain(tokens); err != nil {
+	if err := checkShape(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -56,24 +54,6 @@ func decode(source string) (*Template, error) {
 	t := &Template{lines: map[string]int{}}
 	t.recordLines("", file.Docs[0].Body)
 	return t, yaml.NodeToValue(file.Docs[0].Body, t, yaml.Strict())
-}
-
-// plain refuses the parts of YAML with which a small source can cost a great deal.
-func plain(tokens token.Tokens) error {
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.AnchorType, token.AliasType, token.TagType, token.MergeKeyType:
-			return Problem{t.Position.Line, "anchors, aliases and tags are not supported; put text that starts with &, * or ! in quotes"}
-		case token.SequenceStartType, token.MappingStartType:
-			if depth++; depth > maxBrackets {
-				return Problem{t.Position.Line, "the brackets are nested too deep"}
-			}
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-	}
-	return nil
 }
 
 func (t *Template) recordLines(path string, node ast.Node) {

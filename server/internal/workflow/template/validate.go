@@ -16,6 +16,8 @@ var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]{0,63}$`)
 
 const nameRule = "a letter, then letters, digits, - or _"
 
+const maxProblems = 20
+
 // checker collects every fault, so that an author mends them in one go.
 type checker struct {
 	*Template
@@ -23,7 +25,7 @@ type checker struct {
 }
 
 func (c *checker) require(ok bool, path, format string, args ...any) {
-	if !ok && len(c.problems) < 20 {
+	if !ok && len(c.problems) < maxProblems {
 		c.problems = append(c.problems, c.ProblemAt(path, format, args...))
 	}
 }
@@ -123,6 +125,9 @@ func (c *checker) order(index map[Text]int) {
 	finished := map[Text]bool{}
 	var visit func(trail []string, id Text)
 	visit = func(trail []string, id Text) {
+		if len(c.problems) == maxProblems {
+			return
+		}
 		if start := slices.Index(trail, string(id)); start >= 0 {
 			c.require(false, stepPath(index[id])+".needs", "these steps wait for one another: %s -> %s",
 				strings.Join(trail[start:], " -> "), id)

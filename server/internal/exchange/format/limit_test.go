@@ -1,0 +1,75 @@
+package format_test
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/dev/alloctest"
+	"uix.su/teamboard/server/internal/exchange/format"
+)
+
+func TestExcessIsRefusedBeforeItIsBuilt(t *testing.T) {
+	const size = 1 << 20
+	many := func(unit string) string { return strings.Repeat(unit, size/len(unit)) }
+	for name, c := range map[string]struct {
+		text, want string
+		mib        int
+	}{
+		"separators":           {"title,status\nx" + many(","), "row 2: a row has at most 16384 cells", 40},
+		"a wide header":        {"title" + many(","), "row 1: a row has at most 16384 cells", 40},
+		"quoted cells":         {"title,status\nx" + many(`, "a"`), "row 2: a row has at most 16384 cells", 40},
+		"cells after a quote":  {"title,status\na\"b" + many(","), "row 2: a row has at most 16384 cells", 40},
+		"cells on many lines":  {"title,status\nx" + many(",\"\n\""), "row 2: a row has at most 16384 cells", 40},
+		"one huge cell":        {"title\n" + strings.Repeat("a", 5*size), "row 2: a row is at most 4 MiB", 100},
+		"blank rows":           {"title,status\n" + strings.Repeat(",\n", 2*size), "a table has at most 2000000 rows", 40},
+		"rows of an id":        {"id,title\n" + many("1\n"), "more than 100000 rows are not tasks", 20},
+		"labels":               {"title,labels\nx," + many("a;"), "at most 50 labels", 50},
+		"dependencies as JSON": {"title\tdepends on\nx\t[" + many("0,") + "0]", "200 dependencies", 50},
+		"a command":            {"title\tcommand_json\nx\t{\"args\":[" + many("0,") + "0]}", "args: has more than 1000 items", 50},
+		"a title of words":     {"title\n" + many("ﷺ "), "the title is longer", 50},
+		"a long id":            {"id,title\n" + strings.Repeat("a", 301) + ",x", "the id is longer than 300", 1},
+		"a wide line":          {`{"title":"x","comments":[` + many("{},") + "{}]}", "row 1: comments: has more than 20000 items", 20},
+		"a deep line":          {`{"title":"x","a":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "row 1: a: is nested more than 32 deep", 1},
+		"links to describe":    {`{"title":"x","dependencies":[` + strings.Repeat(`{"type":"a-long-kind"},`, 19_000) + "{}]}", "longer than 256 KiB", 20},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data := []byte(c.text)
+			var err error
+			alloctest.AtMost(t, c.mib, func() { _, err = format.Read(data, "") })
+			require.Equal(t, api.CodeInvalid, api.CodeOf(err))
+			require.ErrorContains(t, err, c.want)
+		})
+	}
+}
+
+func TestTheListsOfAllTasksAreCountedTogether(t *testing.T) {
+	text := "title" + strings.Repeat(",id", 10_000) + "\n" + strings.Repeat("x"+strings.Repeat(",1", 10_000)+"\n", 101)
+	_, err := format.Read([]byte(text), "")
+	require.ErrorContains(t, err, "row 102: one import holds at most 1000000 labels")
+}
+
+func TestAWholeSheetOfEmptyCellsIsCheap(t *testing.T) {
+	columns := strings.Repeat(";", 16_383)
+	for _, text := range []string{
+		"Title;Status\r\nA;todo\r\n" + strings.Repeat(";\r\n", 1<<20-2),
+		"Title" + columns + "\nA" + columns + "\n" + strings.Repeat(columns+"\n", 200),
+	} {
+		var file *format.File
+		alloctest.AtMost(t, 40, func() { file = read(t, text) })
+		require.Len(t, file.Records, 1)
+		require.Equal(t, "A", file.Records[0].Title)
+	}
+}
+
+func TestSeparatorsInQuotesAreNoCells(t *testing.T) {
+	description := strings.Repeat(`a,"b",`+"\n", 30_000) + "end"
+	var text strings.Builder
+	require.NoError(t, csv.NewWriter(&text).WriteAll([][]string{{"Title", "Description"}, {"A", description}, {"B", ""}}))
+	file := read(t, text.String())
+	require.Len(t, file.Records, 2)
+	require.Equal(t, description, file.Records[0].Description)
+}
