@@ -12,6 +12,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/cli"
+	"uix.su/teamboard/internal/dev/alloctest"
 	"uix.su/teamboard/internal/envflag"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/server/servertest"
@@ -47,6 +48,18 @@ func TestFlagsSetNestedFieldsAndClearThem(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(ok(t, "task", "update", "WEB-1", "--clear", "assignee", "--labels=", "--json")), &task))
 	task = s.Task("WEB-1")
 	require.Equal(t, []any{0, []string{}, ""}, []any{task.Priority, task.Labels, task.Assignee})
+}
+
+func TestExcessiveInputIsRefusedBeforeItIsDecoded(t *testing.T) {
+	board(t)
+	wide := "[" + strings.Repeat("0,", 400_000) + "0]"
+	for _, c := range []struct{ stdin, flag, want string }{
+		{`{"tasks":` + wide + "}", "--input=-", "tasks: has more than 1000 items"},
+		{wide, "--from-file=tasks=-", "has more than 1000 items"},
+		{strings.Repeat(" ", 40<<20), "--input=-", "at most 1 MiB"},
+	} {
+		alloctest.AtMost(t, 20, func() { require.Contains(t, run(t, c.stdin, "task", "plan", "--project", "WEB", c.flag).err, c.want) })
+	}
 }
 
 func TestListsAreTablesWithPages(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/jsonsize"
 )
 
 // freeText names the lists whose items may hold commas.
@@ -48,6 +49,9 @@ func (f *field) Set(text string) (err error) {
 	case !utf8.ValidString(text):
 		return errors.New("the text is not UTF-8")
 	case f.isJSON():
+		if err := jsonsize.Request.Check([]byte(text)); err != nil {
+			return err
+		}
 		if !decodeJSON([]byte(text), &f.value) {
 			return errors.New("give JSON")
 		}

@@ -15,6 +15,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/internal/jsonsize"
 )
 
 // form gathers an operation's input from arguments, flags and files.
@@ -117,6 +118,9 @@ func (f *form) readDocument(stdin io.Reader) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := jsonsize.Request.Check(text); err != nil {
+		return nil, err
+	}
 	if !decodeJSON(text, &input) || input == nil {
 		return nil, envflag.Usagef("--input: %s does not hold one JSON object in UTF-8", f.document)
 	}
@@ -190,9 +194,21 @@ func decodeJSON(text []byte, into any) bool {
 	return utf8.Valid(text) && json.Valid(text) && decoder.Decode(into) == nil
 }
 
-func readText(stdin io.Reader, path string) ([]byte, error) {
-	if path == "-" {
-		return io.ReadAll(stdin)
+// maxInputBytes lies above the request limit, since a file's indentation is not sent.
+const maxInputBytes = 4 * api.MaxRequestBytes
+
+func readText(source io.Reader, path string) ([]byte, error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
 	}
-	return os.ReadFile(path)
+	text, err := io.ReadAll(io.LimitReader(source, maxInputBytes+1))
+	if len(text) > maxInputBytes {
+		return nil, api.Errorf(api.CodeTooLarge, "a request holds at most 1 MiB; upload long content as a file")
+	}
+	return text, err
 }

@@ -3,6 +3,7 @@ package search_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/search"
+	"uix.su/teamboard/server/internal/search/searchdb"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -87,7 +89,7 @@ func TestEventsThatChangeNoTextCostThreeRoundTrips(t *testing.T) {
 	require.Equal(t, 1, m.index(), "with nothing new")
 	require.Equal(t, written, m.count("select last_id from search_position"))
 
-	// One task, among many that are as they were, has changed. No large table is read whole to find it.
+	// One task, among many that are as they were, has changed. No large table is read whole to index it or to find it.
 	_, err := m.Exec(t.Context(), "update tasks set title = 'Changed' where key = 'WEB-77'; analyze")
 	require.NoError(t, err)
 	const scans = `select coalesce(sum(seq_scan), 0) from pg_stat_xact_user_tables where relname in ('tasks', 'events', 'search_entries')`
@@ -97,8 +99,13 @@ func TestEventsThatChangeNoTextCostThreeRoundTrips(t *testing.T) {
 		require.NoError(t, err)
 		before := m.count(scans)
 		require.Equal(t, 4, m.index())
+		found, err := searchdb.New(m).Candidates(t.Context(), searchdb.CandidatesParams{Query: "'#wchor':*", Exact: "'#wchore'", Newest: 1, Most: 300})
+		require.NoError(t, err)
+		require.Len(t, found, 300)
+		entries, err := searchdb.New(m).EntriesGet(t.Context(), slices.Repeat([]string{api.HitTask}, 200), slices.Repeat([]string{"WEB-77"}, 200))
+		require.NoError(t, err)
+		require.Equal(t, "Changed", entries[0].Title)
 		require.Equal(t, before, m.count(scans), plans)
-		require.Equal(t, 1, m.count("select count(*) from search_entries where title = 'Changed'"))
 		_, err = m.Exec(t.Context(), "rollback")
 		require.NoError(t, err)
 	}
