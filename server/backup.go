@@ -77,13 +77,14 @@ func connect(ctx context.Context, databaseURL string) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, config.ConnConfig)
 }
 
-// awaitSolitude allows a moment for the connections of a server that has just stopped.
+// awaitSolitude allows a moment for the connections of a server that has just stopped. It passes over those that PgBouncer keeps for its next client.
 func awaitSolitude(ctx context.Context, conn *pgx.Conn) error {
 	const grace, pause = 3 * time.Second, 100 * time.Millisecond
 	for deadline := time.Now().Add(grace); ; time.Sleep(pause) {
 		var others int
 		err := conn.QueryRow(ctx, `select count(*) from pg_stat_activity
-			where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`).Scan(&others)
+			where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()
+				and not (state = 'idle' and query ilike 'discard all')`).Scan(&others)
 		if err != nil || others == 0 {
 			return err
 		}

@@ -2,8 +2,14 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
+	"net/netip"
+	"path/filepath"
 	"time"
+
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/file/blob"
 )
 
 // Config is everything that a tracker needs. A zero field takes its default.
@@ -25,8 +31,10 @@ type Config struct {
 	Reserve time.Duration
 	// RetryBackoff is the wait after a first failure; it doubles with each. Negative is none.
 	RetryBackoff time.Duration
-	Version      string
-	Log          *slog.Logger
+	// Clock, if set, tells the time by which leases, budgets and waits run out. It is for tests, which move it forward.
+	Clock   func() time.Time
+	Version string
+	Log     *slog.Logger
 
 	GatewayConfig
 	MergeConfig
@@ -50,7 +58,75 @@ func (c Config) withDefaults() Config {
 	c.Heartbeat = cmp.Or(c.Heartbeat, DefaultHeartbeat)
 	c.Reserve = max(0, cmp.Or(c.Reserve, DefaultReserve))
 	c.RetryBackoff = max(0, cmp.Or(c.RetryBackoff, DefaultRetryBackoff))
+	c.MergeTurn = cmp.Or(c.MergeTurn, DefaultMergeTurn)
+	c.CIWait = cmp.Or(c.CIWait, DefaultCIWait)
+	c.ForgePoll = cmp.Or(c.ForgePoll, DefaultForgePoll)
+	c.MaxFileBytes = cmp.Or(c.MaxFileBytes, DefaultMaxFileBytes)
 	c.Version = cmp.Or(c.Version, "dev")
 	c.Log = cmp.Or(c.Log, slog.Default())
 	return c
+}
+
+// MergeConfig holds the settings of repositories and the merge queue.
+type MergeConfig struct {
+	// Forges reach repositories. Their keys are api.ForgeGit and api.ForgeGitea.
+	Forges map[string]forge.Forge
+	// MergeTurn is how long the first in a queue may wait for its checks before others go ahead.
+	MergeTurn time.Duration
+	// CIWait is how long CI may stay unsettled before a person is asked.
+	CIWait time.Duration
+	// ForgePoll is the interval at which open merge requests are read from their forges.
+	ForgePoll time.Duration
+}
+
+// The defaults of MergeConfig.
+const (
+	DefaultMergeTurn = 30 * time.Minute
+	DefaultCIWait    = 30 * time.Minute
+	DefaultForgePoll = 10 * time.Second
+)
+
+// DefaultMaxFileBytes is the largest upload, unless Config says otherwise.
+const DefaultMaxFileBytes = 2 << 30
+
+// S3 names a bucket of any S3-compatible service.
+type S3 = blob.S3
+
+// FilesConfig says where files are kept.
+type FilesConfig struct {
+	// S3, if set, holds the files in place of the data directory.
+	S3           S3
+	MaxFileBytes int64
+}
+
+func (c Config) openBlobs(ctx context.Context) (*blob.Store, error) {
+	return blob.Open(ctx, blob.Config{Dir: filepath.Join(c.DataDir, "files"), S3: c.S3})
+}
+
+// ReachConfig holds the settings of callbacks.
+type ReachConfig struct {
+	// CallbackNetworks are the private networks that callbacks may reach.
+	CallbackNetworks []netip.Prefix
+	// CallbackBackoff is the wait after a first failed post, 5 s unless given; it doubles with each.
+	CallbackBackoff time.Duration
+}
+
+// DefaultRateLimit lies far above what a busy runner or a browser needs.
+const DefaultRateLimit = 500
+
+// GatewayConfig holds the settings of sign-in and the network. Limits count on each server separately.
+type GatewayConfig struct {
+	// OwnerToken creates the human "owner" with this token, on a board that has no owner.
+	OwnerToken string
+	// MetricsToken reads /metrics, as an owner's token also does.
+	MetricsToken string
+	// RateLimit is a member's calls a second, with bursts of twice as many. Zero lifts it.
+	RateLimit float64
+	// MaxSockets and MaxCalls cap what one member has open at once, at 1024 unless
+	// given. The whole server takes 16 times as many.
+	MaxSockets, MaxCalls int
+	// StallTimeout drops a client that sends or reads nothing in mid-transfer, after 30 s unless given.
+	StallTimeout time.Duration
+	// TrustedProxies are the networks whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
 }

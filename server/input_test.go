@@ -49,7 +49,7 @@ func TestMalformedRequestsChangeNothing(t *testing.T) {
 		"long text":      {task(`"title":"a","description":"` + strings.Repeat("a", api.MaxTextBytes+1) + `"`), "description", 400},
 		"long request":   {task(`"title":"a"` + strings.Repeat(" ", api.MaxRequestBytes)), "at most", 413},
 		"too deep":       {task(`"title":"a","labels":` + strings.Repeat("[", 40) + strings.Repeat("]", 40)), "nested", 400},
-		"far too deep":   {task(`"title":"a","labels":` + strings.Repeat("[", 200_000)), "JSON", 400},
+		"far too deep":   {task(`"title":"a","labels":` + strings.Repeat("[", 200_000)), "nested", 400},
 		"unknown field":  {task(`"title":"a","colour":"red"`), "colour", 400},
 		"wrong case":     {task(`"title":"a","Priority":1`), "Priority", 400},
 		"wrong type":     {task(`"title":7`), "title", 400},

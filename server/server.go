@@ -9,24 +9,18 @@ import (
 	"strconv"
 	"strings"
 
-	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/chat"
-	"uix.su/teamboard/server/internal/project"
-	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/store"
-	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/transport"
 )
 
 // Server is a tracker with its database open and its address bound.
 type Server struct {
-	config   Config
-	listener net.Listener
-	pipeline *call.Pipeline
-	projects *project.Rules
-	tasks    *task.Rules
-	reviews  *review.Rules
-	gateway  gateway
+	config    Config
+	listener  net.Listener
+	pipeline  *call.Pipeline
+	transport *transport.Transport
+	setupLink string
 }
 
 // New binds the address, migrates the database and wires the rules. The caller must Run the server.
@@ -50,28 +44,6 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) wire(ctx context.Context, db *store.DB) (err error) {
-	c := s.config
-	s.pipeline, err = call.New(ctx, db, c.Log, call.Settings{
-		PublicURL: c.PublicURL, Version: c.Version, Timezone: c.Timezone,
-		Lease: c.Lease, Heartbeat: c.Heartbeat, Reserve: c.Reserve, RetryBackoff: c.RetryBackoff,
-	})
-	if err != nil {
-		return err
-	}
-	s.projects = project.Register(s.pipeline)
-	ask.Register(s.pipeline)
-	s.tasks = task.Register(s.pipeline)
-	s.reviews = review.Register(s.pipeline, s.tasks)
-	chat.Register(s.pipeline, s.tasks)
-	for _, wire := range []func(context.Context) error{s.wireGateway, s.wireFiles, s.wireMerge, s.wireReach} {
-		if err := wire(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Run serves until ctx ends, then lets calls finish and closes the database.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.pipeline.DB.Close()
@@ -80,7 +52,7 @@ func (s *Server) Run(ctx context.Context) error {
 		return errors.Join(err, s.listener.Close())
 	}
 	defer stop()
-	return s.gateway.Serve(ctx, s.listener)
+	return s.transport.Serve(ctx, s.listener)
 }
 
 // URL reaches the server from its own host.

@@ -47,7 +47,7 @@ func TestTheCheckerCatchesAServerWithoutTheFence(t *testing.T) {
 	require.NoError(t, err)
 	source, err := os.ReadFile(original)
 	require.NoError(t, err)
-	const guard = `case ended != "":`
+	const guard = `case r.ended != "":`
 	require.Contains(t, string(source), guard)
 	broken, overlay := filepath.Join(t.TempDir(), "fence.go"), filepath.Join(t.TempDir(), "overlay.json")
 	require.NoError(t, os.WriteFile(broken, []byte(strings.Replace(string(source), guard, "case false:", 1)), 0o600))

@@ -1,14 +1,16 @@
-// Package ask keeps the questions and permission requests that wait for a
-// person. What an Ask means for a task or a run is up to the rules that react
-// to its events.
+// Package ask stores the questions and permission requests that wait for a
+// person. What an answer does is up to package answer.
 package ask
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask/askdb"
@@ -16,82 +18,114 @@ import (
 	"uix.su/teamboard/server/internal/store"
 )
 
-// Register adds the operations to p.
+// Register adds the operations that read Asks.
 func Register(p *call.Pipeline) {
-	call.Handle(p, api.AskCreate, create)
-	call.Handle(p, api.AskGet, get)
+	call.Handle(p, api.AskGet, func(ctx context.Context, tx *call.Tx, in api.AskInput) (api.Ask, error) { return Find(ctx, tx, in.Ask) })
 	call.Handle(p, api.AskList, list)
-	call.Handle(p, api.AskAnswer, answer)
-	p.React(expireWithRun, api.EventRunEnded)
-	p.Every("expire asks", time.Second, func(ctx context.Context) error { return expireOverdue(ctx, p) })
 }
 
-func get(ctx context.Context, tx *call.Tx, in api.AskInput) (api.Ask, error) {
-	row, err := askdb.New(tx).AskGet(ctx, in.Ask)
-	if store.Missing(err) || (err == nil && !tx.Actor.Sees(row.Project)) {
-		return api.Ask{}, api.Errorf(api.CodeNotFound, "there is no Ask %.64q", in.Ask)
+// Find loads an Ask that the actor sees.
+func Find(ctx context.Context, tx *call.Tx, id string) (api.Ask, error) {
+	found, err := load(ctx, tx, "id = $1", id)
+	if err != nil {
+		return api.Ask{}, err
 	}
-	return show(row), err
+	if len(found) == 0 || !tx.Actor.Sees(found[0].Project) {
+		return api.Ask{}, api.Errorf(api.CodeNotFound, "there is no Ask %.64q", id)
+	}
+	return found[0], nil
+}
+
+// Load returns the Asks with these ids, oldest first.
+func Load(ctx context.Context, tx *call.Tx, ids []string) ([]api.Ask, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return load(ctx, tx, "id = any($1)", ids)
+}
+
+// Tasks lists all the tasks that an open Ask is about.
+func Tasks(ctx context.Context, tx *call.Tx, a api.Ask) ([]string, error) {
+	switch {
+	case a.TaskCount > 0:
+		return askdb.New(tx).AskTaskList(ctx, a.ID)
+	case a.Task != "":
+		return []string{a.Task}, nil
+	}
+	return nil, nil
 }
 
 type sortKey struct {
-	At *time.Time
+	At time.Time
 	ID string
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.AskListInput) (page api.List[api.Ask], err error) {
-	after, err := call.After[sortKey](ctx, tx, in.Page)
-	if err != nil {
-		return page, err
+	var where store.Where
+	where.Within(tx.Actor.Projects)
+	if in.State != "" {
+		where.And("state = ?", in.State)
 	}
-	after, task := cmp.Or(after, &sortKey{}), strings.ToUpper(in.Task)
-	if task != "" {
-		project, err := askdb.New(tx).AskTaskProject(ctx, task)
-		if store.Missing(err) || (err == nil && !tx.Actor.Sees(project)) {
-			return page, api.Errorf(api.CodeNotFound, "there is no task %.40q", in.Task)
-		} else if err != nil {
+	if in.Task != "" {
+		task, err := tx.TaskKey(ctx, in.Task)
+		if err != nil {
 			return page, err
 		}
+		where.And("id in (select id from asks where task = ? union all select ask from ask_tasks where task = ?)", task, task)
 	}
-	rows, err := askdb.New(tx).AskList(ctx, askdb.AskListParams{
-		State: in.State, Task: task, Projects: tx.Actor.Projects, BeforeAt: after.At, BeforeID: after.ID, Size: in.Size() + 1,
-	})
+	if after, err := call.After[sortKey](tx, in.Page); err != nil {
+		return page, err
+	} else if after != nil {
+		where.And("(created_at, id) < (?, ?)", after.At, after.ID)
+	}
+	asks, cut, err := query(ctx, tx, store.PageBytes, where.String()+" order by created_at desc, id desc limit "+strconv.Itoa(in.Size()+1), where.Args...)
 	if err != nil {
 		return page, err
 	}
-	return call.List(ctx, tx, in.Page, showAll(rows), func(i int) sortKey { return sortKey{&rows[i].CreatedAt, rows[i].ID} })
+	return call.ListCut(tx, in.Page, asks, cut, func(i int) sortKey { return sortKey{asks[i].CreatedAt, asks[i].ID} })
 }
 
-// OpenOn returns a task's open Asks, oldest first; for "", those of no task.
-func OpenOn(ctx context.Context, tx *call.Tx, task string) ([]api.Ask, error) {
-	rows, err := askdb.New(tx).AskListOpen(ctx, task)
-	return showAll(rows), err
+func load(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]api.Ask, error) {
+	asks, _, err := query(ctx, tx, math.MaxInt, condition+" order by created_at, id", args...)
+	return asks, err
 }
 
-// Blocking returns the open Asks that hold up a task.
-func Blocking(ctx context.Context, tx *call.Tx, task string) ([]api.Ask, error) {
-	rows, err := askdb.New(tx).AskListOpen(ctx, task)
-	return showAll(slices.DeleteFunc(rows, func(row askdb.Ask) bool { return !row.Blocks })), err
-}
+// An Ask's tasks are of one project, so their keys sort by length as their numbers do.
+const selectAsks = `select id, kind, project, coalesce(task, ''), asker, run, code, args, text, options, state, answer, answered_by,
+	created_at, expires_at, nullif(array(select task from ask_tasks where ask = asks.id order by length(task), task limit 200), '{}'),
+	(select count(*) from ask_tasks where ask = asks.id)
+	from asks where `
 
-func showAll(rows []askdb.Ask) []api.Ask {
-	asks := make([]api.Ask, len(rows))
-	for i, row := range rows {
-		asks[i] = show(row)
+func query(ctx context.Context, tx *call.Tx, bytes int, condition string, args ...any) ([]api.Ask, bool, error) {
+	rows, err := tx.Query(ctx, selectAsks+condition, args...)
+	if err != nil {
+		return nil, false, err
 	}
-	return asks
+	return store.CollectPage(rows, bytes, func(row pgx.Row) (a api.Ask, err error) {
+		err = row.Scan(&a.ID, &a.Kind, &a.Project, &a.Task, &a.From, &a.Run, &a.Code, &a.Args, &a.Text, &a.Options, &a.State,
+			&a.Answer, &a.AnsweredBy, &a.CreatedAt, &a.ExpiresAt, &a.Tasks, &a.TaskCount)
+		nameTasks(&a)
+		return a, err
+	})
 }
 
-func show(row askdb.Ask) api.Ask {
-	return api.Ask{
-		ID: row.ID, Kind: row.Kind, Project: row.Project, Task: row.Task, From: row.Asker, Run: row.Run,
-		Code: row.Code, Args: row.Args, Text: row.Text, Options: row.Options, State: row.State,
-		Answer: row.Answer, AnsweredBy: row.AnsweredBy, CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
+// namedTasks is how many keys an Ask's text spells out.
+const namedTasks = 5
+
+// nameTasks adds an Ask's tasks to its text, for a reader who is shown nothing else. They change, so the stored text has none.
+func nameTasks(a *api.Ask) {
+	switch {
+	case a.TaskCount == 1:
+		if a.Task = a.Tasks[0]; !strings.Contains(a.Text, a.Task+" ") {
+			a.Text += fmt.Sprintf(" This concerns %s, and any other task that comes to wait for the same reason.", a.Task)
+		}
+	case a.TaskCount > namedTasks:
+		a.Text += fmt.Sprintf(" This concerns %d tasks: %s and %d more.", a.TaskCount, strings.Join(a.Tasks[:namedTasks], ", "), a.TaskCount-namedTasks)
+	case a.TaskCount > 1:
+		a.Text += fmt.Sprintf(" This concerns %d tasks: %s.", a.TaskCount, strings.Join(a.Tasks, ", "))
 	}
 }
 
-func emit(tx *call.Tx, event api.EventType, row askdb.Ask) api.Ask {
-	ask := show(row)
-	tx.Emit(api.Event{Type: event, Project: ask.Project, Task: ask.Task, Data: api.EventData{Ask: &ask}})
-	return ask
+func emit(tx *call.Tx, actor call.Actor, event api.EventType, a api.Ask) {
+	tx.EmitAs(actor, api.Event{Type: event, Project: a.Project, Task: a.Task, Data: api.EventData{Ask: &a}})
 }

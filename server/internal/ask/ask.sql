@@ -1,32 +1,45 @@
--- name: AskInsert :one
-insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-returning *;
+-- name: AskInsert :exec
+insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at)
+select id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at
+from json_populate_recordset(null::asks, @asks::json);
 
--- name: AskGet :one
-select * from asks where id = $1;
+-- name: AskAnswer :exec
+update asks set state = 'answered', answer = $2, answered_by = $3 where id = $1;
 
--- name: AskAnswer :one
-update asks set state = 'answered', answer = $2, answered_by = $3 where id = $1 returning *;
-
--- name: AskExpire :many
+-- name: AskExpire :exec
 update asks set state = 'expired', answer = case when kind = 'permission' then 'deny' else '' end
-where state = 'open' and id = any(@ids::text[])
-returning *;
+where state = 'open' and id = any(@ids::text[]);
 
--- name: AskListOpen :many
-select * from asks where state = 'open' and task = $1 order by created_at;
+-- A task's own open Asks, and the one about its present cause, whatever its state.
+-- name: AskListOnTasks :many
+select a.task::text as task, a.id, ''::text as cause, a.state, a.blocks, left(a.text, 201)::text as text, a.created_at
+from asks a where a.state = 'open' and a.task = any(@tasks::text[])
+union all
+select l.task, a.id, a.cause, a.state, a.blocks, left(a.text, 201), a.created_at
+from ask_tasks l join asks a on a.id = l.ask where l.stuck and l.task = any(@tasks::text[])
+order by created_at;
 
--- name: AskListOverdue :many
-select id from asks where state = 'open' and expires_at <= now();
+-- name: AskListOpenCauses :many
+select id, project, cause::text as cause, blocks, left(text, 201)::text as text from asks
+where state = 'open' and cause is not null and project = any(@projects::text[]) and cause = any(@causes::text[])
+order by created_at desc;
 
--- name: AskList :many
-select * from asks
-where (@state::text = '' or state = @state) and (@task::text = '' or task = @task)
-    and (@projects::text[] is null or project = '' or project = any(@projects::text[]))
-    and (sqlc.narg(before_at)::timestamptz is null or (created_at, id) < (sqlc.narg(before_at), @before_id::text))
-order by created_at desc, id desc
-limit @size::int;
+-- name: AskTaskAdd :exec
+insert into ask_tasks (ask, task, stuck) select unnest(@asks::text[]), unnest(@tasks::text[]), true
+on conflict (ask, task) do update set stuck = true;
 
--- name: AskTaskProject :one
-select project from tasks where key = $1;
+-- name: AskTaskFree :exec
+update ask_tasks l set stuck = false
+from (select unnest(@asks::text[]) as ask, unnest(@tasks::text[]) as task) freed where (l.ask, l.task) = (freed.ask, freed.task);
+
+-- An Ask that no task is stuck on any more expires, and keeps the list of its last tasks.
+-- name: AskExpireUnneeded :many
+update asks set state = 'expired'
+where id = any(@ids::text[]) and state = 'open' and not exists (select from ask_tasks where ask = asks.id and stuck)
+returning id;
+
+-- name: AskTaskPrune :exec
+delete from ask_tasks where not stuck and ask in (select id from asks where id = any(@ids::text[]) and state = 'open');
+
+-- name: AskTaskList :many
+select task from ask_tasks where ask = $1 and stuck order by length(task), task;

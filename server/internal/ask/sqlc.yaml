@@ -16,4 +16,3 @@ sql:
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: timestamptz, nullable: true, go_type: {type: Time, import: time, pointer: true}}
           - {db_type: pg_catalog.int4, go_type: int}
-          - {column: asks.args, go_type: {type: "map[string]string"}}

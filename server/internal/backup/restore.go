@@ -81,7 +81,8 @@ func (a *Archive) rebuild(ctx context.Context, tx pgx.Tx) error {
 	if err := setSequences(ctx, tx, a.Sequences); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, strings.Join(a.since, "\n;\n"))
+	// A table with checks that are still deferred could be neither altered nor dropped.
+	_, err = tx.Exec(ctx, "set constraints all immediate;\n"+strings.Join(a.since, "\n;\n"))
 	return err
 }
 

@@ -30,7 +30,7 @@ func Register(p *call.Pipeline) {
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.BridgeListInput) (none api.List[api.Bridge], err error) {
-	after, err := call.After[string](ctx, tx, in.Page)
+	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return none, err
 	}
@@ -42,7 +42,7 @@ func list(ctx context.Context, tx *call.Tx, in api.BridgeListInput) (none api.Li
 	for i, row := range rows {
 		bridges[i] = show(tx, row)
 	}
-	return call.List(ctx, tx, in.Page, bridges, func(i int) string { return rows[i].Member })
+	return call.List(tx, in.Page, bridges, func(i int) string { return rows[i].Member })
 }
 
 func update(ctx context.Context, tx *call.Tx, in api.BridgeUpdateInput) (api.Bridge, error) {

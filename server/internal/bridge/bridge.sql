@@ -43,6 +43,3 @@ on conflict (member) do update set hash = excluded.hash, expires_at = excluded.e
 
 -- name: LinkCodeUse :one
 delete from link_codes where hash = @hash and expires_at > now() returning member;
-
--- name: TokenDelete :exec
-delete from tokens where member = @member and label = @label;

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member"
 )
@@ -23,7 +22,7 @@ func Token(ctx context.Context, p *call.Pipeline, name, label string) (secret st
 		} else if existing.Kind != api.KindBridge {
 			return fmt.Errorf("the member %s is no bridge; run the bridge as a command of its own, under another name", name)
 		}
-		if err := bridgedb.New(tx).TokenDelete(ctx, name, label); err != nil {
+		if err := member.RevokeLabelled(ctx, tx, name, label); err != nil {
 			return err
 		}
 		token, err := member.IssueToken(ctx, tx, name, label, false)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 // Actor is whom a call acts as. Level and Projects are what it may use in this
@@ -36,12 +36,7 @@ func (a Actor) Human() bool { return a.Kind == api.KindHuman && !a.Delegate }
 func (a Actor) Person() bool { return a.Kind == api.KindHuman }
 
 // Sees is the one rule for reads, search, files and pushed events. The team room has no project.
-func (a Actor) Sees(project string) bool { return Sees(a.Member, project) }
-
-// Sees reports whether member has access to project.
-func Sees(member api.Member, project string) bool {
-	return member.Projects == nil || project == "" || slices.Contains(member.Projects, project)
-}
+func (a Actor) Sees(project string) bool { return roster.Sees(a.Member, project) }
 
 // Need refuses an actor below level. action completes "to ...".
 func (a Actor) Need(level api.Level, action string) error {
@@ -63,19 +58,13 @@ func HashToken(token string) []byte {
 	return sum[:]
 }
 
-type credential struct {
-	id, member, label string
-	delegate, session bool
-	expiresAt         *time.Time
-}
-
 var errNoToken = api.Errorf(api.CodeUnauthenticated, "send a valid token as Authorization: Bearer <token>, or sign in")
 
 // Authenticate returns a token's actor, checked against the database.
 func (p *Pipeline) Authenticate(ctx context.Context, token string) (actor Actor, err error) {
 	_, err = p.perform(ctx, Request{Token: token, Operation: "authenticate"}, func(c *Call) error {
 		actor = c.Actor
-		return nil
+		return c.admit(ctx)
 	})
 	return actor, err
 }
@@ -83,58 +72,43 @@ func (p *Pipeline) Authenticate(ctx context.Context, token string) (actor Actor,
 // Identify is Authenticate from the cache, which may be a moment old. It is
 // for limits and presence; Do checks again.
 func (p *Pipeline) Identify(ctx context.Context, token string) (Actor, error) {
-	c := &Call{Pipeline: p, Roster: p.roster.Load()}
+	c := &Call{Pipeline: p, Roster: p.Roster()}
 	switch err := c.authenticate(ctx, token); {
 	case err == nil:
 		return c.Actor, nil
-	case errors.Is(err, errNoToken) && c.confirmed:
+	case errors.Is(err, errNoToken) && c.checked:
 		return Actor{}, err
 	}
 	return p.Authenticate(ctx, token)
 }
 
-func (c *Call) authenticate(ctx context.Context, token string) error {
-	found, err := c.credential(ctx, token)
-	if err != nil {
-		c.confirmed = true // it did not come from the cache
-		return err
+func (c *Call) authenticate(ctx context.Context, token string) (err error) {
+	var found *roster.Credential
+	if token != "" {
+		if found, err = c.Roster.Credential(ctx, c.Pipeline.DB, HashToken(token)); err != nil {
+			return err
+		}
 	}
-	member := c.Roster.Members[found.member]
-	if member == nil || member.Disabled || (found.expiresAt != nil && found.expiresAt.Before(time.Now())) {
+	if found == nil {
+		c.checked = true // that did not come from the cache
+		return errNoToken
+	}
+	member := c.Roster.Members[found.Member]
+	if member == nil || member.Disabled || (found.ExpiresAt != nil && found.ExpiresAt.Before(time.Now())) {
 		return errNoToken
 	}
 	c.principal = member.Name
-	c.Actor = Actor{Member: member.Member, TokenID: found.id, Session: found.session}
-	if found.delegate {
-		c.Actor.Delegate, c.Actor.Via = true, found.label
+	c.Actor = Actor{Member: member.Member, TokenID: found.ID, Session: found.Session}
+	if found.Delegate {
+		c.Actor.Delegate, c.Actor.Via = true, found.Label
 		c.Actor.Level = lower(member.Level, api.LevelManager)
 	}
 	return nil
 }
 
-func (c *Call) credential(ctx context.Context, token string) (*credential, error) {
-	if token == "" {
-		return nil, errNoToken
-	}
-	hash := HashToken(token)
-	if cached, ok := c.Roster.credentials.Load(string(hash)); ok {
-		return cached.(*credential), nil
-	}
-	var found credential
-	err := c.Pipeline.DB.QueryRow(ctx, "select id, member, label, delegate, session, expires_at from tokens where hash = $1", hash).
-		Scan(&found.id, &found.member, &found.label, &found.delegate, &found.session, &found.expiresAt)
-	if store.Missing(err) {
-		return nil, errNoToken
-	} else if err != nil {
-		return nil, err
-	}
-	c.Roster.credentials.Store(string(hash), &found)
-	return &found, nil
-}
-
 // ActingFor returns the actor that a bridge becomes for identity: the linked
 // member within the rights of both, or a guest.
-func (r *Roster) ActingFor(bridge Actor, identity string) Actor {
+func ActingFor(r *roster.Roster, bridge Actor, identity string) Actor {
 	actor := bridge
 	actor.Via = bridge.Name
 	linked := r.Linked(identity)
@@ -145,7 +119,7 @@ func (r *Roster) ActingFor(bridge Actor, identity string) Actor {
 	actor.Member = linked.Member
 	actor.Level = lower(linked.Level, bridge.Level)
 	if bridge.Projects != nil {
-		actor.Projects = slices.DeleteFunc(slices.Clone(bridge.Projects), func(key string) bool { return !Sees(linked.Member, key) })
+		actor.Projects = slices.DeleteFunc(slices.Clone(bridge.Projects), func(key string) bool { return !roster.Sees(linked.Member, key) })
 	}
 	return actor
 }

@@ -34,34 +34,49 @@ func (p *Pipeline) Every(name string, interval time.Duration, fn func(ctx contex
 }
 
 // Daily runs a clean-up on the leader, when it is elected and then every day.
-func (p *Pipeline) Daily(name string, fn func(ctx context.Context) error) {
-	job := chore{name}
-	river.AddWorkerArgs(p.Workers, job, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return fn(ctx) }))
-	p.periodic = append(p.periodic, river.NewPeriodicJob(river.PeriodicInterval(24*time.Hour),
-		func() (river.JobArgs, *river.InsertOpts) { return job, &river.InsertOpts{MaxAttempts: 3} },
-		&river.PeriodicJobOpts{RunOnStart: true}))
-}
+func (p *Pipeline) Daily(name string, fn func(ctx context.Context) error) { p.chores[chore{name}] = fn }
 
 type chore struct{ name string }
 
 func (c chore) Kind() string { return "clean_" + c.name }
 
+const statisticsInterval = 5 * time.Second
+
+// analyzeAfterGrowth looks at the tables' sizes whenever the log has grown by as much as a large write adds.
+func (p *Pipeline) analyzeAfterGrowth() func(context.Context) error {
+	var seen int64
+	return func(ctx context.Context) error {
+		head := p.Feed.Position().Head
+		if head >= seen && head < seen+largeWrite {
+			return nil
+		}
+		seen = head
+		return p.DB.AnalyzeGrown(ctx)
+	}
+}
+
 // Start begins the background work. stop ends it and waits.
 func (p *Pipeline) Start(ctx context.Context) (stop func(), err error) {
-	p.jobs, err = river.NewClient(riverpgxv5.New(p.DB.Pool), &river.Config{
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}},
-		Workers:              p.Workers,
-		PeriodicJobs:         p.periodic,
-		FetchCooldown:        20 * time.Millisecond,
+	config := &river.Config{
+		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 8}}, Workers: river.NewWorkers(),
+		// No clean-up is urgent, and listening would take a connection.
+		PollOnly:             true,
 		JobTimeout:           10 * time.Minute,
 		RescueStuckJobsAfter: 11 * time.Minute,
 		Logger:               slog.New(warningsOnly{p.Log.Handler()}),
-	})
+	}
+	for job, fn := range p.chores {
+		river.AddWorkerArgs(config.Workers, job, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return fn(ctx) }))
+		config.PeriodicJobs = append(config.PeriodicJobs, river.NewPeriodicJob(river.PeriodicInterval(24*time.Hour),
+			func() (river.JobArgs, *river.InsertOpts) { return job, &river.InsertOpts{MaxAttempts: 3} },
+			&river.PeriodicJobOpts{RunOnStart: true}))
+	}
+	jobs, err := river.NewClient(riverpgxv5.New(p.DB.Pool), config)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	if err := p.jobs.Start(ctx); err != nil {
+	if err := jobs.Start(ctx); err != nil {
 		cancel()
 		return nil, err
 	}
@@ -72,7 +87,7 @@ func (p *Pipeline) Start(ctx context.Context) (stop func(), err error) {
 	return func() {
 		cancel()
 		loops.Wait()
-		<-p.jobs.Stopped()
+		<-jobs.Stopped()
 	}, nil
 }
 

@@ -6,16 +6,15 @@ import (
 	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
 
 // Call is one attempt at a request, by a known actor under one roster.
 type Call struct {
 	Pipeline  *Pipeline
-	Roster    *Roster
+	Roster    *roster.Roster
 	Actor     Actor
 	Transport Transport
 	Envelope  api.Write
@@ -27,36 +26,32 @@ type Call struct {
 	headerKey string
 	// principal is the token's own member, whom idempotency keys belong to.
 	principal string
-	// confirmed is set once a transaction has checked the roster, the key and the fence.
-	confirmed bool
-	result    json.RawMessage
+	// checked is set once the database has had its say on the roster, the key and the fence.
+	checked bool
+	result  json.RawMessage
 }
 
-// Mode says how a write takes the rules lock, which comes before any row lock.
-// One lock for the whole board keeps the task graph, pauses and runs
-// consistent with no lock order to get wrong; the frequent writes share it.
-type Mode int
-
+// The modes of a write; see store.Mode.
 const (
-	// Exclusive runs alone.
-	Exclusive Mode = iota
-	// Shared runs beside other shared writes, and must not touch more than its own new or locked rows.
-	Shared
-	// Unlocked is for writes that no rule depends on, such as heartbeats.
-	Unlocked
-	snapshot
+	Exclusive = store.Exclusive
+	Shared    = store.Shared
+	Unlocked  = store.Unlocked
 )
 
-const maxDeadlocks = 5
+const (
+	maxTries = 5
+	// largeWrite is the number of events after which a write may have outgrown the database's plans.
+	largeWrite = 200
+)
 
 // Read runs fn on a snapshot.
 func (c *Call) Read(ctx context.Context, fn func(tx *Tx) error) error {
-	return c.transact(ctx, snapshot, fn)
+	return c.transact(ctx, store.Snapshot, fn)
 }
 
-// Commit runs fn as the call's write. Its changes, events, jobs and
-// idempotency record commit together, and its result is the call's.
-func Commit[Out any](ctx context.Context, c *Call, mode Mode, fn func(tx *Tx) (Out, error)) (out Out, err error) {
+// Commit runs fn as the call's write. Its changes, events and idempotency
+// record commit together, and its result is the call's. fn may run more than once.
+func Commit[Out any](ctx context.Context, c *Call, mode store.Mode, fn func(tx *Tx) (Out, error)) (out Out, err error) {
 	var result []byte
 	err = c.transact(ctx, mode, func(tx *Tx) error {
 		if out, err = fn(tx); err != nil {
@@ -71,8 +66,23 @@ func Commit[Out any](ctx context.Context, c *Call, mode Mode, fn func(tx *Tx) (O
 	if err == nil {
 		c.result = result
 	}
+	if refusal, ok := errors.AsType[*Recorded](err); ok {
+		if failed := c.Pipeline.System(ctx, func(tx *Tx) error { return refusal.Record(ctx, tx) }); failed != nil {
+			return out, failed
+		}
+	}
 	return out, err
 }
+
+// Recorded is a refusal that leaves a trace. The refused transaction is undone, so Record gets one of its own.
+type Recorded struct {
+	Refusal *api.Error
+	Record  func(ctx context.Context, tx *Tx) error
+}
+
+func (r *Recorded) Error() string { return r.Refusal.Error() }
+
+func (r *Recorded) Unwrap() error { return r.Refusal }
 
 // System runs fn as an Exclusive write by the tracker itself. fn may run more than once.
 func (p *Pipeline) System(ctx context.Context, fn func(tx *Tx) error) error {
@@ -81,95 +91,69 @@ func (p *Pipeline) System(ctx context.Context, fn func(tx *Tx) error) error {
 
 // SystemRead runs fn on a snapshot that hides no project.
 func (p *Pipeline) SystemRead(ctx context.Context, fn func(tx *Tx) error) error {
-	return p.SystemAs(ctx, snapshot, fn)
+	return p.SystemAs(ctx, store.Snapshot, fn)
 }
 
 // SystemAs is System in another mode.
-func (p *Pipeline) SystemAs(ctx context.Context, mode Mode, fn func(tx *Tx) error) error {
+func (p *Pipeline) SystemAs(ctx context.Context, mode store.Mode, fn func(tx *Tx) error) error {
 	for {
-		c := &Call{Pipeline: p, Roster: p.roster.Load(), Actor: Tracker}
+		c := &Call{Pipeline: p, Roster: p.Roster(), Actor: Tracker}
 		err := c.transact(ctx, mode, fn)
 		if !errors.Is(err, errStale) {
 			return err
 		}
-		if err := p.reloadRoster(ctx, c.Roster); err != nil {
+		if err := p.rosters.Replace(ctx, c.Roster); err != nil {
 			return err
 		}
 	}
 }
 
-func (c *Call) transact(ctx context.Context, mode Mode, fn func(tx *Tx) error) (err error) {
-	for range maxDeadlocks {
-		if err = c.attempt(ctx, mode, fn); !store.Deadlocked(err) {
+func (c *Call) transact(ctx context.Context, mode store.Mode, fn func(tx *Tx) error) (err error) {
+	var tx *Tx
+	for range maxTries {
+		if tx, err = c.attempt(ctx, mode, fn); !store.Retryable(err) {
 			break
 		}
 	}
-	return err
-}
-
-func (c *Call) attempt(ctx context.Context, mode Mode, fn func(tx *Tx) error) error {
-	tx, err := c.begin(ctx, mode)
 	if err != nil {
 		return err
 	}
-	err = func() error {
-		defer tx.Close(ctx)
-		// Shared writes and snapshots open with their first query, which saves a round trip.
-		if mode == Exclusive || c.fenced() {
-			if err := tx.Open(ctx); err != nil {
-				return err
-			}
-		}
-		if err := fn(tx); err != nil {
-			if refusal := tx.Open(ctx); refusal != nil {
-				return refusal
-			}
-			return err
-		}
-		return tx.commit(ctx)
-	}()
-	if err == nil {
-		for _, done := range tx.afterCommit {
-			done()
-		}
+	if len(tx.events) > 0 {
+		c.Pipeline.Feed.Committed()
 	}
-	return err
+	for _, done := range tx.afterCommit {
+		done()
+	}
+	if len(tx.events) >= largeWrite {
+		_ = c.Pipeline.DB.AnalyzeGrown(ctx) // the background upkeep tries again, and reports
+	}
+	return nil
 }
 
-// A first query is sent before the opening's answer is known. The setting
-// teamboard.admitted tells it, should it do something that no rollback undoes.
-const openingSQL = `select version, seq, epoch, clock_timestamp(), set_config('teamboard.admitted', (version = $1)::text, true)
-	from roster, log_head`
-
-func (c *Call) begin(ctx context.Context, mode Mode) (*Tx, error) {
-	inner, err := c.Pipeline.DB.Begin(ctx, mode == snapshot)
+// attempt is the whole of a transaction: take the locks, admit the caller, run the handler, commit.
+func (c *Call) attempt(ctx context.Context, mode store.Mode, fn func(tx *Tx) error) (*Tx, error) {
+	inner, err := c.Pipeline.DB.Begin(ctx, mode, c.keyLock()...)
 	if err != nil {
 		return nil, err
 	}
-	tx := &Tx{Tx: inner, Pipeline: c.Pipeline, Roster: c.Roster, Actor: c.Actor, Transport: c.Transport}
-	if mode != snapshot {
-		c.lockKey(tx)
+	defer inner.Close(ctx)
+	var checks admission
+	checks.ask(inner, c, mode)
+	if err := inner.Flush(ctx); err != nil {
+		return nil, err
 	}
-	switch mode {
-	case Exclusive:
-		tx.OpenWith("select pg_advisory_xact_lock($1, 0)", store.LockRules)
-	case Shared:
-		tx.OpenWith("select pg_advisory_xact_lock_shared($1, 0)", store.LockRules)
+	if err := checks.judge(c); err != nil {
+		return nil, err
 	}
-	tx.OpenWith(openingSQL, c.Roster.version).QueryRow(func(row pgx.Row) error {
-		var version string
-		if err := row.Scan(&version, &tx.position.Head, &tx.position.Epoch, &tx.now, nil); err != nil {
-			return err
-		}
-		if version != c.Roster.version {
-			return errStale
-		}
-		c.confirmed = true
-		return nil
-	})
-	c.checkKey(tx)
-	if c.fenced() {
-		c.fence(tx, mode != snapshot)
+	tx := &Tx{
+		Tx: inner, Pipeline: c.Pipeline, Roster: c.Roster, Actor: c.Actor, Transport: c.Transport, Run: checks.fence(),
+		Position: checks.position, now: checks.now.Add(c.Pipeline.ClockShift()).Truncate(time.Microsecond),
 	}
-	return tx, nil
+	if err := fn(tx); err != nil || mode == store.Snapshot {
+		return tx, err
+	}
+	if tx.Run != nil {
+		c.Pipeline.renew(inner, tx.now, c.Actor.Name, []string{tx.Run.ID})
+	}
+	return tx, tx.commit(ctx)
 }

@@ -1,8 +1,6 @@
 package call
 
 import (
-	"context"
-
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
@@ -19,40 +17,38 @@ type Fence struct {
 	Origin string
 }
 
-const (
-	fenceColumns = "id, kind, project, task, origin, member, end_reason, reason"
-	renewal      = "lease_expires_at = greatest(lease_expires_at, clock_timestamp() + lease_seconds * interval '1 second')"
-)
+type namedRun struct {
+	Fence
+	member, ended, reason string
+}
 
 func (c *Call) fenced() bool { return c.Envelope.Run != "" && !c.spec.Unfenced }
 
-// fence refuses the transaction unless the named run is live and the actor's.
-// A write also renews the run, and holds its row so that it cannot end meanwhile.
-func (c *Call) fence(tx *Tx, write bool) {
-	sql := "select " + fenceColumns + " from runs where id = $1"
-	if write {
-		sql += " for update"
+// fenceSQL reads the named run. Only an Exclusive write ends a run, so one
+// that holds the board's lock needs no more; any other write holds the row.
+func fenceSQL(mode store.Mode) string {
+	const sql = "select id, kind, project, coalesce(task, ''), origin, member, end_reason, reason from runs where id = $1"
+	if mode == Unlocked {
+		return sql + " for no key update"
 	}
-	tx.OpenWith(sql, c.Envelope.Run).QueryRow(func(row pgx.Row) error {
-		var run Fence
-		var member, ended, reason string
-		err := row.Scan(&run.ID, &run.Kind, &run.Project, &run.Task, &run.Origin, &member, &ended, &reason)
-		switch {
-		case store.Missing(err), err == nil && member != c.Actor.Name && !c.Actor.Sees(run.Project):
-			return api.Errorf(api.CodeNotFound, "there is no run %q", c.Envelope.Run)
-		case err != nil:
-			return err
-		case ended != "":
-			return LeaseLost(run.ID, ended, reason)
-		case member != c.Actor.Name:
-			return api.Errorf(api.CodeForbidden, "run %s belongs to %s", run.ID, member)
-		}
-		tx.Run = &run
-		return nil
-	})
-	if write {
-		tx.OpenWith("update runs set "+renewal+" where id = $1 and ended_at is null and lease_expires_at is not null", c.Envelope.Run)
+	return sql
+}
+
+func (r *namedRun) scan(row pgx.Row) error {
+	return row.Scan(&r.ID, &r.Kind, &r.Project, &r.Task, &r.Origin, &r.member, &r.ended, &r.reason)
+}
+
+// check refuses the call unless the run is live and the actor's.
+func (r *namedRun) check(c *Call) error {
+	switch {
+	case r == nil, r.member != c.Actor.Name && !c.Actor.Sees(r.Project):
+		return api.Errorf(api.CodeNotFound, "there is no run %q", c.Envelope.Run)
+	case r.ended != "":
+		return LeaseLost(r.ID, r.ended, r.reason)
+	case r.member != c.Actor.Name:
+		return api.Errorf(api.CodeForbidden, "run %s belongs to %s", r.ID, r.member)
 	}
+	return nil
 }
 
 // LeaseLost refuses a write that names an ended run.
@@ -61,16 +57,4 @@ func LeaseLost(run, endReason, reason string) *api.Error {
 		endReason += ": " + Clip(reason, 200)
 	}
 	return api.Errorf(api.CodeLeaseLost, "run %s has ended (%s); stop working on it", run, endReason)
-}
-
-// Renew extends the leases of a member's live runs: those named, or all for nil.
-// It passes over a locked run, which is being renewed or ended anyway.
-const Renew = "update runs set " + renewal + ` where id in (
-	select id from runs where member = $1 and ($2::text[] is null or id = any($2))
-	and ended_at is null and lease_expires_at is not null for update skip locked)`
-
-// renewAll serves MCP clients, which send no heartbeats.
-func (c *Call) renewAll(ctx context.Context) error {
-	_, err := c.Pipeline.DB.Exec(ctx, Renew, c.Actor.Name, nil)
-	return err
 }

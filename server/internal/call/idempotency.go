@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/store"
 )
@@ -18,30 +16,14 @@ type replay struct{ inputHash, result []byte }
 
 func (*replay) Error() string { return "the idempotency key was used before" }
 
-// lockKey makes a concurrent repeat wait for the first.
-func (c *Call) lockKey(tx *Tx) {
-	if key := c.Envelope.IdempotencyKey; key != "" {
-		tx.OpenWith("select pg_advisory_xact_lock($1, hashtext($2))", store.LockIdempotency, c.principal+" "+key)
-	}
-}
+const earlierSQL = "select input_hash, result from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'"
 
-func (c *Call) checkKey(tx *Tx) {
-	key := c.Envelope.IdempotencyKey
-	if key == "" {
-		return
+// keyLock makes a concurrent repeat wait for the first.
+func (c *Call) keyLock() []store.Lock {
+	if c.Envelope.IdempotencyKey == "" {
+		return nil
 	}
-	const sql = `select input_hash, result, set_config('teamboard.admitted', 'false', true)
-		from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'`
-	tx.OpenWith(sql, c.principal, key).QueryRow(func(row pgx.Row) error {
-		var earlier replay
-		switch err := row.Scan(&earlier.inputHash, &earlier.result, nil); {
-		case store.Missing(err):
-			return nil
-		case err != nil:
-			return err
-		}
-		return &earlier
-	})
+	return []store.Lock{{Kind: store.LockIdempotency, Name: c.principal + " " + c.Envelope.IdempotencyKey}}
 }
 
 func (c *Call) record(tx *Tx, result []byte) {
@@ -51,7 +33,7 @@ func (c *Call) record(tx *Tx, result []byte) {
 	if c.spec.Secret {
 		result = nil
 	}
-	tx.ExecAtCommit(`insert into idempotency (member, key, input_hash, result) values ($1, $2, $3, $4)
+	tx.Queue(`insert into idempotency (member, key, input_hash, result) values ($1, $2, $3, $4)
 		on conflict (member, key) do update set input_hash = excluded.input_hash, result = excluded.result, at = now()`,
 		c.principal, c.Envelope.IdempotencyKey, c.input.hash(c.spec.Name), result)
 }

@@ -1,6 +1,6 @@
 // Package call is the one pipeline behind every adapter. It authenticates,
-// validates, authorises, checks the idempotency key and the fence, runs the
-// handler, appends its events and commits.
+// validates, admits the caller, runs the handler, appends its events and commits.
+// No handler runs before the database has confirmed the caller's rights, idempotency key and run.
 package call
 
 import (
@@ -8,16 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 	"golang.org/x/time/rate"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -30,58 +27,90 @@ type Settings struct {
 	Heartbeat    time.Duration
 	Reserve      time.Duration
 	RetryBackoff time.Duration
+	// Clock, if set, tells the time in place of the database's clock.
+	Clock func() time.Time
 }
 
-// Pipeline runs operations. Handlers, reactions and background work are added
-// before Start.
+// Renewer queues the renewal of a member's leases: those of the runs named, or all for nil.
+type Renewer func(tx *store.Tx, now time.Time, member string, runs []string)
+
+// Pipeline runs operations. Handlers and background work are added before Start.
 type Pipeline struct {
 	DB       *store.DB
 	Feed     *feed.Feed
 	Log      *slog.Logger
 	Settings Settings
-	// Workers takes River workers, through river.AddWorker.
-	Workers *river.Workers
 
-	handlers  map[string]handler
-	reactions map[api.EventType][]Reaction
-	loops     []func(context.Context)
-	periodic  []*river.PeriodicJob
-	jobs      *river.Client[pgx.Tx]
-	roster    atomic.Pointer[Roster]
-	loading   sync.Mutex
+	rosters  *roster.Cache
+	renew    Renewer
+	handlers map[string]handler
+	loops    []func(context.Context)
+	chores   map[chore]func(context.Context) error
 	// awayLog keeps an outage from writing a line for every call.
 	awayLog rate.Sometimes
 }
 
 type handler func(ctx context.Context, c *Call, input []byte) error
 
-// New returns a pipeline with no handlers.
-func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings) (*Pipeline, error) {
+// New returns a pipeline with no handlers. It renews the run that a write names.
+func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings, renew Renewer) (*Pipeline, error) {
 	events, err := feed.New(ctx, db, log)
 	if err != nil {
 		return nil, err
 	}
+	rosters, err := roster.NewCache(ctx, db)
+	if err != nil {
+		return nil, err
+	}
 	p := &Pipeline{
-		DB: db, Feed: events, Log: log, Settings: settings, Workers: river.NewWorkers(),
-		handlers: map[string]handler{}, reactions: map[api.EventType][]Reaction{},
+		DB: db, Feed: events, Log: log, Settings: settings, rosters: rosters, renew: renew,
+		handlers: map[string]handler{}, chores: map[chore]func(context.Context) error{},
 		awayLog: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	p.Go(events.Run)
+	p.Every("refresh statistics", statisticsInterval, p.analyzeAfterGrowth())
 	p.Daily("idempotency", p.forgetKeys)
-	return p, p.reloadRoster(ctx, nil)
+	return p, nil
 }
 
+// Roster returns the cached roster, which outside a transaction may be a moment old.
+func (p *Pipeline) Roster() *roster.Roster { return p.rosters.Get() }
+
+// ClockShift is how far the board's clock is ahead of the real one: not at all, unless Settings has a Clock.
+func (p *Pipeline) ClockShift() time.Duration {
+	if p.Settings.Clock == nil {
+		return 0
+	}
+	return time.Until(p.Settings.Clock())
+}
+
+// Now is the board's time by this server's clock, for a first look outside any transaction.
+func (p *Pipeline) Now() time.Time { return time.Now().Add(p.ClockShift()) }
+
+// Day names the day of a moment, in the server's time zone.
+func (p *Pipeline) Day(at time.Time) string { return at.In(p.Settings.Timezone).Format(time.DateOnly) }
+
+// Handler serves an operation inside one transaction.
+type Handler[In, Out any] func(ctx context.Context, tx *Tx, in In) (Out, error)
+
 // Handle serves op in one transaction: a snapshot for a read, and an Exclusive one for a write.
-func Handle[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, tx *Tx, in In) (Out, error)) {
-	HandleSteps(p, op, func(ctx context.Context, c *Call, in In) (out Out, err error) {
-		if op.Write {
-			return Commit(ctx, c, Exclusive, func(tx *Tx) (Out, error) { return fn(ctx, tx, in) })
-		}
-		err = c.Read(ctx, func(tx *Tx) error {
-			out, err = fn(ctx, tx, in)
-			return err
-		})
-		return out, err
+func Handle[In, Out any](p *Pipeline, op api.Op[In, Out], fn Handler[In, Out]) {
+	mode := store.Snapshot
+	if op.Write {
+		mode = Exclusive
+	}
+	HandleIn(p, op, func(In) store.Mode { return mode }, fn)
+}
+
+// HandleUnlocked serves a write that no rule depends on.
+func HandleUnlocked[In, Out any](p *Pipeline, op api.Op[In, Out], fn Handler[In, Out]) {
+	HandleIn(p, op, func(In) store.Mode { return Unlocked }, fn)
+}
+
+// HandleIn is Handle for a write whose mode depends on its input.
+func HandleIn[In, Out any](p *Pipeline, op api.Op[In, Out], mode func(In) store.Mode, fn Handler[In, Out]) {
+	register(p, op, func(ctx context.Context, c *Call, in In) (Out, error) {
+		return Commit(ctx, c, mode(in), func(tx *Tx) (Out, error) { return fn(ctx, tx, in) })
 	})
 }
 
@@ -89,6 +118,15 @@ func Handle[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Co
 // its own transactions: any number of c.Read, then at most one Commit. fn runs
 // again from the top if members or projects changed under it.
 func HandleSteps[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, c *Call, in In) (Out, error)) {
+	register(p, op, func(ctx context.Context, c *Call, in In) (none Out, err error) {
+		if err := c.admit(ctx); err != nil {
+			return none, err
+		}
+		return fn(ctx, c, in)
+	})
+}
+
+func register[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, c *Call, in In) (Out, error)) {
 	p.handlers[op.Name] = func(ctx context.Context, c *Call, input []byte) error {
 		var in In
 		if err := decode(input, &in); err != nil {
@@ -97,7 +135,7 @@ func HandleSteps[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx conte
 		if w, ok := any(in).(api.Writer); ok {
 			c.Envelope = w.Envelope()
 		}
-		if err := c.admit(); err != nil {
+		if err := c.checkRights(); err != nil {
 			return err
 		}
 		out, err := fn(ctx, c, in)
@@ -151,12 +189,19 @@ func (p *Pipeline) Do(ctx context.Context, req Request) (json.RawMessage, error)
 		}
 		c.input = checked
 		if req.Transport == MCP {
-			if err := c.renewAll(ctx); err != nil {
+			// MCP clients send no heartbeats, so any call renews all of their runs.
+			if err := c.transact(ctx, Unlocked, renewAll); err != nil {
 				return err
 			}
+			c.checked = false // that knew nothing of the input's key and run
 		}
 		return handle(ctx, c, checked.raw)
 	})
+}
+
+func renewAll(tx *Tx) error {
+	tx.Pipeline.renew(tx.Tx, tx.now, tx.Actor.Name, nil)
+	return nil
 }
 
 // Route gives a route that is no operation, such as a file stream, the same
@@ -170,7 +215,10 @@ func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envel
 			c.Envelope = api.Write{}
 			return err
 		}
-		if err := c.admit(); err != nil {
+		if err := c.checkRights(); err != nil {
+			return err
+		}
+		if err := c.admit(ctx); err != nil {
 			return err
 		}
 		return fn(c)
@@ -179,15 +227,15 @@ func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envel
 
 func (p *Pipeline) perform(ctx context.Context, req Request, fn func(c *Call) error) (json.RawMessage, error) {
 	for started := time.Now(); ; {
-		c := &Call{Pipeline: p, Roster: p.roster.Load(), Started: started, Transport: req.Transport, headerKey: req.IdempotencyKey}
+		c := &Call{Pipeline: p, Roster: p.Roster(), Started: started, Transport: req.Transport, headerKey: req.IdempotencyKey}
 		err := c.authenticate(ctx, req.Token)
 		if err == nil {
 			err = fn(c)
 		}
-		if !c.confirmed && (err == nil || api.CodeOf(err) != "") {
-			// The answer rests on the cached roster alone. A changed roster, a
+		if !c.checked && api.CodeOf(err) != "" {
+			// The refusal rests on the cached roster alone. A changed roster, a
 			// recorded result and a lost lease all come before it.
-			if earlier := c.Read(ctx, func(*Tx) error { return nil }); earlier != nil {
+			if earlier := c.admit(ctx); earlier != nil {
 				err = earlier
 			}
 		}
@@ -195,7 +243,7 @@ func (p *Pipeline) perform(ctx context.Context, req Request, fn func(c *Call) er
 			c.result, err = c.replay(ctx, repeat)
 		}
 		if errors.Is(err, errStale) {
-			if err = p.reloadRoster(ctx, c.Roster); err == nil {
+			if err = p.rosters.Replace(ctx, c.Roster); err == nil {
 				continue
 			}
 		}

@@ -2,83 +2,111 @@ package call
 
 import (
 	"context"
-	"reflect"
+	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
 
-// Tx is a handler's transaction. It satisfies sqlc's DBTX.
+// Tx is an admitted call's transaction. It satisfies sqlc's DBTX.
 type Tx struct {
 	*store.Tx
 	Pipeline *Pipeline
 	// Roster is exact for this transaction, but for its own changes; see ReloadRoster.
-	Roster    *Roster
+	Roster    *roster.Roster
 	Actor     Actor
 	Transport Transport
 	// Run is the live run of the actor's that the write names, or nil.
 	Run *Fence
+	// Position is the last event that the transaction saw when it began.
+	Position api.Position
 
-	position    api.Position
 	now         time.Time
+	today       string
 	events      []api.Event
-	reacted     int // events[:reacted] have had their reactions
 	stored      int // events[:stored] are in the log
-	closing     pgx.Batch
+	guards      []statement
 	afterCommit []func()
-	locals      map[reflect.Type]any
 }
 
-// Local returns the transaction's own value of type T, which starts as zero.
-func Local[T any](tx *Tx) *T {
-	key := reflect.TypeFor[T]()
-	if tx.locals[key] == nil {
-		if tx.locals == nil {
-			tx.locals = map[reflect.Type]any{}
-		}
-		tx.locals[key] = new(T)
-	}
-	return tx.locals[key].(*T)
+type statement struct {
+	sql  string
+	args []any
 }
 
-// Reaction is one rule's answer to another's event, in the same transaction.
-// It lets a rule follow a package that must not import it.
-type Reaction func(ctx context.Context, tx *Tx, event api.Event) error
-
-// React adds a reaction to events of these types. The event has no seq yet, unless it came from Append.
-func (p *Pipeline) React(fn Reaction, types ...api.EventType) {
-	for _, t := range types {
-		p.reactions[t] = append(p.reactions[t], fn)
-	}
-}
-
-// Now is the database's clock at the start of an Exclusive or fenced
-// transaction. Any other has it after its first query, and this server's before.
-func (tx *Tx) Now() time.Time {
-	if tx.now.IsZero() {
-		return time.Now().UTC().Truncate(time.Microsecond)
-	}
-	return tx.now
-}
+// Now is the board's clock when the transaction was admitted. It follows the database's, so all servers agree.
+func (tx *Tx) Now() time.Time { return tx.now }
 
 // Today names the day that budgets count, in the server's time zone.
-func (tx *Tx) Today() string { return tx.Pipeline.Day(tx.Now()) }
+func (tx *Tx) Today() string {
+	if tx.today == "" {
+		tx.today = tx.Pipeline.Day(tx.now)
+	}
+	return tx.today
+}
 
-// Day names the day of a moment, in the server's time zone.
-func (p *Pipeline) Day(at time.Time) string { return at.In(p.Settings.Timezone).Format(time.DateOnly) }
+const maxBackoff = 30 * time.Minute
+
+// Backoff is when to try again after the nth failure.
+func (tx *Tx) Backoff(n int) *time.Time {
+	base := tx.Pipeline.Settings.RetryBackoff
+	return new(tx.now.Add(max(base, min(maxBackoff, base<<min(n-1, 10)))))
+}
+
+// Project finds a project that the actor sees, by its key in any letter case.
+func (tx *Tx) Project(key string) (*roster.Project, error) {
+	return tx.Roster.Project(tx.Actor.Member, key)
+}
+
+// ProjectFilter resolves an optional project key, and leaves an empty one empty.
+func (tx *Tx) ProjectFilter(key string) (string, error) {
+	if key == "" {
+		return "", nil
+	}
+	project, err := tx.Project(key)
+	if err != nil {
+		return "", err
+	}
+	return project.Key, nil
+}
+
+// TaskKey resolves the key, in any letter case, of a task that the actor sees, for a list that it filters.
+func (tx *Tx) TaskKey(ctx context.Context, name string) (string, error) {
+	key, project := strings.ToUpper(strings.TrimSpace(name)), ""
+	err := tx.QueryRow(ctx, "select project from tasks where key = $1", key).Scan(&project)
+	if store.Missing(err) || (err == nil && !tx.Actor.Sees(project)) {
+		return "", api.Errorf(api.CodeNotFound, "there is no task %.40q", name)
+	}
+	return key, err
+}
+
+// Member finds a member by its name in any letter case.
+func (tx *Tx) Member(name string) (*roster.Member, error) {
+	if member := tx.Roster.Members[strings.ToLower(name)]; member != nil {
+		return member, nil
+	}
+	return nil, api.Errorf(api.CodeNotFound, "there is no member %.40q; member.list shows the team", name)
+}
+
+// ReloadRoster makes tx.Roster show the transaction's own changes.
+func (tx *Tx) ReloadRoster(ctx context.Context) (err error) {
+	tx.Roster, err = roster.Read(ctx, tx.Tx)
+	return err
+}
 
 // Emit adds an event by the actor, stored at the commit. The event's data must not change afterwards.
-func (tx *Tx) Emit(event api.Event) {
-	if event.Actor == "" && !tx.Actor.Guest {
-		event.Actor = tx.Actor.Name
+func (tx *Tx) Emit(event api.Event) { tx.EmitAs(tx.Actor, event) }
+
+// EmitAs is Emit for another actor.
+func (tx *Tx) EmitAs(actor Actor, event api.Event) {
+	if event.Actor == "" && !actor.Guest {
+		event.Actor = actor.Name
 	}
 	if event.Via == "" {
-		event.Via = tx.Actor.Via
+		event.Via = actor.Via
 	}
 	tx.events = append(tx.events, event)
 }
@@ -86,10 +114,7 @@ func (tx *Tx) Emit(event api.Event) {
 // Notice says something in the feed as the tracker. code names the wording
 // for translation, and args are the values in text.
 func (tx *Tx) Notice(project, task, code, text string, args map[string]string) {
-	tx.events = append(tx.events, api.Event{
-		Type: api.EventNotice, Project: project, Task: task,
-		Data: api.EventData{Text: text, Code: code, Args: args},
-	})
+	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Project: project, Task: task, Data: api.EventData{Text: text, Code: code, Args: args}})
 }
 
 // As runs fn with another actor, such as Tracker for what follows from a change by rule.
@@ -104,77 +129,37 @@ func (tx *Tx) As(actor Actor, fn func() error) error {
 // other writer until the commit, so little may follow it.
 func (tx *Tx) Append(ctx context.Context, event api.Event) (api.Event, error) {
 	tx.Emit(event)
-	sql, args, err := feed.Append(tx.events[tx.stored:])
-	if err != nil {
+	if err := tx.storeEvents(); err != nil {
 		return event, err
 	}
-	if _, err := tx.Exec(ctx, feed.TurnSQL); err != nil {
-		return event, err
-	}
-	rows, err := tx.Query(ctx, sql, args...)
-	if err != nil {
-		return event, err
-	}
-	defer rows.Close()
-	for ; rows.Next(); tx.stored++ {
-		if err := rows.Scan(&tx.events[tx.stored].Seq, &tx.events[tx.stored].At); err != nil {
-			return event, err
-		}
-	}
-	return tx.events[len(tx.events)-1], rows.Err()
+	err := tx.Flush(ctx)
+	return tx.events[len(tx.events)-1], err
 }
 
-// Settle runs the reactions to the events so far. The commit does so anyway;
-// a handler calls it before it reads what they change.
-func (tx *Tx) Settle(ctx context.Context) error {
-	for tx.reacted < len(tx.events) {
-		event := tx.events[tx.reacted]
-		tx.reacted++
-		for _, react := range tx.Pipeline.reactions[event.Type] {
-			if err := react(ctx, tx, event); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// ExecAtCommit sends a statement with the commit, at no cost in round trips.
-func (tx *Tx) ExecAtCommit(sql string, args ...any) { tx.closing.Queue(sql, args...) }
+// Guard adds a statement that runs last before the commit, while no other
+// writer of events does. It lets Shared writes, which run side by side, keep a
+// limit that they have in common: it sees all that committed before, and may fail the transaction.
+func (tx *Tx) Guard(sql string, args ...any) { tx.guards = append(tx.guards, statement{sql, args}) }
 
 // AfterCommit runs fn once the transaction has committed and freed its connection.
 func (tx *Tx) AfterCommit(fn func()) { tx.afterCommit = append(tx.afterCommit, fn) }
 
-// Enqueue adds a River job that exists only if the transaction commits.
-func (tx *Tx) Enqueue(ctx context.Context, job river.JobArgs, opts *river.InsertOpts) error {
-	inner, err := tx.Pgx(ctx)
-	if err != nil {
-		return err
+func (tx *Tx) storeEvents() error {
+	pending := tx.events[tx.stored:]
+	if len(pending) == 0 {
+		return nil
 	}
-	_, err = tx.Pipeline.jobs.InsertTx(ctx, inner, job, opts)
-	return err
-}
-
-// Position is the last event that this transaction's snapshot includes.
-func (tx *Tx) Position(ctx context.Context) (api.Position, error) {
-	err := tx.Open(ctx)
-	return tx.position, err
+	tx.stored = len(tx.events)
+	feed.AwaitTurn(tx.Tx)
+	return feed.Append(tx.Tx, tx.now, pending)
 }
 
 func (tx *Tx) commit(ctx context.Context) error {
-	if err := tx.Settle(ctx); err != nil {
+	if err := tx.storeEvents(); err != nil {
 		return err
 	}
-	if pending := tx.events[tx.stored:]; len(pending) > 0 {
-		sql, args, err := feed.Append(pending)
-		if err != nil {
-			return err
-		}
-		tx.closing.Queue(feed.TurnSQL)
-		tx.closing.Queue(sql, args...)
+	for _, guard := range tx.guards {
+		tx.Queue(guard.sql, guard.args...)
 	}
-	if len(tx.events) > 0 {
-		tx.AfterCommit(tx.Pipeline.Feed.Committed)
-	}
-	return tx.Commit(ctx, &tx.closing)
+	return tx.Commit(ctx)
 }

@@ -11,8 +11,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
@@ -46,7 +44,6 @@ func Register(p *call.Pipeline, config Config) {
 	call.Handle(p, api.CallbackList, list)
 	call.Handle(p, api.CallbackResume, r.resume)
 	call.Handle(p, api.CallbackDelete, remove)
-	river.AddWorker(p.Workers, river.WorkFunc(r.work))
 	p.Feed.Observe(func(*api.Event) { r.nudge() })
 	p.Go(r.dispatch)
 }
@@ -59,16 +56,12 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, in api.CallbackCreateIn
 	if err := r.guard.checkURL(in.URL); err != nil {
 		return made, api.Invalid("url", "%v", err)
 	}
-	at, err := tx.Position(ctx)
-	if err != nil {
-		return made, err
-	}
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // it never fails
 	made = api.NewCallback{ID: call.NewID("cb"), Secret: "whsec_" + base64.StdEncoding.EncodeToString(key)}
 	tx.AfterCommit(r.nudge)
 	return made, callbackdb.New(tx).CallbackInsert(ctx, callbackdb.CallbackInsertParams{
-		ID: made.ID, Member: member.Name, Url: in.URL, Secret: made.Secret, Types: append([]api.EventType{}, in.Types...), Delivered: at.Head,
+		ID: made.ID, Member: member.Name, Url: in.URL, Secret: made.Secret, Types: append([]api.EventType{}, in.Types...), Delivered: tx.Position.Head,
 	})
 }
 
@@ -80,7 +73,7 @@ func list(ctx context.Context, tx *call.Tx, in api.CallbackListInput) (none api.
 		}
 		in.Member = member.Name
 	}
-	after, err := call.After[string](ctx, tx, in.Page)
+	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return none, err
 	}
@@ -92,7 +85,7 @@ func list(ctx context.Context, tx *call.Tx, in api.CallbackListInput) (none api.
 	for i, row := range rows {
 		callbacks[i] = show(row)
 	}
-	return call.List(ctx, tx, in.Page, callbacks, func(i int) string { return rows[i].ID })
+	return call.List(tx, in.Page, callbacks, func(i int) string { return rows[i].ID })
 }
 
 func (r *rules) resume(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callback, error) {

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
@@ -21,18 +19,18 @@ const (
 	// With the default back-off, the waits double from 5 s to an hour, and add up to about ten hours.
 	maxFailures = 20
 	maxBackoffs = 720
-	// shift is how long a job keeps its worker before it makes room for others.
+	// shift is how long a delivery goes on before it makes room for others.
 	shift = 30 * time.Second
 	// Four heartbeats between pings let one be lost before presence ends.
 	pingHeartbeats = 4
 )
 
-func (r *rules) work(ctx context.Context, job *river.Job[delivery]) error {
+func (r *rules) deliver(ctx context.Context, id, claim string) error {
 	queries := callbackdb.New(r.pipeline.DB)
 	var err error
 	for more, end := true, time.Now().Add(shift); more && err == nil && time.Now().Before(end); {
 		var row callbackdb.Callback
-		if row, err = queries.CallbackRenew(ctx, job.Args.Callback, job.Args.Claim); store.Missing(err) {
+		if row, err = queries.CallbackRenew(ctx, id, claim); store.Missing(err) {
 			return nil
 		} else if err == nil {
 			more, err = r.step(ctx, row)
@@ -44,7 +42,7 @@ func (r *rules) work(ctx context.Context, job *river.Job[delivery]) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	defer r.nudge()
-	return errors.Join(err, queries.CallbackRelease(ctx, job.Args.Callback, job.Args.Claim))
+	return errors.Join(err, queries.CallbackRelease(ctx, id, claim))
 }
 
 // step posts the next event, or else a ping, and reports whether to go on.
@@ -54,11 +52,8 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 	var member api.Member
 	// The member's projects are read with each event, so a right that is taken away ends at once.
 	err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
-		if head, err = tx.Position(ctx); err != nil {
-			return err
-		}
-		member = tx.Roster.Members[row.Member].Member
-		next, err = feed.Read(ctx, tx, feed.Filter{Visible: member.Projects, Types: row.Types}, feed.Span{After: row.Delivered, Limit: 1})
+		head, member = tx.Position, tx.Roster.Members[row.Member].Member
+		next, _, err = feed.Read(ctx, tx, feed.Filter{Visible: member.Projects, Types: row.Types}, feed.Span{After: row.Delivered, Limit: 1})
 		return err
 	})
 	if err != nil || member.Disabled {

@@ -4,24 +4,17 @@ import (
 	"context"
 	"time"
 
-	"github.com/riverqueue/river"
+	"golang.org/x/sync/errgroup"
 
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
 )
 
-// gather lets a burst of events share one job.
-const gather = 100 * time.Millisecond
-
-// delivery posts what one callback has waiting. Only the job that the callback's
-// claim names may post, which keeps the order although River can run a job twice.
-// The claim of a job that died runs out, and a new job takes over.
-type delivery struct {
-	Callback string `json:"callback"`
-	Claim    string `json:"claim"`
-}
-
-func (delivery) Kind() string { return "callback" }
+const (
+	// gather lets a burst of events share one delivery.
+	gather        = 100 * time.Millisecond
+	maxDeliveries = 16
+)
 
 func (r *rules) nudge() {
 	select {
@@ -30,9 +23,13 @@ func (r *rules) nudge() {
 	}
 }
 
-// dispatch starts a job for each callback that is behind the log, or due a ping.
+// dispatch starts a delivery for each callback that is behind the log, or due a ping. Only the one
+// that the callback's claim names may post, which keeps the order. The claim of a server that died runs out.
 func (r *rules) dispatch(ctx context.Context) {
 	defer r.client.CloseIdleConnections()
+	var deliveries errgroup.Group
+	deliveries.SetLimit(maxDeliveries)
+	defer func() { _ = deliveries.Wait() }() // each logs its own error
 	for failing := false; ; time.Sleep(gather) {
 		select {
 		case <-ctx.Done():
@@ -40,30 +37,28 @@ func (r *rules) dispatch(ctx context.Context) {
 		case <-r.wake:
 		case <-time.After(min(2*time.Second, r.pipeline.Settings.Heartbeat)):
 		}
-		err := r.claimDue(ctx)
+		claim := call.NewID("claim")
+		claimed, err := r.claimDue(ctx, claim)
 		if err != nil && !failing && ctx.Err() == nil {
 			r.pipeline.Log.Warn("cannot start callbacks", "error", err)
 		}
 		failing = err != nil
+		for _, id := range claimed {
+			deliveries.Go(func() error {
+				if err := r.deliver(ctx, id, claim); err != nil {
+					r.pipeline.Log.Warn("a callback's delivery broke off", "callback", id, "error", err)
+				}
+				return nil
+			})
+		}
 	}
 }
 
-func (r *rules) claimDue(ctx context.Context) error {
-	due, err := callbackdb.New(r.pipeline.DB).CallbackListDue(ctx)
+func (r *rules) claimDue(ctx context.Context, claim string) ([]string, error) {
+	db := callbackdb.New(r.pipeline.DB)
+	due, err := db.CallbackListDue(ctx)
 	if err != nil || len(due) == 0 {
-		return err
+		return nil, err
 	}
-	return r.pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error {
-		claim := call.NewID("claim")
-		claimed, err := callbackdb.New(tx).CallbackClaim(ctx, claim, due)
-		if err != nil {
-			return err
-		}
-		for _, id := range claimed {
-			if err := tx.Enqueue(ctx, delivery{id, claim}, &river.InsertOpts{MaxAttempts: 1}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return db.CallbackClaim(ctx, claim, due)
 }

@@ -6,25 +6,20 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
-	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/store"
 )
 
-type rules struct{ tasks *task.Rules }
-
-// Register adds the operations and reactions to p.
-func Register(p *call.Pipeline, tasks *task.Rules) {
-	r := rules{tasks}
+// Register adds the operations to p. Agents wait for messages with the dispatcher.
+func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
 	call.Handle(p, api.ChatSend, send)
 	call.Handle(p, api.ChatEdit, edit)
 	call.Handle(p, api.RunSteer, steer)
-	call.HandleSteps(p, api.ChatTake, r.take)
-	call.HandleSteps(p, api.ChatUnread, unread)
+	call.HandleSteps(p, api.ChatTake, taker{dispatcher}.take)
+	// The fence holds the run, and a reply run is never opened in its thread meanwhile.
+	call.HandleIn(p, api.ChatUnread, func(api.ChatUnreadInput) store.Mode { return call.Shared }, unread)
 	call.Handle(p, api.EventList, listEvents)
-	p.React(onRunEnded, api.EventRunEnded)
-	p.React(onAskClosed, api.EventAskAnswered, api.EventAskExpired)
-	p.Daily("deliveries", chatdb.New(p.DB).DeliveryForget)
 }
 
 func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page api.List[api.Event], err error) {
@@ -33,17 +28,15 @@ func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page a
 		return page, err
 	}
 	if in.Task != "" {
-		t, err := task.Find(ctx, tx, in.Task)
-		if err != nil {
+		if filter.Task, err = tx.TaskKey(ctx, in.Task); err != nil {
 			return page, err
 		}
-		filter.Task = t.Key
 	}
 	span := feed.Span{Before: in.Before, NewestFirst: in.After == nil, Limit: in.Size() + 1}
 	if in.After != nil {
 		span.After = *in.After
 	}
-	switch last, err := call.After[int64](ctx, tx, in.Page); {
+	switch last, err := call.After[int64](tx, in.Page); {
 	case err != nil:
 		return page, err
 	case last != nil && span.NewestFirst:
@@ -51,11 +44,11 @@ func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page a
 	case last != nil:
 		span.After = *last
 	}
-	events, err := feed.Read(ctx, tx, filter, span)
+	events, cut, err := feed.Read(ctx, tx, filter, span)
 	if err != nil {
 		return page, err
 	}
-	page, err = call.List(ctx, tx, in.Page, events, func(i int) int64 { return events[i].Seq })
+	page, err = call.ListCut(tx, in.Page, events, cut, func(i int) int64 { return events[i].Seq })
 	if err == nil && span.After > page.Head {
 		err = feed.ErrResync
 	}

@@ -7,28 +7,23 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
-	"uix.su/teamboard/server/internal/store"
-	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/run"
 )
 
-const (
-	// maxFailures is how many reply runs may fail on one message before a person is asked.
-	maxFailures    = 3
-	askReplyFailed = "reply_failed"
-	answerSkip     = "skip"
-)
+type taker struct{ dispatcher *dispatch.Dispatcher }
 
-func (r rules) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (api.Messages, error) {
-	if err := r.tasks.NoteTakes(ctx, c, api.RunReply); err != nil {
+func (t taker) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (api.Messages, error) {
+	if err := dispatch.NoteTakes(ctx, c, api.RunReply); err != nil {
 		return api.Messages{}, err
 	}
 	taken := api.Messages{Messages: []api.Event{}}
-	want := task.Want{Member: c.Actor.Member, Kinds: []api.RunKind{api.RunReply}}
-	err := r.tasks.Await(ctx, c, want, in.WaitSeconds, func() (string, error) {
+	want := dispatch.Want{Member: c.Actor.Member, Kinds: []api.RunKind{api.RunReply}}
+	err := t.dispatcher.Await(ctx, c, want, in.WaitSeconds, func() (string, error) {
 		// An idle agent looks without the lock.
 		if err := c.Read(ctx, func(tx *call.Tx) error { _, err := nextThread(ctx, tx); return err }); err != nil {
 			return "", err
@@ -42,135 +37,73 @@ func (r rules) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (ap
 	return taken, err
 }
 
-func nextThread(ctx context.Context, tx *call.Tx) (thread chatdb.DeliveryNextThreadRow, err error) {
-	projects, err := task.OpenProjects(ctx, tx)
-	if err != nil {
-		return thread, err
+func nextThread(ctx context.Context, tx *call.Tx) (thread *delivery.Thread, err error) {
+	projects, allowed, err := budget.OpenProjects(ctx, tx)
+	if allowed {
+		thread, err = delivery.NextThread(ctx, tx, projects)
 	}
-	if thread, err = chatdb.New(tx).DeliveryNextThread(ctx, tx.Actor.Name, projects); store.Missing(err) {
-		err = task.ErrNothing
+	if thread == nil && err == nil {
+		err = dispatch.ErrNothing
 	}
 	return thread, err
 }
 
 func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Messages, err error) {
-	db := chatdb.New(tx)
 	thread, err := nextThread(ctx, tx)
 	if err != nil {
 		return out, err
 	}
-	pending, err := db.DeliveryListThread(ctx, tx.Actor.Name, thread.Project, thread.Task)
+	pending, err := delivery.InThread(ctx, tx, *thread)
 	if err != nil {
 		return out, err
 	}
-	run := task.Run{Kind: api.RunReply, Project: thread.Project, Task: thread.Task, Git: task.ReadOnlyGit(tx, thread.Project)}
+	reply := run.Run{Run: api.Run{ID: run.NewID(), Kind: api.RunReply, Project: thread.Project, Task: thread.Task, Git: run.ReadOnlyGit(tx, thread.Project)}}
 	var seqs []int64
-	for _, delivery := range pending {
-		seqs = append(seqs, delivery.Seq)
+	for _, message := range pending {
+		seqs = append(seqs, message.Seq)
 		// The latest origin counts, but an agent's words do not displace a person's request.
-		if fromPerson(delivery) || !slices.ContainsFunc(pending, fromPerson) {
-			run.Origin = delivery.Origin
+		if fromPerson(message) || !slices.ContainsFunc(pending, fromPerson) {
+			reply.Origin = message.Origin
 		}
 	}
-	if run, err = task.StartRun(ctx, tx, run, leaseSeconds); err != nil {
+	if reply, err = run.Start(ctx, tx, reply, leaseSeconds); err != nil {
 		return out, err
 	}
-	if err := db.DeliveryCollect(ctx, run.ID, tx.Actor.Name, seqs); err != nil {
+	if err := delivery.Collect(ctx, tx, reply.ID, seqs); err != nil {
 		return out, err
 	}
-	out.Run = new(task.ShowRun(run))
+	out.Run = &reply.Run
 	out.Messages, err = feed.BySeq(ctx, tx, seqs...)
 	return out, err
 }
 
-func fromPerson(d chatdb.DeliveryListThreadRow) bool {
-	return d.Origin == fmt.Sprint(personOrigin, d.Seq)
+func fromPerson(message delivery.Pending) bool {
+	return message.Origin == fmt.Sprint(personOrigin, message.Seq)
 }
 
-func unread(ctx context.Context, c *call.Call, _ api.ChatUnreadInput) (api.Messages, error) {
-	// The fence holds the run, and a reply run is never opened in its thread meanwhile.
-	return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (out api.Messages, err error) {
-		seqs, err := chatdb.New(tx).DeliveryCollectUnread(ctx, chatdb.DeliveryCollectUnreadParams{
-			Run: tx.Run.ID, Member: tx.Actor.Name, Project: tx.Run.Project, Task: tx.Run.Task,
-			// An agent that opens no reply runs would otherwise never hear what was said elsewhere.
-			Anywhere: !slices.Contains(tx.Actor.Takes, api.RunReply),
-		})
-		if out.Messages = []api.Event{}; err != nil || len(seqs) == 0 {
-			return out, err
-		}
-		out.Messages, err = feed.BySeq(ctx, tx, seqs...)
-		out.Messages = slices.DeleteFunc(out.Messages, func(e api.Event) bool { return !tx.Actor.Sees(e.Project) })
+func unread(ctx context.Context, tx *call.Tx, _ api.ChatUnreadInput) (out api.Messages, err error) {
+	seqs, err := delivery.CollectUnread(ctx, tx)
+	if out.Messages = []api.Event{}; err != nil || len(seqs) == 0 {
 		return out, err
-	})
+	}
+	out.Messages, err = feed.BySeq(ctx, tx, seqs...)
+	out.Messages = slices.DeleteFunc(out.Messages, func(e api.Event) bool { return !tx.Actor.Sees(e.Project) })
+	return out, err
 }
 
-// onRunEnded counts a run's messages as delivered if it completed, and queues them again if not.
-func onRunEnded(ctx context.Context, tx *call.Tx, event api.Event) error {
-	db, run := chatdb.New(tx), event.Data.Run
-	// Somebody who stops a reply does not want it started again; a pause or a budget only puts it off.
-	dismissed := run.Kind == api.RunReply && run.EndReason == api.EndStopped && event.Actor != ""
-	if err := db.DeliveryFinish(ctx, run.Member, run.ID, run.EndReason == api.EndCompleted || run.EndReason == api.EndAsked || dismissed); err != nil {
+// PassOnAnswer sends the answer to a reply run's question to the asker as a message, since no task comes back with it.
+func PassOnAnswer(ctx context.Context, tx *call.Tx, a api.Ask) error {
+	asked, err := run.Find(ctx, tx, a.Run)
+	if err != nil || asked.Kind != api.RunReply {
 		return err
 	}
-	cause, err := db.RunCause(ctx, run.ID)
-	if err != nil {
-		return err
-	}
-	failed := 0
-	if run.Kind == api.RunReply && run.EndReason != api.EndStopped && cause == "" {
-		failed = 1
-	}
-	returned, err := db.DeliveryReturn(ctx, failed, run.Member, run.ID)
-	if err != nil || failed == 0 || len(returned) == 0 {
-		return err
-	}
-	return holdBack(ctx, tx, run, returned)
-}
-
-func holdBack(ctx context.Context, tx *call.Tx, run *api.Run, returned []chatdb.DeliveryReturnRow) error {
-	hold, failures := chatdb.DeliveryHoldParams{Member: run.Member, NotBefore: tx.Now()}, 0
-	for _, delivery := range returned {
-		hold.Seqs, failures = append(hold.Seqs, delivery.Seq), max(failures, delivery.Failures)
-	}
-	if run.EndReason == api.EndFailed {
-		hold.NotBefore = *task.Backoff(tx, failures)
-	}
-	if failures >= maxFailures {
-		opened, err := ask.Open(ctx, tx, ask.Question{
-			Project: run.Project, Task: run.Task, Aside: true, Options: []string{ask.Retry, answerSkip},
-			Code: askReplyFailed, Args: map[string]string{"member": run.Member, "reason": run.Reason},
-			Text: fmt.Sprintf("%s failed %d times to answer a message. Try again, or skip it? %s", run.Member, failures, run.Reason),
-		})
-		if err != nil {
-			return err
-		}
-		hold.Ask = opened.ID
-	}
-	return chatdb.New(tx).DeliveryHold(ctx, hold)
-}
-
-func onAskClosed(ctx context.Context, tx *call.Tx, event api.Event) error {
-	db, a := chatdb.New(tx), event.Data.Ask
-	switch {
-	case a.Code == askReplyFailed && (a.State == api.AskExpired || strings.EqualFold(a.Answer, answerSkip)):
-		return db.DeliveryDrop(ctx, a.ID)
-	case a.Code == askReplyFailed:
-		return db.DeliveryRetry(ctx, a.ID)
-	case a.State != api.AskAnswered || a.Kind != api.AskQuestion || a.Run == "":
-		return nil
-	}
-	run, err := db.RunOfAsk(ctx, a.Run)
-	if err != nil || run.Kind != string(api.RunReply) {
-		return err
-	}
-	// No task comes back with this answer, so it reaches the asker as a message.
 	quote := "> " + strings.ReplaceAll(call.Clip(a.Text, 2000), "\n", "\n> ")
 	if tx.Actor.Person() {
-		run.Origin = ""
+		asked.Origin = ""
 	}
 	_, err = post(ctx, tx, api.Event{
 		Type: api.EventMessage, Project: a.Project, Task: a.Task,
 		Data: api.EventData{Text: quote + "\n\n" + a.Answer, Mentions: []string{a.From}, Wakes: []string{a.From}},
-	}, run.Origin)
+	}, asked.Origin)
 	return err
 }

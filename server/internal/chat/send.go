@@ -3,12 +3,15 @@ package chat
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/chat/chatdb"
+	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -35,12 +38,15 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 	if err != nil {
 		return api.Event{}, err
 	}
-	notice, err := limitWakes(ctx, tx, &message, origin)
+	wakes, err := budget.CountWakes(ctx, tx, origin, message.Project, len(message.Data.Wakes))
 	if err != nil {
 		return api.Event{}, err
 	}
-	if message, err = post(ctx, tx, message, origin); notice != nil {
-		notice()
+	message.Data.Wakes = message.Data.Wakes[:wakes.Allowed]
+	if message, err = post(ctx, tx, message, origin); wakes.FirstRefusal {
+		tx.Notice(message.Project, message.Task, "wake_limit",
+			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", wakes.Limit),
+			map[string]string{"limit": strconv.Itoa(wakes.Limit), "member": tx.Actor.Name})
 	}
 	return message, err
 }
@@ -71,7 +77,7 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 	if in.Task == "" {
 		return s, nil
 	}
-	t, err := task.Find(ctx, tx, in.Task)
+	t, err := task.Open(tx).Find(ctx, in.Task)
 	if err != nil {
 		return s, err
 	}
@@ -91,10 +97,7 @@ func post(ctx context.Context, tx *call.Tx, message api.Event, origin string) (a
 	if err != nil || len(message.Data.Wakes) == 0 {
 		return message, err
 	}
-	return message, chatdb.New(tx).DeliveryAdd(ctx, chatdb.DeliveryAddParams{
-		Members: message.Data.Wakes, Seq: message.Seq, Project: message.Project, Task: message.Task,
-		Origin: cmp.Or(origin, personOrigin+strconv.FormatInt(message.Seq, 10)), Steer: message.Data.Steer,
-	})
+	return message, delivery.Add(ctx, tx, message, cmp.Or(origin, personOrigin+strconv.FormatInt(message.Seq, 10)))
 }
 
 func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
@@ -119,25 +122,24 @@ func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, er
 }
 
 func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, error) {
-	run, err := task.FindLiveRun(ctx, tx, in.Run)
+	live, err := run.FindLive(ctx, tx, in.Run)
 	if err != nil {
 		return api.Run{}, err
 	}
-	if run.Kind == api.RunCheck || run.Member == tx.Actor.Name || tx.Roster.Members[run.Member].Kind != api.KindAgent {
+	if live.Kind == api.RunCheck || live.Member == tx.Actor.Name || tx.Roster.Members[live.Member].Kind != api.KindAgent {
 		return api.Run{}, api.Errorf(api.CodeConflict, "only another agent's work, review or reply run has a turn to steer")
 	}
 	message := api.Event{
-		Type: api.EventMessage, Project: run.Project, Task: run.Task,
-		Data: api.EventData{Text: in.Text, Steer: run.ID, Mentions: []string{run.Member}, Wakes: []string{run.Member}},
+		Type: api.EventMessage, Project: live.Project, Task: live.Task,
+		Data: api.EventData{Text: in.Text, Steer: live.ID, Mentions: []string{live.Member}, Wakes: []string{live.Member}},
 	}
 	if tx.Actor.Kind == api.KindAgent {
-		if _, err := limitWakes(ctx, tx, &message, run.Origin); err != nil {
+		if wakes, err := budget.CountWakes(ctx, tx, live.Origin, live.Project, 1); err != nil {
 			return api.Run{}, err
-		}
-		if len(message.Data.Wakes) == 0 {
+		} else if wakes.Allowed == 0 {
 			return api.Run{}, api.Errorf(api.CodeForbidden, "agents have woken each other as often as this request allows; ask a person")
 		}
 	}
-	_, err = post(ctx, tx, message, run.Origin)
-	return task.ShowRun(run), err
+	_, err = post(ctx, tx, message, live.Origin)
+	return live.Run, err
 }

@@ -1,22 +1,17 @@
 package chat
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/chat/chatdb"
-	"uix.su/teamboard/server/internal/store"
-	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/roster"
 )
-
-// roomWakes is the team room's max_wakes.
-const roomWakes = 6
 
 var (
 	// A name after a letter, a dot or a slash is part of an address, and one before a slash is a package's scope.
@@ -38,7 +33,7 @@ func mentioned(text string) (names []string) {
 func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []string) {
 	reaches := func(name string) bool {
 		member := tx.Roster.Members[name]
-		return member != nil && name != tx.Actor.Name && !member.Disabled && call.Sees(member.Member, message.Project)
+		return member != nil && name != tx.Actor.Name && !member.Disabled && roster.Sees(member.Member, message.Project)
 	}
 	for _, name := range append(mentioned(message.Data.Text), s.repliedTo) {
 		if !reaches(name) {
@@ -66,7 +61,7 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 	}
 	return mentions, slices.DeleteFunc(addressed, func(name string) bool {
 		member := tx.Roster.Members[name].Member
-		return member.Kind != api.KindAgent || !task.CanWork(member, message.Project)
+		return member.Kind != api.KindAgent || !roster.CanWork(member, message.Project)
 	})
 }
 
@@ -75,36 +70,6 @@ func originOf(ctx context.Context, tx *call.Tx) (string, error) {
 	if tx.Run != nil {
 		return tx.Run.Origin, nil
 	}
-	origin, err := chatdb.New(tx).OriginLatest(ctx, tx.Actor.Name)
-	if store.Missing(err) {
-		return "agent " + tx.Actor.Name + " " + tx.Now().Format("2006-01-02T15"), nil
-	}
-	return origin, err
-}
-
-// limitWakes drops the wakes that the origin has no room for. The first time
-// it returns a function that says so in the feed.
-func limitWakes(ctx context.Context, tx *call.Tx, message *api.Event, origin string) (notice func(), err error) {
-	db, wakes := chatdb.New(tx), message.Data.Wakes
-	used, err := db.OriginAddWakes(ctx, origin, len(wakes))
-	if err != nil {
-		return nil, err
-	}
-	limit := roomWakes
-	if project := tx.Roster.Projects[message.Project]; project != nil {
-		limit = project.MaxWakes
-	}
-	limit *= 1 + used.Tasks
-	if used.Wakes <= limit {
-		return nil, nil
-	}
-	message.Data.Wakes = wakes[:max(0, len(wakes)-(used.Wakes-limit))]
-	if err := db.OriginStop(ctx, origin, used.Wakes-len(wakes)+len(message.Data.Wakes)); err != nil || used.Stopped {
-		return nil, err
-	}
-	return func() {
-		tx.Notice(message.Project, message.Task, "wake_limit",
-			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", limit),
-			map[string]string{"limit": strconv.Itoa(limit), "member": tx.Actor.Name})
-	}, nil
+	origin, err := delivery.LatestOrigin(ctx, tx)
+	return cmp.Or(origin, "agent "+tx.Actor.Name+" "+tx.Now().Format("2006-01-02T15")), err
 }

@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -24,7 +25,7 @@ func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Req
 	if contentTypes[kind] == "" {
 		return api.Invalid("format", "must be jsonl or csv")
 	}
-	var project *call.Project
+	var project *roster.Project
 	var keys []string
 	_, err := r.Pipeline.Route(ctx, req, exportSpec, api.Write{}, func(c *call.Call) error {
 		return c.Read(ctx, func(tx *call.Tx) (err error) {
@@ -84,14 +85,14 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 		places[m.Seq] = len(threads[m.Task])
 		threads[m.Task] = append(threads[m.Task], format.Comment{Author: m.Author, Text: m.Text, At: m.At.UTC()})
 	}
-	tasks, err := task.LoadAll(ctx, tx, keys)
+	tasks, err := task.Open(tx).LoadWhole(ctx, keys)
 	records := make([]format.Record, len(tasks))
 	for i, t := range tasks {
 		records[i] = format.Record{
-			Ref: t.Key, Title: t.Title, Description: t.Description, Acceptance: t.Acceptance, Status: t.Status, Priority: t.Priority,
-			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn,
+			Ref: t.Key, Title: t.Title, Description: t.Description, Acceptance: t.Acceptance, Status: t.Status(), Priority: t.Priority,
+			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn(),
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Policy: t.Policy, Result: t.Result, Outcome: t.Outcome,
-			CreatedAt: t.CreatedAt.UTC(), Comments: threads[t.Key], Locked: t.LockedDependsOn, When: t.Condition, Advice: t.Advice,
+			CreatedAt: t.CreatedAt.UTC(), Comments: threads[t.Key], Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
 		}
 	}
 	return records, err

@@ -12,18 +12,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/format"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
 )
 
 // Rules serves the routes of import and export.
 type Rules struct {
 	Pipeline *call.Pipeline
-	Tasks    *task.Rules
 }
 
 var (
@@ -42,7 +41,7 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 	}
 	// Rights come before the file is held in memory.
 	_, err = r.Pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, importSpec, api.Write{}, func(c *call.Call) error {
-		_, err := c.Roster.Project(c.Actor, project)
+		_, err := c.Roster.Project(c.Actor.Member, project)
 		return err
 	})
 	if err != nil {
@@ -63,7 +62,7 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 	req.Input = fmt.Appendf(nil, "%s %x", request.URL.RequestURI(), sha256.Sum256(data))
 	result, err := r.Pipeline.Route(ctx, req, importSpec, api.Write{}, func(c *call.Call) error {
 		_, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (_ api.ImportReport, err error) {
-			if report, err = r.importFile(ctx, tx, project, *file, dryRun); err == nil && dryRun {
+			if report, err = importFile(ctx, tx, project, *file, dryRun); err == nil && dryRun {
 				err = errPreview
 			}
 			return report, err
@@ -98,25 +97,28 @@ func isDryRun(request *http.Request) (dryRun bool, err error) {
 }
 
 // importFile takes the file by value, since its transaction may run again and add its warnings again.
-func (r Rules) importFile(ctx context.Context, tx *call.Tx, key string, file format.File, dryRun bool) (report api.ImportReport, err error) {
+func importFile(ctx context.Context, tx *call.Tx, key string, file format.File, dryRun bool) (report api.ImportReport, err error) {
 	project, err := tx.Project(key)
 	if err != nil {
 		return report, err
 	}
 	if dryRun {
 		// Once altered, a sequence is rolled back with the transaction, so a preview uses up no task numbers.
-		sequence := pgx.Identifier{"task_number_" + strings.ToLower(project.Key)}
-		if _, err := tx.Exec(ctx, "alter sequence "+sequence.Sanitize()+" no cycle"); err != nil {
+		if _, err := tx.Exec(ctx, "alter sequence "+roster.TaskNumbers(project.Key)+" no cycle"); err != nil {
 			return report, err
 		}
 	}
-	p := &plan{tx: tx, file: &file, graph: task.Graph{Project: project.Key}}
+	set := task.Open(tx)
+	p := &plan{set: set, file: &file, graph: task.Graph{Project: project.Key}}
 	if err := p.build(ctx); err != nil {
 		return report, err
 	}
 	var created []*task.Task
 	if len(p.graph.Tasks) > 0 {
-		if created, err = r.Tasks.Create(ctx, tx, p.graph); err != nil {
+		if created, err = set.Create(ctx, p.graph); err == nil {
+			err = review.Save(ctx, set)
+		}
+		if err != nil {
 			return report, err
 		}
 	}
@@ -129,7 +131,7 @@ func (r Rules) importFile(ctx context.Context, tx *call.Tx, key string, file for
 		if !existing {
 			t, created = created[0], created[1:]
 			report.Comments += comment(tx, t, record.Comments)
-			if t.Queue != nil {
+			if t.Ready() {
 				report.Ready++
 			}
 		}
@@ -158,7 +160,7 @@ func comment(tx *call.Tx, t *task.Task, comments []format.Comment) int {
 func preview(record format.Record, t *task.Task, existing, dryRun bool) api.ImportedTask {
 	shown := api.ImportedTask{
 		Row: record.Row, Ref: record.Ref, Existing: existing, Title: t.Title, Description: call.Clip(t.Description, 300),
-		Status: t.Status, Priority: t.Priority, Labels: t.Labels, Assignee: t.Assignee,
+		Status: t.Status(), Priority: t.Priority, Labels: append([]string{}, t.Labels...), Assignee: t.Assignee,
 		Parent: record.Parent, DependsOn: append([]string{}, record.DependsOn...),
 	}
 	if existing || !dryRun {

@@ -8,16 +8,15 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
-	"uix.su/teamboard/server/internal/task/state"
 )
 
 // plan turns a file's records into the graph of those that the project does not have yet.
 type plan struct {
-	tx    *call.Tx
+	set   *task.Set
 	file  *format.File
 	graph task.Graph
 	// existing holds the board's task for each id that the file gives or names.
@@ -54,7 +53,7 @@ func (p *plan) match(ctx context.Context) error {
 	for _, record := range p.file.Records {
 		identities[record.Ref], titles[record.Ref] = record.Identity, record.Title
 	}
-	rows, err := exchangedb.New(p.tx).TasksImported(ctx, p.graph.Project, slices.Collect(maps.Values(identities)))
+	rows, err := exchangedb.New(p.set.Tx).TasksImported(ctx, p.graph.Project, slices.Collect(maps.Values(identities)))
 	if err != nil {
 		return err
 	}
@@ -65,7 +64,7 @@ func (p *plan) match(ctx context.Context) error {
 	for name := range identities {
 		keys = append(keys, strings.ToUpper(name))
 	}
-	tasks, err := task.LoadAll(ctx, p.tx, keys)
+	tasks, err := p.set.LoadWhole(ctx, keys)
 	byKey := map[string]*task.Task{}
 	for _, t := range tasks {
 		if t.Project == p.graph.Project {
@@ -107,13 +106,13 @@ func (p *plan) task(r format.Record) (task.New, error) {
 		}
 		p.file.Warn("row %d: the %s %.60q is not in this project, so %s", r.Row, what, name, outcome)
 	}
-	if member := p.tx.Roster.Members[strings.ToLower(strings.TrimPrefix(r.Assignee, "@"))]; member != nil && task.CanWork(member.Member, p.graph.Project) {
+	if member := p.set.Tx.Roster.Members[strings.ToLower(strings.TrimPrefix(r.Assignee, "@"))]; member != nil && roster.CanWork(member.Member, p.graph.Project) {
 		n.Assignee = api.Set(member.Name)
 	} else if r.Assignee != "" {
 		drop("assignee", r.Assignee)
 	}
-	if parent := p.existing[r.Parent]; parent != nil && parent.Status.Closed() && !r.Status.Closed() {
-		return n, format.RowError(r.Row, "its parent %s is %s; move that task to todo first", parent.Key, parent.Status)
+	if parent := p.existing[r.Parent]; parent != nil && parent.Status().Closed() && !r.Status.Closed() {
+		return n, format.RowError(r.Row, "its parent %s is %s; move that task to todo first", parent.Key, parent.Status())
 	}
 	if ref := p.resolve(r.Parent); ref != "" {
 		n.Parent = api.Set(ref)
@@ -132,7 +131,7 @@ func (p *plan) task(r format.Record) (task.New, error) {
 	}
 	if r.When != nil {
 		if ref := p.resolve(r.When.Task); ref != "" {
-			n.When = &state.Condition{Task: ref, Outcome: r.When.Outcome}
+			n.When = &task.Condition{Task: ref, Outcome: r.When.Outcome}
 		} else {
 			drop("condition's task", r.When.Task)
 		}

@@ -13,9 +13,14 @@ import (
 )
 
 const (
-	// recentEvents is how far a reader may lag before it reads from the database.
-	recentEvents = 1024
-	pageSize     = 256
+	// A reader that lags by more than recentEvents or recentBytes reads from the database.
+	recentEvents = 8192
+	recentBytes  = 8 << 20
+	// Each such reader holds a page of its own, so these pages are small.
+	laggardEvents = 256
+	laggardBytes  = 256 << 10
+	// followEvents is the most that the feed itself reads at once.
+	followEvents = recentEvents
 	// pace gathers the commits of a busy board into one read and one NOTIFY.
 	pace = 15 * time.Millisecond
 	// slowPoll finds events whose NOTIFY was lost.
@@ -25,6 +30,7 @@ const (
 // Entry is an event shared by all of this server's readers, who must not change it.
 type Entry struct {
 	api.Event
+	size    int
 	once    sync.Once
 	encoded []byte
 }
@@ -43,21 +49,25 @@ type Feed struct {
 	id       string
 	behind   chan struct{}
 	announce chan struct{}
+	active   chan struct{}
 
 	mu        sync.RWMutex
 	position  api.Position
 	recent    []*Entry // consecutive, and ends at position.Head
+	size      int      // of recent
 	grown     chan struct{}
 	observers []func(*api.Event)
 	watchers  map[*func(api.Activity)]struct{}
+	// unsent holds the latest activity of each run that the servers have yet to hear of.
+	unsent map[string]api.Activity
 }
 
 // New starts at the log's present head. Run makes it follow.
 func New(ctx context.Context, db *store.DB, log *slog.Logger) (*Feed, error) {
 	f := &Feed{
 		db: db, log: log, id: rand.Text(),
-		behind: make(chan struct{}, 1), announce: make(chan struct{}, 1),
-		grown: make(chan struct{}), watchers: map[*func(api.Activity)]struct{}{},
+		behind: make(chan struct{}, 1), announce: make(chan struct{}, 1), active: make(chan struct{}, 1),
+		grown: make(chan struct{}), watchers: map[*func(api.Activity)]struct{}{}, unsent: map[string]api.Activity{},
 	}
 	var err error
 	f.position, err = f.Stored(ctx)
@@ -121,15 +131,17 @@ func (f *Feed) Stored(ctx context.Context) (at api.Position, err error) {
 func (f *Feed) Next(ctx context.Context, at api.Position) ([]*Entry, error) {
 	for {
 		f.mu.RLock()
-		now, recent, grown := f.position, f.recent, f.grown
+		now, grown := f.position, f.grown
+		recent := f.following(at.Head)
 		f.mu.RUnlock()
-		switch missed := now.Head - at.Head; {
+		switch {
 		case at.Epoch != now.Epoch:
 			return nil, ErrResync
-		case missed > int64(len(recent)):
-			return f.page(ctx, at.Head)
-		case missed > 0:
-			return recent[len(recent)-int(missed):], nil
+		case len(recent) > 0:
+			return recent, nil
+		case now.Head > at.Head:
+			entries, _, err := read(ctx, f.db, Filter{}, Span{After: at.Head, Limit: laggardEvents}, laggardBytes)
+			return entries, err
 		}
 		select {
 		case <-grown:
@@ -151,7 +163,7 @@ func (f *Feed) poll(ctx context.Context) error {
 	case stored.Epoch != now.Epoch:
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.position, f.recent = stored, nil
+		f.position, f.recent, f.size = stored, nil, 0
 		f.wakeReaders()
 	case stored.Head > now.Head:
 		return f.catchUp(ctx)
@@ -160,15 +172,14 @@ func (f *Feed) poll(ctx context.Context) error {
 }
 
 func (f *Feed) catchUp(ctx context.Context) error {
-	for {
-		entries, err := f.page(ctx, f.Position().Head)
+	for limit := followEvents; ; {
+		after := f.Position().Head
+		entries, cut, err := read(ctx, f.db, Filter{}, Span{After: after, Limit: limit}, store.PageBytes)
 		if err != nil || len(entries) == 0 {
 			return err
 		}
 		f.mu.Lock()
-		// Readers hold slices of recent, so it is only appended to and resliced.
-		f.recent = append(f.recent, entries...)
-		f.recent = f.recent[max(0, len(f.recent)-recentEvents):]
+		f.keep(entries)
 		f.position.Head = entries[len(entries)-1].Seq
 		f.wakeReaders()
 		observers := f.observers
@@ -178,19 +189,39 @@ func (f *Feed) catchUp(ctx context.Context) error {
 				observe(&entry.Event)
 			}
 		}
-		if len(entries) < pageSize {
+		if !cut && len(entries) < limit {
 			return nil
 		}
+		// The database sends every row that is asked for, so after large events it is asked for no more than are likely to fit.
+		limit = min(followEvents, 2*len(entries))
 	}
 }
 
-func (f *Feed) page(ctx context.Context, after int64) ([]*Entry, error) {
-	events, err := Read(ctx, f.db, Filter{}, Span{After: after, Limit: pageSize})
-	entries := make([]*Entry, len(events))
-	for i, event := range events {
-		entries[i] = &Entry{Event: event}
+// keep adds entries to the recent ones, and forgets the oldest.
+func (f *Feed) keep(entries []*Entry) {
+	for _, entry := range entries {
+		f.recent, f.size = append(f.recent, entry), f.size+entry.size
 	}
-	return entries, err
+	for len(f.recent) > recentEvents || f.size > recentBytes {
+		f.size -= f.recent[0].size
+		f.recent[0], f.recent = nil, f.recent[1:]
+	}
+}
+
+// following copies a small page of the recent entries after a seq, so that a
+// reader that stalls keeps little in memory. It is empty if they do not reach back so far.
+func (f *Feed) following(seq int64) (page []*Entry) {
+	missed := f.position.Head - seq
+	if missed <= 0 || missed > int64(len(f.recent)) {
+		return nil
+	}
+	room := laggardBytes
+	for _, entry := range f.recent[len(f.recent)-int(missed):] {
+		if page, room = append(page, entry), room-entry.size; room < 0 {
+			break
+		}
+	}
+	return page
 }
 
 func (f *Feed) wakeReaders() {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,37 +16,41 @@ import (
 	"uix.su/teamboard/server/internal/store"
 )
 
-// Querier is a pool or a transaction.
-type Querier interface {
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-}
-
 const appendSQL = `
-with head as (update log_head set seq = seq + cardinality($1::text[]) returning seq - cardinality($1::text[]) as before)
-insert into events (seq, type, at, actor, via, project, task, data)
-select head.before + e.n, e.type, now(), e.actor, e.via, e.project, e.task, e.data
-from head, unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::jsonb[])
-    with ordinality e(type, actor, via, project, task, data, n)
-returning seq, at`
+with head as (update log_head set seq = seq + cardinality($1::text[]) returning seq - cardinality($1::text[]) as before),
+added as (
+    insert into events (seq, type, at, actor, via, project, task, data)
+    select head.before + e.n, e.type, $7, e.actor, e.via, e.project, e.task, e.data
+    from head, unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::jsonb[])
+        with ordinality e(type, actor, via, project, task, data, n))
+select before from head`
 
-// TurnSQL goes before Append's statement. Writers that wait on it form one
-// queue, where those that wait on the counter's row would all wake at each
-// commit and walk the row's versions.
-var TurnSQL = fmt.Sprintf("select pg_advisory_xact_lock(%d, 0)", store.LockLog)
+// AwaitTurn queues the wait for the log. From there to its commit a transaction
+// runs alone among those that add events, so little may follow. Writers that wait
+// here form one queue, where those that wait on the counter's row would all wake
+// at each commit and walk the row's versions.
+func AwaitTurn(tx *store.Tx) { tx.Queue("select pg_advisory_xact_lock($1, 0)", store.LockLog) }
 
-// Append returns the statement that stores events. It locks the log's counter
-// until the commit, so it belongs at the end of a transaction.
-func Append(events []api.Event) (sql string, args []any, err error) {
+// Append queues the statement that stores events, after AwaitTurn. Once it has been sent, they have their seq and time.
+func Append(tx *store.Tx, at time.Time, events []api.Event) (err error) {
 	n := len(events)
 	types, actors, vias, projects, tasks := make([]string, n), make([]string, n), make([]string, n), make([]string, n), make([]string, n)
 	data := make([][]byte, n)
 	for i, e := range events {
 		types[i], actors[i], vias[i], projects[i], tasks[i] = string(e.Type), e.Actor, e.Via, e.Project, e.Task
 		if data[i], err = json.Marshal(e.Data); err != nil {
-			return "", nil, fmt.Errorf("encode %s: %w", e.Type, err)
+			return fmt.Errorf("encode %s: %w", e.Type, err)
 		}
 	}
-	return appendSQL, []any{types, actors, vias, projects, tasks, data}, nil
+	tx.Queue(appendSQL, types, actors, vias, projects, tasks, data, at).QueryRow(func(row pgx.Row) error {
+		var before int64
+		err := row.Scan(&before)
+		for i := range events {
+			events[i].Seq, events[i].At = before+int64(i)+1, at
+		}
+		return err
+	})
+	return nil
 }
 
 // Filter selects events. Its zero value selects all.
@@ -71,8 +77,19 @@ type Span struct {
 	Limit         int
 }
 
-// Read returns the stored events that match.
-func Read(ctx context.Context, db Querier, f Filter, span Span) ([]api.Event, error) {
+// Read returns the stored events that match, up to about a page's bytes. cut says that it left some out for their size.
+func Read(ctx context.Context, db store.Querier, f Filter, span Span) (events []api.Event, cut bool, err error) {
+	entries, cut, err := read(ctx, db, f, span, store.PageBytes)
+	return eventsOf(entries), cut, err
+}
+
+// BySeq returns the events with these numbers, oldest first.
+func BySeq(ctx context.Context, db store.Querier, seqs ...int64) ([]api.Event, error) {
+	entries, _, err := query(ctx, db, math.MaxInt, "events where seq = any($1) order by seq", seqs)
+	return eventsOf(entries), err
+}
+
+func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int) ([]*Entry, bool, error) {
 	var where store.Where
 	where.And("seq > ?", span.After)
 	if span.Before > 0 {
@@ -92,21 +109,28 @@ func Read(ctx context.Context, db Querier, f Filter, span Span) ([]api.Event, er
 		types := where.Arg(slices.Compact(slices.Sorted(slices.Values(f.Types))))
 		from = "unnest(" + types + "::text[]) wanted(name), lateral (select * from " + from + " and type = wanted.name" + order + ") e"
 	}
-	return query(ctx, db, from+order, where.Args...)
+	return query(ctx, db, bytes, from+order, where.Args...)
 }
 
-// BySeq returns the events with these numbers, oldest first.
-func BySeq(ctx context.Context, db Querier, seqs ...int64) ([]api.Event, error) {
-	return query(ctx, db, "events where seq = any($1) order by seq", seqs)
-}
+// entryOverhead stands for what an event takes beside its data.
+const entryOverhead = 200
 
-func query(ctx context.Context, db Querier, from string, args ...any) ([]api.Event, error) {
+func query(ctx context.Context, db store.Querier, bytes int, from string, args ...any) ([]*Entry, bool, error) {
 	rows, err := db.Query(ctx, "select seq, type, at, actor, via, project, task, data from "+from, args...)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e api.Event, err error) {
-		err = row.Scan(&e.Seq, &e.Type, &e.At, &e.Actor, &e.Via, &e.Project, &e.Task, &e.Data)
-		return e, err
+	return store.CollectPage(rows, bytes, func(row pgx.Row) (*Entry, error) {
+		values := rows.RawValues()
+		e := &Entry{size: len(values[len(values)-1]) + entryOverhead}
+		return e, row.Scan(&e.Seq, &e.Type, &e.At, &e.Actor, &e.Via, &e.Project, &e.Task, &e.Data)
 	})
+}
+
+func eventsOf(entries []*Entry) []api.Event {
+	events := make([]api.Event, len(entries))
+	for i, entry := range entries {
+		events[i] = entry.Event
+	}
+	return events
 }

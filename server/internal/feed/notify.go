@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
 )
 
@@ -28,29 +26,39 @@ func (f *Feed) Watch(fn func(api.Activity)) (stop func()) {
 	}
 }
 
-// Announce passes activity to the watchers of every server.
-func (f *Feed) Announce(ctx context.Context, activity api.Activity) {
-	payload, err := json.Marshal(activity)
-	if err == nil {
-		_, err = f.db.Exec(ctx, "select pg_notify($1, $2)", activityChannel, string(payload))
-	}
-	if err != nil && ctx.Err() == nil {
-		f.log.Warn("cannot announce a run's activity", "error", err)
-	}
+// Announce passes activity to the watchers of every server. It does not wait, and a run's later activity may replace it.
+func (f *Feed) Announce(activity api.Activity) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unsent[activity.Run] = activity
+	signal(f.active)
 }
 
-// notify wakes the other servers. It stays out of the writers' transactions,
-// where NOTIFY would take a lock across the commit.
+// notify tells the servers of new events and activity. It stays out of the writers'
+// transactions, where NOTIFY would take a lock across the commit. The slow poll covers a failure.
 func (f *Feed) notify(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-f.announce:
-			_, _ = f.db.Exec(ctx, "select pg_notify($1, $2)", logChannel, f.id) // the slow poll covers a failure
-			time.Sleep(2 * pace)
+			_, _ = f.db.Exec(ctx, "select pg_notify($1, $2)", logChannel, f.id)
+		case <-f.active:
+			_, _ = f.db.Exec(ctx, "select pg_notify($1, payload) from unnest($2::text[]) payload", activityChannel, f.takeUnsent())
 		}
+		time.Sleep(2 * pace)
 	}
+}
+
+func (f *Feed) takeUnsent() (payloads []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, activity := range f.unsent {
+		payload, _ := json.Marshal(activity) // it holds only texts and numbers that came as JSON
+		payloads = append(payloads, string(payload))
+	}
+	clear(f.unsent)
+	return payloads
 }
 
 func (f *Feed) listen(ctx context.Context) {
@@ -66,7 +74,7 @@ func (f *Feed) listen(ctx context.Context) {
 }
 
 func (f *Feed) receive(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, f.db.Config().ConnConfig)
+	conn, err := f.db.Session(ctx)
 	if err != nil {
 		return err
 	}

@@ -22,11 +22,11 @@ const maxDiffLines = 100_000
 // change is a submitted file and the one that it replaces, which is zero for a new file.
 type change struct{ old, new api.File }
 
-// Diff implements review.Documents: it serves mr.diff for a revision that has no commits.
+// Diff serves mr.diff for a revision that has no commits.
 func (r *Rules) Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (diff api.Diff, err error) {
 	var changes []change
 	err = c.Read(ctx, func(tx *call.Tx) error {
-		t, err := task.Find(ctx, tx, in.Task)
+		t, err := task.Open(tx).Find(ctx, in.Task)
 		if err != nil {
 			return err
 		}

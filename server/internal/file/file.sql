@@ -39,12 +39,13 @@ limit 1;
 insert into files (id, project, path, version, size, sha256, content_type, draft, created_by)
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning *;
 
--- name: FilePublish :one
+-- name: FilePublish :exec
 with placed as (
-    insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = @id
+    insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = any(@ids::text[])
     on conflict (project, path) do update set file = excluded.file
-), settled as (update file_drafts set open = false where file = @id)
-update files set draft = false, version = @version where files.id = @id returning *;
+), settled as (update file_drafts set open = false where file = any(@ids::text[]))
+update files set draft = false, version = n.version
+from (select unnest(@ids::text[]) as id, unnest(@versions::int[]) as version) n where files.id = n.id;
 
 -- name: FileRemove :exec
 delete from file_tree where project = $1 and path = $2;
@@ -55,10 +56,10 @@ update files set path = @new_path, version = version + @earlier
 where project = @project and path = @path and version > 0 and not draft;
 
 -- name: TaskGet :one
-select key, project, holder from tasks where key = upper(@key::text);
+select key, project, coalesce(holder, '')::text as holder from tasks where key = upper(@key::text);
 
 -- name: TasksHeld :many
-select task from runs where member = $1 and project = $2 and kind = 'work' and ended_at is null;
+select task::text from runs where member = $1 and project = $2 and kind = 'work' and ended_at is null;
 
 -- name: DraftGet :one
 select sqlc.embed(files), d.base, d.conflicted from file_drafts d join files on files.id = d.file
@@ -76,6 +77,19 @@ where s.task = $1 and s.role = 'submitted' and (d.open or not files.draft or not
     where o.task = s.task and o.role = s.role and later.task = s.task and later.path = d.path and f.created_at > files.created_at))
 order by d.path;
 
+-- name: DraftListToPublish :many
+-- A submitted draft fits if the file that it replaces is still current, and no other is in its way; see FileInTheWay.
+select sqlc.embed(files), d.task,
+    (d.base = coalesce((select t.file from file_tree t where t.project = files.project and t.path = d.path), '')
+        and not exists (select from file_tree t where t.project = files.project and t.path > d.path || '/' and t.path < d.path || '0')
+        and not exists (select from file_tree t where t.project = files.project and t.path = any(array(
+            select left(d.path, n - 1) from generate_series(1, length(d.path)) n where substr(d.path, n, 1) = '/'))))::boolean as fits,
+    (select coalesce(max(version), 0) from files v
+        where v.project = files.project and v.path = files.path and v.version > 0 and not v.draft)::int as last_version
+from task_files s join file_drafts d on d.file = s.file and d.task = s.task and d.open join files on files.id = d.file
+where s.task = any(@tasks::text[]) and s.role = 'submitted'
+order by d.path;
+
 -- name: DraftLoose :one
 select d.path, d.base from file_drafts d join files on files.id = d.file
 where d.file = $1 and d.task = '' and files.project = $2 and files.created_by = $3;
@@ -88,7 +102,7 @@ on conflict (file) do update set task = excluded.task;
 update file_drafts set open = false where task = $1 and task <> '' and open and path = $2;
 
 -- name: DraftConflicted :exec
-update file_drafts set conflicted = true where file = $1;
+update file_drafts set conflicted = true where file = any(@files::text[]);
 
 -- name: UploadBegin :exec
 insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now();

@@ -20,7 +20,7 @@ func list(ctx context.Context, tx *call.Tx, in api.FileListInput) (page api.List
 	if query.Task, err = taskToRead(ctx, tx, project.Key, in.Task); err != nil {
 		return page, err
 	}
-	if after, err := call.After[string](ctx, tx, in.Page); err != nil {
+	if after, err := call.After[string](tx, in.Page); err != nil {
 		return page, err
 	} else if after != nil {
 		query.After = *after
@@ -29,7 +29,7 @@ func list(ctx context.Context, tx *call.Tx, in api.FileListInput) (page api.List
 	if err != nil {
 		return page, err
 	}
-	return call.List(ctx, tx, in.Page, files, func(i int) string { return files[i].Path })
+	return call.List(tx, in.Page, files, func(i int) string { return files[i].Path })
 }
 
 func versions(ctx context.Context, tx *call.Tx, in api.FileVersionsInput) (page api.List[api.File], err error) {
@@ -37,7 +37,7 @@ func versions(ctx context.Context, tx *call.Tx, in api.FileVersionsInput) (page 
 	if query.Project, query.Path, err = locate(tx, in.Project, in.Path); err != nil {
 		return page, err
 	}
-	if before, err := call.After[int64](ctx, tx, in.Page); err != nil {
+	if before, err := call.After[int64](tx, in.Page); err != nil {
 		return page, err
 	} else if before != nil {
 		query.Before = *before
@@ -49,7 +49,7 @@ func versions(ctx context.Context, tx *call.Tx, in api.FileVersionsInput) (page 
 	if len(files) == 0 && in.Cursor == "" {
 		return page, noFile(query.Project, query.Path)
 	}
-	return call.List(ctx, tx, in.Page, files, func(i int) int { return files[i].Version })
+	return call.List(tx, in.Page, files, func(i int) int { return files[i].Version })
 }
 
 // inFolder lists every current file under a folder, given with its final slash.

@@ -64,7 +64,9 @@ func rename(ctx context.Context, tx *call.Tx, file api.File, to string) (api.Fil
 	if err != nil {
 		return file, err
 	}
-	return publish(ctx, tx, file.ID, file.Version+earlier, "")
+	moved.Version += earlier
+	announce(tx, moved, "", false)
+	return moved, q.FilePublish(ctx, []string{moved.ID}, []int{moved.Version})
 }
 
 // remove returns the file, or the first of a folder's.

@@ -12,9 +12,9 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-// Drafts implements review.Documents. A submission covers all of its task's
-// drafts, and adopts those of its author's that it names and that have no task yet.
-func (*Rules) Drafts(ctx context.Context, tx *call.Tx, t *task.Task, named []api.File) (ids []string, err error) {
+// Drafts returns the ids of the draft files that a submission covers: all of its
+// task's, which adopts those of its author's that it names and that have no task yet.
+func Drafts(ctx context.Context, tx *call.Tx, t *task.Task, named []api.File) (ids []string, err error) {
 	q := filedb.New(tx)
 	for _, file := range named {
 		loose, err := q.DraftLoose(ctx, file.ID, t.Project, tx.Actor.Name)
@@ -32,66 +32,121 @@ func (*Rules) Drafts(ctx context.Context, tx *call.Tx, t *task.Task, named []api
 	return ids, err
 }
 
-// Conflicts implements review.Documents.
-func (*Rules) Conflicts(ctx context.Context, tx *call.Tx, t *task.Task, submitted []api.File) (paths []string, err error) {
-	_, paths, err = sortOut(ctx, tx, t, submitted)
-	return paths, err
+// Submission is an accepted revision that has files.
+type Submission struct {
+	Task string
+	// Publish makes its drafts current at once, as no merge comes first.
+	Publish bool
 }
 
-// Promote implements review.Documents. A file can be in conflict here only if it
-// changed while the revision's commits were merging; the newer version then stays.
-func (*Rules) Promote(ctx context.Context, tx *call.Tx, t *task.Task, submitted []api.File) error {
-	clean, conflicts, err := sortOut(ctx, tx, t, submitted)
+// Accept returns, by task, the paths of submitted drafts whose earlier version is
+// no longer the current one. It publishes, in order, the submissions that ask for it and have none.
+func Accept(ctx context.Context, tx *call.Tx, submissions []Submission) (conflicts map[string][]string, err error) {
+	if len(submissions) == 0 {
+		return nil, nil
+	}
+	keys := make([]string, len(submissions))
+	for i, s := range submissions {
+		keys[i] = s.Task
+	}
+	p, err := newPublication(ctx, tx, keys)
+	if err != nil {
+		return nil, err
+	}
+	conflicts = map[string][]string{}
+	for _, s := range submissions {
+		clean, paths := p.sortOut(s.Task)
+		if conflicts[s.Task] = paths; s.Publish && len(paths) == 0 {
+			p.add(clean)
+		}
+	}
+	return conflicts, p.store(ctx, tx)
+}
+
+// PublishMerged makes a merged task's drafts current. One can be in conflict here
+// only if it changed while the revision's commits were merging; the newer version then stays.
+func PublishMerged(ctx context.Context, tx *call.Tx, t *task.Task) error {
+	p, err := newPublication(ctx, tx, []string{t.Key})
 	if err != nil {
 		return err
 	}
+	clean, conflicts := p.sortOut(t.Key)
 	if paths := strings.Join(conflicts, ", "); paths != "" {
 		tx.Notice(t.Project, t.Key, "files_kept", "These files changed during the merge, so this task's versions stay drafts: "+paths,
 			map[string]string{"paths": paths})
 	}
-	for _, file := range clean {
-		last, err := filedb.New(tx).FileLastVersion(ctx, file.Project, file.Path)
-		if err == nil {
-			_, err = publish(ctx, tx, file.ID, last+1, t.Key)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	p.add(clean)
+	return p.store(ctx, tx)
 }
 
-// sortOut divides a revision's drafts into those that can become current, and the paths of the others, which it marks.
-func sortOut(ctx context.Context, tx *call.Tx, t *task.Task, submitted []api.File) (clean []filedb.File, conflicts []string, err error) {
-	q := filedb.New(tx)
-	drafts, err := q.DraftList(ctx, t.Key)
-	if err != nil {
-		return nil, nil, err
+type draft = filedb.DraftListToPublishRow
+
+// publication decides on the submitted drafts of many tasks, and stores that at once.
+type publication struct {
+	drafts     map[string][]draft
+	published  []draft
+	conflicted []string
+	taken      places
+}
+
+func newPublication(ctx context.Context, tx *call.Tx, tasks []string) (*publication, error) {
+	rows, err := filedb.New(tx).DraftListToPublish(ctx, tasks)
+	p := &publication{drafts: map[string][]draft{}, taken: places{}}
+	for _, row := range rows {
+		p.drafts[row.Task] = append(p.drafts[row.Task], row)
 	}
-	covered, placed := map[string]bool{}, map[string]bool{}
-	for _, file := range submitted {
-		covered[file.ID] = true
-	}
-	for _, draft := range drafts {
-		if !covered[draft.File.ID] {
-			continue
-		}
-		path := draft.File.Path
-		now, err := current(ctx, tx, t.Project, path)
-		if err == nil {
-			err = checkFree(ctx, tx, t.Project, path)
-		}
-		switch {
-		case err != nil && api.CodeOf(err) != api.CodeConflict:
-			return nil, nil, err
-		case err == nil && now.ID == draft.Base && !slices.ContainsFunc(folders(path), func(folder string) bool { return placed[folder] }):
-			clean, placed[path] = append(clean, draft.File), true
-		default:
-			conflicts = append(conflicts, path)
-			if err := q.DraftConflicted(ctx, draft.File.ID); err != nil {
-				return nil, nil, err
-			}
+	return p, err
+}
+
+// sortOut divides a task's drafts into those that can become current, and the paths of the others, which it marks.
+func (p *publication) sortOut(task string) (clean []draft, conflicts []string) {
+	own := places{}
+	for _, d := range p.drafts[task] {
+		if d.Fits && !p.taken.block(d.File) && !own.block(d.File) {
+			clean = append(clean, d)
+			own.take(d.File)
+		} else {
+			conflicts, p.conflicted = append(conflicts, d.File.Path), append(p.conflicted, d.File.ID)
 		}
 	}
-	return clean, conflicts, nil
+	return clean, conflicts
+}
+
+func (p *publication) add(drafts []draft) {
+	for _, d := range drafts {
+		p.published = append(p.published, d)
+		p.taken.take(d.File)
+	}
+}
+
+func (p *publication) store(ctx context.Context, tx *call.Tx) (err error) {
+	var ids []string
+	var versions []int
+	for _, d := range p.published {
+		d.File.Draft, d.File.Version = false, d.LastVersion+1
+		ids, versions = append(ids, d.File.ID), append(versions, d.File.Version)
+		announce(tx, api.File(d.File), d.Task, false)
+	}
+	if len(ids) > 0 {
+		err = filedb.New(tx.Later()).FilePublish(ctx, ids, versions)
+	}
+	if len(p.conflicted) > 0 && err == nil {
+		err = filedb.New(tx.Later()).DraftConflicted(ctx, p.conflicted)
+	}
+	return err
+}
+
+// places holds the paths that are about to be written: true for a file, and false for a folder above one.
+type places map[[2]string]bool
+
+func (p places) take(f filedb.File) {
+	p[[2]string{f.Project, f.Path}] = true
+	for _, folder := range folders(f.Path) {
+		p[[2]string{f.Project, folder}] = false
+	}
+}
+
+func (p places) block(f filedb.File) bool {
+	_, taken := p[[2]string{f.Project, f.Path}]
+	return taken || slices.ContainsFunc(folders(f.Path), func(folder string) bool { return p[[2]string{f.Project, folder}] })
 }

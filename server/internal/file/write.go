@@ -158,7 +158,8 @@ func insert(ctx context.Context, tx *call.Tx, p placement) (api.File, error) {
 		announce(tx, file, p.task, false)
 		return file, bind(ctx, tx, filedb.DraftInsertParams{File: file.ID, Task: p.task, Path: file.Path, Base: p.base})
 	}
-	return publish(ctx, tx, file.ID, file.Version, "")
+	announce(tx, file, "", false)
+	return file, q.FilePublish(ctx, []string{file.ID}, []int{file.Version})
 }
 
 // bind makes a file the task's draft at its path, in place of any other.
@@ -167,10 +168,4 @@ func bind(ctx context.Context, tx *call.Tx, draft filedb.DraftInsertParams) erro
 		return err
 	}
 	return filedb.New(tx).DraftInsert(ctx, draft)
-}
-
-func publish(ctx context.Context, tx *call.Tx, id string, version int, task string) (api.File, error) {
-	row, err := filedb.New(tx).FilePublish(ctx, version, id)
-	announce(tx, api.File(row), task, false)
-	return api.File(row), err
 }

@@ -2,13 +2,11 @@ package member
 
 import (
 	"context"
-	"encoding/json"
 	"regexp"
 	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/member/memberdb"
 )
 
 // newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
@@ -39,16 +37,5 @@ func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Mem
 	if err := applyFields(tx, &m, in.MemberFields); err != nil {
 		return m, err
 	}
-	budget, err := json.Marshal(m.DailyBudget)
-	if err != nil {
-		return m, err
-	}
-	err = memberdb.New(tx).MemberInsert(ctx, memberdb.MemberInsertParams{
-		Name: m.Name, Kind: string(m.Kind), Level: string(m.Level), Projects: m.Projects, Capabilities: m.Capabilities,
-		Runner: m.Runner, Commands: m.Commands, Paused: m.Paused, DailyBudget: budget,
-	})
-	if err != nil {
-		return m, err
-	}
-	return Announce(ctx, tx, m.Name)
+	return save(ctx, tx, m)
 }

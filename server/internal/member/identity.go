@@ -7,7 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 func link(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Member, error) {
@@ -26,7 +26,7 @@ func Link(ctx context.Context, tx *call.Tx, name, identity string) (api.Member, 
 		}
 	}
 	service, account, _ := strings.Cut(identity, ":")
-	return setIdentities(ctx, tx, m.Name, append(slices.Clone(m.Identities), strings.ToLower(service)+":"+account))
+	return setIdentities(ctx, tx, m, append(slices.Clone(m.Identities), strings.ToLower(service)+":"+account))
 }
 
 func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Member, error) {
@@ -38,14 +38,13 @@ func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Membe
 	if len(kept) == len(m.Identities) {
 		return m, api.Errorf(api.CodeNotFound, "%s is not linked to %s; member.get shows its identities", in.Identity, m.Name)
 	}
-	return setIdentities(ctx, tx, m.Name, kept)
+	return setIdentities(ctx, tx, m, kept)
 }
 
-func setIdentities(ctx context.Context, tx *call.Tx, name string, identities []string) (api.Member, error) {
-	if err := memberdb.New(tx).MemberSetIdentities(ctx, identities, name); err != nil {
-		return api.Member{}, err
-	}
-	return Announce(ctx, tx, name)
+func setIdentities(ctx context.Context, tx *call.Tx, m api.Member, identities []string) (api.Member, error) {
+	m.Identities = identities
+	roster.PutMember(tx.Tx, m)
+	return Announce(ctx, tx, m.Name)
 }
 
 func sameIdentity(identity string) func(string) bool {

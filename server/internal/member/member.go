@@ -44,7 +44,7 @@ func get(ctx context.Context, tx *call.Tx, in api.MemberInput) (api.Member, erro
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.List[api.Member], err error) {
-	after, err := call.After[string](ctx, tx, in.Page)
+	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return none, err
 	}
@@ -55,7 +55,7 @@ func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.Li
 	if after != nil {
 		members = slices.DeleteFunc(members, func(m api.Member) bool { return m.Name <= *after })
 	}
-	return call.List(ctx, tx, in.Page, members, func(i int) string { return members[i].Name })
+	return call.List(tx, in.Page, members, func(i int) string { return members[i].Name })
 }
 
 // List returns the whole team by name, with its presence, which the roster lacks.

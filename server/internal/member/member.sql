@@ -1,19 +1,3 @@
--- name: MemberInsert :exec
-insert into members (name, kind, level, projects, capabilities, runner, commands, paused, daily_budget)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9);
-
--- name: MemberUpdate :exec
--- Resuming a member also ends its rest after an outage.
-update members
-set level = @level, projects = @projects, capabilities = @capabilities, runner = @runner, commands = @commands,
-    paused = @paused, disabled = @disabled, daily_budget = @daily_budget,
-    resting_until = case when paused and not @paused then null else resting_until end,
-    outages = case when paused and not @paused then 0 else outages end
-where name = @name;
-
--- name: MemberSetIdentities :exec
-update members set identities = @identities where name = @name;
-
 -- name: MembersOnline :many
 select name from members where online;
 
@@ -31,6 +15,9 @@ limit @max_rows;
 
 -- name: TokenDelete :one
 delete from tokens where id = @id returning id, member, label, delegate, created_at;
+
+-- name: TokenDeleteLabelled :exec
+delete from tokens where member = @member and label = @label;
 
 -- name: SessionInsert :exec
 insert into tokens (id, hash, member, label, session, expires_at)
@@ -79,6 +66,3 @@ select name, (not online)::bool as arrived
 from members join presence on member = name
 where online <> (until > now() and not disabled)
 order by name;
-
--- name: PresenceSet :exec
-update members set online = @online where name = @name;

@@ -9,6 +9,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 // Presence decides who is online. Each server notes its callers in memory and
@@ -116,9 +117,7 @@ func (p *Presence) announce(ctx context.Context) error {
 			return err
 		}
 		for _, change := range due {
-			if err := setOnline(ctx, tx, change.Name, change.Arrived); err != nil {
-				return err
-			}
+			setOnline(tx, change.Name, change.Arrived)
 		}
 		return nil
 	})
@@ -142,7 +141,7 @@ func (p *Presence) changes(ctx context.Context, db memberdb.DBTX) ([]memberdb.Pr
 	return due, nil
 }
 
-func setOnline(ctx context.Context, tx *call.Tx, name string, online bool) error {
+func setOnline(tx *call.Tx, name string, online bool) {
 	m := tx.Roster.Members[name].Member
 	m.Online = online
 	if m.Kind == api.KindAgent {
@@ -152,5 +151,5 @@ func setOnline(ctx context.Context, tx *call.Tx, name string, online bool) error
 		}
 		tx.Emit(event)
 	}
-	return memberdb.New(tx).PresenceSet(ctx, online, name)
+	roster.SetOnline(tx.Tx, name, online)
 }

@@ -39,6 +39,11 @@ func storeToken(ctx context.Context, tx *call.Tx, name, label string, delegate b
 	})
 }
 
+// RevokeLabelled revokes a member's tokens that have a label.
+func RevokeLabelled(ctx context.Context, tx *call.Tx, name, label string) error {
+	return memberdb.New(tx).TokenDeleteLabelled(ctx, name, label)
+}
+
 type tokenKey struct {
 	At time.Time
 	ID string
@@ -49,7 +54,7 @@ func listTokens(ctx context.Context, tx *call.Tx, in api.TokenListInput) (none a
 	if err != nil {
 		return none, err
 	}
-	after, err := call.After[tokenKey](ctx, tx, in.Page)
+	after, err := call.After[tokenKey](tx, in.Page)
 	if err != nil {
 		return none, err
 	}
@@ -65,7 +70,7 @@ func listTokens(ctx context.Context, tx *call.Tx, in api.TokenListInput) (none a
 	for i, row := range rows {
 		tokens[i] = api.Token(row)
 	}
-	return call.List(ctx, tx, in.Page, tokens, func(i int) tokenKey { return tokenKey{tokens[i].CreatedAt, tokens[i].ID} })
+	return call.List(tx, in.Page, tokens, func(i int) tokenKey { return tokenKey{tokens[i].CreatedAt, tokens[i].ID} })
 }
 
 func revokeToken(ctx context.Context, tx *call.Tx, in api.TokenRevokeInput) (api.Token, error) {

@@ -3,13 +3,15 @@ package member
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"reflect"
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Member, error) {
@@ -17,7 +19,7 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if err != nil {
 		return before, err
 	}
-	if err := mayUpdate(tx.Actor, before, in); err != nil {
+	if err := authority.MayUpdateMember(tx.Actor, before, in); err != nil {
 		return before, err
 	}
 	m := before
@@ -32,30 +34,7 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if isOwner(before) && !isOwner(m) && owners(tx.Roster) == 1 {
 		return m, api.Errorf(api.CodeConflict, "%s is the last owner; make another person an owner first", m.Name)
 	}
-	if err := save(ctx, memberdb.New(tx), m); err != nil {
-		return m, err
-	}
-	return Announce(ctx, tx, m.Name)
-}
-
-func mayUpdate(actor call.Actor, target api.Member, in api.MemberUpdateInput) error {
-	self := actor.Name == target.Name
-	offers := in.Capabilities.Given || in.Commands.Given
-	switch {
-	case in.Level != "" || in.Projects.Given || in.Runner.Given || in.DailyBudget.Given || in.Disabled.Given:
-		return actor.Need(api.LevelOwner, "change a member's rights or budget")
-	case offers && (!self || actor.Via != ""):
-		return actor.Need(api.LevelOwner, "change another member's capabilities or commands")
-	case !in.Paused.Given:
-		return nil
-	case actor.Kind == api.KindBridge:
-		return api.Errorf(api.CodeForbidden, "a bridge pauses only for a linked account; send on_behalf_of")
-	case self && !actor.Person() && !in.Paused.Value:
-		return api.Errorf(api.CodeForbidden, "an agent cannot resume itself; ask a person")
-	case actor.Level != api.LevelOwner && target.Projects != nil && !self && actor.Projects != nil && !slices.ContainsFunc(target.Projects, actor.Sees):
-		return api.Errorf(api.CodeForbidden, "%s works in none of your projects; ask an owner", target.Name)
-	}
-	return actor.Need(api.LevelManager, "pause or resume a member")
+	return save(ctx, tx, m)
 }
 
 // applyFields gives m new slices, since the roster shares the old ones.
@@ -93,7 +72,7 @@ func projectKeys(tx *call.Tx, in api.Patch[[]string]) ([]string, error) {
 	}
 	keys := []string{}
 	for _, key := range in.Value {
-		project, err := tx.Roster.Project(call.Tracker, key)
+		project, err := tx.Roster.Project(call.Tracker.Member, key)
 		if err != nil {
 			return nil, err
 		}
@@ -104,27 +83,25 @@ func projectKeys(tx *call.Tx, in api.Patch[[]string]) ([]string, error) {
 	return keys, nil
 }
 
-func save(ctx context.Context, db *memberdb.Queries, m api.Member) error {
-	budget, err := json.Marshal(m.DailyBudget)
-	if err != nil {
-		return err
-	}
+// save stores a member, and follows the change through to runs and tasks.
+func save(ctx context.Context, tx *call.Tx, m api.Member) (_ api.Member, err error) {
 	if m.Disabled {
 		// Enabling the person again must not bring an old link or browser back to life.
-		if _, err := endSignIns(ctx, db, m.Name, ""); err != nil {
-			return err
+		if _, err := endSignIns(ctx, memberdb.New(tx), m.Name, ""); err != nil {
+			return m, err
 		}
 	}
-	return db.MemberUpdate(ctx, memberdb.MemberUpdateParams{
-		Name: m.Name, Level: string(m.Level), Projects: m.Projects, Capabilities: m.Capabilities, Runner: m.Runner,
-		Commands: m.Commands, Paused: m.Paused, Disabled: m.Disabled, DailyBudget: budget,
-	})
+	roster.PutMember(tx.Tx, m)
+	if m, err = Announce(ctx, tx, m.Name); err != nil {
+		return m, err
+	}
+	return m, dispatch.Reconcile(ctx, tx)
 }
 
 func isOwner(m api.Member) bool { return m.Level == api.LevelOwner && !m.Disabled }
 
-func owners(roster *call.Roster) (count int) {
-	for _, m := range roster.Members {
+func owners(team *roster.Roster) (count int) {
+	for _, m := range team.Members {
 		if isOwner(m.Member) {
 			count++
 		}

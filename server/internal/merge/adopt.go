@@ -13,6 +13,7 @@ import (
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -26,7 +27,7 @@ func (p *pass) adoptPulls(ctx context.Context, requests []*request) error {
 	keyForm := regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(` + p.project + `-[0-9]+)`)
 	for _, pull := range pulls {
 		match := keyForm.FindStringSubmatch(pull.Branch + " " + pull.Title)
-		known := slices.ContainsFunc(requests, func(m *request) bool { return m.HasOpenMR() && m.MR.Branch == pull.Branch })
+		known := slices.ContainsFunc(requests, func(m *request) bool { return m.MR.Open() && m.MR.Branch == pull.Branch })
 		if match == nil || known || pull.Fork || pull.BaseBranch != p.repo.BaseBranch || p.tips[pull.Branch] == "" {
 			continue
 		}
@@ -38,21 +39,23 @@ func (p *pass) adoptPulls(ctx context.Context, requests []*request) error {
 func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 	var wanted bool
 	err := p.pipeline.SystemRead(ctx, func(tx *call.Tx) error {
-		found, err := task.LoadAll(ctx, tx, []string{key})
+		found, err := task.Open(tx).Load(ctx, []string{key})
 		wanted = len(found) > 0 && awaits(found[0], pull)
 		return err
 	})
 	if err != nil || !wanted {
 		return err
 	}
-	change := review.Change{Branch: pull.Branch, Head: p.tips[pull.Branch], Own: true}
+	change := repository.Change{Branch: pull.Branch, Head: p.tips[pull.Branch], Own: true}
 	if change.Base, err = p.remote.MergeBase(ctx, p.base(), change.Head); err != nil || change.Base == "" || change.Base == change.Head {
 		return err
 	}
-	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return p.submitPull(ctx, tx, key, pull, change) })
-	args := map[string]string{"account": pull.Author, "identity": identity(pull.Author), "url": pull.URL}
+	resume := p.watchdog.rest()
+	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return submitPull(ctx, tx, key, pull, change) })
+	resume()
+	args := map[string]string{"account": pull.Author, "identity": repository.Identity(pull.Author), "url": pull.URL}
 	if errors.Is(err, errUnlinked) {
-		return p.noticeOnce(ctx, key, "account_unlinked", args, fmt.Sprintf(unlinkedText, pull.Author, "pull request", identity(pull.Author)))
+		return p.noticeOnce(ctx, key, "account_unlinked", args, fmt.Sprintf(unlinkedText, pull.Author, "pull request", repository.Identity(pull.Author)))
 	} else if refusal, ok := errors.AsType[*api.Error](err); ok {
 		args["reason"] = refusal.Detail
 		return p.noticeOnce(ctx, key, "pull_refused", args, fmt.Sprintf("%s is not taken as this task's submission: %s.", pull.URL, refusal.Detail))
@@ -62,41 +65,43 @@ func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 
 // awaits reports whether a pull request may become a task's submission. The tracker's own do only by being reopened.
 func awaits(t *task.Task, pull forge.Pull) bool {
-	if t.Status.Closed() || t.HasOpenMR() || t.Draft {
+	if t.Status().Closed() || t.MR.Open() || t.Draft {
 		return false
 	}
-	if t.MR != nil && t.MR.URL == pull.URL {
-		return t.Status == api.StatusRejected
+	if t.MR.Exists() && t.MR.URL == pull.URL {
+		return t.Status() == api.StatusRejected
 	}
 	return pull.Branch != review.Branch(t.Key)
 }
 
-func (p *pass) submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, change review.Change) error {
-	t, err := task.Find(ctx, tx, key)
+func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, change repository.Change) error {
+	set := task.Open(tx)
+	t, err := set.Find(ctx, key)
 	if err != nil || !awaits(t, pull) {
 		return err
 	}
 	propose := func() error {
-		if err := p.reviews.Propose(ctx, tx, t, &change); err != nil {
+		if err := review.Propose(ctx, set, t, &change); err != nil {
 			return err
 		}
-		return p.reviews.SetURL(ctx, tx, t, pull.URL)
+		setURL(set, t, pull.URL)
+		return review.Save(ctx, set)
 	}
-	if t.MR != nil && t.MR.URL == pull.URL {
+	if t.MR.Exists() && t.MR.URL == pull.URL {
 		return propose()
 	}
 	return asLinked(tx, t, pull.Author, func() error {
 		switch {
 		case t.Holder != "" && t.Holder != tx.Actor.Name:
 			return api.Errorf(api.CodeConflict, "%s holds the task", t.Holder)
-		case t.Status == api.StatusInReview:
+		case t.Status() == api.StatusInReview:
 			return api.Errorf(api.CodeConflict, "another submission is in review")
-		case slices.ContainsFunc(t.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitPlan }):
+		case set.AwaitsPlan(t):
 			return api.Errorf(api.CodeConflict, "the plan that the task belongs to is not approved")
 		}
-		t.Result, t.Outcome, t.LastHolder = cmp.Or(pull.Body, pull.Title), "", tx.Actor.Name
-		if !slices.Contains(t.Holders, tx.Actor.Name) {
-			t.Holders = append(slices.Clip(t.Holders), tx.Actor.Name)
+		t.Result, t.Outcome = cmp.Or(pull.Body, pull.Title), ""
+		if err := set.AddAuthor(ctx, t); err != nil {
+			return err
 		}
 		return propose()
 	})

@@ -8,13 +8,10 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
-
-// branchPrefix starts the name of every branch that the tracker or a runner makes.
-const branchPrefix = "teamboard/"
 
 // followBranch moves the task's branch to a submitted head, or takes in a push by someone else.
 func (p *pass) followBranch(ctx context.Context, m *request) error {
@@ -29,9 +26,9 @@ func (p *pass) followBranch(ctx context.Context, m *request) error {
 		return nil
 	case tip == "":
 		return p.push(ctx, m.MR.Branch, m.MR.Head)
-	case m.Status == api.StatusInProgress:
+	case m.Status() == api.StatusInProgress:
 		return nil // the next submission keeps whatever it lacks
-	case tip == m.state.Revision.Update && m.Status == api.StatusInReview:
+	case tip == m.state.Revision.Update && m.Status() == api.StatusInReview:
 		return p.recordUpdate(ctx, m)
 	case tip == m.state.Revision.Update:
 		return nil
@@ -61,21 +58,15 @@ func (p *pass) publish(ctx context.Context, m *request) error {
 		return err
 	}
 	// Later runs start here, since the submitted branch is its owner's to move or delete.
-	return p.change(ctx, m, func(_ context.Context, _ *call.Tx, t *task.Task) error {
-		startFrom(t, t.MR.Branch)
+	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
+		t.MR.Source = t.MR.Branch
 		return nil
 	})
 }
 
-// startFrom names the branch from which the task's next runs begin; "" is the base.
-func startFrom(t *task.Task, branch string) {
-	progress := *t.Progress
-	progress.Source, t.Progress = branch, &progress
-}
-
 // keep saves commits that someone pushed to the task's branch before a submission replaces them.
 func (p *pass) keep(ctx context.Context, m *request, tip string) error {
-	branch := fmt.Sprintf("%skept/%s/%.10s", branchPrefix, m.Key, tip)
+	branch := fmt.Sprintf("%skept/%s/%.10s", repository.BranchPrefix, m.Key, tip)
 	if err := p.push(ctx, branch, tip); err != nil {
 		return err
 	}
@@ -96,8 +87,8 @@ func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
 		return p.push(ctx, m.MR.Branch, m.MR.Head)
 	}
 	m.state.Published, m.state.Revision = tip, revisionState{}
-	err = p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return p.reviews.Propose(ctx, tx, t, &review.Change{Branch: t.MR.Branch, Base: base, Head: tip})
+	err = p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		return review.Propose(ctx, set, t, &repository.Change{Branch: t.MR.Branch, Base: base, Head: tip})
 	})
 	if err != nil {
 		return err
@@ -135,19 +126,19 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	if err != nil {
 		return err
 	}
-	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), time.Now()
+	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), p.pipeline.Now()
 	revision.Wait, revision.Tries = "", 0
 	if !revision.Stuck && !p.hasTurn(m) {
-		revision.TurnAt = time.Now()
+		revision.TurnAt = p.pipeline.Now()
 	}
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return p.reviews.Rebased(ctx, tx, t, base, head)
+	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		return review.Rebased(ctx, set, t, base, head)
 	})
 }
 
 func (p *pass) notice(ctx context.Context, m *request, code string, args map[string]string, format string, values ...any) error {
-	return p.change(ctx, m, func(_ context.Context, tx *call.Tx, t *task.Task) error {
-		tx.Notice(t.Project, t.Key, code, fmt.Sprintf(format, values...), args)
+	return p.change(ctx, m, func(_ context.Context, set *task.Set, t *task.Task) error {
+		set.Tx.Notice(t.Project, t.Key, code, fmt.Sprintf(format, values...), args)
 		return nil
 	})
 }

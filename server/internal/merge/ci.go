@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
-	taskstate "uix.su/teamboard/server/internal/task/state"
 )
 
 // readCI judges the statuses on the exact head. Gitea itself would merge over a failure.
 func (p *pass) readCI(ctx context.Context, m *request) error {
-	if !m.policy.CI || m.Status != api.StatusInReview {
+	if !m.policy.CI || m.Status() != api.StatusInReview {
 		return nil
 	}
 	if p.hosted == nil {
-		return p.setCI(ctx, m, taskstate.CI{Text: "A plain git remote reports no CI: use a check instead, or connect Gitea.", Silent: true})
+		return p.setCI(ctx, m, mr.CI{Text: "A plain git remote reports no CI: use a check instead, or connect Gitea.", Silent: true})
 	}
 	statuses, err := p.hosted.Statuses(ctx, m.MR.Head)
 	if err != nil {
@@ -36,25 +36,26 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 			awaited = append(awaited, fmt.Sprintf("%s (%s)", status.Context, status.State))
 		}
 	}
-	silent := time.Since(m.state.Revision.HeadAt) > p.CIWait
+	silent := p.pipeline.Now().Sub(m.state.Revision.HeadAt) > p.CIWait
 	switch {
 	case len(failed) > 0:
-		return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-			return p.reviews.Return(ctx, tx, t, failures(failed), nil)
+		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+			return review.Return(ctx, set, t, failures(failed), nil)
 		})
 	case len(statuses) == 0:
-		return p.setCI(ctx, m, taskstate.CI{Text: "Waits for CI, which has reported nothing.", Silent: silent})
+		return p.setCI(ctx, m, mr.CI{Text: "Waits for CI, which has reported nothing.", Silent: silent})
 	case len(awaited) > 0:
-		return p.setCI(ctx, m, taskstate.CI{Text: "Waits for CI: " + call.Clip(strings.Join(awaited, ", "), 500) + ".", Silent: silent})
+		return p.setCI(ctx, m, mr.CI{Text: "Waits for CI: " + call.Clip(strings.Join(awaited, ", "), 500) + ".", Silent: silent})
 	}
-	return p.setCI(ctx, m, taskstate.CI{Green: true})
+	return p.setCI(ctx, m, mr.CI{Green: true})
 }
 
-func (p *pass) setCI(ctx context.Context, m *request, ci taskstate.CI) error {
-	if m.Progress.CI == ci {
+func (p *pass) setCI(ctx context.Context, m *request, ci mr.CI) error {
+	if m.MR.CI == ci {
 		return nil
 	}
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return p.reviews.SetCI(ctx, tx, t, ci)
+	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
+		t.MR.CI = ci
+		return nil
 	})
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -23,13 +23,13 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 	}
 	if merged, err := p.recordIfMerged(ctx, m); errors.Is(err, forge.ErrNoCommit) {
 		return p.closeLost(ctx, m)
-	} else if err != nil || merged || m.Merging {
+	} else if err != nil || merged || m.MR.Merging {
 		return err
 	}
 	if m.pull.State == api.MRClosed {
 		m.state.Pull.Closed = true
-		return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-			return p.reviews.Closed(ctx, tx, t, "The pull request was closed in Gitea: "+t.MR.URL)
+		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+			return review.Closed(ctx, set, t, "The pull request was closed in Gitea: "+t.MR.URL)
 		})
 	}
 	if err := p.followBranch(ctx, m); err != nil {
@@ -50,7 +50,7 @@ func (p *pass) noteRevision(ctx context.Context, m *request) error {
 	if m.state.Revision.ID == m.Revision {
 		return nil
 	}
-	m.state.Revision = revisionState{ID: m.Revision, Heads: []string{m.MR.Head}, HeadAt: time.Now()}
+	m.state.Revision = revisionState{ID: m.Revision, Heads: []string{m.MR.Head}, HeadAt: p.pipeline.Now()}
 	return p.remember(ctx, m)
 }
 
@@ -60,7 +60,7 @@ func (p *pass) recordIfMerged(ctx context.Context, m *request) (bool, error) {
 		return true, p.recordMerged(ctx, m, m.pull.MergeCommit)
 	}
 	for _, commit := range slices.Concat(m.state.Revision.Commits, []string{m.MR.Head}) {
-		switch merged, err := contains(ctx, p.remote, p.base(), commit); {
+		switch merged, err := repository.Contains(ctx, p.remote, p.base(), commit); {
 		case merged:
 			return true, p.recordMerged(ctx, m, commit)
 		case errors.Is(err, forge.ErrNoCommit) && commit != m.MR.Head: // another server made it, and it did not land
@@ -73,13 +73,13 @@ func (p *pass) recordIfMerged(ctx context.Context, m *request) (bool, error) {
 
 // closeLost gives up on a head whose branches were deleted before this mirror had it.
 func (p *pass) closeLost(ctx context.Context, m *request) error {
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		startFrom(t, "")
-		return p.reviews.Closed(ctx, tx, t, "The submitted commit "+t.MR.Head+" is no longer in the repository. Push the work again.")
+	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		t.MR.Source = ""
+		return review.Closed(ctx, set, t, "The submitted commit "+t.MR.Head+" is no longer in the repository. Push the work again.")
 	})
 }
 
 func (p *pass) recordMerged(ctx context.Context, m *request, commit string) error {
 	m.state.Fault, m.state.Revision.Wait, m.state.Revision.Commits = "", "", []string{commit}
-	return p.change(ctx, m, p.reviews.Merged)
+	return p.change(ctx, m, review.Merged)
 }

@@ -10,7 +10,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -35,25 +35,26 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	}
 	// Repeating a merge repeats its commit, so that at most one can land.
 	if planned != revision.Merge {
-		planned.At = time.Now().UTC().Truncate(time.Second)
+		planned.At = p.pipeline.Now().UTC().Truncate(time.Second)
 	}
 	// Also for Gitea, whose refusal would not name the files that conflict.
 	commit, err := p.remote.Commit(ctx, planned)
 	if err != nil {
 		return err
 	}
-	revision.Merge, revision.TriedAt, revision.Unanswered = planned, time.Now(), 0
+	revision.Merge, revision.TriedAt, revision.Unanswered = planned, p.pipeline.Now(), 0
 	revision.offer(commit)
-	err = p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		policy, err := task.Policy(ctx, tx, t)
+	err = p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		accepted, err := review.Accepted(ctx, set.Tx, t)
 		if err != nil {
 			return err
 		}
-		if !review.Accepted(t) || paused(tx.Roster, t.Project) || tested(policy) && !current {
+		if !accepted[t.Key] || paused(set.Tx.Roster, t.Project) || tested(set.Policy(t)) && !current {
 			p.next = m.Key
 			return errChanged
 		}
-		return p.reviews.SetMerging(ctx, tx, t, true)
+		t.MR.Merging = true
+		return nil
 	})
 	if err != nil {
 		return err
@@ -64,18 +65,18 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 // resume repeats a recorded merge that follow has not found in the forge.
 func (p *pass) resume(ctx context.Context, m *request) error {
 	revision := &m.state.Revision
-	if p.hosted != nil && time.Since(revision.TriedAt) < settleTime {
+	if p.hosted != nil && p.pipeline.Now().Sub(revision.TriedAt) < settleTime {
 		p.next, p.pause = m.Key, 3*retryPause
 		return nil
 	}
 	if revision.Unanswered++; revision.Unanswered >= maxUnanswered {
-		return p.refused(ctx, m, &forge.Refusal{Reason: cmp.Or(strings.TrimPrefix(m.state.Fault, faultPrefix), "the merge got no answer")})
+		return p.refused(ctx, m, &forge.Refusal{Reason: cmp.Or(strings.TrimPrefix(m.state.Fault, review.TroublePrefix), "the merge got no answer")})
 	}
 	commit, err := p.remote.Commit(ctx, revision.Merge)
 	if err != nil {
 		return err
 	}
-	revision.TriedAt = time.Now()
+	revision.TriedAt = p.pipeline.Now()
 	revision.offer(commit)
 	if err := p.remember(ctx, m); err != nil {
 		return err
@@ -131,7 +132,7 @@ func (p *pass) warnIfUntested(ctx context.Context, m *request, planned string) e
 	if !tested(m.policy) || m.pull.MergeCommit == "" {
 		return nil
 	}
-	if differs, err := differ(ctx, p.remote, planned, m.pull.MergeCommit); err != nil || !differs {
+	if differs, err := repository.Differ(ctx, p.remote, planned, m.pull.MergeCommit); err != nil || !differs {
 		return err
 	}
 	return p.notice(ctx, m, "merged_untested", map[string]string{"branch": p.repo.BaseBranch},
@@ -146,7 +147,8 @@ func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) 
 	} else {
 		revision.Stuck, revision.TurnAt, revision.Wait = true, time.Time{}, "Cannot merge yet: "+refusal.Reason
 	}
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return p.reviews.SetMerging(ctx, tx, t, false)
+	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
+		t.MR.Merging = false
+		return nil
 	})
 }

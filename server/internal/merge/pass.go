@@ -4,45 +4,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/task"
 )
 
 const (
 	passTimeout = 15 * time.Minute
-	faultPrefix = "Trouble with the repository: "
 	faultLife   = 10 * time.Minute
 )
 
 // pass is one look at a project's repository, under that repository's lock.
 type pass struct {
-	*Rules
+	*Queue
 	wanted map[string]bool
 	// next is the task for which another pass should follow, after pause.
 	next  string
 	pause time.Duration
 
-	project string
-	roster  *call.Roster
-	repo    api.Repo
-	remote  forge.Repository
-	hosted  forge.Hosted // nil for a plain remote
-	tips    map[string]string
+	project  string
+	roster   *roster.Roster
+	repo     api.Repo
+	remote   forge.Repository
+	hosted   forge.Hosted // nil for a plain remote
+	tips     map[string]string
+	watchdog *watchdog
 }
 
 func (p *pass) run(ctx context.Context) error {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
 	var repo *api.Repo
@@ -54,15 +50,23 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	if repo == nil {
-		return mergedb.New(p.pipeline.DB).MergeSettleProject(ctx, p.project)
+		return mr.SettleProject(ctx, p.pipeline.DB, p.project)
 	}
 	p.repo = *repo
 	id, unreachable := repo.URL, error(nil)
-	if p.remote, unreachable = p.open(p.repo); unreachable == nil {
+	if p.remote, unreachable = p.forges.Open(p.repo); unreachable == nil {
 		id = p.remote.ID()
 		p.hosted, _ = p.remote.(forge.Hosted)
 	}
-	unlock, err := p.lock(ctx, id)
+	var stop func()
+	p.watchdog, stop = watch(func() { _ = p.setStalled(ctx, true) }) // the next pass that waits tries again
+	defer stop()
+	leave, err := p.awaitHost(ctx, repo.URL)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	unlock, err := p.locks.Lock(ctx, "repository "+id)
 	if err != nil {
 		return err
 	}
@@ -86,17 +90,22 @@ func (p *pass) run(ctx context.Context) error {
 		unreachable = p.fetch(ctx)
 	}
 	if unreachable != nil {
-		for _, m := range requests {
-			p.attend(ctx, m, func(context.Context, *request) error { return unreachable })
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil
 		}
-		return nil
+		return p.showFault(ctx, unreachable, requests...)
 	}
-	return p.visit(ctx, requests)
+	err = p.visit(ctx, requests)
+	// Only a whole pass with no long wait takes the word back, or it would come and go with each.
+	if stop(); !p.watchdog.fired.Load() && slices.ContainsFunc(requests, func(m *request) bool { return m.MR.Open() && m.MR.Stalled }) {
+		err = errors.Join(err, p.setStalled(ctx, false))
+	}
+	return err
 }
 
 func (p *pass) visit(ctx context.Context, requests []*request) error {
 	for _, m := range requests {
-		if p.wants(m) && m.HasOpenMR() {
+		if p.wants(m) && m.MR.Open() {
 			p.attend(ctx, m, p.follow)
 		}
 	}
@@ -104,9 +113,9 @@ func (p *pass) visit(ctx context.Context, requests []*request) error {
 	for _, m := range requests {
 		switch {
 		case m.failed:
-		case !m.HasOpenMR() && (m.followed || p.wants(m)):
+		case !m.MR.Open() && (m.followed || p.wants(m)):
 			p.attend(ctx, m, p.tidy)
-		case m.followed && m.state.Fault != "" && !m.Merging:
+		case m.followed && m.state.Fault != "" && !m.MR.Merging:
 			m.state.Fault = ""
 			p.attend(ctx, m, p.show)
 		}
@@ -114,31 +123,12 @@ func (p *pass) visit(ctx context.Context, requests []*request) error {
 	if p.hosted == nil || !p.wanted[everyTask] {
 		return nil
 	}
-	if _, tried := p.watched.Load(p.hosted.ID()); !tried {
-		_ = p.watch(ctx, p.hosted) // the poll stands in, and repo.check gives the reason
-	}
+	p.watchdog.reset()
+	p.forges.WatchOnce(ctx, p.hosted)
 	return p.adoptPulls(ctx, requests)
 }
 
 func (p *pass) wants(m *request) bool { return p.wanted[everyTask] || p.wanted[m.Key] }
-
-// lock takes the repository for this pass, on every server. It has a
-// connection of its own, so that it ends with its holder however that ends.
-func (p *pass) lock(ctx context.Context, id string) (unlock func(), err error) {
-	conn, err := pgx.ConnectConfig(ctx, p.pipeline.DB.Config().ConnConfig)
-	if err != nil {
-		return nil, err
-	}
-	unlock = func() { _ = conn.Close(context.WithoutCancel(ctx)) }
-	// The keep-alives free the lock of a host that has vanished without closing its sockets.
-	_, err = conn.Exec(ctx, `select set_config('tcp_keepalives_idle', '30', false), set_config('tcp_keepalives_interval', '5', false),
-		pg_advisory_lock(hashtextextended('repository ' || $1, 0))`, id)
-	if err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
-}
 
 func (p *pass) fetch(ctx context.Context) error {
 	tips, err := p.remote.Fetch(ctx)
@@ -164,6 +154,7 @@ func (p *pass) push(ctx context.Context, branch, to string) error {
 // attend runs one step for m. A failure is m's alone: its task says what went
 // wrong, and the rest of the pass leaves it out.
 func (p *pass) attend(ctx context.Context, m *request, step func(context.Context, *request) error) {
+	p.watchdog.reset()
 	fault := step(ctx, m)
 	m.failed = fault != nil
 	if fault == nil || errors.Is(fault, errChanged) || errors.Is(ctx.Err(), context.Canceled) {
@@ -171,25 +162,38 @@ func (p *pass) attend(ctx context.Context, m *request, step func(context.Context
 	}
 	// What the step had meant to store is void.
 	if m.reload(ctx, p.pipeline) == nil {
-		_ = p.showFault(ctx, m, fault) // the next poll meets the same fault
+		_ = p.showFault(ctx, fault, m) // the next poll meets the same fault
 	}
 }
 
 // showFault keeps a fault's first wording for a while, since some vary with each
 // try. The feed hears only of one that outlasts a few polls, and only once.
-func (p *pass) showFault(ctx context.Context, m *request, fault error) error {
-	s := &m.state
-	switch age := time.Since(s.FaultAt); {
-	case s.Fault == "":
-		p.pipeline.Log.WarnContext(ctx, "a merge request waits for its repository", "task", m.Key, "error", fault)
-		s.Fault, s.FaultAt, s.FaultNoticed = faultPrefix+fault.Error(), time.Now(), false
-	case !s.FaultNoticed && age > 3*p.Poll:
-		s.FaultNoticed = true
-		return p.notice(ctx, m, "repository_fault", map[string]string{"error": fault.Error()}, "%s%v", faultPrefix, fault)
-	case age > faultLife:
-		s.Fault, s.FaultAt = faultPrefix+fault.Error(), time.Now()
-	case m.Progress.MergeWait == s.Fault:
+func (p *pass) showFault(ctx context.Context, fault error, requests ...*request) error {
+	text, now := review.TroublePrefix+fault.Error(), p.pipeline.Now()
+	var changed []*request
+	lasting := map[string]bool{}
+	for _, m := range requests {
+		s := &m.state
+		switch age := now.Sub(s.FaultAt); {
+		case s.Fault == "":
+			p.pipeline.Log.WarnContext(ctx, "a merge request waits for its repository", "task", m.Key, "error", fault)
+			s.Fault, s.FaultAt, s.FaultNoticed = text, now, false
+		case !s.FaultNoticed && age > 3*p.Poll:
+			s.FaultNoticed, lasting[m.Key] = true, true
+		case age > faultLife:
+			s.Fault, s.FaultAt = text, now
+		case m.MR.Wait == s.Fault:
+			continue
+		}
+		changed = append(changed, m)
+	}
+	if len(changed) == 0 {
 		return nil
 	}
-	return p.show(ctx, m)
+	return p.changeAll(ctx, changed, func(_ context.Context, set *task.Set, t *task.Task) error {
+		if lasting[t.Key] {
+			set.Tx.Notice(t.Project, t.Key, "repository_fault", text, map[string]string{"error": fault.Error()})
+		}
+		return nil
+	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mergedb"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
@@ -26,7 +25,7 @@ func (p *pass) readPull(ctx context.Context, m *request) error {
 	}
 	open, retargeted := pull.State == api.MROpen, pull.BaseBranch != m.MR.BaseBranch
 	switch {
-	case !m.HasOpenMR():
+	case !m.MR.Open():
 	case open && pull.Branch != m.MR.Branch:
 		return p.hosted.ClosePull(ctx, pull.Number) // a submission has taken the place of one opened by hand
 	case !open && m.state.Pull.Revision != m.Revision:
@@ -66,9 +65,18 @@ func (p *pass) writePull(ctx context.Context, m *request) (err error) {
 	if err := p.remember(ctx, m); err != nil || m.MR.URL == m.pull.URL {
 		return err
 	}
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return p.reviews.SetURL(ctx, tx, t, m.pull.URL)
+	return p.change(ctx, m, func(_ context.Context, set *task.Set, t *task.Task) error {
+		setURL(set, t, m.pull.URL)
+		return nil
 	})
+}
+
+// setURL links the merge request to its pull request.
+func setURL(set *task.Set, t *task.Task, url string) {
+	if t.MR.URL != url {
+		t.MR.URL = url
+		set.AnnounceMR(t, api.EventMRUpdated)
+	}
 }
 
 func (p *pass) findPull(ctx context.Context, m *request) (forge.Pull, error) {
@@ -113,9 +121,9 @@ func (p *pass) tell(ctx context.Context, m *request) error {
 func (p *pass) reviewStatus(m *request) forge.Status {
 	status := forge.Status{Context: forge.StatusContext, URL: p.link(m.Key), State: forge.Failure, Description: m.Key + " was not accepted"}
 	switch {
-	case m.accepted():
+	case m.accepted:
 		status.State, status.Description = forge.Success, m.Key+" is accepted"
-	case m.Status == api.StatusInReview && m.HasOpenMR():
+	case m.Status() == api.StatusInReview && m.MR.Open():
 		status.State, status.Description = forge.Pending, m.Key+" is in review"
 	}
 	return status

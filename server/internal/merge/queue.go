@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -21,7 +23,7 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 		return cmp.Or(cmp.Compare(p.rank(a), p.rank(b)), acceptedAt(a).Compare(acceptedAt(b)))
 	})
 	for i, m := range queue {
-		if !m.Merging && paused(p.roster, p.project) {
+		if !m.MR.Merging && paused(p.roster, p.project) {
 			p.hold(ctx, queue[i:], "Merging is paused.")
 			return
 		}
@@ -29,17 +31,17 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			p.next = m.Key // one that was accepted just before it may be missing from this queue
 			return
 		}
-		if m.state.Revision.Stuck && !m.Merging && !p.wants(m) {
+		if m.state.Revision.Stuck && !m.MR.Merging && !p.wants(m) {
 			continue // it is tried again by the poll
 		}
 		if !m.followed {
 			p.attend(ctx, m, p.follow)
 		}
-		if !m.failed && p.queued(m) && (m.Merging || m.accepted()) {
+		if !m.failed && p.queued(m) && (m.MR.Merging || m.accepted) {
 			p.attend(ctx, m, p.step)
 		}
-		if m.Merging || p.hasTurn(m) && p.queued(m) {
-			if !m.Merging || m.state.Fault != "" { // else it is a matter of moments
+		if m.MR.Merging || p.hasTurn(m) && p.queued(m) {
+			if !m.MR.Merging || m.state.Fault != "" { // else it is a matter of moments
 				p.hold(ctx, queue[i+1:], "Waits in the merge queue behind "+m.Key+".")
 			}
 			return
@@ -50,31 +52,31 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 	}
 }
 
-func paused(roster *call.Roster, project string) bool {
-	return roster.Paused || roster.Projects[project].Paused
+func paused(team *roster.Roster, project string) bool {
+	return team.Paused || team.Projects[project].Paused
 }
 
 func (p *pass) queued(m *request) bool {
-	return m.HasOpenMR() && (m.Merging || m.accepted() || p.hasTurn(m))
+	return m.MR.Open() && (m.MR.Merging || m.accepted || p.hasTurn(m))
 }
 
 func (p *pass) hasTurn(m *request) bool {
 	revision := m.state.Revision
-	return m.AcceptedAt != nil && revision.ID == m.Revision && time.Since(revision.TurnAt) < p.Turn
+	return m.MR.QueuedAt != nil && revision.ID == m.Revision && p.pipeline.Now().Sub(revision.TurnAt) < p.Turn
 }
 
 func (p *pass) rank(m *request) int {
-	return slices.Index([]bool{m.Merging, p.hasTurn(m), true}, true)
+	return slices.Index([]bool{m.MR.Merging, p.hasTurn(m), true}, true)
 }
 
-func acceptedAt(m *request) time.Time { return *cmp.Or(m.AcceptedAt, &time.Time{}) }
+func acceptedAt(m *request) time.Time { return *cmp.Or(m.MR.QueuedAt, &time.Time{}) }
 
 // step merges m, brings it up to date, or returns it to its author.
 func (p *pass) step(ctx context.Context, m *request) error {
-	if m.Merging {
+	if m.MR.Merging {
 		return p.resume(ctx, m)
 	}
-	current, err := contains(ctx, p.remote, m.MR.Head, p.base())
+	current, err := repository.Contains(ctx, p.remote, m.MR.Head, p.base())
 	switch {
 	case err != nil:
 		return err
@@ -90,18 +92,24 @@ func (p *pass) step(ctx context.Context, m *request) error {
 		return err
 	}
 	p.next, m.state.Revision.Wait = m.Key, ""
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
+	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		comment := fmt.Sprintf("The change conflicts with %s. Merge it in, and resolve:\n- %s", p.repo.BaseBranch, strings.Join(conflict.Files, "\n- "))
-		return p.reviews.Return(ctx, tx, t, comment, conflict.Files)
+		return review.Return(ctx, set, t, comment, conflict.Files)
 	})
 }
 
 // hold says on each request why it waits.
 func (p *pass) hold(ctx context.Context, requests []*request, wait string) {
-	for _, m := range requests {
-		if revision := &m.state.Revision; !m.failed && !revision.Stuck && revision.Wait != wait {
-			revision.Wait = wait
-			p.attend(ctx, m, p.show)
+	held := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool {
+		return m.failed || m.state.Revision.Stuck || m.state.Revision.Wait == wait
+	})
+	for _, m := range held {
+		m.state.Revision.Wait = wait
+	}
+	// Whatever failed it has asked for another pass, or is tried again by the poll.
+	if len(held) > 0 && p.changeAll(ctx, held, unchanged) != nil {
+		for _, m := range held {
+			m.failed = true
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -25,6 +26,10 @@ type request struct {
 	pull forge.Pull
 	// followed says that this pass has brought it in step, and failed that it could not.
 	followed, failed bool
+	// accepted says that it waits for nothing but its merge.
+	accepted bool
+	// settled says that nothing is left to do in the forge.
+	settled bool
 	// inLine says that it had been accepted when the pass read all of the project's.
 	inLine bool
 }
@@ -87,80 +92,112 @@ type revisionState struct {
 var errChanged = errors.New("the task has changed meanwhile")
 
 func loadRequests(ctx context.Context, tx *call.Tx, project string) ([]*request, error) {
-	rows, err := mergedb.New(tx).MergeListUnsettled(ctx, project)
+	journals, err := mr.Unsettled(ctx, tx, project)
+	if err != nil || len(journals) == 0 {
+		return nil, err
+	}
+	keys := make([]string, len(journals))
+	for i, journal := range journals {
+		keys[i] = journal.Task
+	}
+	set := task.Open(tx)
+	tasks, err := set.LoadWhole(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]string, len(rows))
-	for i, row := range rows {
-		keys[i] = row.Task
+	accepted, err := review.Accepted(ctx, tx, tasks...)
+	requests := make([]*request, len(tasks))
+	for i, t := range tasks {
+		requests[i] = &request{Task: t, policy: set.Policy(t), version: journals[i].Version, accepted: accepted[t.Key], inLine: t.MR.QueuedAt != nil}
+		err = errors.Join(err, json.Unmarshal(journals[i].Entries, &requests[i].state))
 	}
-	tasks, err := task.LoadAll(ctx, tx, keys)
-	if err != nil {
-		return nil, err
-	}
-	requests := make([]*request, len(rows))
-	for i, row := range rows {
-		m := &request{Task: tasks[i], version: row.Version, inLine: tasks[i].AcceptedAt != nil}
-		if m.policy, err = task.Policy(ctx, tx, m.Task); err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(row.State, &m.state); err != nil {
-			return nil, err
-		}
-		requests[i] = m
-	}
-	return requests, nil
+	return requests, err
 }
 
-// change commits fn's change to the task together with m's state, provided
-// that the task is still what the pass has judged. fn may run more than once.
-func (p *pass) change(ctx context.Context, m *request, fn func(ctx context.Context, tx *call.Tx, t *task.Task) error) error {
-	ctx = context.WithValue(ctx, ownChange{}, m.Key)
-	var t *task.Task
+// edit is a pass's change to a task. It may run more than once.
+type edit func(ctx context.Context, set *task.Set, t *task.Task) error
+
+// change commits an edit of the task together with m's state, provided that the task is still what the pass has judged.
+func (p *pass) change(ctx context.Context, m *request, edit edit) error {
+	return p.changeAll(ctx, []*request{m}, edit)
+}
+
+func (p *pass) changeAll(ctx context.Context, requests []*request, edit edit) error {
+	defer p.watchdog.rest()()
+	var tasks []*task.Task
+	var accepted map[string]bool
+	keys := make([]string, len(requests))
+	for i, m := range requests {
+		keys[i] = m.Key
+	}
 	err := p.pipeline.System(ctx, func(tx *call.Tx) (err error) {
-		if t, err = task.Find(ctx, tx, m.Key); err != nil {
+		set := task.Open(tx)
+		if tasks, err = set.LoadWhole(ctx, keys); err != nil {
 			return err
 		}
-		if t.Revision != m.Revision || t.Status != m.Status || *t.MR != *m.MR {
-			return errChanged
+		journals := make([]mr.Journal, len(requests))
+		for i, m := range requests {
+			if journals[i], err = m.apply(ctx, set, tasks[i], edit); err != nil {
+				return err
+			}
 		}
-		if err := fn(ctx, tx, t); err != nil {
+		if err := review.Save(ctx, set); err != nil {
 			return err
 		}
-		if err := p.reviews.SetMergeWait(ctx, tx, t, m.state.wait()); err != nil {
+		if accepted, err = review.Accepted(ctx, tx, tasks...); err != nil {
 			return err
 		}
-		return m.store(ctx, tx)
+		return putJournals(ctx, tx, journals...)
 	})
-	if err == nil {
-		m.Task, m.version = t, m.version+1
+	for i := 0; i < len(requests) && err == nil; i++ {
+		m := requests[i]
+		m.Task, m.version, m.accepted = tasks[i], m.version+1, accepted[m.Key]
 	}
 	return err
 }
 
-// show commits m's state, and what its task says it waits for.
-func (p *pass) show(ctx context.Context, m *request) error {
-	return p.change(ctx, m, func(context.Context, *call.Tx, *task.Task) error { return nil })
+func (m *request) apply(ctx context.Context, set *task.Set, t *task.Task, edit edit) (mr.Journal, error) {
+	if t.Revision != m.Revision || t.Status() != m.Status() || t.MR.MR != m.MR.MR {
+		return mr.Journal{}, errChanged
+	}
+	if err := edit(ctx, set, t); err != nil {
+		return mr.Journal{}, err
+	}
+	t.MR.Wait = m.state.wait()
+	set.Touch(t)
+	journal, err := m.journal()
+	// The pass's own change asks for no other pass.
+	journal.Due, journal.Settled = new(t.MR.Due), &m.settled
+	return journal, err
 }
+
+func unchanged(context.Context, *task.Set, *task.Task) error { return nil }
+
+// show commits m's state, and what its task says it waits for.
+func (p *pass) show(ctx context.Context, m *request) error { return p.change(ctx, m, unchanged) }
 
 // remember commits m's state alone, whatever has become of the task.
 func (p *pass) remember(ctx context.Context, m *request) error {
-	err := p.pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error { return m.store(ctx, tx) })
+	defer p.watchdog.rest()()
+	journal, err := m.journal()
+	if err == nil {
+		err = putJournals(ctx, p.pipeline.DB, journal)
+	}
 	if err == nil {
 		m.version++
 	}
 	return err
 }
 
-// store checks the version, which stops a pass that has lost its lock with its connection.
-func (m *request) store(ctx context.Context, tx *call.Tx) error {
-	raw, err := json.Marshal(m.state)
-	if err != nil {
-		return err
-	}
-	saved, err := mergedb.New(tx).MergeSave(ctx, m.Key, raw, m.version)
-	if err == nil && saved == 0 {
+func (m *request) journal() (mr.Journal, error) {
+	entries, err := json.Marshal(m.state)
+	return mr.Journal{Task: m.Key, Entries: entries, Version: m.version}, err
+}
+
+// putJournals checks their versions, which stops a pass that has lost its lock with its connection.
+func putJournals(ctx context.Context, db store.Querier, journals ...mr.Journal) error {
+	current, err := mr.PutJournals(ctx, db, journals)
+	if err == nil && !current {
 		return errChanged
 	}
 	return err
@@ -168,16 +205,14 @@ func (m *request) store(ctx context.Context, tx *call.Tx) error {
 
 func (s state) wait() string { return cmp.Or(s.Fault, s.Revision.Wait) }
 
-func (m *request) accepted() bool { return review.Accepted(m.Task) }
-
 // tested reports a policy under which the merged tree must be one that machines have seen.
 func tested(policy api.Policy) bool { return policy.CI || len(policy.Checks) > 0 }
 
 func (m *request) reload(ctx context.Context, p *call.Pipeline) error {
-	row, err := mergedb.New(p.DB).MergeGet(ctx, m.Key)
+	entries, err := mr.ReadJournal(ctx, p.DB, m.Key)
 	if err != nil {
 		return err
 	}
-	m.state = state{}
-	return json.Unmarshal(row.State, &m.state)
+	m.state, m.settled = state{}, false
+	return json.Unmarshal(entries, &m.state)
 }

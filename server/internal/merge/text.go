@@ -11,12 +11,12 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-func (r *Rules) link(key string) string { return r.pipeline.Settings.PublicURL + "/tasks/" + key }
+func (r *Queue) link(key string) string { return r.pipeline.Settings.PublicURL + "/tasks/" + key }
 
 // title starts with the key, so that a task named "WIP: …" is no draft to Gitea.
 func title(t *task.Task) string { return t.Key + ": " + strings.Join(strings.Fields(t.Title), " ") }
 
-func (r *Rules) pullBody(t *task.Task) string {
+func (r *Queue) pullBody(t *task.Task) string {
 	body := fmt.Sprintf("Task: [%s](%s)\n\n## Result\n\n%s\n", t.Key, r.link(t.Key), quote(t.Result))
 	if t.Acceptance != "" {
 		body += "\n## Acceptance criteria\n\n" + quote(t.Acceptance) + "\n"
@@ -24,7 +24,7 @@ func (r *Rules) pullBody(t *task.Task) string {
 	return body
 }
 
-func (r *Rules) mergeMessage(t *task.Task) string {
+func (r *Queue) mergeMessage(t *task.Task) string {
 	return fmt.Sprintf("%s\n\n%.2000s\n\nTask: %s", title(t), strings.TrimSpace(t.Result), r.link(t.Key))
 }
 

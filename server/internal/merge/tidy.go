@@ -7,10 +7,8 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
-	"uix.su/teamboard/server/internal/task"
 )
 
 // tidy does what is left in the forge once a merge request has merged or closed.
@@ -23,10 +21,8 @@ func (p *pass) tidy(ctx context.Context, m *request) error {
 			return err
 		}
 	}
-	m.state.Fault, m.state.Revision.Wait = "", ""
-	return p.change(ctx, m, func(ctx context.Context, tx *call.Tx, _ *task.Task) error {
-		return mergedb.New(tx).MergeSettle(ctx, m.Key)
-	})
+	m.state.Fault, m.state.Revision.Wait, m.settled = "", "", true
+	return p.show(ctx, m)
 }
 
 func (p *pass) closePull(ctx context.Context, m *request) (err error) {
@@ -58,9 +54,9 @@ func (p *pass) deleteMerged(ctx context.Context, m *request) error {
 		if !ownedBy(m, branch) || branch == p.repo.BaseBranch {
 			continue
 		}
-		merged, err := contains(ctx, p.remote, p.base(), tip)
+		merged, err := repository.Contains(ctx, p.remote, p.base(), tip)
 		if err == nil && !merged {
-			merged, err = contains(ctx, p.remote, m.MR.Head, tip)
+			merged, err = repository.Contains(ctx, p.remote, m.MR.Head, tip)
 		}
 		if err != nil && !errors.Is(err, forge.ErrNoCommit) {
 			return err
@@ -79,5 +75,5 @@ func (p *pass) deleteMerged(ctx context.Context, m *request) error {
 
 func ownedBy(m *request, branch string) bool {
 	return branch == m.MR.Branch || branch == review.Branch(m.Key) ||
-		strings.HasPrefix(branch, branchPrefix+"runs/"+m.Key+"/") || strings.HasPrefix(branch, branchPrefix+"kept/"+m.Key+"/")
+		strings.HasPrefix(branch, repository.BranchPrefix+"runs/"+m.Key+"/") || strings.HasPrefix(branch, repository.BranchPrefix+"kept/"+m.Key+"/")
 }

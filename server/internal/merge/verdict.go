@@ -8,6 +8,8 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -25,17 +27,17 @@ func (p *pass) readVerdicts(ctx context.Context, m *request) error {
 }
 
 func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) error {
-	pull, args := &m.state.Pull, map[string]string{"account": v.Account, "identity": identity(v.Account)}
+	pull, args := &m.state.Pull, map[string]string{"account": v.Account, "identity": repository.Identity(v.Account)}
 	current, waiting := slices.Contains(m.state.Revision.Heads, v.Commit), slices.Contains(pull.Unlinked, v.ID)
 	if !current && !waiting && p.pushedSinceFetch(m, v) {
 		return nil
 	}
-	if p.roster.Linked(identity(v.Account)) == nil {
+	if p.roster.Linked(repository.Identity(v.Account)) == nil {
 		if waiting {
 			return nil
 		}
 		pull.Unlinked = append(pull.Unlinked, v.ID)
-		return p.notice(ctx, m, "account_unlinked", args, unlinkedText, v.Account, "review", identity(v.Account))
+		return p.notice(ctx, m, "account_unlinked", args, unlinkedText, v.Account, "review", repository.Identity(v.Account))
 	}
 	pull.Read = append(pull.Read, v.ID)
 	if !current {
@@ -43,14 +45,14 @@ func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) err
 		return p.notice(ctx, m, "verdict_stale", args,
 			"The review by %s in Gitea is of an earlier commit, so it does not count.\n\n%s", v.Account, quote(args["remarks"]))
 	}
-	err := p.change(ctx, m, func(ctx context.Context, tx *call.Tx, t *task.Task) error {
-		return asLinked(tx, t, v.Account, func() error {
+	err := p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		return asLinked(set.Tx, t, v.Account, func() error {
 			// The revision was returned already. Its author reads the thread too.
-			if text := remarks(v.Comment, v.Lines); t.Status != api.StatusInReview && text != "" {
-				tx.Emit(api.Event{Type: api.EventMessage, Project: t.Project, Task: t.Key, Data: api.EventData{Text: call.Clip(text, maxRemarks)}})
+			if text := remarks(v.Comment, v.Lines); t.Status() != api.StatusInReview && text != "" {
+				set.Tx.Emit(api.Event{Type: api.EventMessage, Project: t.Project, Task: t.Key, Data: api.EventData{Text: call.Clip(text, maxRemarks)}})
 				return nil
 			}
-			return p.reviews.Verdict(ctx, tx, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, api.ForgeGitea)
+			return review.Verdict(ctx, set, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, api.ForgeGitea)
 		})
 	})
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
@@ -63,7 +65,7 @@ func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) err
 
 // pushedSinceFetch reports a verdict that is ahead of the board, and so is left for a later pass.
 func (p *pass) pushedSinceFetch(m *request, v forge.Verdict) bool {
-	return v.Commit == m.pull.Head && m.Status != api.StatusInProgress
+	return v.Commit == m.pull.Head && m.Status() != api.StatusInProgress
 }
 
 var errUnlinked = errors.New("the account is linked to no member")
@@ -73,7 +75,7 @@ const unlinkedText = "The Gitea account %s is linked to no member, so its %s doe
 
 // asLinked runs fn as the member that an account is linked to, with that member's rights.
 func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error {
-	member := tx.Roster.Linked(identity(account))
+	member := tx.Roster.Linked(repository.Identity(account))
 	if member == nil {
 		return errUnlinked
 	}

@@ -1,31 +1,15 @@
 package merge
 
 import (
-	"context"
 	"io"
 	"net/http"
-
-	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
 )
-
-// WebhookPath is where Gitea delivers.
-const WebhookPath = "/hooks/gitea"
 
 const maxDelivery = 4 << 20
 
-func (r *Rules) watch(ctx context.Context, remote forge.Repository) error {
-	hosted, ok := remote.(forge.Hosted)
-	if !ok {
-		return nil
-	}
-	r.watched.Store(hosted.ID(), true)
-	return hosted.Watch(ctx, r.pipeline.Settings.PublicURL+WebhookPath)
-}
-
 // ServeHTTP takes a delivery as a reason to read the repository now.
-func (r *Rules) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	host := r.host()
+func (r *Queue) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	host := r.forges.Host()
 	if host == nil {
 		http.Error(w, "the tracker is not connected to Gitea", http.StatusNotFound)
 		return
@@ -40,26 +24,14 @@ func (r *Rules) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, err.Error(), http.StatusUnauthorized)
 		return
 	}
-	if err := r.scheduleRepository(request.Context(), id); err != nil {
-		problem := r.pipeline.Problem(request.Context(), "webhook", err)
-		http.Error(w, problem.Detail, problem.Status)
-		return
+	// A project that this server has yet to hear of is left to the poll.
+	for _, project := range r.pipeline.Roster().Projects {
+		if project.Repo == nil {
+			continue
+		}
+		if remote, err := r.forges.Open(*project.Repo); err == nil && remote.ID() == id {
+			r.want(project.Key, everyTask)
+		}
 	}
 	w.WriteHeader(http.StatusNoContent)
-}
-
-func (r *Rules) scheduleRepository(ctx context.Context, id string) error {
-	return r.pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error {
-		for _, project := range tx.Roster.Projects {
-			if project.Repo == nil {
-				continue
-			}
-			if remote, err := r.open(*project.Repo); err == nil && remote.ID() == id {
-				if err := tx.Enqueue(ctx, syncJob{Project: project.Key, Task: everyTask}, nil); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
 }

@@ -7,6 +7,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/overview/overviewdb"
+	"uix.su/teamboard/server/internal/task"
 )
 
 // digestItems matches the limit of the digest's queries.
@@ -31,6 +32,9 @@ func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Di
 	if d.Stuck, err = group(queries.DigestStuck(ctx, projects)); err != nil {
 		return d, err
 	}
+	if err := explain(ctx, tx, d.Stuck.Items); err != nil {
+		return d, err
+	}
 	if d.NeedsYou, err = needs(ctx, tx, projects); err != nil {
 		return d, err
 	}
@@ -46,9 +50,25 @@ func group[Row taskRow](rows []Row, err error) (api.DigestGroup, error) {
 	g := api.DigestGroup{Items: []api.DigestItem{}}
 	for _, row := range rows {
 		t := overviewdb.DigestStuckRow(row)
-		g.Count, g.Items = t.Total, append(g.Items, api.DigestItem{Task: t.Key, Title: t.Title, Member: t.Member, Reason: t.Reason})
+		g.Count, g.Items = t.Total, append(g.Items, api.DigestItem{Task: t.Key, Title: t.Title, Member: t.Member})
 	}
 	return g, err
+}
+
+// explain gives each stuck task the first of its waits as its reason.
+func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem) error {
+	keys := make([]string, len(items))
+	for i, item := range items {
+		keys[i] = item.Task
+	}
+	set := task.Open(tx)
+	tasks, err := set.Load(ctx, keys)
+	for i, t := range tasks {
+		if waits := set.Brief(t).WaitingFor; len(waits) > 0 {
+			items[i].Reason = string(waits[0].Code)
+		}
+	}
+	return err
 }
 
 func needs(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup, error) {

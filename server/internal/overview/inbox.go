@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func inbox(ctx context.Context, tx *call.Tx, in api.InboxListInput) (out api.Inb
 	if err != nil {
 		return out, err
 	}
-	after, err := call.After[entry](ctx, tx, in.Page)
+	after, err := call.After[entry](tx, in.Page)
 	if err != nil {
 		return out, err
 	}
@@ -44,7 +45,7 @@ func inbox(ctx context.Context, tx *call.Tx, in api.InboxListInput) (out api.Inb
 	if out.Unread, err = overviewdb.New(tx).UnreadCount(ctx, marks.Chat, tx.Actor.Name, projects); err != nil {
 		return out, err
 	}
-	out.List, err = call.List(ctx, tx, in.Page, items, func(i int) entry { return entries[i] })
+	out.List, err = call.List(tx, in.Page, items, func(i int) entry { return entries[i] })
 	return out, err
 }
 
@@ -68,48 +69,49 @@ func pressing(a, b entry) int {
 	return cmp.Or(cmp.Compare(a.Rank, b.Rank), a.At.Compare(b.At), strings.Compare(a.ID, b.ID))
 }
 
+// load fills in the entries' Asks, tasks and messages, with a query for each kind.
 func load(ctx context.Context, tx *call.Tx, entries []entry) ([]api.InboxItem, error) {
 	items := make([]api.InboxItem, len(entries))
+	byID, bySeq := map[string]*api.InboxItem{}, map[int64]*api.InboxItem{}
+	var keys []string
 	for i, e := range entries {
 		items[i] = api.InboxItem{ID: e.ID, Kind: kinds[e.Rank], At: e.At}
-		if err := fill(ctx, tx, &items[i], e); err != nil {
-			return nil, err
+		byID[e.ID], bySeq[e.Seq], keys = &items[i], &items[i], append(keys, e.Task)
+	}
+	asks, err := ask.Load(ctx, tx, slices.Collect(maps.Keys(byID)))
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range asks {
+		byID[a.ID].Ask = &a
+	}
+	messages, err := feed.BySeq(ctx, tx, slices.Collect(maps.Keys(bySeq))...)
+	if err != nil {
+		return nil, err
+	}
+	for _, message := range messages {
+		bySeq[message.Seq].Message = &message
+	}
+	for i, item := range items {
+		if item.Ask != nil {
+			keys[i] = item.Ask.Task
 		}
 	}
-	return items, nil
-}
-
-func fill(ctx context.Context, tx *call.Tx, item *api.InboxItem, e entry) error {
-	if e.Task != "" {
-		t, err := task.Find(ctx, tx, e.Task)
-		if err != nil {
-			return err
+	set := task.Open(tx)
+	tasks, err := set.Load(ctx, keys)
+	for _, t := range tasks {
+		for i, key := range keys {
+			if key == t.Key {
+				items[i].Task = new(set.Brief(t))
+			}
 		}
-		item.Task = new(task.Brief(tx, t))
 	}
-	switch item.Kind {
-	case api.InboxPlan, api.InboxReview:
-		return nil
-	case api.InboxMention:
-		events, err := feed.BySeq(ctx, tx, e.Seq)
-		if err == nil {
-			item.Message = &events[0]
-		}
-		return err
-	}
-	open, err := ask.OpenOn(ctx, tx, e.Task)
-	if i := slices.IndexFunc(open, func(a api.Ask) bool { return a.ID == e.ID }); i >= 0 {
-		item.Ask = &open[i]
-	}
-	return err
+	return items, err
 }
 
 // markRead stops at the head, so that a mark cannot hide what is yet to come.
 func markRead(ctx context.Context, tx *call.Tx, in api.InboxReadInput) (api.ReadMarks, error) {
-	at, err := tx.Position(ctx)
-	if err != nil {
-		return api.ReadMarks{}, err
-	}
+	at := tx.Position
 	marks, err := overviewdb.New(tx).MarksAdvance(ctx, tx.Actor.Name, min(in.Chat, at.Head), min(in.Mentions, at.Head))
 	return api.ReadMarks(marks), err
 }

@@ -3,8 +3,6 @@
 package overview
 
 import (
-	"context"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -14,9 +12,7 @@ func Register(p *call.Pipeline) {
 	call.Handle(p, api.InboxList, inbox)
 	call.Handle(p, api.BoardDigest, digest)
 	call.Handle(p, api.BoardInsights, insights)
-	call.HandleSteps(p, api.InboxRead, func(ctx context.Context, c *call.Call, in api.InboxReadInput) (api.ReadMarks, error) {
-		return call.Commit(ctx, c, call.Unlocked, func(tx *call.Tx) (api.ReadMarks, error) { return markRead(ctx, tx, in) })
-	})
+	call.HandleUnlocked(p, api.InboxRead, markRead)
 }
 
 // scope makes a bridge read as the member that identity names, and returns the
@@ -26,7 +22,7 @@ func scope(tx *call.Tx, identity, project string) ([]string, error) {
 		if tx.Actor.Kind != api.KindBridge {
 			return nil, api.Errorf(api.CodeForbidden, "only a bridge may send on_behalf_of")
 		}
-		if tx.Actor = tx.Roster.ActingFor(tx.Actor, identity); tx.Actor.Guest {
+		if tx.Actor = call.ActingFor(tx.Roster, tx.Actor, identity); tx.Actor.Guest {
 			return nil, api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", identity)
 		}
 	}

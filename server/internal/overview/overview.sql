@@ -1,13 +1,13 @@
 -- name: InboxList :many
 select (case when a.kind = 'permission' then 0 when a.asker <> '' then 1 else 2 end)::int as rank,
-    a.created_at as at, a.id::text as id, a.task::text as task, 0::bigint as seq
+    a.created_at as at, a.id::text as id, coalesce(a.task, '')::text as task, 0::bigint as seq
 from asks a
 where @decides::boolean and a.state = 'open' and a.project = any(@projects::text[])
 union all
 select case when t.gated and not t.plan_approved then 3 else 4 end, t.updated_at, t.key || '@' || t.revision, t.key, 0
-from tasks t
-where @decides::boolean and t.status = 'in_review' and t.waiting_for @> '[{"code": "human_review"}]'
-    and t.project = any(@projects::text[]) and (@owner::boolean or @member::text <> all(t.holders))
+from tasks t join revisions v on v.id = t.revision
+where @decides::boolean and t.status = 'in_review' and v.stage = 'human_review' and t.project = any(@projects::text[])
+    and (@owner::boolean or not exists (select from task_authors a where a.task = t.key and a.member = @member::text))
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = @member::text)
 union all
 (select 5, e.at, lpad(e.seq::text, 19, '0'), e.task, e.seq
@@ -31,7 +31,7 @@ set chat = greatest(read_marks.chat, excluded.chat), mentions = greatest(read_ma
 returning chat, mentions;
 
 -- name: DigestFinished :many
-select t.key, t.title, t.last_holder as member, ''::text as reason, (count(*) over ())::int as total
+select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status = 'done' and t.updated_at >= @since and t.project = any(@projects::text[]) and t.key in (
     select e.task from events e
@@ -39,17 +39,15 @@ where t.status = 'done' and t.updated_at >= @since and t.project = any(@projects
 order by t.updated_at desc, t.id desc limit 10;
 
 -- name: DigestInProgress :many
-select key, title, holder as member, ''::text as reason, (count(*) over ())::int as total
+select key, title, holder::text as member, (count(*) over ())::int as total
 from tasks where status = 'in_progress' and project = any(@projects::text[])
 order by priority, id limit 10;
 
 -- name: DigestStuck :many
-select t.key, t.title, t.last_holder as member, w.code::text as reason, (count(*) over ())::int as total
-from tasks t, lateral (
-    select wait ->> 'code' as code from jsonb_array_elements(t.waiting_for) wait
-    where wait ->> 'code' in ('ask', 'budget', 'capability') or t.stuck <> '' limit 1
-) w
-where t.status in ('todo', 'rejected', 'in_review') and t.waiting_for <> '[]' and t.project = any(@projects::text[])
+select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
+from tasks t
+where t.status in ('todo', 'rejected', 'in_review') and t.project = any(@projects::text[])
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks)
 order by t.priority, t.id limit 10;
 
 -- In the next two, a row with a day is that day's, a row with a member is that member's, and the row with neither is the total.

@@ -9,25 +9,21 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/roster"
 )
 
-// Rules serves the operations on projects.
-type Rules struct {
-	// CheckRepo checks a repository that a project is about to use, and returns it
-	// with its base branch and forge filled in. It runs outside any transaction.
-	CheckRepo func(ctx context.Context, repo api.Repo) (api.Repo, error)
-}
+type rules struct{ forges *repository.Forges }
 
-// Register adds the operations to p.
-func Register(p *call.Pipeline) *Rules {
-	r := &Rules{}
+// Register adds the operations to p. A project's repository is connected through forges.
+func Register(p *call.Pipeline, forges *repository.Forges) {
+	r := rules{forges}
 	call.HandleSteps(p, api.ProjectCreate, r.create)
 	call.HandleSteps(p, api.ProjectUpdate, r.update)
 	call.Handle(p, api.ProjectGet, get)
 	call.Handle(p, api.ProjectList, list)
 	call.Handle(p, api.BoardGet, getBoard)
 	call.Handle(p, api.BoardUpdate, updateBoard)
-	return r
 }
 
 func get(_ context.Context, tx *call.Tx, in api.ProjectInput) (api.Project, error) {
@@ -39,7 +35,7 @@ func get(_ context.Context, tx *call.Tx, in api.ProjectInput) (api.Project, erro
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api.Project], error) {
-	after, err := call.After[string](ctx, tx, in.Page)
+	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return api.List[api.Project]{}, err
 	}
@@ -49,7 +45,7 @@ func list(ctx context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[a
 			items = append(items, tx.Roster.Projects[key].Project)
 		}
 	}
-	return call.List(ctx, tx, in.Page, items, func(i int) string { return items[i].Key })
+	return call.List(tx, in.Page, items, func(i int) string { return items[i].Key })
 }
 
 // responder resolves the agent that is to answer in a project, or in the team room.
@@ -60,7 +56,7 @@ func responder(tx *call.Tx, name, project string) (string, error) {
 	switch member := tx.Roster.Members[strings.ToLower(name)]; {
 	case member == nil || member.Kind != api.KindAgent:
 		return "", api.Invalid("responder", "there is no agent %.40q", name)
-	case !call.Sees(member.Member, project):
+	case !roster.Sees(member.Member, project):
 		return "", api.Invalid("responder", "%s does not see project %s; add it to the member's projects", member.Name, project)
 	default:
 		return member.Name, nil

@@ -6,11 +6,12 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/project/projectdb"
+	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 const (
@@ -18,13 +19,13 @@ const (
 	defaultMaxWakes    = 6
 )
 
-func (r *Rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateInput) (api.Project, error) {
+func (r rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateInput) (api.Project, error) {
 	project := api.Project{
 		Key: strings.ToUpper(in.Key), Name: in.Name,
 		Policy: api.DefaultPolicy(), MaxAttempts: defaultMaxAttempts, MaxWakes: defaultMaxWakes,
 	}
-	if c.Actor.Projects != nil {
-		return project, api.Errorf(api.CodeForbidden, "only an owner of every project may create one")
+	if err := authority.MayCreateProject(c.Actor); err != nil {
+		return project, err
 	}
 	if c.Roster.Projects[project.Key] != nil {
 		return project, api.Errorf(api.CodeConflict, "project %s exists already; choose another key", project.Key)
@@ -33,26 +34,18 @@ func (r *Rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateIn
 		return project, err
 	}
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
-		sequence := pgx.Identifier{"task_number_" + strings.ToLower(project.Key)}
-		if _, err := tx.Exec(ctx, "create sequence if not exists "+sequence.Sanitize()); err != nil {
-			return project, err
-		}
+		tx.Queue("create sequence if not exists " + roster.TaskNumbers(project.Key))
 		return save(ctx, tx, project, in.ProjectFields)
 	})
 }
 
-func (r *Rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInput) (api.Project, error) {
-	old, err := c.Roster.Project(c.Actor, in.Project)
+func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInput) (api.Project, error) {
+	old, err := c.Roster.Project(c.Actor.Member, in.Project)
 	if err != nil {
 		return api.Project{}, err
 	}
 	project := old.Project
-	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
-		if err := c.Actor.Need(api.LevelOwner, "change a project's settings"); err != nil {
-			return project, err
-		}
-	}
-	if err := mayPause(c.Actor, in.Paused); err != nil {
+	if err := authority.MayUpdateProject(c.Actor, in); err != nil {
 		return project, err
 	}
 	project.Name = cmp.Or(in.Name, project.Name)
@@ -61,19 +54,19 @@ func (r *Rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateIn
 	}
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
 		if !reflect.DeepEqual(project.Repo, old.Repo) {
-			open, err := projectdb.New(tx).ProjectOpenMergeRequests(ctx, project.Key)
+			open, err := mr.OpenIn(ctx, tx, project.Key)
 			if err != nil {
 				return project, err
 			}
 			if len(open) > 0 {
-				return project, api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open, ", "))
+				return project, api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open[:min(len(open), 5)], ", "))
 			}
 		}
 		return save(ctx, tx, project, in.ProjectFields)
 	})
 }
 
-func (r *Rules) setRepo(ctx context.Context, project *api.Project, patch api.Patch[api.RepoPatch]) error {
+func (r rules) setRepo(ctx context.Context, project *api.Project, patch api.Patch[api.RepoPatch]) error {
 	if !patch.Has() {
 		if patch.Given {
 			project.Repo = nil
@@ -95,7 +88,7 @@ func (r *Rules) setRepo(ctx context.Context, project *api.Project, patch api.Pat
 	if repo == old {
 		return nil
 	}
-	repo, err := r.CheckRepo(ctx, repo)
+	repo, err := r.forges.Connect(ctx, repo)
 	project.Repo = &repo
 	return err
 }
@@ -120,21 +113,16 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 	if project.Policy, err = patchPolicy(project.Policy, in.Policy); err != nil {
 		return project, err
 	}
-	if in.DailyBudget.Null {
+	budget := in.DailyBudget.Value.Over(*cmp.Or(project.DailyBudget, &api.Budget{}))
+	if project.DailyBudget = &budget; in.DailyBudget.Null || budget == (api.Budget{}) {
 		project.DailyBudget = nil
-	} else if in.DailyBudget.Given {
-		project.DailyBudget = new(in.DailyBudget.Value.Over(*cmp.Or(project.DailyBudget, &api.Budget{})))
 	}
 	if old := tx.Roster.Projects[project.Key]; old != nil && reflect.DeepEqual(old.Project, project) {
 		return project, nil
 	}
-	err = projectdb.New(tx).ProjectPut(ctx, projectdb.ProjectPutParams{
-		Key: project.Key, Name: project.Name, Instructions: project.Instructions, Repo: project.Repo, Policy: project.Policy,
-		Responder: project.Responder, Paused: project.Paused, DailyBudget: project.DailyBudget,
-		MaxAttempts: project.MaxAttempts, MaxWakes: project.MaxWakes,
-	})
+	roster.PutProject(tx.Tx, project)
 	tx.Emit(api.Event{Type: api.EventProjectUpdated, Project: project.Key, Data: api.EventData{Project: &project}})
-	return project, err
+	return project, dispatch.Reconcile(ctx, tx)
 }
 
 // patchPolicy returns a cleared field, or a cleared policy, to its default.

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
+	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -16,41 +18,42 @@ const (
 	maxQuotedOutput = 8 << 10
 )
 
-func (r *Rules) report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (api.Check, error) {
-	if tx.Run.Kind != api.RunCheck || !tx.Actor.Runner || tx.Transport == call.MCP {
-		return api.Check{}, api.Errorf(api.CodeForbidden, "only a runner reports a check, from a check run")
-	}
-	t, err := task.Find(ctx, tx, tx.Run.Task)
-	if err != nil {
-		return api.Check{}, err
-	}
-	evidence, err := task.FindFiles(ctx, tx, "evidence", t.Project, in.Evidence)
-	if err != nil {
-		return api.Check{}, err
+func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check api.Check, err error) {
+	if err := authority.MayReportCheck(tx.Actor, tx.Run, tx.Transport); err != nil {
+		return check, err
 	}
 	// A new revision or head stops the check runs, so a live one is on the present ones.
-	run, err := r.tasks.Complete(ctx, tx)
+	r, err := run.Complete(ctx, tx)
 	if err != nil {
-		return api.Check{}, err
+		return check, err
 	}
-	row, err := reviewdb.New(tx).CheckInsert(ctx, reviewdb.CheckInsertParams{
-		Task: t.Key, Name: run.CheckName, State: in.State, Revision: run.Revision, Head: head(t),
-		Output: tail(in.Output, maxCheckOutput), Evidence: evidence, Member: tx.Actor.Name,
+	set := task.Open(tx)
+	t, err := set.Find(ctx, r.Task)
+	if err != nil {
+		return check, err
+	}
+	check = api.Check{Name: r.Check, State: in.State, Head: head(t), Output: tail(in.Output, maxCheckOutput)}
+	if check.Evidence, err = task.FindFiles(ctx, tx, "evidence", t.Project, in.Evidence); err != nil {
+		return check, err
+	}
+	err = reviewdb.New(tx.Later()).CheckInsert(ctx, reviewdb.CheckInsertParams{
+		Task: t.Key, Name: check.Name, State: check.State, Revision: r.Revision, Head: check.Head,
+		Output: check.Output, Evidence: check.Evidence, Member: tx.Actor.Name,
 	})
-	if err != nil {
-		return api.Check{}, err
-	}
-	check := showCheck(row)
 	brief := check
 	brief.Output = tail(check.Output, maxQuotedOutput)
 	tx.Emit(api.Event{Type: api.EventCheckReported, Project: t.Project, Task: t.Key, Data: api.EventData{Check: &brief}})
-	switch in.State {
-	case api.CheckFail:
-		return check, r.Return(ctx, tx, t, "The check "+check.Name+" failed:\n\n    "+strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    "), nil)
-	case api.CheckInconclusive:
-		t.CountFruitless(tx, task.Purpose(run), true)
+	switch {
+	case err != nil:
+	case in.State == api.CheckFail:
+		err = Return(ctx, set, t, "The check "+check.Name+" failed:\n\n    "+strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    "), nil)
+	case in.State == api.CheckInconclusive:
+		err = countFruitless(ctx, set, r, true)
 	}
-	return check, r.tasks.Save(ctx, tx, t)
+	if set.Touch(t); err != nil {
+		return check, err
+	}
+	return check, Save(ctx, set)
 }
 
 // tail keeps the end of an output, where a failure usually stands.

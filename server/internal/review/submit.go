@@ -8,148 +8,143 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/file"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task"
-	"uix.su/teamboard/server/internal/task/state"
 )
 
-func (r *Rules) submit(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (api.Task, error) {
-	var run task.Run
-	err := c.Read(ctx, func(tx *call.Tx) (err error) {
-		if tx.Run.Kind != api.RunWork {
-			return api.Errorf(api.CodeConflict, "only a work run submits, and this is a %s run", tx.Run.Kind)
-		}
-		run, err = task.FindRun(ctx, tx, in.Run)
-		return err
-	})
-	if err != nil {
-		return api.Task{}, err
-	}
-	change, err := r.inspect(ctx, c.Roster.Projects[run.Project].Repo, run, in)
+type submitter struct{ forges *repository.Forges }
+
+func (s submitter) submit(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (api.Task, error) {
+	change, err := s.inspect(ctx, c, in)
 	if err != nil {
 		return api.Task{}, err
 	}
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Task, error) {
-		t, err := task.Find(ctx, tx, run.Task)
+		if err := onlyWork(tx.Run); err != nil {
+			return api.Task{}, err
+		}
+		if _, err := run.Complete(ctx, tx); err != nil {
+			return api.Task{}, err
+		}
+		set := task.Open(tx)
+		t, err := set.Find(ctx, tx.Run.Task)
 		if err != nil {
 			return api.Task{}, err
 		}
-		if _, err := r.tasks.Complete(ctx, tx); err != nil {
-			return api.Task{}, err
-		}
 		t.Result, t.Outcome = in.Result, strings.TrimSpace(in.Outcome)
-		if err := r.attach(ctx, tx, t, in.Attachments); err != nil {
+		if err := attach(ctx, tx, t, in.Attachments); err != nil {
 			return api.Task{}, err
 		}
-		if err := r.Propose(ctx, tx, t, change); err != nil {
+		if err := Propose(ctx, set, t, change); err != nil {
 			return api.Task{}, err
 		}
-		err = tx.Settle(ctx)
-		return task.Show(tx, t), err
+		return SaveAndShow(ctx, set, t)
 	})
 }
 
-// inspect returns nil for a submission that names no commits.
-func (r *Rules) inspect(ctx context.Context, repo *api.Repo, run task.Run, in api.TaskSubmitInput) (*Change, error) {
+func onlyWork(r *call.Fence) error {
+	if r.Kind != api.RunWork {
+		return api.Errorf(api.CodeConflict, "only a work run submits, and this is a %s run", r.Kind)
+	}
+	return nil
+}
+
+// inspect reads the repository, outside any transaction. It returns nil for a submission that names no commits.
+func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (*repository.Change, error) {
 	if in.Branch == "" && in.Head == "" {
 		return nil, nil
 	}
-	if repo == nil {
-		return nil, api.Invalid("branch", "project %s has no repository; submit without branch and head", run.Project)
+	var work run.Run
+	err := c.Read(ctx, func(tx *call.Tx) (err error) {
+		if err = onlyWork(tx.Run); err == nil {
+			work, err = run.Find(ctx, tx, in.Run)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	branch := strings.TrimPrefix(cmp.Or(in.Branch, cmp.Or(run.Git, &api.RunGit{}).Branch), "refs/heads/")
+	repo := c.Roster.Projects[work.Project].Repo
+	if repo == nil {
+		return nil, api.Invalid("branch", "project %s has no repository; submit without branch and head", work.Project)
+	}
+	branch := strings.TrimPrefix(cmp.Or(in.Branch, cmp.Or(work.Git, &api.RunGit{}).Branch), "refs/heads/")
 	if branch == repo.BaseBranch {
 		return nil, api.Invalid("branch", "%s is the base branch; push to a branch of your own", branch)
 	}
-	change, err := r.Inspect(ctx, *repo, run.Task, branch, in.Head)
-	change.Branch = branch
+	change, err := s.forges.Inspect(ctx, *repo, branch, in.Head)
 	return &change, err
 }
 
 // attach fixes the files that the new revision covers.
-func (r *Rules) attach(ctx context.Context, tx *call.Tx, t *task.Task, ids []string) error {
+func attach(ctx context.Context, tx *call.Tx, t *task.Task, ids []string) error {
 	named, err := task.FindFiles(ctx, tx, "attachments", t.Project, ids)
 	if err != nil {
 		return err
 	}
-	if r.Documents != nil {
-		drafts, err := r.Documents.Drafts(ctx, tx, t, named)
-		if err != nil {
-			return err
-		}
-		ids = append(slices.Clip(ids), drafts...)
+	drafts, err := file.Drafts(ctx, tx, t, named)
+	if err != nil {
+		return err
 	}
-	return task.SetFiles(ctx, tx, t, task.Submitted, ids)
+	return task.SetFiles(ctx, tx, t, task.Submitted, slices.Concat(ids, drafts))
 }
 
-// Propose makes a new revision and saves the task. It also serves a push or a
-// pull request made by hand, and stops whatever run was on the task. A nil
-// change keeps the commits of an open merge request.
-func (r *Rules) Propose(ctx context.Context, tx *call.Tx, t *task.Task, change *Change) error {
-	if err := r.tasks.StopRuns(ctx, tx, t, "a new revision has arrived"); err != nil {
+// Propose puts a new revision in review. It also serves a push or a pull request made
+// by hand, and stops whatever run was on the task. A nil change keeps the commits of an open merge request.
+func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repository.Change) error {
+	if err := set.StopRuns(ctx, "a new revision has arrived", t); err != nil {
 		return err
 	}
-	progress := state.Progress{}
 	switch {
-	case change == nil && t.HasOpenMR():
-		progress.Source = t.Progress.Source
 	case change == nil:
 	case change.Empty:
-		t.CloseMR(tx)
-		t.EarlierBranches = []string{}
+		set.CloseMR(t)
+		t.EarlierBranches = nil
 	default:
-		progress.Source, t.EarlierBranches = change.Branch, []string{}
-		putMR(tx, t, *change)
+		openMR(set, t, *change)
+		t.EarlierBranches = nil
 	}
-	files, err := task.Files(ctx, tx, t, task.Submitted)
-	if err != nil {
+	if t.MR.Conflicts, t.MR.CI = nil, (mr.CI{}); !t.MR.Open() {
+		t.MR.Source = ""
+	}
+	t.Draft, t.ReservedUntil, t.BackoffUntil, t.Lapsed = false, nil, nil, false
+	if err := cmp.Or(set.Step(t, task.Submit), revise(ctx, set.Tx, t)); err != nil {
 		return err
 	}
-	children, err := task.Children(ctx, tx, t)
-	if err != nil {
+	if free, err := needsNoApproval(ctx, set, t); err != nil || !free {
 		return err
 	}
-	split := slices.ContainsFunc(children, func(child api.Task) bool { return child.Draft })
-	bare := !t.HasOpenMR() && !slices.ContainsFunc(files, func(f api.File) bool { return f.Draft })
-	progress.WordsOnly = bare && !split
-	t.Status, t.Revision, t.Progress = api.StatusInReview, call.NewID("rev"), &progress
-	t.Draft, t.AcceptedAt, t.ReservedUntil, t.BackoffUntil, t.Lapsed = false, nil, nil, nil, false
-	// An ordinary task splits with no approval, and an advice step gives words with none.
-	if !t.Gated && bare && ((split && !t.Advice) || (!split && t.Advice)) {
-		return r.tasks.Finish(ctx, tx, t)
+	return set.Accept(ctx, t)
+}
+
+// needsNoApproval reports an ordinary task that only splits, or an advice step that gives only words.
+func needsNoApproval(ctx context.Context, set *task.Set, t *task.Task) (bool, error) {
+	if t.Gated || t.MR.Open() {
+		return false, nil
 	}
-	return r.tasks.Save(ctx, tx, t)
+	if split, err := set.HasDrafts(ctx, t); err != nil || split == t.Advice {
+		return false, err
+	}
+	files, err := task.Files(ctx, set.Tx, t, task.Submitted)
+	return !slices.ContainsFunc(files, func(f api.File) bool { return f.Draft }), err
 }
 
 // Branch is the task's own branch, which only the tracker moves.
-func Branch(key string) string { return "teamboard/" + key }
+func Branch(key string) string { return repository.BranchPrefix + key }
 
-func putMR(tx *call.Tx, t *task.Task, change Change) {
-	event, mr := api.EventMRCreated, api.MR{Task: t.Key, Branch: Branch(t.Key), State: api.MROpen}
-	if t.HasOpenMR() {
-		event, mr = api.EventMRUpdated, *t.MR
+func openMR(set *task.Set, t *task.Task, change repository.Change) {
+	event := api.EventMRUpdated
+	if !t.MR.Open() {
+		event, t.MR.TaskID, t.MR.Project = api.EventMRCreated, t.ID, t.Project
+		t.MR.MR, t.MR.Stalled = api.MR{Task: t.Key, Branch: Branch(t.Key), State: api.MROpen}, false
 	}
 	if change.Own {
-		mr.Branch = change.Branch
+		t.MR.Branch = change.Branch
 	}
-	mr.BaseBranch, mr.Base, mr.Head = tx.Roster.Projects[t.Project].Repo.BaseBranch, change.Base, change.Head
-	t.SetMR(tx, event, mr)
-}
-
-// revise voids the verdicts so far, after an edit of something that the revision covers.
-func (r *Rules) revise(ctx context.Context, tx *call.Tx, t *task.Task) error {
-	if err := t.Changeable(); err != nil {
-		return err
-	}
-	if err := r.tasks.StopRuns(ctx, tx, t, "the revision has changed"); err != nil {
-		return err
-	}
-	t.Revision, t.AcceptedAt = call.NewID("rev"), nil
-	setProgress(t, func(p *state.Progress) { p.Fruitless, p.MergeWait = nil, "" })
-	return nil
-}
-
-func setProgress(t *task.Task, change func(*state.Progress)) {
-	progress := *t.Progress
-	change(&progress)
-	t.Progress = &progress
+	t.MR.BaseBranch, t.MR.Base, t.MR.Head = set.Tx.Roster.Projects[t.Project].Repo.BaseBranch, change.Base, change.Head
+	t.MR.Source = change.Branch
+	set.AnnounceMR(t, event)
 }

@@ -48,7 +48,7 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	} else if tx.Actor.Projects != nil {
 		projects = append([]string{""}, tx.Actor.Projects...)
 	}
-	from, err := call.After[uint16](ctx, tx, in.Page)
+	from, err := call.After[uint16](tx, in.Page)
 	if err != nil {
 		return page, err
 	}
@@ -73,7 +73,7 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	for i, e := range entries {
 		hits[i] = hit(e, terms)
 	}
-	return call.List(ctx, tx, in.Page, hits, func(i int) int { return start + i + 1 })
+	return call.List(tx, in.Page, hits, func(i int) int { return start + i + 1 })
 }
 
 // parse drops words such as "the" and "и", unless the query has no others.

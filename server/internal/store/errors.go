@@ -17,8 +17,8 @@ func Missing(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
 // Duplicate reports a broken unique constraint.
 func Duplicate(err error) bool { return sqlState(err) == "23505" }
 
-// Deadlocked reports a transaction that PostgreSQL undid, and that may simply run again.
-func Deadlocked(err error) bool { return sqlState(err) == "40P01" || sqlState(err) == "40001" }
+// Retryable reports a transaction that PostgreSQL undid, and that may simply run again.
+func Retryable(err error) bool { return sqlState(err) == "40P01" || sqlState(err) == "40001" }
 
 // DiskFull reports that PostgreSQL or this server has no room to write.
 func DiskFull(err error) bool { return sqlState(err) == "53100" || errors.Is(err, syscall.ENOSPC) }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -15,18 +13,9 @@ import (
 	"uix.su/teamboard/migrations"
 )
 
-// The first key of each kind of advisory lock.
-const (
-	LockMigration = iota + 7400
-	LockRules
-	LockIdempotency
-	LockBudget
-	LockLog
-)
-
 // migrate brings our schema and River's up to date, one server at a time.
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	lock, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)
+func migrate(ctx context.Context, db *DB) error {
+	lock, err := db.Session(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,7 +24,7 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 		return err
 	}
 
-	sqlDB := stdlib.OpenDBFromPool(pool)
+	sqlDB := stdlib.OpenDBFromPool(db.Pool)
 	defer func() { _ = sqlDB.Close() }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, sqlDB, migrations.Files)
 	if err != nil {
@@ -52,7 +41,7 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 
-	jobs, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	jobs, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}

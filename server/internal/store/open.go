@@ -1,4 +1,4 @@
-// Package store opens and migrates the database, and runs transactions in few round trips.
+// Package store opens and migrates the database, shares out its connections, and runs transactions.
 package store
 
 import (
@@ -11,52 +11,93 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 )
 
-const defaultConnections = 20
+const (
+	defaultConnections = 20
+	// sessions are the connections that a server holds beside its pool: one listens, and one holds Locks.
+	sessions = 2
+	// minConnections leaves the pool one connection for writers and one for everybody else.
+	minConnections = sessions + 2
+)
+
+// sessionSettings are sent as a statement, since PgBouncer refuses start-up parameters that it does not know.
+// The time-out and the keep-alives free the locks of a server that froze or vanished. No query runs long enough to repay compiling.
+const sessionSettings = `set idle_in_transaction_session_timeout = '60s'; set tcp_keepalives_idle = 30;
+	set tcp_keepalives_interval = 5; set jit = off`
 
 // DB is a pool of connections to a migrated database.
 type DB struct {
 	*pgxpool.Pool
-	trips *tripCounter
+	// writers lets only half of the pool wait for the board's lock, which leaves the rest to reads and heartbeats.
+	writers *semaphore.Weighted
+	trips   *tripCounter
 }
 
 // Open connects, refuses a database that cannot hold the board, and migrates it.
+// The URL's pool_max_conns bounds all of the server's connections together.
 func Open(ctx context.Context, url string) (*DB, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := parseURL(url)
 	if err != nil {
 		// The parser's message may repeat the password.
 		return nil, errors.New("the database URL is malformed; write it as postgres://user:password@host:5432/database")
 	}
-	db := &DB{trips: &tripCounter{}}
-	config.MaxConns = max(config.MaxConns, defaultConnections)
+	db := &DB{writers: semaphore.NewWeighted(int64(config.MaxConns / 2)), trips: &tripCounter{}}
 	config.MaxConnIdleTime = time.Minute
 	config.ConnConfig.Tracer = db.trips
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	// A frozen server must not keep its locks.
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "60s"
-	config.ConnConfig.RuntimeParams["jit"] = "off"
-	// A plan is cached while its table may still be empty, and a scan of it would stay as the table grows.
-	config.ConnConfig.RuntimeParams["enable_seqscan"] = "off"
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		conn.TypeMap().RegisterType(&pgtype.Type{
-			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-		})
-		return nil
-	}
+	config.AfterConnect = prepare
 	if db.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
 	if err = db.probeLocale(ctx); err == nil {
-		err = migrate(ctx, db.Pool)
+		err = migrate(ctx, db)
 	}
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
 	return db, nil
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	// The pool's parser does not say whether its size was given.
+	plain, err := pgx.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	if plain.RuntimeParams["pool_max_conns"] == "" {
+		config.MaxConns = defaultConnections
+	}
+	config.MaxConns = max(config.MaxConns, minConnections) - sessions
+	config.MinConns, config.MinIdleConns = min(config.MinConns, config.MaxConns), min(config.MinIdleConns, config.MaxConns)
+	return config, nil
+}
+
+func prepare(ctx context.Context, conn *pgx.Conn) error {
+	conn.TypeMap().RegisterType(&pgtype.Type{
+		Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
+	})
+	return conn.PgConn().Exec(ctx, sessionSettings).Close()
+}
+
+// Session opens a connection beside the pool, for what must last longer than a transaction.
+func (db *DB) Session(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, db.Config().ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	if err := prepare(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
 }
 
 func (db *DB) probeLocale(ctx context.Context) error {

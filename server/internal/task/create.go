@@ -1,54 +1,267 @@
 package task
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
+	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/run"
+	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
-func (r *Rules) create(ctx context.Context, c *call.Call, in api.TaskCreateInput) (api.Task, error) {
-	graph := Graph{Project: in.Project, Status: in.Status, Tasks: []New{{PlannedTask: api.PlannedTask{Title: in.Title, TaskFields: in.TaskFields}}}}
-	mode := call.Exclusive
-	// A task that touches no other, and that anybody can take, needs no turn of its own.
-	if !in.Parent.Has() && len(in.DependsOn.Value) == 0 && len(in.Capabilities.Value) == 0 && !in.Command.Has() &&
-		!in.Assignee.Has() && len(in.Attachments.Value) == 0 && in.Run == "" {
-		mode = call.Shared
-	}
-	created, err := call.Commit(ctx, c, mode, func(tx *call.Tx) (api.Task, error) {
-		tasks, err := r.Create(ctx, tx, graph)
-		if err != nil {
-			return api.Task{}, err
-		}
-		return Show(tx, tasks[0]), nil
-	})
-	return created, r.ReportLimit(ctx, err)
+// Graph is a set of tasks that are created together or not at all.
+type Graph struct {
+	Project string
+	// Parent is the key of an existing task, for the tasks that name no parent of their own.
+	Parent string
+	// Status is that of the tasks that have none of their own; backlog unless given.
+	Status api.Status
+	// Template says that a stored template made it: it may set commands and
+	// policies whoever starts it, and only a human removes its dependencies.
+	Template bool
+	Tasks    []New
 }
 
-func (r *Rules) plan(ctx context.Context, c *call.Call, in api.TaskPlanInput) (api.Items[api.Task], error) {
-	graph := Graph{Project: in.Project, Parent: in.Parent, Status: in.Status}
-	for _, planned := range in.Tasks {
-		graph.Tasks = append(graph.Tasks, New{PlannedTask: planned})
-	}
-	created, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (out api.Items[api.Task], err error) {
-		tasks, err := r.Create(ctx, tx, graph)
-		for _, t := range tasks {
-			out.Items = append(out.Items, Show(tx, t))
-		}
-		return out, err
-	})
-	return created, r.ReportLimit(ctx, err)
+// New is one task of a Graph. Its parent, dependencies and condition may name the refs of the others.
+type New struct {
+	api.PlannedTask
+	// Status may be backlog, todo, done or cancelled.
+	Status api.Status
+	When   *Condition
+	// Locked names those of its dependencies that only a human removes.
+	Locked []string
+	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
+	Advice          bool
+	ExternalID      string
+	Result, Outcome string
+	CreatedAt       time.Time
 }
 
-// ReportLimit says in the feed that an origin has run out, which the refused transaction could not. It returns refusal.
-func (r *Rules) ReportLimit(ctx context.Context, refusal error) error {
-	limit, ok := errors.AsType[*originLimit](refusal)
-	if !ok {
-		return refusal
+// creation is the state of one Create.
+type creation struct {
+	Graph
+	*Set
+	tasks []*Task
+	byRef map[string]*Task
+	// cause is the run that the new tasks are counted against.
+	cause *call.Fence
+}
+
+// Create adds the graph's tasks to the set with the actor's rights, and returns them in its order.
+func (s *Set) Create(ctx context.Context, graph Graph) ([]*Task, error) {
+	project, err := s.Tx.Project(graph.Project)
+	if err != nil {
+		return nil, err
 	}
-	if err := r.pipeline.System(ctx, func(tx *call.Tx) error { return limit.report(ctx, tx) }); err != nil {
+	graph.Project = project.Key
+	c := &creation{Graph: graph, Set: s, byRef: map[string]*Task{}, cause: s.Tx.Run}
+	for _, step := range []func(context.Context) error{c.describe, c.link, c.authorise, c.count, c.attach, c.number, c.enter} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c.tasks, nil
+}
+
+// placeholder starts the key of a task that has no number yet. Numbers are
+// drawn last, since a refusal would leave a gap in them.
+const placeholder = "ref "
+
+// describe fills in each task's own fields.
+func (c *creation) describe(context.Context) error {
+	now := c.Tx.Now()
+	for _, n := range c.Tasks {
+		t := &Task{isNew: true, whole: true, Texts: Texts{Result: n.Result}, State: State{
+			Key: placeholder + n.Ref, Project: c.Project, status: cmp.Or(n.Status, c.Status, backlog), Priority: api.DefaultPriority,
+			Advice: n.Advice, ExternalID: n.ExternalID, Outcome: n.Outcome,
+			Version: 1, CreatedBy: c.Tx.Actor.Name, CreatedAt: cmp.Or(n.CreatedAt, now).UTC(), UpdatedAt: now,
+		}}
+		if c.byRef[n.Ref] != nil {
+			return api.Invalid("ref", "%q is used twice", n.Ref)
+		}
+		if err := setFields(c.Tx, t, cmp.Or(n.Title, " "), n.TaskFields); err != nil {
+			return err
+		}
+		c.tasks, c.byRef[n.Ref], c.byKey[t.Key] = append(c.tasks, t), t, t
+	}
+	return nil
+}
+
+func (c *creation) resolve(ctx context.Context, field, name string) (*Task, error) {
+	if t := c.byRef[name]; t != nil && name != "" {
+		return t, nil
+	}
+	return c.relative(ctx, field, name)
+}
+
+// stored lists what the graph names outside itself.
+func (c *creation) stored() (names []string) {
+	for _, n := range c.Tasks {
+		for _, name := range append([]string{cmp.Or(n.Parent.Value, c.Parent), cmp.Or(n.When, &Condition{}).Task}, n.DependsOn.Value...) {
+			if name != "" && c.byRef[name] == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *creation) link(ctx context.Context) error {
+	if err := c.preload(ctx, c.stored()); err != nil {
 		return err
 	}
-	return refusal
+	for i, t := range c.tasks {
+		if err := c.linkOne(ctx, t, c.Tasks[i]); err != nil {
+			return err
+		}
+	}
+	for _, t := range c.tasks {
+		if err := c.setAncestors(t); err != nil {
+			return err
+		}
+	}
+	return c.refuseCycle(ctx, c.tasks)
+}
+
+func (c *creation) linkOne(ctx context.Context, t *Task, n New) error {
+	if name := cmp.Or(n.Parent.Value, c.Parent); name != "" {
+		parent, err := c.resolve(ctx, "parent", name)
+		if err != nil {
+			return err
+		}
+		t.Parent = parent.Key
+	}
+	for _, name := range n.DependsOn.Value {
+		other, err := c.resolve(ctx, "depends_on", name)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(t.Dependencies, func(d Dependency) bool { return d.Key == other.Key }) {
+			t.Dependencies = append(t.Dependencies, Dependency{Key: other.Key, Locked: c.Template || slices.Contains(n.Locked, name)})
+		}
+	}
+	if n.When != nil {
+		earlier, err := c.resolve(ctx, "when", n.When.Task)
+		if err != nil {
+			return err
+		}
+		t.Condition = &Condition{Task: earlier.Key, Outcome: n.When.Outcome}
+	}
+	return nil
+}
+
+func (c *creation) authorise(context.Context) error {
+	for i, t := range c.tasks {
+		c.gateUnderParent(t, c.Tasks[i].TaskFields)
+		draft, err := c.place(t)
+		if err != nil {
+			return err
+		}
+		if t.Draft = draft; draft {
+			t.status = backlog // it has had no status yet, so this is no step
+		}
+		if !c.Template {
+			if err := authority.MayWeaken(c.Tx.Actor, authority.Task{}, t.facts(), c.inheritedPolicy(t), c.Policy(t)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// place judges where a new task goes, and reports whether it is a draft there.
+func (c *creation) place(t *Task) (draft bool, err error) {
+	above := c.factsAbove(&t.State)
+	if split := authority.Splitting(c.Tx.Actor, above); split != nil {
+		if held := c.byKey[split.Key]; c.cause == nil {
+			c.cause = &call.Fence{Project: held.Project, Task: held.Key, Origin: held.Source()}
+		}
+		return true, nil
+	}
+	if err := authority.MayPlace(c.Tx.Actor, t.facts(), above); err != nil {
+		return false, err
+	}
+	return c.settleUnder(t)
+}
+
+// count counts an agent's new tasks against the origin of its run.
+func (c *creation) count(ctx context.Context) error {
+	if c.Tx.Actor.Kind != api.KindAgent {
+		return nil
+	}
+	if c.cause == nil { // leaving out the run does not escape the count
+		live, err := run.Latest(ctx, c.Tx)
+		if live == nil {
+			return err
+		}
+		c.cause = &call.Fence{Project: live.Project, Task: live.Task, Origin: live.Origin}
+	}
+	for _, t := range c.tasks {
+		t.Origin = c.cause.Origin
+	}
+	return budget.CountTasks(ctx, c.Tx, *c.cause, len(c.tasks))
+}
+
+func (c *creation) attach(ctx context.Context) error {
+	var all []string
+	for i, t := range c.tasks {
+		if ids := c.Tasks[i].Attachments.Value; len(ids) > 0 {
+			all, c.attachments[t] = append(all, ids...), ids
+		}
+	}
+	slices.Sort(all)
+	_, err := FindFiles(ctx, c.Tx, "attachments", c.Project, slices.Compact(all))
+	return err
+}
+
+// number replaces the placeholders with keys.
+func (c *creation) number(ctx context.Context) error {
+	drawn, err := taskdb.New(c.Tx).TaskDrawKeys(ctx, c.Project, roster.TaskNumbers(c.Project), len(c.tasks))
+	if err != nil {
+		return err
+	}
+	for i, t := range c.tasks {
+		delete(c.byKey, t.Key)
+		t.Key, t.ID, c.byKey[drawn[i].Key] = drawn[i].Key, drawn[i].ID, t
+	}
+	rename := func(key *string) {
+		if ref, ok := strings.CutPrefix(*key, placeholder); ok {
+			*key = c.byRef[ref].Key
+		}
+	}
+	for _, t := range c.tasks {
+		rename(&t.Parent)
+		for i := range t.Ancestors {
+			rename(&t.Ancestors[i])
+		}
+		for i := range t.Dependencies {
+			rename(&t.Dependencies[i].Key)
+		}
+		if t.Condition != nil {
+			rename(&t.Condition.Task)
+		}
+	}
+	return nil
+}
+
+// enter makes the tasks part of the graph. To a parent each is a new child, and to all else it is as it has always been.
+func (c *creation) enter(ctx context.Context) error {
+	c.Touch(c.tasks...)
+	for _, t := range c.tasks {
+		c.index(t, &State{})
+		t.spread = t.State
+		t.spread.Parent = ""
+		if err := c.outdatePlans(ctx, &t.State); err != nil {
+			return err
+		}
+	}
+	return nil
 }

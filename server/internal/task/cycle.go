@@ -17,22 +17,53 @@ type moment struct {
 	end bool
 }
 
-// refuseCycle checks the graph as it would be with the changed tasks, which need not be stored yet.
-func refuseCycle(ctx context.Context, tx *call.Tx, changed []*Task) error {
-	var seeds []string
-	for _, t := range changed {
-		seeds = append(append(seeds, t.Key, t.Parent), t.DependsOn...)
+type link = taskdb.TaskListAwaitedRow
+
+// moments are the ends of some links, as the queries take them.
+type moments struct {
+	keys []string
+	ends []bool
+}
+
+func (m *moments) add(t *Task, end bool) {
+	if !t.isNew {
+		m.keys, m.ends = append(m.keys, t.Key), append(m.ends, end)
 	}
-	rows, err := taskdb.New(tx).TaskListConnected(ctx, seeds)
+}
+
+// refuseCycle checks the graph as it would be with the changed tasks, which are not stored yet.
+func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
+	var waiting, awaited moments
+	added := false
+	for _, t := range changed {
+		for _, d := range t.Dependencies {
+			if !slices.Contains(t.stored.Dependencies, d) {
+				added = true
+				waiting.add(t, false)
+				awaited.add(s.byKey[d.Key], true)
+			}
+		}
+		if parent := s.byKey[t.Parent]; parent != nil && t.Parent != t.stored.Parent {
+			added = added || !t.isNew // new leaves alone close no cycle
+			waiting.add(t, false)
+			awaited.add(parent, false)
+			waiting.add(parent, true)
+			awaited.add(t, true)
+		}
+	}
+	if !added {
+		return nil
+	}
+	rows, err := s.between(ctx, awaited, waiting)
 	if err != nil {
 		return err
 	}
-	links := map[string]taskdb.TaskListConnectedRow{}
+	links := map[string]link{}
 	for _, row := range rows {
 		links[row.Key] = row
 	}
 	for _, t := range changed {
-		links[t.Key] = taskdb.TaskListConnectedRow{Key: t.Key, Parent: t.Parent, DependsOn: t.DependsOn}
+		links[t.Key] = link{Key: t.Key, Parent: t.Parent, DependsOn: t.DependsOn()}
 	}
 	search := cycleSearch{waits: map[moment][]moment{}, onPath: map[moment]bool{}}
 	for key, link := range links {
@@ -51,6 +82,30 @@ func refuseCycle(ctx context.Context, tx *call.Tx, changed []*Task) error {
 		}
 	}
 	return nil
+}
+
+// between returns stored tasks among which lies every path from an awaited moment
+// to a waiting one, as a cycle needs. Such a path shows from either end, so it
+// searches from both in widening steps and stops when either has nothing more.
+// Linking to the end of a long chain thus reads only the short side.
+func (s *Set) between(ctx context.Context, awaited, waiting moments) ([]link, error) {
+	if len(awaited.keys) == 0 || len(waiting.keys) == 0 {
+		return nil, nil
+	}
+	db := taskdb.New(s.Tx)
+	for most := 64 + len(awaited.keys) + len(waiting.keys); ; most *= 8 {
+		behind, err := db.TaskListAwaiting(ctx, most, waiting.keys, waiting.ends)
+		if err != nil || len(behind) < most {
+			links := make([]link, len(behind))
+			for i, row := range behind {
+				links[i] = link(row)
+			}
+			return links, err
+		}
+		if ahead, err := db.TaskListAwaited(ctx, most, awaited.keys, awaited.ends); err != nil || len(ahead) < most {
+			return ahead, err
+		}
+	}
 }
 
 type cycleSearch struct {

@@ -45,7 +45,7 @@ func TestOnlyAPersonOverridesAStepsCondition(t *testing.T) {
 	s, architect := plainBoard(t)
 	test := s.Todo("WEB", "Test", api.TaskFields{}).Key
 	deploy := s.Todo("WEB", "Deploy", api.TaskFields{DependsOn: api.Set([]string{test})}).Key
-	s.Exec("update tasks set condition = jsonb_build_object('task', $1::text, 'outcome', 'pass') where key = $2", test, deploy)
+	s.Exec("update tasks set condition_task = $1, condition_outcome = 'pass' where key = $2", test, deploy)
 	st.Do(t, architect, api.TaskMove, moveTo(deploy, api.StatusCancelled))
 	st.Do(t, architect, api.TaskMove, moveTo(deploy, api.StatusTodo))
 	st.Do(t, s.Owner, api.TaskMove, moveTo(test, api.StatusDone))

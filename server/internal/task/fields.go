@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 // setFields checks and applies the fields that concern no other task. An empty title keeps the old one.
@@ -80,44 +81,57 @@ func setAssignee(tx *call.Tx, t *Task, name string) error {
 	case name == "" || name == t.Assignee:
 	case member == nil:
 		return api.Invalid("assignee", "there is no member %.40q", name)
-	case !CanWork(member.Member, t.Project):
+	case !roster.CanWork(member.Member, t.Project):
 		return api.Invalid("assignee", "%s cannot work in project %s; check its level and projects", name, t.Project)
 	}
 	t.Assignee = name
 	return nil
 }
 
-// findRelative loads the task that a field names.
-func findRelative(ctx context.Context, tx *call.Tx, field, key string) (*Task, error) {
-	t, err := Find(ctx, tx, key)
-	if api.CodeOf(err) == api.CodeNotFound {
-		problem := api.Errorf(api.CodeNotFound, "%s: there is no task or ref %.40q", field, key)
+// preload loads, in one query, the tasks that fields are about to name.
+func (s *Set) preload(ctx context.Context, names []string) error {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = normal(name)
+	}
+	_, err := s.Load(ctx, keys)
+	return err
+}
+
+// relative loads the task that a field names.
+func (s *Set) relative(ctx context.Context, field, name string) (*Task, error) {
+	found, err := s.Load(ctx, []string{normal(name)})
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 || !s.Tx.Actor.Sees(found[0].Project) {
+		problem := api.Errorf(api.CodeNotFound, "%s: there is no task or ref %.40q", field, name)
 		problem.Field = field
 		return nil, problem
 	}
-	return t, err
+	return found[0], nil
 }
 
-// setAncestors follows the parents up from t.
-func setAncestors(ctx context.Context, tx *call.Tx, t *Task) error {
-	ancestors := []string{}
-	for key := t.Parent; key != ""; {
-		if key == t.Key || slices.Contains(ancestors, key) {
+// setAncestors follows the parents up from t, all of which are in the set.
+func (s *Set) setAncestors(t *Task) error {
+	var ancestors []string
+	for key := t.Parent; key != ""; key = s.byKey[key].Parent {
+		switch {
+		case key == t.Key || slices.Contains(ancestors, key):
 			return api.Errorf(api.CodeConflict, "parent: that makes a cycle, since %s would be its own ancestor", key)
-		}
-		found, err := LoadAll(ctx, tx, []string{key})
-		if err != nil {
-			return err
-		}
-		if found[0].Project != t.Project {
+		case s.byKey[key].Project != t.Project:
 			return api.Invalid("parent", "%s is in another project", key)
+		case len(ancestors) > api.MaxTaskDepth:
+			return errTooDeep
 		}
-		ancestors, key = append(ancestors, key), found[0].Parent
+		ancestors = append(ancestors, key)
 	}
 	if len(ancestors) >= api.MaxTaskDepth {
-		return api.Invalid("parent", "tasks nest at most %d deep", api.MaxTaskDepth)
+		return errTooDeep
 	}
 	slices.Reverse(ancestors)
 	t.Ancestors = ancestors
 	return nil
 }
+
+var errTooDeep = api.Invalid("parent", "tasks nest at most %d deep", api.MaxTaskDepth)

@@ -43,10 +43,14 @@ func SetFiles(ctx context.Context, tx *call.Tx, t *Task, role string, ids []stri
 	if _, err := FindFiles(ctx, tx, "attachments", t.Project, ids); err != nil {
 		return err
 	}
-	if err := taskdb.New(tx).TaskFileClear(ctx, t.Key, role); err != nil || len(ids) == 0 {
+	return putFiles(ctx, tx, t, role, ids)
+}
+
+func putFiles(ctx context.Context, tx *call.Tx, t *Task, role string, ids []string) error {
+	if err := taskdb.New(tx.Later()).TaskFileClear(ctx, t.Key, role); err != nil || len(ids) == 0 {
 		return err
 	}
-	return taskdb.New(tx).TaskFileAdd(ctx, t.Key, role, ids)
+	return taskdb.New(tx.Later()).TaskFileAdd(ctx, t.Key, role, ids)
 }
 
 // Files lists the task's files of one role, by path.

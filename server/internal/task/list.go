@@ -2,19 +2,19 @@ package task
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
 )
 
-var statuses = []api.Status{
-	api.StatusBacklog, api.StatusTodo, api.StatusInProgress, api.StatusInReview, api.StatusRejected, api.StatusDone, api.StatusCancelled,
-}
+var allStatuses = statuses{backlog, todo, inProgress, inReview, rejected, done, cancelled}
 
 type sortKey struct {
 	Priority int
@@ -27,7 +27,7 @@ func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List
 	if err != nil {
 		return page, err
 	}
-	after, err := call.After[sortKey](ctx, tx, in.Page)
+	after, err := call.After[sortKey](tx, in.Page)
 	if err != nil {
 		return page, err
 	}
@@ -43,18 +43,28 @@ func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List
 	// Each status is one range of an index, already in order.
 	var parts []string
 	for _, status := range wanted(in.Status) {
-		parts = append(parts, "(select "+cardColumns+" from tasks where status = '"+string(status)+"' and "+where.String()+order+")")
+		parts = append(parts, "(select * from tasks where status = '"+string(status)+"' and "+where.String()+order+")")
 	}
-	sql := parts[0]
+	from := parts[0]
 	if len(parts) > 1 {
-		sql = strings.Join(parts, " union all ") + order
+		from = "(" + strings.Join(parts, " union all ") + order + ")"
 	}
-	items, ids, err := queryCards(ctx, tx, sql, where.Args...)
+	s := Open(tx)
+	tasks, cut, err := s.cards(ctx, store.PageBytes, from+" t"+order, where.Args...)
 	if err != nil {
 		return page, err
 	}
-	return call.List(ctx, tx, in.Page, items, func(i int) sortKey { return sortKey{items[i].Priority, items[i].UpdatedAt, ids[i]} })
+	items := make([]api.Task, 0, len(tasks))
+	for room := store.PageBytes; len(items) < len(tasks) && room > 0; room -= len(items[len(items)-1].WaitingFor) * waitBytes {
+		items = append(items, s.show(tasks[len(items)], math.MaxInt))
+	}
+	return call.ListCut(tx, in.Page, items, cut || len(items) < len(tasks), func(i int) sortKey {
+		return sortKey{tasks[i].Priority, tasks[i].UpdatedAt, tasks[i].ID}
+	})
 }
+
+// waitBytes is the least that a wait takes in a page. Inherited ones are in no row, so they are counted as they are added.
+const waitBytes = 64
 
 func count(ctx context.Context, tx *call.Tx, in api.TaskCountInput) (out api.TaskCounts, err error) {
 	where, err := filter(ctx, tx, in.TaskFilter)
@@ -75,15 +85,15 @@ func count(ctx context.Context, tx *call.Tx, in api.TaskCountInput) (out api.Tas
 	for i, status := range counted {
 		out.Counts[status] = counts[i]
 	}
-	out.Position, err = tx.Position(ctx)
-	return out, err
+	out.Position = tx.Position
+	return out, nil
 }
 
 // wanted picks from our own constants, so its result is safe to write into SQL.
 func wanted(asked []api.Status) []api.Status {
-	known := slices.DeleteFunc(slices.Clone(statuses), func(s api.Status) bool { return !slices.Contains(asked, s) })
+	known := slices.DeleteFunc(slices.Clone(allStatuses), func(s api.Status) bool { return !slices.Contains(asked, s) })
 	if len(known) == 0 {
-		return statuses
+		return allStatuses
 	}
 	return known
 }
@@ -101,13 +111,21 @@ func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, 
 	} else {
 		where.Within(tx.Actor.Projects)
 	}
-	where.Equal("assignee", strings.ToLower(in.Assignee))
+	if in.Assignee != "" {
+		where.And("assignee = ?", strings.ToLower(in.Assignee))
+	}
+	if in.Ask != "" {
+		if _, err := ask.Find(ctx, tx, in.Ask); err != nil {
+			return nil, err
+		}
+		where.And("key = any(array(select task from ask_tasks where ask = ? union all select task from asks where id = ?))", in.Ask, in.Ask)
+	}
 	if in.Parent != "" {
-		parent, err := Find(ctx, tx, in.Parent)
+		parent, err := tx.TaskKey(ctx, in.Parent)
 		if err != nil {
 			return nil, err
 		}
-		where.Equal("parent", parent.Key)
+		where.And("parent = ?", parent)
 	}
 	if in.Label != "" {
 		where.And("? = any(labels)", in.Label)
@@ -118,60 +136,44 @@ func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, 
 	if in.Ready != nil {
 		projects, members := []string{}, []string{}
 		for key := range tx.Roster.Projects {
-			if ProjectHold(tx, key) != nil {
+			if tx.Roster.ProjectHold(key, tx.Today()) != nil {
 				projects = append(projects, key)
 			}
 		}
 		for name := range tx.Roster.Members {
-			if MemberHold(tx, name) != nil {
+			if tx.Roster.MemberHold(name, tx.Today(), tx.Now()) != nil {
 				members = append(members, name)
 			}
 		}
-		where.And("(queue is not null and project <> all(?) and assignee <> all(?)) = ?", projects, members, *in.Ready)
+		where.And("(queue is not null and project <> all(?) and coalesce(assignee, '') <> all(?)) = ?", projects, members, *in.Ready)
 	}
 	return where, nil
 }
 
-// Children lists a task's children, oldest first, without their long texts.
-func Children(ctx context.Context, tx *call.Tx, t *Task) ([]api.Task, error) {
-	items, _, err := queryCards(ctx, tx, "select "+cardColumns+" from tasks where parent = $1 and parent <> '' order by id", t.Key)
+// Children lists a task's children, oldest first, as Brief shows them.
+func (s *Set) Children(ctx context.Context, t *Task) ([]api.Task, error) {
+	items := []api.Task{}
+	if !t.has.children {
+		return items, nil
+	}
+	children, _, err := s.cards(ctx, math.MaxInt, "tasks t where parent = $1 order by id", t.Key)
+	for _, child := range children {
+		items = append(items, s.Brief(child))
+	}
 	return items, err
 }
 
-// An empty list is sent as null, which costs nothing to decode.
-const cardColumns = `id, key, project, title, status, priority, nullif(labels, '{}'), nullif(capabilities, '{}'), assignee, holder,
-	parent, nullif(depends_on, '{}'), not_before, gated, draft, command, policy, attempts, nullif(waiting_for, '[]'), outcome,
-	revision, mr, version, last_holder, created_by, created_at, updated_at`
-
-func queryCards(ctx context.Context, tx *call.Tx, sql string, args ...any) (items []api.Task, ids []int64, err error) {
-	rows, err := tx.Query(ctx, sql, args...)
+// cards reads tasks to be shown. They stay outside the set, which gets only the ancestors that they inherit waits from.
+func (s *Set) cards(ctx context.Context, bytes int, from string, args ...any) (tasks []*Task, cut bool, err error) {
+	rows, err := s.Tx.Query(ctx, "select "+cardColumns+" from "+from, args...)
 	if err != nil {
-		return nil, nil, err
+		return nil, false, err
 	}
-	defer rows.Close()
-	items = make([]api.Task, 0, api.DefaultLimit+1)
-	var t api.Task
-	var id int64
-	targets := []any{
-		&id, &t.Key, &t.Project, &t.Title, (*string)(&t.Status), &t.Priority, &t.Labels, &t.Capabilities, &t.Assignee, &t.Holder,
-		&t.Parent, &t.DependsOn, &t.NotBefore, &t.Gated, &t.Draft, &t.Command, &t.Policy, &t.Attempts, &t.WaitingFor, &t.Outcome,
-		&t.Revision, &t.MR, &t.Version, &t.LastHolder, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt,
+	if tasks, cut, err = store.CollectPage(rows, bytes, scanner(card)); err == nil {
+		err = s.loadAncestors(ctx, those(tasks, func(t *Task) bool { return t.held }))
 	}
-	for rows.Next() {
-		t = api.Task{}
-		if err := rows.Scan(targets...); err != nil {
-			return nil, nil, err
-		}
-		t.Labels, t.Capabilities, t.DependsOn, t.WaitingFor = orEmpty(t.Labels), orEmpty(t.Capabilities), orEmpty(t.DependsOn), orEmpty(t.WaitingFor)
-		addHolds(tx, &t)
-		items, ids = append(items, t), append(ids, id)
+	if err != nil {
+		return nil, false, err
 	}
-	return items, ids, rows.Err()
-}
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+	return tasks, cut, nil
 }

@@ -2,102 +2,87 @@ package task
 
 import (
 	"context"
-	"slices"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/authority"
 )
 
-func (r *Rules) move(ctx context.Context, tx *call.Tx, in api.TaskMoveInput) (api.Task, error) {
-	t, err := Find(ctx, tx, in.Task)
-	if err != nil {
-		return api.Task{}, err
-	}
-	before := &Task{Task: t.Task}
-	switch from, to := t.Status, in.Status; {
+// Move takes a task to a status by hand, within the actor's rights.
+func (s *Set) Move(ctx context.Context, t *Task, to api.Status) (err error) {
+	before := t.State
+	switch from := t.status; {
 	case from == to:
-		return Show(tx, t), nil
-	case from == api.StatusBacklog && to == api.StatusTodo && t.Draft:
-		err = api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
-	case from == api.StatusBacklog && to == api.StatusTodo, from == api.StatusTodo && to == api.StatusBacklog:
-		t.Status = to
-		return r.saveAndShow(ctx, tx, t)
-	case from.Closed() && to == api.StatusTodo:
-		err = reopen(ctx, tx, t)
-	case !from.Closed() && to == api.StatusCancelled:
-		err = r.cancel(ctx, tx, t)
-	case !from.Closed() && to == api.StatusDone:
-		err = r.markDone(ctx, tx, t)
+		return nil
+	case from == backlog && to == todo && t.Draft:
+		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
+	case from == backlog && to == todo:
+		return s.Step(t, Start)
+	case from == todo && to == backlog:
+		return s.Step(t, Park)
+	case from.Closed() && to == todo:
+		err = s.reopen(t)
+	case !from.Closed() && to == cancelled:
+		err = s.Cancel(ctx, t)
+	case !from.Closed() && to == done:
+		err = s.markDone(ctx, t)
 	default:
 		err = api.Errorf(api.CodeConflict, "%s cannot be moved from %s to %s%s", t.Key, from, to, moveHints[to])
 	}
-	if err == nil {
-		err = r.revisePlans(ctx, tx, before)
-	}
 	if err != nil {
-		return api.Task{}, err
+		return err
 	}
-	return r.saveAndShow(ctx, tx, t)
+	return s.outdatePlans(ctx, &before)
 }
 
 var moveHints = map[api.Status]string{
-	api.StatusBacklog:    "; only a task in todo goes back to the backlog",
-	api.StatusTodo:       "; release it, stop its run or reject its revision instead",
-	api.StatusInProgress: "; take it instead",
-	api.StatusInReview:   "; submit it instead",
-	api.StatusRejected:   "; reject its revision instead",
+	backlog:    "; only a task in todo goes back to the backlog",
+	todo:       "; release it, stop its run or reject its revision instead",
+	inProgress: "; take it instead",
+	inReview:   "; submit it instead",
+	rejected:   "; reject its revision instead",
 }
 
-func (r *Rules) cancel(ctx context.Context, tx *call.Tx, t *Task) error {
-	*call.Local[byHuman](tx) = byHuman(tx.Actor.Human())
-	return r.closeTree(ctx, tx, t, api.StatusCancelled, "")
-}
-
-func (r *Rules) markDone(ctx context.Context, tx *call.Tx, t *Task) error {
-	if !tx.Actor.Human() {
-		return api.Errorf(api.CodeForbidden, "only a person may move a task to done; submit it instead")
+func (s *Set) markDone(ctx context.Context, t *Task) error {
+	if err := authority.MayMarkDone(s.Tx.Actor); err != nil {
+		return err
 	}
-	if t.HasOpenMR() {
+	if t.MR.Open() {
 		return api.Errorf(api.CodeConflict, "%s has an open merge request; approve it, or cancel the task", t.Key)
 	}
-	descendants, err := Descendants(ctx, tx, t)
+	descendants, err := s.Descendants(ctx, t)
 	if err != nil {
 		return err
 	}
-	if err := r.close(ctx, tx, t, api.StatusDone); err != nil {
+	if err := s.close(ctx, []*Task{t}, Finish); err != nil {
 		return err
 	}
 	// Nothing will submit its drafts now, so they become ordinary backlog tasks.
-	var drafts []string
-	for _, d := range descendants {
-		if d.Draft && ownsDraft(descendants, d) {
-			d.Draft, drafts = false, append(drafts, d.Key)
-		}
+	for _, draft := range those(descendants, func(d *Task) bool { return s.drafter(d) == t }) {
+		draft.Draft = false
+		s.Touch(draft)
 	}
-	return r.SaveAll(ctx, tx, drafts)
+	return nil
 }
 
-func reopen(ctx context.Context, tx *call.Tx, t *Task) error {
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	if err != nil {
-		return err
-	}
-	for _, ancestor := range ancestors {
-		if ancestor.Status == api.StatusCancelled {
+func (s *Set) reopen(t *Task) error {
+	for _, ancestor := range s.ancestors(&t.State) {
+		if ancestor.status == cancelled {
 			return api.Errorf(api.CodeConflict, "%s lies under %s, which is cancelled; move that to todo first", t.Key, ancestor.Key)
 		}
 	}
-	if err := mayChangePlan(tx.Actor, ancestors); err != nil {
+	if err := s.underChangeable(t); err != nil {
 		return err
 	}
-	if tx.Actor.Human() {
-		t.Condition = nil
-	} else if slices.ContainsFunc(append(ancestors, t), (*Task).skipped) {
-		return api.Errorf(api.CodeForbidden, "its template skipped %s, and only a person may start it all the same", t.Key)
+	actor := s.Tx.Actor
+	if err := authority.MayReopen(actor, t.facts(), s.factsAbove(&t.State)); err != nil {
+		return err
 	}
-	t.Status, t.PlanApproved, t.Revision, t.Outcome = api.StatusTodo, false, "", ""
-	if tx.Actor.Person() {
+	t.PlanApproved, t.Revision, t.Outcome = false, "", ""
+	if actor.Human() {
+		t.Condition = nil
+	}
+	if actor.Person() {
 		t.Attempts, t.Lapsed = 0, false
 	}
-	return nil
+	return s.Step(t, Reopen)
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -8,111 +9,168 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
-// route says who may take a task. Ready tasks with equal routes share a queue.
-type route struct {
-	project      string
-	member       string
-	capabilities []string
-	command      string
+// Route says who may take a task. Ready tasks with equal routes share a queue.
+type Route struct {
+	Project      string
+	Member       string
+	Capabilities []string
+	Command      string
 }
 
-func (t *Task) route() route { return routeOf(t.Project, t.Assignee, t.Capabilities, t.Command) }
+func (t *State) route() Route { return routeOf(t.Project, t.Assignee, t.Capabilities, t.Command) }
 
-func routeOf(project, member string, capabilities []string, command *api.Command) route {
-	r := route{project: project, member: member, capabilities: capabilities}
+func routeOf(project, member string, capabilities []string, command *api.Command) Route {
+	r := Route{Project: project, Member: member, Capabilities: capabilities}
 	if command != nil {
-		r.command = command.Name
+		r.Command = command.Name
 	}
 	return r
 }
 
-// readyRoute returns the route of a task that waits for nothing but a taker.
-func readyRoute(t api.Task) (r route, ready bool) {
-	r = routeOf(t.Project, t.Assignee, t.Capabilities, t.Command)
-	for _, wait := range t.WaitingFor {
+// ReadyRoute returns the route of a task, as an event shows it, that waits for nothing but a taker.
+func ReadyRoute(t *api.Task) (r Route, ready bool) {
+	r, ready = routeOf(t.Project, t.Assignee, t.Capabilities, t.Command).despite(t.WaitingFor)
+	return r, ready && (t.Status == todo || t.Status == rejected)
+}
+
+func (t *State) readyRoute() (r Route, ready bool) {
+	r, ready = t.route().despite(t.waits)
+	return r, ready && t.takeable() && !t.held
+}
+
+// despite narrows the route to the member for whom the task is reserved, which is the one wait that leaves it ready.
+func (r Route) despite(waits []api.Wait) (_ Route, ready bool) {
+	for _, wait := range waits {
 		if wait.Code != api.WaitReserved {
 			return r, false
 		}
-		r.member = wait.Subject
+		r.Member = wait.Subject
 	}
-	return r, t.Status == api.StatusTodo || t.Status == api.StatusRejected
+	return r, true
 }
 
-// enqueue puts a ready task in its queue.
-func enqueue(tx *call.Tx, t *Task) {
-	r, ready := readyRoute(card(&t.Task))
+// readyQueue names the queue of a ready task, and is empty for any other.
+func (t *State) readyQueue() string {
+	r, ready := t.readyRoute()
 	if !ready {
-		return
+		return ""
 	}
-	capabilities := append([]string{}, r.capabilities...)
-	slices.Sort(capabilities)
-	name := r.project + ":" + r.member
-	if len(capabilities) > 0 || r.command != "" {
-		needs, _ := json.Marshal(append([]string{r.command}, capabilities...)) // strings always encode
+	name := r.Project + ":" + r.Member
+	if len(r.Capabilities) > 0 || r.Command != "" {
+		needs, _ := json.Marshal(append([]string{r.Command}, slices.Sorted(slices.Values(r.Capabilities))...)) // strings always encode
 		name += fmt.Sprintf(":%x", sha256.Sum256(needs))[:33]
 	}
-	t.Queue = &name
-	if t.stored.Queue == nil || *t.stored.Queue != name {
-		tx.ExecAtCommit("insert into queues values ($1, $2, $3, $4, $5) on conflict do nothing", name, r.project, r.member, capabilities, r.command)
-	}
+	return name
 }
 
-// admits is the rule that the TaskTake query applies to queues.
-func (r route) admits(m api.Member) bool {
-	return CanWork(m, r.project) && (r.member == "" || r.member == m.Name) &&
-		!slices.ContainsFunc(r.capabilities, func(c string) bool { return !slices.Contains(m.Capabilities, c) }) &&
-		(r.command == "" || slices.Contains(commandsOf(m), r.command))
+// Admits is the rule that Next applies to queues.
+func (r Route) Admits(m api.Member) bool {
+	return roster.CanWork(m, r.Project) && (r.Member == "" || r.Member == m.Name) &&
+		!slices.ContainsFunc(r.Capabilities, func(c string) bool { return !slices.Contains(m.Capabilities, c) }) &&
+		(r.Command == "" || slices.Contains(roster.Commands(m), r.Command))
 }
 
-func (r route) routed() bool { return r.member != "" || len(r.capabilities) > 0 || r.command != "" }
+// Routed reports a task that is not for just anybody.
+func (r Route) Routed() bool { return r.Member != "" || len(r.Capabilities) > 0 || r.Command != "" }
 
 // offered reports whether anybody could take such a task, online or not.
-func (r route) offered(roster *call.Roster) bool {
-	if r.member != "" {
-		return r.admits(roster.Members[r.member].Member)
+func (r Route) offered(team *roster.Roster) bool {
+	if r.Member != "" {
+		return r.Admits(team.Members[r.Member].Member)
 	}
-	if len(r.capabilities) == 0 && r.command == "" {
+	if !r.Routed() {
 		return true // an owner can
 	}
-	for _, member := range roster.Members {
-		if r.admits(member.Member) {
+	for _, member := range team.Members {
+		if r.Admits(member.Member) {
 			return true
 		}
 	}
 	return false
 }
 
-func (r route) needs() string {
-	needs := slices.Clone(r.capabilities)
-	if r.command != "" {
-		needs = append(needs, r.command)
+func (r Route) needs() string {
+	needs := slices.Clone(r.Capabilities)
+	if r.Command != "" {
+		needs = append(needs, r.Command)
 	}
 	return strings.Join(needs, ", ")
 }
 
-func (r route) lack() string {
+func (r Route) lack() string {
 	switch needs := r.needs(); {
 	case needs == "":
-		return r.member + " can no longer work in this project"
-	case r.member != "":
-		return r.member + " does not offer " + needs
+		return r.Member + " can no longer work in this project"
+	case r.Member != "":
+		return r.Member + " does not offer " + needs
 	default:
 		return "No member offers " + needs
 	}
 }
 
-// CanWork reports whether a member may hold runs in a project.
-func CanWork(m api.Member, project string) bool {
-	return !m.Disabled && m.Kind != api.KindBridge && m.Level.AtLeast(api.LevelWorker) && call.Sees(m, project)
+// missing returns the least part of an unoffered route that is itself not
+// offered. That is the cause, which tasks of many different routes may share.
+func (r Route) missing(team *roster.Roster) Route {
+	if assignee := (Route{Project: r.Project, Member: r.Member}); !assignee.offered(team) {
+		return assignee
+	}
+	for _, member := range []string{"", r.Member} {
+		part := Route{Project: r.Project, Member: member}
+		for _, capability := range slices.Sorted(slices.Values(r.Capabilities)) {
+			if !(Route{Project: r.Project, Member: member, Capabilities: []string{capability}}).offered(team) {
+				part.Capabilities = append(part.Capabilities, capability)
+			}
+		}
+		if !(Route{Project: r.Project, Member: member, Command: r.Command}).offered(team) {
+			part.Command = r.Command
+		}
+		if part.needs() != "" {
+			return part
+		}
+	}
+	r.Capabilities = slices.Sorted(slices.Values(r.Capabilities))
+	return r // each is offered, but by different members
 }
 
-// commandsOf believes only a member that an owner marked as a runner.
-func commandsOf(m api.Member) []string {
-	if !m.Runner {
-		return []string{}
+func (r Route) question(team *roster.Roster) *ask.Question {
+	missing := r.missing(team)
+	return &ask.Question{
+		Code: ask.NoCapability, Subject: missing.Member + " " + missing.needs(),
+		Args: map[string]string{"needs": missing.needs(), "assignee": missing.Member}, Options: []string{ask.Cancel},
+		Text: missing.lack() + ", so work cannot start. Add or change a member, or edit the tasks.",
 	}
-	return m.Commands
+}
+
+// TouchForTeam touches the tasks whose waits may follow from a change to members or projects:
+// those in review, those that have lost their last possible taker, and those whose reason to be stuck may be gone.
+func (s *Set) TouchForTeam(ctx context.Context) error {
+	db, team := taskdb.New(s.Tx), s.Tx.Roster
+	stuck, err := db.TaskListStuck(ctx)
+	if err != nil {
+		return err
+	}
+	var keys, unserved []string
+	for _, group := range stuck {
+		route := Route{group.Project, group.Assignee, group.Capabilities, group.Command}
+		if route.offered(team) || route.question(team).Cause() != group.Cause {
+			keys = append(keys, group.Keys...)
+		}
+	}
+	queues, err := db.QueueListFilled(ctx)
+	if err != nil {
+		return err
+	}
+	for _, q := range queues {
+		if !(Route{q.Project, q.Member, q.Capabilities, q.Command}).offered(team) {
+			unserved = append(unserved, q.Name)
+		}
+	}
+	tasks, err := s.load(ctx, brief, "t.status = 'in_review' or t.key = any($1) or t.queue = any($2) order by t.id", keys, unserved)
+	s.Touch(tasks...)
+	return err
 }

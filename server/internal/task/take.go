@@ -2,190 +2,144 @@ package task
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
-// ErrNothing undoes a take that found nothing, so that no idempotency key is spent on it.
-var ErrNothing = errors.New("nothing is ready")
+const maxEarlierBranches = 20
 
-func (r *Rules) take(ctx context.Context, c *call.Call, in api.TaskTakeInput) (api.Taken, error) {
-	if len(in.Kinds) == 0 {
-		in.Kinds = []api.RunKind{api.RunWork}
+// nextReady orders the caller's queues by their heads, then locks the first free task of the first queue that has one.
+// So blocked and foreign tasks cost a take nothing.
+const nextReady = `t.key = (
+	select free.key from (
+		select q.name from queues q,
+			lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
+		where q.project = any((select $1::text[])::text[]) and q.member in ('', $2)
+			and q.capabilities <@ (select $3::text[]) and (q.command = '' or q.command = any((select $4::text[])::text[]))
+			and (not (select $5::boolean) or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
+			and (not (select $6::boolean) or q.command <> '')
+		order by head.priority, head.id offset 0
+	) mine,
+		lateral (select key from tasks where queue = mine.name order by priority, id limit 1 for no key update skip locked) free
+	limit 1)`
+
+// Next locks and returns the most urgent ready task that the actor may take in these projects, or nil.
+func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput) (*Task, error) {
+	actor := s.Tx.Actor
+	found, err := s.load(ctx, whole, nextReady, projects, actor.Name, actor.Capabilities, roster.Commands(actor.Member), in.RoutedOnly, in.CommandsOnly)
+	if len(found) == 0 {
+		return nil, err
 	}
-	if err := r.NoteTakes(ctx, c, in.Kinds...); err != nil {
-		return api.Taken{}, err
-	}
-	// Plain takes run side by side: each locks one queued row, and changes nothing else.
-	mode := call.Exclusive
-	if in.Task == "" && len(in.Kinds) == 1 && in.Kinds[0] == api.RunWork && !anyProjectBudget(c.Roster) {
-		mode = call.Shared
-	}
-	var taken api.Taken
-	want := Want{Member: c.Actor.Member, Kinds: in.Kinds, Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
-	err := r.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
-		taken, err = call.Commit(ctx, c, mode, func(tx *call.Tx) (api.Taken, error) { return r.takeOnce(ctx, tx, in) })
-		if err != nil {
-			return "", err
-		}
-		return taken.Task.Key, nil
-	})
-	return taken, err
+	return found[0], err
 }
 
-func (r *Rules) takeOnce(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (api.Taken, error) {
-	only, err := tx.ProjectFilter(in.Project)
-	if err != nil {
-		return api.Taken{}, err
-	}
-	if in.Task != "" {
-		return r.takeNamed(ctx, tx, in)
-	}
-	projects, err := OpenProjects(ctx, tx)
-	if err != nil {
-		return api.Taken{}, err
-	}
-	if only != "" {
-		projects = slices.DeleteFunc(projects, func(key string) bool { return key != only })
-	}
-	// Judging comes first, since it finishes work that is already paid for.
-	if taken, err := r.takeJudging(ctx, tx, in, projects, ""); !errors.Is(err, ErrNothing) || !slices.Contains(in.Kinds, api.RunWork) {
-		return taken, err
-	}
-	row, err := taskdb.New(tx).TaskTake(ctx, taskdb.TaskTakeParams{
-		Projects: projects, Member: tx.Actor.Name, Capabilities: tx.Actor.Capabilities,
-		Commands: commandsOf(tx.Actor.Member), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly,
-	})
-	if store.Missing(err) {
-		return api.Taken{}, ErrNothing
-	} else if err != nil {
-		return api.Taken{}, err
-	}
-	t := remember(tx, &Task{Task: row.Task, stored: row.Task})
-	emit(tx, api.EventTaskUpdated, t, api.Status(row.StatusBefore))
-	return showTaken(tx, t, startWork(tx, t, api.Status(row.StatusBefore), in.LeaseSeconds)), nil
-}
-
-func (r *Rules) takeNamed(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (api.Taken, error) {
-	t, err := Find(ctx, tx, in.Task)
-	if err != nil {
-		return api.Taken{}, err
-	}
-	projects, err := OpenProjects(ctx, tx)
-	if err != nil && !errors.Is(err, ErrNothing) {
-		return api.Taken{}, err
-	}
-	refuse := func(why string) (api.Taken, error) {
-		return api.Taken{}, api.Errorf(api.CodeConflict, "%s cannot be taken. %s", t.Key, why)
-	}
-	if !slices.Contains(projects, t.Project) {
-		for _, hold := range []*api.Wait{MemberHold(tx, tx.Actor.Name), ProjectHold(tx, t.Project)} {
-			if hold != nil {
-				return refuse(hold.Text)
-			}
-		}
-		return refuse("Today's budget is used up.")
-	}
-	if taken, err := r.takeJudging(ctx, tx, in, projects, t.Key); !errors.Is(err, ErrNothing) {
-		return taken, err
-	}
-	if !slices.Contains(in.Kinds, api.RunWork) {
-		return refuse("It wants no such run from you.")
-	}
-	// A wait may have ended since the sweeper last looked.
-	if err := r.Save(ctx, tx, t); err != nil {
-		return api.Taken{}, err
-	}
-	if why := whyNot(t, tx.Actor.Member); why != "" {
-		return refuse(why)
-	}
-	before := t.Status
-	if t.Lapsed && t.LastHolder == tx.Actor.Name {
-		t.Attempts = max(0, t.Attempts-1)
-	}
-	if !slices.Contains(t.Holders, tx.Actor.Name) {
-		t.Holders = append(slices.Clip(t.Holders), tx.Actor.Name)
-	}
-	t.Status, t.Holder, t.LastHolder, t.Lapsed, t.ReservedUntil, t.BackoffUntil = api.StatusInProgress, tx.Actor.Name, tx.Actor.Name, false, nil, nil
-	if err := r.Save(ctx, tx, t); err != nil {
-		return api.Taken{}, err
-	}
-	return showTaken(tx, t, startWork(tx, t, before, in.LeaseSeconds)), nil
-}
-
-// whyNot says why a member cannot take a task for work, or returns "".
-func whyNot(t *Task, member api.Member) string {
-	route, ready := readyRoute(card(&t.Task))
+// WhyNot says why the actor cannot take a task for work, or returns "".
+func (s *Set) WhyNot(t *Task) string {
+	actor := s.Tx.Actor
+	route, ready := t.readyRoute()
 	switch {
 	case t.Holder != "":
 		return t.Holder + " holds it."
 	case !t.takeable():
-		return "Its status is " + string(t.Status) + ", not todo."
-	case !ready || (route.member != t.Assignee && route.member != member.Name):
+		return "Its status is " + string(t.status) + ", not todo."
+	case !ready || (route.Member != t.Assignee && route.Member != actor.Name):
 		var texts []string
-		for _, wait := range t.WaitingFor {
+		for _, wait := range s.Brief(t).WaitingFor {
 			texts = append(texts, wait.Text)
 		}
 		return strings.Join(texts, " ")
-	case t.Assignee != "" && t.Assignee != member.Name:
+	case t.Assignee != "" && t.Assignee != actor.Name:
 		return "It is assigned to " + t.Assignee + "."
-	case !route.admits(member):
+	case !route.Admits(actor.Member):
 		return "It needs " + route.needs() + "."
 	}
 	return ""
 }
 
-// The entries of a task's Wants.
-const (
-	WantReview = "review"
-	// WantCheck is followed by the check's name.
-	WantCheck = "check:"
-)
-
-// takeJudging opens a review or check run, on one task or on any.
-func (r *Rules) takeJudging(ctx context.Context, tx *call.Tx, in api.TaskTakeInput, projects []string, key string) (api.Taken, error) {
-	var offers []string
-	if slices.Contains(in.Kinds, api.RunReview) && tx.Actor.Kind == api.KindAgent {
-		offers = append(offers, WantReview)
-	}
-	if slices.Contains(in.Kinds, api.RunCheck) {
-		for _, name := range commandsOf(tx.Actor.Member) {
-			offers = append(offers, WantCheck+name)
+// Hold makes the actor a ready task's holder, and describes the work run that goes with that.
+func (s *Set) Hold(ctx context.Context, t *Task) (run.Run, error) {
+	work := run.Run{Origin: t.Source(), StatusBefore: t.status}
+	work.Run = api.Run{ID: run.NewID(), Kind: api.RunWork, Project: t.Project, Task: t.Key, Git: run.ReadOnlyGit(s.Tx, t.Project)}
+	if git := work.Git; git != nil {
+		git.Branch, git.Earlier = "teamboard/runs/"+t.Key+"/"+work.ID, t.EarlierBranches
+		if t.MR.Source != "" && t.MR.State != api.MRMerged {
+			git.Start, git.Conflicts = t.MR.Source, t.MR.Conflicts
 		}
 	}
-	if len(offers) == 0 {
-		return api.Taken{}, ErrNothing
+	// An expiry that its own holder resumes is no attempt.
+	if t.Lapsed && t.LastHolder == s.Tx.Actor.Name {
+		t.Attempts = max(0, t.Attempts-1)
 	}
-	found, err := taskdb.New(tx).TaskFindWanting(ctx, taskdb.TaskFindWantingParams{Projects: projects, Key: key, Wants: offers, Member: tx.Actor.Name})
-	if store.Missing(err) {
-		return api.Taken{}, ErrNothing
-	} else if err != nil {
-		return api.Taken{}, err
+	t.Lapsed, t.ReservedUntil, t.BackoffUntil = false, nil, nil
+	if err := s.Step(t, Take); err != nil {
+		return work, err
 	}
-	t, err := Find(ctx, tx, found.Key)
-	if err != nil {
-		return api.Taken{}, err
-	}
-	run := Run{Kind: api.RunReview, Project: t.Project, Task: t.Key, Origin: t.Source(), Revision: t.Revision, Git: ReadOnlyGit(tx, t.Project)}
-	if name, check := strings.CutPrefix(found.Want, WantCheck); check {
-		run.Kind, run.CheckName = api.RunCheck, name
-	}
-	if run.Git != nil && t.HasOpenMR() {
-		run.Git.Start, run.Git.Base, run.Git.Head = t.Progress.Source, t.MR.Base, t.MR.Head
-	}
-	if run, err = StartRun(ctx, tx, run, in.LeaseSeconds); err != nil {
-		return api.Taken{}, err
-	}
-	err = r.Save(ctx, tx, t)
-	return showTaken(tx, t, run), err
+	return work, s.AddAuthor(ctx, t)
 }
 
-func showTaken(tx *call.Tx, t *Task, run Run) api.Taken {
-	return api.Taken{Task: new(Show(tx, t)), Run: new(ShowRun(run))}
+// AddAuthor records that the actor has worked on a task, and so may not approve it.
+func (s *Set) AddAuthor(ctx context.Context, t *Task) error {
+	t.LastHolder = s.Tx.Actor.Name
+	return taskdb.New(s.Tx.Later()).AuthorAdd(ctx, t.Key, t.LastHolder)
+}
+
+// TakeBack follows runs that have ended with no result. A work run's task gets the status that it had before the take.
+func (s *Set) TakeBack(ctx context.Context, ended []run.Run) error {
+	var keys []string
+	for _, r := range ended {
+		if r.Kind != api.RunReply {
+			keys = append(keys, r.Task)
+		}
+	}
+	if err := s.TouchKeys(ctx, keys); err != nil {
+		return err
+	}
+	for _, r := range ended {
+		if r.Kind == api.RunWork {
+			if err := s.giveBack(s.byKey[r.Task], r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Set) giveBack(t *Task, r run.Run) error {
+	if r.Git != nil {
+		earlier := append([]string{r.Git.Branch}, t.EarlierBranches...)
+		t.EarlierBranches = earlier[:min(len(earlier), maxEarlierBranches)]
+	}
+	if r.Counts() && s.Tx.Roster.Members[r.Member].Kind == api.KindAgent {
+		if t.Attempts++; r.EndReason == api.EndFailed {
+			t.BackoffUntil = s.Tx.Backoff(t.Attempts)
+		}
+	}
+	if r.EndReason == api.EndExpired {
+		t.Lapsed = true
+		s.Reserve(t)
+	}
+	if r.StatusBefore == rejected {
+		return s.Step(t, GiveBackRework)
+	}
+	return s.Step(t, GiveBack)
+}
+
+// StopRuns stops the tasks' work, review and check runs.
+func (s *Set) StopRuns(ctx context.Context, reason string, tasks ...*Task) error {
+	running := those(tasks, func(t *Task) bool { return t.has.runs })
+	if len(running) == 0 {
+		return nil
+	}
+	for _, t := range running {
+		t.has.runs = false
+	}
+	ended, err := run.StopOn(ctx, s.Tx, Keys(running), reason, api.RunWork, api.RunReview, api.RunCheck)
+	if err != nil {
+		return err
+	}
+	return s.TakeBack(ctx, ended)
 }

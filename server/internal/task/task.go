@@ -1,159 +1,211 @@
-// Package task keeps tasks, the graph that they wait in, and the runs that hold them.
+// Package task keeps tasks and the graph that they wait in.
 //
-// A change loads a task, sets its fields and calls Save, which derives why it
-// waits, stores it, emits its event and passes the change on to its neighbours.
+// A write opens a Set, loads tasks into it and changes them there. Spread then
+// follows the changes through the graph, and Write stores them all and emits
+// one event for each task. Each step reads and writes by set, so its number of
+// queries does not grow with the number of tasks. Callers use review.Save, which
+// puts the review of tasks between those two steps.
 package task
 
 import (
-	"context"
 	"slices"
-	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/task/taskdb"
+	"uix.su/teamboard/server/internal/merge/mr"
 )
 
-// Rules serves the operations on tasks and runs.
-type Rules struct {
-	// Judge is called by Save for a task in review. It sets the task's waits and
-	// wants, or moves it on, and returns a question if only a person can end its wait.
-	Judge func(ctx context.Context, tx *call.Tx, t *Task) (*ask.Question, error)
-	// Revise is called when something that a task's revision covers has changed.
-	Revise func(ctx context.Context, tx *call.Tx, t *Task) error
-
-	pipeline *call.Pipeline
-	waiters  waiters
-}
-
-// Register adds the operations, reactions and the sweeper to p.
-func Register(p *call.Pipeline) *Rules {
-	r := &Rules{pipeline: p}
-	call.HandleSteps(p, api.TaskCreate, r.create)
-	call.HandleSteps(p, api.TaskPlan, r.plan)
+// Register adds the operations that list tasks.
+func Register(p *call.Pipeline) {
 	call.Handle(p, api.TaskList, list)
 	call.Handle(p, api.TaskCount, count)
-	call.Handle(p, api.TaskUpdate, r.update)
-	call.Handle(p, api.TaskAssign, r.assign)
-	call.Handle(p, api.TaskMove, r.move)
-	call.HandleSteps(p, api.TaskTake, r.take)
-	call.Handle(p, api.TaskRelease, r.release)
-	call.HandleSteps(p, api.RunHeartbeat, heartbeat)
-	call.HandleSteps(p, api.RunAppend, appendTranscript)
-	call.Handle(p, api.RunEnd, r.endOwn)
-	call.Handle(p, api.RunStop, r.stop)
-	call.Handle(p, api.RunGet, getRun)
-	call.Handle(p, api.RunList, listRuns)
-	call.Handle(p, api.RunTranscript, readTranscript)
-
-	p.React(r.onAskCreated, api.EventAskCreated)
-	p.React(r.onAskClosed, api.EventAskAnswered, api.EventAskExpired)
-	p.React(r.onRosterChanged, api.EventMemberUpdated, api.EventProjectUpdated, api.EventBoardUpdated)
-	p.Feed.Observe(r.waiters.observe)
-	p.Every("sweep", sweepInterval, r.sweep)
-	p.Every("budgets", budgetInterval, r.enforceBudgets)
-	p.Daily("transcripts", taskdb.New(p.DB).TranscriptForget)
-	return r
 }
 
-// Task is a task as one transaction sees it. Every load of a key in that
-// transaction gives the same *Task. Replace its slices and pointers; never
-// change what they point to, since Save compares them with the stored ones.
+// Task is a task in a Set. After changing a field, Touch it. Replace its slices
+// and pointers; never change what they point to, since Write compares them with the stored ones.
 type Task struct {
-	taskdb.Task
-	stored taskdb.Task
-	saving bool
-	// touched makes Save announce a change that the task's own fields do not show.
-	touched bool
+	State
+	// Texts are empty unless the task was loaded whole, as Find does.
+	Texts
+
+	stored      State
+	storedTexts Texts
+	whole       bool
+	// has is what the database held around the task when it was loaded, which spares the queries that would find nothing.
+	has surroundings
+	// spread is the state that its neighbours have been told of.
+	spread State
+
+	// actor made the first change, and is named in the event.
+	actor call.Actor
+	// isNew holds until Write has stored it.
+	isNew, touched, derived bool
+	// announce asks for an event although nothing that the task shows has changed.
+	announce bool
+	// outdated says that something which its revision covers has changed.
+	outdated bool
+	// childClosed says that a child has closed since it was last derived.
+	childClosed bool
+	question    *ask.Question
+	// afterwards get the task as Write leaves it.
+	afterwards []*api.Task
 }
 
-// loaded holds the tasks of one transaction, by key.
-type loaded map[string]*Task
+// State is what is stored of a task, but for its long texts.
+type State struct {
+	Key, Project, Title string
+	// ID is its age.
+	ID int64
+	// status changes only through Step.
+	status               api.Status
+	Priority             int
+	Labels, Capabilities []string
+	Assignee             string
+	NotBefore            *time.Time
+	Command              *api.Command
+	Policy               *api.PolicyPatch
 
-func remember(tx *call.Tx, t *Task) *Task {
-	known := call.Local[loaded](tx)
-	if *known == nil {
-		*known = loaded{}
-	}
-	(*known)[t.Key] = t
-	return t
+	Parent string
+	// Ancestors has the root first.
+	Ancestors    []string
+	Dependencies []Dependency
+	Condition    *Condition
+
+	Gated, PlanApproved, Draft bool
+	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
+	Advice bool
+	// Origin is empty for a task that is its own.
+	Origin, ExternalID string
+
+	Holder, LastHolder string
+	// Lapsed says that the last run expired, and its holder may yet resume.
+	Lapsed                      bool
+	Attempts                    int
+	BackoffUntil, ReservedUntil *time.Time
+	EarlierBranches             []string
+
+	Outcome, Revision string
+	MR                mr.Request
+
+	// The rest is derived. waits are its own, and held says that an ancestor adds more.
+	waits []api.Wait
+	held  bool
+	// queue is set exactly while it waits for nothing but a taker.
+	queue string
+	// wakeAt is when a wait ends by itself.
+	wakeAt *time.Time
+
+	Version              int
+	CreatedBy            string
+	CreatedAt, UpdatedAt time.Time
 }
 
-// Find loads a task that the actor sees, by its key in any letter case.
-func Find(ctx context.Context, tx *call.Tx, key string) (*Task, error) {
-	found, err := LoadAll(ctx, tx, []string{strings.ToUpper(strings.TrimSpace(key))})
-	if err != nil {
-		return nil, err
-	}
-	if len(found) == 0 || !tx.Actor.Sees(found[0].Project) {
-		return nil, api.Errorf(api.CodeNotFound, "there is no task %.40q", key)
-	}
-	return found[0], nil
+// Texts are a task's long texts.
+type Texts struct{ Description, Acceptance, Result string }
+
+// Dependency is a task that another waits for.
+type Dependency struct {
+	Key string
+	// Locked marks a template's dependency, which only a person removes.
+	Locked bool
+	// Status is as it was stored. The Set's own copy of that task comes before it.
+	Status api.Status
 }
 
-// LoadAll loads the tasks that exist, in the order of keys, whoever the actor is.
-func LoadAll(ctx context.Context, tx *call.Tx, keys []string) ([]*Task, error) {
-	known := call.Local[loaded](tx)
-	if missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return (*known)[key] != nil }); len(missing) > 0 {
-		rows, err := taskdb.New(tx).TaskGetMany(ctx, missing)
-		if err != nil {
-			return nil, err
+// Condition makes a task run only if another ended with this outcome. Otherwise it is skipped.
+type Condition struct{ Task, Outcome string }
+
+type surroundings struct{ criteria, children, dependents, runs, asks bool }
+
+// OutcomeSkipped marks a conditional task that did not have to run.
+const OutcomeSkipped = "skipped"
+
+// labelGateSubtasks makes a gate of each child of the task that has it. Only a person takes it off.
+const labelGateSubtasks = "gate-subtasks"
+
+// Status is the task's place in its life.
+func (t *State) Status() api.Status { return t.status }
+
+// DependsOn lists the keys of its own dependencies.
+func (t *State) DependsOn() []string { return t.dependencyKeys(false) }
+
+// LockedDependsOn lists those that only a person removes.
+func (t *State) LockedDependsOn() []string { return t.dependencyKeys(true) }
+
+func (t *State) dependencyKeys(onlyLocked bool) []string {
+	keys := []string{}
+	for _, d := range t.Dependencies {
+		if d.Locked || !onlyLocked {
+			keys = append(keys, d.Key)
 		}
-		for _, row := range rows {
-			remember(tx, &Task{Task: row, stored: row})
-		}
 	}
-	tasks := make([]*Task, 0, len(keys))
-	for _, key := range keys {
-		if t := (*known)[key]; t != nil {
-			tasks = append(tasks, t)
-		}
-	}
-	return tasks, nil
+	return keys
 }
 
-// Descendants loads everything under t, parents before their children.
-func Descendants(ctx context.Context, tx *call.Tx, t *Task) ([]*Task, error) {
-	keys, err := taskdb.New(tx).TaskListDescendants(ctx, t.Key)
-	if err != nil {
-		return nil, err
-	}
-	return LoadAll(ctx, tx, keys)
-}
-
-// Policy is the project's policy, overridden by each ancestor's and then the task's own.
-func Policy(ctx context.Context, tx *call.Tx, t *Task) (api.Policy, error) {
-	policy := tx.Roster.Projects[t.Project].Policy
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	for _, each := range append(ancestors, t) {
-		if each.Policy != nil {
-			policy = each.Policy.Over(policy)
-		}
-	}
-	return policy, err
-}
+// Ready reports a task that waits for nothing but a taker, pauses and budgets aside.
+func (t *State) Ready() bool { return t.queue != "" }
 
 // Changeable refuses a task whose merge is in flight.
-func (t *Task) Changeable() error {
-	if t.Merging {
+func (t *State) Changeable() error {
+	if t.MR.Merging {
 		return api.Errorf(api.CodeConflict, "%s is being merged, and cannot change meanwhile; try again in a moment", t.Key)
 	}
 	return nil
 }
 
-// HasOpenMR reports whether its latest revision has commits that are not merged.
-func (t *Task) HasOpenMR() bool { return t.MR != nil && t.MR.State == api.MROpen }
-
 // Source names the person's message or task that caused it.
-func (t *Task) Source() string {
+func (t *State) Source() string {
 	if t.Origin == "" {
 		return t.Key
 	}
 	return t.Origin
 }
 
-func (t *Task) takeable() bool { return t.Status == api.StatusTodo || t.Status == api.StatusRejected }
+func (t *State) takeable() bool { return t.status == api.StatusTodo || t.status == api.StatusRejected }
+
+// unstarted reports a task that can wait for others.
+func (t *State) unstarted() bool { return t.takeable() || t.status == api.StatusBacklog }
 
 // holdsPlan reports a gate that keeps everything under it waiting.
-func (t *Task) holdsPlan() bool { return t.Gated && !t.PlanApproved && t.Status != api.StatusDone }
+func (t *State) holdsPlan() bool { return t.Gated && !t.PlanApproved && t.status != api.StatusDone }
+
+func (t *State) gatesSubtasks() bool { return slices.Contains(t.Labels, labelGateSubtasks) }
+
+// Outdated reports that something which the task's revision covers has changed, and forgets it.
+func (t *Task) Outdated() (outdated bool) {
+	outdated, t.outdated = t.outdated, false
+	return outdated
+}
+
+// LeftReview reports a task that was stored as in review, and is no longer.
+func (t *Task) LeftReview() bool {
+	return t.stored.status == api.StatusInReview && t.status != api.StatusInReview
+}
+
+func (t *Task) hasCriteria() bool {
+	if t.whole {
+		return t.Acceptance != ""
+	}
+	return t.has.criteria
+}
+
+// Keys lists the keys of tasks.
+func Keys(tasks []*Task) []string {
+	keys := make([]string, len(tasks))
+	for i, t := range tasks {
+		keys[i] = t.Key
+	}
+	return keys
+}
+
+// those returns the tasks that match.
+func those(tasks []*Task, match func(*Task) bool) (found []*Task) {
+	for _, t := range tasks {
+		if match(t) {
+			found = append(found, t)
+		}
+	}
+	return found
+}

@@ -1,120 +1,109 @@
--- name: TaskGetMany :many
-select * from tasks where key = any(@keys::text[]);
-
 -- name: TaskDrawKeys :many
-select (@project::text || '-' || nextval(('task_number_' || lower(@project::text))::regclass))::text
-from generate_series(1, @count::int);
+select (@project::text || '-' || nextval((sqlc.arg(numbers)::text)::regclass))::text as key, nextval('tasks_id_seq')::bigint as id
+from generate_series(1, (select @count::int));
 
--- A task with an empty key draws its own, which saves a plain create a round trip.
--- name: TaskInsertMany :many
-insert into tasks (key, project, title, description, acceptance, status, priority, labels, capabilities, assignee,
-    parent, ancestors, depends_on, locked_depends_on, not_before, gated, plan_approved, draft, command, policy,
-    condition, advice, origin, external_id, holder, last_holder, holders, lapsed, attempts, earlier_branches, result,
-    outcome, revision, merging, waiting_for, stuck, queue, wants, wake_at, version, created_by, created_at, updated_at)
-select case when n.key = '' then n.project || '-' || nextval(('task_number_' || lower(n.project))::regclass) else n.key end,
-    n.project, n.title, n.description, n.acceptance, n.status, n.priority, n.labels, n.capabilities, n.assignee,
-    n.parent, n.ancestors, n.depends_on, n.locked_depends_on, n.not_before, n.gated, n.plan_approved, n.draft, n.command,
-    n.policy, n.condition, n.advice, n.origin, n.external_id, '', '', '{}', false, 0, '{}', n.result,
-    n.outcome, '', false, n.waiting_for, '', n.queue, '{}', n.wake_at, 1, n.created_by, n.created_at, n.updated_at
-from json_populate_recordset(null::tasks, @tasks::json) n
-where current_setting('teamboard.admitted')::boolean -- a refused call must leave no gap in the numbers
-returning key, id;
+-- name: TaskInsert :exec
+insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at)
+select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at
+from json_populate_recordset(null::tasks, @tasks::json);
 
+-- A text that is null has not changed. The subquery hides the array's length,
+-- so that one plan serves any number of tasks and none is made for each call.
 -- name: TaskUpdate :exec
-update tasks set
-    title = n.title, description = n.description, acceptance = n.acceptance, status = n.status,
-    priority = n.priority, labels = n.labels, capabilities = n.capabilities, assignee = n.assignee,
-    parent = n.parent, ancestors = n.ancestors, depends_on = n.depends_on, locked_depends_on = n.locked_depends_on,
-    not_before = n.not_before, gated = n.gated, plan_approved = n.plan_approved, draft = n.draft,
-    command = n.command, policy = n.policy, condition = n.condition, holder = n.holder, last_holder = n.last_holder,
-    holders = n.holders, lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until,
-    reserved_until = n.reserved_until, earlier_branches = n.earlier_branches, result = n.result,
-    outcome = n.outcome, revision = n.revision, mr = n.mr, progress = n.progress, accepted_at = n.accepted_at,
-    merging = n.merging, waiting_for = n.waiting_for, stuck = n.stuck, queue = n.queue, wants = n.wants,
-    wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
-from json_populate_record(null::tasks, @task::json) n
-where tasks.key = @key;
-
--- Orders the caller's queues by their heads, then locks the first free task of the first queue that has one.
--- An expiry that its own holder resumes is no attempt.
--- name: TaskTake :one
-with picked as (
-    select free.key, free.status
-    from (
-        select q.name from queues q,
-            lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
-        where q.project = any(@projects::text[]) and q.member in ('', @member::text)
-            and q.capabilities <@ @capabilities::text[] and (q.command = '' or q.command = any(@commands::text[]))
-            and (not @routed_only::boolean or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
-            and (not @commands_only::boolean or q.command <> '')
-        order by head.priority, head.id offset 0
-    ) mine,
-        lateral (select key, status from tasks where queue = mine.name order by priority, id limit 1 for update skip locked) free
-    limit 1
-)
-update tasks set status = 'in_progress', holder = @member, last_holder = @member,
-    holders = case when @member = any(holders) then holders else array_append(holders, @member) end,
-    attempts = greatest(0, attempts - (lapsed and last_holder = @member)::int), lapsed = false,
-    backoff_until = null, reserved_until = null, wake_at = null, queue = null, waiting_for = '[]',
-    version = version + 1, updated_at = clock_timestamp()
-from picked where tasks.key = picked.key
-returning sqlc.embed(tasks), picked.status as status_before;
-
--- name: TaskFindWanting :one
-select t.key, wanted.name::text as want
-from tasks t, unnest(t.wants) wanted(name)
-where t.status = 'in_review' and t.project = any(@projects::text[]) and (@key::text = '' or t.key = @key)
-    and wanted.name = any(@wants::text[])
-    and (wanted.name <> 'review' or (
-        not @member::text = any(t.holders)
-        and not exists (select from reviews v where v.task = t.key and v.revision = t.revision and v.member = @member)
-        and not exists (select from runs r where r.task = t.key and r.kind = 'review' and r.member = @member and r.ended_at is null)))
-order by t.priority, t.id
-limit 1;
+update tasks t set
+    title = n.title, description = coalesce(n.description, t.description), acceptance = coalesce(n.acceptance, t.acceptance),
+    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels,
+    capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
+    gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, command_name = n.command_name, command_args = n.command_args,
+    condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
+    lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
+    earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,
+    queue = n.queue, wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
+from unnest((select @tasks::json[])) one, json_populate_record(null::tasks, one) n
+where t.key = n.key;
 
 -- name: TaskListChildren :many
-select key, status, draft from tasks where parent = $1 and parent <> '' order by id;
+select key, id, parent::text as parent, status, draft from tasks where parent = any(@parents::text[]);
 
--- name: TaskListDescendants :many
-select key from tasks where ancestors @> array[@key::text] and parent <> '' order by cardinality(ancestors), id;
+-- name: DependencyClear :exec
+delete from dependencies where task = any(@tasks::text[]);
 
--- Closed ones count too, since open tasks under them inherit their dependencies.
--- name: TaskListDependents :many
-select key from tasks where depends_on @> array[@key::text] and depends_on <> '{}' order by id;
+-- name: DependencyAdd :exec
+insert into dependencies (task, depends_on, position, locked)
+select task, depends_on, position, locked from json_populate_recordset(null::dependencies, @dependencies::json);
 
--- Everything that these tasks might wait for, however indirectly.
--- name: TaskListConnected :many
-with recursive connected(key) as (
-    select unnest(@keys::text[])
-    union
-    select next.key from connected c join tasks t on t.key = c.key, lateral (
-        select unnest(t.depends_on) as key
-        union all select t.parent where t.parent <> ''
-        union all select child.key from tasks child where child.parent = t.key and child.parent <> ''
-    ) next
-)
-select t.key, t.parent, t.depends_on from connected c join tasks t on t.key = c.key;
+-- name: PolicyClear :exec
+delete from task_policies where task = any(@tasks::text[]);
 
--- name: TaskListDue :many
-select key from tasks where wake_at <= now() order by wake_at limit 200;
+-- name: PolicyAdd :exec
+insert into task_policies (task, human_approvals, agent_approvals, checks, ci, merge_method)
+select task, human_approvals, agent_approvals, checks, ci, merge
+from json_to_recordset(@policies::json) p(task text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text);
 
--- name: TaskListStuckOrInReview :many
-select key from tasks where stuck <> '' and stuck not like 'no_capability%'
-union select key from tasks where status = 'in_review';
+-- name: AuthorAdd :exec
+insert into task_authors (task, member) values ($1, $2) on conflict do nothing;
 
--- name: TaskListUnoffered :many
-select key, project, assignee, capabilities, command from tasks where stuck <> '' and stuck like 'no_capability%';
-
--- name: TaskListQueued :many
-select key from tasks where queue = $1;
+-- name: QueueAdd :exec
+insert into queues (name, project, member, capabilities, command)
+select name, project, member, capabilities, command from json_populate_recordset(null::queues, @queues::json) on conflict do nothing;
 
 -- name: QueueListFilled :many
 select * from queues q where exists (select from tasks where queue = q.name);
 
--- name: OriginAddTasks :one
-insert into origins (id, tasks) values ($1, $2)
-on conflict (id) do update set tasks = origins.tasks + excluded.tasks
-returning tasks;
+-- The tasks that wait for a person's answer, by all that the cause depends on.
+-- name: TaskListStuck :many
+select t.project, coalesce(t.assignee, '')::text as assignee, t.capabilities, coalesce(t.command_name, '')::text as command,
+    a.cause::text as cause, array_agg(t.key)::text[] as keys
+from ask_tasks l join asks a on a.id = l.ask join tasks t on t.key = l.task
+where l.stuck
+group by t.project, t.assignee, t.capabilities, t.command_name, a.cause;
 
--- name: OriginStop :execrows
-insert into origins (id, stopped) values ($1, true) on conflict (id) do update set stopped = true where not origins.stopped;
+-- The first tasks that these moments wait for, however indirectly, with their own links. cycle.go explains moments.
+-- name: TaskListAwaited :many
+with recursive reached(key, at_end) as (
+    select unnest(@keys::text[]), unnest(@ends::boolean[])
+    union
+    select next.key, next.at_end from reached r, lateral (
+        select d.depends_on as key, true as at_end from dependencies d where not r.at_end and d.task = r.key
+        union all select t.parent, false from tasks t where not r.at_end and t.key = r.key and t.parent is not null
+        union all select r.key, false where r.at_end
+        union all select child.key, true from tasks child where r.at_end and child.parent = r.key
+    ) next
+)
+select r.key::text as key, coalesce((select parent from tasks t where t.key = r.key), '')::text as parent,
+    array(select depends_on from dependencies d where d.task = r.key)::text[] as depends_on
+from reached r limit @most::int;
+
+-- The same for the tasks that wait for these moments.
+-- name: TaskListAwaiting :many
+with recursive reached(key, at_end) as (
+    select unnest(@keys::text[]), unnest(@ends::boolean[])
+    union
+    select next.key, next.at_end from reached r, lateral (
+        select d.task as key, false as at_end from dependencies d where r.at_end and d.depends_on = r.key
+        union all select t.parent, true from tasks t where r.at_end and t.key = r.key and t.parent is not null
+        union all select r.key, true where not r.at_end
+        union all select child.key, false from tasks child where not r.at_end and child.parent = r.key
+    ) next
+)
+select r.key::text as key, coalesce((select parent from tasks t where t.key = r.key), '')::text as parent,
+    array(select depends_on from dependencies d where d.task = r.key)::text[] as depends_on
+from reached r limit @most::int;
+
+-- name: FileGetMany :many
+select id, project, path, version, size, sha256, content_type, draft, created_by, created_at from files where id = any(@ids::text[]);
+
+-- name: TaskFileList :many
+select file from task_files where task = $1 and role = $2;
+
+-- name: TaskFileClear :exec
+delete from task_files where task = $1 and role = $2;
+
+-- name: TaskFileAdd :exec
+insert into task_files (task, role, file) select @task, @role, unnest(@ids::text[]) on conflict do nothing;

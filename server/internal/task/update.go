@@ -6,58 +6,43 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 )
 
-func (r *Rules) assign(ctx context.Context, tx *call.Tx, in api.TaskAssignInput) (api.Task, error) {
-	return r.update(ctx, tx, api.TaskUpdateInput{Task: in.Task, TaskFields: api.TaskFields{Assignee: in.Assignee}})
-}
-
-func (r *Rules) update(ctx context.Context, tx *call.Tx, in api.TaskUpdateInput) (api.Task, error) {
-	t, err := Find(ctx, tx, in.Task)
-	if err != nil {
-		return api.Task{}, err
-	}
-	before := &Task{Task: t.Task}
-	if err := r.edit(ctx, tx, t, before, in); err != nil {
-		return api.Task{}, err
+// Update edits a task within the actor's rights. It must have been loaded whole if its texts are to change.
+func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
+	before := &Task{State: t.State, Texts: t.Texts}
+	s.Touch(t)
+	if err := s.edit(ctx, t, before, in); err != nil {
+		return err
 	}
 	if in.Assignee.Value != "" {
-		if t.Status == api.StatusBacklog && !t.Draft {
-			t.Status = api.StatusTodo
-		}
-		if t.Holder != "" && t.Holder != t.Assignee {
-			if err := r.StopRuns(ctx, tx, t, "reassigned to "+t.Assignee); err != nil {
-				return api.Task{}, err
-			}
+		if err := s.assigned(ctx, t); err != nil {
+			return err
 		}
 	}
 	if in.Assignee.Given {
 		t.ReservedUntil = nil
 	}
-	if err := r.reviseAround(ctx, tx, t, before); err != nil {
-		return api.Task{}, err
-	}
-	return r.saveAndShow(ctx, tx, t)
+	return s.outdateAround(ctx, t, before)
 }
 
-func (r *Rules) saveAndShow(ctx context.Context, tx *call.Tx, t *Task) (api.Task, error) {
-	err := r.Save(ctx, tx, t)
-	if err == nil {
-		err = tx.Settle(ctx)
+func (s *Set) assigned(ctx context.Context, t *Task) error {
+	switch {
+	case t.status == backlog && !t.Draft:
+		return s.Step(t, Start)
+	case t.Holder != "" && t.Holder != t.Assignee:
+		return s.StopRuns(ctx, "reassigned to "+t.Assignee, t)
 	}
-	return Show(tx, t), err
+	return nil
 }
 
-// edit applies the fields, within the actor's rights.
-func (r *Rules) edit(ctx context.Context, tx *call.Tx, t, before *Task, in api.TaskUpdateInput) error {
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	if err != nil {
-		return err
-	}
-	ownDraft := t.Draft && splitBy(tx.Actor, ancestors) != nil
+func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput) error {
+	actor, former, required := s.Tx.Actor, s.factsAbove(&t.State), s.Policy(t)
+	ownDraft := t.Draft && authority.Splitting(actor, former) != nil
 	if !ownDraft {
-		if err := tx.Actor.Need(api.LevelManager, "edit anything but the drafts of a task that you hold"); err != nil {
+		if err := authority.MayEdit(actor); err != nil {
 			return err
 		}
 	}
@@ -67,116 +52,127 @@ func (r *Rules) edit(ctx context.Context, tx *call.Tx, t, before *Task, in api.T
 	if err := t.Changeable(); err != nil {
 		return err
 	}
-	required, err := Policy(ctx, tx, t)
-	if err != nil {
+	if err := setFields(s.Tx, t, in.Title, in.TaskFields); err != nil {
 		return err
 	}
-	if err := setFields(tx, t, in.Title, in.TaskFields); err != nil {
-		return err
-	}
-	if err := r.relink(ctx, tx, t, in.TaskFields, ancestors); err != nil {
+	if err := s.relink(ctx, t, &before.State, in.TaskFields); err != nil {
 		return err
 	}
 	if t.Parent != before.Parent {
-		if err := gateUnderParent(ctx, tx, t, in.TaskFields); err != nil {
+		if err := s.carryOver(ctx, t, former); err != nil {
 			return err
 		}
+		s.gateUnderParent(t, in.TaskFields)
 	}
 	if in.Attachments.Given {
-		t.touched = true
-		if err := SetFiles(ctx, tx, t, Attachment, in.Attachments.Value); err != nil {
+		t.Announce()
+		if err := SetFiles(ctx, s.Tx, t, Attachment, in.Attachments.Value); err != nil {
 			return err
 		}
 	}
 	if !ownDraft && changesPlan(t, before) {
-		if err := mayChangePlan(tx.Actor, ancestors); err != nil {
+		if err := s.underChangeable(before); err != nil {
+			return err
+		}
+		if err := authority.MayChangePlan(actor, former); err != nil {
 			return err
 		}
 	}
-	if err := mayWeaken(ctx, tx, t, before, required); err != nil {
-		return err
-	}
-	t.LockedDependsOn = slices.DeleteFunc(slices.Clone(t.LockedDependsOn), func(key string) bool { return !slices.Contains(t.DependsOn, key) })
-	return nil
+	return authority.MayWeaken(actor, before.facts(), t.facts(), required, s.Policy(t))
 }
 
 // relink changes the dependencies and the parent.
-func (r *Rules) relink(ctx context.Context, tx *call.Tx, t *Task, in api.TaskFields, former []*Task) error {
+func (s *Set) relink(ctx context.Context, t *Task, before *State, in api.TaskFields) (err error) {
 	if in.DependsOn.Given {
-		keys := []string{}
-		for _, name := range in.DependsOn.Value {
-			// A dependency in a project that the actor cannot see may be kept.
-			if !slices.Contains(t.DependsOn, name) {
-				dependency, err := findRelative(ctx, tx, "depends_on", name)
-				if err != nil {
-					return err
-				}
-				name = dependency.Key
-			}
-			if !slices.Contains(keys, name) {
-				keys = append(keys, name)
-			}
+		if t.Dependencies, err = s.resolveDependencies(ctx, t.Dependencies, in.DependsOn.Value); err != nil {
+			return err
 		}
-		t.DependsOn = keys
 	}
 	if in.Parent.Given {
 		if t.Parent = ""; in.Parent.Value != "" {
-			parent, err := findRelative(ctx, tx, "parent", in.Parent.Value)
+			parent, err := s.relative(ctx, "parent", in.Parent.Value)
 			if err != nil {
 				return err
 			}
 			t.Parent = parent.Key
 		}
 	}
-	moved := t.Parent != t.stored.Parent
-	if moved {
-		if err := setAncestors(ctx, tx, t); err != nil {
+	if t.Parent != before.Parent {
+		if err := s.setAncestors(t); err != nil {
 			return err
 		}
 	}
-	if moved || !slices.Equal(t.DependsOn, t.stored.DependsOn) {
-		if err := refuseCycle(ctx, tx, []*Task{t}); err != nil {
-			return err
+	s.index(t, before)
+	return s.refuseCycle(ctx, []*Task{t})
+}
+
+func (s *Set) resolveDependencies(ctx context.Context, kept []Dependency, names []string) (resolved []Dependency, err error) {
+	position := func(among []Dependency, key string) int {
+		return slices.IndexFunc(among, func(d Dependency) bool { return d.Key == key })
+	}
+	// A dependency in a project that the actor cannot see may be kept.
+	if err := s.preload(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return position(kept, name) >= 0 })); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		d := Dependency{Key: name}
+		if position(kept, name) < 0 {
+			other, err := s.relative(ctx, "depends_on", name)
+			if err != nil {
+				return nil, err
+			}
+			d = Dependency{Key: other.Key, Status: other.status}
+		}
+		if at := position(kept, d.Key); at >= 0 {
+			d = kept[at]
+		}
+		if position(resolved, d.Key) < 0 {
+			resolved = append(resolved, d)
 		}
 	}
-	if moved {
-		return r.carryOver(ctx, tx, t, former)
-	}
-	return nil
+	return resolved, nil
 }
 
 // carryOver judges a task's new place, and takes its descendants along.
-func (r *Rules) carryOver(ctx context.Context, tx *call.Tx, t *Task, former []*Task) error {
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	if err != nil {
+func (s *Set) carryOver(ctx context.Context, t *Task, former []authority.Task) (err error) {
+	above := s.factsAbove(&t.State)
+	if err := authority.MayMove(s.Tx.Actor, t.facts(), former, above); err != nil {
 		return err
 	}
-	if err := mayLeave(tx.Actor, t, former); err != nil {
-		return err
-	}
-	staysDraft := t.Draft && splitBy(tx.Actor, ancestors) != nil
-	if !staysDraft {
-		if err := tx.Actor.Need(api.LevelManager, "move a task out of what you hold"); err != nil {
-			return err
-		}
-		if t.Status != api.StatusBacklog && slices.ContainsFunc(ancestors, func(a *Task) bool { return a.Draft }) {
+	if !t.Draft || authority.Splitting(s.Tx.Actor, above) == nil {
+		if t.status != backlog && slices.ContainsFunc(above, func(a authority.Task) bool { return a.Draft }) {
 			return api.Errorf(api.CodeConflict, "%s is a draft, and can have only backlog tasks under it", t.Parent)
 		}
-		t.Draft = false
-		if err := mayPlace(tx.Actor, t, ancestors); err != nil {
+		if t.Draft, err = s.settleUnder(t); err != nil {
 			return err
 		}
 	}
-	descendants, err := Descendants(ctx, tx, t)
-	if err != nil {
+	descendants, err := s.Descendants(ctx, t)
+	for i := 0; i < len(descendants) && err == nil; i++ {
+		err = s.setAncestors(descendants[i])
+	}
+	return s.Tx.As(call.Tracker, func() error {
+		s.Touch(descendants...)
+		return err
+	})
+}
+
+// DropCancelled removes, from the tasks and their ancestors, the cancelled dependencies that an Ask was about.
+func (s *Set) DropCancelled(ctx context.Context, tasks []*Task, about api.Ask) error {
+	if err := s.loadCancelledDependencies(ctx, tasks); err != nil {
 		return err
 	}
-	for _, d := range descendants {
-		if err := setAncestors(ctx, tx, d); err != nil {
-			return err
-		}
-		if err := r.Save(ctx, tx, d); err != nil {
-			return err
+	for _, t := range tasks {
+		for _, owner := range s.lineage(t) {
+			kept := State{Dependencies: slices.DeleteFunc(slices.Clone(owner.Dependencies), func(d Dependency) bool {
+				return s.statusOf(d) == cancelled && (d.Key == about.Args["dependency"] || s.cancellation(d.Key) == about.Args["cancelled"])
+			})}
+			if len(kept.Dependencies) == len(owner.Dependencies) {
+				continue
+			}
+			if err := s.Update(ctx, owner, api.TaskUpdateInput{TaskFields: api.TaskFields{DependsOn: api.Set(kept.DependsOn())}}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -184,44 +180,44 @@ func (r *Rules) carryOver(ctx context.Context, tx *call.Tx, t *Task, former []*T
 
 // changesPlan tells what a task is to do from how it is routed and labelled.
 func changesPlan(t, before *Task) bool {
-	return t.Title != before.Title || t.Description != before.Description || t.Acceptance != before.Acceptance ||
-		t.Parent != before.Parent || !slices.Equal(t.DependsOn, before.DependsOn) || !reflect.DeepEqual(t.Command, before.Command) || t.touched
+	return t.Title != before.Title || t.Description != before.Description || t.Acceptance != before.Acceptance || t.announce ||
+		t.Parent != before.Parent || !slices.Equal(t.Dependencies, before.Dependencies) || !reflect.DeepEqual(t.Command, before.Command)
 }
 
-// reviseAround renews the revisions that cover what changed in t.
-func (r *Rules) reviseAround(ctx context.Context, tx *call.Tx, t, before *Task) error {
-	if t.Status == api.StatusInReview && t.Acceptance != before.Acceptance {
-		if err := r.Revise(ctx, tx, t); err != nil {
+// outdateAround marks the revisions that cover what changed in t.
+func (s *Set) outdateAround(ctx context.Context, t, before *Task) error {
+	if t.status == inReview && t.Acceptance != before.Acceptance {
+		if err := s.outdate(ctx, t); err != nil {
 			return err
 		}
 	}
 	if !changesPlan(t, before) && t.Gated == before.Gated && reflect.DeepEqual(t.Policy, before.Policy) {
 		return nil
 	}
-	if t.Parent != before.Parent {
-		if err := r.revisePlans(ctx, tx, before); err != nil {
-			return err
-		}
-	}
-	return r.revisePlans(ctx, tx, t)
-}
-
-// revisePlans renews the revision of each ancestor in review whose plan includes t.
-func (r *Rules) revisePlans(ctx context.Context, tx *call.Tx, t *Task) error {
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	if err != nil {
+	if err := s.outdatePlans(ctx, &before.State); err != nil {
 		return err
 	}
-	for _, ancestor := range ancestors {
-		if ancestor.Status != api.StatusInReview || (!t.Draft && !ancestor.Gated) {
-			continue
-		}
-		if err := r.Revise(ctx, tx, ancestor); err != nil {
-			return err
-		}
-		if err := r.Save(ctx, tx, ancestor); err != nil {
-			return err
+	return s.outdatePlans(ctx, &t.State)
+}
+
+// outdatePlans marks the revision of each ancestor in review whose plan includes t.
+func (s *Set) outdatePlans(ctx context.Context, t *State) error {
+	for _, ancestor := range s.ancestors(t) {
+		if ancestor.status == inReview && (t.Draft || ancestor.Gated) {
+			if err := s.outdate(ctx, ancestor); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// outdate voids the verdicts so far. Review gives the task a new revision when the set is saved.
+func (s *Set) outdate(ctx context.Context, t *Task) error {
+	if err := t.Changeable(); err != nil {
+		return err
+	}
+	t.outdated = true
+	s.Touch(t)
+	return s.StopRuns(ctx, "the revision has changed", t)
 }

@@ -2,181 +2,161 @@ package task
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
-	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
-// The codes of the questions that this package asks.
-const (
-	askDependency = "dependency_cancelled"
-	askCapability = "no_capability"
-	askAttempts   = "attempts"
-	askLogin      = "login"
-	// answerContinue drops a cancelled dependency.
-	answerContinue = "continue"
-)
-
-// maxStuckArgs keeps a task's Stuck within what an index entry can hold.
-const maxStuckArgs = 1000
-
-// addWaits lists why a task that nobody holds cannot be taken. It returns a
-// question if one of the waits needs a person.
-func addWaits(ctx context.Context, tx *call.Tx, t *Task, children []taskdb.TaskListChildrenRow) (*ask.Question, error) {
-	question, err := addGraphWaits(ctx, tx, t)
-	if err != nil {
-		return nil, err
+// deriveWaits lists why a task that nobody holds cannot be taken, and what to ask if only a person can change that.
+func (s *Set) deriveWaits(t *Task, family family) {
+	for _, ancestor := range s.ancestors(&t.State) {
+		t.held = t.held || ancestor.holdsPlan() || s.awaitsDependency(ancestor)
 	}
-	open := slices.DeleteFunc(children, func(c taskdb.TaskListChildrenRow) bool { return c.Draft || c.Status.Closed() })
+	t.waits = s.dependencyWaits(t, nil, len(t.Dependencies))
 	// Children under a closed gate are its plan, which has to be submitted first.
-	if len(open) > 0 && !t.holdsPlan() {
-		count := strconv.Itoa(len(open))
-		t.Wait(api.Wait{Code: api.WaitChildren, Text: "Waits for its children: " + count + " open.", Task: open[0].Key, Subject: count})
+	if family.awaited > 0 && !t.holdsPlan() {
+		count := strconv.Itoa(family.awaited)
+		t.Wait(api.Wait{Code: api.WaitChildren, Text: "Waits for its children: " + count + " open.", Task: family.first, Subject: count})
 	}
-	t.WaitUntil(tx, t.NotBefore, api.WaitNotBefore, "Does not start before ")
+	s.WaitUntil(t, t.NotBefore, api.WaitNotBefore, "Does not start before ")
 	if !t.takeable() {
-		return nil, nil
+		return
 	}
-	t.WaitUntil(tx, t.BackoffUntil, api.WaitBackoff, "Backs off after a failure until ")
-	if t.reserved(tx) {
+	s.WaitUntil(t, t.BackoffUntil, api.WaitBackoff, "Backs off after a failure until ")
+	reserved := t.ReservedUntil != nil && t.ReservedUntil.After(s.Tx.Now()) && t.Assignee == ""
+	if reserved {
 		t.Wait(api.Wait{Code: api.WaitReserved, Text: "Reserved for " + t.LastHolder + ", who has the context.", Subject: t.LastHolder})
 		t.wakeBy(*t.ReservedUntil)
 	}
-	if route := t.route(); !route.offered(tx.Roster) {
-		t.Wait(api.Wait{Code: api.WaitCapability, Text: route.lack() + ".", Subject: route.needs()})
-		if question == nil {
-			question = &ask.Question{
-				Code: askCapability, Args: map[string]string{"needs": route.needs(), "assignee": t.Assignee}, Options: []string{ask.Cancel},
-				Text: fmt.Sprintf("%s cannot start. %s. Add or change a member, or edit the task.", t.Key, route.lack()),
-			}
-		}
-	}
 	// An expiry is not held against a task while its holder may yet resume.
-	if limit := tx.Roster.Projects[t.Project].MaxAttempts; t.Attempts >= limit && (!t.Lapsed || !t.reserved(tx)) {
-		question = &ask.Question{
-			Code: askAttempts, Args: map[string]string{"attempts": strconv.Itoa(t.Attempts)}, Options: []string{ask.Retry, ask.Cancel},
-			Text: fmt.Sprintf("%s has used its %d attempts. Any answer starts the count again, and the next run reads it.", t.Key, t.Attempts),
-		}
+	if t.Attempts >= s.Tx.Roster.Projects[t.Project].MaxAttempts && (!t.Lapsed || !reserved) {
+		attempts := strconv.Itoa(t.Attempts)
+		t.Ask(&ask.Question{
+			Code: ask.Attempts, Subject: t.Key + " " + attempts, Args: map[string]string{"attempts": attempts}, Options: []string{ask.Retry, ask.Cancel},
+			Text: fmt.Sprintf("%s has used its %s attempts. Any answer starts the count again, and the next run reads it.", t.Key, attempts),
+		})
 	}
-	return question, nil
+	t.Ask(s.cancelledDependency(t))
+	if route := t.route(); !route.offered(s.Tx.Roster) {
+		t.Wait(api.Wait{Code: api.WaitCapability, Text: route.lack() + ".", Subject: route.needs()})
+		t.Ask(route.question(s.Tx.Roster))
+	}
 }
 
-// addGraphWaits adds the gates above t, and its own and its ancestors' dependencies.
-func addGraphWaits(ctx context.Context, tx *call.Tx, t *Task) (question *ask.Question, err error) {
-	ancestors, err := LoadAll(ctx, tx, t.Ancestors)
-	if err != nil {
-		return nil, err
+func (s *Set) awaitsDependency(t *Task) bool {
+	return slices.ContainsFunc(t.Dependencies, func(d Dependency) bool { return s.statusOf(d) != done })
+}
+
+// dependencyWaits adds to waits one for each of the first few of owner's dependencies that are not done.
+func (s *Set) dependencyWaits(owner *Task, waits []api.Wait, most int) []api.Wait {
+	for _, d := range owner.Dependencies {
+		switch status := s.statusOf(d); {
+		case status == done:
+			continue
+		case most == 0:
+			return waits
+		case status == cancelled:
+			waits = append(waits, api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + ", which was cancelled.", Task: d.Key, Subject: string(status)})
+		default:
+			waits = append(waits, api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + " to be done.", Task: d.Key})
+		}
+		most--
 	}
-	for _, owner := range append(ancestors, t) {
-		if owner != t && owner.holdsPlan() {
-			t.Wait(api.Wait{Code: api.WaitPlan, Text: "Waits for a person to approve the plan of " + owner.Key + ".", Task: owner.Key})
-		}
-		dependencies, err := LoadAll(ctx, tx, owner.DependsOn)
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range dependencies {
-			switch d.Status {
-			case api.StatusDone:
-			case api.StatusCancelled:
-				t.Wait(api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + ", which was cancelled.", Task: d.Key, Subject: string(d.Status)})
-				if question == nil && (owner == t || !owner.takeable()) { // else the ancestor asks
-					question = &ask.Question{
-						Code: askDependency, Args: map[string]string{"dependency": d.Key}, Options: []string{answerContinue, ask.Cancel},
-						Text: fmt.Sprintf("%s depends on %s, which was cancelled. Continue without it, or cancel %[1]s too?", t.Key, d.Key),
-					}
+	return waits
+}
+
+// lineage is a task's ancestors, the root first, and then the task.
+func (s *Set) lineage(t *Task) []*Task { return append(s.ancestors(&t.State), t) }
+
+// loadCancelledDependencies lets cancellation find the cause of each.
+func (s *Set) loadCancelledDependencies(ctx context.Context, tasks []*Task) error {
+	var keys []string
+	owners := map[*Task]bool{}
+	for _, t := range tasks {
+		for _, owner := range s.lineage(t) {
+			for i := 0; !owners[owner] && i < len(owner.Dependencies); i++ {
+				if d := owner.Dependencies[i]; s.statusOf(d) == cancelled {
+					keys = append(keys, d.Key)
 				}
-			default:
-				t.Wait(api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + " to be done.", Task: d.Key})
+			}
+			owners[owner] = true
+		}
+	}
+	_, err := s.Load(ctx, keys)
+	return err
+}
+
+// cancellation names the topmost task that was cancelled together with a cancelled one.
+func (s *Set) cancellation(key string) string {
+	lineage := s.lineage(s.byKey[key])
+	return lineage[slices.IndexFunc(lineage, func(t *Task) bool { return t.status == cancelled })].Key
+}
+
+func (s *Set) cancelledDependency(t *Task) *ask.Question {
+	for _, owner := range s.lineage(t) {
+		if owner != t && owner.takeable() {
+			continue // it asks for everything under it
+		}
+		for _, d := range owner.Dependencies {
+			if s.statusOf(d) == cancelled {
+				cause := s.cancellation(d.Key)
+				return &ask.Question{
+					Code: ask.DependencyCancelled, Subject: cause, Args: map[string]string{"dependency": d.Key, "cancelled": cause},
+					Options: []string{ask.Continue, ask.Cancel},
+					Text:    cause + " was cancelled, and other work depends on it. Continue without it, or cancel that work too?",
+				}
 			}
 		}
 	}
-	return question, nil
+	return nil
 }
 
-// askIfStuck keeps one Ask open for as long as its reason lasts. An answered one is not asked again.
-func askIfStuck(ctx context.Context, tx *call.Tx, t *Task, question *ask.Question) error {
-	reason := ""
-	if question != nil {
-		args := fmt.Sprint(question.Args)
-		if len(args) > maxStuckArgs {
-			args = fmt.Sprintf("%x", sha256.Sum256([]byte(args)))
-		}
-		reason = question.Code + " " + args
+// Ask keeps the first of a task's questions; the others come up when it is settled.
+func (t *Task) Ask(question *ask.Question) {
+	if t.question == nil {
+		t.question = question
 	}
-	if reason == t.Stuck {
-		return nil
-	}
-	code, _, _ := strings.Cut(t.Stuck, " ")
-	t.Stuck = reason
-	if code != "" {
-		if err := ask.Expire(ctx, tx, t.Key, func(a api.Ask) bool { return a.Code == code }); err != nil {
-			return err
-		}
-	}
-	if question == nil {
-		return nil
-	}
-	question.Project, question.Task = t.Project, t.Key
-	_, err := ask.Open(ctx, tx, *question)
-	return err
-}
-
-func addAskWaits(ctx context.Context, tx *call.Tx, t *Task) error {
-	asks, err := ask.Blocking(ctx, tx, t.Key)
-	for _, a := range asks {
-		t.Wait(api.Wait{Code: api.WaitAsk, Text: "Waits for a person's answer: " + call.Clip(a.Text, 200), Subject: a.ID})
-		// A permission request holds up only the run that made it.
-		if a.Kind == api.AskQuestion {
-			t.Wants = []string{}
-		}
-	}
-	return err
 }
 
 // Wait adds a reason for waiting, once.
 func (t *Task) Wait(wait api.Wait) {
-	if !slices.Contains(t.WaitingFor, wait) {
-		t.WaitingFor = append(t.WaitingFor, wait)
+	if !slices.Contains(t.waits, wait) {
+		t.waits = append(t.waits, wait)
 	}
 }
 
 // WaitUntil adds a wait that the sweeper ends, if its moment is still to come.
-func (t *Task) WaitUntil(tx *call.Tx, until *time.Time, code api.WaitCode, text string) bool {
-	if until == nil || !until.After(tx.Now()) {
+func (s *Set) WaitUntil(t *Task, until *time.Time, code api.WaitCode, text string) bool {
+	if until == nil || !until.After(s.Tx.Now()) {
 		return false
 	}
-	t.Wait(*timedWait(code, text, *until))
+	moment := until.UTC().Format(time.RFC3339)
+	t.Wait(api.Wait{Code: code, Text: text + moment + ".", Subject: moment})
 	t.wakeBy(*until)
 	return true
 }
 
-func timedWait(code api.WaitCode, text string, until time.Time) *api.Wait {
-	moment := until.UTC().Format(time.RFC3339)
-	return &api.Wait{Code: code, Text: text + moment + ".", Subject: moment}
-}
-
 func (t *Task) wakeBy(moment time.Time) {
-	if t.WakeAt == nil || moment.Before(*t.WakeAt) {
-		t.WakeAt = &moment
+	if t.wakeAt == nil || moment.Before(*t.wakeAt) {
+		t.wakeAt = &moment
 	}
 }
 
-func (t *Task) reserved(tx *call.Tx) bool {
-	return t.ReservedUntil != nil && t.ReservedUntil.After(tx.Now()) && t.Assignee == ""
+// Overdue reports a wait whose time is up, and which the sweeper has yet to end.
+func (s *Set) Overdue(t *Task) bool { return t.wakeAt != nil && !t.wakeAt.After(s.Tx.Now()) }
+
+// AwaitsPlan reports a task under a plan that no person has approved.
+func (s *Set) AwaitsPlan(t *Task) bool {
+	return slices.ContainsFunc(s.ancestors(&t.State), (*Task).holdsPlan)
 }
 
 // Reserve keeps a task that comes back for its last holder, who has the context.
-func (t *Task) Reserve(tx *call.Tx) {
-	if reserve := tx.Pipeline.Settings.Reserve; reserve > 0 && t.LastHolder != "" {
-		t.ReservedUntil = new(tx.Now().Add(reserve))
+func (s *Set) Reserve(t *Task) {
+	if reserve := s.Tx.Pipeline.Settings.Reserve; reserve > 0 && t.LastHolder != "" {
+		t.ReservedUntil = new(s.Tx.Now().Add(reserve))
 	}
 }

@@ -30,9 +30,7 @@ func (s *socket) subscribe(rpc rpcRequest, req call.Request) {
 			return err
 		}
 		return c.Read(s.ctx, func(tx *call.Tx) (err error) {
-			if head, err = tx.Position(s.ctx); err != nil {
-				return err
-			}
+			head = tx.Position
 			filter, err = subscriptionFilter(tx, in, head)
 			return err
 		})

@@ -43,7 +43,7 @@ func (l *library) names() []string { return slices.Sorted(maps.Keys(l.sources)) 
 // find is a template.Library.
 func (l *library) find(name string) *template.Template {
 	if source, exists := l.sources[name]; exists && l.parsed[name] == nil {
-		l.parsed[name], _ = template.Parse(source) // It was checked when it was stored.
+		l.parsed[name], _ = template.ParseStored(source) // It was checked when it was stored.
 	}
 	return l.parsed[name]
 }

@@ -29,7 +29,7 @@ func putSchedule(ctx context.Context, tx *call.Tx, name string, t *template.Temp
 }
 
 func (r *rules) fireDue(ctx context.Context) error {
-	due, failed := workflowdb.New(r.pipeline.DB).SchedulesDue(ctx)
+	due, failed := workflowdb.New(r.pipeline.DB).SchedulesDue(ctx, r.pipeline.Now())
 	for _, name := range due {
 		err := r.turn(ctx, name, r.fire)
 		// A refusal undid its transaction, so another one records it.
@@ -78,11 +78,11 @@ func (r *rules) turn(ctx context.Context, name string, act func(context.Context,
 }
 
 func (r *rules) fire(ctx context.Context, tx *call.Tx, l *library, project string, row *workflowdb.Schedule) error {
-	previous, err := task.LoadAll(ctx, tx, []string{row.LastTask})
+	previous, err := task.Open(tx).Load(ctx, []string{row.LastTask})
 	if err != nil {
 		return err
 	}
-	if len(previous) > 0 && !previous[0].Status.Closed() {
+	if len(previous) > 0 && !previous[0].Status().Closed() {
 		return api.Errorf(api.CodeConflict, "its previous run, %s, is still open", row.LastTask)
 	}
 	author := tx.Roster.Members[row.Author]
@@ -91,7 +91,7 @@ func (r *rules) fire(ctx context.Context, tx *call.Tx, l *library, project strin
 	}
 	return tx.As(call.Actor{Member: author.Member, Via: "schedule"}, func() error {
 		start := l.find(row.Template).Schedule.Start(row.Template, tx.Now(), r.pipeline.Settings.Timezone)
-		root, err := r.create(ctx, tx, l, row.Template, task.Graph{Project: project}, start)
+		root, err := create(ctx, task.Open(tx), l, row.Template, task.Graph{Project: project}, start)
 		if err == nil {
 			row.LastRun, row.LastTask, row.Failure = new(tx.Now()), root.Key, ""
 		}

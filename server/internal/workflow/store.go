@@ -44,7 +44,7 @@ func get(ctx context.Context, tx *call.Tx, in api.TemplateInput) (api.Template, 
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.List[api.Template], err error) {
-	after, err := call.After[string](ctx, tx, in.Page)
+	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return page, err
 	}
@@ -62,7 +62,7 @@ func list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.
 			items = append(items, shown)
 		}
 	}
-	return call.List(ctx, tx, in.Page, items, func(i int) string { return items[i].Name })
+	return call.List(tx, in.Page, items, func(i int) string { return items[i].Name })
 }
 
 func remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteInput) (api.Template, error) {

@@ -9,50 +9,43 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/plan"
 	"uix.su/teamboard/server/internal/task"
-	"uix.su/teamboard/server/internal/task/state"
 	"uix.su/teamboard/server/internal/workflow/template"
 )
 
 // rootLabel lets task.list find the workflows that were started.
 const rootLabel = "workflow"
 
-type rules struct {
-	pipeline *call.Pipeline
-	tasks    *task.Rules
-}
+type rules struct{ pipeline *call.Pipeline }
 
 // Register adds the operations on templates, and the clock that fires schedules.
-func Register(p *call.Pipeline, tasks *task.Rules) {
-	r := &rules{p, tasks}
+func Register(p *call.Pipeline) {
+	r := &rules{p}
 	call.Handle(p, api.TemplatePut, put)
 	call.Handle(p, api.TemplateGet, get)
 	call.Handle(p, api.TemplateList, list)
 	call.Handle(p, api.TemplateDelete, remove)
-	call.HandleSteps(p, api.TemplateStart, r.start)
+	call.Handle(p, api.TemplateStart, start)
 	p.Every("schedules", scheduleInterval, r.fireDue)
 }
 
-func (r *rules) start(ctx context.Context, c *call.Call, in api.TemplateStartInput) (api.Task, error) {
-	root, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Task, error) { return r.startIn(ctx, tx, in) })
-	return root, r.tasks.ReportLimit(ctx, err)
-}
-
-func (r *rules) startIn(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
+func start(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
 	l, name, err := openLibraryAt(ctx, tx, in.Template)
 	if err != nil {
 		return api.Task{}, err
 	}
-	root, err := r.create(ctx, tx, l, name, task.Graph{Project: in.Project, Parent: in.Parent},
+	set := task.Open(tx)
+	root, err := create(ctx, set, l, name, task.Graph{Project: in.Project, Parent: in.Parent},
 		template.Start{Title: in.Title, Date: tx.Today(), Params: in.Params})
 	if err != nil {
 		return api.Task{}, err
 	}
-	return task.Show(tx, root), nil
+	return set.Show(root), nil
 }
 
 // create copies a template into graph, makes its tasks, and returns the root.
-func (r *rules) create(ctx context.Context, tx *call.Tx, l *library, name string, graph task.Graph, start template.Start) (*task.Task, error) {
+func create(ctx context.Context, set *task.Set, l *library, name string, graph task.Graph, start template.Start) (*task.Task, error) {
 	nodes, err := template.Expand(l.find, name, start)
 	if err != nil {
 		return nil, api.Invalid("params", "%s", oneLine(err))
@@ -67,11 +60,11 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, l *library, name string
 		}
 		planned := task.New{PlannedTask: node.PlannedTask, Advice: node.Advice}
 		if node.WhenRef != "" {
-			planned.When = &state.Condition{Task: node.WhenRef, Outcome: node.WhenOutcome}
+			planned.When = &task.Condition{Task: node.WhenRef, Outcome: node.WhenOutcome}
 		}
 		graph.Tasks = append(graph.Tasks, planned)
 	}
-	created, err := r.tasks.Create(ctx, tx, graph)
+	created, err := plan.Create(ctx, set, graph)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ on conflict (template) do update set author = excluded.author, timing = excluded
 delete from schedules where template = $1;
 
 -- name: SchedulesDue :many
-select template from schedules where next_run <= now() order by next_run;
+select template from schedules where next_run <= $1 order by next_run;
 
 -- name: ScheduleAdvance :exec
 update schedules set next_run = $2, last_run = $3, last_task = $4, failure = $5 where template = $1;

@@ -10,272 +10,34 @@ import (
 	"time"
 )
 
-const askAnswer = `-- name: AskAnswer :one
-update asks set state = 'answered', answer = $2, answered_by = $3 where id = $1 returning id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at
+const askAnswer = `-- name: AskAnswer :exec
+update asks set state = 'answered', answer = $2, answered_by = $3 where id = $1
 `
 
-func (q *Queries) AskAnswer(ctx context.Context, iD string, answer string, answeredBy string) (Ask, error) {
-	row := q.db.QueryRow(ctx, askAnswer, iD, answer, answeredBy)
-	var i Ask
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Project,
-		&i.Task,
-		&i.Asker,
-		&i.Run,
-		&i.Code,
-		&i.Args,
-		&i.Text,
-		&i.Options,
-		&i.Blocks,
-		&i.State,
-		&i.Answer,
-		&i.AnsweredBy,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-	)
-	return i, err
+func (q *Queries) AskAnswer(ctx context.Context, iD string, answer string, answeredBy string) error {
+	_, err := q.db.Exec(ctx, askAnswer, iD, answer, answeredBy)
+	return err
 }
 
-const askExpire = `-- name: AskExpire :many
+const askExpire = `-- name: AskExpire :exec
 update asks set state = 'expired', answer = case when kind = 'permission' then 'deny' else '' end
 where state = 'open' and id = any($1::text[])
-returning id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at
 `
 
-func (q *Queries) AskExpire(ctx context.Context, ids []string) ([]Ask, error) {
-	rows, err := q.db.Query(ctx, askExpire, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Ask{}
-	for rows.Next() {
-		var i Ask
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Project,
-			&i.Task,
-			&i.Asker,
-			&i.Run,
-			&i.Code,
-			&i.Args,
-			&i.Text,
-			&i.Options,
-			&i.Blocks,
-			&i.State,
-			&i.Answer,
-			&i.AnsweredBy,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) AskExpire(ctx context.Context, ids []string) error {
+	_, err := q.db.Exec(ctx, askExpire, ids)
+	return err
 }
 
-const askGet = `-- name: AskGet :one
-select id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at from asks where id = $1
+const askExpireUnneeded = `-- name: AskExpireUnneeded :many
+update asks set state = 'expired'
+where id = any($1::text[]) and state = 'open' and not exists (select from ask_tasks where ask = asks.id and stuck)
+returning id
 `
 
-func (q *Queries) AskGet(ctx context.Context, id string) (Ask, error) {
-	row := q.db.QueryRow(ctx, askGet, id)
-	var i Ask
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Project,
-		&i.Task,
-		&i.Asker,
-		&i.Run,
-		&i.Code,
-		&i.Args,
-		&i.Text,
-		&i.Options,
-		&i.Blocks,
-		&i.State,
-		&i.Answer,
-		&i.AnsweredBy,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-	)
-	return i, err
-}
-
-const askInsert = `-- name: AskInsert :one
-insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-returning id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at
-`
-
-type AskInsertParams struct {
-	ID        string
-	Kind      string
-	Project   string
-	Task      string
-	Asker     string
-	Run       string
-	Code      string
-	Args      map[string]string
-	Text      string
-	Options   []string
-	Blocks    bool
-	ExpiresAt *time.Time
-}
-
-func (q *Queries) AskInsert(ctx context.Context, arg AskInsertParams) (Ask, error) {
-	row := q.db.QueryRow(ctx, askInsert,
-		arg.ID,
-		arg.Kind,
-		arg.Project,
-		arg.Task,
-		arg.Asker,
-		arg.Run,
-		arg.Code,
-		arg.Args,
-		arg.Text,
-		arg.Options,
-		arg.Blocks,
-		arg.ExpiresAt,
-	)
-	var i Ask
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Project,
-		&i.Task,
-		&i.Asker,
-		&i.Run,
-		&i.Code,
-		&i.Args,
-		&i.Text,
-		&i.Options,
-		&i.Blocks,
-		&i.State,
-		&i.Answer,
-		&i.AnsweredBy,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-	)
-	return i, err
-}
-
-const askList = `-- name: AskList :many
-select id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at from asks
-where ($1::text = '' or state = $1) and ($2::text = '' or task = $2)
-    and ($3::text[] is null or project = '' or project = any($3::text[]))
-    and ($4::timestamptz is null or (created_at, id) < ($4, $5::text))
-order by created_at desc, id desc
-limit $6::int
-`
-
-type AskListParams struct {
-	State    string
-	Task     string
-	Projects []string
-	BeforeAt *time.Time
-	BeforeID string
-	Size     int
-}
-
-func (q *Queries) AskList(ctx context.Context, arg AskListParams) ([]Ask, error) {
-	rows, err := q.db.Query(ctx, askList,
-		arg.State,
-		arg.Task,
-		arg.Projects,
-		arg.BeforeAt,
-		arg.BeforeID,
-		arg.Size,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Ask{}
-	for rows.Next() {
-		var i Ask
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Project,
-			&i.Task,
-			&i.Asker,
-			&i.Run,
-			&i.Code,
-			&i.Args,
-			&i.Text,
-			&i.Options,
-			&i.Blocks,
-			&i.State,
-			&i.Answer,
-			&i.AnsweredBy,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const askListOpen = `-- name: AskListOpen :many
-select id, kind, project, task, asker, run, code, args, text, options, blocks, state, answer, answered_by, created_at, expires_at from asks where state = 'open' and task = $1 order by created_at
-`
-
-func (q *Queries) AskListOpen(ctx context.Context, task string) ([]Ask, error) {
-	rows, err := q.db.Query(ctx, askListOpen, task)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Ask{}
-	for rows.Next() {
-		var i Ask
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Project,
-			&i.Task,
-			&i.Asker,
-			&i.Run,
-			&i.Code,
-			&i.Args,
-			&i.Text,
-			&i.Options,
-			&i.Blocks,
-			&i.State,
-			&i.Answer,
-			&i.AnsweredBy,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const askListOverdue = `-- name: AskListOverdue :many
-select id from asks where state = 'open' and expires_at <= now()
-`
-
-func (q *Queries) AskListOverdue(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, askListOverdue)
+// An Ask that no task is stuck on any more expires, and keeps the list of its last tasks.
+func (q *Queries) AskExpireUnneeded(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, askExpireUnneeded, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -294,13 +56,154 @@ func (q *Queries) AskListOverdue(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const askTaskProject = `-- name: AskTaskProject :one
-select project from tasks where key = $1
+const askInsert = `-- name: AskInsert :exec
+insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at)
+select id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at
+from json_populate_recordset(null::asks, $1::json)
 `
 
-func (q *Queries) AskTaskProject(ctx context.Context, key string) (string, error) {
-	row := q.db.QueryRow(ctx, askTaskProject, key)
-	var project string
-	err := row.Scan(&project)
-	return project, err
+func (q *Queries) AskInsert(ctx context.Context, asks []byte) error {
+	_, err := q.db.Exec(ctx, askInsert, asks)
+	return err
+}
+
+const askListOnTasks = `-- name: AskListOnTasks :many
+select a.task::text as task, a.id, ''::text as cause, a.state, a.blocks, left(a.text, 201)::text as text, a.created_at
+from asks a where a.state = 'open' and a.task = any($1::text[])
+union all
+select l.task, a.id, a.cause, a.state, a.blocks, left(a.text, 201), a.created_at
+from ask_tasks l join asks a on a.id = l.ask where l.stuck and l.task = any($1::text[])
+order by created_at
+`
+
+type AskListOnTasksRow struct {
+	Task      string
+	ID        string
+	Cause     string
+	State     string
+	Blocks    bool
+	Text      string
+	CreatedAt time.Time
+}
+
+// A task's own open Asks, and the one about its present cause, whatever its state.
+func (q *Queries) AskListOnTasks(ctx context.Context, tasks []string) ([]AskListOnTasksRow, error) {
+	rows, err := q.db.Query(ctx, askListOnTasks, tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AskListOnTasksRow{}
+	for rows.Next() {
+		var i AskListOnTasksRow
+		if err := rows.Scan(
+			&i.Task,
+			&i.ID,
+			&i.Cause,
+			&i.State,
+			&i.Blocks,
+			&i.Text,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askListOpenCauses = `-- name: AskListOpenCauses :many
+select id, project, cause::text as cause, blocks, left(text, 201)::text as text from asks
+where state = 'open' and cause is not null and project = any($1::text[]) and cause = any($2::text[])
+order by created_at desc
+`
+
+type AskListOpenCausesRow struct {
+	ID      string
+	Project string
+	Cause   string
+	Blocks  bool
+	Text    string
+}
+
+func (q *Queries) AskListOpenCauses(ctx context.Context, projects []string, causes []string) ([]AskListOpenCausesRow, error) {
+	rows, err := q.db.Query(ctx, askListOpenCauses, projects, causes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AskListOpenCausesRow{}
+	for rows.Next() {
+		var i AskListOpenCausesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Project,
+			&i.Cause,
+			&i.Blocks,
+			&i.Text,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askTaskAdd = `-- name: AskTaskAdd :exec
+insert into ask_tasks (ask, task, stuck) select unnest($1::text[]), unnest($2::text[]), true
+on conflict (ask, task) do update set stuck = true
+`
+
+func (q *Queries) AskTaskAdd(ctx context.Context, asks []string, tasks []string) error {
+	_, err := q.db.Exec(ctx, askTaskAdd, asks, tasks)
+	return err
+}
+
+const askTaskFree = `-- name: AskTaskFree :exec
+update ask_tasks l set stuck = false
+from (select unnest($1::text[]) as ask, unnest($2::text[]) as task) freed where (l.ask, l.task) = (freed.ask, freed.task)
+`
+
+func (q *Queries) AskTaskFree(ctx context.Context, asks []string, tasks []string) error {
+	_, err := q.db.Exec(ctx, askTaskFree, asks, tasks)
+	return err
+}
+
+const askTaskList = `-- name: AskTaskList :many
+select task from ask_tasks where ask = $1 and stuck order by length(task), task
+`
+
+func (q *Queries) AskTaskList(ctx context.Context, ask string) ([]string, error) {
+	rows, err := q.db.Query(ctx, askTaskList, ask)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var task string
+		if err := rows.Scan(&task); err != nil {
+			return nil, err
+		}
+		items = append(items, task)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askTaskPrune = `-- name: AskTaskPrune :exec
+delete from ask_tasks where not stuck and ask in (select id from asks where id = any($1::text[]) and state = 'open')
+`
+
+func (q *Queries) AskTaskPrune(ctx context.Context, ids []string) error {
+	_, err := q.db.Exec(ctx, askTaskPrune, ids)
+	return err
 }

@@ -3,26 +3,3 @@
 //   sqlc v1.31.1
 
 package askdb
-
-import (
-	"time"
-)
-
-type Ask struct {
-	ID         string
-	Kind       string
-	Project    string
-	Task       string
-	Asker      string
-	Run        string
-	Code       string
-	Args       map[string]string
-	Text       string
-	Options    []string
-	Blocks     bool
-	State      string
-	Answer     string
-	AnsweredBy string
-	CreatedAt  time.Time
-	ExpiresAt  *time.Time
-}

@@ -231,12 +231,3 @@ func (q *Queries) MessageInsert(ctx context.Context, member string, messages []b
 	_, err := q.db.Exec(ctx, messageInsert, member, messages)
 	return err
 }
-
-const tokenDelete = `-- name: TokenDelete :exec
-delete from tokens where member = $1 and label = $2
-`
-
-func (q *Queries) TokenDelete(ctx context.Context, member string, label string) error {
-	_, err := q.db.Exec(ctx, tokenDelete, member, label)
-	return err
-}

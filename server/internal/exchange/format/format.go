@@ -17,7 +17,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/task/state"
 )
 
 // The formats that Read tells apart.
@@ -28,6 +27,12 @@ const (
 )
 
 const maxWarnings = 100
+
+// Condition makes a task run only if another ended with this outcome.
+type Condition struct {
+	Task    string `json:"task"`
+	Outcome string `json:"outcome"`
+}
 
 // Record is one task of a file. Its JSON is a line of the export.
 type Record struct {
@@ -43,7 +48,7 @@ type Record struct {
 	Parent       string           `json:"parent,omitempty"`
 	DependsOn    []string         `json:"depends_on,omitempty"`
 	Locked       []string         `json:"locked_depends_on,omitempty"`
-	When         *state.Condition `json:"when,omitempty"`
+	When         *Condition       `json:"when,omitempty"`
 	Advice       bool             `json:"advice,omitempty"`
 	NotBefore    *time.Time       `json:"not_before,omitempty"`
 	Gated        bool             `json:"gated,omitempty"`

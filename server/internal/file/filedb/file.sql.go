@@ -10,11 +10,11 @@ import (
 )
 
 const draftConflicted = `-- name: DraftConflicted :exec
-update file_drafts set conflicted = true where file = $1
+update file_drafts set conflicted = true where file = any($1::text[])
 `
 
-func (q *Queries) DraftConflicted(ctx context.Context, file string) error {
-	_, err := q.db.Exec(ctx, draftConflicted, file)
+func (q *Queries) DraftConflicted(ctx context.Context, files []string) error {
+	_, err := q.db.Exec(ctx, draftConflicted, files)
 	return err
 }
 
@@ -111,6 +111,61 @@ func (q *Queries) DraftList(ctx context.Context, task string) ([]DraftListRow, e
 			&i.File.CreatedBy,
 			&i.File.CreatedAt,
 			&i.Base,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const draftListToPublish = `-- name: DraftListToPublish :many
+select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.task,
+    (d.base = coalesce((select t.file from file_tree t where t.project = files.project and t.path = d.path), '')
+        and not exists (select from file_tree t where t.project = files.project and t.path > d.path || '/' and t.path < d.path || '0')
+        and not exists (select from file_tree t where t.project = files.project and t.path = any(array(
+            select left(d.path, n - 1) from generate_series(1, length(d.path)) n where substr(d.path, n, 1) = '/'))))::boolean as fits,
+    (select coalesce(max(version), 0) from files v
+        where v.project = files.project and v.path = files.path and v.version > 0 and not v.draft)::int as last_version
+from task_files s join file_drafts d on d.file = s.file and d.task = s.task and d.open join files on files.id = d.file
+where s.task = any($1::text[]) and s.role = 'submitted'
+order by d.path
+`
+
+type DraftListToPublishRow struct {
+	File        File
+	Task        string
+	Fits        bool
+	LastVersion int
+}
+
+// A submitted draft fits if the file that it replaces is still current, and no other is in its way; see FileInTheWay.
+func (q *Queries) DraftListToPublish(ctx context.Context, tasks []string) ([]DraftListToPublishRow, error) {
+	rows, err := q.db.Query(ctx, draftListToPublish, tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DraftListToPublishRow{}
+	for rows.Next() {
+		var i DraftListToPublishRow
+		if err := rows.Scan(
+			&i.File.ID,
+			&i.File.Project,
+			&i.File.Path,
+			&i.File.Version,
+			&i.File.Size,
+			&i.File.SHA256,
+			&i.File.ContentType,
+			&i.File.Draft,
+			&i.File.CreatedBy,
+			&i.File.CreatedAt,
+			&i.Task,
+			&i.Fits,
+			&i.LastVersion,
 		); err != nil {
 			return nil, err
 		}
@@ -359,30 +414,18 @@ func (q *Queries) FileList(ctx context.Context, arg FileListParams) ([]File, err
 	return items, nil
 }
 
-const filePublish = `-- name: FilePublish :one
+const filePublish = `-- name: FilePublish :exec
 with placed as (
-    insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = $2
+    insert into file_tree (project, path, file) select f.project, f.path, f.id from files f where f.id = any($1::text[])
     on conflict (project, path) do update set file = excluded.file
-), settled as (update file_drafts set open = false where file = $2)
-update files set draft = false, version = $1 where files.id = $2 returning id, project, path, version, size, sha256, content_type, draft, created_by, created_at
+), settled as (update file_drafts set open = false where file = any($1::text[]))
+update files set draft = false, version = n.version
+from (select unnest($1::text[]) as id, unnest($2::int[]) as version) n where files.id = n.id
 `
 
-func (q *Queries) FilePublish(ctx context.Context, version int, iD string) (File, error) {
-	row := q.db.QueryRow(ctx, filePublish, version, iD)
-	var i File
-	err := row.Scan(
-		&i.ID,
-		&i.Project,
-		&i.Path,
-		&i.Version,
-		&i.Size,
-		&i.SHA256,
-		&i.ContentType,
-		&i.Draft,
-		&i.CreatedBy,
-		&i.CreatedAt,
-	)
-	return i, err
+func (q *Queries) FilePublish(ctx context.Context, ids []string, versions []int) error {
+	_, err := q.db.Exec(ctx, filePublish, ids, versions)
+	return err
 }
 
 const fileRemove = `-- name: FileRemove :exec
@@ -489,7 +532,7 @@ func (q *Queries) FileVersions(ctx context.Context, arg FileVersionsParams) ([]F
 }
 
 const taskGet = `-- name: TaskGet :one
-select key, project, holder from tasks where key = upper($1::text)
+select key, project, coalesce(holder, '')::text as holder from tasks where key = upper($1::text)
 `
 
 type TaskGetRow struct {
@@ -506,7 +549,7 @@ func (q *Queries) TaskGet(ctx context.Context, key string) (TaskGetRow, error) {
 }
 
 const tasksHeld = `-- name: TasksHeld :many
-select task from runs where member = $1 and project = $2 and kind = 'work' and ended_at is null
+select task::text from runs where member = $1 and project = $2 and kind = 'work' and ended_at is null
 `
 
 func (q *Queries) TasksHeld(ctx context.Context, member string, project string) ([]string, error) {

@@ -49,38 +49,6 @@ func (q *Queries) LinksDeleteExpired(ctx context.Context) error {
 	return err
 }
 
-const memberInsert = `-- name: MemberInsert :exec
-insert into members (name, kind, level, projects, capabilities, runner, commands, paused, daily_budget)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type MemberInsertParams struct {
-	Name         string
-	Kind         string
-	Level        string
-	Projects     []string
-	Capabilities []string
-	Runner       bool
-	Commands     []string
-	Paused       bool
-	DailyBudget  []byte
-}
-
-func (q *Queries) MemberInsert(ctx context.Context, arg MemberInsertParams) error {
-	_, err := q.db.Exec(ctx, memberInsert,
-		arg.Name,
-		arg.Kind,
-		arg.Level,
-		arg.Projects,
-		arg.Capabilities,
-		arg.Runner,
-		arg.Commands,
-		arg.Paused,
-		arg.DailyBudget,
-	)
-	return err
-}
-
 const memberOnline = `-- name: MemberOnline :one
 select online from members where name = $1
 `
@@ -90,52 +58,6 @@ func (q *Queries) MemberOnline(ctx context.Context, name string) (bool, error) {
 	var online bool
 	err := row.Scan(&online)
 	return online, err
-}
-
-const memberSetIdentities = `-- name: MemberSetIdentities :exec
-update members set identities = $1 where name = $2
-`
-
-func (q *Queries) MemberSetIdentities(ctx context.Context, identities []string, name string) error {
-	_, err := q.db.Exec(ctx, memberSetIdentities, identities, name)
-	return err
-}
-
-const memberUpdate = `-- name: MemberUpdate :exec
-update members
-set level = $1, projects = $2, capabilities = $3, runner = $4, commands = $5,
-    paused = $6, disabled = $7, daily_budget = $8,
-    resting_until = case when paused and not $6 then null else resting_until end,
-    outages = case when paused and not $6 then 0 else outages end
-where name = $9
-`
-
-type MemberUpdateParams struct {
-	Level        string
-	Projects     []string
-	Capabilities []string
-	Runner       bool
-	Commands     []string
-	Paused       bool
-	Disabled     bool
-	DailyBudget  []byte
-	Name         string
-}
-
-// Resuming a member also ends its rest after an outage.
-func (q *Queries) MemberUpdate(ctx context.Context, arg MemberUpdateParams) error {
-	_, err := q.db.Exec(ctx, memberUpdate,
-		arg.Level,
-		arg.Projects,
-		arg.Capabilities,
-		arg.Runner,
-		arg.Commands,
-		arg.Paused,
-		arg.Disabled,
-		arg.DailyBudget,
-		arg.Name,
-	)
-	return err
 }
 
 const membersOnline = `-- name: MembersOnline :many
@@ -230,15 +152,6 @@ func (q *Queries) PresenceExtend(ctx context.Context, names []string, seconds []
 	return err
 }
 
-const presenceSet = `-- name: PresenceSet :exec
-update members set online = $1 where name = $2
-`
-
-func (q *Queries) PresenceSet(ctx context.Context, online bool, name string) error {
-	_, err := q.db.Exec(ctx, presenceSet, online, name)
-	return err
-}
-
 const sessionDelete = `-- name: SessionDelete :one
 delete from tokens where hash = $1 and session returning member
 `
@@ -316,6 +229,15 @@ func (q *Queries) TokenDelete(ctx context.Context, id string) (TokenDeleteRow, e
 		&i.CreatedAt,
 	)
 	return i, err
+}
+
+const tokenDeleteLabelled = `-- name: TokenDeleteLabelled :exec
+delete from tokens where member = $1 and label = $2
+`
+
+func (q *Queries) TokenDeleteLabelled(ctx context.Context, member string, label string) error {
+	_, err := q.db.Exec(ctx, tokenDeleteLabelled, member, label)
+	return err
 }
 
 const tokenInsert = `-- name: TokenInsert :exec

@@ -11,7 +11,7 @@ import (
 )
 
 const digestFinished = `-- name: DigestFinished :many
-select t.key, t.title, t.last_holder as member, ''::text as reason, (count(*) over ())::int as total
+select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status = 'done' and t.updated_at >= $1 and t.project = any($2::text[]) and t.key in (
     select e.task from events e
@@ -23,7 +23,6 @@ type DigestFinishedRow struct {
 	Key    string
 	Title  string
 	Member string
-	Reason string
 	Total  int
 }
 
@@ -40,7 +39,6 @@ func (q *Queries) DigestFinished(ctx context.Context, since time.Time, projects 
 			&i.Key,
 			&i.Title,
 			&i.Member,
-			&i.Reason,
 			&i.Total,
 		); err != nil {
 			return nil, err
@@ -54,7 +52,7 @@ func (q *Queries) DigestFinished(ctx context.Context, since time.Time, projects 
 }
 
 const digestInProgress = `-- name: DigestInProgress :many
-select key, title, holder as member, ''::text as reason, (count(*) over ())::int as total
+select key, title, holder::text as member, (count(*) over ())::int as total
 from tasks where status = 'in_progress' and project = any($1::text[])
 order by priority, id limit 10
 `
@@ -63,7 +61,6 @@ type DigestInProgressRow struct {
 	Key    string
 	Title  string
 	Member string
-	Reason string
 	Total  int
 }
 
@@ -80,7 +77,6 @@ func (q *Queries) DigestInProgress(ctx context.Context, projects []string) ([]Di
 			&i.Key,
 			&i.Title,
 			&i.Member,
-			&i.Reason,
 			&i.Total,
 		); err != nil {
 			return nil, err
@@ -94,12 +90,10 @@ func (q *Queries) DigestInProgress(ctx context.Context, projects []string) ([]Di
 }
 
 const digestStuck = `-- name: DigestStuck :many
-select t.key, t.title, t.last_holder as member, w.code::text as reason, (count(*) over ())::int as total
-from tasks t, lateral (
-    select wait ->> 'code' as code from jsonb_array_elements(t.waiting_for) wait
-    where wait ->> 'code' in ('ask', 'budget', 'capability') or t.stuck <> '' limit 1
-) w
-where t.status in ('todo', 'rejected', 'in_review') and t.waiting_for <> '[]' and t.project = any($1::text[])
+select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
+from tasks t
+where t.status in ('todo', 'rejected', 'in_review') and t.project = any($1::text[])
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks)
 order by t.priority, t.id limit 10
 `
 
@@ -107,7 +101,6 @@ type DigestStuckRow struct {
 	Key    string
 	Title  string
 	Member string
-	Reason string
 	Total  int
 }
 
@@ -124,7 +117,6 @@ func (q *Queries) DigestStuck(ctx context.Context, projects []string) ([]DigestS
 			&i.Key,
 			&i.Title,
 			&i.Member,
-			&i.Reason,
 			&i.Total,
 		); err != nil {
 			return nil, err
@@ -139,14 +131,14 @@ func (q *Queries) DigestStuck(ctx context.Context, projects []string) ([]DigestS
 
 const inboxList = `-- name: InboxList :many
 select (case when a.kind = 'permission' then 0 when a.asker <> '' then 1 else 2 end)::int as rank,
-    a.created_at as at, a.id::text as id, a.task::text as task, 0::bigint as seq
+    a.created_at as at, a.id::text as id, coalesce(a.task, '')::text as task, 0::bigint as seq
 from asks a
 where $1::boolean and a.state = 'open' and a.project = any($2::text[])
 union all
 select case when t.gated and not t.plan_approved then 3 else 4 end, t.updated_at, t.key || '@' || t.revision, t.key, 0
-from tasks t
-where $1::boolean and t.status = 'in_review' and t.waiting_for @> '[{"code": "human_review"}]'
-    and t.project = any($2::text[]) and ($3::boolean or $4::text <> all(t.holders))
+from tasks t join revisions v on v.id = t.revision
+where $1::boolean and t.status = 'in_review' and v.stage = 'human_review' and t.project = any($2::text[])
+    and ($3::boolean or not exists (select from task_authors a where a.task = t.key and a.member = $4::text))
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = $4::text)
 union all
 (select 5, e.at, lpad(e.seq::text, 19, '0'), e.task, e.seq

@@ -7,14 +7,14 @@ package reviewdb
 
 import (
 	"context"
+	"time"
 
 	"uix.su/teamboard/api"
 )
 
-const checkInsert = `-- name: CheckInsert :one
+const checkInsert = `-- name: CheckInsert :exec
 insert into checks (task, name, state, revision, head, output, evidence, member)
 values ($1, $2, $3, $4, $5, $6, $7, $8)
-returning id, task, name, state, revision, head, output, evidence, member, at
 `
 
 type CheckInsertParams struct {
@@ -28,8 +28,8 @@ type CheckInsertParams struct {
 	Member   string
 }
 
-func (q *Queries) CheckInsert(ctx context.Context, arg CheckInsertParams) (Check, error) {
-	row := q.db.QueryRow(ctx, checkInsert,
+func (q *Queries) CheckInsert(ctx context.Context, arg CheckInsertParams) error {
+	_, err := q.db.Exec(ctx, checkInsert,
 		arg.Task,
 		arg.Name,
 		arg.State,
@@ -39,28 +39,15 @@ func (q *Queries) CheckInsert(ctx context.Context, arg CheckInsertParams) (Check
 		arg.Evidence,
 		arg.Member,
 	)
-	var i Check
-	err := row.Scan(
-		&i.ID,
-		&i.Task,
-		&i.Name,
-		&i.State,
-		&i.Revision,
-		&i.Head,
-		&i.Output,
-		&i.Evidence,
-		&i.Member,
-		&i.At,
-	)
-	return i, err
+	return err
 }
 
 const checkListLatest = `-- name: CheckListLatest :many
-select distinct on (name) id, task, name, state, revision, head, output, evidence, member, at from checks where task = $1 and revision = $2 order by name, id desc
+select distinct on (name) id, task, name, state, revision, head, output, evidence, member, at from checks where revision = $1 order by name, id desc
 `
 
-func (q *Queries) CheckListLatest(ctx context.Context, task string, revision string) ([]Check, error) {
-	rows, err := q.db.Query(ctx, checkListLatest, task, revision)
+func (q *Queries) CheckListLatest(ctx context.Context, revision string) ([]Check, error) {
+	rows, err := q.db.Query(ctx, checkListLatest, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -90,10 +77,31 @@ func (q *Queries) CheckListLatest(ctx context.Context, task string, revision str
 	return items, nil
 }
 
-const reviewInsert = `-- name: ReviewInsert :one
-insert into reviews (task, member, human, verdict, revision, head, comment, lines, source)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-returning id, task, member, human, verdict, revision, head, comment, lines, source, at
+const fruitlessAdd = `-- name: FruitlessAdd :one
+insert into fruitless_runs (revision, purpose, runs) values ($1, $2, 1)
+on conflict (revision, purpose) do update set runs = fruitless_runs.runs + 1
+returning runs
+`
+
+func (q *Queries) FruitlessAdd(ctx context.Context, revision string, purpose string) (int, error) {
+	row := q.db.QueryRow(ctx, fruitlessAdd, revision, purpose)
+	var runs int
+	err := row.Scan(&runs)
+	return runs, err
+}
+
+const fruitlessClear = `-- name: FruitlessClear :exec
+delete from fruitless_runs where revision = any($1::text[])
+`
+
+func (q *Queries) FruitlessClear(ctx context.Context, revisions []string) error {
+	_, err := q.db.Exec(ctx, fruitlessClear, revisions)
+	return err
+}
+
+const reviewInsert = `-- name: ReviewInsert :exec
+insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at)
+values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type ReviewInsertParams struct {
@@ -106,10 +114,11 @@ type ReviewInsertParams struct {
 	Comment  string
 	Lines    []api.LineComment
 	Source   string
+	At       time.Time
 }
 
-func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) (Review, error) {
-	row := q.db.QueryRow(ctx, reviewInsert,
+func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) error {
+	_, err := q.db.Exec(ctx, reviewInsert,
 		arg.Task,
 		arg.Member,
 		arg.Human,
@@ -119,22 +128,9 @@ func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) (Rev
 		arg.Comment,
 		arg.Lines,
 		arg.Source,
+		arg.At,
 	)
-	var i Review
-	err := row.Scan(
-		&i.ID,
-		&i.Task,
-		&i.Member,
-		&i.Human,
-		&i.Verdict,
-		&i.Revision,
-		&i.Head,
-		&i.Comment,
-		&i.Lines,
-		&i.Source,
-		&i.At,
-	)
-	return i, err
+	return err
 }
 
 const reviewList = `-- name: ReviewList :many
@@ -173,25 +169,101 @@ func (q *Queries) ReviewList(ctx context.Context, task string) ([]Review, error)
 	return items, nil
 }
 
-const reviewListApprovals = `-- name: ReviewListApprovals :many
-select distinct member, human from reviews where task = $1 and revision = $2 and verdict = 'approve'
+const revisionAdd = `-- name: RevisionAdd :exec
+insert into revisions (id, task, head, stage) select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), 'checks'
 `
 
-type ReviewListApprovalsRow struct {
-	Member string
-	Human  bool
+func (q *Queries) RevisionAdd(ctx context.Context, ids []string, tasks []string, heads []string) error {
+	_, err := q.db.Exec(ctx, revisionAdd, ids, tasks, heads)
+	return err
 }
 
-func (q *Queries) ReviewListApprovals(ctx context.Context, task string, revision string) ([]ReviewListApprovalsRow, error) {
-	rows, err := q.db.Query(ctx, reviewListApprovals, task, revision)
+const revisionHead = `-- name: RevisionHead :one
+select head from revisions where task = $1 and id = $2
+`
+
+func (q *Queries) RevisionHead(ctx context.Context, task string, iD string) (string, error) {
+	row := q.db.QueryRow(ctx, revisionHead, task, iD)
+	var head string
+	err := row.Scan(&head)
+	return head, err
+}
+
+const revisionListAccepted = `-- name: RevisionListAccepted :many
+select task from revisions where id = any($1::text[]) and stage = 'accepted'
+`
+
+func (q *Queries) RevisionListAccepted(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, revisionListAccepted, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []ReviewListApprovalsRow{}
+	items := []string{}
 	for rows.Next() {
-		var i ReviewListApprovalsRow
-		if err := rows.Scan(&i.Member, &i.Human); err != nil {
+		var task string
+		if err := rows.Scan(&task); err != nil {
+			return nil, err
+		}
+		items = append(items, task)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const revisionListStanding = `-- name: RevisionListStanding :many
+select r.task, r.stage,
+    array(select member from task_authors a where a.task = r.task)::text[] as authors,
+    array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and v.human)::text[] as humans,
+    array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and not v.human)::text[] as agents,
+    (select json_object_agg(name, head) from (
+        select distinct on (name) name, head, state from checks c where c.revision = r.id order by name, id desc
+    ) latest where state = 'pass')::json as passed,
+    array(select case when kind = 'check' then 'check:' || check_name else kind end from runs
+        where runs.task = r.task and ended_at is null and kind in ('review', 'check'))::text[] as live,
+    array(select purpose from wanted_runs w where w.task = r.task)::text[] as wanted,
+    (select json_object_agg(purpose, runs) from fruitless_runs f where f.revision = r.id)::json as fruitless,
+    ((select true from task_files s where s.task = r.task and s.role = 'submitted' limit 1) is not null)::boolean as has_files
+from revisions r where r.id = any((select $1::text[])::text[])
+`
+
+type RevisionListStandingRow struct {
+	Task      string
+	Stage     string
+	Authors   []string
+	Humans    []string
+	Agents    []string
+	Passed    []byte
+	Live      []string
+	Wanted    []string
+	Fruitless []byte
+	HasFiles  bool
+}
+
+// All that judging needs to know of each revision, beside its task.
+func (q *Queries) RevisionListStanding(ctx context.Context, ids []string) ([]RevisionListStandingRow, error) {
+	rows, err := q.db.Query(ctx, revisionListStanding, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RevisionListStandingRow{}
+	for rows.Next() {
+		var i RevisionListStandingRow
+		if err := rows.Scan(
+			&i.Task,
+			&i.Stage,
+			&i.Authors,
+			&i.Humans,
+			&i.Agents,
+			&i.Passed,
+			&i.Live,
+			&i.Wanted,
+			&i.Fruitless,
+			&i.HasFiles,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -200,4 +272,75 @@ func (q *Queries) ReviewListApprovals(ctx context.Context, task string, revision
 		return nil, err
 	}
 	return items, nil
+}
+
+const revisionSetStages = `-- name: RevisionSetStages :exec
+update revisions r set stage = n.stage
+from (select unnest((select $1::text[])) as id, unnest((select $2::text[])) as stage) n where r.id = n.id
+`
+
+func (q *Queries) RevisionSetStages(ctx context.Context, ids []string, stages []string) error {
+	_, err := q.db.Exec(ctx, revisionSetStages, ids, stages)
+	return err
+}
+
+const wantedAdd = `-- name: WantedAdd :exec
+insert into wanted_runs (task, purpose, slot)
+select task, purpose, row_number() over (partition by task, purpose)
+from (select unnest($1::text[]) as task, unnest($2::text[]) as purpose) n
+`
+
+func (q *Queries) WantedAdd(ctx context.Context, tasks []string, purposes []string) error {
+	_, err := q.db.Exec(ctx, wantedAdd, tasks, purposes)
+	return err
+}
+
+const wantedClaim = `-- name: WantedClaim :one
+delete from wanted_runs where (task, purpose, slot) = (
+    select w.task, w.purpose, w.slot from wanted_runs w,
+        lateral (select project, priority, id, revision from tasks where key = w.task offset 0) t
+    where w.purpose = any((select $1::text[])::text[]) and t.project = any((select $2::text[])::text[])
+        and (select $3::text) in ('', w.task)
+        and not exists (select from asks a where a.task = w.task and a.state = 'open' and a.blocks and a.kind = 'question')
+        and (w.purpose <> 'review' or (
+            not exists (select from task_authors a where a.task = w.task and a.member = $4)
+            and not exists (select from reviews v where v.revision = t.revision and v.member = $4)
+            and not exists (select from runs r where r.task = w.task and r.kind = 'review' and r.member = $4 and r.ended_at is null)))
+    order by t.priority, t.id
+    limit 1 for update of w skip locked)
+returning task, purpose
+`
+
+type WantedClaimParams struct {
+	Purposes []string
+	Projects []string
+	Task     string
+	Member   string
+}
+
+type WantedClaimRow struct {
+	Task    string
+	Purpose string
+}
+
+// Takes the most urgent wanted run. A question holds up every run on its task, and a permission request only the one that made it.
+func (q *Queries) WantedClaim(ctx context.Context, arg WantedClaimParams) (WantedClaimRow, error) {
+	row := q.db.QueryRow(ctx, wantedClaim,
+		arg.Purposes,
+		arg.Projects,
+		arg.Task,
+		arg.Member,
+	)
+	var i WantedClaimRow
+	err := row.Scan(&i.Task, &i.Purpose)
+	return i, err
+}
+
+const wantedClear = `-- name: WantedClear :exec
+delete from wanted_runs where task = any($1::text[])
+`
+
+func (q *Queries) WantedClear(ctx context.Context, tasks []string) error {
+	_, err := q.db.Exec(ctx, wantedClear, tasks)
+	return err
 }

@@ -6,106 +6,25 @@ package taskdb
 
 import (
 	"time"
-
-	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/task/state"
 )
 
 type File struct {
-	ID          string    `json:"id"`
-	Project     string    `json:"project"`
-	Path        string    `json:"path"`
-	Version     int       `json:"version"`
-	Size        int64     `json:"size"`
-	Sha256      string    `json:"sha256"`
-	ContentType string    `json:"content_type"`
-	Draft       bool      `json:"draft"`
-	CreatedBy   string    `json:"created_by"`
-	CreatedAt   time.Time `json:"created_at"`
+	ID          string
+	Project     string
+	Path        string
+	Version     int
+	Size        int64
+	Sha256      string
+	ContentType string
+	Draft       bool
+	CreatedBy   string
+	CreatedAt   time.Time
 }
 
 type Queue struct {
-	Name         string   `json:"name"`
-	Project      string   `json:"project"`
-	Member       string   `json:"member"`
-	Capabilities []string `json:"capabilities"`
-	Command      string   `json:"command"`
-}
-
-type Run struct {
-	ID              string        `json:"id"`
-	Kind            api.RunKind   `json:"kind"`
-	Project         string        `json:"project"`
-	Task            string        `json:"task"`
-	Member          string        `json:"member"`
-	Origin          string        `json:"origin"`
-	StatusBefore    api.Status    `json:"status_before"`
-	Revision        string        `json:"revision"`
-	CheckName       string        `json:"check_name"`
-	Git             *api.RunGit   `json:"git"`
-	LeaseSeconds    float64       `json:"lease_seconds"`
-	LeaseExpiresAt  *time.Time    `json:"lease_expires_at"`
-	EndReason       api.EndReason `json:"end_reason"`
-	Reason          string        `json:"reason"`
-	Cause           api.Cause     `json:"cause"`
-	Activity        string        `json:"activity"`
-	Entries         int           `json:"entries"`
-	TranscriptBytes int64         `json:"transcript_bytes"`
-	InputTokens     int64         `json:"input_tokens"`
-	OutputTokens    int64         `json:"output_tokens"`
-	CostUSD         *float64      `json:"cost_usd"`
-	StartedAt       time.Time     `json:"started_at"`
-	EndedAt         *time.Time    `json:"ended_at"`
-}
-
-type Task struct {
-	Key             string           `json:"key"`
-	ID              int64            `json:"id"`
-	Project         string           `json:"project"`
-	Title           string           `json:"title"`
-	Description     string           `json:"description"`
-	Acceptance      string           `json:"acceptance"`
-	Status          api.Status       `json:"status"`
-	Priority        int              `json:"priority"`
-	Labels          []string         `json:"labels"`
-	Capabilities    []string         `json:"capabilities"`
-	Assignee        string           `json:"assignee"`
-	Parent          string           `json:"parent"`
-	Ancestors       []string         `json:"ancestors"`
-	DependsOn       []string         `json:"depends_on"`
-	LockedDependsOn []string         `json:"locked_depends_on"`
-	NotBefore       *time.Time       `json:"not_before"`
-	Gated           bool             `json:"gated"`
-	PlanApproved    bool             `json:"plan_approved"`
-	Draft           bool             `json:"draft"`
-	Command         *api.Command     `json:"command"`
-	Policy          *api.PolicyPatch `json:"policy"`
-	Condition       *state.Condition `json:"condition"`
-	Advice          bool             `json:"advice"`
-	Origin          string           `json:"origin"`
-	ExternalID      string           `json:"external_id"`
-	Holder          string           `json:"holder"`
-	LastHolder      string           `json:"last_holder"`
-	Holders         []string         `json:"holders"`
-	Lapsed          bool             `json:"lapsed"`
-	Attempts        int              `json:"attempts"`
-	BackoffUntil    *time.Time       `json:"backoff_until"`
-	ReservedUntil   *time.Time       `json:"reserved_until"`
-	EarlierBranches []string         `json:"earlier_branches"`
-	Result          string           `json:"result"`
-	Outcome         string           `json:"outcome"`
-	Revision        string           `json:"revision"`
-	MR              *api.MR          `json:"mr"`
-	Progress        *state.Progress  `json:"progress"`
-	AcceptedAt      *time.Time       `json:"accepted_at"`
-	Merging         bool             `json:"merging"`
-	WaitingFor      []api.Wait       `json:"waiting_for"`
-	Stuck           string           `json:"stuck"`
-	Queue           *string          `json:"queue"`
-	Wants           []string         `json:"wants"`
-	WakeAt          *time.Time       `json:"wake_at"`
-	Version         int              `json:"version"`
-	CreatedBy       string           `json:"created_by"`
-	CreatedAt       time.Time        `json:"created_at"`
-	UpdatedAt       time.Time        `json:"updated_at"`
+	Name         string
+	Project      string
+	Member       string
+	Capabilities []string
+	Command      string
 }

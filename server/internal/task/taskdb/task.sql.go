@@ -7,33 +7,99 @@ package taskdb
 
 import (
 	"context"
-
-	"uix.su/teamboard/api"
 )
 
-const originAddTasks = `-- name: OriginAddTasks :one
-insert into origins (id, tasks) values ($1, $2)
-on conflict (id) do update set tasks = origins.tasks + excluded.tasks
-returning tasks
+const authorAdd = `-- name: AuthorAdd :exec
+insert into task_authors (task, member) values ($1, $2) on conflict do nothing
 `
 
-func (q *Queries) OriginAddTasks(ctx context.Context, iD string, tasks int) (int, error) {
-	row := q.db.QueryRow(ctx, originAddTasks, iD, tasks)
-	var tasks_2 int
-	err := row.Scan(&tasks_2)
-	return tasks_2, err
+func (q *Queries) AuthorAdd(ctx context.Context, task string, member string) error {
+	_, err := q.db.Exec(ctx, authorAdd, task, member)
+	return err
 }
 
-const originStop = `-- name: OriginStop :execrows
-insert into origins (id, stopped) values ($1, true) on conflict (id) do update set stopped = true where not origins.stopped
+const dependencyAdd = `-- name: DependencyAdd :exec
+insert into dependencies (task, depends_on, position, locked)
+select task, depends_on, position, locked from json_populate_recordset(null::dependencies, $1::json)
 `
 
-func (q *Queries) OriginStop(ctx context.Context, id string) (int64, error) {
-	result, err := q.db.Exec(ctx, originStop, id)
+func (q *Queries) DependencyAdd(ctx context.Context, dependencies []byte) error {
+	_, err := q.db.Exec(ctx, dependencyAdd, dependencies)
+	return err
+}
+
+const dependencyClear = `-- name: DependencyClear :exec
+delete from dependencies where task = any($1::text[])
+`
+
+func (q *Queries) DependencyClear(ctx context.Context, tasks []string) error {
+	_, err := q.db.Exec(ctx, dependencyClear, tasks)
+	return err
+}
+
+const fileGetMany = `-- name: FileGetMany :many
+select id, project, path, version, size, sha256, content_type, draft, created_by, created_at from files where id = any($1::text[])
+`
+
+func (q *Queries) FileGetMany(ctx context.Context, ids []string) ([]File, error) {
+	rows, err := q.db.Query(ctx, fileGetMany, ids)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	items := []File{}
+	for rows.Next() {
+		var i File
+		if err := rows.Scan(
+			&i.ID,
+			&i.Project,
+			&i.Path,
+			&i.Version,
+			&i.Size,
+			&i.Sha256,
+			&i.ContentType,
+			&i.Draft,
+			&i.CreatedBy,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const policyAdd = `-- name: PolicyAdd :exec
+insert into task_policies (task, human_approvals, agent_approvals, checks, ci, merge_method)
+select task, human_approvals, agent_approvals, checks, ci, merge
+from json_to_recordset($1::json) p(task text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text)
+`
+
+func (q *Queries) PolicyAdd(ctx context.Context, policies []byte) error {
+	_, err := q.db.Exec(ctx, policyAdd, policies)
+	return err
+}
+
+const policyClear = `-- name: PolicyClear :exec
+delete from task_policies where task = any($1::text[])
+`
+
+func (q *Queries) PolicyClear(ctx context.Context, tasks []string) error {
+	_, err := q.db.Exec(ctx, policyClear, tasks)
+	return err
+}
+
+const queueAdd = `-- name: QueueAdd :exec
+insert into queues (name, project, member, capabilities, command)
+select name, project, member, capabilities, command from json_populate_recordset(null::queues, $1::json) on conflict do nothing
+`
+
+func (q *Queries) QueueAdd(ctx context.Context, queues []byte) error {
+	_, err := q.db.Exec(ctx, queueAdd, queues)
+	return err
 }
 
 const queueListFilled = `-- name: QueueListFilled :many
@@ -67,171 +133,24 @@ func (q *Queries) QueueListFilled(ctx context.Context) ([]Queue, error) {
 }
 
 const taskDrawKeys = `-- name: TaskDrawKeys :many
-select ($1::text || '-' || nextval(('task_number_' || lower($1::text))::regclass))::text
-from generate_series(1, $2::int)
+select ($1::text || '-' || nextval(($2::text)::regclass))::text as key, nextval('tasks_id_seq')::bigint as id
+from generate_series(1, (select $3::int))
 `
 
-func (q *Queries) TaskDrawKeys(ctx context.Context, project string, count int) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskDrawKeys, project, count)
+type TaskDrawKeysRow struct {
+	Key string
+	ID  int64
+}
+
+func (q *Queries) TaskDrawKeys(ctx context.Context, project string, numbers string, count int) ([]TaskDrawKeysRow, error) {
+	rows, err := q.db.Query(ctx, taskDrawKeys, project, numbers, count)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []string{}
+	items := []TaskDrawKeysRow{}
 	for rows.Next() {
-		var column_1 string
-		if err := rows.Scan(&column_1); err != nil {
-			return nil, err
-		}
-		items = append(items, column_1)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskFindWanting = `-- name: TaskFindWanting :one
-select t.key, wanted.name::text as want
-from tasks t, unnest(t.wants) wanted(name)
-where t.status = 'in_review' and t.project = any($1::text[]) and ($2::text = '' or t.key = $2)
-    and wanted.name = any($3::text[])
-    and (wanted.name <> 'review' or (
-        not $4::text = any(t.holders)
-        and not exists (select from reviews v where v.task = t.key and v.revision = t.revision and v.member = $4)
-        and not exists (select from runs r where r.task = t.key and r.kind = 'review' and r.member = $4 and r.ended_at is null)))
-order by t.priority, t.id
-limit 1
-`
-
-type TaskFindWantingParams struct {
-	Projects []string `json:"projects"`
-	Key      string   `json:"key"`
-	Wants    []string `json:"wants"`
-	Member   string   `json:"member"`
-}
-
-type TaskFindWantingRow struct {
-	Key  string `json:"key"`
-	Want string `json:"want"`
-}
-
-func (q *Queries) TaskFindWanting(ctx context.Context, arg TaskFindWantingParams) (TaskFindWantingRow, error) {
-	row := q.db.QueryRow(ctx, taskFindWanting,
-		arg.Projects,
-		arg.Key,
-		arg.Wants,
-		arg.Member,
-	)
-	var i TaskFindWantingRow
-	err := row.Scan(&i.Key, &i.Want)
-	return i, err
-}
-
-const taskGetMany = `-- name: TaskGetMany :many
-select key, id, project, title, description, acceptance, status, priority, labels, capabilities, assignee, parent, ancestors, depends_on, locked_depends_on, not_before, gated, plan_approved, draft, command, policy, condition, advice, origin, external_id, holder, last_holder, holders, lapsed, attempts, backoff_until, reserved_until, earlier_branches, result, outcome, revision, mr, progress, accepted_at, merging, waiting_for, stuck, queue, wants, wake_at, version, created_by, created_at, updated_at from tasks where key = any($1::text[])
-`
-
-func (q *Queries) TaskGetMany(ctx context.Context, keys []string) ([]Task, error) {
-	rows, err := q.db.Query(ctx, taskGetMany, keys)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Task{}
-	for rows.Next() {
-		var i Task
-		if err := rows.Scan(
-			&i.Key,
-			&i.ID,
-			&i.Project,
-			&i.Title,
-			&i.Description,
-			&i.Acceptance,
-			&i.Status,
-			&i.Priority,
-			&i.Labels,
-			&i.Capabilities,
-			&i.Assignee,
-			&i.Parent,
-			&i.Ancestors,
-			&i.DependsOn,
-			&i.LockedDependsOn,
-			&i.NotBefore,
-			&i.Gated,
-			&i.PlanApproved,
-			&i.Draft,
-			&i.Command,
-			&i.Policy,
-			&i.Condition,
-			&i.Advice,
-			&i.Origin,
-			&i.ExternalID,
-			&i.Holder,
-			&i.LastHolder,
-			&i.Holders,
-			&i.Lapsed,
-			&i.Attempts,
-			&i.BackoffUntil,
-			&i.ReservedUntil,
-			&i.EarlierBranches,
-			&i.Result,
-			&i.Outcome,
-			&i.Revision,
-			&i.MR,
-			&i.Progress,
-			&i.AcceptedAt,
-			&i.Merging,
-			&i.WaitingFor,
-			&i.Stuck,
-			&i.Queue,
-			&i.Wants,
-			&i.WakeAt,
-			&i.Version,
-			&i.CreatedBy,
-			&i.CreatedAt,
-			&i.UpdatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskInsertMany = `-- name: TaskInsertMany :many
-insert into tasks (key, project, title, description, acceptance, status, priority, labels, capabilities, assignee,
-    parent, ancestors, depends_on, locked_depends_on, not_before, gated, plan_approved, draft, command, policy,
-    condition, advice, origin, external_id, holder, last_holder, holders, lapsed, attempts, earlier_branches, result,
-    outcome, revision, merging, waiting_for, stuck, queue, wants, wake_at, version, created_by, created_at, updated_at)
-select case when n.key = '' then n.project || '-' || nextval(('task_number_' || lower(n.project))::regclass) else n.key end,
-    n.project, n.title, n.description, n.acceptance, n.status, n.priority, n.labels, n.capabilities, n.assignee,
-    n.parent, n.ancestors, n.depends_on, n.locked_depends_on, n.not_before, n.gated, n.plan_approved, n.draft, n.command,
-    n.policy, n.condition, n.advice, n.origin, n.external_id, '', '', '{}', false, 0, '{}', n.result,
-    n.outcome, '', false, n.waiting_for, '', n.queue, '{}', n.wake_at, 1, n.created_by, n.created_at, n.updated_at
-from json_populate_recordset(null::tasks, $1::json) n
-where current_setting('teamboard.admitted')::boolean -- a refused call must leave no gap in the numbers
-returning key, id
-`
-
-type TaskInsertManyRow struct {
-	Key string `json:"key"`
-	ID  int64  `json:"id"`
-}
-
-// A task with an empty key draws its own, which saves a plain create a round trip.
-func (q *Queries) TaskInsertMany(ctx context.Context, tasks []byte) ([]TaskInsertManyRow, error) {
-	rows, err := q.db.Query(ctx, taskInsertMany, tasks)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []TaskInsertManyRow{}
-	for rows.Next() {
-		var i TaskInsertManyRow
+		var i TaskDrawKeysRow
 		if err := rows.Scan(&i.Key, &i.ID); err != nil {
 			return nil, err
 		}
@@ -243,29 +162,41 @@ func (q *Queries) TaskInsertMany(ctx context.Context, tasks []byte) ([]TaskInser
 	return items, nil
 }
 
-const taskListChildren = `-- name: TaskListChildren :many
-select key, status, draft from tasks where parent = $1 and parent <> '' order by id
+const taskFileAdd = `-- name: TaskFileAdd :exec
+insert into task_files (task, role, file) select $1, $2, unnest($3::text[]) on conflict do nothing
 `
 
-type TaskListChildrenRow struct {
-	Key    string     `json:"key"`
-	Status api.Status `json:"status"`
-	Draft  bool       `json:"draft"`
+func (q *Queries) TaskFileAdd(ctx context.Context, task string, role string, ids []string) error {
+	_, err := q.db.Exec(ctx, taskFileAdd, task, role, ids)
+	return err
 }
 
-func (q *Queries) TaskListChildren(ctx context.Context, parent string) ([]TaskListChildrenRow, error) {
-	rows, err := q.db.Query(ctx, taskListChildren, parent)
+const taskFileClear = `-- name: TaskFileClear :exec
+delete from task_files where task = $1 and role = $2
+`
+
+func (q *Queries) TaskFileClear(ctx context.Context, task string, role string) error {
+	_, err := q.db.Exec(ctx, taskFileClear, task, role)
+	return err
+}
+
+const taskFileList = `-- name: TaskFileList :many
+select file from task_files where task = $1 and role = $2
+`
+
+func (q *Queries) TaskFileList(ctx context.Context, task string, role string) ([]string, error) {
+	rows, err := q.db.Query(ctx, taskFileList, task, role)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []TaskListChildrenRow{}
+	items := []string{}
 	for rows.Next() {
-		var i TaskListChildrenRow
-		if err := rows.Scan(&i.Key, &i.Status, &i.Draft); err != nil {
+		var file string
+		if err := rows.Scan(&file); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, file)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -273,35 +204,55 @@ func (q *Queries) TaskListChildren(ctx context.Context, parent string) ([]TaskLi
 	return items, nil
 }
 
-const taskListConnected = `-- name: TaskListConnected :many
-with recursive connected(key) as (
-    select unnest($1::text[])
-    union
-    select next.key from connected c join tasks t on t.key = c.key, lateral (
-        select unnest(t.depends_on) as key
-        union all select t.parent where t.parent <> ''
-        union all select child.key from tasks child where child.parent = t.key and child.parent <> ''
-    ) next
-)
-select t.key, t.parent, t.depends_on from connected c join tasks t on t.key = c.key
+const taskInsert = `-- name: TaskInsert :exec
+insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at)
+select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at
+from json_populate_recordset(null::tasks, $1::json)
 `
 
-type TaskListConnectedRow struct {
-	Key       string   `json:"key"`
-	Parent    string   `json:"parent"`
-	DependsOn []string `json:"depends_on"`
+func (q *Queries) TaskInsert(ctx context.Context, tasks []byte) error {
+	_, err := q.db.Exec(ctx, taskInsert, tasks)
+	return err
 }
 
-// Everything that these tasks might wait for, however indirectly.
-func (q *Queries) TaskListConnected(ctx context.Context, keys []string) ([]TaskListConnectedRow, error) {
-	rows, err := q.db.Query(ctx, taskListConnected, keys)
+const taskListAwaited = `-- name: TaskListAwaited :many
+with recursive reached(key, at_end) as (
+    select unnest($2::text[]), unnest($3::boolean[])
+    union
+    select next.key, next.at_end from reached r, lateral (
+        select d.depends_on as key, true as at_end from dependencies d where not r.at_end and d.task = r.key
+        union all select t.parent, false from tasks t where not r.at_end and t.key = r.key and t.parent is not null
+        union all select r.key, false where r.at_end
+        union all select child.key, true from tasks child where r.at_end and child.parent = r.key
+    ) next
+)
+select r.key::text as key, coalesce((select parent from tasks t where t.key = r.key), '')::text as parent,
+    array(select depends_on from dependencies d where d.task = r.key)::text[] as depends_on
+from reached r limit $1::int
+`
+
+type TaskListAwaitedRow struct {
+	Key       string
+	Parent    string
+	DependsOn []string
+}
+
+// The first tasks that these moments wait for, however indirectly, with their own links. cycle.go explains moments.
+func (q *Queries) TaskListAwaited(ctx context.Context, most int, keys []string, ends []bool) ([]TaskListAwaitedRow, error) {
+	rows, err := q.db.Query(ctx, taskListAwaited, most, keys, ends)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []TaskListConnectedRow{}
+	items := []TaskListAwaitedRow{}
 	for rows.Next() {
-		var i TaskListConnectedRow
+		var i TaskListAwaitedRow
 		if err := rows.Scan(&i.Key, &i.Parent, &i.DependsOn); err != nil {
 			return nil, err
 		}
@@ -313,24 +264,42 @@ func (q *Queries) TaskListConnected(ctx context.Context, keys []string) ([]TaskL
 	return items, nil
 }
 
-const taskListDependents = `-- name: TaskListDependents :many
-select key from tasks where depends_on @> array[$1::text] and depends_on <> '{}' order by id
+const taskListAwaiting = `-- name: TaskListAwaiting :many
+with recursive reached(key, at_end) as (
+    select unnest($2::text[]), unnest($3::boolean[])
+    union
+    select next.key, next.at_end from reached r, lateral (
+        select d.task as key, false as at_end from dependencies d where r.at_end and d.depends_on = r.key
+        union all select t.parent, true from tasks t where r.at_end and t.key = r.key and t.parent is not null
+        union all select r.key, true where not r.at_end
+        union all select child.key, false from tasks child where not r.at_end and child.parent = r.key
+    ) next
+)
+select r.key::text as key, coalesce((select parent from tasks t where t.key = r.key), '')::text as parent,
+    array(select depends_on from dependencies d where d.task = r.key)::text[] as depends_on
+from reached r limit $1::int
 `
 
-// Closed ones count too, since open tasks under them inherit their dependencies.
-func (q *Queries) TaskListDependents(ctx context.Context, key string) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskListDependents, key)
+type TaskListAwaitingRow struct {
+	Key       string
+	Parent    string
+	DependsOn []string
+}
+
+// The same for the tasks that wait for these moments.
+func (q *Queries) TaskListAwaiting(ctx context.Context, most int, keys []string, ends []bool) ([]TaskListAwaitingRow, error) {
+	rows, err := q.db.Query(ctx, taskListAwaiting, most, keys, ends)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []string{}
+	items := []TaskListAwaitingRow{}
 	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
+		var i TaskListAwaitingRow
+		if err := rows.Scan(&i.Key, &i.Parent, &i.DependsOn); err != nil {
 			return nil, err
 		}
-		items = append(items, key)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -338,130 +307,33 @@ func (q *Queries) TaskListDependents(ctx context.Context, key string) ([]string,
 	return items, nil
 }
 
-const taskListDescendants = `-- name: TaskListDescendants :many
-select key from tasks where ancestors @> array[$1::text] and parent <> '' order by cardinality(ancestors), id
+const taskListChildren = `-- name: TaskListChildren :many
+select key, id, parent::text as parent, status, draft from tasks where parent = any($1::text[])
 `
 
-func (q *Queries) TaskListDescendants(ctx context.Context, key string) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskListDescendants, key)
+type TaskListChildrenRow struct {
+	Key    string
+	ID     int64
+	Parent string
+	Status string
+	Draft  bool
+}
+
+func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]TaskListChildrenRow, error) {
+	rows, err := q.db.Query(ctx, taskListChildren, parents)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []string{}
+	items := []TaskListChildrenRow{}
 	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		items = append(items, key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskListDue = `-- name: TaskListDue :many
-select key from tasks where wake_at <= now() order by wake_at limit 200
-`
-
-func (q *Queries) TaskListDue(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskListDue)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []string{}
-	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		items = append(items, key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskListQueued = `-- name: TaskListQueued :many
-select key from tasks where queue = $1
-`
-
-func (q *Queries) TaskListQueued(ctx context.Context, queue *string) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskListQueued, queue)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []string{}
-	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		items = append(items, key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskListStuckOrInReview = `-- name: TaskListStuckOrInReview :many
-select key from tasks where stuck <> '' and stuck not like 'no_capability%'
-union select key from tasks where status = 'in_review'
-`
-
-func (q *Queries) TaskListStuckOrInReview(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskListStuckOrInReview)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []string{}
-	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		items = append(items, key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const taskListUnoffered = `-- name: TaskListUnoffered :many
-select key, project, assignee, capabilities, command from tasks where stuck <> '' and stuck like 'no_capability%'
-`
-
-type TaskListUnofferedRow struct {
-	Key          string       `json:"key"`
-	Project      string       `json:"project"`
-	Assignee     string       `json:"assignee"`
-	Capabilities []string     `json:"capabilities"`
-	Command      *api.Command `json:"command"`
-}
-
-func (q *Queries) TaskListUnoffered(ctx context.Context) ([]TaskListUnofferedRow, error) {
-	rows, err := q.db.Query(ctx, taskListUnoffered)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []TaskListUnofferedRow{}
-	for rows.Next() {
-		var i TaskListUnofferedRow
+		var i TaskListChildrenRow
 		if err := rows.Scan(
 			&i.Key,
-			&i.Project,
-			&i.Assignee,
-			&i.Capabilities,
-			&i.Command,
+			&i.ID,
+			&i.Parent,
+			&i.Status,
+			&i.Draft,
 		); err != nil {
 			return nil, err
 		}
@@ -473,128 +345,68 @@ func (q *Queries) TaskListUnoffered(ctx context.Context) ([]TaskListUnofferedRow
 	return items, nil
 }
 
-const taskTake = `-- name: TaskTake :one
-with picked as (
-    select free.key, free.status
-    from (
-        select q.name from queues q,
-            lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
-        where q.project = any($2::text[]) and q.member in ('', $1::text)
-            and q.capabilities <@ $3::text[] and (q.command = '' or q.command = any($4::text[]))
-            and (not $5::boolean or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
-            and (not $6::boolean or q.command <> '')
-        order by head.priority, head.id offset 0
-    ) mine,
-        lateral (select key, status from tasks where queue = mine.name order by priority, id limit 1 for update skip locked) free
-    limit 1
-)
-update tasks set status = 'in_progress', holder = $1, last_holder = $1,
-    holders = case when $1 = any(holders) then holders else array_append(holders, $1) end,
-    attempts = greatest(0, attempts - (lapsed and last_holder = $1)::int), lapsed = false,
-    backoff_until = null, reserved_until = null, wake_at = null, queue = null, waiting_for = '[]',
-    version = version + 1, updated_at = clock_timestamp()
-from picked where tasks.key = picked.key
-returning tasks.key, tasks.id, tasks.project, tasks.title, tasks.description, tasks.acceptance, tasks.status, tasks.priority, tasks.labels, tasks.capabilities, tasks.assignee, tasks.parent, tasks.ancestors, tasks.depends_on, tasks.locked_depends_on, tasks.not_before, tasks.gated, tasks.plan_approved, tasks.draft, tasks.command, tasks.policy, tasks.condition, tasks.advice, tasks.origin, tasks.external_id, tasks.holder, tasks.last_holder, tasks.holders, tasks.lapsed, tasks.attempts, tasks.backoff_until, tasks.reserved_until, tasks.earlier_branches, tasks.result, tasks.outcome, tasks.revision, tasks.mr, tasks.progress, tasks.accepted_at, tasks.merging, tasks.waiting_for, tasks.stuck, tasks.queue, tasks.wants, tasks.wake_at, tasks.version, tasks.created_by, tasks.created_at, tasks.updated_at, picked.status as status_before
+const taskListStuck = `-- name: TaskListStuck :many
+select t.project, coalesce(t.assignee, '')::text as assignee, t.capabilities, coalesce(t.command_name, '')::text as command,
+    a.cause::text as cause, array_agg(t.key)::text[] as keys
+from ask_tasks l join asks a on a.id = l.ask join tasks t on t.key = l.task
+where l.stuck
+group by t.project, t.assignee, t.capabilities, t.command_name, a.cause
 `
 
-type TaskTakeParams struct {
-	Member       string   `json:"member"`
-	Projects     []string `json:"projects"`
-	Capabilities []string `json:"capabilities"`
-	Commands     []string `json:"commands"`
-	RoutedOnly   bool     `json:"routed_only"`
-	CommandsOnly bool     `json:"commands_only"`
+type TaskListStuckRow struct {
+	Project      string
+	Assignee     string
+	Capabilities []string
+	Command      string
+	Cause        string
+	Keys         []string
 }
 
-type TaskTakeRow struct {
-	Task         Task   `json:"task"`
-	StatusBefore string `json:"status_before"`
-}
-
-// Orders the caller's queues by their heads, then locks the first free task of the first queue that has one.
-// An expiry that its own holder resumes is no attempt.
-func (q *Queries) TaskTake(ctx context.Context, arg TaskTakeParams) (TaskTakeRow, error) {
-	row := q.db.QueryRow(ctx, taskTake,
-		arg.Member,
-		arg.Projects,
-		arg.Capabilities,
-		arg.Commands,
-		arg.RoutedOnly,
-		arg.CommandsOnly,
-	)
-	var i TaskTakeRow
-	err := row.Scan(
-		&i.Task.Key,
-		&i.Task.ID,
-		&i.Task.Project,
-		&i.Task.Title,
-		&i.Task.Description,
-		&i.Task.Acceptance,
-		&i.Task.Status,
-		&i.Task.Priority,
-		&i.Task.Labels,
-		&i.Task.Capabilities,
-		&i.Task.Assignee,
-		&i.Task.Parent,
-		&i.Task.Ancestors,
-		&i.Task.DependsOn,
-		&i.Task.LockedDependsOn,
-		&i.Task.NotBefore,
-		&i.Task.Gated,
-		&i.Task.PlanApproved,
-		&i.Task.Draft,
-		&i.Task.Command,
-		&i.Task.Policy,
-		&i.Task.Condition,
-		&i.Task.Advice,
-		&i.Task.Origin,
-		&i.Task.ExternalID,
-		&i.Task.Holder,
-		&i.Task.LastHolder,
-		&i.Task.Holders,
-		&i.Task.Lapsed,
-		&i.Task.Attempts,
-		&i.Task.BackoffUntil,
-		&i.Task.ReservedUntil,
-		&i.Task.EarlierBranches,
-		&i.Task.Result,
-		&i.Task.Outcome,
-		&i.Task.Revision,
-		&i.Task.MR,
-		&i.Task.Progress,
-		&i.Task.AcceptedAt,
-		&i.Task.Merging,
-		&i.Task.WaitingFor,
-		&i.Task.Stuck,
-		&i.Task.Queue,
-		&i.Task.Wants,
-		&i.Task.WakeAt,
-		&i.Task.Version,
-		&i.Task.CreatedBy,
-		&i.Task.CreatedAt,
-		&i.Task.UpdatedAt,
-		&i.StatusBefore,
-	)
-	return i, err
+// The tasks that wait for a person's answer, by all that the cause depends on.
+func (q *Queries) TaskListStuck(ctx context.Context) ([]TaskListStuckRow, error) {
+	rows, err := q.db.Query(ctx, taskListStuck)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TaskListStuckRow{}
+	for rows.Next() {
+		var i TaskListStuckRow
+		if err := rows.Scan(
+			&i.Project,
+			&i.Assignee,
+			&i.Capabilities,
+			&i.Command,
+			&i.Cause,
+			&i.Keys,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const taskUpdate = `-- name: TaskUpdate :exec
-update tasks set
-    title = n.title, description = n.description, acceptance = n.acceptance, status = n.status,
-    priority = n.priority, labels = n.labels, capabilities = n.capabilities, assignee = n.assignee,
-    parent = n.parent, ancestors = n.ancestors, depends_on = n.depends_on, locked_depends_on = n.locked_depends_on,
-    not_before = n.not_before, gated = n.gated, plan_approved = n.plan_approved, draft = n.draft,
-    command = n.command, policy = n.policy, condition = n.condition, holder = n.holder, last_holder = n.last_holder,
-    holders = n.holders, lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until,
-    reserved_until = n.reserved_until, earlier_branches = n.earlier_branches, result = n.result,
-    outcome = n.outcome, revision = n.revision, mr = n.mr, progress = n.progress, accepted_at = n.accepted_at,
-    merging = n.merging, waiting_for = n.waiting_for, stuck = n.stuck, queue = n.queue, wants = n.wants,
-    wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
-from json_populate_record(null::tasks, $2::json) n
-where tasks.key = $1
+update tasks t set
+    title = n.title, description = coalesce(n.description, t.description), acceptance = coalesce(n.acceptance, t.acceptance),
+    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels,
+    capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
+    gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, command_name = n.command_name, command_args = n.command_args,
+    condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
+    lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
+    earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,
+    queue = n.queue, wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
+from unnest((select $1::json[])) one, json_populate_record(null::tasks, one) n
+where t.key = n.key
 `
 
-func (q *Queries) TaskUpdate(ctx context.Context, key string, task []byte) error {
-	_, err := q.db.Exec(ctx, taskUpdate, key, task)
+// A text that is null has not changed. The subquery hides the array's length,
+// so that one plan serves any number of tasks and none is made for each call.
+func (q *Queries) TaskUpdate(ctx context.Context, tasks [][]byte) error {
+	_, err := q.db.Exec(ctx, taskUpdate, tasks)
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 )
 
 // Limits on a template.
@@ -19,11 +20,18 @@ const (
 
 // Parse reads a source and checks all that does not depend on other templates.
 // Every fault is a Problem, and several are joined.
-func Parse(source string) (*Template, error) {
+func Parse(source string) (*Template, error) { return parse(source, checkShape) }
+
+// ParseStored is Parse without the limits on width and depth, which a template that is already stored may be older than.
+func ParseStored(source string) (*Template, error) {
+	return parse(source, func(token.Tokens) error { return nil })
+}
+
+func parse(source string, checkShape func(token.Tokens) error) (*Template, error) {
 	if len(source) > MaxSourceBytes {
 		return nil, Problem{1, "a template is at most 64 KiB; move some steps to a nested template"}
 	}
-	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source))
+	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source), checkShape)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, Problem{max(syntax.GetToken().Position.Line, 1), syntax.GetMessage()}
 	}
@@ -39,7 +47,7 @@ func Parse(source string) (*Template, error) {
 	return t, nil
 }
 
-func decode(source string) (*Template, error) {
+func decode(source string, checkShape func(token.Tokens) error) (*Template, error) {
 	tokens := lexer.Tokenize(source)
 	if err := checkShape(tokens); err != nil {
 		return nil, err

@@ -86,11 +86,11 @@ func (q *Queries) SchedulePut(ctx context.Context, arg SchedulePutParams) error 
 }
 
 const schedulesDue = `-- name: SchedulesDue :many
-select template from schedules where next_run <= now() order by next_run
+select template from schedules where next_run <= $1 order by next_run
 `
 
-func (q *Queries) SchedulesDue(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, schedulesDue)
+func (q *Queries) SchedulesDue(ctx context.Context, nextRun time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, schedulesDue, nextRun)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,107 @@
+// Package answer serves asking and answering, with all that follows from them for runs, tasks and conversations.
+package answer
+
+import (
+	"context"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/chat"
+	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/run"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// Register adds the operations to p.
+func Register(p *call.Pipeline) {
+	call.Handle(p, api.AskCreate, create)
+	call.Handle(p, api.AskAnswer, answer)
+}
+
+// create frees the slot of a run that asks a question, and shows the wait on its task.
+func create(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, error) {
+	a, err := ask.OpenForRun(ctx, tx, in)
+	if err != nil {
+		return a, err
+	}
+	set := task.Open(tx)
+	if a.Kind == api.AskQuestion {
+		_, err = dispatch.End(ctx, set, run.Ending{How: api.EndAsked}, a.Run)
+	} else if a.Task != "" {
+		err = set.TouchKeys(ctx, []string{a.Task})
+	}
+	if err != nil {
+		return a, err
+	}
+	return a, review.Save(ctx, set)
+}
+
+func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, error) {
+	a, err := ask.Find(ctx, tx, in.Ask)
+	if err != nil {
+		return a, err
+	}
+	if err := authority.MayAnswer(tx.Actor, a, in.Answer); err != nil {
+		return a, err
+	}
+	if a, err = ask.Answer(ctx, tx, a, in.Answer); err != nil {
+		return a, err
+	}
+	if err := applyToTasks(ctx, tx, a); err != nil {
+		return a, err
+	}
+	switch {
+	case a.Code == ask.Login:
+		err = dispatch.SetPaused(ctx, tx, a.Args["member"], false)
+	case a.Code == ask.ReplyFailed:
+		err = delivery.Resume(ctx, tx, a)
+	case a.Kind == api.AskQuestion && a.Run != "":
+		err = chat.PassOnAnswer(ctx, tx, a)
+	}
+	return a, err
+}
+
+func applyToTasks(ctx context.Context, tx *call.Tx, a api.Ask) error {
+	keys, err := ask.Tasks(ctx, tx, a)
+	if err != nil {
+		return err
+	}
+	set := task.Open(tx)
+	tasks, err := set.Load(ctx, keys)
+	if err != nil {
+		return err
+	}
+	set.Touch(tasks...)
+	if open := slices.DeleteFunc(tasks, func(t *task.Task) bool { return t.Status().Closed() }); a.Kind == api.AskQuestion && len(open) > 0 {
+		if err := resume(ctx, set, open, a); err != nil {
+			return err
+		}
+	}
+	return review.Save(ctx, set)
+}
+
+// resume lets the work go on after a question, or does what the chosen option says.
+func resume(ctx context.Context, set *task.Set, tasks []*task.Task, a api.Ask) error {
+	if set.Tx.Actor.Person() {
+		for _, t := range tasks {
+			t.Attempts, t.Lapsed, t.BackoffUntil = 0, false, nil
+		}
+		if err := review.ForgetFruitless(ctx, set, tasks...); err != nil {
+			return err
+		}
+	}
+	switch t := tasks[0]; {
+	case ask.Chooses(a, a.Answer, ask.Cancel):
+		return set.Cancel(ctx, tasks...)
+	case ask.Chooses(a, a.Answer, ask.Continue):
+		return set.DropCancelled(ctx, tasks, a)
+	case a.From != "" && a.From == t.LastHolder && (t.Status() == api.StatusTodo || t.Status() == api.StatusRejected):
+		set.Reserve(t)
+	}
+	return nil
+}

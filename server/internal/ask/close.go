@@ -1,0 +1,69 @@
+package ask
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask/askdb"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// Answer records the actor's answer, and returns the Ask with it.
+func Answer(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask, error) {
+	text := strings.TrimSpace(answer)
+	if a.Kind == api.AskPermission {
+		if text = strings.ToLower(text); text != api.Allow && text != api.Deny {
+			return a, api.Invalid("answer", "a permission request takes allow or deny")
+		}
+	}
+	switch {
+	case text == "":
+		return a, api.Invalid("answer", "must not be blank")
+	case a.State == api.AskAnswered:
+		return a, api.Errorf(api.CodeConflict, "%s has already answered this", a.AnsweredBy)
+	case a.State == api.AskExpired || (a.ExpiresAt != nil && a.ExpiresAt.Before(tx.Now())):
+		return a, api.Errorf(api.CodeConflict, "this Ask has expired, and needs no answer any more")
+	}
+	a.State, a.Answer, a.AnsweredBy = api.AskAnswered, text, tx.Actor.Name
+	emit(tx, tx.Actor, api.EventAskAnswered, a)
+	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)
+}
+
+// Chooses reports whether an answer is one of the options of the tracker's question.
+func Chooses(a api.Ask, answer, option string) bool {
+	return a.From == "" && slices.Contains(a.Options, option) && strings.EqualFold(strings.TrimSpace(answer), option)
+}
+
+// DenyFor denies what ended runs asked permission for, since nobody waits for the answer.
+func DenyFor(ctx context.Context, tx *call.Tx, runs []string) error {
+	_, err := expireWhere(ctx, tx, "expires_at is not null and run = any($1)", runs)
+	return err
+}
+
+// DenyOverdue denies the permission requests whose time is up, and returns them.
+func DenyOverdue(ctx context.Context, tx *call.Tx) ([]api.Ask, error) {
+	return expireWhere(ctx, tx, "expires_at <= $1", tx.Now())
+}
+
+// ExpireLogins closes the Asks about agents that are no longer paused.
+func ExpireLogins(ctx context.Context, tx *call.Tx) error {
+	_, err := expireWhere(ctx, tx, "task is null and code = $1 and args ->> 'member' in (select name from members where not paused)", Login)
+	return err
+}
+
+func expireWhere(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]api.Ask, error) {
+	asks, err := load(ctx, tx, "state = 'open' and "+condition, args...)
+	if err != nil || len(asks) == 0 {
+		return nil, err
+	}
+	ids := make([]string, len(asks))
+	for i, a := range asks {
+		if ids[i], a.State = a.ID, api.AskExpired; a.Kind == api.AskPermission {
+			a.Answer = api.Deny
+		}
+		emit(tx, call.Tracker, api.EventAskExpired, a)
+	}
+	return asks, askdb.New(tx.Later()).AskExpire(ctx, ids)
+}

@@ -1,0 +1,118 @@
+package ask
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask/askdb"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// The codes of the tracker's questions, which name their wording for translation.
+const (
+	DependencyCancelled = "dependency_cancelled"
+	NoCapability        = "no_capability"
+	Attempts            = "attempts"
+	NoCheck             = "no_check"
+	NoReviewer          = "no_reviewer"
+	SilentCI            = "ci_silent"
+	Fruitless           = "fruitless"
+	Login               = "login"
+	ReplyFailed         = "reply_failed"
+)
+
+// The options of the tracker's questions. Any other answer lets the work go on as Retry does.
+const (
+	Retry = "retry"
+	// Cancel cancels the Ask's tasks.
+	Cancel = "cancel"
+	// Continue drops a cancelled dependency.
+	Continue = "continue"
+	// Skip gives up on a message.
+	Skip = "skip"
+)
+
+// Question is what the tracker itself asks a person.
+type Question struct {
+	Code string
+	// Subject tells one cause from another of the same code. The tasks of a project that agree on both share one Ask.
+	Subject string
+	// Args are the values in Text.
+	Args    map[string]string
+	Text    string
+	Options []string
+	// Aside leaves the tasks ready meanwhile.
+	Aside bool
+}
+
+// Cause names what the question is about.
+func (q *Question) Cause() string {
+	if q == nil {
+		return ""
+	}
+	return q.Code + " " + q.Subject
+}
+
+// row is a new Ask, by its columns.
+type row struct {
+	api.Ask
+	Project string            `json:"project"`
+	Asker   string            `json:"asker"`
+	Run     string            `json:"run"`
+	Code    string            `json:"code"`
+	Args    map[string]string `json:"args"`
+	Blocks  bool              `json:"blocks"`
+	Cause   string            `json:"cause,omitempty"`
+}
+
+func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
+	a.ID, a.State, a.CreatedAt, a.Options = call.NewID("ask"), api.AskOpen, tx.Now(), append([]string{}, a.Options...)
+	if a.Args == nil {
+		a.Args = map[string]string{}
+	}
+	return row{Ask: a, Project: a.Project, Asker: a.From, Run: a.Run, Code: a.Code, Args: a.Args, Blocks: blocks}
+}
+
+func (q *Question) row(tx *call.Tx, project, task string) row {
+	return newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Task: task, Code: q.Code, Args: q.Args, Text: q.Text, Options: q.Options}, !q.Aside)
+}
+
+func insert(ctx context.Context, tx *call.Tx, rows ...row) error {
+	encoded, err := json.Marshal(rows)
+	if err != nil {
+		return err
+	}
+	return askdb.New(tx.Later()).AskInsert(ctx, encoded)
+}
+
+// Open asks a person once, as the tracker. A question that lasts as long as a task's wait goes through Sync instead.
+func Open(ctx context.Context, tx *call.Tx, project, task string, q Question) (api.Ask, error) {
+	r := q.row(tx, project, task)
+	emit(tx, call.Tracker, api.EventAskCreated, r.Ask)
+	return r.Ask, insert(ctx, tx, r)
+}
+
+const defaultTimeoutSeconds = 600
+
+// OpenForRun stores what the call's run asks.
+func OpenForRun(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, error) {
+	if strings.TrimSpace(in.Text) == "" {
+		return api.Ask{}, api.Invalid("text", "must not be blank")
+	}
+	a := api.Ask{
+		Kind: cmp.Or(in.Kind, api.AskQuestion), Project: tx.Run.Project, Task: tx.Run.Task,
+		From: tx.Actor.Name, Run: tx.Run.ID, Text: in.Text, Options: in.Options,
+	}
+	if a.Kind == api.AskPermission {
+		a.Options = []string{api.Allow, api.Deny}
+		a.ExpiresAt = new(tx.Now().Add(time.Duration(cmp.Or(in.TimeoutSeconds, defaultTimeoutSeconds)) * time.Second))
+	}
+	// A conversation in a task's thread does not hold up the task.
+	r := newRow(tx, a, tx.Run.Kind != api.RunReply)
+	emit(tx, tx.Actor, api.EventAskCreated, r.Ask)
+	return r.Ask, insert(ctx, tx, r)
+}

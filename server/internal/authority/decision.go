@@ -1,0 +1,63 @@
+package authority
+
+import (
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
+)
+
+// MayAnswer lets a manager agent answer another agent's question. All else is a
+// person's to say, and an answer that acts takes the level of that action.
+func MayAnswer(actor call.Actor, a api.Ask, answer string) error {
+	switch {
+	case a.Kind == api.AskPermission && !actor.Human():
+		return api.Errorf(api.CodeForbidden, "only a person grants a permission, and not through a delegate token")
+	case !actor.Person() && (actor.Kind != api.KindAgent || a.From == "" || a.From == actor.Name):
+		return api.Errorf(api.CodeForbidden, "this Ask waits for a person")
+	case !actor.Person():
+		return actor.Need(api.LevelManager, "answer another agent's question")
+	case a.Code == ask.Login:
+		return actor.Need(api.LevelManager, "resume an agent")
+	case ask.Chooses(a, answer, ask.Cancel):
+		return actor.Need(api.LevelManager, "cancel a task")
+	case ask.Chooses(a, answer, ask.Continue):
+		return actor.Need(api.LevelManager, "remove a dependency")
+	}
+	return nil
+}
+
+// MayReviewWith refuses a verdict from anyone but a person that does not come
+// from a review run of the task. The run proves that the agent was handed this revision to judge.
+func MayReviewWith(actor call.Actor, run *call.Fence, task string) error {
+	if actor.Human() || (run != nil && run.Kind == api.RunReview && run.Task == task) {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "an agent reviews only inside a review run of %s; take one with kinds [\"review\"] and name it as run", task)
+}
+
+// MayJudge judges a member's verdict on a task that authors have worked on.
+func MayJudge(member api.Member, verdict api.Verdict, project, task string, authors []string) error {
+	switch {
+	case !roster.CanWork(member, project):
+		return api.Errorf(api.CodeForbidden, "%s may not review in project %s", member.Name, project)
+	case verdict == api.Approve && !CanApprove(member, authors):
+		return api.Errorf(api.CodeForbidden, "%s worked on %s, so somebody else must approve it", member.Name, task)
+	}
+	return nil
+}
+
+// CanApprove reports whether a member's approval of these authors' work counts.
+func CanApprove(member api.Member, authors []string) bool {
+	return member.Level == api.LevelOwner || !slices.Contains(authors, member.Name)
+}
+
+// MayReportCheck keeps a model from reporting a check, which it could only do over MCP.
+func MayReportCheck(actor call.Actor, run *call.Fence, transport call.Transport) error {
+	if run.Kind != api.RunCheck || !actor.Runner || transport == call.MCP {
+		return api.Errorf(api.CodeForbidden, "only a runner reports a check, from a check run")
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package authority
+
+import (
+	"reflect"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// MayUpdateMember judges a change to target.
+func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInput) error {
+	self := actor.Name == target.Name
+	offers := in.Capabilities.Given || in.Commands.Given
+	switch {
+	case in.Level != "" || in.Projects.Given || in.Runner.Given || in.DailyBudget.Given || in.Disabled.Given:
+		return actor.Need(api.LevelOwner, "change a member's rights or budget")
+	case offers && (!self || actor.Via != ""):
+		return actor.Need(api.LevelOwner, "change another member's capabilities or commands")
+	case !in.Paused.Given:
+		return nil
+	case actor.Kind == api.KindBridge:
+		return mayPause(actor, in.Paused)
+	case self && !actor.Person() && !in.Paused.Value:
+		return api.Errorf(api.CodeForbidden, "an agent cannot resume itself; ask a person")
+	case actor.Level != api.LevelOwner && target.Projects != nil && !self && actor.Projects != nil && !slices.ContainsFunc(target.Projects, actor.Sees):
+		return api.Errorf(api.CodeForbidden, "%s works in none of your projects; ask an owner", target.Name)
+	}
+	return actor.Need(api.LevelManager, "pause or resume a member")
+}
+
+// MayCreateProject judges a new project, which its owner would otherwise not see.
+func MayCreateProject(actor call.Actor) error {
+	if actor.Projects != nil {
+		return api.Errorf(api.CodeForbidden, "only an owner of every project may create one")
+	}
+	return nil
+}
+
+// MayUpdateProject leaves a manager the pause, and all else to an owner.
+func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
+	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
+		if err := actor.Need(api.LevelOwner, "change a project's settings"); err != nil {
+			return err
+		}
+	}
+	return mayPause(actor, in.Paused)
+}
+
+// MayUpdateBoard judges a change to the board's own settings.
+func MayUpdateBoard(actor call.Actor, in api.BoardUpdateInput) error {
+	if actor.Projects != nil {
+		return api.Errorf(api.CodeForbidden, "only a member of every project may change the whole board; pause your project instead")
+	}
+	if in.Responder.Given {
+		if err := actor.Need(api.LevelOwner, "name the responder"); err != nil {
+			return err
+		}
+	}
+	return mayPause(actor, in.Paused)
+}
+
+func mayPause(actor call.Actor, paused api.Patch[bool]) error {
+	if paused.Given && actor.Kind == api.KindBridge {
+		return api.Errorf(api.CodeForbidden, "a bridge pauses only for a linked account; send on_behalf_of")
+	}
+	return nil
+}

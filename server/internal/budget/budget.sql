@@ -1,0 +1,40 @@
+-- A row has either a member or a project.
+-- name: SpendingSum :many
+select coalesce(member, '')::text as who, coalesce(project, '')::text as place, sum(runs)::int as runs, sum(cost_usd)::numeric as cost_usd
+from spending where day = $1
+group by grouping sets ((member), (project));
+
+-- name: SpendingOf :many
+select ''::text as project, coalesce(sum(runs), 0)::int as runs, coalesce(sum(cost_usd), 0)::numeric as cost_usd
+from spending own where own.day = @day and own.member = @member
+union all
+select project, sum(runs), sum(cost_usd) from spending where @projects::boolean and day = @day and project <> '' group by project;
+
+-- name: SpendingAddRun :exec
+insert into spending (day, member, project, runs, cost_usd) values ($1, $2, $3, 1, 0)
+on conflict (day, member, project) do update set runs = spending.runs + 1;
+
+-- name: SpendingAddCost :exec
+insert into spending (day, member, project, runs, cost_usd) values (@day, @member, @project, 0, sqlc.arg(total)::numeric - sqlc.arg(before)::numeric)
+on conflict (day, member, project) do update set cost_usd = spending.cost_usd + excluded.cost_usd;
+
+-- name: HitPut :exec
+with earlier as (delete from budget_hits where member = @member::text or project = @project::text returning 1)
+insert into budget_hits (member, project, day, runs, cost_usd)
+select nullif(@member::text, ''), nullif(@project::text, ''), @day, @runs, @cost_usd from (select count(*) from earlier) deleted;
+
+-- name: OriginAddTasks :one
+insert into origins (id, tasks) values ($1, $2)
+on conflict (id) do update set tasks = origins.tasks + excluded.tasks
+returning tasks;
+
+-- name: OriginAddWakes :one
+insert into origins (id, wakes) values ($1, $2)
+on conflict (id) do update set wakes = origins.wakes + excluded.wakes
+returning tasks, wakes;
+
+-- name: OriginStop :execrows
+insert into origins (id, stopped) values ($1, true) on conflict (id) do update set stopped = true where not origins.stopped;
+
+-- name: OriginSetWakes :exec
+update origins set wakes = $2 where id = $1;

@@ -1,0 +1,86 @@
+package budget
+
+import (
+	"cmp"
+	"context"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget/budgetdb"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/store"
+)
+
+// Overdraft is a member's or a project's budget that has run out further than the roster records.
+type Overdraft struct {
+	Member, Project string
+	// Stop says that live runs must end.
+	Stop bool
+
+	spent roster.Spent
+	// first says that the feed has not been told.
+	first bool
+}
+
+// Reason says why runs stop.
+func (o Overdraft) Reason() string { return cmp.Or(o.Member, o.Project) + " has used today's budget" }
+
+// Overdrafts finds the budgets that have run out. Takes do not wait for this, since they check by themselves.
+func Overdrafts(ctx context.Context, db store.Querier, team *roster.Roster, today string) (found []Overdraft, err error) {
+	rows, err := budgetdb.New(db).SpendingSum(ctx, today)
+	if err != nil {
+		return nil, err
+	}
+	sums := map[Overdraft]budgetdb.SpendingSumRow{}
+	for _, row := range rows {
+		sums[Overdraft{Member: row.Who, Project: row.Place}] = row
+	}
+	judge := func(o Overdraft, budget *api.Budget, recorded *roster.Spent) {
+		if o.spent = (roster.Spent{Day: today, Runs: sums[o].Runs, CostUSD: sums[o].CostUsd}); !o.spent.Exhausts(budget, today) {
+			return
+		}
+		o.first, o.Stop = !recorded.Exhausts(budget, today), overspent(&o.spent, budget)
+		if o.first || (o.Stop && !overspent(recorded, budget)) {
+			found = append(found, o)
+		}
+	}
+	for name, member := range team.Members {
+		if member.Kind == api.KindAgent && !member.Disabled {
+			judge(Overdraft{Member: name}, &member.DailyBudget, member.BudgetHit)
+		}
+	}
+	for key, project := range team.Projects {
+		judge(Overdraft{Project: key}, project.DailyBudget, project.BudgetHit)
+	}
+	return found, nil
+}
+
+// overspent is stricter than exhausted: the last run that a budget allows may finish.
+func overspent(s *roster.Spent, budget *api.Budget) bool {
+	return (budget.CostUSD != nil && s.CostUSD >= *budget.CostUSD) || (budget.Runs != nil && s.Runs > *budget.Runs)
+}
+
+// Record puts the budgets that have run out into the roster, tells the feed, and returns them.
+func Record(ctx context.Context, tx *call.Tx) ([]Overdraft, error) {
+	found, err := Overdrafts(ctx, tx, tx.Roster, tx.Today())
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	for _, o := range found {
+		err := budgetdb.New(tx.Later()).HitPut(ctx, budgetdb.HitPutParams{
+			Member: o.Member, Project: o.Project, Day: o.spent.Day, Runs: o.spent.Runs, CostUsd: o.spent.CostUSD,
+		})
+		if err != nil {
+			return nil, err
+		}
+		code := "budget_member"
+		if o.Member == "" {
+			code = "budget_project"
+		}
+		if o.first {
+			tx.Notice(o.Project, "", code, o.Reason()+". No run starts until tomorrow, or until the budget is raised.",
+				map[string]string{"member": o.Member, "project": o.Project})
+		}
+	}
+	return found, tx.ReloadRoster(ctx)
+}

@@ -1,0 +1,35 @@
+package call
+
+import "uix.su/teamboard/api"
+
+// guestMay lists what a bridge may do for an unlinked identity: talk, with attachments.
+var guestMay = map[string]bool{api.ChatSend.Name: true, api.ChatEdit.Name: true, "file.put": true}
+
+// checkRights applies the rights that the declaration states. Those that
+// depend on the subject are in package authority.
+func (c *Call) checkRights() error {
+	spec, bridge := c.spec, c.Actor.Kind == api.KindBridge
+	if c.Envelope.IdempotencyKey == "" && spec.Write {
+		if len(c.headerKey) > maxKeyLength || CheckText("", c.headerKey) != nil {
+			return api.Invalid("Idempotency-Key", "give up to %d characters of text", maxKeyLength)
+		}
+		c.Envelope.IdempotencyKey = c.headerKey
+	}
+	if identity := c.Envelope.OnBehalfOf; identity != "" {
+		if !bridge {
+			return api.Errorf(api.CodeForbidden, "only a bridge may send on_behalf_of")
+		}
+		c.Actor = ActingFor(c.Roster, c.Actor, identity)
+	}
+	switch actor := c.Actor; {
+	case actor.Guest && !guestMay[spec.Name]:
+		return api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", c.Envelope.OnBehalfOf)
+	case bridge && spec.Write && !spec.Bridge:
+		return api.Errorf(api.CodeForbidden, "a bridge cannot call %s", spec.Name)
+	case actor.Delegate && spec.Write && !spec.Delegate:
+		return api.Errorf(api.CodeForbidden, "a delegate token cannot call %s; do it on the board", spec.Name)
+	case spec.HumanOnly && !actor.Person():
+		return api.Errorf(api.CodeForbidden, "only a person may call %s", spec.Name)
+	}
+	return c.Actor.Need(spec.Level, "call "+spec.Name)
+}

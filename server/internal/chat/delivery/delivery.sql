@@ -1,0 +1,59 @@
+-- name: DeliveryAdd :exec
+insert into deliveries (member, seq, project, task, origin, steer, not_before, at)
+select unnest(@members::text[]), @seq, @project, @task, @origin, @steer, @now::timestamptz, @now::timestamptz;
+
+-- The oldest thread that the member is neither answering nor working in.
+-- name: DeliveryNextThread :one
+select d.project, d.task from deliveries d
+where d.member = @member and d.run = '' and d.steer = '' and d.ask = '' and d.not_before <= @now
+    and (d.project = '' or d.project = any(@projects::text[]))
+    and not exists (select from runs r where r.ended_at is null and r.member = d.member
+        and r.project = d.project and coalesce(r.task, '') = d.task and r.kind in ('work', 'reply'))
+order by d.seq
+limit 1;
+
+-- name: DeliveryListThread :many
+select seq, origin from deliveries
+where member = $1 and project = $2 and task = $3 and run = '' and steer = '' and ask = ''
+order by seq
+limit 50;
+
+-- name: DeliveryCollect :exec
+update deliveries set run = @run where member = @member and seq = any(@seqs::bigint[]);
+
+-- name: DeliveryCollectUnread :many
+update deliveries set run = @run
+where member = @member and run = '' and ask = ''
+    and (steer = @run or (steer = '' and (@anywhere::boolean or (project = @project and task = @task))))
+returning seq;
+
+-- name: DeliveryFinish :exec
+delete from deliveries
+where member = any(@members::text[]) and (steer = any(@runs::text[]) or run = any(@answered::text[]));
+
+-- name: DeliveryReturn :exec
+update deliveries set run = '' where run <> '' and run = any(@runs::text[]);
+
+-- name: DeliveryFail :many
+update deliveries set run = '', failures = failures + 1 where member = @member and run = @run
+returning seq, failures;
+
+-- name: DeliveryHold :exec
+update deliveries set not_before = @not_before, ask = @ask where member = @member and seq = any(@seqs::bigint[]);
+
+-- name: DeliveryRetry :exec
+update deliveries set ask = '', failures = 0, not_before = @now where ask = @ask;
+
+-- name: DeliveryDrop :exec
+delete from deliveries where ask = $1;
+
+-- name: DeliveryForget :exec
+delete from deliveries where at < now() - interval '30 days';
+
+-- What last set an agent going, for a message that names no run.
+-- name: OriginLatest :one
+select origin from (
+    select d.origin, d.at from deliveries d where d.member = @member and d.at > @since
+    union all
+    select r.origin, r.started_at from runs r where r.member = @member and r.started_at > @since
+) causes order by at desc limit 1;

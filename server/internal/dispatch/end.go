@@ -1,0 +1,86 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/run"
+	"uix.su/teamboard/server/internal/task"
+)
+
+func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Task, error) {
+	if tx.Run.Kind == api.RunReply {
+		return api.Task{}, api.Errorf(api.CodeConflict, "a reply run holds no task; end it with run.end")
+	}
+	set := task.Open(tx)
+	t, err := set.Find(ctx, tx.Run.Task)
+	if err != nil {
+		return api.Task{}, err
+	}
+	if _, err := End(ctx, set, run.Ending{How: api.EndReleased, Reason: in.Reason}, in.Run); err != nil {
+		return api.Task{}, err
+	}
+	return review.SaveAndShow(ctx, set, t)
+}
+
+func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, error) {
+	if in.EndReason == api.EndCompleted && tx.Run.Kind != api.RunReply {
+		return api.Run{}, api.Errorf(api.CodeConflict, "a %s run completes through task.submit, task.review or check.report", tx.Run.Kind)
+	}
+	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: in.Reason, Cause: in.Cause}, in.Run)
+	if err != nil || in.Cause != api.CauseLogin || tx.Actor.Paused {
+		return ended, err
+	}
+	_, err = ask.Open(ctx, tx, "", "", ask.Question{
+		Code: ask.Login, Args: map[string]string{"member": ended.Member, "reason": ended.Reason}, Options: []string{ask.Retry},
+		Text: fmt.Sprintf("%s is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. %s", ended.Member, ended.Reason),
+	})
+	if err != nil {
+		return ended, err
+	}
+	return ended, SetPaused(ctx, tx, ended.Member, true)
+}
+
+func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
+	if _, err := run.FindLive(ctx, tx, in.Run); err != nil {
+		return api.Run{}, err
+	}
+	reason := "stopped by " + tx.Actor.Name
+	if in.Reason != "" {
+		reason += ": " + in.Reason
+	}
+	return endAndSave(ctx, tx, run.Ending{How: api.EndStopped, Reason: reason}, in.Run)
+}
+
+// endAndSave ends a run that is known to be live.
+func endAndSave(ctx context.Context, tx *call.Tx, end run.Ending, id string) (api.Run, error) {
+	set := task.Open(tx)
+	ended, err := End(ctx, set, end, id)
+	if err != nil {
+		return api.Run{}, err
+	}
+	return ended[0].Run, review.Save(ctx, set)
+}
+
+// End ends runs with no result, and gives their tasks back to the set.
+func End(ctx context.Context, set *task.Set, end run.Ending, ids ...string) ([]run.Run, error) {
+	ended, err := run.End(ctx, set.Tx, end, ids...)
+	if err != nil {
+		return nil, err
+	}
+	return ended, review.TakeBack(ctx, set, ended)
+}
+
+// SetPaused pauses an agent whose login is broken, or resumes it.
+func SetPaused(ctx context.Context, tx *call.Tx, name string, paused bool) error {
+	member := tx.Roster.Members[name].Member
+	member.Paused = paused
+	roster.PutMember(tx.Tx, member)
+	tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member}})
+	return Reconcile(ctx, tx)
+}

@@ -1,0 +1,43 @@
+-- name: RequestPut :exec
+insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
+    ci_silent, queued_at, merging, wait, stalled)
+select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
+    ci_text, ci_silent, queued_at, merging, wait, stalled
+from json_populate_recordset(null::merge_requests, @requests::json)
+on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
+    base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
+    ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
+    merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, due = true, settled = false;
+
+-- name: RequestList :many
+select task_id, task, branch, base_branch, base, head, state, url from merge_requests
+where (@project::text = '' or project = @project) and (@state::text = '' or state = @state)
+    and (@projects::text[] is null or project = any(@projects)) and task_id < @before
+order by task_id desc
+limit @size::int;
+
+-- name: RequestListOpen :many
+select task from merge_requests where project = $1 and not settled and state = 'open' order by task_id;
+
+-- name: RequestClaimDue :many
+update merge_requests set due = false
+where task = any(array(select task from merge_requests where due for no key update skip locked))
+returning project, task;
+
+-- name: RequestListUnsettledProjects :many
+select distinct project from merge_requests where not settled;
+
+-- name: RequestSettleProject :exec
+update merge_requests set settled = true where project = $1 and not settled and state <> 'open';
+
+-- name: JournalListUnsettled :many
+select task, journal, journal_version from merge_requests where project = $1 and not settled order by task;
+
+-- name: JournalGet :one
+select journal from merge_requests where task = $1;
+
+-- name: JournalPut :execrows
+update merge_requests m set journal = n.journal, journal_version = n.journal_version + 1,
+    due = coalesce(n.due, m.due), settled = coalesce(n.settled, m.settled)
+from unnest((select @journals::json[])) one, json_populate_record(null::merge_requests, one) n
+where m.task = n.task and m.journal_version = n.journal_version;

@@ -1,0 +1,99 @@
+package merge
+
+import (
+	"context"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/task"
+)
+
+const (
+	passesPerHost = 8
+	// stallAfter is how long one step may wait for the repository before its tasks say so. The step goes on, since a first fetch may be long.
+	stallAfter = 5 * time.Second
+)
+
+// awaitHost waits for a turn on the repository's host.
+func (r *Queue) awaitHost(ctx context.Context, address string) (done func(), err error) {
+	r.mu.Lock()
+	host := hostOf(address)
+	if r.hosts[host] == nil {
+		r.hosts[host] = make(chan struct{}, passesPerHost)
+	}
+	turns := r.hosts[host]
+	r.mu.Unlock()
+	select {
+	case turns <- struct{}{}:
+		return func() { <-turns }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// hostOf returns what stands before the path in a repository's address, which for a local one is nothing.
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+		return parsed.Host
+	}
+	if host, _, remote := strings.Cut(address, ":"); remote {
+		return host // as in git@example.com:team/site.git
+	}
+	return ""
+}
+
+// watchdog notices a pass that waits long for its repository.
+type watchdog struct {
+	timer *time.Timer
+	fired atomic.Bool
+}
+
+// watch calls stalled once, if the time between two resets is too long. stop waits for that call.
+func watch(stalled func()) (w *watchdog, stop func()) {
+	var once sync.Once
+	w = &watchdog{}
+	w.timer = time.AfterFunc(stallAfter, func() {
+		w.fired.Store(true)
+		once.Do(stalled)
+	})
+	return w, func() {
+		w.timer.Stop()
+		once.Do(func() {})
+	}
+}
+
+func (w *watchdog) reset() { w.timer.Reset(stallAfter) }
+
+// rest stops the watchdog while the pass waits for the database. It starts afresh afterwards.
+func (w *watchdog) rest() (resume func()) {
+	w.timer.Stop()
+	return w.reset
+}
+
+// setStalled says on all of the project's open merge requests that the repository does not answer, or takes that back.
+func (p *pass) setStalled(ctx context.Context, stalled bool) error {
+	return p.pipeline.System(ctx, func(tx *call.Tx) error {
+		keys, err := mr.OpenIn(ctx, tx, p.project)
+		if err != nil {
+			return err
+		}
+		set := task.Open(tx)
+		tasks, err := set.Load(ctx, keys)
+		if err != nil {
+			return err
+		}
+		for _, t := range tasks {
+			if t.MR.Stalled != stalled {
+				t.MR.Stalled = stalled
+				set.Touch(t)
+			}
+		}
+		return review.Save(ctx, set)
+	})
+}

@@ -1,0 +1,133 @@
+package repository
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
+)
+
+// Connect refuses a repository that the tracker could not work with, and fills
+// in its forge and base branch. An empty one gets a first commit, since
+// branches need a common start.
+func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
+	if repo.Forge == "" {
+		repo.Forge = api.ForgeGit
+		if host := r.Host(); host != nil && strings.HasPrefix(repo.URL, host.URL()+"/") {
+			repo.Forge = api.ForgeGitea
+		}
+	}
+	if strings.HasPrefix(repo.BaseBranch, BranchPrefix) {
+		return repo, api.Invalid("repo.base_branch", "branches under %s are the tracker's own; name another", BranchPrefix)
+	}
+	remote, err := r.Open(repo)
+	if err != nil {
+		return repo, api.Invalid("repo.url", "%v", err)
+	}
+	report := remote.Check(ctx, repo.BaseBranch)
+	if len(report.Missing) > 0 {
+		return repo, refusal(report.Missing)
+	}
+	repo.BaseBranch = report.BaseBranch
+	if report.Empty {
+		first, err := remote.Commit(ctx, forge.Commit{Message: "Start the repository", At: time.Now()})
+		if err == nil {
+			err = remote.Push(ctx, repo.BaseBranch, "", first)
+		}
+		if err != nil {
+			return repo, api.Invalid("repo.url", "the repository is empty, and the tracker could not push a first commit; push one yourself (%v)", err)
+		}
+	}
+	_ = r.watch(ctx, remote) // the poll stands in, and repo.check gives the reason
+	return repo, nil
+}
+
+func refusal(missing []forge.Finding) error {
+	field, texts := "repo.url", make([]string, len(missing))
+	for i, finding := range missing {
+		if texts[i] = finding.Text; finding.Code == "branch_name" || finding.Code == "base_branch" {
+			field = "repo.base_branch"
+		}
+	}
+	return api.Invalid(field, "%s", strings.Join(texts, "; "))
+}
+
+func (r *Forges) connection(ctx context.Context, c *call.Call, _ api.Empty) (api.ForgeConnection, error) {
+	state, host := api.ForgeConnection{Missing: []api.Finding{}, Warnings: []api.Finding{}}, r.Host()
+	if host == nil {
+		return state, nil
+	}
+	account, err := host.Account(ctx)
+	state.Configured, state.Connected, state.URL, state.Account = true, err == nil, host.URL(), account
+	if err != nil {
+		state.Missing = append(state.Missing, api.Finding{Code: "token", Text: fmt.Sprintf(
+			"check TEAMBOARD_GITEA_URL, and that TEAMBOARD_GITEA_TOKEN is valid and has the scope read:user (%v)", err)})
+	} else if member := c.Roster.Linked(Identity(account)); member != nil && member.Kind == api.KindHuman {
+		state.Warnings = append(state.Warnings, api.Finding{Code: "personal_token", Text: fmt.Sprintf(
+			"the token is %s's own, who will be the author of every pull request and so cannot approve any in Gitea; use a bot account", member.Name)})
+	}
+	return state, nil
+}
+
+func (r *Forges) check(ctx context.Context, c *call.Call, in api.ProjectInput) (api.RepoReport, error) {
+	repo, err := Of(c.Roster, c.Actor, in.Project)
+	if err != nil {
+		return api.RepoReport{}, err
+	}
+	return r.report(ctx, repo), nil
+}
+
+func (r *Forges) protect(ctx context.Context, c *call.Call, in api.RepoProtectInput) (report api.RepoReport, err error) {
+	repo, err := Of(c.Roster, c.Actor, in.Project)
+	if err != nil {
+		return report, err
+	}
+	remote, _ := r.Open(repo)
+	hosted, ok := remote.(forge.Hosted)
+	if !ok {
+		return report, api.Errorf(api.CodeConflict, "the tracker can protect a branch only in a connected Gitea; do it on the remote itself")
+	}
+	if err := hosted.Protect(ctx, repo.BaseBranch); err != nil {
+		return report, api.Errorf(api.CodeConflict, "%s was not protected; the bot account must administer the repository (%v)", repo.BaseBranch, err)
+	}
+	report = r.report(ctx, repo)
+	return call.Commit(ctx, c, call.Unlocked, func(*call.Tx) (api.RepoReport, error) { return report, nil })
+}
+
+func (r *Forges) report(ctx context.Context, repo api.Repo) api.RepoReport {
+	var report forge.Report
+	if remote, err := r.Open(repo); err != nil {
+		report.Missing = []forge.Finding{{Code: "not_connected", Text: err.Error()}}
+	} else if report = remote.Check(ctx, repo.BaseBranch); len(report.Missing) == 0 {
+		if err := r.watch(ctx, remote); err != nil {
+			report.Warnings = append(report.Warnings, forge.Finding{Code: "no_webhook", Text: fmt.Sprintf(
+				"the webhook is not installed, so changes arrive by polling (%v)", err)})
+		}
+	}
+	return api.RepoReport{Repo: repo, Protected: report.Protected, Missing: findings(report.Missing), Warnings: findings(report.Warnings)}
+}
+
+func findings(found []forge.Finding) []api.Finding {
+	shown := make([]api.Finding, len(found))
+	for i, finding := range found {
+		shown[i] = api.Finding(finding)
+	}
+	return shown
+}
+
+// Of returns the repository of a project that actor sees.
+func Of(team *roster.Roster, actor call.Actor, key string) (api.Repo, error) {
+	project, err := team.Project(actor.Member, key)
+	if err != nil {
+		return api.Repo{}, err
+	}
+	if project.Repo == nil {
+		return api.Repo{}, api.Errorf(api.CodeConflict, "project %s has no repository; set one with project.update", project.Key)
+	}
+	return *project.Repo, nil
+}

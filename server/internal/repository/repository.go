@@ -1,0 +1,84 @@
+// Package repository reaches projects' repositories through their forges: to connect one, check it, and inspect what is submitted.
+package repository
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/call"
+)
+
+const (
+	// BranchPrefix starts the name of every branch that the tracker or a runner makes.
+	BranchPrefix = "teamboard/"
+	// WebhookPath is where Gitea delivers.
+	WebhookPath = "/hooks/gitea"
+)
+
+// Forges are the forges that this server is connected to.
+type Forges struct {
+	byKind     map[string]forge.Forge
+	webhookURL string
+	// watched holds the IDs of the repositories whose webhook this server has tried to install.
+	watched sync.Map
+}
+
+// Register adds the operations on forges and repositories.
+func Register(p *call.Pipeline, byKind map[string]forge.Forge) *Forges {
+	r := &Forges{byKind: byKind, webhookURL: p.Settings.PublicURL + WebhookPath}
+	call.HandleSteps(p, api.ForgeGet, r.connection)
+	call.HandleSteps(p, api.RepoCheck, r.check)
+	call.HandleSteps(p, api.RepoProtect, r.protect)
+	return r
+}
+
+// Open touches no network.
+func (r *Forges) Open(repo api.Repo) (forge.Repository, error) {
+	f := r.byKind[repo.Forge]
+	if f == nil {
+		return nil, fmt.Errorf("the tracker is not connected to %s; start it with TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN", repo.Forge)
+	}
+	return f.Open(repo.URL)
+}
+
+// Host returns the connected Gitea, or nil.
+func (r *Forges) Host() forge.Host {
+	host, _ := r.byKind[api.ForgeGitea].(forge.Host)
+	return host
+}
+
+// WatchOnce installs a repository's webhook, unless this server has tried already. The poll stands in, and repo.check gives the reason.
+func (r *Forges) WatchOnce(ctx context.Context, hosted forge.Hosted) {
+	if _, tried := r.watched.Load(hosted.ID()); !tried {
+		_ = r.watch(ctx, hosted)
+	}
+}
+
+func (r *Forges) watch(ctx context.Context, remote forge.Repository) error {
+	hosted, ok := remote.(forge.Hosted)
+	if !ok {
+		return nil
+	}
+	r.watched.Store(hosted.ID(), true)
+	return hosted.Watch(ctx, r.webhookURL)
+}
+
+// Identity is how a member's account on the host is linked.
+func Identity(account string) string { return api.ForgeGitea + ":" + account }
+
+// Contains reports whether commit is tip or one of its ancestors.
+func Contains(ctx context.Context, repo forge.Repository, tip, commit string) (bool, error) {
+	if tip == "" || commit == "" {
+		return false, nil
+	}
+	base, err := repo.MergeBase(ctx, tip, commit)
+	return base == commit, err
+}
+
+// Unreadable is the refusal of a call that needs a repository which cannot be read.
+func Unreadable(err error) error {
+	return api.Errorf(api.CodeUnavailable, "the tracker cannot read the project's repository; try again (%v)", err)
+}

@@ -1,0 +1,59 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/file"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// accept queues the revisions that have commits for merging, and finishes the others.
+func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
+	var running, finished []*task.Task
+	var submissions []file.Submission
+	for _, j := range accepted {
+		// A policy that was eased leaves runs whose verdict would reach a task that has moved on.
+		if len(j.Live) > 0 {
+			running = append(running, j.t)
+		}
+		if j.HasFiles && !j.t.MR.Merging {
+			submissions = append(submissions, file.Submission{Task: j.t.Key, Publish: !j.t.MR.Open()})
+		}
+	}
+	if err := set.StopRuns(ctx, "the revision needs no more verdicts", running...); err != nil {
+		return err
+	}
+	conflicts, err := file.Accept(ctx, set.Tx, submissions)
+	if err != nil {
+		return err
+	}
+	for _, j := range accepted {
+		switch t, paths := j.t, conflicts[j.t.Key]; {
+		case len(paths) > 0:
+			comment := "Conflict: these files have changed since this work began. Read their current versions, and write yours again:\n- "
+			if err := Return(ctx, set, t, comment+strings.Join(paths, "\n- "), nil); err != nil {
+				return err
+			}
+		case t.MR.Open():
+			t.MR.QueuedAt = cmp.Or(t.MR.QueuedAt, new(set.Tx.Now()))
+			t.Wait(mergeWait(t))
+		default:
+			finished = append(finished, t)
+		}
+	}
+	return set.Accept(ctx, finished...)
+}
+
+// TroublePrefix starts what a task says while its repository cannot be worked with.
+const TroublePrefix = "Trouble with the repository: "
+
+func mergeWait(t *task.Task) api.Wait {
+	reason := t.MR.Wait
+	if t.MR.Stalled && !strings.HasPrefix(reason, TroublePrefix) {
+		reason = TroublePrefix + "it is slow to answer, or does not answer at all. The tracker keeps trying."
+	}
+	return api.Wait{Code: api.WaitMerge, Text: cmp.Or(reason, "Waits for its turn to merge."), Subject: reason}
+}

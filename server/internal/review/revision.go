@@ -1,0 +1,90 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/review/reviewdb"
+	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// The stages that a revision goes through, in order.
+const (
+	stageChecks      = "checks"
+	stageAgentReview = "agent_review"
+	stageHumanReview = "human_review"
+	stageAccepted    = "accepted"
+)
+
+// revise gives tasks new revisions, which voids the verdicts so far.
+func revise(ctx context.Context, tx *call.Tx, tasks ...*task.Task) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	ids, heads := make([]string, len(tasks)), make([]string, len(tasks))
+	for i, t := range tasks {
+		t.Revision, t.MR.QueuedAt, t.MR.Wait = call.NewID("rev"), nil, ""
+		ids[i], heads[i] = t.Revision, t.MR.Head
+	}
+	return reviewdb.New(tx.Later()).RevisionAdd(ctx, ids, task.Keys(tasks), heads)
+}
+
+// standing is how far a revision has come.
+type standing struct {
+	reviewdb.RevisionListStandingRow
+	// passed has the head of each check whose latest result is a pass.
+	passed    map[string]string
+	fruitless map[string]int
+}
+
+// standings reads the tasks' present revisions, by task.
+func standings(ctx context.Context, tx *call.Tx, tasks ...*task.Task) (map[string]*standing, error) {
+	rows, err := reviewdb.New(tx).RevisionListStanding(ctx, revisionsOf(tasks))
+	found := make(map[string]*standing, len(rows))
+	for _, row := range rows {
+		s := &standing{RevisionListStandingRow: row}
+		found[row.Task], err = s, errors.Join(err, decode(row.Passed, &s.passed), decode(row.Fruitless, &s.fruitless))
+	}
+	return found, err
+}
+
+func decode(raw []byte, into any) error {
+	if raw == nil {
+		return nil
+	}
+	return json.Unmarshal(raw, into)
+}
+
+func revisionsOf(tasks []*task.Task) []string {
+	ids := make([]string, len(tasks))
+	for i, t := range tasks {
+		ids[i] = t.Revision
+	}
+	return ids
+}
+
+// Accepted says, by key, which of the tasks wait for nothing but their merge. A
+// merge request keeps its place in the queue, in contrast, while checks repeat after an update.
+func Accepted(ctx context.Context, tx *call.Tx, tasks ...*task.Task) (map[string]bool, error) {
+	keys, err := reviewdb.New(tx).RevisionListAccepted(ctx, revisionsOf(tasks))
+	accepted := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		accepted[key] = true
+	}
+	for _, t := range tasks {
+		accepted[t.Key] = accepted[t.Key] && t.Status() == api.StatusInReview && t.MR.Open()
+	}
+	return accepted, err
+}
+
+// HeadOf returns the commit that one of a task's revisions began with.
+func HeadOf(ctx context.Context, tx *call.Tx, key, revision string) (commit string, found bool, err error) {
+	if commit, err = reviewdb.New(tx).RevisionHead(ctx, key, revision); store.Missing(err) {
+		return "", false, nil
+	}
+	return commit, true, err
+}

@@ -1,0 +1,68 @@
+package roster
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/store"
+)
+
+// These queue their statements. A transaction sees its own changes once it has read the roster again.
+
+// PutMember stores a member's settings. Resuming a member also ends its rest after an outage.
+func PutMember(tx *store.Tx, m api.Member) {
+	tx.Queue(`insert into members (name, kind, level, projects, capabilities, runner, commands, paused, disabled,
+			budget_runs, budget_cost_usd, identities)
+		values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12::text[], '{}'))
+		on conflict (name) do update set level = excluded.level, projects = excluded.projects, capabilities = excluded.capabilities,
+			runner = excluded.runner, commands = excluded.commands, paused = excluded.paused, disabled = excluded.disabled,
+			budget_runs = excluded.budget_runs, budget_cost_usd = excluded.budget_cost_usd, identities = excluded.identities,
+			resting_until = case when members.paused and not excluded.paused then null else members.resting_until end,
+			outages = case when members.paused and not excluded.paused then 0 else members.outages end`,
+		m.Name, m.Kind, m.Level, m.Projects, m.Capabilities, m.Runner, m.Commands, m.Paused, m.Disabled,
+		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities)
+}
+
+// AddTakes records kinds of run that an agent has asked for.
+func AddTakes(tx *store.Tx, name string, kinds []api.RunKind) {
+	tx.Queue("update members set takes = array(select distinct unnest(takes || $2::text[]) order by 1) where name = $1", name, kinds)
+}
+
+// SetRest records an agent's outages in a row, and until when it waits them out.
+func SetRest(tx *store.Tx, name string, outages int, until *time.Time) {
+	tx.Queue("update members set outages = $2, resting_until = $3 where name = $1", name, outages, until)
+}
+
+// SetOnline records presence, which alone does not change the roster's version.
+func SetOnline(tx *store.Tx, name string, online bool) {
+	tx.Queue("update members set online = $2 where name = $1", name, online)
+}
+
+// TaskNumbers names the sequence of a project's task numbers. A counter in its row would make its creates run one at a time.
+func TaskNumbers(project string) string {
+	return pgx.Identifier{"task_number_" + strings.ToLower(project)}.Sanitize()
+}
+
+// PutProject stores a project.
+func PutProject(tx *store.Tx, p api.Project) {
+	repo, budget := cmp.Or(p.Repo, &api.Repo{}), cmp.Or(p.DailyBudget, &api.Budget{})
+	tx.Queue(`insert into projects (key, name, instructions, repo_url, base_branch, forge, human_approvals, agent_approvals, checks,
+			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes)
+		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+		on conflict (key) do update set name = excluded.name, instructions = excluded.instructions, repo_url = excluded.repo_url,
+			base_branch = excluded.base_branch, forge = excluded.forge, human_approvals = excluded.human_approvals,
+			agent_approvals = excluded.agent_approvals, checks = excluded.checks, ci = excluded.ci, merge_method = excluded.merge_method,
+			responder = excluded.responder, paused = excluded.paused, budget_runs = excluded.budget_runs,
+			budget_cost_usd = excluded.budget_cost_usd, max_attempts = excluded.max_attempts, max_wakes = excluded.max_wakes`,
+		p.Key, p.Name, p.Instructions, repo.URL, repo.BaseBranch, repo.Forge, p.Policy.HumanApprovals, p.Policy.AgentApprovals,
+		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes)
+}
+
+// PutBoard stores the board's own settings.
+func PutBoard(tx *store.Tx, board api.Board) {
+	tx.Queue("update board set paused = $1, responder = $2", board.Paused, board.Responder)
+}

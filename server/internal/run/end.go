@@ -1,0 +1,82 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/chat/delivery"
+)
+
+const maxReason = 4000
+
+// Ending says how runs end.
+type Ending struct {
+	How    api.EndReason
+	Reason string
+	Cause  api.Cause
+}
+
+// Counts reports an end that is held against the work: not one that a person, a pause, a budget or an outage caused.
+func (r Run) Counts() bool {
+	return r.Cause == "" && (r.EndReason == api.EndFailed || r.EndReason == api.EndReleased || r.EndReason == api.EndExpired)
+}
+
+// End ends those of the runs that are live, and returns them. The transaction
+// must be Exclusive, and the caller must see to their tasks.
+func End(ctx context.Context, tx *call.Tx, end Ending, ids ...string) ([]Run, error) {
+	return endWhere(ctx, tx, end, "id = any((select $5::text[])::text[])", ids)
+}
+
+// Complete ends the run that the call names.
+func Complete(ctx context.Context, tx *call.Tx) (Run, error) {
+	ended, err := End(ctx, tx, Ending{How: api.EndCompleted}, tx.Run.ID)
+	if err != nil {
+		return Run{}, err
+	}
+	return ended[0], nil // the fence found it live
+}
+
+// StopOn is End for the runs of some kinds on these tasks.
+func StopOn(ctx context.Context, tx *call.Tx, tasks []string, reason string, kinds ...api.RunKind) ([]Run, error) {
+	return endWhere(ctx, tx, Ending{How: api.EndStopped, Reason: reason}, "task = any($5) and kind = any($6::text[])", tasks, kinds)
+}
+
+func endWhere(ctx context.Context, tx *call.Tx, end Ending, condition string, args ...any) ([]Run, error) {
+	rows, err := tx.Query(ctx, `update runs set ended_at = $1, end_reason = $2, reason = $3, cause = $4, lease_expires_at = null
+		where ended_at is null and `+condition+" returning "+columns+`,
+		exists (select from asks where state = 'open' and expires_at is not null and run = runs.id)`,
+		append([]any{tx.Now(), end.How, call.Clip(end.Reason, maxReason), end.Cause}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	var asking []string
+	ended, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (Run, error) {
+		var asks bool
+		r, err := scan(row, &asks)
+		if asks {
+			asking = append(asking, r.ID)
+		}
+		return r, err
+	})
+	if err != nil || len(ended) == 0 {
+		return nil, err
+	}
+	slices.SortFunc(ended, func(a, b Run) int { return a.StartedAt.Compare(b.StartedAt) })
+	for _, r := range ended {
+		emit(tx, api.EventRunEnded, r)
+		if err := noteHealth(ctx, tx, r); err != nil {
+			return nil, err
+		}
+	}
+	if len(asking) > 0 {
+		if err := ask.DenyFor(ctx, tx, asking); err != nil {
+			return nil, err
+		}
+	}
+	return ended, delivery.Settle(ctx, tx, shown(ended), end.Cause)
+}

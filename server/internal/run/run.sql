@@ -1,0 +1,40 @@
+-- name: RunInsert :exec
+insert into runs (id, kind, project, task, member, origin, status_before, revision, check_name, git, lease_seconds, lease_expires_at, started_at)
+values (@id, @kind, @project, nullif(@task::text, ''), @member, @origin, @status_before, @revision, @check_name, @git, @lease_seconds,
+    @lease_expires_at, @started_at);
+
+-- name: RunListKept :many
+select id from runs where id = any(@ids::text[]) and member = @member and ended_at is null;
+
+-- name: RunLockExpired :many
+select id from runs
+where ended_at is null and lease_expires_at < @now::timestamptz and (select clock_timestamp() - at < interval '3 seconds' from pulse)
+order by lease_expires_at limit 200 for no key update;
+
+-- name: RunRecord :exec
+update runs set entries = @entries, transcript_bytes = @transcript_bytes, activity = @activity, input_tokens = @input_tokens,
+    output_tokens = @output_tokens, cost_usd = sqlc.narg(cost_usd), lease_expires_at = @lease_expires_at
+where id = @id;
+
+-- name: TranscriptAdd :exec
+insert into transcripts (run, position, entry)
+select @run, (entry->>'index')::int, entry from jsonb_array_elements(@entries::jsonb) entry;
+
+-- name: TranscriptForget :exec
+delete from transcripts where at < now() - interval '30 days';
+
+-- Records that a server reached the database, and says whether anything is past its time.
+-- After a gap in which none did, every lease starts afresh.
+-- name: Pulse :one
+with beat as (
+    update pulse set at = clock_timestamp() from (select at from pulse for update) before
+    returning clock_timestamp() - before.at > interval '3 seconds' as after_gap,
+        clock_timestamp() + make_interval(secs => @shift::float8) as now
+), extended as (
+    update runs set lease_expires_at = greatest(lease_expires_at, (select now from beat) + lease_seconds * interval '1 second')
+    where ended_at is null and lease_expires_at is not null and (select after_gap from beat)
+)
+select (not after_gap and exists (select from runs where ended_at is null and lease_expires_at < beat.now)
+    or exists (select from tasks where wake_at <= beat.now)
+    or exists (select from asks where state = 'open' and expires_at <= beat.now))::boolean as due
+from beat;

@@ -1,0 +1,195 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/task/taskdb"
+)
+
+// manyRows is how many new rows may outgrow the plans that check their foreign keys.
+const manyRows = 200
+
+// changes gathers the rows that Write stores, so that each table takes one statement.
+type changes struct {
+	inserted, updated []row
+	// relinked and overridden name the stored tasks whose dependencies and policy are replaced.
+	relinked, overridden []string
+	dependencies         []dependencyRow
+	policies             []policyRow
+	queues               map[string]queueRow
+	requests             []mr.Request
+}
+
+// row is a row of tasks. What it leaves out is null.
+type row struct {
+	Key              string     `json:"key"`
+	ID               int64      `json:"id"`
+	Project          string     `json:"project"`
+	Title            string     `json:"title"`
+	Description      *string    `json:"description,omitzero"`
+	Acceptance       *string    `json:"acceptance,omitzero"`
+	Result           *string    `json:"result,omitzero"`
+	Status           api.Status `json:"status"`
+	Priority         int        `json:"priority"`
+	Labels           []string   `json:"labels"`
+	Capabilities     []string   `json:"capabilities"`
+	Assignee         string     `json:"assignee,omitzero"`
+	NotBefore        *time.Time `json:"not_before,omitzero"`
+	CommandName      string     `json:"command_name,omitzero"`
+	CommandArgs      []string   `json:"command_args,omitzero"`
+	Parent           string     `json:"parent,omitzero"`
+	Ancestors        []string   `json:"ancestors"`
+	ConditionTask    string     `json:"condition_task,omitzero"`
+	ConditionOutcome string     `json:"condition_outcome,omitzero"`
+	Gated            bool       `json:"gated"`
+	PlanApproved     bool       `json:"plan_approved"`
+	Draft            bool       `json:"draft"`
+	Advice           bool       `json:"advice"`
+	Origin           string     `json:"origin"`
+	ExternalID       string     `json:"external_id"`
+	Holder           string     `json:"holder,omitzero"`
+	LastHolder       string     `json:"last_holder,omitzero"`
+	Lapsed           bool       `json:"lapsed"`
+	Attempts         int        `json:"attempts"`
+	BackoffUntil     *time.Time `json:"backoff_until,omitzero"`
+	ReservedUntil    *time.Time `json:"reserved_until,omitzero"`
+	EarlierBranches  []string   `json:"earlier_branches"`
+	Outcome          string     `json:"outcome"`
+	Revision         string     `json:"revision,omitzero"`
+	WaitingFor       []api.Wait `json:"waiting_for"`
+	Held             bool       `json:"held"`
+	Queue            string     `json:"queue,omitzero"`
+	WakeAt           *time.Time `json:"wake_at,omitzero"`
+	Version          int        `json:"version"`
+	CreatedBy        string     `json:"created_by"`
+	CreatedAt        time.Time  `json:"created_at"`
+	UpdatedAt        time.Time  `json:"updated_at"`
+}
+
+type dependencyRow struct {
+	Task      string `json:"task"`
+	DependsOn string `json:"depends_on"`
+	Position  int    `json:"position"`
+	Locked    bool   `json:"locked"`
+}
+
+type policyRow struct {
+	Task string `json:"task"`
+	api.PolicyPatch
+}
+
+type queueRow struct {
+	Name         string   `json:"name"`
+	Project      string   `json:"project"`
+	Member       string   `json:"member"`
+	Capabilities []string `json:"capabilities"`
+	Command      string   `json:"command"`
+}
+
+func (t *Task) row() row {
+	changed := func(text *string, stored string) *string {
+		if t.isNew || *text != stored {
+			return text
+		}
+		return nil
+	}
+	command, condition := cmp.Or(t.Command, &api.Command{}), cmp.Or(t.Condition, &Condition{})
+	return row{
+		Key: t.Key, ID: t.ID, Project: t.Project, Title: t.Title, Description: changed(&t.Description, t.storedTexts.Description),
+		Acceptance: changed(&t.Acceptance, t.storedTexts.Acceptance), Result: changed(&t.Result, t.storedTexts.Result),
+		Status: t.status, Priority: t.Priority, Labels: orEmpty(t.Labels), Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee,
+		NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
+		ConditionTask: condition.Task, ConditionOutcome: condition.Outcome, Gated: t.Gated, PlanApproved: t.PlanApproved, Draft: t.Draft,
+		Advice: t.Advice, Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
+		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
+		Outcome: t.Outcome, Revision: t.Revision, WaitingFor: orEmpty(t.waits), Held: t.held, Queue: t.queue, WakeAt: t.wakeAt,
+		Version: t.Version, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+	}
+}
+
+func (c *changes) add(t *Task) {
+	if t.isNew {
+		c.inserted = append(c.inserted, t.row())
+	} else {
+		c.updated = append(c.updated, t.row())
+	}
+	if !slices.Equal(t.Dependencies, t.stored.Dependencies) {
+		if len(t.stored.Dependencies) > 0 {
+			c.relinked = append(c.relinked, t.Key)
+		}
+		for i, d := range t.Dependencies {
+			c.dependencies = append(c.dependencies, dependencyRow{t.Key, d.Key, i + 1, d.Locked})
+		}
+	}
+	if !reflect.DeepEqual(t.Policy, t.stored.Policy) {
+		if t.stored.Policy != nil {
+			c.overridden = append(c.overridden, t.Key)
+		}
+		if t.Policy != nil {
+			c.policies = append(c.policies, policyRow{t.Key, *t.Policy})
+		}
+	}
+	if t.queue != "" && t.queue != t.stored.queue {
+		if c.queues == nil {
+			c.queues = map[string]queueRow{}
+		}
+		r, _ := t.readyRoute()
+		c.queues[t.queue] = queueRow{t.queue, r.Project, r.Member, orEmpty(r.Capabilities), r.Command}
+	}
+	// Any change to its task may give the merge queue something to do.
+	if t.MR.Exists() {
+		c.requests = append(c.requests, t.MR)
+	}
+}
+
+// store queues the statements, in the order that the foreign keys need.
+func (c *changes) store(ctx context.Context, tx *call.Tx) (err error) {
+	db := taskdb.New(tx.Later())
+	if len(c.inserted) > manyRows {
+		tx.Replan()
+	}
+	updated := make([][]byte, len(c.updated))
+	for i := 0; i < len(updated) && err == nil; i++ {
+		updated[i], err = json.Marshal(c.updated[i])
+	}
+	return cmp.Or(err,
+		asJSON(ctx, c.inserted, db.TaskInsert), unlessEmpty(ctx, updated, db.TaskUpdate),
+		unlessEmpty(ctx, c.relinked, db.DependencyClear), asJSON(ctx, c.dependencies, db.DependencyAdd),
+		unlessEmpty(ctx, c.overridden, db.PolicyClear), asJSON(ctx, c.policies, db.PolicyAdd),
+		asJSON(ctx, slices.Collect(maps.Values(c.queues)), db.QueueAdd),
+		unlessEmpty(ctx, c.requests, func(ctx context.Context, requests []mr.Request) error { return mr.Put(ctx, tx, requests) }))
+}
+
+func unlessEmpty[T any](ctx context.Context, rows []T, store func(context.Context, []T) error) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return store(ctx, rows)
+}
+
+func asJSON[T any](ctx context.Context, rows []T, store func(context.Context, []byte) error) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	encoded, err := json.Marshal(rows)
+	if err != nil {
+		return err
+	}
+	return store(ctx, encoded)
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

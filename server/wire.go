@@ -1,0 +1,98 @@
+package server
+
+import (
+	"context"
+
+	"uix.su/teamboard/server/internal/answer"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/bridge"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/callback"
+	"uix.su/teamboard/server/internal/chat"
+	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/exchange"
+	"uix.su/teamboard/server/internal/file"
+	"uix.su/teamboard/server/internal/member"
+	"uix.su/teamboard/server/internal/merge"
+	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/overview"
+	"uix.su/teamboard/server/internal/plan"
+	"uix.su/teamboard/server/internal/project"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/run"
+	"uix.su/teamboard/server/internal/search"
+	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/task"
+	"uix.su/teamboard/server/internal/transport"
+	"uix.su/teamboard/server/internal/workflow"
+	"uix.su/teamboard/web"
+)
+
+// wire builds the server from the bottom up. Each package calls only those that come before it.
+func (s *Server) wire(ctx context.Context, db *store.DB) error {
+	c := s.config
+	blobs, err := c.openBlobs(ctx)
+	if err != nil {
+		return err
+	}
+	p, err := call.New(ctx, db, transport.WithRequestIDs(c.Log), call.Settings{
+		PublicURL: c.PublicURL, Version: c.Version, Timezone: c.Timezone, Clock: c.Clock,
+		Lease: c.Lease, Heartbeat: c.Heartbeat, Reserve: c.Reserve, RetryBackoff: c.RetryBackoff,
+	}, run.Renew)
+	if err != nil {
+		return err
+	}
+
+	// What a task is made of, and the task.
+	ask.Register(p)
+	delivery.Register(p)
+	run.Register(p)
+	mr.Register(p)
+	task.Register(p)
+	files := file.Register(p, blobs, c.MaxFileBytes)
+	forges := repository.Register(p, c.Forges)
+
+	// The writes to tasks, each of which ends in review.Save.
+	review.Register(p, forges)
+	plan.Register(p)
+	workflow.Register(p)
+	tasks := exchange.Rules{Pipeline: p}
+	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll})
+	dispatcher := dispatch.Register(p)
+	chat.Register(p, dispatcher)
+	answer.Register(p)
+
+	// The team, each change to which ends in dispatch.Reconcile.
+	project.Register(p, forges)
+	member.Register(p)
+	presence := member.NewPresence(p)
+	bridge.Register(p)
+
+	// The readers of the log and the tables.
+	search.Register(p, files)
+	overview.Register(p)
+	callback.Register(p, callback.Config{
+		Networks: c.CallbackNetworks, Backoff: c.CallbackBackoff, Seen: func(name string) { presence.Touch(name, call.HTTP) },
+	})
+
+	// The way in.
+	gateway, err := transport.New(p, presence, transport.Config{
+		RateLimit: c.RateLimit, MaxSockets: c.MaxSockets, MaxCalls: c.MaxCalls, StallTimeout: c.StallTimeout,
+		TrustedProxies: c.TrustedProxies, MetricsToken: c.MetricsToken, Web: web.Dist,
+	})
+	if err != nil {
+		return err
+	}
+	gateway.Route("PUT /api/v1/files/{project}/{path...}", files.Upload)
+	gateway.Route("GET /api/v1/files/{project}/{path...}", files.Download)
+	gateway.Route("GET /api/v1/attachments/{id}", files.Download)
+	gateway.Route("POST /api/v1/import/{project}", tasks.Import)
+	gateway.Route("GET /api/v1/export/{project}", tasks.Export)
+	gateway.Open("POST "+repository.WebhookPath, queue)
+
+	s.pipeline, s.transport = p, gateway
+	s.setupLink, err = member.FirstOwner(ctx, p, c.OwnerToken)
+	return err
+}
