@@ -212,12 +212,16 @@ create index asks_cause on asks (project) where state = 'open' and cause is not 
 alter table runs alter column task drop not null;
 update runs set task = null where task = '';
 alter table runs add foreign key (task) references tasks, add foreign key (member) references members;
+-- With the lease in no index, a renewal rewrites only its row.
+drop index runs_live;
+create index runs_live on runs (member) where ended_at is null;
 
 -- The task itself.
 
 alter table tasks
     add column command_name text, add column command_args text[],
     add column condition_task text, add column condition_outcome text,
+    add column has_parts boolean not null default false, -- it has dependencies, a policy or a merge request to be read with it
     add column held boolean not null default false; -- an ancestor's dependency or plan keeps it waiting
 alter table tasks drop constraint tasks_check;
 drop index tasks_parent;
@@ -234,6 +238,7 @@ update tasks t set
     command_name = command ->> 'name',
     command_args = case when command ->> 'name' is not null then array(select jsonb_array_elements_text(nullif(command -> 'args', 'null'))) end,
     condition_task = condition ->> 'task', condition_outcome = condition ->> 'outcome',
+    has_parts = depends_on <> '{}' or coalesce(jsonb_typeof(policy) = 'object' or jsonb_typeof(mr) = 'object', false),
     held = status in ('backlog', 'todo', 'rejected') and exists (
         select from tasks above where above.key = any(t.ancestors) and (
             (above.gated and not above.plan_approved and above.status <> 'done')

@@ -111,7 +111,9 @@ func (p *Pipeline) SystemAs(ctx context.Context, mode store.Mode, fn func(tx *Tx
 func (c *Call) transact(ctx context.Context, mode store.Mode, fn func(tx *Tx) error) (err error) {
 	var tx *Tx
 	for range maxTries {
-		if tx, err = c.attempt(ctx, mode, fn); !store.Retryable(err) {
+		if tx, err = c.attempt(ctx, mode, fn); errors.Is(err, errExclusive) {
+			mode = Exclusive
+		} else if !store.Retryable(err) {
 			break
 		}
 	}
@@ -147,12 +149,12 @@ func (c *Call) attempt(ctx context.Context, mode store.Mode, fn func(tx *Tx) err
 	}
 	tx := &Tx{
 		Tx: inner, Pipeline: c.Pipeline, Roster: c.Roster, Actor: c.Actor, Transport: c.Transport, Run: checks.fence(),
-		Position: checks.position, now: checks.now.Add(c.Pipeline.ClockShift()).Truncate(time.Microsecond),
+		Position: checks.position, mode: mode, now: checks.now.Add(c.Pipeline.ClockShift()).Truncate(time.Microsecond),
 	}
 	if err := fn(tx); err != nil || mode == store.Snapshot {
 		return tx, err
 	}
-	if tx.Run != nil {
+	if tx.Run != nil && !tx.Run.Ended {
 		c.Pipeline.renew(inner, tx.now, c.Actor.Name, []string{tx.Run.ID})
 	}
 	return tx, tx.commit(ctx)

@@ -15,6 +15,8 @@ type Fence struct {
 	Task    string
 	// Origin is the person's message or task that everything this run writes is counted against.
 	Origin string
+	// Ended says that this very write has ended the run, which leaves no lease to renew.
+	Ended bool
 }
 
 type namedRun struct {
@@ -24,11 +26,11 @@ type namedRun struct {
 
 func (c *Call) fenced() bool { return c.Envelope.Run != "" && !c.spec.Unfenced }
 
-// fenceSQL reads the named run. Only an Exclusive write ends a run, so one
-// that holds the board's lock needs no more; any other write holds the row.
+// fenceSQL reads the named run. A write that runs beside others holds its row, so that it cannot
+// end meanwhile. An Exclusive one need not, and so never keeps the run's heartbeats waiting.
 func fenceSQL(mode store.Mode) string {
 	const sql = "select id, kind, project, coalesce(task, ''), origin, member, end_reason, reason from runs where id = $1"
-	if mode == Unlocked {
+	if mode == Unlocked || mode == Shared {
 		return sql + " for no key update"
 	}
 	return sql

@@ -40,6 +40,12 @@ func List[T, K any](tx *Tx, page api.Page, items []T, key func(i int) K) (api.Li
 // ListCut is List for items that store.CollectPage may have cut short.
 func ListCut[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i int) K) (api.List[T], error) {
 	size := fitting(items[:min(len(items), page.Size())])
+	return ListSized(tx, page, items[:size], cut || size < len(items), key)
+}
+
+// ListSized is ListCut for items that are known to fit in a page's bytes.
+func ListSized[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i int) K) (api.List[T], error) {
+	size := min(len(items), page.Size())
 	list := api.List[T]{Items: items[:size], Position: tx.Position}
 	if size == 0 {
 		list.Items = []T{}

@@ -107,6 +107,11 @@ func HandleUnlocked[In, Out any](p *Pipeline, op api.Op[In, Out], fn Handler[In,
 	HandleIn(p, op, func(In) store.Mode { return Unlocked }, fn)
 }
 
+// HandleShared serves a write that mostly concerns one task or run; see Tx.NeedExclusive.
+func HandleShared[In, Out any](p *Pipeline, op api.Op[In, Out], fn Handler[In, Out]) {
+	HandleIn(p, op, func(In) store.Mode { return Shared }, fn)
+}
+
 // HandleIn is Handle for a write whose mode depends on its input.
 func HandleIn[In, Out any](p *Pipeline, op api.Op[In, Out], mode func(In) store.Mode, fn Handler[In, Out]) {
 	register(p, op, func(ctx context.Context, c *Call, in In) (Out, error) {

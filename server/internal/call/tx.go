@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -24,6 +25,7 @@ type Tx struct {
 	// Position is the last event that the transaction saw when it began.
 	Position api.Position
 
+	mode        store.Mode
 	now         time.Time
 	today       string
 	events      []api.Event
@@ -35,6 +37,21 @@ type Tx struct {
 type statement struct {
 	sql  string
 	args []any
+}
+
+// errExclusive undoes a Shared write, which then runs again as an Exclusive one.
+var errExclusive = errors.New("the write needs the board to itself")
+
+// Shared reports a write that runs beside others.
+func (tx *Tx) Shared() bool { return tx.mode == Shared }
+
+// NeedExclusive goes before whatever reaches past the rows that a write has locked.
+// In a Shared write it returns an error, after which the pipeline runs the handler again alone.
+func (tx *Tx) NeedExclusive() error {
+	if tx.Shared() {
+		return errExclusive
+	}
+	return nil
 }
 
 // Now is the board's clock when the transaction was admitted. It follows the database's, so all servers agree.

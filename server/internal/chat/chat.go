@@ -8,7 +8,6 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
-	"uix.su/teamboard/server/internal/store"
 )
 
 // Register adds the operations to p. Agents wait for messages with the dispatcher.
@@ -18,7 +17,7 @@ func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
 	call.Handle(p, api.RunSteer, steer)
 	call.HandleSteps(p, api.ChatTake, taker{dispatcher}.take)
 	// The fence holds the run, and a reply run is never opened in its thread meanwhile.
-	call.HandleIn(p, api.ChatUnread, func(api.ChatUnreadInput) store.Mode { return call.Shared }, unread)
+	call.HandleShared(p, api.ChatUnread, unread)
 	call.Handle(p, api.EventList, listEvents)
 }
 

@@ -91,6 +91,9 @@ type publication struct {
 
 func newPublication(ctx context.Context, tx *call.Tx, tasks []string) (*publication, error) {
 	rows, err := filedb.New(tx).DraftListToPublish(ctx, tasks)
+	if err == nil && len(rows) > 0 {
+		err = tx.NeedExclusive() // other tasks may be publishing at the same paths
+	}
 	p := &publication{drafts: map[string][]draft{}, taken: places{}}
 	for _, row := range rows {
 		p.drafts[row.Task] = append(p.drafts[row.Task], row)

@@ -17,6 +17,9 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 	for _, j := range accepted {
 		// A policy that was eased leaves runs whose verdict would reach a task that has moved on.
 		if len(j.Live) > 0 {
+			if err := set.Tx.NeedExclusive(); err != nil {
+				return err
+			}
 			running = append(running, j.t)
 		}
 		if j.HasFiles && !j.t.MR.Merging {

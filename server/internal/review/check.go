@@ -28,7 +28,7 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 		return check, err
 	}
 	set := task.Open(tx)
-	t, err := set.Find(ctx, r.Task)
+	t, err := set.Lock(ctx, r.Task)
 	if err != nil {
 		return check, err
 	}

@@ -167,11 +167,15 @@ func (j *judging) ask(code, subject string, args map[string]string, text string,
 func record(ctx context.Context, set *task.Set, judged []*judging) (err error) {
 	var revisions, stages, cleared, tasks, purposes []string
 	for _, j := range judged {
-		if j.stage != j.Stage {
+		// With nothing to merge, an accepted revision leaves review at once.
+		if j.stage != j.Stage && (j.stage != stageAccepted || j.t.MR.Open()) {
 			revisions, stages = append(revisions, j.t.Revision), append(stages, j.stage)
 		}
 		slices.Sort(j.wants)
 		if slices.Sort(j.Wanted); !slices.Equal(j.wants, j.Wanted) {
+			if len(j.Wanted) > 0 {
+				err = set.Tx.NeedExclusive() // a take may be claiming one
+			}
 			j.t.Announce() // wanted runs are not shown, but the event is what wakes a waiting reviewer
 			cleared, purposes = append(cleared, j.t.Key), append(purposes, j.wants...)
 			tasks = append(tasks, slices.Repeat([]string{j.t.Key}, len(j.wants))...)
@@ -179,7 +183,7 @@ func record(ctx context.Context, set *task.Set, judged []*judging) (err error) {
 	}
 	db := reviewdb.New(set.Tx.Later())
 	if len(revisions) > 0 {
-		err = db.RevisionSetStages(ctx, revisions, stages)
+		err = cmp.Or(err, db.RevisionSetStages(ctx, revisions, stages))
 	}
 	if len(cleared) > 0 {
 		err = cmp.Or(err, db.WantedClear(ctx, cleared), db.WantedAdd(ctx, tasks, purposes))

@@ -16,15 +16,17 @@ import (
 func Register(p *call.Pipeline, forges *repository.Forges) {
 	call.Handle(p, api.TaskGet, get)
 	call.HandleSteps(p, api.TaskSubmit, submitter{forges}.submit)
-	call.Handle(p, api.TaskReview, review)
-	call.Handle(p, api.CheckReport, report)
+	call.HandleShared(p, api.TaskReview, review)
+	call.HandleShared(p, api.CheckReport, report)
 }
 
 // Save is how every write to tasks ends. Changes spread through the graph, the
 // tasks in review that they reach are judged, and what that accepts or returns
 // spreads in turn. Then all is written at once.
 func Save(ctx context.Context, set *task.Set) error {
+	// Judging keeps the wanted runs of a task current. One that leaves review unjudged has them cleared here.
 	var left []string
+	judged := map[*task.Task]bool{}
 	for {
 		reached, err := set.Spread(ctx)
 		if err != nil {
@@ -36,8 +38,8 @@ func Save(ctx context.Context, set *task.Set) error {
 		var inReview []*task.Task
 		for _, t := range reached {
 			if t.Status() == api.StatusInReview {
-				inReview = append(inReview, t)
-			} else if t.LeftReview() {
+				inReview, judged[t] = append(inReview, t), true
+			} else if t.LeftReview() && !judged[t] {
 				left = append(left, t.Key)
 			}
 		}

@@ -63,6 +63,10 @@ delete from fruitless_runs where revision = any(@revisions::text[]);
 insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at)
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
+-- name: ReviewerPast :one
+select array(select member from task_authors a where a.task = @task)::text[] as authors,
+    exists (select from reviews v where v.member = @member and v.revision = @revision and v.verdict = 'approve') as approved;
+
 -- name: ReviewList :many
 select * from reviews where task = $1 order by id;
 

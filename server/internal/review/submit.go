@@ -22,7 +22,7 @@ func (s submitter) submit(ctx context.Context, c *call.Call, in api.TaskSubmitIn
 	if err != nil {
 		return api.Task{}, err
 	}
-	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Task, error) {
+	return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Task, error) {
 		if err := onlyWork(tx.Run); err != nil {
 			return api.Task{}, err
 		}
@@ -30,7 +30,7 @@ func (s submitter) submit(ctx context.Context, c *call.Call, in api.TaskSubmitIn
 			return api.Task{}, err
 		}
 		set := task.Open(tx)
-		t, err := set.Find(ctx, tx.Run.Task)
+		t, err := set.Lock(ctx, tx.Run.Task)
 		if err != nil {
 			return api.Task{}, err
 		}

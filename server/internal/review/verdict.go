@@ -13,7 +13,7 @@ import (
 
 func review(ctx context.Context, tx *call.Tx, in api.TaskReviewInput) (api.Task, error) {
 	set := task.Open(tx)
-	t, err := set.Find(ctx, in.Task)
+	t, err := set.Lock(ctx, in.Task)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -34,15 +34,12 @@ func review(ctx context.Context, tx *call.Tx, in api.TaskReviewInput) (api.Task,
 // Verdict records the actor's verdict. source names the forge that it was given in, if any. A refusal comes before any change.
 func Verdict(ctx context.Context, set *task.Set, t *task.Task, in api.TaskReviewInput, source string) error {
 	tx := set.Tx
-	found, err := standings(ctx, tx, t)
+	member := tx.Roster.Members[tx.Actor.Name].Member
+	past, err := reviewdb.New(tx).ReviewerPast(ctx, t.Key, member.Name, t.Revision)
 	if err != nil {
 		return err
 	}
-	member, now := tx.Roster.Members[tx.Actor.Name].Member, found[t.Key]
-	if now == nil {
-		now = &standing{} // it has no revision, and so is not in review
-	}
-	switch err := authority.MayJudge(member, in.Verdict, t.Project, t.Key, now.Authors); {
+	switch err := authority.MayJudge(member, in.Verdict, t.Project, t.Key, past.Authors); {
 	case err != nil:
 		return err
 	case t.Status() != api.StatusInReview:
@@ -53,7 +50,7 @@ func Verdict(ctx context.Context, set *task.Set, t *task.Task, in api.TaskReview
 	if err := t.Changeable(); err != nil {
 		return err
 	}
-	if set.Touch(t); in.Verdict == api.Approve && in.Comment == "" && len(in.Lines) == 0 && now.approvedBy(member.Name) {
+	if set.Touch(t); in.Verdict == api.Approve && in.Comment == "" && len(in.Lines) == 0 && past.Approved {
 		return nil
 	}
 	return give(ctx, set, t, api.Review{Member: member.Name, Verdict: in.Verdict, Comment: in.Comment, Lines: in.Lines}, source)
@@ -67,6 +64,12 @@ func Return(ctx context.Context, set *task.Set, t *task.Task, comment string, co
 
 func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source string) error {
 	tx := set.Tx
+	// A rejection withdraws the wanted runs, which a take may be claiming.
+	if v.Verdict == api.Reject {
+		if err := tx.NeedExclusive(); err != nil {
+			return err
+		}
+	}
 	v.Revision, v.Head, v.At, v.Lines = t.Revision, head(t), tx.Now(), append([]api.LineComment{}, v.Lines...)
 	err := reviewdb.New(tx.Later()).ReviewInsert(ctx, reviewdb.ReviewInsertParams{
 		Task: t.Key, Member: v.Member, Human: tx.Actor.Human(), Verdict: v.Verdict, Revision: v.Revision, Head: v.Head,

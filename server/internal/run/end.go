@@ -26,8 +26,8 @@ func (r Run) Counts() bool {
 	return r.Cause == "" && (r.EndReason == api.EndFailed || r.EndReason == api.EndReleased || r.EndReason == api.EndExpired)
 }
 
-// End ends those of the runs that are live, and returns them. The transaction
-// must be Exclusive, and the caller must see to their tasks.
+// End ends those of the runs that are live, and returns them. The caller must
+// see to their tasks. Only an Exclusive write may end any run but the one that it names.
 func End(ctx context.Context, tx *call.Tx, end Ending, ids ...string) ([]Run, error) {
 	return endWhere(ctx, tx, end, "id = any((select $5::text[])::text[])", ids)
 }
@@ -68,7 +68,9 @@ func endWhere(ctx context.Context, tx *call.Tx, end Ending, condition string, ar
 	}
 	slices.SortFunc(ended, func(a, b Run) int { return a.StartedAt.Compare(b.StartedAt) })
 	for _, r := range ended {
-		emit(tx, api.EventRunEnded, r)
+		if emit(tx, api.EventRunEnded, r); tx.Run != nil && tx.Run.ID == r.ID {
+			tx.Run.Ended = true
+		}
 		if err := noteHealth(ctx, tx, r); err != nil {
 			return nil, err
 		}

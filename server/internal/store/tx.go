@@ -30,7 +30,7 @@ type Mode int
 const (
 	// Exclusive runs alone.
 	Exclusive Mode = iota
-	// Shared runs beside other shared writes, and must not touch more than its own new or locked rows.
+	// Shared runs beside other shared writes, and changes only rows that it has made or locked: a run's before a task's.
 	Shared
 	// Unlocked is for writes that no rule depends on, such as heartbeats. It waits for no other writer.
 	Unlocked

@@ -43,28 +43,34 @@ func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List
 	// Each status is one range of an index, already in order.
 	var parts []string
 	for _, status := range wanted(in.Status) {
-		parts = append(parts, "(select * from tasks where status = '"+string(status)+"' and "+where.String()+order+")")
+		parts = append(parts, "(select "+cardColumns+" from tasks t where status = '"+string(status)+"' and "+where.String()+order+")")
 	}
-	from := parts[0]
+	sql := parts[0]
 	if len(parts) > 1 {
-		from = "(" + strings.Join(parts, " union all ") + order + ")"
+		sql = strings.Join(parts, " union all ") + order
 	}
 	s := Open(tx)
-	tasks, cut, err := s.cards(ctx, store.PageBytes, from+" t"+order, where.Args...)
+	tasks, cut, err := s.cards(ctx, store.PageBytes/mostEscaped, sql, where.Args...)
 	if err != nil {
 		return page, err
 	}
 	items := make([]api.Task, 0, len(tasks))
-	for room := store.PageBytes; len(items) < len(tasks) && room > 0; room -= len(items[len(items)-1].WaitingFor) * waitBytes {
-		items = append(items, s.show(tasks[len(items)], math.MaxInt))
+	for room := store.PageBytes; len(items) < len(tasks) && room > 0; {
+		t := s.show(tasks[len(items)], math.MaxInt)
+		items, room = append(items, t), room-(len(t.WaitingFor)+len(t.DependsOn))*linkBytes
 	}
-	return call.ListCut(tx, in.Page, items, cut || len(items) < len(tasks), func(i int) sortKey {
+	return call.ListSized(tx, in.Page, items, cut || len(items) < len(tasks), func(i int) sortKey {
 		return sortKey{tasks[i].Priority, tasks[i].UpdatedAt, tasks[i].ID}
 	})
 }
 
-// waitBytes is the least that a wait takes in a page. Inherited ones are in no row, so they are counted as they are added.
-const waitBytes = 64
+// This is the most frequent list, so its size is estimated rather than measured.
+const (
+	// mostEscaped is how many bytes JSON may make of one.
+	mostEscaped = 6
+	// linkBytes is about what a wait or a dependency takes in a page. They are not all in the task's row.
+	linkBytes = 100
+)
 
 func count(ctx context.Context, tx *call.Tx, in api.TaskCountInput) (out api.TaskCounts, err error) {
 	where, err := filter(ctx, tx, in.TaskFilter)
@@ -156,21 +162,25 @@ func (s *Set) Children(ctx context.Context, t *Task) ([]api.Task, error) {
 	if !t.has.children {
 		return items, nil
 	}
-	children, _, err := s.cards(ctx, math.MaxInt, "tasks t where parent = $1 order by id", t.Key)
+	children, _, err := s.cards(ctx, math.MaxInt, "select "+cardColumns+" from tasks t where parent = $1 order by id", t.Key)
 	for _, child := range children {
-		items = append(items, s.Brief(child))
+		items = append(items, s.show(child, briefInherited))
 	}
 	return items, err
 }
 
 // cards reads tasks to be shown. They stay outside the set, which gets only the ancestors that they inherit waits from.
-func (s *Set) cards(ctx context.Context, bytes int, from string, args ...any) (tasks []*Task, cut bool, err error) {
-	rows, err := s.Tx.Query(ctx, "select "+cardColumns+" from "+from, args...)
+func (s *Set) cards(ctx context.Context, bytes int, sql string, args ...any) ([]*State, bool, error) {
+	rows, err := s.Tx.Query(ctx, sql, args...)
 	if err != nil {
 		return nil, false, err
 	}
-	if tasks, cut, err = store.CollectPage(rows, bytes, scanner(card)); err == nil {
-		err = s.loadAncestors(ctx, those(tasks, func(t *Task) bool { return t.held }))
+	tasks, cut, err := store.CollectPage(rows, bytes, stateScanner(func(*State) []any { return nil }))
+	if err == nil {
+		err = s.readParts(ctx, tasks)
+	}
+	if err == nil {
+		err = s.loadAncestors(ctx, slices.DeleteFunc(slices.Clone(tasks), func(t *State) bool { return !t.held }))
 	}
 	if err != nil {
 		return nil, false, err

@@ -67,6 +67,7 @@ type row struct {
 	Revision         string     `json:"revision,omitzero"`
 	WaitingFor       []api.Wait `json:"waiting_for"`
 	Held             bool       `json:"held"`
+	HasParts         bool       `json:"has_parts"`
 	Queue            string     `json:"queue,omitzero"`
 	WakeAt           *time.Time `json:"wake_at,omitzero"`
 	Version          int        `json:"version"`
@@ -112,7 +113,8 @@ func (t *Task) row() row {
 		Advice: t.Advice, Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
 		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
 		Outcome: t.Outcome, Revision: t.Revision, WaitingFor: orEmpty(t.waits), Held: t.held, Queue: t.queue, WakeAt: t.wakeAt,
-		Version: t.Version, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+		HasParts: len(t.Dependencies) > 0 || t.Policy != nil || t.MR.Exists(),
+		Version:  t.Version, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}
 }
 

@@ -48,20 +48,26 @@ func (s *Set) Touch(tasks ...*Task) {
 // Announce gives a touched task an event whether or not it shows a change.
 func (t *Task) Announce() { t.announce = true }
 
-// Find loads the whole of a task that the actor sees, by its key in any letter case.
-func (s *Set) Find(ctx context.Context, key string) (*Task, error) { return s.find(ctx, key, "") }
-
-// Lock is Find for a Shared write, which waits for any other that has the task.
+// Lock is Find for a write that may be Shared. It first waits for any other that has the task.
 func (s *Set) Lock(ctx context.Context, key string) (*Task, error) {
-	return s.find(ctx, key, " for no key update of t")
+	if s.Tx.Shared() {
+		// A statement of its own, so that the load sees all that the other wrote.
+		s.Tx.Queue("select from tasks where key = $1 for no key update", normal(key))
+	}
+	t, err := s.Find(ctx, key)
+	if err == nil {
+		t.locked = true
+	}
+	return t, err
 }
 
 func normal(key string) string { return strings.ToUpper(strings.TrimSpace(key)) }
 
-func (s *Set) find(ctx context.Context, name, lock string) (*Task, error) {
+// Find loads the whole of a task that the actor sees, by its key in any letter case.
+func (s *Set) Find(ctx context.Context, name string) (*Task, error) {
 	key := normal(name)
 	if t := s.byKey[key]; t == nil || !t.whole {
-		if _, err := s.load(ctx, whole, "t.key = $1"+lock, key); err != nil {
+		if _, err := s.load(ctx, whole, "t.key = $1", key); err != nil {
 			return nil, err
 		}
 	}
@@ -81,13 +87,13 @@ func (s *Set) LoadWhole(ctx context.Context, keys []string) ([]*Task, error) {
 	return s.loadKeys(ctx, whole, keys)
 }
 
-func (s *Set) loadKeys(ctx context.Context, part part, keys []string) ([]*Task, error) {
+func (s *Set) loadKeys(ctx context.Context, extent extent, keys []string) ([]*Task, error) {
 	missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
 		t := s.byKey[key]
-		return t != nil && (t.whole || part != whole)
+		return t != nil && (t.whole || extent == brief)
 	})
 	if len(missing) > 0 {
-		if _, err := s.load(ctx, part, "t.key = any($1)", missing); err != nil {
+		if _, err := s.load(ctx, extent, "t.key = any($1)", missing); err != nil {
 			return nil, err
 		}
 	}
@@ -117,6 +123,9 @@ func (s *Set) TouchDue(ctx context.Context) error {
 // Descendants loads everything under the roots, parents before their children.
 func (s *Set) Descendants(ctx context.Context, roots ...*Task) ([]*Task, error) {
 	if parents := those(roots, func(t *Task) bool { return t.has.children }); len(parents) > 0 {
+		if err := s.Tx.NeedExclusive(); err != nil {
+			return nil, err
+		}
 		if _, err := s.load(ctx, brief, "t.ancestors && $1 and t.parent is not null order by t.id", Keys(parents)); err != nil {
 			return nil, err
 		}

@@ -11,13 +11,13 @@ import (
 const briefInherited = 10
 
 // Show returns a task that was loaded whole.
-func (s *Set) Show(t *Task) api.Task { return t.withTexts(s.show(t, math.MaxInt)) }
+func (s *Set) Show(t *Task) api.Task { return t.withTexts(s.show(&t.State, math.MaxInt)) }
 
 // ShowNew is Show for one of the many tasks that a call has made. It names as few inherited waits as Brief.
 func (s *Set) ShowNew(t *Task) api.Task { return t.withTexts(s.Brief(t)) }
 
 // Brief returns the task as events carry it: without its long texts.
-func (s *Set) Brief(t *Task) api.Task { return s.show(t, briefInherited) }
+func (s *Set) Brief(t *Task) api.Task { return s.show(&t.State, briefInherited) }
 
 func (t *Task) withTexts(shown api.Task) api.Task {
 	shown.Description, shown.Acceptance, shown.Result = new(t.Description), new(t.Acceptance), t.Result
@@ -36,7 +36,7 @@ func (t *State) card() api.Task {
 }
 
 // show adds the waits that are not stored, since one change would then rewrite many tasks: what it inherits, and pauses and budgets.
-func (s *Set) show(t *Task, mostInherited int) api.Task {
+func (s *Set) show(t *State, mostInherited int) api.Task {
 	shown := t.card()
 	shown.WaitingFor = append([]api.Wait{}, t.waits...)
 	if t.held {
@@ -48,8 +48,8 @@ func (s *Set) show(t *Task, mostInherited int) api.Task {
 	return shown
 }
 
-func (s *Set) inheritedWaits(t *Task, most int) (waits []api.Wait) {
-	for _, ancestor := range s.ancestors(&t.State) {
+func (s *Set) inheritedWaits(t *State, most int) (waits []api.Wait) {
+	for _, ancestor := range s.ancestors(t) {
 		if ancestor.holdsPlan() {
 			waits = append(waits, api.Wait{Code: api.WaitPlan, Text: "Waits for a person to approve the plan of " + ancestor.Key + ".", Task: ancestor.Key})
 		}
@@ -69,7 +69,7 @@ func distinct(waits []api.Wait) []api.Wait {
 }
 
 // hold returns the pause or the budget that keeps a run from starting on the task, or nil.
-func (s *Set) hold(t *Task) *api.Wait {
+func (s *Set) hold(t *State) *api.Wait {
 	team, today := s.Tx.Roster, s.Tx.Today()
 	switch {
 	case t.takeable():

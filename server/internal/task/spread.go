@@ -14,7 +14,6 @@ import (
 // Spread follows the set's changes through the graph until nothing more follows
 // from them: it derives why each affected task waits, finishes parents and skips
 // conditional steps. It returns the tasks that it derived; the waits of those in review are for the caller to add.
-// The transaction must be Exclusive, unless the changes concern no other task.
 func (s *Set) Spread(ctx context.Context) (reached []*Task, err error) {
 	seen := map[*Task]bool{}
 	err = s.Tx.As(call.Tracker, func() error {
@@ -91,6 +90,9 @@ func (s *Set) loadDependents(ctx context.Context, tasks []*Task) error {
 	awaited := those(tasks, func(t *Task) bool { return t.has.dependents })
 	if len(awaited) == 0 {
 		return nil
+	}
+	if err := s.Tx.NeedExclusive(); err != nil {
+		return err
 	}
 	_, err := s.load(ctx, brief, "t.key = any(array(select task from dependencies where depends_on = any($1))) order by t.id", Keys(awaited))
 	return err

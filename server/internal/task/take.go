@@ -13,9 +13,9 @@ import (
 const maxEarlierBranches = 20
 
 // nextReady orders the caller's queues by their heads, then locks the first free task of the first queue that has one.
-// So blocked and foreign tasks cost a take nothing.
-const nextReady = `t.key = (
-	select free.key from (
+// So blocked and foreign tasks cost a take nothing. The version makes sure that the row read is the one locked.
+const nextReady = `(t.key, t.version) = (
+	select free.key, free.version from (
 		select q.name from queues q,
 			lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
 		where q.project = any((select $1::text[])::text[]) and q.member in ('', $2)
@@ -24,7 +24,7 @@ const nextReady = `t.key = (
 			and (not (select $6::boolean) or q.command <> '')
 		order by head.priority, head.id offset 0
 	) mine,
-		lateral (select key from tasks where queue = mine.name order by priority, id limit 1 for no key update skip locked) free
+		lateral (select key, version from tasks where queue = mine.name order by priority, id limit 1 for no key update skip locked) free
 	limit 1)`
 
 // Next locks and returns the most urgent ready task that the actor may take in these projects, or nil.
@@ -34,6 +34,7 @@ func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput)
 	if len(found) == 0 {
 		return nil, err
 	}
+	found[0].locked = true
 	return found[0], err
 }
 
@@ -133,6 +134,9 @@ func (s *Set) StopRuns(ctx context.Context, reason string, tasks ...*Task) error
 	running := those(tasks, func(t *Task) bool { return t.has.runs })
 	if len(running) == 0 {
 		return nil
+	}
+	if err := s.Tx.NeedExclusive(); err != nil {
+		return err
 	}
 	for _, t := range running {
 		t.has.runs = false

@@ -42,6 +42,8 @@ type Task struct {
 	actor call.Actor
 	// isNew holds until Write has stored it.
 	isNew, touched, derived bool
+	// locked says that the transaction holds its row, which lets a Shared write change it.
+	locked bool
 	// announce asks for an event although nothing that the task shows has changed.
 	announce bool
 	// outdated says that something which its revision covers has changed.
@@ -88,6 +90,9 @@ type State struct {
 
 	Outcome, Revision string
 	MR                mr.Request
+
+	// hasParts says that it was stored with dependencies, a policy or a merge request.
+	hasParts bool
 
 	// The rest is derived. waits are its own, and held says that an ancestor adds more.
 	waits []api.Wait

@@ -6,11 +6,11 @@ from generate_series(1, (select @count::int));
 insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
     parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
-    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at)
+    outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
 select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
     parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
-    outcome, revision, waiting_for, held, queue, wake_at, version, created_by, created_at, updated_at
+    outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
 from json_populate_recordset(null::tasks, @tasks::json);
 
 -- A text that is null has not changed. The subquery hides the array's length,
@@ -24,7 +24,7 @@ update tasks t set
     condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
     lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
     earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,
-    queue = n.queue, wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
+    has_parts = n.has_parts, queue = n.queue, wake_at = n.wake_at, version = n.version, updated_at = n.updated_at
 from unnest((select @tasks::json[])) one, json_populate_record(null::tasks, one) n
 where t.key = n.key;
 

@@ -14,7 +14,14 @@ import (
 func (s *Set) Write(ctx context.Context) error {
 	tasks := s.derived
 	s.derived = nil
-	asks, err := ask.Sync(ctx, s.Tx, concerns(tasks))
+	asking := concerns(tasks)
+	// A Shared write may change only the tasks that it has made or locked, and no Ask, which others may share.
+	if len(asking) > 0 || slices.ContainsFunc(tasks, func(t *Task) bool { return !t.isNew && !t.locked }) {
+		if err := s.Tx.NeedExclusive(); err != nil {
+			return err
+		}
+	}
+	asks, err := ask.Sync(ctx, s.Tx, asking)
 	if err != nil {
 		return err
 	}

@@ -169,6 +169,23 @@ func (q *Queries) ReviewList(ctx context.Context, task string) ([]Review, error)
 	return items, nil
 }
 
+const reviewerPast = `-- name: ReviewerPast :one
+select array(select member from task_authors a where a.task = $1)::text[] as authors,
+    exists (select from reviews v where v.member = $2 and v.revision = $3 and v.verdict = 'approve') as approved
+`
+
+type ReviewerPastRow struct {
+	Authors  []string
+	Approved bool
+}
+
+func (q *Queries) ReviewerPast(ctx context.Context, task string, member string, revision string) (ReviewerPastRow, error) {
+	row := q.db.QueryRow(ctx, reviewerPast, task, member, revision)
+	var i ReviewerPastRow
+	err := row.Scan(&i.Authors, &i.Approved)
+	return i, err
+}
+
 const revisionAdd = `-- name: RevisionAdd :exec
 insert into revisions (id, task, head, stage) select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), 'checks'
 `

@@ -22,8 +22,7 @@ with beat as (
     where ended_at is null and lease_expires_at is not null and (select after_gap from beat)
 )
 select (not after_gap and exists (select from runs where ended_at is null and lease_expires_at < beat.now)
-    or exists (select from tasks where wake_at <= beat.now)
-    or exists (select from asks where state = 'open' and expires_at <= beat.now))::boolean as due
+    or coalesce(least((select min(wake_at) from tasks), (select min(expires_at) from asks where state = 'open')) <= beat.now, false))::boolean as due
 from beat
 `
 
