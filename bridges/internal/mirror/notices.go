@@ -23,14 +23,14 @@ func (s *session) translate(code string, args map[string]string, english string)
 	return text
 }
 
-// russianNotices leaves out the task, which the heading of a post names.
+// russianNotices leaves out the tasks, which the heading of a post names.
 var russianNotices = map[string]string{
 	"attempts":             "Попытки исчерпаны: {attempts}. Любой ответ обнулит счётчик, и следующий запуск его прочитает.",
 	"ci_silent":            "CI не завершился на коммите {head}. Запустите его снова или уберите CI из политики.",
-	"dependency_cancelled": "Задача зависит от отменённой {dependency}. Продолжить без неё или отменить и эту?",
+	"dependency_cancelled": "Задача {dependency} отменена, а от неё зависит другая работа. Продолжить без неё или отменить и эту работу?",
 	"fruitless":            "Несколько запусков ({purpose}) закончились без вердикта. Причина — в их журналах; ответьте, чтобы повторить.",
 	"login":                "{member} на паузе: модель не приняла учётные данные. Исправьте их на машине раннера и ответьте, чтобы продолжить. {reason}",
-	"no_capability":        "Задачу некому взять. Добавьте или измените участника либо поправьте задачу. {needs} {assignee}",
+	"no_capability":        "Работу некому взять. Добавьте или измените участника либо поправьте задачи. {needs} {assignee}",
 	"no_check":             "Нужна проверка {check}, но её не предлагает ни один раннер. Добавьте команду в настройки раннера или измените политику.",
 	"no_reviewer":          "В команде не хватает тех, кто может проверить эту работу. Добавьте проверяющего или измените политику.",
 	"reply_failed":         "{member} несколько раз не смог ответить на сообщение. Повторить или пропустить? {reason}",
