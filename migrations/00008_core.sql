@@ -262,3 +262,16 @@ alter table tasks
 create index tasks_parent on tasks (parent) where parent is not null;
 create index tasks_assignee on tasks (assignee) where assignee is not null;
 create index tasks_ancestors on tasks using gin (ancestors) with (fastupdate = off) where parent is not null;
+
+-- One epic, one blocker or one queue often has most of the rows. Judging by that, the planner
+-- would scan the table to learn that some other key has none, and do so once for each task.
+alter table tasks alter column parent set (n_distinct = -0.2), alter column queue set (n_distinct = -0.01);
+alter table dependencies alter column depends_on set (n_distinct = -0.5);
+
+-- +goose StatementBegin
+do $$ begin
+    if exists (select from tasks) then
+        analyze tasks, dependencies, task_authors, revisions, merge_requests, asks, ask_tasks, runs;
+    end if;
+end $$;
+-- +goose StatementEnd

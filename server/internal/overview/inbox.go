@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/overview/overviewdb"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -38,14 +39,14 @@ func inbox(ctx context.Context, tx *call.Tx, in api.InboxListInput) (out api.Inb
 	if after != nil {
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return pressing(e, *after) <= 0 })
 	}
-	items, err := load(ctx, tx, entries[:min(len(entries), in.Size()+1)])
+	items, err := loadPage(ctx, tx, entries[:min(len(entries), in.Size())])
 	if err != nil {
 		return out, err
 	}
 	if out.Unread, err = overviewdb.New(tx).UnreadCount(ctx, marks.Chat, tx.Actor.Name, projects); err != nil {
 		return out, err
 	}
-	out.List, err = call.List(tx, in.Page, items, func(i int) entry { return entries[i] })
+	out.List, err = call.ListCut(tx, in.Page, items, len(items) < len(entries), func(i int) entry { return entries[i] })
 	return out, err
 }
 
@@ -67,6 +68,22 @@ func waiting(ctx context.Context, tx *call.Tx, projects []string) ([]entry, api.
 
 func pressing(a, b entry) int {
 	return cmp.Or(cmp.Compare(a.Rank, b.Rank), a.At.Compare(b.At), strings.Compare(a.ID, b.ID))
+}
+
+// loadPage loads a few entries at a time, until their texts fill a page.
+func loadPage(ctx context.Context, tx *call.Tx, entries []entry) (items []api.InboxItem, err error) {
+	const few = 25
+	for room := store.PageBytes; len(items) < len(entries) && room > 0; {
+		more, err := load(ctx, tx, entries[len(items):min(len(entries), len(items)+few)])
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range more {
+			room -= len(cmp.Or(item.Ask, &api.Ask{}).Text) + len(cmp.Or(item.Message, &api.Event{}).Data.Text)
+		}
+		items = append(items, more...)
+	}
+	return items, nil
 }
 
 // load fills in the entries' Asks, tasks and messages, with a query for each kind.

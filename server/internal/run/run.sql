@@ -34,6 +34,8 @@ with beat as (
     update runs set lease_expires_at = greatest(lease_expires_at, (select now from beat) + lease_seconds * interval '1 second')
     where ended_at is null and lease_expires_at is not null and (select after_gap from beat)
 )
-select (not after_gap and exists (select from runs where ended_at is null and lease_expires_at < beat.now)
-    or coalesce(least((select min(wake_at) from tasks), (select min(expires_at) from asks where state = 'open')) <= beat.now, false))::boolean as due
+select coalesce(beat.now >= least(
+    (select min(lease_expires_at) from runs where ended_at is null and not after_gap),
+    (select min(wake_at) from tasks),
+    (select min(expires_at) from asks where state = 'open')), false)::boolean as due
 from beat;

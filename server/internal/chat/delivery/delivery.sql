@@ -23,8 +23,11 @@ update deliveries set run = @run where member = @member and seq = any(@seqs::big
 
 -- name: DeliveryCollectUnread :many
 update deliveries set run = @run
-where member = @member and run = '' and ask = ''
-    and (steer = @run or (steer = '' and (@anywhere::boolean or (project = @project and task = @task))))
+where deliveries.member = @member and seq in (
+    select d.seq from deliveries d where d.member = @member and d.run = '' and d.ask = ''
+        and (d.steer = @run or (d.steer = '' and (@anywhere::boolean or (d.project = @project and d.task = @task))))
+    order by d.seq limit 50)
+    and run = ''
 returning seq;
 
 -- name: DeliveryFinish :exec

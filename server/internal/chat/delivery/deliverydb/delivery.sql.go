@@ -49,8 +49,11 @@ func (q *Queries) DeliveryCollect(ctx context.Context, run string, member string
 
 const deliveryCollectUnread = `-- name: DeliveryCollectUnread :many
 update deliveries set run = $1
-where member = $2 and run = '' and ask = ''
-    and (steer = $1 or (steer = '' and ($3::boolean or (project = $4 and task = $5))))
+where deliveries.member = $2 and seq in (
+    select d.seq from deliveries d where d.member = $2 and d.run = '' and d.ask = ''
+        and (d.steer = $1 or (d.steer = '' and ($3::boolean or (d.project = $4 and d.task = $5))))
+    order by d.seq limit 50)
+    and run = ''
 returning seq
 `
 
