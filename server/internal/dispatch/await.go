@@ -67,6 +67,7 @@ func (d *Dispatcher) Await(ctx context.Context, c *call.Call, want Want, seconds
 type waiters struct {
 	mu   sync.Mutex
 	list []*waiter // the longest waiting first
+	day  string
 }
 
 type waiter struct {
@@ -165,6 +166,19 @@ func (ws *waiters) observe(event *api.Event) {
 		if w.concerns(event) {
 			w.signal()
 		}
+	}
+}
+
+// observeDay wakes everybody when a day begins, since budgets reopen then with no event.
+func (ws *waiters) observeDay(day string) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if day == ws.day {
+		return
+	}
+	ws.day = day
+	for _, w := range ws.list {
+		w.signal()
 	}
 }
 

@@ -15,14 +15,18 @@ const pulseInterval = 500 * time.Millisecond
 
 // pulse leaves the sweep to a loop of its own, since waiting behind a large write is no outage.
 func (d *Dispatcher) pulse(ctx context.Context) error {
-	due, err := run.Pulse(ctx, d.pipeline)
+	now, due, err := run.Pulse(ctx, d.pipeline)
+	if err != nil {
+		return err
+	}
+	d.waiters.observeDay(d.pipeline.Day(now))
 	if due {
 		select {
 		case d.due <- struct{}{}:
 		default:
 		}
 	}
-	return err
+	return nil
 }
 
 // sweep runs on every server, so that no election stands between a lease's end and its task's return.

@@ -75,11 +75,12 @@ func heartbeat(ctx context.Context, tx *call.Tx, in api.RunHeartbeatInput) (api.
 	return api.Heartbeat{Lost: slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(live, id) })}, err
 }
 
-// Pulse records that this server reaches the database, and reports whether a
+// Pulse records that this server reaches the database, and reports the time and whether a
 // lease, a wait or an Ask is past its time. After a gap in which no server did,
 // no holder could send a heartbeat either, so every lease starts afresh.
-func Pulse(ctx context.Context, p *call.Pipeline) (due bool, err error) {
-	return rundb.New(p.DB).Pulse(ctx, p.ClockShift().Seconds())
+func Pulse(ctx context.Context, p *call.Pipeline) (now time.Time, due bool, err error) {
+	beat, err := rundb.New(p.DB).Pulse(ctx, p.ClockShift().Seconds())
+	return beat.Now, beat.Due, err
 }
 
 // Expire ends a batch of the runs whose leases were not renewed. It ends none

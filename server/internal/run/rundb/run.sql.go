@@ -24,17 +24,22 @@ with beat as (
 select coalesce(beat.now >= least(
     (select min(lease_expires_at) from runs where ended_at is null and not after_gap),
     (select min(wake_at) from tasks),
-    (select min(expires_at) from asks where state = 'open')), false)::boolean as due
+    (select min(expires_at) from asks where state = 'open')), false)::boolean as due, beat.now::timestamptz as now
 from beat
 `
 
+type PulseRow struct {
+	Due bool
+	Now time.Time
+}
+
 // Records that a server reached the database, and says whether anything is past its time.
 // After a gap in which none did, every lease starts afresh.
-func (q *Queries) Pulse(ctx context.Context, shift float64) (bool, error) {
+func (q *Queries) Pulse(ctx context.Context, shift float64) (PulseRow, error) {
 	row := q.db.QueryRow(ctx, pulse, shift)
-	var due bool
-	err := row.Scan(&due)
-	return due, err
+	var i PulseRow
+	err := row.Scan(&i.Due, &i.Now)
+	return i, err
 }
 
 const runInsert = `-- name: RunInsert :exec
