@@ -15,6 +15,8 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/server"
+	tb "uix.su/teamboard/server/internal/testboard"
+	"uix.su/teamboard/server/internal/testclock"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -115,13 +117,15 @@ func TestConcurrentRepeatsShareOneResult(t *testing.T) {
 
 func TestSilentHolderLosesItsTask(t *testing.T) {
 	t.Parallel()
-	s := st.New(t)
+	var clock testclock.Clock
+	s := st.New(t, clock.Use)
 	s.Project("WEB", api.ProjectFields{})
 	task := s.Todo("WEB", "one", api.TaskFields{})
 	silent, other := s.Agent("silent"), dialSocket(t, s.Agent("other").Client)
 	socket := dialSocket(t, silent.Client)
-	lost := st.Do(t, socket, api.TaskTake, api.TaskTakeInput{LeaseSeconds: 1}).Run
+	lost := st.Do(t, socket, api.TaskTake, api.TaskTakeInput{LeaseSeconds: 30}).Run
 	require.NoError(t, socket.Close())
+	clock.Advance(time.Minute)
 
 	taken := st.Do(t, other, api.TaskTake, api.TaskTakeInput{WaitSeconds: 50})
 	require.NotNil(t, taken.Task)
@@ -129,4 +133,64 @@ func TestSilentHolderLosesItsTask(t *testing.T) {
 	st.Refused(t, api.CodeLeaseLost, silent, api.TaskSubmit, api.TaskSubmitInput{RunWrite: api.RunWrite{Run: lost.ID}, Result: "late"})
 	st.Refused(t, api.CodeLeaseLost, silent, api.ChatSend, api.ChatSendInput{Write: api.Write{Run: lost.ID}, Text: "late"})
 	assert.Equal(t, "other", s.Task(task.Key).Holder)
+}
+
+// race lets each of twelve new runners take once, through two servers at one moment, and counts the runs that they got.
+func race(t *testing.T, s *st.Server, in api.TaskTakeInput) (runs int) {
+	servers, callers := []*st.Server{s, s.Peer()}, make([]api.Caller, 12)
+	tb.Change(t, s, api.ProjectFields{Paused: api.Set(true)})
+	for i := range callers {
+		callers[i] = client.New(servers[i%2].URL(), tb.Runner(s, fmt.Sprint("runner-", i), "test", "lint").Token)
+	}
+	take := func(c api.Caller) (api.Taken, error) { return api.TaskTake.Call(t.Context(), c, in) }
+	// An agent's first take runs alone, so it is spent during the pause.
+	_, errs := together(callers, take)
+	require.NoError(t, errors.Join(errs...))
+	tb.Change(t, s, api.ProjectFields{Paused: api.Set(false)})
+
+	taken, errs := together(callers, take)
+	require.NoError(t, errors.Join(errs...))
+	// A take passes over a task that another has locked, so what is left is taken one by one.
+	for _, caller := range callers {
+		taken = append(taken, st.Do(t, caller, api.TaskTake, in))
+	}
+	runs = len(slices.DeleteFunc(taken, func(got api.Taken) bool { return got.Run == nil }))
+	require.Len(t, st.Do(t, s.Owner, api.RunList, api.RunListInput{State: api.RunLive}).Items, runs)
+	return runs
+}
+
+func TestRacingTakesNeverPassAProjectsBudgetOfRuns(t *testing.T) {
+	for _, budget := range []int{0, 1, 5} {
+		t.Run(fmt.Sprint(budget, " runs"), func(t *testing.T) {
+			s := tb.New(t, testclock.AtNoon)
+			tb.Change(t, s, api.ProjectFields{DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(budget)})})
+			for range 12 {
+				s.Todo("WEB", "T", api.TaskFields{})
+			}
+			require.Equal(t, budget, race(t, s, api.TaskTakeInput{}))
+			require.Len(t, s.Events(api.EventRunStarted), budget)
+		})
+	}
+}
+
+func TestRacingTakesOpenNoMoreRunsThanAreWanted(t *testing.T) {
+	const tasks = 2
+	for name, c := range map[string]struct {
+		policy api.PolicyPatch
+		each   int
+	}{
+		"one review":                  {api.PolicyPatch{AgentApprovals: api.Set(1)}, 1},
+		"three reviews":               {api.PolicyPatch{AgentApprovals: api.Set(3)}, 3},
+		"one check before any review": {api.PolicyPatch{AgentApprovals: api.Set(3), Checks: api.Set([]string{"test"})}, 1},
+		"two checks":                  {api.PolicyPatch{Checks: api.Set([]string{"test", "lint"})}, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := tb.New(t)
+			coder := s.Agent("coder")
+			for range tasks {
+				s.Submit(coder, s.Take(coder, s.Todo("WEB", "T", api.TaskFields{Policy: api.Set(c.policy)}).Key))
+			}
+			require.Equal(t, tasks*c.each, race(t, s, api.TaskTakeInput{Kinds: []api.RunKind{api.RunReview, api.RunCheck}}))
+		})
+	}
 }

@@ -84,7 +84,7 @@ func TestTheFirstKeepsItsTurnUntilTheDeadline(t *testing.T) {
 	tm.judge(second, api.Approve)
 	tm.waitFor(second, first)
 
-	tm.Config.MergeTurn = time.Nanosecond
+	tm.clock.Advance(server.DefaultMergeTurn)
 	tm.Restart()
 	tm.WaitStatus(second, api.StatusDone)
 	tm.check()

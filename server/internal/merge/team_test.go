@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/bridges/git/gittest"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/internal/testclock"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -35,6 +36,7 @@ type team struct {
 	*servertest.Server
 	t              *testing.T
 	work           *gittest.Dir
+	clock          *testclock.Clock
 	coder, checker servertest.Member
 }
 
@@ -54,9 +56,10 @@ func pollEvery(interval time.Duration) func(*server.Config) {
 
 // newTeam leaves the poll out unless an option asks for it, so that it cannot hide a lost signal.
 func newTeam(t *testing.T, work *gittest.Dir, policy api.PolicyPatch, options ...func(*server.Config)) *team {
-	s := servertest.New(t, append([]func(*server.Config){pollEvery(time.Hour)}, options...)...)
+	clock := &testclock.Clock{}
+	s := servertest.New(t, append([]func(*server.Config){pollEvery(time.Hour), clock.Use}, options...)...)
 	s.Project("WEB", api.ProjectFields{Repo: api.Set(api.RepoPatch{URL: work.URL}), Policy: api.Set(policy)})
-	return &team{Server: s, t: t, work: work, coder: s.Agent("coder"),
+	return &team{Server: s, t: t, work: work, clock: clock, coder: s.Agent("coder"),
 		checker: s.Member("checker", api.KindAgent, api.MemberFields{Runner: api.Set(true), Commands: api.Set([]string{"test"})})}
 }
 

@@ -4,51 +4,22 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server"
+	tb "uix.su/teamboard/server/internal/testboard"
 	st "uix.su/teamboard/server/servertest"
 )
 
 type fields = api.TaskFields
 
-func board(t *testing.T, options ...func(*server.Config)) *st.Server {
-	t.Parallel()
-	s := st.New(t, options...)
-	s.Project("WEB", st.Approvals(0, 0))
-	return s
-}
-
-func reserving(c *server.Config) { c.Reserve = time.Hour }
-
-func after(keys ...string) fields { return fields{DependsOn: api.Set(keys)} }
-
-func under(parent string) fields { return fields{Parent: api.Set(parent)} }
-
-func in(run api.Run) api.RunWrite { return api.RunWrite{Run: run.ID} }
-
-func manager(s *st.Server) st.Member {
-	return s.Member("architect", api.KindAgent, api.MemberFields{Level: api.LevelManager})
-}
-
-// next takes whatever is ready, and returns its key or "".
-func next(t *testing.T, c api.Caller) string {
-	t.Helper()
-	if taken := st.Do(t, c, api.TaskTake, api.TaskTakeInput{}); taken.Task != nil {
-		return taken.Task.Key
-	}
-	return ""
-}
-
 func TestDependenciesAndChildrenOrderTheWork(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	coder := s.Agent("coder")
 	plan := st.Do(t, s.Owner, api.TaskPlan, api.TaskPlanInput{Project: "web", Status: api.StatusTodo, Tasks: []api.PlannedTask{
-		{Ref: "child", Title: "Child", TaskFields: under("epic")},
-		{Ref: "epic", Title: "Epic", TaskFields: after("first")},
+		{Ref: "child", Title: "Child", TaskFields: tb.Under("epic")},
+		{Ref: "epic", Title: "Epic", TaskFields: tb.After("first")},
 		{Ref: "first", Title: "First"},
 	}}).Items
 	require.Equal(t, []string{"WEB-1", "WEB-2", "WEB-3"}, []string{plan[0].Key, plan[1].Key, plan[2].Key})
@@ -63,14 +34,14 @@ func TestDependenciesAndChildrenOrderTheWork(t *testing.T) {
 }
 
 func TestCyclesAreRefusedAndLeaveNothing(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	parent := s.Todo("WEB", "Parent", fields{})
-	child := s.Todo("WEB", "Child", under(parent.Key))
-	later := s.Todo("WEB", "Later", after(parent.Key))
+	child := s.Todo("WEB", "Child", tb.Under(parent.Key))
+	later := s.Todo("WEB", "Later", tb.After(parent.Key))
 	for key, change := range map[string][]fields{
-		parent.Key: {after(parent.Key), after(child.Key), after(later.Key), under(child.Key), under(parent.Key)},
-		child.Key:  {after(parent.Key), after(later.Key)},
-		later.Key:  {under(parent.Key), under(child.Key)},
+		parent.Key: {tb.After(parent.Key), tb.After(child.Key), tb.After(later.Key), tb.Under(child.Key), tb.Under(parent.Key)},
+		child.Key:  {tb.After(parent.Key), tb.After(later.Key)},
+		later.Key:  {tb.Under(parent.Key), tb.Under(child.Key)},
 	} {
 		for _, each := range change {
 			problem := st.Refused(t, api.CodeConflict, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: key, TaskFields: each})
@@ -78,24 +49,24 @@ func TestCyclesAreRefusedAndLeaveNothing(t *testing.T) {
 		}
 	}
 	st.Refused(t, api.CodeConflict, s.Owner, api.TaskPlan, api.TaskPlanInput{Project: "WEB", Tasks: []api.PlannedTask{
-		{Ref: "a", Title: "A", TaskFields: after("b")}, {Ref: "b", Title: "B", TaskFields: after("a")},
+		{Ref: "a", Title: "A", TaskFields: tb.After("b")}, {Ref: "b", Title: "B", TaskFields: tb.After("a")},
 	}})
 	require.Equal(t, "WEB-4", s.Todo("WEB", "Next", fields{}).Key)
 }
 
 func TestTasksNestEightDeep(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	key := s.Todo("WEB", "Root", fields{}).Key
 	for range api.MaxTaskDepth - 1 {
-		key = s.Todo("WEB", "Deeper", under(key)).Key
+		key = s.Todo("WEB", "Deeper", tb.Under(key)).Key
 	}
-	st.Refused(t, api.CodeInvalid, s.Owner, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Too deep", TaskFields: under(key)})
+	st.Refused(t, api.CodeInvalid, s.Owner, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Too deep", TaskFields: tb.Under(key)})
 	other := s.Todo("WEB", "Other", fields{})
-	st.Refused(t, api.CodeInvalid, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: "WEB-1", TaskFields: under(other.Key)})
+	st.Refused(t, api.CodeInvalid, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: "WEB-1", TaskFields: tb.Under(other.Key)})
 }
 
 func TestUpdateClearsMergesAndRefusesStaleEdits(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	s.Agent("coder")
 	made := s.Todo("WEB", "Ёлка  100%", fields{
 		Description: api.Set("text"), Assignee: api.Set("CODER"), Priority: api.Set(0), Labels: api.Set([]string{"a", " a", "b"}),
@@ -120,7 +91,7 @@ func TestUpdateClearsMergesAndRefusesStaleEdits(t *testing.T) {
 }
 
 func TestListPagesInOrderAcrossStatuses(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	for i := range 7 {
 		status := []api.Status{api.StatusBacklog, api.StatusTodo}[i%2]
 		st.Do(t, s.Owner, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "T", Status: status, TaskFields: fields{Priority: api.Set(2 - i%3)}})
@@ -142,40 +113,40 @@ func TestListPagesInOrderAcrossStatuses(t *testing.T) {
 }
 
 func TestCancellingEndsRunsAndDescendantsAndAsksAboutDependents(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	coder := s.Agent("coder")
 	parent := s.Todo("WEB", "Parent", fields{})
-	child := s.Todo("WEB", "Child", under(parent.Key))
-	later := s.Todo("WEB", "Later", after(parent.Key))
+	child := s.Todo("WEB", "Child", tb.Under(parent.Key))
+	later := s.Todo("WEB", "Later", tb.After(parent.Key))
 	run := s.Take(coder, child.Key)
 
 	st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: parent.Key, Status: api.StatusCancelled})
 	require.Equal(t, api.StatusCancelled, s.Task(child.Key).Status)
-	st.Refused(t, api.CodeLeaseLost, coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: in(run), Result: "late"})
+	st.Refused(t, api.CodeLeaseLost, coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: tb.In(run), Result: "late"})
 	require.Len(t, s.OpenAsks(), 1)
 
 	st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: parent.Key, Status: api.StatusTodo})
 	require.Empty(t, s.OpenAsks(), "the Ask goes with its reason")
 	st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: parent.Key, Status: api.StatusCancelled})
 	st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: s.OpenAsks()[0].ID, Answer: "continue"})
-	require.Equal(t, later.Key, next(t, coder))
+	require.Equal(t, later.Key, tb.Next(t, coder))
 }
 
 func TestAnAgentCannotFinishATaskByCancellingAChild(t *testing.T) {
-	s := board(t)
-	architect := manager(s)
+	s := tb.New(t)
+	architect := tb.Manager(s)
 	parent := s.Todo("WEB", "Parent", fields{})
-	child := st.Do(t, architect, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Decoy", TaskFields: under(parent.Key)})
+	child := st.Do(t, architect, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Decoy", TaskFields: tb.Under(parent.Key)})
 	st.Do(t, architect, api.TaskMove, api.TaskMoveInput{Task: child.Key, Status: api.StatusCancelled})
 	require.Equal(t, api.StatusTodo, s.Task(parent.Key).Status)
 	st.Refused(t, api.CodeForbidden, architect, api.TaskMove, api.TaskMoveInput{Task: parent.Key, Status: api.StatusDone})
 }
 
 func TestOnlyAPersonWeakensATask(t *testing.T) {
-	s := board(t)
-	architect := manager(s)
+	s := tb.New(t)
+	architect := tb.Manager(s)
 	strict := s.Todo("WEB", "Strict", fields{Gated: api.Set(true), Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(1), Checks: api.Set([]string{"test"})})})
-	child := s.Todo("WEB", "Child", under(strict.Key))
+	child := s.Todo("WEB", "Child", tb.Under(strict.Key))
 	for _, change := range []api.TaskUpdateInput{
 		{Task: strict.Key, TaskFields: fields{Gated: api.Set(false)}},
 		{Task: strict.Key, TaskFields: fields{Policy: api.Clear[api.PolicyPatch]()}},
@@ -185,17 +156,17 @@ func TestOnlyAPersonWeakensATask(t *testing.T) {
 	} {
 		st.Refused(t, api.CodeForbidden, architect, api.TaskUpdate, change)
 	}
-	weaker := under(strict.Key)
+	weaker := tb.Under(strict.Key)
 	weaker.Policy = api.Set(api.PolicyPatch{HumanApprovals: api.Set(0)})
 	st.Refused(t, api.CodeForbidden, architect, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Weak", TaskFields: weaker})
 }
 
 func TestSplittingFreesTheAgentAndComesBackForVerification(t *testing.T) {
-	s := board(t, reserving)
+	s := tb.New(t, tb.Reserving)
 	lead, coder := s.Agent("lead"), s.Agent("coder")
 	parent := s.Todo("WEB", "Parent", fields{Acceptance: api.Set("it works")})
 	run := s.Take(lead, parent.Key)
-	draft := st.Do(t, lead, api.TaskCreate, api.TaskCreateInput{Write: api.Write{Run: run.ID}, Project: "WEB", Title: "Piece", Status: api.StatusTodo, TaskFields: under(parent.Key)})
+	draft := st.Do(t, lead, api.TaskCreate, api.TaskCreateInput{Write: api.Write{Run: run.ID}, Project: "WEB", Title: "Piece", Status: api.StatusTodo, TaskFields: tb.Under(parent.Key)})
 	require.True(t, draft.Draft)
 	require.Equal(t, api.StatusBacklog, draft.Status)
 	st.Do(t, lead, api.TaskUpdate, api.TaskUpdateInput{Task: draft.Key, Title: "Better piece"})
@@ -205,12 +176,12 @@ func TestSplittingFreesTheAgentAndComesBackForVerification(t *testing.T) {
 	require.Equal(t, []api.WaitCode{api.WaitChildren}, s.Waits(parent.Key))
 	s.Submit(coder, s.Take(coder, draft.Key))
 	require.Equal(t, []api.WaitCode{api.WaitReserved}, s.Waits(parent.Key))
-	require.Empty(t, next(t, coder))
+	require.Empty(t, tb.Next(t, coder))
 	require.Equal(t, api.StatusDone, s.Submit(lead, s.Take(lead, parent.Key)).Status)
 }
 
 func TestOneOriginMakesAtMostFiftyTasks(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	lead := s.Agent("lead")
 	parent := s.Todo("WEB", "Parent", fields{})
 	run := s.Take(lead, parent.Key)
@@ -222,7 +193,7 @@ func TestOneOriginMakesAtMostFiftyTasks(t *testing.T) {
 	s.Submit(lead, run)
 	s.Take(lead, pieces[0].Key)
 	for range 2 {
-		st.Refused(t, api.CodeForbidden, lead, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "One more", TaskFields: under(pieces[0].Key)})
+		st.Refused(t, api.CodeForbidden, lead, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "One more", TaskFields: tb.Under(pieces[0].Key)})
 	}
 	st.Refused(t, api.CodeForbidden, lead, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Aside, with no run named"})
 	notices := s.Events(api.EventNotice)
@@ -231,7 +202,7 @@ func TestOneOriginMakesAtMostFiftyTasks(t *testing.T) {
 }
 
 func TestARepeatedCreateLeavesNoGapInTheKeys(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	for range 2 {
 		made := st.Do(t, s.Owner, api.TaskCreate, api.TaskCreateInput{Write: api.Write{IdempotencyKey: "k"}, Project: "WEB", Title: "Once"})
 		require.Equal(t, "WEB-1", made.Key)
@@ -240,12 +211,51 @@ func TestARepeatedCreateLeavesNoGapInTheKeys(t *testing.T) {
 }
 
 func TestAnOpenChildOfAClosedTaskSeesItsDependencyFinish(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	first := s.Todo("WEB", "First", fields{})
-	parent := s.Todo("WEB", "Parent", after(first.Key))
-	child := s.Todo("WEB", "Child", under(parent.Key))
+	parent := s.Todo("WEB", "Parent", tb.After(first.Key))
+	child := s.Todo("WEB", "Child", tb.Under(parent.Key))
 	for _, key := range []string{parent.Key, first.Key} {
 		st.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: key, Status: api.StatusDone})
 	}
 	require.Empty(t, s.Waits(child.Key))
+}
+
+func TestAChildHearsOnlyOfItsReadinessAndShowsWhatItInherits(t *testing.T) {
+	s := tb.New(t)
+	first, second := s.Todo("WEB", "First", fields{}).Key, s.Todo("WEB", "Second", fields{}).Key
+	epic := s.Todo("WEB", "Epic", fields{}).Key
+	child := s.Todo("WEB", "Child", tb.Under(s.Todo("WEB", "Story", tb.Under(epic)).Key)).Key
+	depend := func(keys ...string) func() {
+		return func() {
+			st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: epic, TaskFields: tb.After(keys...)})
+		}
+	}
+	move := func(key string, to api.Status) func() { return func() { tb.Move(t, s, key, to) } }
+	for _, step := range []struct {
+		name    string
+		change  func()
+		events  int
+		awaited []string
+	}{
+		{"it stops being ready", depend(first), 1, []string{first}},
+		{"a second wait comes", depend(first, second), 0, []string{first, second}},
+		{"one of two ends", move(first, api.StatusDone), 0, []string{second}},
+		{"that one is reopened", move(first, api.StatusTodo), 0, []string{first, second}},
+		{"one of two is dropped", depend(second), 0, []string{second}},
+		{"it becomes ready", move(second, api.StatusDone), 1, nil},
+	} {
+		head := st.Do(t, s.Owner, api.EventList, api.EventListInput{}).Head
+		step.change()
+		require.Len(t, st.Do(t, s.Owner, api.EventList, api.EventListInput{After: &head, Task: child}).Items, step.events, step.name)
+		shown := s.Task(child)
+		var awaited []string
+		for _, wait := range shown.WaitingFor {
+			awaited = append(awaited, wait.Task)
+		}
+		require.Equal(t, step.awaited, awaited, step.name)
+		require.Equal(t, shown.WaitingFor, s.Task(shown.Parent).Children[0].WaitingFor, step.name)
+		listed := st.Do(t, s.Owner, api.TaskList, api.TaskListInput{TaskFilter: api.TaskFilter{Parent: shown.Parent}}).Items
+		require.Equal(t, shown.WaitingFor, listed[0].WaitingFor, step.name)
+	}
 }

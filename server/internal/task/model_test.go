@@ -1,14 +1,21 @@
 package task_test
 
 import (
+	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"uix.su/teamboard/api"
+	tb "uix.su/teamboard/server/internal/testboard"
 )
 
 // modelTask and model restate the lifecycle with no queues, counts or caches.
@@ -25,6 +32,9 @@ type model struct {
 	project      string
 	owner, agent api.Caller
 	tasks        []*modelTask
+	// own is what each task showed of itself at the last check, when the log was at head.
+	own  map[string]string
+	head int64
 }
 
 func (m *model) children(t *modelTask) []*modelTask {
@@ -121,8 +131,27 @@ func (m *model) depend(t *rapid.T) {
 	}
 	old := task.dependsOn
 	task.dependsOn = []*modelTask{on}
-	if !call(t, m.owner, !m.cyclic(), "task.update", api.TaskUpdateInput{Task: task.key, TaskFields: after(on.key)}, nil) {
+	if !call(t, m.owner, !m.cyclic(), "task.update", api.TaskUpdateInput{Task: task.key, TaskFields: tb.After(on.key)}, nil) {
 		task.dependsOn = old
+	}
+}
+
+func (m *model) reparent(t *rapid.T) {
+	task, parent := m.pick(t, anyTask), m.pick(t, anyTask)
+	if task == nil {
+		return
+	}
+	change := tb.Under(parent.key)
+	if rapid.IntRange(0, 3).Draw(t, "to the top") == 3 {
+		parent, change.Parent = nil, api.Clear[string]()
+	}
+	old, allowed := task.parent, parent == nil || parent == task.parent || task.status.Closed() || !parent.status.Closed()
+	for above := parent; above != nil; above = above.parent {
+		allowed = allowed && above != task
+	}
+	task.parent = parent
+	if !call(t, m.owner, allowed && !m.cyclic(), "task.update", api.TaskUpdateInput{Task: task.key, TaskFields: change}, nil) {
+		task.parent = old
 	}
 }
 
@@ -207,18 +236,64 @@ func (m *model) check(t *rapid.T) {
 			require.Equal(t, m.ready(want), len(got.WaitingFor) == 0, "%s waits for %v", got.Key, got.WaitingFor)
 		}
 	}
+	m.checkEvents(t, list)
+}
+
+// checkEvents requires that a task gets an event exactly when something of its own, or its readiness, has changed.
+func (m *model) checkEvents(t *rapid.T, list api.List[api.Task]) {
+	var events api.List[api.Event]
+	types := []api.EventType{api.EventTaskCreated, api.EventTaskUpdated}
+	call(t, m.owner, true, "event.list", api.EventListInput{After: &m.head, Project: m.project, Types: types}, &events)
+	m.head = list.Head
+	for _, got := range list.Items {
+		ready := len(got.WaitingFor) == 0 && (got.Status == api.StatusTodo || got.Status == api.StatusRejected)
+		own := slices.DeleteFunc(got.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitDependency && !slices.Contains(got.DependsOn, w.Task) })
+		slices.SortFunc(own, func(a, b api.Wait) int { return strings.Compare(a.Text, b.Text) })
+		got.WaitingFor, got.Version, got.UpdatedAt = own, 0, time.Time{}
+		shown, err := json.Marshal([]any{got, ready})
+		require.NoError(t, err)
+		told := slices.ContainsFunc(events.Items, func(e api.Event) bool { return e.Task == got.Key })
+		require.Equal(t, string(shown) != m.own[got.Key], told, "whether %s had an event, in going from\n%s to\n%s", got.Key, m.own[got.Key], shown)
+		m.own[got.Key] = string(shown)
+	}
+}
+
+// seeds are a few fixed ones and a fresh one, which share the histories that
+// -rapid.checks asks for. A seed on the command line is tried alone.
+func seeds(t *testing.T) []uint64 {
+	value := func(name string) any { return flag.Lookup(name).Value.(flag.Getter).Get() }
+	if given := value("rapid.seed").(uint64); given != 0 {
+		return []uint64{given}
+	}
+	// Each history's seed lies a little above the last one's, so these are far apart.
+	all, checks := []uint64{1, 1 << 20, 1 << 40, rand.Uint64() | 1}, value("rapid.checks").(int)
+	require.NoError(t, flag.Set("rapid.checks", fmt.Sprint(max(1, checks/len(all)))))
+	t.Cleanup(func() {
+		require.NoError(t, errors.Join(flag.Set("rapid.checks", fmt.Sprint(checks)), flag.Set("rapid.seed", "0")))
+	})
+	return all
 }
 
 func TestTheLifecycleFollowsItsModel(t *testing.T) {
-	s := board(t)
+	s := tb.New(t)
 	agent := s.Member("coder", api.KindAgent, api.MemberFields{DailyBudget: api.Clear[api.BudgetPatch]()})
+	var seed uint64
+	defer func() {
+		if t.Failed() {
+			t.Logf("Seed %d fails. To repeat it: go test ./server/internal/task -run %s -rapid.seed=%[1]d", seed, t.Name())
+		}
+	}()
 	boards := 0
-	rapid.Check(t, func(t *rapid.T) {
-		boards++
-		m := &model{project: fmt.Sprint("M", boards), owner: s.Owner, agent: agent}
-		s.Project(m.project, api.ProjectFields{MaxAttempts: api.Set(1000)})
-		t.Repeat(map[string]func(*rapid.T){
-			"create": m.create, "depend": m.depend, "take": m.take, "hand in": m.handIn, "review": m.review, "move": m.move, "": m.check,
+	for _, seed = range seeds(t) {
+		require.NoError(t, flag.Set("rapid.seed", fmt.Sprint(seed)))
+		rapid.Check(t, func(t *rapid.T) {
+			boards++
+			m := &model{project: fmt.Sprint("M", boards), owner: s.Owner, agent: agent, own: map[string]string{}}
+			s.Project(m.project, api.ProjectFields{MaxAttempts: api.Set(1000)})
+			t.Repeat(map[string]func(*rapid.T){
+				"create": m.create, "depend": m.depend, "reparent": m.reparent, "take": m.take, "hand in": m.handIn,
+				"review": m.review, "move": m.move, "": m.check,
+			})
 		})
-	})
+	}
 }

@@ -14,10 +14,8 @@ const yearly = `
 steps: [{id: report, title: "Write {{title}}", assignee: architect}]
 schedule: {cron: "0 9 1 1 *", timezone: Asia/Tokyo, project: web, title: "Report {{date}}"}`
 
-// missYears puts the next turn three years into the past.
-func (m team) missYears() {
-	m.Exec("update schedules set next_run = now() - interval '3 years'")
-}
+// missYears skips three turns.
+func (m team) missYears() { m.clock.Advance(3 * 366 * 24 * time.Hour) }
 
 func (m team) schedule() *api.Schedule {
 	return st.Do(m.t, m.Owner, api.TemplateGet, api.TemplateInput{Name: "report"}).Schedule
@@ -35,7 +33,7 @@ func TestAScheduleFiresOnceAndDoesNotPileUp(t *testing.T) {
 	root := m.WaitEvent(func(e api.Event) bool { return e.Type == api.EventTaskCreated })
 	require.Regexp(t, `^Report \d{4}-\d\d-\d\d$`, root.Data.Task.Title)
 	fired := m.schedule()
-	require.Equal(t, []any{root.Task, "", true}, []any{fired.LastTask, fired.Failure, fired.NextRun.After(time.Now())})
+	require.Equal(t, []any{root.Task, "", true}, []any{fired.LastTask, fired.Failure, fired.NextRun.After(m.clock.Now())})
 	require.NotNil(t, fired.LastRun)
 
 	m.missYears()

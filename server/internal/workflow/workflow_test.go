@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/postgres/pgtest"
+	"uix.su/teamboard/server/internal/testclock"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -17,14 +18,16 @@ type team struct {
 	t *testing.T
 	// agent is a manager, so what it cannot do no agent can.
 	agent st.Member
+	clock *testclock.Clock
 }
 
 func newTeam(t *testing.T) team {
 	t.Parallel()
-	s := st.New(t)
+	clock := &testclock.Clock{}
+	s := st.New(t, clock.Use)
 	s.Project("WEB", api.ProjectFields{})
 	fields := api.MemberFields{Level: api.LevelManager, Runner: api.Set(true), Commands: api.Set([]string{"test"})}
-	return team{s, t, s.Member("architect", api.KindAgent, fields)}
+	return team{s, t, s.Member("architect", api.KindAgent, fields), clock}
 }
 
 func (m team) put(name, source string) api.Template {
