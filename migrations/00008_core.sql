@@ -1,6 +1,7 @@
 -- +goose Up
 
 -- From here on, a column that refers to another table has a foreign key, and is null when it refers to nothing.
+-- A member's name in what is past, such as the author of a run, is only a record, and has none.
 
 -- Settings that carry a rule become columns, and money becomes exact.
 
@@ -45,10 +46,10 @@ alter table runs alter column cost_usd type numeric using cost_usd::text::numeri
 alter table spending alter column cost_usd type numeric using trim_scale(round(cost_usd::text::numeric, 10));
 
 -- +goose StatementBegin
--- Undoes the transaction in the way that makes the server run it again.
-create function retry_transaction(reason text) returns void language plpgsql as $$
+-- Fails a take that would pass a budget.
+create function refuse_over_budget() returns void language plpgsql as $$
 begin
-    raise serialization_failure using message = reason;
+    raise 'a budget is used up' using errcode = 'TB001';
 end $$;
 -- +goose StatementEnd
 
@@ -66,13 +67,14 @@ select t.key, d.key, min(d.n), bool_or(d.key = any(t.locked_depends_on))
 from tasks t, unnest(t.depends_on) with ordinality d(key, n) group by t.key, d.key;
 create index dependencies_reverse on dependencies (depends_on, task);
 
--- Everyone who has worked on a task, and so may not approve it.
-create table task_authors (
+-- Those who gave a task its work with no run, by a pull request.
+create table pull_authors (
     task text not null references tasks,
-    member text not null references members,
+    member text not null,
     primary key (task, member)
 );
-insert into task_authors (task, member) select distinct key, unnest(holders) from tasks;
+insert into pull_authors (task, member)
+select key, unnest(holders) from tasks except select task, member from runs where kind = 'work';
 
 -- A null column is inherited.
 create table task_policies (
@@ -211,10 +213,13 @@ create index asks_cause on asks (project) where state = 'open' and cause is not 
 
 alter table runs alter column task drop not null;
 update runs set task = null where task = '';
-alter table runs add foreign key (task) references tasks, add foreign key (member) references members;
+alter table runs add foreign key (task) references tasks;
 -- With the lease in no index, a renewal rewrites only its row.
 drop index runs_live;
 create index runs_live on runs (member) where ended_at is null;
+
+-- Everyone who has worked on a task, and so may not approve it. A name may stand more than once.
+create view task_authors as select task, member from runs where kind = 'work' union all select task, member from pull_authors;
 
 -- The task itself.
 
@@ -255,7 +260,6 @@ alter table tasks
     add foreign key (parent) references tasks,
     add foreign key (assignee) references members,
     add foreign key (holder) references members,
-    add foreign key (last_holder) references members,
     add foreign key (revision) references revisions,
     add foreign key (condition_task) references tasks,
     add constraint tasks_holder check ((status = 'in_progress') = (holder is not null));
@@ -271,7 +275,7 @@ alter table dependencies alter column depends_on set (n_distinct = -0.5);
 -- +goose StatementBegin
 do $$ begin
     if exists (select from tasks) then
-        analyze tasks, dependencies, task_authors, revisions, merge_requests, asks, ask_tasks, runs;
+        analyze tasks, dependencies, revisions, merge_requests, asks, ask_tasks, runs;
     end if;
 end $$;
 -- +goose StatementEnd

@@ -4,12 +4,6 @@ select coalesce(member, '')::text as who, coalesce(project, '')::text as place, 
 from spending where day = $1
 group by grouping sets ((member), (project));
 
--- name: SpendingOf :many
-select ''::text as project, coalesce(sum(runs), 0)::int as runs, coalesce(sum(cost_usd), 0)::numeric as cost_usd
-from spending own where own.day = @day and own.member = @member
-union all
-select project, sum(runs), sum(cost_usd) from spending where @projects::boolean and day = @day and project <> '' group by project;
-
 -- name: SpendingAddRun :exec
 insert into spending (day, member, project, runs, cost_usd) values ($1, $2, $3, 1, 0)
 on conflict (day, member, project) do update set runs = spending.runs + 1;

@@ -25,7 +25,7 @@ type Overdraft struct {
 // Reason says why runs stop.
 func (o Overdraft) Reason() string { return cmp.Or(o.Member, o.Project) + " has used today's budget" }
 
-// Overdrafts finds the budgets that have run out. Takes do not wait for this, since they check by themselves.
+// Overdrafts finds the budgets that have run out.
 func Overdrafts(ctx context.Context, db store.Querier, team *roster.Roster, today string) (found []Overdraft, err error) {
 	rows, err := budgetdb.New(db).SpendingSum(ctx, today)
 	if err != nil {

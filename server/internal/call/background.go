@@ -40,7 +40,7 @@ type chore struct{ name string }
 
 func (c chore) Kind() string { return "clean_" + c.name }
 
-const statisticsInterval = 5 * time.Second
+const statisticsInterval = time.Second
 
 // analyzeAfterGrowth looks at the tables' sizes whenever the log has grown by as much as a large write adds.
 func (p *Pipeline) analyzeAfterGrowth() func(context.Context) error {

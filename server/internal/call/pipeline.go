@@ -131,6 +131,22 @@ func HandleSteps[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx conte
 	})
 }
 
+// HandleOrElse is HandleShared for an operation that only sometimes waits or uses the network. If
+// the caller was admitted and fn's transaction fails, orElse gets the cause, and goes on as in HandleSteps.
+func HandleOrElse[In, Out any](p *Pipeline, op api.Op[In, Out], fn Handler[In, Out], orElse func(ctx context.Context, c *Call, in In, cause error) (Out, error)) {
+	register(p, op, func(ctx context.Context, c *Call, in In) (Out, error) {
+		admitted := false
+		out, err := Commit(ctx, c, Shared, func(tx *Tx) (Out, error) {
+			admitted = true
+			return fn(ctx, tx, in)
+		})
+		if err == nil || !admitted {
+			return out, err
+		}
+		return orElse(ctx, c, in, err)
+	})
+}
+
 func register[In, Out any](p *Pipeline, op api.Op[In, Out], fn func(ctx context.Context, c *Call, in In) (Out, error)) {
 	p.handlers[op.Name] = func(ctx context.Context, c *Call, input []byte) error {
 		var in In

@@ -38,7 +38,7 @@ func (t taker) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (ap
 }
 
 func nextThread(ctx context.Context, tx *call.Tx) (thread *delivery.Thread, err error) {
-	projects, allowed, err := budget.OpenProjects(ctx, tx)
+	projects, allowed := budget.OpenProjects(tx)
 	if allowed {
 		thread, err = delivery.NextThread(ctx, tx, projects)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
@@ -34,7 +35,7 @@ func (d *Dispatcher) Await(ctx context.Context, c *call.Call, want Want, seconds
 	}
 	for {
 		offered := d.waiters.offered(w)
-		key, err := try()
+		key, err := d.tryAfresh(ctx, try)
 		if !errors.Is(err, ErrNothing) {
 			took = key
 			return err
@@ -60,6 +61,21 @@ func (d *Dispatcher) Await(ctx context.Context, c *call.Call, want Want, seconds
 			return ctx.Err()
 		}
 	}
+}
+
+// tryAfresh does the background work that a try finds undone, and tries again.
+func (d *Dispatcher) tryAfresh(ctx context.Context, try func() (string, error)) (key string, err error) {
+	for err == nil {
+		switch key, err = try(); {
+		case errors.Is(err, errOverdue):
+			err = d.pipeline.System(ctx, func(tx *call.Tx) error { return endOverdue(ctx, tx) })
+		case budget.Refused(err):
+			err = d.recordOverdrafts(ctx)
+		default:
+			return key, err
+		}
+	}
+	return "", err
 }
 
 // waiters hands each ready task to one waiting caller, so that a thousand idle

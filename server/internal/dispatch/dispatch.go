@@ -17,7 +17,7 @@ type Dispatcher struct {
 // Register adds the operations and the background work to p.
 func Register(p *call.Pipeline) *Dispatcher {
 	d := &Dispatcher{pipeline: p, due: make(chan struct{}, 1)}
-	call.HandleSteps(p, api.TaskTake, d.take)
+	call.HandleOrElse(p, api.TaskTake, take, d.keepTrying)
 	call.Handle(p, api.TaskRelease, release)
 	call.Handle(p, api.RunEnd, endOwn)
 	call.Handle(p, api.RunStop, stop)

@@ -45,7 +45,11 @@ func (d *Dispatcher) enforceBudgets(ctx context.Context) error {
 	if found, err := budget.Overdrafts(ctx, p.DB, p.Roster(), p.Day(p.Now())); err != nil || len(found) == 0 {
 		return err
 	}
-	return p.System(ctx, func(tx *call.Tx) error {
+	return d.recordOverdrafts(ctx)
+}
+
+func (d *Dispatcher) recordOverdrafts(ctx context.Context) error {
+	return d.pipeline.System(ctx, func(tx *call.Tx) error {
 		set := task.Open(tx)
 		if err := stopForbidden(ctx, set); err != nil {
 			return err

@@ -18,34 +18,18 @@ import (
 // ErrNothing undoes a take that found nothing, so that no idempotency key is spent on it.
 var ErrNothing = errors.New("nothing is ready")
 
-// errOverdue undoes the take of a task that has a wait whose time is up, and which the sweeper has yet to end.
-var errOverdue = errors.New("a wait is overdue")
+var (
+	// errOverdue undoes the take of a task that has a wait whose time is up, and which the sweeper has yet to end.
+	errOverdue = errors.New("a wait is overdue")
+	// errNewKinds undoes a take of kinds that the agent has never asked for.
+	errNewKinds = errors.New("the kinds are not noted yet")
+)
 
 // take serves every caller alike. Takes run side by side: each locks one task or one wanted run, and changes no other.
-func (d *Dispatcher) take(ctx context.Context, c *call.Call, in api.TaskTakeInput) (taken api.Taken, err error) {
-	if len(in.Kinds) == 0 {
-		in.Kinds = []api.RunKind{api.RunWork}
+func take(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
+	if in.Kinds = kindsOf(in); len(newKinds(tx.Actor, in.Kinds)) > 0 {
+		return none, errNewKinds
 	}
-	if err := NoteTakes(ctx, c, in.Kinds...); err != nil {
-		return taken, err
-	}
-	want := Want{Member: c.Actor.Member, Kinds: in.Kinds, Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
-	err = d.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
-		try := func(tx *call.Tx) (api.Taken, error) { return takeOnce(ctx, tx, in) }
-		for taken, err = call.Commit(ctx, c, call.Shared, try); errors.Is(err, errOverdue); {
-			if err = d.pipeline.System(ctx, func(tx *call.Tx) error { return endOverdue(ctx, tx) }); err == nil {
-				taken, err = call.Commit(ctx, c, call.Shared, try)
-			}
-		}
-		if err != nil {
-			return "", err
-		}
-		return taken.Task.Key, nil
-	})
-	return taken, err
-}
-
-func takeOnce(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
 	set := task.Open(tx)
 	t, r, err := choose(ctx, set, in)
 	if err != nil {
@@ -60,7 +44,7 @@ func takeOnce(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.
 
 // choose finds the task and describes its run. Judging comes first, since it finishes work that is already paid for.
 func choose(ctx context.Context, set *task.Set, in api.TaskTakeInput) (t *task.Task, r run.Run, err error) {
-	projects, err := openProjects(ctx, set.Tx, in)
+	projects, err := openProjects(set.Tx, in)
 	if err != nil {
 		return nil, r, err
 	}
@@ -82,7 +66,7 @@ func choose(ctx context.Context, set *task.Set, in api.TaskTakeInput) (t *task.T
 	if t, err = chooseWork(ctx, set, in, projects, named); err != nil {
 		return nil, r, err
 	}
-	r, err = set.Hold(ctx, t)
+	r, err = set.Hold(t)
 	return t, r, err
 }
 
@@ -111,13 +95,13 @@ func chooseWork(ctx context.Context, set *task.Set, in api.TaskTakeInput, projec
 }
 
 // openProjects lists the projects that a take may look in.
-func openProjects(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) ([]string, error) {
+func openProjects(tx *call.Tx, in api.TaskTakeInput) ([]string, error) {
 	only, err := tx.ProjectFilter(in.Project)
 	if err != nil {
 		return nil, err
 	}
-	projects, _, err := budget.OpenProjects(ctx, tx)
-	return slices.DeleteFunc(projects, func(key string) bool { return only != "" && in.Task == "" && key != only }), err
+	projects, _ := budget.OpenProjects(tx)
+	return slices.DeleteFunc(projects, func(key string) bool { return only != "" && in.Task == "" && key != only }), nil
 }
 
 func whyClosed(tx *call.Tx, project string) string {
@@ -133,15 +117,51 @@ func refusal(t *task.Task, why string) error {
 	return api.Errorf(api.CodeConflict, "%s cannot be taken. %s", t.Key, why)
 }
 
+// keepTrying follows a take that got nothing: it clears what stood in the way, and waits for work if asked to.
+func (d *Dispatcher) keepTrying(ctx context.Context, c *call.Call, in api.TaskTakeInput, cause error) (taken api.Taken, err error) {
+	switch {
+	case errors.Is(cause, ErrNothing) && in.WaitSeconds == 0:
+		return taken, nil
+	case !errors.Is(cause, ErrNothing) && !errors.Is(cause, errOverdue) && !errors.Is(cause, errNewKinds) && !budget.Refused(cause):
+		return taken, cause
+	}
+	if err := NoteTakes(ctx, c, kindsOf(in)...); err != nil {
+		return taken, err
+	}
+	want := Want{Member: c.Actor.Member, Kinds: kindsOf(in), Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
+	err = d.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
+		got, err := call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Taken, error) { return take(ctx, tx, in) })
+		if err != nil {
+			return "", err
+		}
+		taken = got
+		return taken.Task.Key, nil
+	})
+	return taken, err
+}
+
+func kindsOf(in api.TaskTakeInput) []api.RunKind {
+	if len(in.Kinds) == 0 {
+		return []api.RunKind{api.RunWork}
+	}
+	return in.Kinds
+}
+
 // NoteTakes records the kinds of run that an agent asks for, which tells
 // whether anybody reviews. The call then starts again under the new roster.
 func NoteTakes(ctx context.Context, c *call.Call, kinds ...api.RunKind) error {
-	added := slices.DeleteFunc(slices.Clone(kinds), func(kind api.RunKind) bool { return slices.Contains(c.Actor.Takes, kind) })
-	if len(added) == 0 || c.Actor.Kind != api.KindAgent {
+	added := newKinds(c.Actor, kinds)
+	if len(added) == 0 {
 		return nil
 	}
 	return c.Pipeline.System(ctx, func(tx *call.Tx) error {
 		roster.AddTakes(tx.Tx, c.Actor.Name, added)
 		return Reconcile(ctx, tx)
+	})
+}
+
+func newKinds(actor call.Actor, kinds []api.RunKind) []api.RunKind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind api.RunKind) bool {
+		return actor.Kind != api.KindAgent || slices.Contains(actor.Takes, kind)
 	})
 }

@@ -91,7 +91,8 @@ func BySeq(ctx context.Context, db store.Querier, seqs ...int64) ([]api.Event, e
 
 func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int) ([]*Entry, bool, error) {
 	var where store.Where
-	where.And("seq > ?", span.After)
+	// The subquery hides the number, so that following the log is not planned anew each time.
+	where.And("seq > (select ?::bigint)", span.After)
 	if span.Before > 0 {
 		where.And("seq < ?", span.Before)
 	}

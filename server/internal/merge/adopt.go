@@ -100,7 +100,7 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 			return api.Errorf(api.CodeConflict, "the plan that the task belongs to is not approved")
 		}
 		t.Result, t.Outcome = cmp.Or(pull.Body, pull.Title), ""
-		if err := set.AddAuthor(ctx, t); err != nil {
+		if err := set.AddPullAuthor(ctx, t); err != nil {
 			return err
 		}
 		return propose()

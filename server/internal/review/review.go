@@ -15,7 +15,7 @@ import (
 // Register adds the operations that submit and judge work.
 func Register(p *call.Pipeline, forges *repository.Forges) {
 	call.Handle(p, api.TaskGet, get)
-	call.HandleSteps(p, api.TaskSubmit, submitter{forges}.submit)
+	call.HandleOrElse(p, api.TaskSubmit, submitWords, submitter{forges}.submitCommits)
 	call.HandleShared(p, api.TaskReview, review)
 	call.HandleShared(p, api.CheckReport, report)
 }

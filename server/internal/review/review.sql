@@ -64,7 +64,7 @@ insert into reviews (task, member, human, verdict, revision, head, comment, line
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: ReviewerPast :one
-select array(select member from task_authors a where a.task = @task)::text[] as authors,
+select array(select member from task_authors a where a.task = @task::text)::text[] as authors,
     exists (select from reviews v where v.member = @member and v.revision = @revision and v.verdict = 'approve') as approved;
 
 -- name: ReviewList :many

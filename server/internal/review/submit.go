@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -15,68 +16,69 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
+// errCommits undoes a submission that names commits, which are inspected outside any transaction.
+var errCommits = errors.New("the commits have yet to be inspected")
+
+func submitWords(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput) (api.Task, error) {
+	switch {
+	case tx.Run.Kind != api.RunWork:
+		return api.Task{}, api.Errorf(api.CodeConflict, "only a work run submits, and this is a %s run", tx.Run.Kind)
+	case in.Branch != "" || in.Head != "":
+		return api.Task{}, errCommits
+	}
+	return submit(ctx, tx, in, nil)
+}
+
 type submitter struct{ forges *repository.Forges }
 
-func (s submitter) submit(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (api.Task, error) {
+func (s submitter) submitCommits(ctx context.Context, c *call.Call, in api.TaskSubmitInput, cause error) (api.Task, error) {
+	if !errors.Is(cause, errCommits) {
+		return api.Task{}, cause
+	}
 	change, err := s.inspect(ctx, c, in)
 	if err != nil {
 		return api.Task{}, err
 	}
-	return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Task, error) {
-		if err := onlyWork(tx.Run); err != nil {
-			return api.Task{}, err
-		}
-		if _, err := run.Complete(ctx, tx); err != nil {
-			return api.Task{}, err
-		}
-		set := task.Open(tx)
-		t, err := set.Lock(ctx, tx.Run.Task)
-		if err != nil {
-			return api.Task{}, err
-		}
-		t.Result, t.Outcome = in.Result, strings.TrimSpace(in.Outcome)
-		if err := attach(ctx, tx, t, in.Attachments); err != nil {
-			return api.Task{}, err
-		}
-		if err := Propose(ctx, set, t, change); err != nil {
-			return api.Task{}, err
-		}
-		return SaveAndShow(ctx, set, t)
-	})
+	return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Task, error) { return submit(ctx, tx, in, &change) })
 }
 
-func onlyWork(r *call.Fence) error {
-	if r.Kind != api.RunWork {
-		return api.Errorf(api.CodeConflict, "only a work run submits, and this is a %s run", r.Kind)
+func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *repository.Change) (api.Task, error) {
+	if _, err := run.Complete(ctx, tx); err != nil {
+		return api.Task{}, err
 	}
-	return nil
+	set := task.Open(tx)
+	t, err := set.Lock(ctx, tx.Run.Task)
+	if err != nil {
+		return api.Task{}, err
+	}
+	t.Result, t.Outcome = in.Result, strings.TrimSpace(in.Outcome)
+	if err := attach(ctx, tx, t, in.Attachments); err != nil {
+		return api.Task{}, err
+	}
+	if err := Propose(ctx, set, t, change); err != nil {
+		return api.Task{}, err
+	}
+	return SaveAndShow(ctx, set, t)
 }
 
-// inspect reads the repository, outside any transaction. It returns nil for a submission that names no commits.
-func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (*repository.Change, error) {
-	if in.Branch == "" && in.Head == "" {
-		return nil, nil
-	}
+func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (none repository.Change, err error) {
 	var work run.Run
-	err := c.Read(ctx, func(tx *call.Tx) (err error) {
-		if err = onlyWork(tx.Run); err == nil {
-			work, err = run.Find(ctx, tx, in.Run)
-		}
+	err = c.Read(ctx, func(tx *call.Tx) (err error) {
+		work, err = run.Find(ctx, tx, in.Run)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	repo := c.Roster.Projects[work.Project].Repo
 	if repo == nil {
-		return nil, api.Invalid("branch", "project %s has no repository; submit without branch and head", work.Project)
+		return none, api.Invalid("branch", "project %s has no repository; submit without branch and head", work.Project)
 	}
 	branch := strings.TrimPrefix(cmp.Or(in.Branch, cmp.Or(work.Git, &api.RunGit{}).Branch), "refs/heads/")
 	if branch == repo.BaseBranch {
-		return nil, api.Invalid("branch", "%s is the base branch; push to a branch of your own", branch)
+		return none, api.Invalid("branch", "%s is the base branch; push to a branch of your own", branch)
 	}
-	change, err := s.forges.Inspect(ctx, *repo, branch, in.Head)
-	return &change, err
+	return s.forges.Inspect(ctx, *repo, branch, in.Head)
 }
 
 // attach fixes the files that the new revision covers.

@@ -20,7 +20,8 @@ const (
 	t.created_at, t.updated_at`
 	// ruleColumns are the rest of what the rules need.
 	ruleColumns = `t.plan_approved, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
-	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at, t.acceptance <> '',
+	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at`
+	surroundingColumns = `t.acceptance <> '',
 	(select true from tasks where parent = t.key limit 1) is not null,
 	(select true from dependencies where depends_on = t.key limit 1) is not null,
 	(select true from runs where task = t.key and ended_at is null and kind <> 'reply' limit 1) is not null,
@@ -36,10 +37,15 @@ const (
 	from unnest((select $1::text[])) with ordinality t(key, n) order by n`
 )
 
-// extent says whether a load includes the long texts.
-type extent bool
+// extent says what a load reads beside a task's state.
+type extent struct{ texts, surroundings bool }
 
-const brief, whole extent = false, true
+var (
+	brief = extent{surroundings: true}
+	whole = extent{texts: true, surroundings: true}
+	// toTake is for a ready task that is about to be taken, which concerns nothing around it.
+	toTake = extent{texts: true}
+)
 
 // orNothing scans null as the empty text.
 func orNothing(text *string) *zeronull.Text { return (*zeronull.Text)(text) }
@@ -74,9 +80,11 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 		targets := []any{
 			&t.PlanApproved, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
 			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt,
-			&has.criteria, &has.children, &has.dependents, &has.runs, &has.asks,
 		}
-		if extent == whole {
+		if extent.surroundings {
+			columns, targets = columns+", "+surroundingColumns, append(targets, &has.criteria, &has.children, &has.dependents, &has.runs, &has.asks)
+		}
+		if extent.texts {
 			columns, targets = columns+", "+textColumns, append(targets, &texts.Description, &texts.Acceptance, &texts.Result)
 		}
 		return targets
@@ -90,7 +98,7 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 		if when.Task != "" {
 			state.Condition = new(when)
 		}
-		return &Task{State: *state, Texts: texts, storedTexts: texts, whole: extent == whole, has: has}, err
+		return &Task{State: *state, Texts: texts, storedTexts: texts, whole: extent.texts, has: has}, err
 	})
 }
 

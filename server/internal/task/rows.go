@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -25,7 +24,7 @@ type changes struct {
 	relinked, overridden []string
 	dependencies         []dependencyRow
 	policies             []policyRow
-	queues               map[string]queueRow
+	queues               map[string]Route
 	requests             []mr.Request
 }
 
@@ -88,14 +87,6 @@ type policyRow struct {
 	api.PolicyPatch
 }
 
-type queueRow struct {
-	Name         string   `json:"name"`
-	Project      string   `json:"project"`
-	Member       string   `json:"member"`
-	Capabilities []string `json:"capabilities"`
-	Command      string   `json:"command"`
-}
-
 func (t *Task) row() row {
 	changed := func(text *string, stored string) *string {
 		if t.isNew || *text != stored {
@@ -142,10 +133,9 @@ func (c *changes) add(t *Task) {
 	}
 	if t.queue != "" && t.queue != t.stored.queue {
 		if c.queues == nil {
-			c.queues = map[string]queueRow{}
+			c.queues = map[string]Route{}
 		}
-		r, _ := t.readyRoute()
-		c.queues[t.queue] = queueRow{t.queue, r.Project, r.Member, orEmpty(r.Capabilities), r.Command}
+		c.queues[t.queue], _ = t.readyRoute()
 	}
 	// Any change to its task may give the merge queue something to do.
 	if t.MR.Exists() {
@@ -163,11 +153,15 @@ func (c *changes) store(ctx context.Context, tx *call.Tx) (err error) {
 	for i := 0; i < len(updated) && err == nil; i++ {
 		updated[i], err = json.Marshal(c.updated[i])
 	}
+	for name, r := range c.queues {
+		err = cmp.Or(err, db.QueueAdd(ctx, taskdb.QueueAddParams{
+			Name: name, Project: r.Project, Member: r.Member, Capabilities: orEmpty(r.Capabilities), Command: r.Command,
+		}))
+	}
 	return cmp.Or(err,
 		asJSON(ctx, c.inserted, db.TaskInsert), unlessEmpty(ctx, updated, db.TaskUpdate),
 		unlessEmpty(ctx, c.relinked, db.DependencyClear), asJSON(ctx, c.dependencies, db.DependencyAdd),
 		unlessEmpty(ctx, c.overridden, db.PolicyClear), asJSON(ctx, c.policies, db.PolicyAdd),
-		asJSON(ctx, slices.Collect(maps.Values(c.queues)), db.QueueAdd),
 		unlessEmpty(ctx, c.requests, func(ctx context.Context, requests []mr.Request) error { return mr.Put(ctx, tx, requests) }))
 }
 

@@ -90,7 +90,7 @@ func (s *Set) LoadWhole(ctx context.Context, keys []string) ([]*Task, error) {
 func (s *Set) loadKeys(ctx context.Context, extent extent, keys []string) ([]*Task, error) {
 	missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
 		t := s.byKey[key]
-		return t != nil && (t.whole || extent == brief)
+		return t != nil && (t.whole || !extent.texts)
 	})
 	if len(missing) > 0 {
 		if _, err := s.load(ctx, extent, "t.key = any($1)", missing); err != nil {

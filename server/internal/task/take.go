@@ -30,7 +30,7 @@ const nextReady = `(t.key, t.version) = (
 // Next locks and returns the most urgent ready task that the actor may take in these projects, or nil.
 func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput) (*Task, error) {
 	actor := s.Tx.Actor
-	found, err := s.load(ctx, whole, nextReady, projects, actor.Name, actor.Capabilities, roster.Commands(actor.Member), in.RoutedOnly, in.CommandsOnly)
+	found, err := s.load(ctx, toTake, nextReady, projects, actor.Name, actor.Capabilities, roster.Commands(actor.Member), in.RoutedOnly, in.CommandsOnly)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (s *Set) WhyNot(t *Task) string {
 }
 
 // Hold makes the actor a ready task's holder, and describes the work run that goes with that.
-func (s *Set) Hold(ctx context.Context, t *Task) (run.Run, error) {
+func (s *Set) Hold(t *Task) (run.Run, error) {
 	work := run.Run{Origin: t.Source(), StatusBefore: t.status}
 	work.Run = api.Run{ID: run.NewID(), Kind: api.RunWork, Project: t.Project, Task: t.Key, Git: run.ReadOnlyGit(s.Tx, t.Project)}
 	if git := work.Git; git != nil {
@@ -75,17 +75,14 @@ func (s *Set) Hold(ctx context.Context, t *Task) (run.Run, error) {
 	if t.Lapsed && t.LastHolder == s.Tx.Actor.Name {
 		t.Attempts = max(0, t.Attempts-1)
 	}
-	t.Lapsed, t.ReservedUntil, t.BackoffUntil = false, nil, nil
-	if err := s.Step(t, Take); err != nil {
-		return work, err
-	}
-	return work, s.AddAuthor(ctx, t)
+	t.LastHolder, t.Lapsed, t.ReservedUntil, t.BackoffUntil = s.Tx.Actor.Name, false, nil, nil
+	return work, s.Step(t, Take)
 }
 
-// AddAuthor records that the actor has worked on a task, and so may not approve it.
-func (s *Set) AddAuthor(ctx context.Context, t *Task) error {
+// AddPullAuthor records that the actor has worked on a task with no run, and so may not approve it.
+func (s *Set) AddPullAuthor(ctx context.Context, t *Task) error {
 	t.LastHolder = s.Tx.Actor.Name
-	return taskdb.New(s.Tx.Later()).AuthorAdd(ctx, t.Key, t.LastHolder)
+	return taskdb.New(s.Tx.Later()).PullAuthorAdd(ctx, t.Key, t.LastHolder)
 }
 
 // TakeBack follows runs that have ended with no result. A work run's task gets the status that it had before the take.

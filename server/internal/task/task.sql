@@ -46,12 +46,11 @@ insert into task_policies (task, human_approvals, agent_approvals, checks, ci, m
 select task, human_approvals, agent_approvals, checks, ci, merge
 from json_to_recordset(@policies::json) p(task text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text);
 
--- name: AuthorAdd :exec
-insert into task_authors (task, member) values ($1, $2) on conflict do nothing;
+-- name: PullAuthorAdd :exec
+insert into pull_authors (task, member) values ($1, $2) on conflict do nothing;
 
 -- name: QueueAdd :exec
-insert into queues (name, project, member, capabilities, command)
-select name, project, member, capabilities, command from json_populate_recordset(null::queues, @queues::json) on conflict do nothing;
+insert into queues (name, project, member, capabilities, command) values ($1, $2, $3, $4, $5) on conflict do nothing;
 
 -- name: QueueListFilled :many
 select * from queues q where exists (select from tasks where queue = q.name);

@@ -120,39 +120,6 @@ func (q *Queries) SpendingAddRun(ctx context.Context, day string, member string,
 	return err
 }
 
-const spendingOf = `-- name: SpendingOf :many
-select ''::text as project, coalesce(sum(runs), 0)::int as runs, coalesce(sum(cost_usd), 0)::numeric as cost_usd
-from spending own where own.day = $1 and own.member = $2
-union all
-select project, sum(runs), sum(cost_usd) from spending where $3::boolean and day = $1 and project <> '' group by project
-`
-
-type SpendingOfRow struct {
-	Project string
-	Runs    int
-	CostUsd float64
-}
-
-func (q *Queries) SpendingOf(ctx context.Context, day string, member string, projects bool) ([]SpendingOfRow, error) {
-	rows, err := q.db.Query(ctx, spendingOf, day, member, projects)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []SpendingOfRow{}
-	for rows.Next() {
-		var i SpendingOfRow
-		if err := rows.Scan(&i.Project, &i.Runs, &i.CostUsd); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const spendingSum = `-- name: SpendingSum :many
 select coalesce(member, '')::text as who, coalesce(project, '')::text as place, sum(runs)::int as runs, sum(cost_usd)::numeric as cost_usd
 from spending where day = $1

@@ -170,7 +170,7 @@ func (q *Queries) ReviewList(ctx context.Context, task string) ([]Review, error)
 }
 
 const reviewerPast = `-- name: ReviewerPast :one
-select array(select member from task_authors a where a.task = $1)::text[] as authors,
+select array(select member from task_authors a where a.task = $1::text)::text[] as authors,
     exists (select from reviews v where v.member = $2 and v.revision = $3 and v.verdict = 'approve') as approved
 `
 

@@ -9,15 +9,6 @@ import (
 	"context"
 )
 
-const authorAdd = `-- name: AuthorAdd :exec
-insert into task_authors (task, member) values ($1, $2) on conflict do nothing
-`
-
-func (q *Queries) AuthorAdd(ctx context.Context, task string, member string) error {
-	_, err := q.db.Exec(ctx, authorAdd, task, member)
-	return err
-}
-
 const dependencyAdd = `-- name: DependencyAdd :exec
 insert into dependencies (task, depends_on, position, locked)
 select task, depends_on, position, locked from json_populate_recordset(null::dependencies, $1::json)
@@ -92,13 +83,35 @@ func (q *Queries) PolicyClear(ctx context.Context, tasks []string) error {
 	return err
 }
 
-const queueAdd = `-- name: QueueAdd :exec
-insert into queues (name, project, member, capabilities, command)
-select name, project, member, capabilities, command from json_populate_recordset(null::queues, $1::json) on conflict do nothing
+const pullAuthorAdd = `-- name: PullAuthorAdd :exec
+insert into pull_authors (task, member) values ($1, $2) on conflict do nothing
 `
 
-func (q *Queries) QueueAdd(ctx context.Context, queues []byte) error {
-	_, err := q.db.Exec(ctx, queueAdd, queues)
+func (q *Queries) PullAuthorAdd(ctx context.Context, task string, member string) error {
+	_, err := q.db.Exec(ctx, pullAuthorAdd, task, member)
+	return err
+}
+
+const queueAdd = `-- name: QueueAdd :exec
+insert into queues (name, project, member, capabilities, command) values ($1, $2, $3, $4, $5) on conflict do nothing
+`
+
+type QueueAddParams struct {
+	Name         string
+	Project      string
+	Member       string
+	Capabilities []string
+	Command      string
+}
+
+func (q *Queries) QueueAdd(ctx context.Context, arg QueueAddParams) error {
+	_, err := q.db.Exec(ctx, queueAdd,
+		arg.Name,
+		arg.Project,
+		arg.Member,
+		arg.Capabilities,
+		arg.Command,
+	)
 	return err
 }
 
