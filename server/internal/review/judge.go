@@ -165,11 +165,12 @@ func (j *judging) ask(code, subject string, args map[string]string, text string,
 
 // record stores the stages and the wanted runs that have changed.
 func record(ctx context.Context, set *task.Set, judged []*judging) (err error) {
-	var revisions, stages, cleared, tasks, purposes []string
+	var revisions revisionRows
+	var cleared, tasks, purposes []string
 	for _, j := range judged {
 		// With nothing to merge, an accepted revision leaves review at once.
 		if j.stage != j.Stage && (j.stage != stageAccepted || j.t.MR.Open()) {
-			revisions, stages = append(revisions, j.t.Revision), append(stages, j.stage)
+			revisions.add(j.t, j.stage)
 		}
 		slices.Sort(j.wants)
 		if slices.Sort(j.Wanted); !slices.Equal(j.wants, j.Wanted) {
@@ -181,12 +182,8 @@ func record(ctx context.Context, set *task.Set, judged []*judging) (err error) {
 			tasks = append(tasks, slices.Repeat([]string{j.t.Key}, len(j.wants))...)
 		}
 	}
-	db := reviewdb.New(set.Tx.Later())
-	if len(revisions) > 0 {
-		err = cmp.Or(err, db.RevisionSetStages(ctx, revisions, stages))
-	}
-	if len(cleared) > 0 {
+	if db := reviewdb.New(set.Tx.Later()); len(cleared) > 0 {
 		err = cmp.Or(err, db.WantedClear(ctx, cleared), db.WantedAdd(ctx, tasks, purposes))
 	}
-	return err
+	return cmp.Or(err, revisions.store(ctx, set.Tx))
 }

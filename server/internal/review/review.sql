@@ -1,9 +1,8 @@
--- name: RevisionAdd :exec
-insert into revisions (id, task, head, stage) select unnest(@ids::text[]), unnest(@tasks::text[]), unnest(@heads::text[]), 'checks';
-
--- name: RevisionSetStages :exec
-update revisions r set stage = n.stage
-from (select unnest((select @ids::text[])) as id, unnest((select @stages::text[])) as stage) n where r.id = n.id;
+-- A revision keeps the head that it began with.
+-- name: RevisionPut :exec
+insert into revisions (id, task, head, stage)
+select unnest(@ids::text[]), unnest(@tasks::text[]), unnest(@heads::text[]), unnest(@stages::text[])
+on conflict (id) do update set stage = excluded.stage;
 
 -- name: RevisionHead :one
 select head from revisions where task = $1 and id = $2;

@@ -22,15 +22,25 @@ const (
 
 // revise gives tasks new revisions, which voids the verdicts so far.
 func revise(ctx context.Context, tx *call.Tx, tasks ...*task.Task) error {
-	if len(tasks) == 0 {
+	var rows revisionRows
+	for _, t := range tasks {
+		t.Revision, t.MR.QueuedAt, t.MR.Wait = call.NewID("rev"), nil, ""
+		rows.add(t, stageChecks)
+	}
+	return rows.store(ctx, tx)
+}
+
+type revisionRows reviewdb.RevisionPutParams
+
+func (r *revisionRows) add(t *task.Task, stage string) {
+	r.Ids, r.Tasks, r.Heads, r.Stages = append(r.Ids, t.Revision), append(r.Tasks, t.Key), append(r.Heads, t.MR.Head), append(r.Stages, stage)
+}
+
+func (r *revisionRows) store(ctx context.Context, tx *call.Tx) error {
+	if len(r.Ids) == 0 {
 		return nil
 	}
-	ids, heads := make([]string, len(tasks)), make([]string, len(tasks))
-	for i, t := range tasks {
-		t.Revision, t.MR.QueuedAt, t.MR.Wait = call.NewID("rev"), nil, ""
-		ids[i], heads[i] = t.Revision, t.MR.Head
-	}
-	return reviewdb.New(tx.Later()).RevisionAdd(ctx, ids, task.Keys(tasks), heads)
+	return reviewdb.New(tx.Later()).RevisionPut(ctx, reviewdb.RevisionPutParams(*r))
 }
 
 // standing is how far a revision has come.

@@ -29,12 +29,12 @@ func (r Run) Counts() bool {
 // End ends those of the runs that are live, and returns them. The caller must
 // see to their tasks. Only an Exclusive write may end any run but the one that it names.
 func End(ctx context.Context, tx *call.Tx, end Ending, ids ...string) ([]Run, error) {
-	return endWhere(ctx, tx, end, "id = any((select $5::text[])::text[])", ids)
+	return endWhere(ctx, tx, end, "id = any($5)", ids)
 }
 
 // Complete ends the run that the call names.
 func Complete(ctx context.Context, tx *call.Tx) (Run, error) {
-	ended, err := End(ctx, tx, Ending{How: api.EndCompleted}, tx.Run.ID)
+	ended, err := endWhere(ctx, tx, Ending{How: api.EndCompleted}, "id = $5", tx.Run.ID)
 	if err != nil {
 		return Run{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -30,7 +31,8 @@ const sessionSettings = `set idle_in_transaction_session_timeout = '60s'; set tc
 // DB is a pool of connections to a migrated database.
 type DB struct {
 	*pgxpool.Pool
-	// writers lets only half of the pool wait for the board's lock, which leaves the rest to reads and heartbeats.
+	// writers lets at most half of the pool wait for the board's lock, which leaves the rest to reads and heartbeats.
+	// More than two for each processor would only take time from the one whose turn it is to commit.
 	writers *semaphore.Weighted
 	trips   *tripCounter
 }
@@ -43,7 +45,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		// The parser's message may repeat the password.
 		return nil, errors.New("the database URL is malformed; write it as postgres://user:password@host:5432/database")
 	}
-	db := &DB{writers: semaphore.NewWeighted(int64(config.MaxConns / 2)), trips: &tripCounter{}}
+	db := &DB{writers: semaphore.NewWeighted(min(int64(config.MaxConns/2), max(4, 2*int64(runtime.GOMAXPROCS(0))))), trips: &tripCounter{}}
 	config.MaxConnIdleTime = time.Minute
 	config.ConnConfig.Tracer = db.trips
 	if config.ConnConfig.ConnectTimeout == 0 {

@@ -186,15 +186,6 @@ func (q *Queries) ReviewerPast(ctx context.Context, task string, member string, 
 	return i, err
 }
 
-const revisionAdd = `-- name: RevisionAdd :exec
-insert into revisions (id, task, head, stage) select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), 'checks'
-`
-
-func (q *Queries) RevisionAdd(ctx context.Context, ids []string, tasks []string, heads []string) error {
-	_, err := q.db.Exec(ctx, revisionAdd, ids, tasks, heads)
-	return err
-}
-
 const revisionHead = `-- name: RevisionHead :one
 select head from revisions where task = $1 and id = $2
 `
@@ -291,13 +282,27 @@ func (q *Queries) RevisionListStanding(ctx context.Context, ids []string) ([]Rev
 	return items, nil
 }
 
-const revisionSetStages = `-- name: RevisionSetStages :exec
-update revisions r set stage = n.stage
-from (select unnest((select $1::text[])) as id, unnest((select $2::text[])) as stage) n where r.id = n.id
+const revisionPut = `-- name: RevisionPut :exec
+insert into revisions (id, task, head, stage)
+select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[])
+on conflict (id) do update set stage = excluded.stage
 `
 
-func (q *Queries) RevisionSetStages(ctx context.Context, ids []string, stages []string) error {
-	_, err := q.db.Exec(ctx, revisionSetStages, ids, stages)
+type RevisionPutParams struct {
+	Ids    []string
+	Tasks  []string
+	Heads  []string
+	Stages []string
+}
+
+// A revision keeps the head that it began with.
+func (q *Queries) RevisionPut(ctx context.Context, arg RevisionPutParams) error {
+	_, err := q.db.Exec(ctx, revisionPut,
+		arg.Ids,
+		arg.Tasks,
+		arg.Heads,
+		arg.Stages,
+	)
 	return err
 }
 
