@@ -77,14 +77,15 @@ func connect(ctx context.Context, databaseURL string) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, config.ConnConfig)
 }
 
-// awaitSolitude allows a moment for the connections of a server that has just stopped. It passes over those that PgBouncer keeps for its next client.
+// awaitSolitude allows a moment for the connections of a server that has just stopped. It passes over those that PgBouncer keeps
+// for its next client, which are new, or were last reset or checked.
 func awaitSolitude(ctx context.Context, conn *pgx.Conn) error {
 	const grace, pause = 3 * time.Second, 100 * time.Millisecond
 	for deadline := time.Now().Add(grace); ; time.Sleep(pause) {
 		var others int
 		err := conn.QueryRow(ctx, `select count(*) from pg_stat_activity
 			where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()
-				and not (state = 'idle' and query ilike 'discard all')`).Scan(&others)
+				and not (state = 'idle' and lower(query) in ('', 'discard all', 'select 1'))`).Scan(&others)
 		if err != nil || others == 0 {
 			return err
 		}

@@ -1,7 +1,5 @@
 package feed
 
-import ()
-
 // The bounds of what a feed keeps in memory, and of what it hands a reader at once.
 const (
 	RecentEvents = recentEvents

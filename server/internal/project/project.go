@@ -34,7 +34,7 @@ func get(_ context.Context, tx *call.Tx, in api.ProjectInput) (api.Project, erro
 	return project.Project, nil
 }
 
-func list(ctx context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api.Project], error) {
+func list(_ context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api.Project], error) {
 	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return api.List[api.Project]{}, err

@@ -53,7 +53,7 @@ func TestWaitingWritersLeaveConnectionsToEverybodyElse(t *testing.T) {
 					assert.NoError(t, err)
 				})
 			}
-			observer.AwaitWriters(c.waiting, "%")
+			observer.AwaitWriters(min(c.waiting, 4), "%") // more wait only on a host with more processors
 			for tick := time.Tick(10 * time.Millisecond); !strings.Contains(get("/metrics"), fmt.Sprintln("teamboard_calls_open", writers)); {
 				<-tick
 			}
