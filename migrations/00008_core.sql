@@ -1,6 +1,6 @@
 -- +goose Up
 
--- From here on, a column that refers to another table has a foreign key, and is null when it refers to nothing.
+-- A column that gets a foreign key here is null when it refers to nothing, where it used to be empty.
 -- A member's name in what is past, such as the author of a run, is only a record, and has none.
 
 -- Settings that carry a rule become columns, and money becomes exact.
@@ -107,6 +107,7 @@ from (
     union all select revision, key, coalesce(mr ->> 'head', ''), 2, 0 from tasks where revision <> ''
     union all select revision, task, head, 3, id from reviews
     union all select revision, task, head, 3, id from checks
+    union all select revision, task, coalesce(git ->> 'head', ''), 4, 0 from runs where revision <> ''
 ) seen
 order by id, source, seq;
 update revisions set stage = case
@@ -168,16 +169,20 @@ create table merge_requests (
     -- The queue's own record.
     due boolean not null default true, -- it has changed since a server last took it up
     settled boolean not null default false, -- nothing is left to do in the forge
+    turn_at timestamptz, -- since when the others wait for its checks
+    refused boolean not null default false, -- the forge refused its merge, so the others need not wait
     journal jsonb not null default '{}', -- what the tracker has done in the forge, and is about to do
     journal_version int not null default 0
 );
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, due, settled, journal, journal_version)
+    ci_silent, queued_at, merging, wait, stalled, due, settled, turn_at, refused, journal, journal_version)
 select t.key, t.id, t.project, mr ->> 'state', mr ->> 'branch', mr ->> 'base_branch', mr ->> 'base', mr ->> 'head',
     coalesce(mr ->> 'url', ''), coalesce(progress ->> 'source', ''), array(select jsonb_array_elements_text(progress -> 'conflicts')),
     coalesce((progress #>> '{ci,green}')::boolean, false), coalesce(progress #>> '{ci,text}', ''),
     coalesce((progress #>> '{ci,silent}')::boolean, false), t.accepted_at, t.merging, coalesce(progress ->> 'merge_wait', ''),
-    false, false, coalesce(s.settled, false), coalesce(s.state, '{}'), coalesce(s.version, 0)
+    false, false, coalesce(s.settled, false), (s.state #>> '{revision,turn_at}')::timestamptz,
+    coalesce((s.state #>> '{revision,stuck}')::boolean, false), coalesce(s.state #- '{revision,turn_at}' #- '{revision,stuck}', '{}'),
+    coalesce(s.version, 0)
 from tasks t left join merge_states s on s.task = t.key
 where jsonb_typeof(t.mr) = 'object';
 create index merge_requests_unsettled on merge_requests (project) where not settled;
@@ -204,16 +209,19 @@ update asks set task = null, cause = code || ' ' || case code
         when 'no_reviewer' then args ->> 'kind'
         else task || ' ' || coalesce(args ->> 'attempts', args ->> 'head', args ->> 'purpose') end
 where id in (select ask from ask_tasks);
-update asks set task = null where task = '';
-alter table asks add foreign key (task) references tasks;
+update asks set cause = code || ' ' || (args ->> 'member') where asker = '' and code = 'login';
+alter table asks alter column run drop not null;
+update asks set task = nullif(task, ''), run = nullif(run, '');
+alter table asks add foreign key (task) references tasks, add foreign key (run) references runs;
 -- A new task is stored after this row, since it says which Ask it waits for.
 alter table ask_tasks add foreign key (task) references tasks deferrable initially deferred;
 create index ask_tasks_task on ask_tasks (task);
 create index asks_cause on asks (project) where state = 'open' and cause is not null;
 
-alter table runs alter column task drop not null;
-update runs set task = null where task = '';
-alter table runs add foreign key (task) references tasks;
+alter table runs alter column task drop not null, alter column revision drop not null, alter column revision drop default;
+update runs set task = nullif(task, ''), revision = nullif(revision, '') where task = '' or revision = '';
+alter table runs add foreign key (task) references tasks, add foreign key (revision) references revisions;
+alter table transcripts add foreign key (run) references runs;
 -- With the lease in no index, a renewal rewrites only its row.
 drop index runs_live;
 create index runs_live on runs (member) where ended_at is null;

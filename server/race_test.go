@@ -194,3 +194,19 @@ func TestRacingTakesOpenNoMoreRunsThanAreWanted(t *testing.T) {
 		})
 	}
 }
+
+func TestOneAgentsRacingTakesGetOneReviewOfARevision(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("WEB", st.Approvals(0, 2))
+	coder, reviewer := s.Agent("coder"), s.Agent("reviewer")
+	callers := slices.Repeat([]api.Caller{reviewer, client.New(s.Peer().URL(), reviewer.Token)}, 4)
+	for range 10 {
+		key := s.Submit(coder, s.Take(coder, s.Todo("WEB", "T", api.TaskFields{}).Key)).Key
+		_, errs := together(callers, func(c api.Caller) (api.Taken, error) {
+			return api.TaskTake.Call(t.Context(), c, api.TaskTakeInput{Kinds: []api.RunKind{api.RunReview}})
+		})
+		require.NoError(t, errors.Join(errs...))
+		require.Len(t, st.Do(t, s.Owner, api.RunList, api.RunListInput{Task: key, Member: "reviewer"}).Items, 1)
+	}
+}

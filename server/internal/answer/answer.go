@@ -57,7 +57,10 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 	}
 	switch {
 	case a.Code == ask.Login:
-		err = dispatch.SetPaused(ctx, tx, a.Args["member"], false)
+		var member string
+		if member, err = ask.Subject(ctx, tx, a); err == nil {
+			err = dispatch.SetPaused(ctx, tx, member, false)
+		}
 	case a.Code == ask.ReplyFailed:
 		err = delivery.Resume(ctx, tx, a)
 	case a.Kind == api.AskQuestion && a.Run != "":
@@ -99,7 +102,11 @@ func resume(ctx context.Context, set *task.Set, tasks []*task.Task, a api.Ask) e
 	case ask.Chooses(a, a.Answer, ask.Cancel):
 		return set.Cancel(ctx, tasks...)
 	case ask.Chooses(a, a.Answer, ask.Continue):
-		return set.DropCancelled(ctx, tasks, a)
+		cancelled, err := ask.Subject(ctx, set.Tx, a)
+		if err != nil {
+			return err
+		}
+		return set.DropCancelled(ctx, tasks, cancelled)
 	case a.From != "" && a.From == t.LastHolder && (t.Status() == api.StatusTodo || t.Status() == api.StatusRejected):
 		set.Reserve(t)
 	}

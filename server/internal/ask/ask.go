@@ -44,6 +44,12 @@ func Load(ctx context.Context, tx *call.Tx, ids []string) ([]api.Ask, error) {
 	return load(ctx, tx, "id = any($1)", ids)
 }
 
+// Subject returns the Subject of the Question that an Ask was opened for.
+func Subject(ctx context.Context, tx *call.Tx, a api.Ask) (string, error) {
+	cause, err := askdb.New(tx).AskCause(ctx, a.ID)
+	return strings.TrimPrefix(cause, a.Code+" "), err
+}
+
 // Tasks lists all the tasks that an open Ask is about.
 func Tasks(ctx context.Context, tx *call.Tx, a api.Ask) ([]string, error) {
 	switch {
@@ -91,7 +97,7 @@ func load(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]ap
 }
 
 // An Ask's tasks are of one project, so their keys sort by length as their numbers do.
-const selectAsks = `select id, kind, project, coalesce(task, ''), asker, run, code, args, text, options, state, answer, answered_by,
+const selectAsks = `select id, kind, project, coalesce(task, ''), asker, coalesce(run, ''), code, args, text, options, state, answer, answered_by,
 	created_at, expires_at, nullif(array(select task from ask_tasks where ask = asks.id order by length(task), task limit 200), '{}'),
 	(select count(*) from ask_tasks where ask = asks.id)
 	from asks where `
@@ -114,16 +120,20 @@ const namedTasks = 5
 
 // nameTasks adds an Ask's tasks to its text, for a reader who is shown nothing else. They change, so the stored text has none.
 func nameTasks(a *api.Ask) {
-	switch {
-	case a.TaskCount == 1:
-		if a.Task = a.Tasks[0]; !strings.Contains(a.Text, a.Task+" ") {
-			a.Text += fmt.Sprintf(" This concerns %s, and any other task that comes to wait for the same reason.", a.Task)
-		}
-	case a.TaskCount > namedTasks:
-		a.Text += fmt.Sprintf(" This concerns %d tasks: %s and %d more.", a.TaskCount, strings.Join(a.Tasks[:namedTasks], ", "), a.TaskCount-namedTasks)
-	case a.TaskCount > 1:
-		a.Text += fmt.Sprintf(" This concerns %d tasks: %s.", a.TaskCount, strings.Join(a.Tasks, ", "))
+	if a.TaskCount == 1 {
+		a.Task = a.Tasks[0]
 	}
+	if a.TaskCount == 0 || (a.TaskCount == 1 && strings.Contains(a.Text, a.Task+" ")) {
+		return
+	}
+	names := strings.Join(a.Tasks[:min(a.TaskCount, namedTasks)], ", ")
+	if a.TaskCount > namedTasks {
+		names += fmt.Sprintf(" and %d more", a.TaskCount-namedTasks)
+	}
+	if a.TaskCount > 1 {
+		names = fmt.Sprintf("%d tasks: %s", a.TaskCount, names)
+	}
+	a.Text += " This concerns " + names + ", and any other task that comes to wait for the same reason."
 }
 
 func emit(tx *call.Tx, actor call.Actor, event api.EventType, a api.Ask) {

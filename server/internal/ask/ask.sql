@@ -43,3 +43,6 @@ delete from ask_tasks where not stuck and ask in (select id from asks where id =
 
 -- name: AskTaskList :many
 select task from ask_tasks where ask = $1 and stuck order by length(task), task;
+
+-- name: AskCause :one
+select coalesce(cause, '')::text from asks where id = $1;

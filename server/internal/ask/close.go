@@ -49,7 +49,7 @@ func DenyOverdue(ctx context.Context, tx *call.Tx) ([]api.Ask, error) {
 
 // ExpireLogins closes the Asks about agents that are no longer paused.
 func ExpireLogins(ctx context.Context, tx *call.Tx) error {
-	_, err := expireWhere(ctx, tx, "task is null and code = $1 and args ->> 'member' in (select name from members where not paused)", Login)
+	_, err := expireWhere(ctx, tx, "project = '' and cause in (select $1 || ' ' || name from members where not paused)", Login)
 	return err
 }
 

@@ -62,7 +62,6 @@ type row struct {
 	api.Ask
 	Project string            `json:"project"`
 	Asker   string            `json:"asker"`
-	Run     string            `json:"run"`
 	Code    string            `json:"code"`
 	Args    map[string]string `json:"args"`
 	Blocks  bool              `json:"blocks"`
@@ -74,7 +73,7 @@ func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
 	if a.Args == nil {
 		a.Args = map[string]string{}
 	}
-	return row{Ask: a, Project: a.Project, Asker: a.From, Run: a.Run, Code: a.Code, Args: a.Args, Blocks: blocks}
+	return row{Ask: a, Project: a.Project, Asker: a.From, Code: a.Code, Args: a.Args, Blocks: blocks}
 }
 
 func (q *Question) row(tx *call.Tx, project, task string) row {
@@ -92,6 +91,9 @@ func insert(ctx context.Context, tx *call.Tx, rows ...row) error {
 // Open asks a person once, as the tracker. A question that lasts as long as a task's wait goes through Sync instead.
 func Open(ctx context.Context, tx *call.Tx, project, task string, q Question) (api.Ask, error) {
 	r := q.row(tx, project, task)
+	if q.Subject != "" {
+		r.Cause = q.Cause()
+	}
 	emit(tx, call.Tracker, api.EventAskCreated, r.Ask)
 	return r.Ask, insert(ctx, tx, r)
 }

@@ -15,8 +15,8 @@ type Concern struct {
 	Task, Project string
 	// Question is nil unless only a person can end the task's wait.
 	Question *Question
-	// Closed expires the task's Asks.
-	Closed bool
+	// Closing expires the task's Asks. Those that are opened later, by a conversation in its thread, stay.
+	Closing bool
 }
 
 // Synced is the outcome of Sync.
@@ -69,7 +69,7 @@ func (s *Synced) keepOrLeave(ctx context.Context, tx *call.Tx, concerns []Concer
 	for _, link := range links {
 		c, open := byTask[link.Task], link.State == api.AskOpen
 		switch {
-		case link.Cause == "" && c.Closed:
+		case link.Cause == "" && c.Closing:
 			moot, s.events[link.ID] = append(moot, link.ID), api.EventAskExpired
 		case link.Cause != "" && link.Cause != c.Question.Cause():
 			if freed.add(link.ID, c.Task); open && s.events[link.ID] == "" {

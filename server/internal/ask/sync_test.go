@@ -189,3 +189,14 @@ func TestAnAskTellsNothingOfAHiddenProject(t *testing.T) {
 	require.Equal(t, hidden, onlyAsk(t, s))
 	require.Equal(t, api.StatusTodo, s.Task(secret).Status)
 }
+
+func TestAnAskInAClosedTasksThreadStaysOpen(t *testing.T) {
+	s := tb.New(t)
+	key, coder := s.Todo("WEB", "T", api.TaskFields{}).Key, s.Agent("coder")
+	tb.Move(t, s, key, api.StatusDone)
+	st.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Task: key, Text: "@coder why so?"})
+	reply := st.Do(t, coder, api.ChatTake, api.ChatTakeInput{}).Run
+	asked := st.Do(t, coder, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(*reply), Kind: api.AskPermission, Text: "git log"})
+	st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: key, Title: "Renamed"})
+	require.Equal(t, api.Allow, st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: asked.ID, Answer: api.Allow}).Answer)
+}

@@ -39,10 +39,14 @@ const (
 )
 
 const (
-	maxTries = 5
+	maxTries  = 5
+	busyPause = 20 * time.Millisecond
 	// largeWrite is the number of events after which a write may have outgrown the database's plans.
 	largeWrite = 200
 )
+
+// ErrBusy undoes a write that found its row locked. It runs again in a moment, and holds no connection meanwhile.
+var ErrBusy = errors.New("another write holds the row")
 
 // Read runs fn on a snapshot.
 func (c *Call) Read(ctx context.Context, fn func(tx *Tx) error) error {
@@ -110,10 +114,13 @@ func (p *Pipeline) SystemAs(ctx context.Context, mode store.Mode, fn func(tx *Tx
 
 func (c *Call) transact(ctx context.Context, mode store.Mode, fn func(tx *Tx) error) (err error) {
 	var tx *Tx
-	for range maxTries {
-		if tx, err = c.attempt(ctx, mode, fn); errors.Is(err, errExclusive) {
+	for tries := 1; ; {
+		tx, err = c.attempt(ctx, mode, fn)
+		if errors.Is(err, errExclusive) {
 			mode = Exclusive
-		} else if !store.Retryable(err) {
+		} else if errors.Is(err, ErrBusy) {
+			time.Sleep(busyPause) // a call that was given up meanwhile gets no connection
+		} else if tries++; !store.Retryable(err) || tries > maxTries {
 			break
 		}
 	}

@@ -128,7 +128,7 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	}
 	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), p.pipeline.Now()
 	revision.Wait, revision.Tries = "", 0
-	if !revision.Stuck && !p.hasTurn(m) {
+	if !revision.Refused && !p.hasTurn(m) {
 		revision.TurnAt = p.pipeline.Now()
 	}
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {

@@ -145,7 +145,7 @@ func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) 
 	if revision.Tries++; refusal.Transient && revision.Tries < maxTries {
 		p.next, p.pause = m.Key, retryPause
 	} else {
-		revision.Stuck, revision.TurnAt, revision.Wait = true, time.Time{}, "Cannot merge yet: "+refusal.Reason
+		revision.Refused, revision.TurnAt, revision.Wait = true, time.Time{}, "Cannot merge yet: "+refusal.Reason
 	}
 	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
 		t.MR.Merging = false

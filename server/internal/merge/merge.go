@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -52,4 +53,17 @@ func Register(p *call.Pipeline, forges *repository.Forges, files *file.Rules, co
 	p.Feed.Observe(r.observe)
 	p.Go(r.schedule)
 	return r
+}
+
+// projectsOn lists the projects whose repository has an ID.
+func (r *Queue) projectsOn(team *roster.Roster, id string) (keys []string) {
+	for key, project := range team.Projects {
+		if project.Repo == nil {
+			continue
+		}
+		if remote, err := r.forges.Open(*project.Repo); err == nil && remote.ID() == id {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }

@@ -29,9 +29,11 @@ type pass struct {
 	next  string
 	pause time.Duration
 
-	project  string
-	roster   *roster.Roster
-	repo     api.Repo
+	project string
+	roster  *roster.Roster
+	repo    api.Repo
+	// id is the same for every project that has the repository.
+	id       string
 	remote   forge.Repository
 	hosted   forge.Hosted // nil for a plain remote
 	tips     map[string]string
@@ -53,9 +55,10 @@ func (p *pass) run(ctx context.Context) error {
 		return mr.SettleProject(ctx, p.pipeline.DB, p.project)
 	}
 	p.repo = *repo
-	id, unreachable := repo.URL, error(nil)
+	var unreachable error
+	p.id = repo.URL
 	if p.remote, unreachable = p.forges.Open(p.repo); unreachable == nil {
-		id = p.remote.ID()
+		p.id = p.remote.ID()
 		p.hosted, _ = p.remote.(forge.Hosted)
 	}
 	var stop func()
@@ -66,7 +69,10 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	defer leave()
-	unlock, err := p.locks.Lock(ctx, "repository "+id)
+	// Waiting for another pass is no stall. If that one hangs, it tells this project's tasks too.
+	resume := p.watchdog.rest()
+	unlock, err := p.locks.Lock(ctx, "repository "+p.id)
+	resume()
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			p.next = m.Key // one that was accepted just before it may be missing from this queue
 			return
 		}
-		if m.state.Revision.Stuck && !m.MR.Merging && !p.wants(m) {
+		if m.state.Revision.Refused && !m.MR.Merging && !p.wants(m) {
 			continue // it is tried again by the poll
 		}
 		if !m.followed {
@@ -101,7 +101,7 @@ func (p *pass) step(ctx context.Context, m *request) error {
 // hold says on each request why it waits.
 func (p *pass) hold(ctx context.Context, requests []*request, wait string) {
 	held := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool {
-		return m.failed || m.state.Revision.Stuck || m.state.Revision.Wait == wait
+		return m.failed || m.state.Revision.Refused || m.state.Revision.Wait == wait
 	})
 	for _, m := range held {
 		m.state.Revision.Wait = wait

@@ -76,12 +76,16 @@ func (w *watchdog) rest() (resume func()) {
 	return w.reset
 }
 
-// setStalled says on all of the project's open merge requests that the repository does not answer, or takes that back.
+// setStalled says on the repository's open merge requests, in every project that has it, that it does not answer, or takes that back.
 func (p *pass) setStalled(ctx context.Context, stalled bool) error {
 	return p.pipeline.System(ctx, func(tx *call.Tx) error {
-		keys, err := mr.OpenIn(ctx, tx, p.project)
-		if err != nil {
-			return err
+		var keys []string
+		for _, project := range p.projectsOn(tx.Roster, p.id) {
+			open, err := mr.OpenIn(ctx, tx, project)
+			if err != nil {
+				return err
+			}
+			keys = append(keys, open...)
 		}
 		set := task.Open(tx)
 		tasks, err := set.Load(ctx, keys)

@@ -73,11 +73,11 @@ type revisionState struct {
 	Status string `json:"status,omitempty"`
 
 	// Update is a merge of the base, recorded before it is pushed to the branch.
-	Update string    `json:"update,omitempty"`
-	TurnAt time.Time `json:"turn_at,omitzero"`
-	Wait   string    `json:"wait,omitempty"`
-	// Stuck marks a merge that was refused, which others need not wait for.
-	Stuck bool `json:"stuck,omitempty"`
+	Update string `json:"update,omitempty"`
+	Wait   string `json:"wait,omitempty"`
+	// TurnAt and Refused order the queue, and are columns; see mr.Journal.
+	TurnAt  time.Time `json:"-"`
+	Refused bool      `json:"-"`
 
 	// Merge is recorded before it is made, and stays while the task is merging.
 	Merge      forge.Commit `json:"merge,omitzero"`
@@ -109,7 +109,7 @@ func loadRequests(ctx context.Context, tx *call.Tx, project string) ([]*request,
 	requests := make([]*request, len(tasks))
 	for i, t := range tasks {
 		requests[i] = &request{Task: t, policy: set.Policy(t), version: journals[i].Version, accepted: accepted[t.Key], inLine: t.MR.QueuedAt != nil}
-		err = errors.Join(err, json.Unmarshal(journals[i].Entries, &requests[i].state))
+		err = errors.Join(err, requests[i].read(journals[i]))
 	}
 	return requests, err
 }
@@ -191,7 +191,7 @@ func (p *pass) remember(ctx context.Context, m *request) error {
 
 func (m *request) journal() (mr.Journal, error) {
 	entries, err := json.Marshal(m.state)
-	return mr.Journal{Task: m.Key, Entries: entries, Version: m.version}, err
+	return mr.Journal{Task: m.Key, Entries: entries, TurnAt: m.state.Revision.TurnAt, Refused: m.state.Revision.Refused, Version: m.version}, err
 }
 
 // putJournals checks their versions, which stops a pass that has lost its lock with its connection.
@@ -209,10 +209,14 @@ func (s state) wait() string { return cmp.Or(s.Fault, s.Revision.Wait) }
 func tested(policy api.Policy) bool { return policy.CI || len(policy.Checks) > 0 }
 
 func (m *request) reload(ctx context.Context, p *call.Pipeline) error {
-	entries, err := mr.ReadJournal(ctx, p.DB, m.Key)
+	journal, err := mr.ReadJournal(ctx, p.DB, m.Key)
 	if err != nil {
 		return err
 	}
-	m.state, m.settled = state{}, false
-	return json.Unmarshal(entries, &m.state)
+	return m.read(journal)
+}
+
+func (m *request) read(journal mr.Journal) error {
+	m.state, m.settled = state{Revision: revisionState{TurnAt: journal.TurnAt, Refused: journal.Refused}}, false
+	return json.Unmarshal(journal.Entries, &m.state)
 }

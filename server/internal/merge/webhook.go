@@ -25,13 +25,8 @@ func (r *Queue) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	// A project that this server has yet to hear of is left to the poll.
-	for _, project := range r.pipeline.Roster().Projects {
-		if project.Repo == nil {
-			continue
-		}
-		if remote, err := r.forges.Open(*project.Repo); err == nil && remote.ID() == id {
-			r.want(project.Key, everyTask)
-		}
+	for _, project := range r.projectsOn(r.pipeline.Roster(), id) {
+		r.want(project, everyTask)
 	}
 	w.WriteHeader(http.StatusNoContent)
 }

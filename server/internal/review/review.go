@@ -24,9 +24,7 @@ func Register(p *call.Pipeline, forges *repository.Forges) {
 // tasks in review that they reach are judged, and what that accepts or returns
 // spreads in turn. Then all is written at once.
 func Save(ctx context.Context, set *task.Set) error {
-	// Judging keeps the wanted runs of a task current. One that leaves review unjudged has them cleared here.
 	var left []string
-	judged := map[*task.Task]bool{}
 	for {
 		reached, err := set.Spread(ctx)
 		if err != nil {
@@ -38,8 +36,8 @@ func Save(ctx context.Context, set *task.Set) error {
 		var inReview []*task.Task
 		for _, t := range reached {
 			if t.Status() == api.StatusInReview {
-				inReview, judged[t] = append(inReview, t), true
-			} else if t.LeftReview() && !judged[t] {
+				inReview = append(inReview, t)
+			} else if t.LeftReview() {
 				left = append(left, t.Key)
 			}
 		}

@@ -27,6 +27,8 @@ func Claim(ctx context.Context, set *task.Set, kinds []api.RunKind, projects []s
 	var purposes []string
 	if slices.Contains(kinds, api.RunReview) && tx.Actor.Kind == api.KindAgent {
 		purposes = append(purposes, purposeReview)
+		// An agent's takes go one after another, or two of them could each claim a review of the same revision.
+		tx.Queue("select pg_advisory_xact_lock($1, hashtext($2))", store.LockReviewer, tx.Actor.Name)
 	}
 	if slices.Contains(kinds, api.RunCheck) {
 		for _, name := range roster.Commands(tx.Actor.Member) {

@@ -39,7 +39,7 @@ type Run struct {
 	transcriptBytes int64
 }
 
-const columns = `id, kind, project, coalesce(task, ''), member, origin, status_before, revision, check_name, git, lease_seconds,
+const columns = `id, kind, project, coalesce(task, ''), member, origin, status_before, coalesce(revision, ''), check_name, git, lease_seconds,
 	lease_expires_at, end_reason, reason, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at`
 
 func scan(row pgx.Row, more ...any) (r Run, err error) {
@@ -61,10 +61,8 @@ func query(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]R
 }
 
 // Find loads a run that the actor sees.
-func Find(ctx context.Context, tx *call.Tx, id string) (Run, error) { return find(ctx, tx, id, "") }
-
-func find(ctx context.Context, tx *call.Tx, id, lock string) (Run, error) {
-	found, err := query(ctx, tx, "id = $1"+lock, id)
+func Find(ctx context.Context, tx *call.Tx, id string) (Run, error) {
+	found, err := query(ctx, tx, "id = $1", id)
 	if err != nil {
 		return Run{}, err
 	}
@@ -72,6 +70,22 @@ func find(ctx context.Context, tx *call.Tx, id, lock string) (Run, error) {
 		return Run{}, api.Errorf(api.CodeNotFound, "there is no run %.64q", id)
 	}
 	return found[0], nil
+}
+
+// lock is Find for a write to the run. One that is ending it may be long, so this keeps no connection waiting for it.
+func lock(ctx context.Context, tx *call.Tx, id string) (Run, error) {
+	found, err := query(ctx, tx, "id = $1 and member = $2 for no key update skip locked", id, tx.Actor.Name)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(found) > 0 && tx.Actor.Sees(found[0].Project) {
+		return found[0], nil
+	}
+	r, err := Find(ctx, tx, id)
+	if err == nil && r.Member == tx.Actor.Name {
+		err = call.ErrBusy
+	}
+	return r, err
 }
 
 // FindLive is Find, but refuses a run that has ended.

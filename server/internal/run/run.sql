@@ -1,7 +1,7 @@
 -- name: RunInsert :exec
 insert into runs (id, kind, project, task, member, origin, status_before, revision, check_name, git, lease_seconds, lease_expires_at, started_at)
-values (@id, @kind, @project, nullif(@task::text, ''), @member, @origin, @status_before, @revision, @check_name, @git, @lease_seconds,
-    @lease_expires_at, @started_at);
+values (@id, @kind, @project, nullif(@task::text, ''), @member, @origin, @status_before, nullif(@revision::text, ''), @check_name, @git,
+    @lease_seconds, @lease_expires_at, @started_at);
 
 -- name: RunListKept :many
 select id from runs where id = any(@ids::text[]) and member = @member and ended_at is null;

@@ -28,7 +28,7 @@ const (
 )
 
 func appendTranscript(ctx context.Context, tx *call.Tx, in api.RunAppendInput) (api.Run, error) {
-	run, err := find(ctx, tx, in.Run, " for no key update")
+	run, err := lock(ctx, tx, in.Run)
 	switch {
 	case err != nil:
 		return api.Run{}, err

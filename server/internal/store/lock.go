@@ -8,11 +8,12 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// The first key of each kind of advisory lock. A transaction takes them in this order: idempotency, rules, log.
+// The first key of each kind of advisory lock. A transaction takes them in this order: idempotency, rules, reviewer, log.
 const (
 	LockMigration   = 7400
 	LockRules       = 7401
 	LockIdempotency = 7402
+	LockReviewer    = 7403
 	LockLog         = 7404
 )
 

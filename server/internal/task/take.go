@@ -41,13 +41,13 @@ func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput)
 // WhyNot says why the actor cannot take a task for work, or returns "".
 func (s *Set) WhyNot(t *Task) string {
 	actor := s.Tx.Actor
-	route, ready := t.readyRoute()
+	route, reserved := t.route(), s.reserved(t)
 	switch {
 	case t.Holder != "":
 		return t.Holder + " holds it."
 	case !t.takeable():
 		return "Its status is " + string(t.status) + ", not todo."
-	case !ready || (route.Member != t.Assignee && route.Member != actor.Name):
+	case !t.Ready() || (reserved && t.LastHolder != actor.Name):
 		var texts []string
 		for _, wait := range s.Brief(t).WaitingFor {
 			texts = append(texts, wait.Text)

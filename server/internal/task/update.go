@@ -157,15 +157,15 @@ func (s *Set) carryOver(ctx context.Context, t *Task, former []authority.Task) (
 	})
 }
 
-// DropCancelled removes, from the tasks and their ancestors, the cancelled dependencies that an Ask was about.
-func (s *Set) DropCancelled(ctx context.Context, tasks []*Task, about api.Ask) error {
+// DropCancelled removes, from the tasks and their ancestors, their dependencies on a cancelled task and on those cancelled under it.
+func (s *Set) DropCancelled(ctx context.Context, tasks []*Task, key string) error {
 	if err := s.loadCancelledDependencies(ctx, tasks); err != nil {
 		return err
 	}
 	for _, t := range tasks {
 		for _, owner := range s.lineage(t) {
 			kept := State{Dependencies: slices.DeleteFunc(slices.Clone(owner.Dependencies), func(d Dependency) bool {
-				return s.statusOf(d) == cancelled && (d.Key == about.Args["dependency"] || s.cancellation(d.Key) == about.Args["cancelled"])
+				return s.statusOf(d) == cancelled && (d.Key == key || slices.Contains(s.byKey[d.Key].Ancestors, key))
 			})}
 			if len(kept.Dependencies) == len(owner.Dependencies) {
 				continue

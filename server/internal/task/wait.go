@@ -27,7 +27,7 @@ func (s *Set) deriveWaits(t *Task, family family) {
 		return
 	}
 	s.WaitUntil(t, t.BackoffUntil, api.WaitBackoff, "Backs off after a failure until ")
-	reserved := t.ReservedUntil != nil && t.ReservedUntil.After(s.Tx.Now()) && t.Assignee == ""
+	reserved := s.reserved(t)
 	if reserved {
 		t.Wait(api.Wait{Code: api.WaitReserved, Text: "Reserved for " + t.LastHolder + ", who has the context.", Subject: t.LastHolder})
 		t.wakeBy(*t.ReservedUntil)
@@ -152,6 +152,10 @@ func (s *Set) Overdue(t *Task) bool { return t.wakeAt != nil && !t.wakeAt.After(
 // AwaitsPlan reports a task under a plan that no person has approved.
 func (s *Set) AwaitsPlan(t *Task) bool {
 	return slices.ContainsFunc(s.ancestors(&t.State), (*Task).holdsPlan)
+}
+
+func (s *Set) reserved(t *Task) bool {
+	return t.ReservedUntil != nil && t.ReservedUntil.After(s.Tx.Now()) && t.Assignee == ""
 }
 
 // Reserve keeps a task that comes back for its last holder, who has the context.

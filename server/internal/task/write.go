@@ -58,7 +58,7 @@ func (s *Set) Write(ctx context.Context) error {
 func concerns(tasks []*Task) (all []ask.Concern) {
 	for _, t := range tasks {
 		if t.has.asks || t.question != nil {
-			all = append(all, ask.Concern{Task: t.Key, Project: t.Project, Question: t.question, Closed: t.status.Closed()})
+			all = append(all, ask.Concern{Task: t.Key, Project: t.Project, Question: t.question, Closing: t.status.Closed() && !t.stored.status.Closed()})
 		}
 	}
 	return all

@@ -19,6 +19,17 @@ func (q *Queries) AskAnswer(ctx context.Context, iD string, answer string, answe
 	return err
 }
 
+const askCause = `-- name: AskCause :one
+select coalesce(cause, '')::text from asks where id = $1
+`
+
+func (q *Queries) AskCause(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRow(ctx, askCause, id)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const askExpire = `-- name: AskExpire :exec
 update asks set state = 'expired', answer = case when kind = 'permission' then 'deny' else '' end
 where state = 'open' and id = any($1::text[])

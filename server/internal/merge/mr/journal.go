@@ -1,8 +1,10 @@
 package mr
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"time"
 
 	"uix.su/teamboard/server/internal/merge/mr/mrdb"
 	"uix.su/teamboard/server/internal/store"
@@ -12,6 +14,9 @@ import (
 type Journal struct {
 	Task    string          `json:"task"`
 	Entries json.RawMessage `json:"journal"`
+	// TurnAt is since when the others wait for its checks. Refused marks a merge that the forge refused, which they need not wait for.
+	TurnAt  time.Time `json:"turn_at,omitzero"`
+	Refused bool      `json:"refused"`
 	// Version is the one that was read, and stops a queue that has lost its lock from writing.
 	Version int `json:"journal_version"`
 	// Due and Settled, unless nil, replace the request's marks. Settled says that nothing is left to do in the forge.
@@ -24,14 +29,19 @@ func Unsettled(ctx context.Context, db store.Querier, project string) ([]Journal
 	rows, err := mrdb.New(db).JournalListUnsettled(ctx, project)
 	journals := make([]Journal, len(rows))
 	for i, row := range rows {
-		journals[i] = Journal{Task: row.Task, Entries: row.Journal, Version: row.JournalVersion}
+		journals[i] = journalOf(mrdb.JournalGetRow(row))
 	}
 	return journals, err
 }
 
-// ReadJournal returns one request's entries.
-func ReadJournal(ctx context.Context, db store.Querier, task string) (json.RawMessage, error) {
-	return mrdb.New(db).JournalGet(ctx, task)
+// ReadJournal returns one request's journal.
+func ReadJournal(ctx context.Context, db store.Querier, task string) (Journal, error) {
+	row, err := mrdb.New(db).JournalGet(ctx, task)
+	return journalOf(row), err
+}
+
+func journalOf(row mrdb.JournalGetRow) Journal {
+	return Journal{Task: row.Task, Entries: row.Journal, TurnAt: *cmp.Or(row.TurnAt, &time.Time{}), Refused: row.Refused, Version: row.JournalVersion}
 }
 
 // PutJournals stores journals, and reports whether all were still at their versions.

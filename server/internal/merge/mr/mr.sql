@@ -31,13 +31,13 @@ select distinct project from merge_requests where not settled;
 update merge_requests set settled = true where project = $1 and not settled and state <> 'open';
 
 -- name: JournalListUnsettled :many
-select task, journal, journal_version from merge_requests where project = $1 and not settled order by task;
+select task, turn_at, refused, journal, journal_version from merge_requests where project = $1 and not settled order by task;
 
 -- name: JournalGet :one
-select journal from merge_requests where task = $1;
+select task, turn_at, refused, journal, journal_version from merge_requests where task = $1;
 
 -- name: JournalPut :execrows
-update merge_requests m set journal = n.journal, journal_version = n.journal_version + 1,
+update merge_requests m set turn_at = n.turn_at, refused = n.refused, journal = n.journal, journal_version = n.journal_version + 1,
     due = coalesce(n.due, m.due), settled = coalesce(n.settled, m.settled)
 from unnest((select @journals::json[])) one, json_populate_record(null::merge_requests, one) n
 where m.task = n.task and m.journal_version = n.journal_version;

@@ -44,8 +44,8 @@ func (q *Queries) Pulse(ctx context.Context, shift float64) (PulseRow, error) {
 
 const runInsert = `-- name: RunInsert :exec
 insert into runs (id, kind, project, task, member, origin, status_before, revision, check_name, git, lease_seconds, lease_expires_at, started_at)
-values ($1, $2, $3, nullif($4::text, ''), $5, $6, $7, $8, $9, $10, $11,
-    $12, $13)
+values ($1, $2, $3, nullif($4::text, ''), $5, $6, $7, nullif($8::text, ''), $9, $10,
+    $11, $12, $13)
 `
 
 type RunInsertParams struct {

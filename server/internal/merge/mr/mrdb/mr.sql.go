@@ -7,25 +7,42 @@ package mrdb
 
 import (
 	"context"
+	"time"
 )
 
 const journalGet = `-- name: JournalGet :one
-select journal from merge_requests where task = $1
+select task, turn_at, refused, journal, journal_version from merge_requests where task = $1
 `
 
-func (q *Queries) JournalGet(ctx context.Context, task string) ([]byte, error) {
+type JournalGetRow struct {
+	Task           string
+	TurnAt         *time.Time
+	Refused        bool
+	Journal        []byte
+	JournalVersion int
+}
+
+func (q *Queries) JournalGet(ctx context.Context, task string) (JournalGetRow, error) {
 	row := q.db.QueryRow(ctx, journalGet, task)
-	var journal []byte
-	err := row.Scan(&journal)
-	return journal, err
+	var i JournalGetRow
+	err := row.Scan(
+		&i.Task,
+		&i.TurnAt,
+		&i.Refused,
+		&i.Journal,
+		&i.JournalVersion,
+	)
+	return i, err
 }
 
 const journalListUnsettled = `-- name: JournalListUnsettled :many
-select task, journal, journal_version from merge_requests where project = $1 and not settled order by task
+select task, turn_at, refused, journal, journal_version from merge_requests where project = $1 and not settled order by task
 `
 
 type JournalListUnsettledRow struct {
 	Task           string
+	TurnAt         *time.Time
+	Refused        bool
 	Journal        []byte
 	JournalVersion int
 }
@@ -39,7 +56,13 @@ func (q *Queries) JournalListUnsettled(ctx context.Context, project string) ([]J
 	items := []JournalListUnsettledRow{}
 	for rows.Next() {
 		var i JournalListUnsettledRow
-		if err := rows.Scan(&i.Task, &i.Journal, &i.JournalVersion); err != nil {
+		if err := rows.Scan(
+			&i.Task,
+			&i.TurnAt,
+			&i.Refused,
+			&i.Journal,
+			&i.JournalVersion,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -51,7 +74,7 @@ func (q *Queries) JournalListUnsettled(ctx context.Context, project string) ([]J
 }
 
 const journalPut = `-- name: JournalPut :execrows
-update merge_requests m set journal = n.journal, journal_version = n.journal_version + 1,
+update merge_requests m set turn_at = n.turn_at, refused = n.refused, journal = n.journal, journal_version = n.journal_version + 1,
     due = coalesce(n.due, m.due), settled = coalesce(n.settled, m.settled)
 from unnest((select $1::json[])) one, json_populate_record(null::merge_requests, one) n
 where m.task = n.task and m.journal_version = n.journal_version
