@@ -2,6 +2,8 @@ package server_test
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,6 +70,23 @@ func answering(answer string) func(*testing.T, *st.Server, int) write {
 
 func dependent(key string) api.TaskFields { return tb.After(key) }
 
+// skipping imports steps under one parent, each of which has a child and runs only if the one before it said "go".
+func skipping(t *testing.T, s *st.Server, size int) write {
+	lines := `{"_type":"task","key":"s0","title":"First","status":"todo"}` + "\n" + `{"_type":"task","key":"root","title":"Root","status":"todo"}` + "\n"
+	for i := 1; i <= size; i++ {
+		lines += fmt.Sprintf(`{"_type":"task","key":"s%d","title":"Step","status":"todo","parent":"root","depends_on":["s%d"],"when":{"task":"s%[2]d","outcome":"go"}}
+			{"_type":"task","key":"c%[1]d","title":"Part","status":"todo","parent":"s%[1]d"}`+"\n", i, i-1)
+	}
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL()+"/api/v1/import/WEB", strings.NewReader(lines))
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+st.OwnerToken)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	require.Equal(t, http.StatusOK, response.StatusCode)
+	return write{api.TaskMove.Spec, api.TaskMoveInput{Task: "WEB-1", Status: api.StatusDone}}
+}
+
 func changingPolicy(to api.ProjectFields, documents bool) func(*testing.T, *st.Server, int) write {
 	return func(t *testing.T, s *st.Server, size int) write {
 		tb.Change(t, s, st.Approvals(1, 0))
@@ -90,14 +109,15 @@ func TestAChangeToManyTasksCostsNoMoreRoundTripsThanToAFew(t *testing.T) {
 		// leaves is the status that the tasks have afterwards.
 		leaves api.Status
 	}{
-		"finishing a task with dependents":   {moving(api.StatusDone, dependent), 400, api.StatusTodo},
-		"cancelling a task with dependents":  {moving(api.StatusCancelled, dependent), 400, api.StatusTodo},
-		"cancelling descendants":             {moving(api.StatusCancelled, tb.Under), 400, api.StatusCancelled},
-		"answering a shared Ask: cancel":     {answering("cancel"), 400, api.StatusCancelled},
-		"answering a shared Ask: continue":   {answering("continue"), 400, api.StatusTodo},
-		"a stricter policy":                  {changingPolicy(st.Approvals(1, 1), false), 50, api.StatusInReview},
-		"a policy that accepts":              {changingPolicy(st.Approvals(0, 0), false), 50, api.StatusDone},
-		"a policy that accepts their drafts": {changingPolicy(st.Approvals(0, 0), true), 50, api.StatusDone},
+		"finishing a task with dependents":      {moving(api.StatusDone, dependent), 400, api.StatusTodo},
+		"cancelling a task with dependents":     {moving(api.StatusCancelled, dependent), 400, api.StatusTodo},
+		"cancelling descendants":                {moving(api.StatusCancelled, tb.Under), 400, api.StatusCancelled},
+		"answering a shared Ask: cancel":        {answering("cancel"), 400, api.StatusCancelled},
+		"answering a shared Ask: continue":      {answering("continue"), 400, api.StatusTodo},
+		"a stricter policy":                     {changingPolicy(st.Approvals(1, 1), false), 50, api.StatusInReview},
+		"a policy that accepts":                 {changingPolicy(st.Approvals(0, 0), false), 50, api.StatusDone},
+		"a policy that accepts their drafts":    {changingPolicy(st.Approvals(0, 0), true), 50, api.StatusDone},
+		"skipping a chain of conditional steps": {skipping, 400, api.StatusDone},
 		"dropping a capability": {func(t *testing.T, s *st.Server, size int) write {
 			s.Agent("coder", "go")
 			many(t, s, size, alike(api.TaskFields{Capabilities: api.Set([]string{"go"})}))

@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
 // Set holds the tasks of one transaction. Every load of a key gives the same
@@ -17,6 +18,8 @@ type Set struct {
 	byKey map[string]*Task
 	// children and dependents index the loaded tasks. They keep links that have since been removed.
 	children, dependents map[string][]*Task
+	// storedChildren holds what was read of the children that are not loaded.
+	storedChildren map[string][]taskdb.TaskListChildrenRow
 	// touched have yet to be spread and derived, and derived have yet to be written.
 	touched, derived []*Task
 	// cancelledByPerson lets a parent whose children were all cancelled count as done.
@@ -29,7 +32,7 @@ type Set struct {
 func Open(tx *call.Tx) *Set {
 	return &Set{
 		Tx: tx, byKey: map[string]*Task{}, children: map[string][]*Task{}, dependents: map[string][]*Task{},
-		attachments: map[*Task][]string{},
+		storedChildren: map[string][]taskdb.TaskListChildrenRow{}, attachments: map[*Task][]string{},
 	}
 }
 

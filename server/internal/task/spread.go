@@ -94,8 +94,22 @@ func (s *Set) loadDependents(ctx context.Context, tasks []*Task) error {
 	if err := s.Tx.NeedExclusive(); err != nil {
 		return err
 	}
-	_, err := s.load(ctx, brief, "t.key = any(array(select task from dependencies where depends_on = any($1))) order by t.id", Keys(awaited))
-	return err
+	skippable, err := taskdb.New(s.Tx).TaskListSkippable(ctx, Keys(awaited))
+	if err != nil {
+		return err
+	}
+	// A chain of conditional steps may all be skipped, one round for each, so all that those rounds need is read now.
+	const around = `t.key = any(array(select task from dependencies where depends_on = any($1) union all select unnest($2::text[]))) order by t.id`
+	if _, err := s.load(ctx, brief, around, append(Keys(awaited), skippable...), skippable); err != nil {
+		return err
+	}
+	for _, t := range awaited {
+		t.has.dependents = false
+	}
+	for _, key := range skippable {
+		s.byKey[key].has.dependents, s.byKey[key].has.children = false, false
+	}
+	return nil
 }
 
 // deriveAll derives the waits of one round of tasks. What it closes is touched for the next.
@@ -176,29 +190,33 @@ func (f *family) add(key string, id int64, status api.Status, draft bool) {
 	}
 }
 
-// families reads a little of each stored child, and takes the set's own copy where it has one.
+// families reads a little of each stored child, once, and takes the set's own copy where it has one.
 func (s *Set) families(ctx context.Context, parents []*Task) (map[string]family, error) {
-	families := map[string]family{}
-	add := func(parent, key string, id int64, status api.Status, draft bool) {
-		f := families[parent]
-		f.add(key, id, status, draft)
-		families[parent] = f
-	}
-	if stored := those(parents, func(t *Task) bool { return t.has.children }); len(stored) > 0 {
-		rows, err := taskdb.New(s.Tx).TaskListChildren(ctx, Keys(stored))
+	if unread := those(parents, func(t *Task) bool { return t.has.children && s.storedChildren[t.Key] == nil }); len(unread) > 0 {
+		rows, err := taskdb.New(s.Tx).TaskListChildren(ctx, Keys(unread))
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			if s.byKey[row.Key] == nil {
-				add(row.Parent, row.Key, row.ID, api.Status(row.Status), row.Draft)
-			}
+			s.storedChildren[row.Parent] = append(s.storedChildren[row.Parent], row)
 		}
 	}
+	families := map[string]family{}
 	for _, parent := range parents {
-		for _, child := range s.loadedChildren(parent) {
-			add(parent.Key, child.Key, child.ID, child.status, child.Draft)
+		var f family
+		if stored := s.storedChildren[parent.Key]; len(stored) > 0 {
+			stored = slices.DeleteFunc(stored, func(row taskdb.TaskListChildrenRow) bool { return s.byKey[row.Key] != nil })
+			for _, row := range stored {
+				f.add(row.Key, row.ID, api.Status(row.Status), row.Draft)
+			}
+			s.storedChildren[parent.Key] = stored
 		}
+		for _, child := range s.children[parent.Key] {
+			if child.Parent == parent.Key {
+				f.add(child.Key, child.ID, child.status, child.Draft)
+			}
+		}
+		families[parent.Key] = f
 	}
 	return families, nil
 }

@@ -33,7 +33,7 @@ type Task struct {
 	stored      State
 	storedTexts Texts
 	whole       bool
-	// has is what the database held around the task when it was loaded, which spares the queries that would find nothing.
+	// has is what the database holds around the task that the set may lack, which spares the queries that would find nothing.
 	has surroundings
 	// spread is the state that its neighbours have been told of.
 	spread State

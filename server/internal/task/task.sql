@@ -31,6 +31,20 @@ where t.key = n.key;
 -- name: TaskListChildren :many
 select key, id, parent::text as parent, status, draft from tasks where parent = any(@parents::text[]);
 
+-- The open conditional steps that closing these tasks may reach, one through another, and all that lies under those.
+-- name: TaskListSkippable :many
+with recursive reached(key, skippable) as (
+    select unnest(@keys::text[]), false
+    union
+    select next.key, true from reached r, lateral (
+        select step.key from dependencies d, lateral (
+            select key from tasks where key = d.task and condition_task is not null and status not in ('done', 'cancelled') offset 0
+        ) step where d.depends_on = r.key
+        union all select child.key from tasks child where r.skippable and child.parent = r.key
+    ) next
+)
+select key::text from reached where skippable;
+
 -- name: DependencyClear :exec
 delete from dependencies where task = any(@tasks::text[]);
 

@@ -96,7 +96,7 @@ type File struct {
 	Warnings []string
 
 	// leftOut and items are held to their limits.
-	leftOut, items int
+	leftOut, items, comments int
 }
 
 var (

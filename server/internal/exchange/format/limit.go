@@ -23,6 +23,8 @@ const (
 	maxListItems = 1000
 	// maxItems bounds the lists and comments of all tasks together.
 	maxItems = 1_000_000
+	// maxComments is lower, since each comment becomes an event.
+	maxComments = 100_000
 )
 
 const listLimits = "a task has at most 50 labels, 50 capabilities and 200 dependencies"
@@ -51,6 +53,9 @@ func (f *File) countItems(r *Record) error {
 	}
 	if r.Policy != nil {
 		f.items += len(r.Policy.Checks.Value)
+	}
+	if f.comments += len(r.Comments); f.comments > maxComments {
+		return RowError(r.Row, "one import holds at most %d comments; split the file", maxComments)
 	}
 	if f.items > maxItems {
 		return RowError(r.Row, "one import holds at most %d labels, dependencies, comments and other items of lists; split the file", maxItems)

@@ -52,6 +52,12 @@ func TestTheListsOfAllTasksAreCountedTogether(t *testing.T) {
 	require.ErrorContains(t, err, "row 102: one import holds at most 1000000 labels")
 }
 
+func TestTheCommentsOfAllTasksAreCountedTogether(t *testing.T) {
+	text := "title" + strings.Repeat(",comment", 1000) + "\n" + strings.Repeat("x"+strings.Repeat(",a", 1000)+"\n", 101)
+	_, err := format.Read([]byte(text), "")
+	require.ErrorContains(t, err, "row 102: one import holds at most 100000 comments")
+}
+
 func TestAWholeSheetOfEmptyCellsIsCheap(t *testing.T) {
 	columns := strings.Repeat(";", 16_383)
 	for _, text := range []string{

@@ -358,6 +358,41 @@ func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]Tas
 	return items, nil
 }
 
+const taskListSkippable = `-- name: TaskListSkippable :many
+with recursive reached(key, skippable) as (
+    select unnest($1::text[]), false
+    union
+    select next.key, true from reached r, lateral (
+        select step.key from dependencies d, lateral (
+            select key from tasks where key = d.task and condition_task is not null and status not in ('done', 'cancelled') offset 0
+        ) step where d.depends_on = r.key
+        union all select child.key from tasks child where r.skippable and child.parent = r.key
+    ) next
+)
+select key::text from reached where skippable
+`
+
+// The open conditional steps that closing these tasks may reach, one through another, and all that lies under those.
+func (q *Queries) TaskListSkippable(ctx context.Context, keys []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, taskListSkippable, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const taskListStuck = `-- name: TaskListStuck :many
 select t.project, coalesce(t.assignee, '')::text as assignee, t.capabilities, coalesce(t.command_name, '')::text as command,
     a.cause::text as cause, array_agg(t.key)::text[] as keys
