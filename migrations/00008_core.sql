@@ -275,6 +275,9 @@ create index tasks_parent on tasks (parent) where parent is not null;
 create index tasks_assignee on tasks (assignee) where assignee is not null;
 create index tasks_ancestors on tasks using gin (ancestors) with (fastupdate = off) where parent is not null;
 
+-- Each taken task leaves a dead entry at the head of its queue, which every take and list passes until a vacuum.
+alter table tasks set (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
+
 -- One epic, one blocker or one queue often has most of the rows. Judging by that, the planner
 -- would scan the table to learn that some other key has none, and do so once for each task.
 alter table tasks alter column parent set (n_distinct = -0.2), alter column queue set (n_distinct = -0.01);

@@ -13,10 +13,11 @@ import (
 const maxEarlierBranches = 20
 
 // nextReady orders the caller's queues by their heads, then locks the first free task of the first queue that has one.
-// So blocked and foreign tasks cost a take nothing. The version makes sure that the row read is the one locked.
+// So blocked and foreign tasks cost a take nothing. Starting from the head passes the taken tasks' dead index
+// entries only once. The version makes sure that the row read is the one locked.
 const nextReady = `(t.key, t.version) = (
 	select free.key, free.version from (
-		select q.name from queues q,
+		select q.name, head.priority, head.id from queues q,
 			lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
 		where q.project = any((select $1::text[])::text[]) and q.member in ('', $2)
 			and q.capabilities <@ (select $3::text[]) and (q.command = '' or q.command = any((select $4::text[])::text[]))
@@ -24,7 +25,8 @@ const nextReady = `(t.key, t.version) = (
 			and (not (select $6::boolean) or q.command <> '')
 		order by head.priority, head.id offset 0
 	) mine,
-		lateral (select key, version from tasks where queue = mine.name order by priority, id limit 1 for no key update skip locked) free
+		lateral (select key, version from tasks where queue = mine.name and (priority, id) >= (mine.priority, mine.id)
+			order by priority, id limit 1 for no key update skip locked) free
 	limit 1)`
 
 // Next locks and returns the most urgent ready task that the actor may take in these projects, or nil.
