@@ -39,8 +39,8 @@ func List[T, K any](tx *Tx, page api.Page, items []T, key func(i int) K) (api.Li
 
 // ListCut is List for items that store.CollectPage may have cut short.
 func ListCut[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i int) K) (api.List[T], error) {
-	size := fitting(items[:min(len(items), page.Size())])
-	return ListSized(tx, page, items[:size], cut || size < len(items), key)
+	fitting, _ := Fit(items[:min(len(items), page.Size())], store.PageBytes)
+	return ListSized(tx, page, fitting, cut || len(fitting) < len(items), key)
 }
 
 // ListSized is ListCut for items that are known to fit in a page's bytes.
@@ -59,17 +59,19 @@ func ListSized[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i 
 	return list, nil
 }
 
-// fitting counts the items that fit in a page's bytes. The first always does, so that paging goes on.
-func fitting[T any](items []T) int {
+// Fit returns the first items that together take at most so many bytes of a reply,
+// and the bytes that they take. The first item always fits, so that paging goes on.
+func Fit[T any](items []T, bytes int) (fitting []T, taken int) {
 	var size byteCount
 	encoder := json.NewEncoder(&size)
 	for i := range items {
 		_ = encoder.Encode(&items[i]) // encoding the answer meets the same error
-		if size > store.PageBytes && i > 0 {
-			return i
+		if int(size) > bytes && i > 0 {
+			return items[:i], taken
 		}
+		taken = int(size)
 	}
-	return len(items)
+	return items, taken
 }
 
 type byteCount int

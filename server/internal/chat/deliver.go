@@ -13,6 +13,7 @@ import (
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/run"
+	"uix.su/teamboard/server/internal/store"
 )
 
 type taker struct{ dispatcher *dispatch.Dispatcher }
@@ -61,6 +62,12 @@ func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Mess
 	var seqs []int64
 	for _, message := range pending {
 		seqs = append(seqs, message.Seq)
+	}
+	if out.Messages, err = oneReply(ctx, tx, seqs); err != nil {
+		return out, err
+	}
+	pending, seqs = pending[:len(out.Messages)], seqs[:len(out.Messages)]
+	for _, message := range pending {
 		// The latest origin counts, but an agent's words do not displace a person's request.
 		if fromPerson(message) || !slices.ContainsFunc(pending, fromPerson) {
 			reply.Origin = message.Origin
@@ -69,12 +76,15 @@ func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Mess
 	if reply, err = run.Start(ctx, tx, reply, leaseSeconds); err != nil {
 		return out, err
 	}
-	if err := delivery.Collect(ctx, tx, reply.ID, seqs); err != nil {
-		return out, err
-	}
 	out.Run = &reply.Run
-	out.Messages, err = feed.BySeq(ctx, tx, seqs...)
-	return out, err
+	return out, delivery.Collect(ctx, tx, reply.ID, seqs)
+}
+
+// oneReply loads the oldest of these messages, as many as fit in a reply. The others wait for the next call.
+func oneReply(ctx context.Context, tx *call.Tx, seqs []int64) ([]api.Event, error) {
+	messages, err := feed.PageBySeq(ctx, tx, seqs)
+	messages, _ = call.Fit(messages, store.PageBytes)
+	return messages, err
 }
 
 func fromPerson(message delivery.Pending) bool {
@@ -86,7 +96,10 @@ func unread(ctx context.Context, tx *call.Tx, _ api.ChatUnreadInput) (out api.Me
 	if out.Messages = []api.Event{}; err != nil || len(seqs) == 0 {
 		return out, err
 	}
-	out.Messages, err = feed.BySeq(ctx, tx, seqs...)
+	slices.Sort(seqs)
+	if out.Messages, err = oneReply(ctx, tx, seqs); err == nil && len(out.Messages) < len(seqs) {
+		err = delivery.PutBack(ctx, tx, seqs[len(out.Messages):])
+	}
 	out.Messages = slices.DeleteFunc(out.Messages, func(e api.Event) bool { return !tx.Actor.Sees(e.Project) })
 	return out, err
 }

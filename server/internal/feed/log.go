@@ -89,6 +89,12 @@ func BySeq(ctx context.Context, db store.Querier, seqs ...int64) ([]api.Event, e
 	return eventsOf(entries), err
 }
 
+// PageBySeq is BySeq for the oldest of them, up to about a page's bytes.
+func PageBySeq(ctx context.Context, db store.Querier, seqs []int64) ([]api.Event, error) {
+	entries, _, err := query(ctx, db, store.PageBytes, "events where seq = any($1) order by seq", seqs)
+	return eventsOf(entries), err
+}
+
 func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int) ([]*Entry, bool, error) {
 	var where store.Where
 	// The subquery hides the number, so that following the log is not planned anew each time.

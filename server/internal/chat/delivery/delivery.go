@@ -58,6 +58,9 @@ func CollectUnread(ctx context.Context, tx *call.Tx) ([]int64, error) {
 	})
 }
 
+// PutBack lets messages that were just collected wait again.
+func PutBack(ctx context.Context, tx *call.Tx, seqs []int64) error { return Collect(ctx, tx, "", seqs) }
+
 // LatestOrigin returns what set the actor going within the last hour, or "".
 func LatestOrigin(ctx context.Context, tx *call.Tx) (string, error) {
 	origin, err := deliverydb.New(tx).OriginLatest(ctx, tx.Actor.Name, tx.Now().Add(-time.Hour))
