@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -102,14 +103,20 @@ func (b *board) positions(ctx context.Context) (head, indexed int64, err error) 
 	return head, indexed, err
 }
 
-// catchUp returns when the search index holds the log as it is now. A search makes
-// the index catch up, so none of the time is a wait for the server's next look.
+// catchUp returns when the search index holds the log as it is now. A search sets
+// the index going, so none of the time is a wait for the server's next look.
 func (b *board) catchUp(ctx context.Context) error {
 	goal, indexed, err := b.positions(ctx)
-	for err == nil && indexed < goal {
-		if err = b.owner.Call(ctx, api.BoardSearch.Name, api.BoardSearchInput{Q: "absent"}, nil); err == nil {
-			_, indexed, err = b.positions(ctx)
+	if err != nil || indexed >= goal {
+		return err
+	}
+	// The search itself waits for only a short backlog.
+	err = b.owner.Call(ctx, api.BoardSearch.Name, api.BoardSearchInput{Q: "absent"}, nil)
+	for err == nil {
+		if _, indexed, err = b.positions(ctx); indexed >= goal {
+			break
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 	return err
 }

@@ -15,6 +15,11 @@ func (p *Pipeline) Go(loop func(ctx context.Context)) { p.loops = append(p.loops
 
 // Every runs fn on every server at an interval, and logs its errors.
 func (p *Pipeline) Every(name string, interval time.Duration, fn func(ctx context.Context) error) {
+	p.EveryOrWhen(name, interval, nil, fn)
+}
+
+// EveryOrWhen is Every for work that a signal on wake may also start.
+func (p *Pipeline) EveryOrWhen(name string, interval time.Duration, wake <-chan struct{}, fn func(ctx context.Context) error) {
 	p.Go(func(ctx context.Context) {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
@@ -28,6 +33,7 @@ func (p *Pipeline) Every(name string, interval time.Duration, fn func(ctx contex
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
+			case <-wake:
 			}
 		}
 	})

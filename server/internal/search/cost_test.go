@@ -3,6 +3,7 @@ package search_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,7 +103,7 @@ func TestEventsThatChangeNoTextCostThreeRoundTrips(t *testing.T) {
 		found, err := searchdb.New(m).Candidates(t.Context(), searchdb.CandidatesParams{Query: "'#wchor':*", Exact: "'#wchore'", Newest: 1, Most: 300})
 		require.NoError(t, err)
 		require.Len(t, found, 300)
-		entries, err := searchdb.New(m).EntriesGet(t.Context(), slices.Repeat([]string{api.HitTask}, 200), slices.Repeat([]string{"WEB-77"}, 200))
+		entries, err := search.TaskHits(t.Context(), m, slices.Repeat([]string{"WEB-77"}, 200))
 		require.NoError(t, err)
 		require.Equal(t, "Changed", entries[0].Title)
 		require.Equal(t, before, m.count(scans), plans)
@@ -144,4 +145,47 @@ func TestATrickleIsIndexedWithoutASearch(t *testing.T) {
 		key := s.Todo("WEB", "One more", api.TaskFields{}).Key
 		require.Eventually(t, func() bool { return m.count("select count(*) from search_entries where ref = '"+key+"'") == 1 }, st.Patience, st.Patience/500)
 	}
+}
+
+// This test is not parallel, since it weighs the heap.
+func TestAPageOfHitsKeepsNoBodies(t *testing.T) {
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	key := s.Todo("WEB", "Long", api.TaskFields{Description: api.Set("pears" + strings.Repeat("—", 80_000))}).Key
+	s.Stop()
+	conn, err := pgx.Connect(t.Context(), s.Config.DatabaseURL)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close(t.Context())) }()
+	require.NoError(t, search.CatchUp(t.Context(), conn))
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := heap()
+	hits, err := search.TaskHits(t.Context(), conn, slices.Repeat([]string{key}, 60))
+	require.NoError(t, err)
+	require.Less(t, heap()-before, 4<<20, "the bodies are 14 MB")
+	require.Equal(t, []string{"pears"}, hits[59].Matches)
+}
+
+func TestASearchAnswersWhileTheIndexIsHeldUp(t *testing.T) {
+	s := board(t)
+	s.Todo("WEB", "Old apples", api.TaskFields{})
+	require.Equal(t, "WEB-1", found(t, s.Owner, "apples", ""))
+	conn, err := pgx.Connect(t.Context(), s.Config.DatabaseURL)
+	require.NoError(t, err)
+	_, err = conn.Exec(t.Context(), "begin; select from search_position for update")
+	require.NoError(t, err)
+
+	sent := st.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "new apples"})
+	look := func() api.List[api.Hit] { return st.Do(t, s.Owner, api.BoardSearch, api.BoardSearchInput{Q: "apples"}) }
+	page := look()
+	require.Len(t, page.Items, 1)
+	require.Less(t, page.Head, sent.Seq)
+
+	require.NoError(t, conn.Close(t.Context()))
+	require.Eventually(t, func() bool { return look().Head >= sent.Seq }, st.Patience, st.Patience/500)
+	require.Len(t, look().Items, 2)
 }

@@ -2,13 +2,22 @@ package search
 
 import (
 	"context"
-	"time"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/search/searchdb"
 )
 
 // CatchUp indexes the tasks and messages of a database that no server is using.
 func CatchUp(ctx context.Context, db searchdb.DBTX) error {
-	x := &index{db: searchdb.New(db), turn: make(chan struct{}, 1)}
-	return x.catchUp(ctx, time.Hour)
+	_, err := (&index{db: searchdb.New(db)}).catchUp(ctx)
+	return err
+}
+
+// TaskHits loads tasks as a page of results does.
+func TaskHits(ctx context.Context, db searchdb.DBTX, keys []string) ([]api.Hit, error) {
+	found := make([]candidate, len(keys))
+	for i, key := range keys {
+		found[i].Kind, found[i].Ref = api.HitTask, key
+	}
+	return loadHits(ctx, db, found, []term{newTerm("pears", "pear")})
 }

@@ -1,7 +1,7 @@
 // Package search finds tasks, messages and files.
 //
 // The index follows the event log, so writers pay nothing for it, and a search
-// first lets it catch up. Entries lie on shelves in the order of their writing,
+// gives it a moment to catch up. Entries lie on shelves in the order of their writing,
 // and every key names its shelf. A common word or a short prefix is thus looked
 // up in the newest shelves alone, and costs the same on a board of any size.
 package search
@@ -24,49 +24,38 @@ const shelfSize = 4096
 type index struct {
 	db    *searchdb.Queries
 	files *file.Rules
-	// turn is held by whoever on this server is indexing.
-	turn chan struct{}
+	// progress tells searches how far this server has indexed.
+	progress *progress
 }
 
 // Register adds board.search and the work that keeps its index.
 func Register(p *call.Pipeline, files *file.Rules) {
-	x := &index{searchdb.New(p.DB), files, make(chan struct{}, 1)}
+	x := &index{searchdb.New(p.DB), files, newProgress()}
 	call.HandleSteps(p, api.BoardSearch, x.search)
-	var indexed int64
-	p.Every("index for search", time.Second, func(ctx context.Context) error {
-		head := p.Feed.Position().Head
-		if head == indexed {
+	p.EveryOrWhen("index for search", time.Second, x.progress.wake, func(ctx context.Context) error {
+		if !x.progress.begin(p.Feed.Position().Head) {
 			return nil
 		}
-		err := x.catchUp(ctx, time.Hour)
+		reached, err := x.catchUp(ctx)
 		if err == nil {
-			indexed = head
+			x.progress.end(reached)
 		}
 		return err
 	})
 }
 
-// catchUp indexes what was committed before the call, and begins no batch after patience has run out.
-func (x *index) catchUp(ctx context.Context, patience time.Duration) error {
-	deadline := time.Now().Add(patience)
-	for goal := int64(math.MaxInt64); time.Now().Before(deadline); {
-		select {
-		case x.turn <- struct{}{}:
-			at, err := x.advance(ctx, goal, deadline)
-			<-x.turn
-			if goal = min(goal, at.Head); err != nil || at.Seq >= goal {
-				return err
-			}
-		case <-time.After(time.Until(deadline)):
-		case <-ctx.Done():
-			return ctx.Err()
+// catchUp indexes what was committed before the call, and returns the position that it has reached.
+func (x *index) catchUp(ctx context.Context) (int64, error) {
+	for goal := int64(math.MaxInt64); ; {
+		at, err := x.advance(ctx, goal)
+		if goal = min(goal, at.Head); err != nil || at.Seq >= goal {
+			return at.Seq, err
 		}
 	}
-	return nil
 }
 
 // advance indexes one span of the log, unless the index has reached goal, and returns a position that it has reached.
-func (x *index) advance(ctx context.Context, goal int64, deadline time.Time) (searchdb.PositionGetRow, error) {
+func (x *index) advance(ctx context.Context, goal int64) (searchdb.PositionGetRow, error) {
 	at, err := x.db.PositionGet(ctx)
 	if err != nil || at.Seq >= min(goal, at.Head) {
 		return at, err
@@ -77,7 +66,7 @@ func (x *index) advance(ctx context.Context, goal int64, deadline time.Time) (se
 		return at, err
 	}
 	for _, b := range batches(changes, at.Seq, upto) {
-		if at, err = x.put(ctx, at, b); err != nil || at.Seq != b.upto || time.Now().After(deadline) {
+		if at, err = x.put(ctx, at, b); err != nil || at.Seq != b.upto {
 			break
 		}
 	}

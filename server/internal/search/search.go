@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
@@ -17,8 +15,6 @@ const (
 	// candidates is how many of the newest matches are ranked: so many by title, and so many more by any text.
 	candidates = 300
 	maxTerms   = 12
-	// patience is how long a search waits for an index that is far behind, as after an import.
-	patience = 5 * time.Second
 )
 
 type candidate struct {
@@ -27,9 +23,11 @@ type candidate struct {
 }
 
 func (x *index) search(ctx context.Context, c *call.Call, in api.BoardSearchInput) (page api.List[api.Hit], err error) {
-	if err := x.catchUp(ctx, patience); err != nil {
+	at, err := x.db.PositionGet(ctx)
+	if err != nil {
 		return page, err
 	}
+	x.progress.await(ctx, at.Seq, at.Head)
 	err = c.Read(ctx, func(tx *call.Tx) error {
 		page, err = find(ctx, tx, in)
 		return err
@@ -56,24 +54,23 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	if err != nil {
 		return page, err
 	}
-	found, err := rank(ctx, tx, in.Q, terms, projects)
+	at, err := searchdb.New(tx).PositionGet(ctx)
+	if err != nil {
+		return page, err
+	}
+	found, err := rank(ctx, tx, in.Q, terms, projects, at.LastID/shelfSize)
 	if err != nil {
 		return page, err
 	}
 	start := min(int(*cmp.Or(from, new(uint16))), len(found))
-	var kinds, refs []string
-	for _, c := range found[start:min(start+in.Size()+1, len(found))] {
-		kinds, refs = append(kinds, c.Kind), append(refs, c.Ref)
-	}
-	entries, err := searchdb.New(tx).EntriesGet(ctx, kinds, refs)
+	hits, err := loadHits(ctx, tx, found[start:min(start+in.Size()+1, len(found))], terms)
 	if err != nil {
 		return page, err
 	}
-	hits := make([]api.Hit, len(entries))
-	for i, e := range entries {
-		hits[i] = hit(e, terms)
-	}
-	return call.List(tx, in.Page, hits, func(i int) int { return start + i + 1 })
+	page, err = call.List(tx, in.Page, hits, func(i int) int { return start + i + 1 })
+	// The head tells a caller whether the index had come to the event that it looks for.
+	page.Head = at.Seq
+	return page, err
 }
 
 // parse drops words such as "the" and "и", unless the query has no others.
@@ -97,13 +94,12 @@ func parse(ctx context.Context, tx *call.Tx, q string) ([]term, error) {
 
 // rank orders the matches within projects: a task named by its key, then
 // titles before other text, whole words before prefixes, and newer before older.
-func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string) ([]candidate, error) {
+func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string, newestShelf int64) ([]candidate, error) {
 	if len(terms) == 0 {
 		return nil, nil
 	}
 	db := searchdb.New(tx)
-	keys := strings.Fields(strings.ToUpper(q))
-	named, err := db.EntriesGet(ctx, slices.Repeat([]string{api.HitTask}, len(keys)), keys)
+	named, err := db.TasksNamed(ctx, strings.Fields(strings.ToUpper(q)))
 	if err != nil {
 		return nil, err
 	}
@@ -116,15 +112,11 @@ func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []s
 	}
 	for _, task := range named {
 		if projects == nil || slices.Contains(projects, task.Project) {
-			add(searchdb.CandidatesRow{Kind: task.Kind, Ref: task.Ref}, 1000)
+			add(searchdb.CandidatesRow{Kind: api.HitTask, Ref: task.Ref}, 1000)
 		}
 	}
-	at, err := db.PositionGet(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for _, place := range []string{inTitle, anywhere} {
-		query := searchdb.CandidatesParams{Query: tsquery(terms, place, true), Exact: tsquery(terms, place, false), Newest: at.LastID / shelfSize, Most: candidates}
+		query := searchdb.CandidatesParams{Query: tsquery(terms, place, true), Exact: tsquery(terms, place, false), Newest: newestShelf, Most: candidates}
 		if projects != nil {
 			query.Query += " & " + anyOf(inProject, projects)
 		}
@@ -152,18 +144,4 @@ func score(row searchdb.CandidatesRow, place string) (score int) {
 		score += 140 - min(len(strings.Fields(row.Title)), 40)
 	}
 	return score
-}
-
-func hit(e searchdb.EntriesGetRow, terms []term) api.Hit {
-	h := api.Hit{Kind: e.Kind, Project: e.Project, Task: e.Task, Title: e.Title}
-	switch e.Kind {
-	case api.HitMessage:
-		h.Seq, _ = strconv.ParseInt(e.Ref, 10, 64) // The index wrote it from a number.
-	case api.HitFile:
-		h.Path = e.Title
-	}
-	if h.Snippet, h.Matches = snippet(e.Body, terms); len(h.Matches) == 0 && e.Kind != api.HitMessage {
-		h.Snippet, h.Matches = snippet(e.Title, terms)
-	}
-	return h
 }

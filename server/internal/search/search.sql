@@ -101,9 +101,8 @@ from generate_series(@newest::bigint, 0, -1) shelf, lateral (
     where e.keys @@ replace(@query::text, '#', shelf::text)::tsquery order by e.id desc limit @most::int
 ) found limit @most::int;
 
--- name: EntriesGet :many
-select e.kind, e.ref, e.project, e.task, e.title, e.body
-from generate_subscripts(@kinds::text[], 1) n, lateral (
-    select kind, ref, project, task, title, body from search_entries
-    where kind = (@kinds::text[])[n] and ref = (@refs::text[])[n] limit 1
-) e order by n;
+-- name: TasksNamed :many
+select e.ref, e.project
+from generate_subscripts(@keys::text[], 1) n,
+    lateral (select ref, project from search_entries where kind = 'task' and ref = (@keys::text[])[n] limit 1) e
+order by n;

@@ -15,6 +15,7 @@ const (
 )
 
 // snippet returns the text around the first match, or else its beginning, and the words there that match.
+// Both are copies, since a slice of the text would keep all of it in memory.
 func snippet(text string, terms []term) (string, []string) {
 	matches := func(w word) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.matches(w.folded) }) }
 	start, before := 0, []int{0}
@@ -35,11 +36,11 @@ func snippet(text string, terms []term) (string, []string) {
 			break
 		}
 		if found := text[w.start:w.end]; matches(w) && len(found) < snippetLimit && !slices.Contains(matched, found) {
-			matched = append(matched, found)
+			matched = append(matched, strings.Clone(found))
 		}
 	}
 	if start > 0 {
 		text = "…" + text
 	}
-	return call.Clip(strings.Join(strings.Fields(text), " "), snippetLimit), matched
+	return strings.Clone(call.Clip(strings.Join(strings.Fields(text), " "), snippetLimit)), matched
 }

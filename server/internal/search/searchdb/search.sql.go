@@ -177,50 +177,6 @@ func (q *Queries) Changes(ctx context.Context, most int, after int64, upto int64
 	return items, nil
 }
 
-const entriesGet = `-- name: EntriesGet :many
-select e.kind, e.ref, e.project, e.task, e.title, e.body
-from generate_subscripts($1::text[], 1) n, lateral (
-    select kind, ref, project, task, title, body from search_entries
-    where kind = ($1::text[])[n] and ref = ($2::text[])[n] limit 1
-) e order by n
-`
-
-type EntriesGetRow struct {
-	Kind    string
-	Ref     string
-	Project string
-	Task    string
-	Title   string
-	Body    string
-}
-
-func (q *Queries) EntriesGet(ctx context.Context, kinds []string, refs []string) ([]EntriesGetRow, error) {
-	rows, err := q.db.Query(ctx, entriesGet, kinds, refs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []EntriesGetRow{}
-	for rows.Next() {
-		var i EntriesGetRow
-		if err := rows.Scan(
-			&i.Kind,
-			&i.Ref,
-			&i.Project,
-			&i.Task,
-			&i.Title,
-			&i.Body,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const filesGet = `-- name: FilesGet :many
 select changed.project, changed.path::text as path, coalesce(f.id, '')::text as id, coalesce(f.sha256, '')::text as sha256,
     coalesce(f.content_type, '')::text as content_type, coalesce(f.size, 0)::bigint as size
@@ -392,6 +348,38 @@ func (q *Queries) TasksGet(ctx context.Context, most int, keys []string) ([]Task
 			&i.Digest,
 			&i.Body,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tasksNamed = `-- name: TasksNamed :many
+select e.ref, e.project
+from generate_subscripts($1::text[], 1) n,
+    lateral (select ref, project from search_entries where kind = 'task' and ref = ($1::text[])[n] limit 1) e
+order by n
+`
+
+type TasksNamedRow struct {
+	Ref     string
+	Project string
+}
+
+func (q *Queries) TasksNamed(ctx context.Context, keys []string) ([]TasksNamedRow, error) {
+	rows, err := q.db.Query(ctx, tasksNamed, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TasksNamedRow{}
+	for rows.Next() {
+		var i TasksNamedRow
+		if err := rows.Scan(&i.Ref, &i.Project); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
