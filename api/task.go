@@ -76,6 +76,7 @@ type TaskDetail struct {
 	Attachments     []File   `json:"attachments"`
 	Submitted       []File   `json:"submitted" doc:"The files that the current revision covers"`
 	EffectivePolicy Policy   `json:"effective_policy" doc:"With what it inherits"`
+	NextCursor      string   `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews"`
 }
 
 // Command names a command from a runner's configuration.
@@ -158,7 +159,8 @@ type TaskPlanInput struct {
 
 // TaskInput names a task.
 type TaskInput struct {
-	Task string `json:"task"`
+	Task   string `json:"task"`
+	Cursor string `json:"cursor,omitempty" maxLength:"2000" doc:"next_cursor of the previous reply"`
 }
 
 // TaskUpdateInput is the input of task.update.

@@ -44,19 +44,21 @@ func ListCut[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i in
 }
 
 // ListSized is ListCut for items that are known to fit in a page's bytes.
-func ListSized[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i int) K) (api.List[T], error) {
+func ListSized[T, K any](tx *Tx, page api.Page, items []T, cut bool, key func(i int) K) (list api.List[T], err error) {
 	size := min(len(items), page.Size())
-	list := api.List[T]{Items: items[:size], Position: tx.Position}
+	list = api.List[T]{Items: items[:size], Position: tx.Position}
 	if size == 0 {
 		list.Items = []T{}
 	} else if cut || size < len(items) {
-		raw, err := json.Marshal(cursor[K]{tx.Position.Epoch, key(size - 1)})
-		if err != nil {
-			return list, err
-		}
-		list.NextCursor = base64.RawURLEncoding.EncodeToString(raw)
+		list.NextCursor, err = Cursor(tx, key(size-1))
 	}
-	return list, nil
+	return list, err
+}
+
+// Cursor wraps a sort key for After.
+func Cursor[K any](tx *Tx, key K) (string, error) {
+	raw, err := json.Marshal(cursor[K]{tx.Position.Epoch, key})
+	return base64.RawURLEncoding.EncodeToString(raw), err
 }
 
 // Fit returns the first items that together take at most so many bytes of a reply,

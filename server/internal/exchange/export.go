@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
 	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -26,11 +27,11 @@ func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Req
 		return api.Invalid("format", "must be jsonl or csv")
 	}
 	var project *roster.Project
-	var keys []string
+	var tasks []exchangedb.TaskSizesRow
 	_, err := r.Pipeline.Route(ctx, req, exportSpec, api.Write{}, func(c *call.Call) error {
 		return c.Read(ctx, func(tx *call.Tx) (err error) {
 			if project, err = tx.Project(request.PathValue("project")); err == nil {
-				keys, err = exchangedb.New(tx).TaskKeys(ctx, project.Key)
+				tasks, err = exchangedb.New(tx).TaskSizes(ctx, project.Key)
 			}
 			return err
 		})
@@ -40,29 +41,37 @@ func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Req
 	}
 	w.Header().Set("Content-Type", contentTypes[kind])
 	w.Header().Set("Content-Disposition", "attachment; filename="+project.Key+"."+kind)
-	if err := r.write(ctx, bufio.NewWriter(w), kind, keys); err != nil {
+	if err := r.write(ctx, bufio.NewWriter(w), kind, tasks); err != nil {
 		r.Pipeline.Log.WarnContext(ctx, "an export broke off", "project", project.Key, "error", err)
 		panic(http.ErrAbortHandler) // Only a broken connection tells the client that its file is not whole.
 	}
 	return nil
 }
 
-// write reads a few tasks at a time, so that a slow client holds no database connection.
-func (r Rules) write(ctx context.Context, out *bufio.Writer, kind string, keys []string) (err error) {
+// write reads a page of tasks or of messages at a time, so that it holds little, and a slow client holds no database connection.
+func (r Rules) write(ctx context.Context, out *bufio.Writer, kind string, tasks []exchangedb.TaskSizesRow) (err error) {
 	write := format.NewLinesWriter(out)
 	if kind == api.FormatCSV {
 		if write, err = format.NewTableWriter(out); err != nil {
 			return err
 		}
 	}
-	for batch := range slices.Chunk(keys, api.MaxLimit) {
+	for len(tasks) > 0 {
+		keys := make([]string, pageOf(tasks, func(t exchangedb.TaskSizesRow) int { return int(t.Bytes) }))
+		for i := range keys {
+			keys[i] = tasks[i].Key
+		}
+		tasks = tasks[len(keys):]
 		var records []format.Record
+		threads := threads{db: exchangedb.New(r.Pipeline.DB)}
 		err = r.Pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
-			records, err = load(ctx, tx, batch)
+			if records, err = load(ctx, tx, keys); err == nil && kind != api.FormatCSV {
+				threads.messages, err = exchangedb.New(tx).MessageSizes(ctx, keys)
+			}
 			return err
 		})
 		for i := 0; i < len(records) && err == nil; i++ {
-			err = write(records[i])
+			err = write(records[i], threads.of(ctx, slices.Index(keys, records[i].Ref)))
 		}
 		if err != nil {
 			return err
@@ -71,20 +80,15 @@ func (r Rules) write(ctx context.Context, out *bufio.Writer, kind string, keys [
 	return out.Flush()
 }
 
+// pageOf counts the first items that make a page, by their number and their bytes.
+func pageOf[T any](items []T, bytes func(T) int) (count int) {
+	for room := store.PageBytes; count < min(len(items), api.MaxLimit) && room > 0; count++ {
+		room -= bytes(items[count])
+	}
+	return count
+}
+
 func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, error) {
-	messages, err := exchangedb.New(tx).Messages(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	threads, places := map[string][]format.Comment{}, map[int64]int{}
-	for _, m := range messages {
-		if place, edited := places[m.Seq]; edited {
-			threads[m.Task][place].Text = m.Text
-			continue
-		}
-		places[m.Seq] = len(threads[m.Task])
-		threads[m.Task] = append(threads[m.Task], format.Comment{Author: m.Author, Text: m.Text, At: m.At.UTC()})
-	}
 	tasks, err := task.Open(tx).LoadWhole(ctx, keys)
 	records := make([]format.Record, len(tasks))
 	for i, t := range tasks {
@@ -92,7 +96,7 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 			Ref: t.Key, Title: t.Title, Description: t.Description, Acceptance: t.Acceptance, Status: t.Status(), Priority: t.Priority,
 			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn(),
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Policy: t.Policy, Result: t.Result, Outcome: t.Outcome,
-			CreatedAt: t.CreatedAt.UTC(), Comments: threads[t.Key], Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
+			CreatedAt: t.CreatedAt.UTC(), Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
 		}
 	}
 	return records, err

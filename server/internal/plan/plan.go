@@ -60,7 +60,21 @@ func createMany(ctx context.Context, tx *call.Tx, in api.TaskPlanInput) (out api
 	for _, t := range tasks {
 		out.Items = append(out.Items, set.ShowNew(t))
 	}
+	shorten(out.Items)
 	return out, nil
+}
+
+// shorten keeps a plan's reply to about a page, since waits say far more than the links that were sent.
+// Every task stays in it, but the later ones lose their texts and all waits but one, which task.get still shows.
+func shorten(tasks []api.Task) {
+	if fitting, _ := call.Fit(tasks, store.PageBytes); len(fitting) == len(tasks) {
+		return
+	}
+	whole, _ := call.Fit(tasks, store.PageBytes/2)
+	for i := len(whole); i < len(tasks); i++ {
+		t := &tasks[i]
+		t.Description, t.Acceptance, t.WaitingFor = nil, nil, t.WaitingFor[:min(1, len(t.WaitingFor))]
+	}
 }
 
 func assign(ctx context.Context, tx *call.Tx, in api.TaskAssignInput) (api.Task, error) {

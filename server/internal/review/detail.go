@@ -1,13 +1,27 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/review/reviewdb"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
+
+// rest says where each list of a task's detail goes on.
+type rest struct {
+	Revision string
+	// Checks and Submitted count what was shown of the revision's.
+	Checks, Submitted int64
+	// Children go on after an id, and Reviews before one.
+	Children, Reviews int64
+}
 
 func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDetail, err error) {
 	set := task.Open(tx)
@@ -15,39 +29,89 @@ func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDet
 	if err != nil {
 		return detail, err
 	}
+	from, err := call.After[rest](tx, api.Page{Cursor: in.Cursor})
+	if err != nil {
+		return detail, err
+	}
+	if from = cmp.Or(from, &rest{Revision: t.Revision, Reviews: math.MaxInt64}); from.Revision != t.Revision {
+		return detail, api.Errorf(api.CodeConflict, "%s has another revision now; read it again without a cursor", t.Key)
+	}
 	detail.Task, detail.EffectivePolicy = set.Show(t), set.Policy(t)
-	if detail.Children, err = set.Children(ctx, t); err != nil {
-		return detail, err
-	}
-	if detail.Reviews, err = reviewsOf(ctx, tx, t); err != nil {
-		return detail, err
-	}
-	if detail.Checks, err = checksOf(ctx, tx, t); err != nil {
-		return detail, err
-	}
 	if detail.Attachments, err = task.Files(ctx, tx, t, task.Attachment); err != nil {
 		return detail, err
 	}
-	detail.Submitted, err = task.Files(ctx, tx, t, task.Submitted)
+	err = addLists(ctx, set, t, *from, &detail)
 	return detail, err
 }
 
-// reviewsOf lists the verdicts on all of a task's revisions, oldest first.
-func reviewsOf(ctx context.Context, tx *call.Tx, t *task.Task) ([]api.Review, error) {
-	rows, err := reviewdb.New(tx).ReviewList(ctx, t.Key)
-	reviews := make([]api.Review, len(rows))
-	for i, r := range rows {
-		reviews[i] = api.Review{Member: r.Member, Verdict: r.Verdict, Revision: r.Revision, Head: r.Head, Comment: r.Comment, Lines: r.Lines, At: r.At}
+// addLists shares out one page's bytes. Each list leaves some to those after it, so a client
+// that asks only once still gets some of each, and with them the newest reviews.
+func addLists(ctx context.Context, set *task.Set, t *task.Task, from rest, detail *api.TaskDetail) error {
+	room := store.PageBytes
+	checks, err := checksOf(ctx, set.Tx, t, from.Checks, room/2)
+	if err != nil {
+		return err
 	}
-	return reviews, err
+	room -= checks.Bytes
+	submitted, err := submittedOf(ctx, set.Tx, t, from.Submitted, room/2)
+	if err != nil {
+		return err
+	}
+	room -= submitted.Bytes
+	children, err := set.Children(ctx, t, from.Children, room*7/8)
+	if err != nil {
+		return err
+	}
+	reviews, err := reviewsOf(ctx, set.Tx, t, from.Reviews, max(0, room-children.Bytes))
+	if err != nil {
+		return err
+	}
+	slices.Reverse(reviews.Items)
+	detail.Checks, detail.Submitted, detail.Children, detail.Reviews = checks.Items, submitted.Items, children.Items, reviews.Items
+	if checks.More || submitted.More || children.More || reviews.More {
+		detail.NextCursor, err = call.Cursor(set.Tx, rest{t.Revision, checks.Last, submitted.Last, children.Last, reviews.Last})
+	}
+	return err
 }
 
-// checksOf lists the latest result of each check on the task's latest revision.
-func checksOf(ctx context.Context, tx *call.Tx, t *task.Task) ([]api.Check, error) {
-	rows, err := reviewdb.New(tx).CheckListLatest(ctx, t.Revision)
-	checks := make([]api.Check, len(rows))
-	for i, c := range rows {
-		checks[i] = api.Check{Name: c.Name, State: c.State, Head: c.Head, Output: c.Output, Evidence: c.Evidence}
+// reviewsOf lists the verdicts on all of a task's revisions before an id, newest first.
+func reviewsOf(ctx context.Context, tx *call.Tx, t *task.Task, before int64, bytes int) (call.Part[api.Review], error) {
+	part := call.Part[api.Review]{Items: []api.Review{}, Last: before}
+	rows, err := tx.Query(ctx, `select id, member, verdict, revision, head, comment, lines, at
+		from reviews where task = $1 and id < $2 order by id desc`, t.Key, before)
+	if err != nil {
+		return part, err
 	}
-	return checks, err
+	var ids []int64
+	reviews, cut, err := store.CollectPage(rows, bytes, func(row pgx.Row) (r api.Review, err error) {
+		ids = append(ids, 0)
+		err = row.Scan(&ids[len(ids)-1], &r.Member, &r.Verdict, &r.Revision, &r.Head, &r.Comment, &r.Lines, &r.At)
+		return r, err
+	})
+	part.Add(reviews, cut, bytes, func(i int) int64 { return ids[i] })
+	return part, err
+}
+
+// checksOf lists the latest result of each check on the task's latest revision, but for the first so many.
+func checksOf(ctx context.Context, tx *call.Tx, t *task.Task, shown int64, bytes int) (call.Part[api.Check], error) {
+	part := call.Part[api.Check]{Items: []api.Check{}, Last: max(0, shown)}
+	rows, err := tx.Query(ctx, `select distinct on (name) name, state, head, output, evidence
+		from checks where revision = $1 order by name, id desc offset $2`, t.Revision, part.Last)
+	if err != nil {
+		return part, err
+	}
+	checks, cut, err := store.CollectPage(rows, bytes, func(row pgx.Row) (c api.Check, err error) {
+		err = row.Scan(&c.Name, &c.State, &c.Head, &c.Output, &c.Evidence)
+		return c, err
+	})
+	part.Add(checks, cut, bytes, func(i int) int64 { return part.Last + int64(i) + 1 })
+	return part, err
+}
+
+// submittedOf lists the files that the task's latest revision covers, but for the first so many.
+func submittedOf(ctx context.Context, tx *call.Tx, t *task.Task, shown int64, bytes int) (call.Part[api.File], error) {
+	files, err := task.Files(ctx, tx, t, task.Submitted)
+	part := call.Part[api.File]{Items: []api.File{}, Last: min(max(0, shown), int64(len(files)))}
+	part.Add(files[part.Last:], false, bytes, func(i int) int64 { return part.Last + int64(i) + 1 })
+	return part, err
 }

@@ -66,12 +66,6 @@ values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 select array(select member from task_authors a where a.task = @task::text)::text[] as authors,
     exists (select from reviews v where v.member = @member and v.revision = @revision and v.verdict = 'approve') as approved;
 
--- name: ReviewList :many
-select * from reviews where task = $1 order by id;
-
 -- name: CheckInsert :exec
 insert into checks (task, name, state, revision, head, output, evidence, member)
 values ($1, $2, $3, $4, $5, $6, $7, $8);
-
--- name: CheckListLatest :many
-select distinct on (name) * from checks where revision = $1 order by name, id desc;

@@ -156,17 +156,26 @@ func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, 
 	return where, nil
 }
 
-// Children lists a task's children, oldest first, as Brief shows them.
-func (s *Set) Children(ctx context.Context, t *Task) ([]api.Task, error) {
-	items := []api.Task{}
-	if !t.has.children {
-		return items, nil
+// Children lists a task's children after an id, oldest first and as Brief shows them, while they fit in so many bytes.
+func (s *Set) Children(ctx context.Context, t *Task, after int64, bytes int) (part call.Part[api.Task], err error) {
+	// A child's links are not in its row, so rows are read a few at a time.
+	const few = 1000
+	part = call.Part[api.Task]{Items: []api.Task{}, Last: after, More: t.has.children}
+	for part.More && part.Bytes < bytes {
+		children, cut, err := s.cards(ctx, bytes-part.Bytes,
+			"select "+cardColumns+" from tasks t where parent = $1 and id > $2 order by id limit "+strconv.Itoa(few), t.Key, part.Last)
+		if err != nil {
+			return part, err
+		}
+		shown := make([]api.Task, len(children))
+		for i, child := range children {
+			shown[i] = s.show(child, briefInherited)
+		}
+		if !part.Add(shown, cut || len(children) == few, bytes, func(i int) int64 { return children[i].ID }) {
+			break
+		}
 	}
-	children, _, err := s.cards(ctx, math.MaxInt, "select "+cardColumns+" from tasks t where parent = $1 order by id", t.Key)
-	for _, child := range children {
-		items = append(items, s.show(child, briefInherited))
-	}
-	return items, err
+	return part, nil
 }
 
 // cards reads tasks to be shown. They stay outside the set, which gets only the ancestors that they inherit waits from.

@@ -32,7 +32,22 @@ export const refused = (error: unknown, ...codes: Code[]) => error instanceof Re
 
 /** Performs an operation as the signed-in person. */
 export function call<O extends Operation>(operation: O, input: Input<O>) {
-  return post<Output<O>>(`/api/v1/${operation}`, input);
+  const path = `/api/v1/${operation}`;
+  return operation === "task.get" ? (wholeTask(path, input) as Promise<Output<O>>) : post<Output<O>>(path, input);
+}
+
+/** Joins the parts in which a very large task comes. Each holds older reviews than the one before. */
+async function wholeTask(path: string, input: unknown) {
+  const task = await post<Schemas["TaskDetail"]>(path, input);
+  while (task.next_cursor) {
+    const part = await post<typeof task>(path, { task: task.key, cursor: task.next_cursor });
+    task.children = task.children.concat(part.children);
+    task.checks = task.checks.concat(part.checks);
+    task.submitted = task.submitted.concat(part.submitted);
+    task.reviews = part.reviews.concat(task.reviews);
+    task.next_cursor = part.next_cursor;
+  }
+  return task;
 }
 
 /** Posts a file as it is, and anything else as JSON. */

@@ -3627,6 +3627,8 @@ export interface components {
             /** @description Who took it most recently */
             last_holder?: string;
             mr?: components["schemas"]["MR"];
+            /** @description Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews */
+            next_cursor?: string;
             /** Format: date-time */
             not_before?: string;
             outcome?: string;
@@ -3651,6 +3653,8 @@ export interface components {
             waiting_for: components["schemas"]["Wait"][];
         };
         TaskInput: {
+            /** @description next_cursor of the previous reply */
+            cursor?: string;
             task: string;
         };
         TaskItems: {
@@ -7284,6 +7288,7 @@ export interface operations {
     "task.get.query": {
         parameters: {
             query: {
+                cursor?: string;
                 task: string;
             };
             header?: never;

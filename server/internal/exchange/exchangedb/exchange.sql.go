@@ -10,35 +10,37 @@ import (
 	"time"
 )
 
-const messages = `-- name: Messages :many
-select coalesce((data->>'edits')::bigint, seq)::bigint as seq, task, at,
-    coalesce(data->>'guest', actor)::text as author, coalesce(data->>'text', '')::text as text
-from events where task = any($1::text[]) and task <> '' and type in ('message', 'message_edited') order by events.seq
+const messageSizes = `-- name: MessageSizes :many
+select distinct on (1, 2) n::int as task, coalesce((e.data->>'edits')::bigint, e.seq)::bigint as seq, e.seq as text_seq,
+    coalesce(octet_length(e.data->>'text'), 0)::int as bytes
+from generate_subscripts($1::text[], 1) n, lateral (
+    select events.seq, data from events where task = ($1::text[])[n] and task <> '' and type in ('message', 'message_edited') offset 0
+) e
+order by 1, 2, e.seq desc
 `
 
-type MessagesRow struct {
-	Seq    int64
-	Task   string
-	At     time.Time
-	Author string
-	Text   string
+type MessageSizesRow struct {
+	Task    int
+	Seq     int64
+	TextSeq int64
+	Bytes   int
 }
 
-func (q *Queries) Messages(ctx context.Context, tasks []string) ([]MessagesRow, error) {
-	rows, err := q.db.Query(ctx, messages, tasks)
+// The messages of these tasks without their words: each with the event that holds its latest text, and that text's size.
+func (q *Queries) MessageSizes(ctx context.Context, tasks []string) ([]MessageSizesRow, error) {
+	rows, err := q.db.Query(ctx, messageSizes, tasks)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []MessagesRow{}
+	items := []MessageSizesRow{}
 	for rows.Next() {
-		var i MessagesRow
+		var i MessageSizesRow
 		if err := rows.Scan(
-			&i.Seq,
 			&i.Task,
-			&i.At,
-			&i.Author,
-			&i.Text,
+			&i.Seq,
+			&i.TextSeq,
+			&i.Bytes,
 		); err != nil {
 			return nil, err
 		}
@@ -50,23 +52,63 @@ func (q *Queries) Messages(ctx context.Context, tasks []string) ([]MessagesRow, 
 	return items, nil
 }
 
-const taskKeys = `-- name: TaskKeys :many
-select key from tasks where project = $1 order by id
+const messages = `-- name: Messages :many
+select m.at, coalesce(m.data->>'guest', m.actor)::text as author,
+    coalesce((select data->>'text' from events where seq = ($1::bigint[])[n]), '')::text as text
+from generate_subscripts($2::bigint[], 1) n, lateral (select at, actor, data from events where seq = ($2::bigint[])[n] limit 1) m
+order by n
 `
 
-func (q *Queries) TaskKeys(ctx context.Context, project string) ([]string, error) {
-	rows, err := q.db.Query(ctx, taskKeys, project)
+type MessagesRow struct {
+	At     time.Time
+	Author string
+	Text   string
+}
+
+func (q *Queries) Messages(ctx context.Context, textSeqs []int64, seqs []int64) ([]MessagesRow, error) {
+	rows, err := q.db.Query(ctx, messages, textSeqs, seqs)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []string{}
+	items := []MessagesRow{}
 	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
+		var i MessagesRow
+		if err := rows.Scan(&i.At, &i.Author, &i.Text); err != nil {
 			return nil, err
 		}
-		items = append(items, key)
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const taskSizes = `-- name: TaskSizes :many
+select key, (octet_length(description) + octet_length(acceptance) + octet_length(result)
+    + coalesce(octet_length(command_args::text), 0))::int as bytes
+from tasks where project = $1 order by id
+`
+
+type TaskSizesRow struct {
+	Key   string
+	Bytes int
+}
+
+func (q *Queries) TaskSizes(ctx context.Context, project string) ([]TaskSizesRow, error) {
+	rows, err := q.db.Query(ctx, taskSizes, project)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TaskSizesRow{}
+	for rows.Next() {
+		var i TaskSizesRow
+		if err := rows.Scan(&i.Key, &i.Bytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

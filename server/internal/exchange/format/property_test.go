@@ -54,8 +54,9 @@ func TestAnExportReadsBackAndHoldsNoFormula(t *testing.T) {
 		writeRow, err := format.NewTableWriter(&table)
 		require.NoError(t, err)
 		for _, r := range records {
-			require.NoError(t, format.NewLinesWriter(&lines)(r))
-			require.NoError(t, writeRow(r))
+			silent := func(func(format.Comment) error) error { return nil }
+			require.NoError(t, format.NewLinesWriter(&lines)(r, silent))
+			require.NoError(t, writeRow(r, silent))
 		}
 		for _, exported := range []string{lines.String(), table.String()} {
 			file := read(t, exported)

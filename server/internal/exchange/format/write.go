@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -8,18 +9,46 @@ import (
 	"strings"
 )
 
-// Writer writes one record of an export.
-type Writer func(Record) error
+// Writer writes one record of an export. Its comments come from the thread, since they may not fit in memory together.
+type Writer func(Record, Thread) error
+
+// Thread hands a task's comments to write, oldest first.
+type Thread func(write func(Comment) error) error
 
 // NewLinesWriter writes JSON Lines, which keep every field and the comments.
 func NewLinesWriter(w io.Writer) Writer {
-	encoder := json.NewEncoder(w)
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
-	return func(r Record) error {
-		return encoder.Encode(struct {
+	// put writes a value after some text, and leaves off its ending.
+	put := func(before string, value any, ending string) error {
+		buffer.Reset()
+		buffer.WriteString(before)
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		_, err := w.Write(bytes.TrimSuffix(buffer.Bytes(), []byte(ending)))
+		return err
+	}
+	return func(r Record, thread Thread) error {
+		r.Comments = nil
+		line := struct {
 			Type string `json:"_type"`
 			Record
-		}{ownType, r})
+		}{ownType, r}
+		if err := put("", line, "}\n"); err != nil {
+			return err
+		}
+		before, end := `,"comments":[`, "}\n"
+		err := thread(func(c Comment) error {
+			err := put(before, c, "\n")
+			before, end = ",", "]}\n"
+			return err
+		})
+		if err == nil {
+			_, err = io.WriteString(w, end)
+		}
+		return err
 	}
 }
 
@@ -39,7 +68,7 @@ func NewTableWriter(w io.Writer) (Writer, error) {
 		return nil, err
 	}
 	err := write(func(c column) string { name, _, _ := strings.Cut(c.headings, "|"); return name })
-	return func(r Record) error { return write(func(c column) string { return guard(c.write(&r)) }) }, err
+	return func(r Record, _ Thread) error { return write(func(c column) string { return guard(c.write(&r)) }) }, err
 }
 
 // formulaLike matches a cell that a spreadsheet might run, with any apostrophes

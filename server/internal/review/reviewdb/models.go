@@ -3,36 +3,3 @@
 //   sqlc v1.31.1
 
 package reviewdb
-
-import (
-	"time"
-
-	"uix.su/teamboard/api"
-)
-
-type Check struct {
-	ID       int64
-	Task     string
-	Name     string
-	State    api.CheckState
-	Revision string
-	Head     string
-	Output   string
-	Evidence []api.File
-	Member   string
-	At       time.Time
-}
-
-type Review struct {
-	ID       int64
-	Task     string
-	Member   string
-	Human    bool
-	Verdict  api.Verdict
-	Revision string
-	Head     string
-	Comment  string
-	Lines    []api.LineComment
-	Source   string
-	At       time.Time
-}

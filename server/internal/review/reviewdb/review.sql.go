@@ -42,41 +42,6 @@ func (q *Queries) CheckInsert(ctx context.Context, arg CheckInsertParams) error 
 	return err
 }
 
-const checkListLatest = `-- name: CheckListLatest :many
-select distinct on (name) id, task, name, state, revision, head, output, evidence, member, at from checks where revision = $1 order by name, id desc
-`
-
-func (q *Queries) CheckListLatest(ctx context.Context, revision string) ([]Check, error) {
-	rows, err := q.db.Query(ctx, checkListLatest, revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Check{}
-	for rows.Next() {
-		var i Check
-		if err := rows.Scan(
-			&i.ID,
-			&i.Task,
-			&i.Name,
-			&i.State,
-			&i.Revision,
-			&i.Head,
-			&i.Output,
-			&i.Evidence,
-			&i.Member,
-			&i.At,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const fruitlessAdd = `-- name: FruitlessAdd :one
 insert into fruitless_runs (revision, purpose, runs) values ($1, $2, 1)
 on conflict (revision, purpose) do update set runs = fruitless_runs.runs + 1
@@ -131,42 +96,6 @@ func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) erro
 		arg.At,
 	)
 	return err
-}
-
-const reviewList = `-- name: ReviewList :many
-select id, task, member, human, verdict, revision, head, comment, lines, source, at from reviews where task = $1 order by id
-`
-
-func (q *Queries) ReviewList(ctx context.Context, task string) ([]Review, error) {
-	rows, err := q.db.Query(ctx, reviewList, task)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Review{}
-	for rows.Next() {
-		var i Review
-		if err := rows.Scan(
-			&i.ID,
-			&i.Task,
-			&i.Member,
-			&i.Human,
-			&i.Verdict,
-			&i.Revision,
-			&i.Head,
-			&i.Comment,
-			&i.Lines,
-			&i.Source,
-			&i.At,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const reviewerPast = `-- name: ReviewerPast :one
