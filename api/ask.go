@@ -38,6 +38,7 @@ type Ask struct {
 	State      string            `json:"state" enum:"open,answered,expired"`
 	Answer     string            `json:"answer,omitempty"`
 	AnsweredBy string            `json:"answered_by,omitempty"`
+	Seq        int64             `json:"seq,omitempty" doc:"Only from ask.answer, for a question: the event that holds the words, which chat.edit corrects"`
 	CreatedAt  time.Time         `json:"created_at"`
 	ExpiresAt  *time.Time        `json:"expires_at,omitempty"`
 }
@@ -67,7 +68,7 @@ type AskListInput struct {
 type AskAnswerInput struct {
 	Write
 	Ask    string `json:"ask"`
-	Answer string `json:"answer" minLength:"1" doc:"allow or deny for a permission"`
+	Answer string `json:"answer" minLength:"1" doc:"allow or deny for a permission. If the tracker asks and offers no retry, words that are none of its options go to the chat, and the Ask stays open"`
 }
 
 // Operations on Asks.

@@ -129,11 +129,8 @@ func (s *stage) fillAsks() {
 	s.openAsk("lost its dependency", "dependency_cancelled")
 	s.answer("went on without it", "dependency_cancelled", "continue")
 
-	for title, capability := range map[string]string{"needs rust": "rust", "needs rust too": "rust", "needs ada": "ada"} {
-		s.todo("OPS", title, api.TaskFields{Capabilities: api.Set([]string{capability})})
-		s.openAsk(title, "no_capability")
-	}
-	s.answer("needs ada", "no_capability", "I will find someone.")
+	s.todo("OPS", "needs rust", api.TaskFields{Capabilities: api.Set([]string{"rust"})})
+	s.openAsk("needs rust", "no_capability")
 
 	for _, title := range []string{"out of attempts", "given more attempts"} {
 		s.todo("OPS", title, api.TaskFields{})

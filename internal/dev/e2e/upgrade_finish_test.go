@@ -80,7 +80,7 @@ func (s *stage) settleAsks() {
 	s.answer("agent asks", "", "comma")
 	s.answer("lost its dependency", "dependency_cancelled", "continue")
 	s.answer("out of attempts", "attempts", "retry")
-	do(s, "coder", api.MemberUpdate, api.MemberUpdateInput{Member: "coder", MemberFields: api.MemberFields{Capabilities: api.Set([]string{"go", "rust", "ada"})}})
+	do(s, "coder", api.MemberUpdate, api.MemberUpdateInput{Member: "coder", MemberFields: api.MemberFields{Capabilities: api.Set([]string{"go", "rust"})}})
 	do(s, "checker", api.MemberUpdate, api.MemberUpdateInput{Member: "checker", MemberFields: api.MemberFields{Commands: api.Set([]string{"test", "deploy", "lint"})}})
 	s.member("colleague", api.KindHuman, api.MemberFields{})
 	s.approve("colleague", "needs two people")

@@ -4,6 +4,7 @@ package answer
 import (
 	"context"
 	"slices"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
@@ -21,6 +22,7 @@ import (
 func Register(p *call.Pipeline) {
 	call.Handle(p, api.AskCreate, create)
 	call.Handle(p, api.AskAnswer, answer)
+	p.Every("renew outdated Asks", time.Minute, renewOutdated(p))
 }
 
 // create frees the slot of a run that asks a question, and shows the wait on its task.
@@ -47,6 +49,14 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 		return a, err
 	}
 	if err := authority.MayAnswer(tx.Actor, a, in.Answer); err != nil {
+		return a, err
+	}
+	if err := ask.Answerable(tx, a, in.Answer); err != nil {
+		return a, err
+	}
+	if !ask.Settles(a, in.Answer) {
+		kept, err := chat.Remark(ctx, tx, a, in.Answer)
+		a.Seq = kept.Seq
 		return a, err
 	}
 	if a, err = ask.Answer(ctx, tx, a, in.Answer); err != nil {

@@ -12,16 +12,16 @@ where state = 'open' and id = any(@ids::text[]);
 
 -- A task's own open Asks, and the one about its present cause, whatever its state.
 -- name: AskListOnTasks :many
-select a.task::text as task, a.id, ''::text as cause, a.state, a.blocks, left(a.text, 201)::text as text, a.created_at
+select a.task::text as task, a.id, ''::text as cause, a.state, a.outdated, a.blocks, left(a.text, 201)::text as text, a.created_at
 from asks a where a.state = 'open' and a.task = any(@tasks::text[])
 union all
-select l.task, a.id, a.cause, a.state, a.blocks, left(a.text, 201), a.created_at
+select l.task, a.id, a.cause, a.state, a.outdated, a.blocks, left(a.text, 201), a.created_at
 from ask_tasks l join asks a on a.id = l.ask where l.stuck and l.task = any(@tasks::text[])
 order by created_at;
 
 -- name: AskListOpenCauses :many
 select id, project, cause::text as cause, blocks, left(text, 201)::text as text from asks
-where state = 'open' and cause is not null and project = any(@projects::text[]) and cause = any(@causes::text[])
+where state = 'open' and cause is not null and not outdated and project = any(@projects::text[]) and cause = any(@causes::text[])
 order by created_at desc;
 
 -- name: AskTaskAdd :exec
@@ -46,3 +46,6 @@ select task from ask_tasks where ask = $1 and stuck order by length(task), task;
 
 -- name: AskCause :one
 select coalesce(cause, '')::text from asks where id = $1;
+
+-- name: AskTaskListOutdated :many
+select l.task from ask_tasks l join asks a on a.id = l.ask where l.stuck and a.outdated and l.task > @after order by l.task limit 500;

@@ -1,8 +1,8 @@
 package ask
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -10,30 +10,30 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-// Answer records the actor's answer, and returns the Ask with it.
-func Answer(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask, error) {
-	text := strings.TrimSpace(answer)
-	if a.Kind == api.AskPermission {
-		if text = strings.ToLower(text); text != api.Allow && text != api.Deny {
-			return a, api.Invalid("answer", "a permission request takes allow or deny")
-		}
-	}
-	switch {
+// Answerable refuses words that an Ask cannot take, and an Ask that takes none any more.
+func Answerable(tx *call.Tx, a api.Ask, answer string) error {
+	switch text := strings.ToLower(strings.TrimSpace(answer)); {
+	case a.Kind == api.AskPermission && text != api.Allow && text != api.Deny:
+		return api.Invalid("answer", "a permission request takes allow or deny")
 	case text == "":
-		return a, api.Invalid("answer", "must not be blank")
+		return api.Invalid("answer", "must not be blank")
 	case a.State == api.AskAnswered:
-		return a, api.Errorf(api.CodeConflict, "%s has already answered this", a.AnsweredBy)
+		return api.Errorf(api.CodeConflict, "%s has already answered this", a.AnsweredBy)
 	case a.State == api.AskExpired || (a.ExpiresAt != nil && a.ExpiresAt.Before(tx.Now())):
-		return a, api.Errorf(api.CodeConflict, "this Ask has expired, and needs no answer any more")
+		return api.Errorf(api.CodeConflict, "this Ask has expired, and needs no answer any more")
+	}
+	return nil
+}
+
+// Answer records the actor's answer to an Answerable Ask, and returns the Ask with it.
+func Answer(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask, error) {
+	text := cmp.Or(chosen(a, answer), strings.TrimSpace(answer))
+	if a.Kind == api.AskPermission {
+		text = strings.ToLower(text)
 	}
 	a.State, a.Answer, a.AnsweredBy = api.AskAnswered, text, tx.Actor.Name
 	emit(tx, tx.Actor, api.EventAskAnswered, a)
 	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)
-}
-
-// Chooses reports whether an answer is one of the options of the tracker's question.
-func Chooses(a api.Ask, answer, option string) bool {
-	return a.From == "" && slices.Contains(a.Options, option) && strings.EqualFold(strings.TrimSpace(answer), option)
 }
 
 // DenyFor denies what ended runs asked permission for, since nobody waits for the answer.

@@ -25,17 +25,6 @@ const (
 	ReplyFailed         = "reply_failed"
 )
 
-// The options of the tracker's questions. Any other answer lets the work go on as Retry does.
-const (
-	Retry = "retry"
-	// Cancel cancels the Ask's tasks.
-	Cancel = "cancel"
-	// Continue drops a cancelled dependency.
-	Continue = "continue"
-	// Skip gives up on a message.
-	Skip = "skip"
-)
-
 // Question is what the tracker itself asks a person.
 type Question struct {
 	Code string
@@ -76,8 +65,10 @@ func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
 	return row{Ask: a, Project: a.Project, Asker: a.From, Code: a.Code, Args: a.Args, Blocks: blocks}
 }
 
-func (q *Question) row(tx *call.Tx, project, task string) row {
-	return newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Task: task, Code: q.Code, Args: q.Args, Text: q.Text, Options: q.Options}, !q.Aside)
+func (q *Question) row(tx *call.Tx, project string) row {
+	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: q.Args, Text: q.Text, Options: q.Options}, !q.Aside)
+	r.Cause = q.Cause()
+	return r
 }
 
 func insert(ctx context.Context, tx *call.Tx, rows ...row) error {
@@ -88,14 +79,21 @@ func insert(ctx context.Context, tx *call.Tx, rows ...row) error {
 	return askdb.New(tx.Later()).AskInsert(ctx, encoded)
 }
 
-// Open asks a person once, as the tracker. A question that lasts as long as a task's wait goes through Sync instead.
-func Open(ctx context.Context, tx *call.Tx, project, task string, q Question) (api.Ask, error) {
-	r := q.row(tx, project, task)
-	if q.Subject != "" {
-		r.Cause = q.Cause()
+// Open asks a person as the tracker, unless the question is open already, and returns the Ask's id.
+// A question that lasts as long as a task's wait goes through Sync instead.
+func Open(ctx context.Context, tx *call.Tx, project string, q Question) (string, error) {
+	if err := tx.NeedExclusive(); err != nil {
+		return "", err
 	}
+	open, err := askdb.New(tx).AskListOpenCauses(ctx, []string{project}, []string{q.Cause()})
+	if err != nil {
+		return "", err
+	} else if len(open) > 0 {
+		return open[0].ID, nil
+	}
+	r := q.row(tx, project)
 	emit(tx, call.Tracker, api.EventAskCreated, r.Ask)
-	return r.Ask, insert(ctx, tx, r)
+	return r.ID, insert(ctx, tx, r)
 }
 
 const defaultTimeoutSeconds = 600

@@ -8,6 +8,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/store"
 )
 
 // Concern is what one task needs of people after a change.
@@ -29,8 +30,8 @@ type Synced struct {
 }
 
 // Sync keeps one Ask open for each cause, listing the tasks that have it, for
-// as long as any does. A task that an answered Ask listed is not asked about
-// again while its cause lasts. It takes a few queries for any number of tasks.
+// as long as any does. So a cause that outlasts an answer is asked about afresh.
+// It takes a few queries for any number of tasks.
 func Sync(ctx context.Context, tx *call.Tx, concerns []Concern) (*Synced, error) {
 	s := &Synced{Waits: map[string][]api.Wait{}, events: map[string]api.EventType{}}
 	if len(concerns) == 0 {
@@ -71,13 +72,13 @@ func (s *Synced) keepOrLeave(ctx context.Context, tx *call.Tx, concerns []Concer
 		switch {
 		case link.Cause == "" && c.Closing:
 			moot, s.events[link.ID] = append(moot, link.ID), api.EventAskExpired
-		case link.Cause != "" && link.Cause != c.Question.Cause():
+		case link.Cause != "" && (link.Cause != c.Question.Cause() || !open || link.Outdated):
 			if freed.add(link.ID, c.Task); open && s.events[link.ID] == "" {
 				left, s.events[link.ID] = append(left, link.ID), api.EventAskUpdated
 			}
 		default:
 			listed[c.Task] = listed[c.Task] || link.Cause != ""
-			s.wait(c.Task, link.ID, link.Text, open && link.Blocks)
+			s.wait(c.Task, link.ID, link.Text, link.Blocks)
 		}
 	}
 	unlisted = slices.DeleteFunc(slices.Clone(concerns), func(c Concern) bool { return c.Question == nil || listed[c.Task] })
@@ -114,8 +115,8 @@ func (s *Synced) join(ctx context.Context, tx *call.Tx, concerns []Concern) erro
 		key := cause{c.Project, c.Question.Cause()}
 		a, known := open[key]
 		if !known {
-			r := c.Question.row(tx, c.Project, "")
-			r.Cause, a = key.name, askdb.AskListOpenCausesRow{ID: r.ID, Blocks: r.Blocks, Text: r.Text}
+			r := c.Question.row(tx, c.Project)
+			a = askdb.AskListOpenCausesRow{ID: r.ID, Blocks: r.Blocks, Text: r.Text}
 			opened, open[key], s.events[a.ID] = append(opened, r), a, api.EventAskCreated
 		} else if s.events[a.ID] == "" {
 			s.events[a.ID] = api.EventAskUpdated
@@ -149,3 +150,8 @@ func (s *Synced) Announce(ctx context.Context, tx *call.Tx) error {
 type pairs struct{ asks, tasks []string }
 
 func (p *pairs) add(ask, task string) { p.asks, p.tasks = append(p.asks, ask), append(p.tasks, task) }
+
+// OutdatedTasks returns, in the order of keys, a batch of the tasks whose Asks the next Sync replaces.
+func OutdatedTasks(ctx context.Context, db store.Querier, after string) ([]string, error) {
+	return askdb.New(db).AskTaskListOutdated(ctx, after)
+}

@@ -116,19 +116,20 @@ func TestCancelAppliesToAllOfAnAsksTasks(t *testing.T) {
 	}
 }
 
-func TestAnAnsweredAskIsNotAskedAgain(t *testing.T) {
+func TestTypedWordsLeaveAStuckTasksAskOpen(t *testing.T) {
 	for name, cause := range causes {
 		t.Run(name, func(t *testing.T) {
 			s := tb.New(t)
-			stuck := cause.arise(t, s)
-			st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: onlyAsk(t, s).ID, Answer: "I will see to it"})
-			// Each of these has the tasks looked at again.
-			tb.Change(t, s, api.ProjectFields{MaxAttempts: api.Set(9)})
-			for _, key := range stuck {
-				st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: key, Title: "Renamed"})
-				require.NotContains(t, s.Waits(key), api.WaitAsk)
-			}
-			require.Len(t, s.Events(api.EventAskCreated), 1)
+			cause.arise(t, s)
+			before := onlyAsk(t, s)
+			answered := st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: before.ID, Answer: "I will see to it"})
+			require.Equal(t, api.AskOpen, answered.State)
+			require.Equal(t, before, onlyAsk(t, s))
+			kept := s.Events(api.EventMessage)[0]
+			require.Equal(t, []any{answered.Seq, "owner", "WEB", "I will see to it"}, []any{kept.Seq, kept.Actor, kept.Project, kept.Data.Text})
+
+			cause.mend(t, s)
+			require.Empty(t, s.OpenAsks())
 		})
 	}
 }

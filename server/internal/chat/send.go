@@ -51,6 +51,11 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 	return message, err
 }
 
+// Remark keeps words that did not settle an Ask, as a message in its task's thread, or its project's if it has several.
+func Remark(ctx context.Context, tx *call.Tx, a api.Ask, text string) (api.Event, error) {
+	return send(ctx, tx, api.ChatSendInput{Project: a.Project, Task: a.Task, Text: text})
+}
+
 // setting is what a message is written into.
 type setting struct {
 	// repliedTo wrote the message that it answers, and holder holds the task of its thread.

@@ -36,7 +36,7 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 	if err != nil || in.Cause != api.CauseLogin || tx.Actor.Paused {
 		return ended, err
 	}
-	_, err = ask.Open(ctx, tx, "", "", ask.Question{
+	_, err = ask.Open(ctx, tx, "", ask.Question{
 		Code: ask.Login, Subject: ended.Member, Args: map[string]string{"member": ended.Member, "reason": ended.Reason}, Options: []string{ask.Retry},
 		Text: fmt.Sprintf("%s is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. %s", ended.Member, ended.Reason),
 	})

@@ -109,8 +109,7 @@ func (j *judging) awaitsChecks() (waits bool) {
 		waits = true
 		t.Wait(api.Wait{Code: api.WaitCI, Text: cmp.Or(ci.Text, "Waits for CI to report.")})
 		if ci.Silent {
-			j.ask(ask.SilentCI, t.Key+" "+t.MR.Head, map[string]string{"head": t.MR.Head},
-				fmt.Sprintf("CI has not finished on %s at commit %.10s. Start it again, or take ci out of the policy.", t.Key, t.MR.Head))
+			j.ask(ask.SilentCI, "", nil, "CI has not finished in time. Start it again, or take ci out of the policy.")
 		}
 	}
 	return waits
@@ -149,9 +148,9 @@ func (j *judging) want(purpose string, needed int) {
 	switch fruitless := j.fruitless[purpose]; {
 	case needed <= 0:
 	case fruitless >= maxFruitless:
-		j.ask(ask.Fruitless, j.t.Key+" "+purpose, map[string]string{"purpose": purpose},
-			fmt.Sprintf("%d runs for the %s of %s ended with no verdict. Their transcripts say why; answer to try again.",
-				fruitless, strings.Replace(purpose, ":", " ", 1), j.t.Key), ask.Retry)
+		j.ask(ask.Fruitless, purpose, map[string]string{"purpose": purpose},
+			fmt.Sprintf("%d runs for the %s ended with no verdict. Their transcripts say why; answer to try again.",
+				fruitless, strings.Replace(purpose, ":", " ", 1)), ask.Retry)
 	case fruitless > 0 && j.set.WaitUntil(j.t, j.t.BackoffUntil, api.WaitBackoff, "Tries again at "):
 	default:
 		j.wants = append(j.wants, slices.Repeat([]string{purpose}, needed)...)

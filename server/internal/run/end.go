@@ -10,6 +10,7 @@ import (
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
+	"uix.su/teamboard/server/internal/run/rundb"
 )
 
 const maxReason = 4000
@@ -81,4 +82,14 @@ func endWhere(ctx context.Context, tx *call.Tx, end Ending, condition string, ar
 		}
 	}
 	return ended, delivery.Settle(ctx, tx, shown(ended), end.Cause)
+}
+
+// LastWork says how the latest work run of each task ended.
+func LastWork(ctx context.Context, tx *call.Tx, tasks []string) (map[string]Ending, error) {
+	rows, err := rundb.New(tx).RunListLastWork(ctx, tasks)
+	last := make(map[string]Ending, len(rows))
+	for _, row := range rows {
+		last[row.Task] = Ending{How: api.EndReason(row.EndReason), Reason: row.Reason}
+	}
+	return last, err
 }

@@ -11,6 +11,10 @@ select id from runs
 where ended_at is null and lease_expires_at < @now::timestamptz and (select clock_timestamp() - at < interval '3 seconds' from pulse)
 order by lease_expires_at limit 200 for no key update;
 
+-- name: RunListLastWork :many
+select distinct on (task) task::text as task, end_reason, reason from runs
+where task = any(@tasks::text[]) and kind = 'work' order by task, started_at desc;
+
 -- name: RunRecord :exec
 update runs set entries = @entries, transcript_bytes = @transcript_bytes, activity = @activity, input_tokens = @input_tokens,
     output_tokens = @output_tokens, cost_usd = sqlc.narg(cost_usd), lease_expires_at = @lease_expires_at

@@ -52,7 +52,6 @@ func (s *Set) HasDrafts(ctx context.Context, t *Task) (bool, error) {
 
 // Cancel cancels tasks and what is open under them.
 func (s *Set) Cancel(ctx context.Context, tasks ...*Task) error {
-	s.cancelledByPerson = s.Tx.Actor.Human()
 	_, err := s.closeTrees(ctx, tasks, Cancel)
 	return err
 }

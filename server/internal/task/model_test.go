@@ -74,7 +74,8 @@ func (m *model) close(t *modelTask, status api.Status) {
 			m.cancelUnder(child)
 		}
 	}
-	if p := t.parent; p != nil && p.status == api.StatusTodo && !m.anyOpenChild(p) {
+	if p := t.parent; p != nil && p.status == api.StatusTodo && !m.anyOpenChild(p) &&
+		slices.ContainsFunc(m.children(p), func(child *modelTask) bool { return child.status == api.StatusDone }) {
 		m.close(p, api.StatusDone)
 	}
 }

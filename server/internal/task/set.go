@@ -22,8 +22,6 @@ type Set struct {
 	storedChildren map[string][]taskdb.TaskListChildrenRow
 	// touched have yet to be spread and derived, and derived have yet to be written.
 	touched, derived []*Task
-	// cancelledByPerson lets a parent whose children were all cancelled count as done.
-	cancelledByPerson bool
 	// attachments holds the files of new tasks, which are stored after them.
 	attachments map[*Task][]string
 }

@@ -144,13 +144,16 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 	if err := s.close(ctx, finished, Finish); err != nil {
 		return err
 	}
+	if err := s.askAboutAttempts(ctx, unstarted); err != nil {
+		return err
+	}
 	return s.skipUnwanted(ctx, due)
 }
 
 // finishedByChildren reports a parent that needs no verification once its last child has closed.
 func (s *Set) finishedByChildren(t *Task, family family) bool {
-	// An agent must not finish a task by giving it a child and cancelling that.
-	earned := s.cancelledByPerson || family.anyDone
+	// Cancelling is no work, and nor is the skipping that follows from it.
+	earned := family.anyDone || !family.anyCancelled
 	return earned && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
 }
 
@@ -173,15 +176,17 @@ func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 
 // family sums up a task's children.
 type family struct {
-	anyOpen, anyDone bool
+	// anyDone leaves out the steps that were skipped.
+	anyOpen, anyDone, anyCancelled bool
 	// awaited counts the open children that are no drafts, and first is the oldest of them.
 	awaited int
 	first   string
 	firstID int64
 }
 
-func (f *family) add(key string, id int64, status api.Status, draft bool) {
-	f.anyOpen, f.anyDone = f.anyOpen || !status.Closed(), f.anyDone || status == done
+func (f *family) add(key string, id int64, status api.Status, draft, skipped bool) {
+	f.anyOpen, f.anyCancelled = f.anyOpen || !status.Closed(), f.anyCancelled || status == cancelled
+	f.anyDone = f.anyDone || (status == done && !skipped)
 	if status.Closed() || draft {
 		return
 	}
@@ -207,13 +212,13 @@ func (s *Set) families(ctx context.Context, parents []*Task) (map[string]family,
 		if stored := s.storedChildren[parent.Key]; len(stored) > 0 {
 			stored = slices.DeleteFunc(stored, func(row taskdb.TaskListChildrenRow) bool { return s.byKey[row.Key] != nil })
 			for _, row := range stored {
-				f.add(row.Key, row.ID, api.Status(row.Status), row.Draft)
+				f.add(row.Key, row.ID, api.Status(row.Status), row.Draft, row.Outcome == OutcomeSkipped)
 			}
 			s.storedChildren[parent.Key] = stored
 		}
 		for _, child := range s.children[parent.Key] {
 			if child.Parent == parent.Key {
-				f.add(child.Key, child.ID, child.status, child.Draft)
+				f.add(child.Key, child.ID, child.status, child.Draft, child.Outcome == OutcomeSkipped)
 			}
 		}
 		families[parent.Key] = f

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -27,18 +26,9 @@ func (s *Set) deriveWaits(t *Task, family family) {
 		return
 	}
 	s.WaitUntil(t, t.BackoffUntil, api.WaitBackoff, "Backs off after a failure until ")
-	reserved := s.reserved(t)
-	if reserved {
+	if s.reserved(t) {
 		t.Wait(api.Wait{Code: api.WaitReserved, Text: "Reserved for " + t.LastHolder + ", who has the context.", Subject: t.LastHolder})
 		t.wakeBy(*t.ReservedUntil)
-	}
-	// An expiry is not held against a task while its holder may yet resume.
-	if t.Attempts >= s.Tx.Roster.Projects[t.Project].MaxAttempts && (!t.Lapsed || !reserved) {
-		attempts := strconv.Itoa(t.Attempts)
-		t.Ask(&ask.Question{
-			Code: ask.Attempts, Subject: t.Key + " " + attempts, Args: map[string]string{"attempts": attempts}, Options: []string{ask.Retry, ask.Cancel},
-			Text: fmt.Sprintf("%s has used its %s attempts. Any answer starts the count again, and the next run reads it.", t.Key, attempts),
-		})
 	}
 	t.Ask(s.cancelledDependency(t))
 	if route := t.route(); !route.offered(s.Tx.Roster) {

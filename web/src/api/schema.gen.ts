@@ -1936,6 +1936,11 @@ export interface components {
             options: string[];
             project?: string;
             run?: string;
+            /**
+             * Format: int64
+             * @description Only from ask.answer, for a question: the event that holds the words, which chat.edit corrects
+             */
+            seq?: number;
             /** @enum {string} */
             state: "open" | "answered" | "expired";
             task?: string;
@@ -1949,7 +1954,7 @@ export interface components {
             text: string;
         };
         AskAnswerInput: {
-            /** @description allow or deny for a permission */
+            /** @description allow or deny for a permission. If the tracker asks and offers no retry, words that are none of its options go to the chat, and the Ask stays open */
             answer: string;
             ask: string;
             /** @description A repeat with this key is answered, not done again */

@@ -79,10 +79,10 @@ func (q *Queries) AskInsert(ctx context.Context, asks []byte) error {
 }
 
 const askListOnTasks = `-- name: AskListOnTasks :many
-select a.task::text as task, a.id, ''::text as cause, a.state, a.blocks, left(a.text, 201)::text as text, a.created_at
+select a.task::text as task, a.id, ''::text as cause, a.state, a.outdated, a.blocks, left(a.text, 201)::text as text, a.created_at
 from asks a where a.state = 'open' and a.task = any($1::text[])
 union all
-select l.task, a.id, a.cause, a.state, a.blocks, left(a.text, 201), a.created_at
+select l.task, a.id, a.cause, a.state, a.outdated, a.blocks, left(a.text, 201), a.created_at
 from ask_tasks l join asks a on a.id = l.ask where l.stuck and l.task = any($1::text[])
 order by created_at
 `
@@ -92,6 +92,7 @@ type AskListOnTasksRow struct {
 	ID        string
 	Cause     string
 	State     string
+	Outdated  bool
 	Blocks    bool
 	Text      string
 	CreatedAt time.Time
@@ -112,6 +113,7 @@ func (q *Queries) AskListOnTasks(ctx context.Context, tasks []string) ([]AskList
 			&i.ID,
 			&i.Cause,
 			&i.State,
+			&i.Outdated,
 			&i.Blocks,
 			&i.Text,
 			&i.CreatedAt,
@@ -128,7 +130,7 @@ func (q *Queries) AskListOnTasks(ctx context.Context, tasks []string) ([]AskList
 
 const askListOpenCauses = `-- name: AskListOpenCauses :many
 select id, project, cause::text as cause, blocks, left(text, 201)::text as text from asks
-where state = 'open' and cause is not null and project = any($1::text[]) and cause = any($2::text[])
+where state = 'open' and cause is not null and not outdated and project = any($1::text[]) and cause = any($2::text[])
 order by created_at desc
 `
 
@@ -192,6 +194,30 @@ select task from ask_tasks where ask = $1 and stuck order by length(task), task
 
 func (q *Queries) AskTaskList(ctx context.Context, ask string) ([]string, error) {
 	rows, err := q.db.Query(ctx, askTaskList, ask)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var task string
+		if err := rows.Scan(&task); err != nil {
+			return nil, err
+		}
+		items = append(items, task)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askTaskListOutdated = `-- name: AskTaskListOutdated :many
+select l.task from ask_tasks l join asks a on a.id = l.ask where l.stuck and a.outdated and l.task > $1 order by l.task limit 500
+`
+
+func (q *Queries) AskTaskListOutdated(ctx context.Context, after string) ([]string, error) {
+	rows, err := q.db.Query(ctx, askTaskListOutdated, after)
 	if err != nil {
 		return nil, err
 	}

@@ -54,15 +54,15 @@ func holdBack(ctx context.Context, tx *call.Tx, run api.Run) error {
 		hold.NotBefore = *tx.Backoff(failures)
 	}
 	if failures >= maxFailures {
-		opened, err := ask.Open(ctx, tx, run.Project, run.Task, ask.Question{
-			Code: ask.ReplyFailed, Args: map[string]string{"member": run.Member, "reason": run.Reason}, Aside: true, Options: []string{ask.Retry, ask.Skip},
-			Text: fmt.Sprintf("%s failed %d times to answer a message. Try again, or skip it? %s", run.Member, failures, run.Reason),
+		// An agent that is broken fails in every thread, and one answer sees to them all.
+		hold.Ask, err = ask.Open(ctx, tx, run.Project, ask.Question{
+			Code: ask.ReplyFailed, Subject: run.Member, Args: map[string]string{"member": run.Member, "reason": run.Reason},
+			Aside: true, Options: []string{ask.Retry, ask.Skip},
+			Text: fmt.Sprintf("%s keeps failing to answer its messages. Try again, or skip them? %s", run.Member, run.Reason),
 		})
 		if err != nil {
 			return err
 		}
-		// Should the Ask expire with its task, the messages stay parked until the clean-up forgets them.
-		hold.Ask = opened.ID
 	}
 	return deliverydb.New(tx.Later()).DeliveryHold(ctx, hold)
 }

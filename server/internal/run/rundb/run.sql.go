@@ -107,6 +107,37 @@ func (q *Queries) RunListKept(ctx context.Context, ids []string, member string) 
 	return items, nil
 }
 
+const runListLastWork = `-- name: RunListLastWork :many
+select distinct on (task) task::text as task, end_reason, reason from runs
+where task = any($1::text[]) and kind = 'work' order by task, started_at desc
+`
+
+type RunListLastWorkRow struct {
+	Task      string
+	EndReason string
+	Reason    string
+}
+
+func (q *Queries) RunListLastWork(ctx context.Context, tasks []string) ([]RunListLastWorkRow, error) {
+	rows, err := q.db.Query(ctx, runListLastWork, tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RunListLastWorkRow{}
+	for rows.Next() {
+		var i RunListLastWorkRow
+		if err := rows.Scan(&i.Task, &i.EndReason, &i.Reason); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const runLockExpired = `-- name: RunLockExpired :many
 select id from runs
 where ended_at is null and lease_expires_at < $1::timestamptz and (select clock_timestamp() - at < interval '3 seconds' from pulse)

@@ -321,15 +321,16 @@ func (q *Queries) TaskListAwaiting(ctx context.Context, most int, keys []string,
 }
 
 const taskListChildren = `-- name: TaskListChildren :many
-select key, id, parent::text as parent, status, draft from tasks where parent = any($1::text[])
+select key, id, parent::text as parent, status, draft, outcome from tasks where parent = any($1::text[])
 `
 
 type TaskListChildrenRow struct {
-	Key    string
-	ID     int64
-	Parent string
-	Status string
-	Draft  bool
+	Key     string
+	ID      int64
+	Parent  string
+	Status  string
+	Draft   bool
+	Outcome string
 }
 
 func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]TaskListChildrenRow, error) {
@@ -347,6 +348,7 @@ func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]Tas
 			&i.Parent,
 			&i.Status,
 			&i.Draft,
+			&i.Outcome,
 		); err != nil {
 			return nil, err
 		}

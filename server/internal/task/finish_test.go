@@ -1,0 +1,51 @@
+package task_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	tb "uix.su/teamboard/server/internal/testboard"
+	st "uix.su/teamboard/server/servertest"
+)
+
+func TestOnlyWorkFinishesAParent(t *testing.T) {
+	s := tb.New(t)
+	for name, c := range map[string]struct {
+		children []api.Status
+		want     api.Status
+	}{
+		"the only child is cancelled":    {[]api.Status{api.StatusCancelled}, api.StatusTodo},
+		"every child is cancelled":       {[]api.Status{api.StatusCancelled, api.StatusCancelled}, api.StatusTodo},
+		"the last is cancelled":          {[]api.Status{api.StatusDone, api.StatusCancelled}, api.StatusDone},
+		"one is done after a cancelling": {[]api.Status{api.StatusCancelled, api.StatusDone}, api.StatusDone},
+	} {
+		parent := s.Todo("WEB", name, fields{}).Key
+		var keys []string
+		for range c.children {
+			keys = append(keys, s.Todo("WEB", "Child", tb.Under(parent)).Key)
+		}
+		for i, status := range c.children {
+			tb.Move(t, s, keys[i], status)
+		}
+		require.Equal(t, c.want, s.Task(parent).Status, name)
+		require.Empty(t, s.Waits(parent), name)
+	}
+}
+
+func TestSkippedStepsAreNoWork(t *testing.T) {
+	s := tb.New(t)
+	st.Do(t, s.Owner, api.TemplatePut, api.TemplatePutInput{Name: "mend", Source: `
+description: Mend what is broken.
+steps:
+  - {id: probe, title: probe}
+  - {id: repair, title: repair, when: {step: probe, outcome: broken}}
+`})
+	root := st.Do(t, s.Owner, api.TemplateStart, api.TemplateStartInput{Template: "mend", Project: "WEB", Title: "Mend"}).Key
+	steps := s.Task(root).Children
+	tb.Move(t, s, steps[0].Key, api.StatusCancelled)
+	st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: s.OpenAsks()[0].ID, Answer: "continue"})
+	require.Equal(t, "skipped", s.Task(steps[1].Key).Outcome)
+	require.Equal(t, api.StatusTodo, s.Task(root).Status)
+}
