@@ -8,8 +8,13 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 broken=
 
+# oasdiff judges only responses with a number, so both documents get one in place of "default".
+for document in baseline openapi; do
+	sed 's/"default": *{/"599": {/g' "api/$document.json" >"$scratch/$document.json"
+done
+
 # The levels are our own promise: a result keeps its optional fields and its values, and may gain new ones.
-if ! "$bin/oasdiff" breaking api/baseline.json api/openapi.json --fail-on WARN --flatten-params \
+if ! "$bin/oasdiff" breaking "$scratch/baseline.json" "$scratch/openapi.json" --fail-on WARN --flatten-params \
 	--severity-levels tools/oasdiff-levels.txt --allow-external-refs=false --format singleline >"$scratch/http"; then
 	cat "$scratch/http" >&2
 	broken=yes
