@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -18,10 +19,27 @@ import (
 	"uix.su/teamboard/server/servertest"
 )
 
-func shortLease(config *server.Config) { config.Lease = 5 * time.Second }
+// leaseClock is a tracker's clock that a test moves past a lease.
+type leaseClock struct{ lead atomic.Int64 }
+
+func (c *leaseClock) use(config *server.Config) {
+	config.Clock = func() time.Time { return time.Now().Add(time.Duration(c.lead.Load())) }
+}
+
+// expire ends the lease of a runner that has stopped. A heartbeat that was under way may renew it once more.
+func (c *leaseClock) expire(tm *team, id string) {
+	tm.eventually("the lease expires", func() bool {
+		run := servertest.Do(tm.t, tm.Owner, api.RunGet, api.RunInput{Run: id})
+		if run.State == api.RunLive {
+			c.lead.Store(max(c.lead.Load(), int64(time.Until(*run.LeaseExpiresAt)+time.Second)))
+		}
+		return run.EndReason == api.EndExpired
+	})
+}
 
 func TestAnotherContinuesFromAKilledRunnersRef(t *testing.T) {
-	tm := newTeam(t, unreviewed, shortLease)
+	var clock leaseClock
+	tm := newTeam(t, unreviewed, clock.use)
 	tm.config.SaveInterval = duration(500 * time.Millisecond)
 	first := tm.hire("first", runner.Agent{})
 	token := tm.config.Agents["first"].Token
@@ -34,12 +52,12 @@ func TestAnotherContinuesFromAKilledRunnersRef(t *testing.T) {
 	tm.eventually("the work is saved", func() bool { return tm.show(run.Git.Branch, "half.txt") != "" })
 	require.NoError(t, process.Process.Kill())
 	turn.dies()
+	clock.expire(tm, run.ID)
 
 	tm.config.SaveInterval = runner.Duration{}
 	second := tm.hire("second", runner.Agent{})
 	tm.start()
 	turn = second.next("unfinished work of an earlier run")
-	assert.Equal(t, api.EndExpired, tm.ended(run.ID).EndReason)
 	_ = servertest.Refused(t, api.CodeLeaseLost, client.New(tm.URL(), token), api.TaskSubmit, api.TaskSubmitInput{RunWrite: api.RunWrite{Run: run.ID}, Result: "Late."})
 	turn.write("rest.txt", "rest\n")
 	turn.submit("Finished.")
@@ -50,7 +68,8 @@ func TestAnotherContinuesFromAKilledRunnersRef(t *testing.T) {
 func TestFrozenOrKilledRunnerResumesItsUnsavedWork(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"frozen": syscall.SIGSTOP, "killed": syscall.SIGKILL} {
 		t.Run(name, func(t *testing.T) {
-			tm := newTeam(t, unreviewed, shortLease, func(config *server.Config) { config.Reserve = time.Hour })
+			var clock leaseClock
+			tm := newTeam(t, unreviewed, clock.use, func(config *server.Config) { config.Reserve = time.Hour })
 			coder := tm.hire("coder", runner.Agent{})
 			key := tm.todo("Write")
 			spawn := tm.spawn("coder")
@@ -59,7 +78,7 @@ func TestFrozenOrKilledRunnerResumesItsUnsavedWork(t *testing.T) {
 			run := tm.live(key)
 			turn.write("half.txt", "half\n")
 			require.NoError(t, process.Process.Signal(signal))
-			assert.Equal(t, api.EndExpired, tm.ended(run.ID).EndReason)
+			clock.expire(tm, run.ID)
 			if signal == syscall.SIGSTOP {
 				require.NoError(t, process.Process.Signal(syscall.SIGCONT))
 			} else {

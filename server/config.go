@@ -31,7 +31,8 @@ type Config struct {
 	Reserve time.Duration
 	// RetryBackoff is the wait after a first failure; it doubles with each. Negative is none.
 	RetryBackoff time.Duration
-	// Clock, if set, tells the time by which leases, budgets and waits run out. It is for tests, which move it forward.
+	// Clock, if set, tells the time by which leases, budgets, waits, retries, presence and sign-ins run out.
+	// It is for tests, which move it forward.
 	Clock   func() time.Time
 	Version string
 	Log     *slog.Logger

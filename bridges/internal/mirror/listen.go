@@ -59,7 +59,7 @@ func (s *session) waitAfterPollError(ctx context.Context, err error, failures in
 	case errors.Is(err, ErrOtherPoller):
 		s.warn(warnOtherPoller, true)
 	case errors.Is(err, context.DeadlineExceeded):
-		return sleep(ctx, time.Second)
+		return sleep(ctx, s.Second)
 	default:
 		s.Logger.Warn("cannot read from the chat service", "error", err)
 	}

@@ -42,4 +42,4 @@ insert into link_codes (member, hash, expires_at) values (@member, @hash, @expir
 on conflict (member) do update set hash = excluded.hash, expires_at = excluded.expires_at;
 
 -- name: LinkCodeUse :one
-delete from link_codes where hash = @hash and expires_at > now() returning member;
+delete from link_codes where hash = @hash and expires_at > @now returning member;

@@ -2,12 +2,14 @@ package bridge_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/postgres/pgtest"
+	"uix.su/teamboard/server/internal/testclock"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -71,4 +73,19 @@ func TestAServersBridgeTokenReplacesItsLast(t *testing.T) {
 	require.Equal(t, []any{api.KindBridge, api.LevelManager}, []any{me.Kind, me.Level})
 	_, err = s.BridgeToken(t.Context(), "owner")
 	require.ErrorContains(t, err, "no bridge")
+}
+
+func TestALeaseAndALinkCodeRunOut(t *testing.T) {
+	t.Parallel()
+	var clock testclock.Clock
+	s := servertest.New(t, clock.Use)
+	bridge := s.Member("tg", api.KindBridge, api.MemberFields{})
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("a", 600, false))
+	link := api.BridgeLinkInput{Code: servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code, Account: "7"}
+	link.Instance = "b"
+	clock.Advance(48 * time.Hour)
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("b", 600, false))
+	servertest.Refused(t, api.CodeInvalid, bridge, api.BridgeLink, link)
+	link.Code = servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code
+	require.Equal(t, "owner", servertest.Do(t, bridge, api.BridgeLink, link).Name)
 }

@@ -22,7 +22,7 @@ func link(ctx context.Context, tx *call.Tx, in api.BridgeLinkInput) (api.Member,
 	if err != nil {
 		return api.Member{}, err
 	}
-	name, err := bridgedb.New(tx).LinkCodeUse(ctx, call.HashToken(strings.ToUpper(in.Code)))
+	name, err := bridgedb.New(tx).LinkCodeUse(ctx, call.HashToken(strings.ToUpper(in.Code)), tx.Now())
 	if store.Missing(err) {
 		return api.Member{}, api.Invalid("code", "this code is wrong, used or expired; get a new one in the board's settings")
 	} else if err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/roster"
@@ -94,7 +93,7 @@ func (c *Call) authenticate(ctx context.Context, token string) (err error) {
 		return errNoToken
 	}
 	member := c.Roster.Members[found.Member]
-	if member == nil || member.Disabled || (found.ExpiresAt != nil && found.ExpiresAt.Before(time.Now())) {
+	if member == nil || member.Disabled || (found.ExpiresAt != nil && found.ExpiresAt.Before(c.Pipeline.Now())) {
 		return errNoToken
 	}
 	c.principal = member.Name

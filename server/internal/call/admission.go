@@ -34,7 +34,7 @@ func (a *admission) ask(q queue, c *Call, mode store.Mode) {
 		return row.Scan(&a.rosterVersion, &a.position.Head, &a.position.Epoch, &a.now)
 	})
 	if key := c.Envelope.IdempotencyKey; key != "" {
-		q.Queue(earlierSQL, c.principal, key).Query(func(rows pgx.Rows) error {
+		q.Queue(earlierSQL, c.principal, key, c.Pipeline.Now().Add(-keyLifetime)).Query(func(rows pgx.Rows) error {
 			if !rows.Next() {
 				return nil
 			}

@@ -4,19 +4,23 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/store"
 )
 
-const maxKeyLength = 200
+const (
+	maxKeyLength = 200
+	keyLifetime  = 24 * time.Hour
+)
 
 // replay interrupts a call whose key already has a committed result.
 type replay struct{ inputHash, result []byte }
 
 func (*replay) Error() string { return "the idempotency key was used before" }
 
-const earlierSQL = "select input_hash, result from idempotency where member = $1 and key = $2 and at > now() - interval '24 hours'"
+const earlierSQL = "select input_hash, result from idempotency where member = $1 and key = $2 and at > $3"
 
 // keyLock makes a concurrent repeat wait for the first.
 func (c *Call) keyLock() []store.Lock {
@@ -33,9 +37,9 @@ func (c *Call) record(tx *Tx, result []byte) {
 	if c.spec.Secret {
 		result = nil
 	}
-	tx.Queue(`insert into idempotency (member, key, input_hash, result) values ($1, $2, $3, $4)
-		on conflict (member, key) do update set input_hash = excluded.input_hash, result = excluded.result, at = now()`,
-		c.principal, c.Envelope.IdempotencyKey, c.input.hash(c.spec.Name), result)
+	tx.Queue(`insert into idempotency (member, key, input_hash, result, at) values ($1, $2, $3, $4, $5)
+		on conflict (member, key) do update set input_hash = excluded.input_hash, result = excluded.result, at = excluded.at`,
+		c.principal, c.Envelope.IdempotencyKey, c.input.hash(c.spec.Name), result, tx.now)
 }
 
 func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, error) {
@@ -63,6 +67,6 @@ func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, er
 }
 
 func (p *Pipeline) forgetKeys(ctx context.Context) error {
-	_, err := p.DB.Exec(ctx, "delete from idempotency where at < now() - interval '24 hours'")
+	_, err := p.DB.Exec(ctx, "delete from idempotency where at < $1", p.Now().Add(-keyLifetime))
 	return err
 }

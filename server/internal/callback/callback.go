@@ -62,6 +62,7 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, in api.CallbackCreateIn
 	tx.AfterCommit(r.nudge)
 	return made, callbackdb.New(tx).CallbackInsert(ctx, callbackdb.CallbackInsertParams{
 		ID: made.ID, Member: member.Name, Url: in.URL, Secret: made.Secret, Types: append([]api.EventType{}, in.Types...), Delivered: tx.Position.Head,
+		Now: tx.Now(),
 	})
 }
 
@@ -90,7 +91,7 @@ func list(ctx context.Context, tx *call.Tx, in api.CallbackListInput) (none api.
 
 func (r *rules) resume(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callback, error) {
 	tx.AfterCommit(r.nudge)
-	return found(callbackdb.New(tx).CallbackResume(ctx, in.ID))
+	return found(callbackdb.New(tx).CallbackResume(ctx, tx.Now(), in.ID))
 }
 
 func remove(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callback, error) {

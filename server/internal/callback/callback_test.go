@@ -19,6 +19,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/internal/testclock"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -180,4 +181,24 @@ func TestPrivateAddressesAreRefusedByNumberAndByName(t *testing.T) {
 	servertest.Do(t, s.Owner, api.CallbackCreate, api.CallbackCreateInput{Member: "hook", URL: strings.Replace(far.URL, "127.0.0.1", "localhost", 1)})
 	servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "hello"})
 	require.Contains(t, s.WaitEvent(func(e api.Event) bool { return e.Data.Code == "callback_failed" }).Data.Text, "not a public address")
+}
+
+func TestRetriesBackOffByTheBoardsClock(t *testing.T) {
+	t.Parallel()
+	var clock testclock.Clock
+	s := servertest.New(t, onLoopback, clock.Use, func(c *server.Config) { c.CallbackBackoff = time.Hour })
+	r := listen(t, s, "owner", func(api.Event) int { return http.StatusBadGateway }, api.EventMessage)
+	for failures, wait := range []time.Duration{time.Hour, 2 * time.Hour, 4 * time.Hour} {
+		// Any event makes the server look for what is due.
+		servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: strconv.Itoa(failures)})
+		require.Equal(t, "0", r.next(api.EventMessage).Data.Text)
+		var state api.Callback
+		require.Eventually(t, func() bool {
+			state = servertest.Do(t, s.Owner, api.CallbackList, api.CallbackListInput{}).Items[0]
+			return state.Failures > failures
+		}, servertest.Patience, 10*time.Millisecond)
+		require.Equal(t, failures+1, state.Failures)
+		require.WithinDuration(t, clock.Now().Add(wait), *state.NextAttemptAt, 10*time.Minute)
+		clock.Advance(wait)
+	}
 }

@@ -19,8 +19,8 @@ const (
 	// With the default back-off, the waits double from 5 s to an hour, and add up to about ten hours.
 	maxFailures = 20
 	maxBackoffs = 720
-	// shift is how long a delivery goes on before it makes room for others.
-	shift = 30 * time.Second
+	// turn is how long a delivery goes on before it makes room for others.
+	turn = 30 * time.Second
 	// Four heartbeats between pings let one be lost before presence ends.
 	pingHeartbeats = 4
 )
@@ -28,7 +28,7 @@ const (
 func (r *rules) deliver(ctx context.Context, id, claim string) error {
 	queries := callbackdb.New(r.pipeline.DB)
 	var err error
-	for more, end := true, time.Now().Add(shift); more && err == nil && time.Now().Before(end); {
+	for more, end := true, time.Now().Add(turn); more && err == nil && time.Now().Before(end); {
 		var row callbackdb.Callback
 		if row, err = queries.CallbackRenew(ctx, id, claim); store.Missing(err) {
 			return nil
@@ -50,18 +50,19 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 	var next []api.Event
 	var head api.Position
 	var member api.Member
+	var now time.Time
 	// The member's projects are read with each event, so a right that is taken away ends at once.
 	err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
-		head, member = tx.Position, tx.Roster.Members[row.Member].Member
+		head, member, now = tx.Position, tx.Roster.Members[row.Member].Member, tx.Now()
 		next, _, err = feed.Read(ctx, tx, feed.Filter{Visible: member.Projects, Types: row.Types}, feed.Span{After: row.Delivered, Limit: 1})
 		return err
 	})
 	if err != nil || member.Disabled {
 		return false, err
 	}
-	advance := callbackdb.CallbackAdvanceParams{ID: row.ID, Claim: row.Claim, Delivered: head.Head}
+	advance := callbackdb.CallbackAdvanceParams{ID: row.ID, Claim: row.Claim, Delivered: head.Head, Now: now}
 	if len(next) == 0 {
-		return false, errors.Join(callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance), r.ping(ctx, row, member))
+		return false, errors.Join(callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance), r.ping(ctx, row, member, now))
 	}
 	// A restore starts a new epoch, in which a seq can name another event.
 	if err := r.post(ctx, row, row.ID+"_"+head.Epoch+"_"+strconv.FormatInt(next[0].Seq, 10), next[0]); err != nil {
@@ -72,13 +73,13 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 }
 
 // ping gives an agent presence. A ping that fails costs the callback nothing.
-func (r *rules) ping(ctx context.Context, row callbackdb.Callback, member api.Member) error {
+func (r *rules) ping(ctx context.Context, row callbackdb.Callback, member api.Member, now time.Time) error {
 	interval := pingHeartbeats * r.pipeline.Settings.Heartbeat
-	due, err := callbackdb.New(r.pipeline.DB).CallbackTakePing(ctx, interval.Seconds(), row.ID)
+	due, err := callbackdb.New(r.pipeline.DB).CallbackTakePing(ctx, now.Add(interval), row.ID, now)
 	if err != nil || due == 0 || member.Kind != api.KindAgent {
 		return err
 	}
-	body := map[string]any{"type": api.CallbackPing, "at": time.Now().UTC()}
+	body := map[string]any{"type": api.CallbackPing, "at": now.UTC()}
 	if err := r.post(ctx, row, call.NewID("ping"), body); err != nil {
 		r.pipeline.Log.Debug("a callback did not answer its ping", "callback", row.ID, "error", err)
 	}
@@ -91,7 +92,7 @@ func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) 
 	reason := fmt.Sprintf("%.300s", cause)
 	return r.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
 		changed, err := callbackdb.New(tx).CallbackFail(ctx, callbackdb.CallbackFailParams{
-			ID: row.ID, Claim: row.Claim, LastError: reason, GivenUp: giveUp, Seconds: wait.Seconds()})
+			ID: row.ID, Claim: row.Claim, LastError: reason, GivenUp: giveUp, RetryAt: tx.Now().Add(wait)})
 		if err != nil || changed == 0 || !giveUp {
 			return err
 		}

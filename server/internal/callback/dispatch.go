@@ -55,10 +55,10 @@ func (r *rules) dispatch(ctx context.Context) {
 }
 
 func (r *rules) claimDue(ctx context.Context, claim string) ([]string, error) {
-	db := callbackdb.New(r.pipeline.DB)
-	due, err := db.CallbackListDue(ctx)
+	db, shift := callbackdb.New(r.pipeline.DB), r.pipeline.ClockShift().Seconds()
+	due, err := db.CallbackListDue(ctx, shift)
 	if err != nil || len(due) == 0 {
 		return nil, err
 	}
-	return db.CallbackClaim(ctx, claim, due)
+	return db.CallbackClaim(ctx, claim, due, shift)
 }

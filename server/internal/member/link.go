@@ -99,7 +99,7 @@ func personLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 // newLink puts the code in the fragment, which reaches no log and no link preview.
 func newLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 	code := rand.Text()
-	err := memberdb.New(tx).LinkInsert(ctx, call.HashToken(code), name, linkLifetime.Seconds())
+	err := memberdb.New(tx).LinkInsert(ctx, call.HashToken(code), name, tx.Now().Add(linkLifetime))
 	return tx.Pipeline.Settings.PublicURL + "/welcome#" + code, err
 }
 
@@ -113,7 +113,7 @@ func PeekLink(ctx context.Context, p *call.Pipeline, code string) (info api.Link
 }
 
 func readLink(ctx context.Context, tx *call.Tx, code string) (api.LinkInfo, error) {
-	name, err := memberdb.New(tx).LinkGet(ctx, call.HashToken(code))
+	name, err := memberdb.New(tx).LinkGet(ctx, call.HashToken(code), tx.Now())
 	if store.Missing(err) || (err == nil && name == "" && owners(tx.Roster) > 0) {
 		return api.LinkInfo{}, errLinkSpent
 	}

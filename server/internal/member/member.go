@@ -28,7 +28,7 @@ func Register(p *call.Pipeline) {
 	call.Handle(p, api.TokenRevoke, revokeToken)
 	p.Daily("sign_in", func(ctx context.Context) error {
 		db := memberdb.New(p.DB)
-		return errors.Join(db.LinksDeleteExpired(ctx), db.SessionsDeleteExpired(ctx))
+		return errors.Join(db.LinksDeleteExpired(ctx, p.Now()), db.SessionsDeleteExpired(ctx, p.Now()))
 	})
 }
 

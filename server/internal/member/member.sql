@@ -21,7 +21,7 @@ delete from tokens where member = @member and label = @label;
 
 -- name: SessionInsert :exec
 insert into tokens (id, hash, member, label, session, expires_at)
-values (@id, @hash, @member, 'browser', true, now() + make_interval(secs => sqlc.arg(seconds)::float8));
+values (@id, @hash, @member, 'browser', true, @expires_at::timestamptz);
 
 -- name: SessionDelete :one
 delete from tokens where hash = @hash and session returning member;
@@ -30,7 +30,7 @@ delete from tokens where hash = @hash and session returning member;
 delete from tokens where member = @member and session and id <> @kept;
 
 -- name: SessionsDeleteExpired :exec
-delete from tokens where expires_at < now();
+delete from tokens where expires_at < @now::timestamptz;
 
 -- name: PasswordGet :one
 select hash from passwords where member = @member;
@@ -41,18 +41,19 @@ on conflict (member) do update set hash = excluded.hash;
 
 -- name: LinkInsert :exec
 insert into login_links (hash, member, expires_at)
-values (@hash, nullif(@member::text, ''), now() + make_interval(secs => sqlc.arg(seconds)::float8));
+values (@hash, nullif(@member::text, ''), @expires_at);
 
 -- name: LinkGet :one
-select coalesce(member, '')::text from login_links where hash = @hash and expires_at > now();
+select coalesce(member, '')::text from login_links where hash = @hash and expires_at > @now;
 
 -- name: LinksDelete :exec
 delete from login_links where coalesce(member, '') = @member::text;
 
 -- name: LinksDeleteExpired :exec
-delete from login_links where expires_at < now();
+delete from login_links where expires_at < @now::timestamptz;
 
 -- name: PresenceExtend :exec
+-- The seconds count from the database's clock, so they include the board's shift from it.
 -- The order keeps two servers from locking the same rows crosswise.
 insert into presence (member, until)
 select members.name, now() + seen.seconds * interval '1 second'
@@ -64,5 +65,5 @@ on conflict (member) do update set until = excluded.until;
 -- name: PresenceChanges :many
 select name, (not online)::bool as arrived
 from members join presence on member = name
-where online <> (until > now() and not disabled)
+where online <> (until > now() + make_interval(secs => @shift::float8) and not disabled)
 order by name;

@@ -47,7 +47,7 @@ func NewPresence(p *call.Pipeline) *Presence {
 
 // Touch notes a call or a pong. It does not wait for the database.
 func (p *Presence) Touch(name string, transport call.Transport) {
-	grace, now := p.callGrace, time.Now()
+	grace, now := p.callGrace, p.pipeline.Now()
 	if transport == call.Socket {
 		grace = p.socketGrace
 	}
@@ -126,15 +126,16 @@ func (p *Presence) announce(ctx context.Context) error {
 // changes holds departures back after a start, an outage or a sleep, until
 // those who never left have had time to show it.
 func (p *Presence) changes(ctx context.Context, db memberdb.DBTX) ([]memberdb.PresenceChangesRow, error) {
-	due, err := memberdb.New(db).PresenceChanges(ctx)
+	due, err := memberdb.New(db).PresenceChanges(ctx, p.pipeline.ClockShift().Seconds())
 	if err != nil {
 		return nil, err
 	}
-	now := time.Now().Round(0) // The monotonic clock stands still while a laptop sleeps.
-	if now.Sub(p.reached) > p.pipeline.Settings.Heartbeat*3/2 {
+	// A gap is one in real time. The monotonic clock stands still while a laptop sleeps.
+	wall, now := time.Now().Round(0), p.pipeline.Now().Round(0)
+	if wall.Sub(p.reached) > p.pipeline.Settings.Heartbeat*3/2 {
 		p.steadySince = now
 	}
-	p.reached = now
+	p.reached = wall
 	if now.Sub(p.steadySince) < p.socketGrace {
 		due = slices.DeleteFunc(due, func(change memberdb.PresenceChangesRow) bool { return !change.Arrived })
 	}

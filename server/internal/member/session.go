@@ -145,6 +145,6 @@ func openSession(ctx context.Context, tx *call.Tx, name string) (Session, error)
 	session := Session{Member: tx.Roster.Members[name].Member, Token: newSecret()}
 	session.Member.Online = true
 	return session, memberdb.New(tx).SessionInsert(ctx, memberdb.SessionInsertParams{
-		ID: call.NewID("ses"), Hash: call.HashToken(session.Token), Member: name, Seconds: SessionLifetime.Seconds(),
+		ID: call.NewID("ses"), Hash: call.HashToken(session.Token), Member: name, ExpiresAt: tx.Now().Add(SessionLifetime),
 	})
 }

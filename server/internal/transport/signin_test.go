@@ -6,12 +6,14 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/internal/testclock"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -163,4 +165,24 @@ func TestGuessesAreLimitedByAddressAndByName(t *testing.T) {
 	}), "one subscriber's addresses count as one, whatever it puts before them")
 	assert.True(t, guess(func(i int) response { return login(t, proxied, "owner", "a guess", from(i)) }))
 	assert.Equal(t, 200, welcome(t, proxied, "owner", "long enough").StatusCode, "a link still works")
+}
+
+func TestLinksAndSessionsExpire(t *testing.T) {
+	t.Parallel()
+	const day = 24 * time.Hour
+	var clock testclock.Clock
+	s := st.New(t, clock.Use)
+	page := browser(t, s, welcome(t, s, "owner", "long enough"))
+	code := linkCode(t, s, st.Do(t, s.Owner, api.MemberLoginLink, api.MemberLoginLinkInput{Member: "owner"}).URL)
+	start := clock.Now()
+	for _, c := range []struct {
+		after         time.Duration
+		link, session int
+	}{{3*day - time.Hour, 200, 200}, {3*day + time.Hour, 404, 200}, {29 * day, 404, 200}, {31 * day, 404, 401}} {
+		clock.Set(start.Add(c.after))
+		assert.Equal(t, c.link, send(t, s, "POST /auth/link", `{"code":"`+code+`"}`, nil).StatusCode, c.after)
+		assert.Equal(t, c.session, send(t, s, "GET /api/v1/member.me", "", page).StatusCode, c.after)
+	}
+	again := browser(t, s, login(t, s, "owner", "long enough", nil))
+	assert.Equal(t, 200, send(t, s, "GET /api/v1/member.me", "", again).StatusCode)
 }

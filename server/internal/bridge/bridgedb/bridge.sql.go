@@ -135,11 +135,11 @@ func (q *Queries) LinkCodePut(ctx context.Context, member string, hash []byte, e
 }
 
 const linkCodeUse = `-- name: LinkCodeUse :one
-delete from link_codes where hash = $1 and expires_at > now() returning member
+delete from link_codes where hash = $1 and expires_at > $2 returning member
 `
 
-func (q *Queries) LinkCodeUse(ctx context.Context, hash []byte) (string, error) {
-	row := q.db.QueryRow(ctx, linkCodeUse, hash)
+func (q *Queries) LinkCodeUse(ctx context.Context, hash []byte, now time.Time) (string, error) {
+	row := q.db.QueryRow(ctx, linkCodeUse, hash, now)
 	var member string
 	err := row.Scan(&member)
 	return member, err

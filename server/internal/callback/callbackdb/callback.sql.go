@@ -7,6 +7,7 @@ package callbackdb
 
 import (
 	"context"
+	"time"
 
 	"uix.su/teamboard/api"
 )
@@ -14,13 +15,14 @@ import (
 const callbackAdvance = `-- name: CallbackAdvance :exec
 update callbacks
 set delivered = greatest(delivered, $1), failures = 0, last_error = '',
-    delivered_at = case when $2::boolean then now() else delivered_at end
-where id = $3 and claim = $4
+    delivered_at = case when $2::boolean then $3::timestamptz else delivered_at end
+where id = $4 and claim = $5
 `
 
 type CallbackAdvanceParams struct {
 	Delivered int64
 	Posted    bool
+	Now       time.Time
 	ID        string
 	Claim     string
 }
@@ -29,6 +31,7 @@ func (q *Queries) CallbackAdvance(ctx context.Context, arg CallbackAdvanceParams
 	_, err := q.db.Exec(ctx, callbackAdvance,
 		arg.Delivered,
 		arg.Posted,
+		arg.Now,
 		arg.ID,
 		arg.Claim,
 	)
@@ -37,12 +40,12 @@ func (q *Queries) CallbackAdvance(ctx context.Context, arg CallbackAdvanceParams
 
 const callbackClaim = `-- name: CallbackClaim :many
 update callbacks set claim = $1, claimed_until = now() + interval '1 minute'
-where id = any($2::text[]) and not given_up and claimed_until <= now() and retry_at <= now()
+where id = any($2::text[]) and not given_up and claimed_until <= now() and retry_at <= now() + make_interval(secs => $3::float8)
 returning id
 `
 
-func (q *Queries) CallbackClaim(ctx context.Context, claim string, ids []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, callbackClaim, claim, ids)
+func (q *Queries) CallbackClaim(ctx context.Context, claim string, ids []string, shift float64) ([]string, error) {
+	rows, err := q.db.Query(ctx, callbackClaim, claim, ids, shift)
 	if err != nil {
 		return nil, err
 	}
@@ -90,15 +93,14 @@ func (q *Queries) CallbackDelete(ctx context.Context, id string) (Callback, erro
 
 const callbackFail = `-- name: CallbackFail :execrows
 update callbacks
-set failures = failures + 1, last_error = $1, given_up = $2,
-    retry_at = now() + make_interval(secs => $3::float8)
+set failures = failures + 1, last_error = $1, given_up = $2, retry_at = $3
 where id = $4 and claim = $5
 `
 
 type CallbackFailParams struct {
 	LastError string
 	GivenUp   bool
-	Seconds   float64
+	RetryAt   time.Time
 	ID        string
 	Claim     string
 }
@@ -107,7 +109,7 @@ func (q *Queries) CallbackFail(ctx context.Context, arg CallbackFailParams) (int
 	result, err := q.db.Exec(ctx, callbackFail,
 		arg.LastError,
 		arg.GivenUp,
-		arg.Seconds,
+		arg.RetryAt,
 		arg.ID,
 		arg.Claim,
 	)
@@ -118,7 +120,8 @@ func (q *Queries) CallbackFail(ctx context.Context, arg CallbackFailParams) (int
 }
 
 const callbackInsert = `-- name: CallbackInsert :exec
-insert into callbacks (id, member, url, secret, types, delivered) values ($1, $2, $3, $4, $5, $6)
+insert into callbacks (id, member, url, secret, types, delivered, retry_at, ping_at, created_at)
+values ($1, $2, $3, $4, $5, $6, $7, $7, $7)
 `
 
 type CallbackInsertParams struct {
@@ -128,6 +131,7 @@ type CallbackInsertParams struct {
 	Secret    string
 	Types     []api.EventType
 	Delivered int64
+	Now       time.Time
 }
 
 func (q *Queries) CallbackInsert(ctx context.Context, arg CallbackInsertParams) error {
@@ -138,6 +142,7 @@ func (q *Queries) CallbackInsert(ctx context.Context, arg CallbackInsertParams) 
 		arg.Secret,
 		arg.Types,
 		arg.Delivered,
+		arg.Now,
 	)
 	return err
 }
@@ -184,12 +189,13 @@ func (q *Queries) CallbackList(ctx context.Context, member string, after string,
 
 const callbackListDue = `-- name: CallbackListDue :many
 select c.id from callbacks c join members m on m.name = c.member, log_head
-where not m.disabled and not c.given_up and c.claimed_until <= now() and c.retry_at <= now()
-    and (c.delivered < log_head.seq or c.ping_at <= now())
+where not m.disabled and not c.given_up and c.claimed_until <= now() and c.retry_at <= now() + make_interval(secs => $1::float8)
+    and (c.delivered < log_head.seq or c.ping_at <= now() + make_interval(secs => $1::float8))
 `
 
-func (q *Queries) CallbackListDue(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, callbackListDue)
+// Retries and pings go by the board's clock, which is the database's plus a shift. A claim guards a post under way, and goes by real time.
+func (q *Queries) CallbackListDue(ctx context.Context, shift float64) ([]string, error) {
+	rows, err := q.db.Query(ctx, callbackListDue, shift)
 	if err != nil {
 		return nil, err
 	}
@@ -245,11 +251,11 @@ func (q *Queries) CallbackRenew(ctx context.Context, iD string, claim string) (C
 }
 
 const callbackResume = `-- name: CallbackResume :one
-update callbacks set given_up = false, failures = 0, retry_at = now() where id = $1 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at
+update callbacks set given_up = false, failures = 0, retry_at = $1 where id = $2 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at
 `
 
-func (q *Queries) CallbackResume(ctx context.Context, id string) (Callback, error) {
-	row := q.db.QueryRow(ctx, callbackResume, id)
+func (q *Queries) CallbackResume(ctx context.Context, now time.Time, iD string) (Callback, error) {
+	row := q.db.QueryRow(ctx, callbackResume, now, iD)
 	var i Callback
 	err := row.Scan(
 		&i.ID,
@@ -272,11 +278,11 @@ func (q *Queries) CallbackResume(ctx context.Context, id string) (Callback, erro
 }
 
 const callbackTakePing = `-- name: CallbackTakePing :execrows
-update callbacks set ping_at = now() + make_interval(secs => $1::float8) where id = $2 and ping_at <= now()
+update callbacks set ping_at = $1 where id = $2 and ping_at <= $3
 `
 
-func (q *Queries) CallbackTakePing(ctx context.Context, seconds float64, iD string) (int64, error) {
-	result, err := q.db.Exec(ctx, callbackTakePing, seconds, iD)
+func (q *Queries) CallbackTakePing(ctx context.Context, next time.Time, iD string, now time.Time) (int64, error) {
+	result, err := q.db.Exec(ctx, callbackTakePing, next, iD, now)
 	if err != nil {
 		return 0, err
 	}

@@ -11,11 +11,11 @@ import (
 )
 
 const linkGet = `-- name: LinkGet :one
-select coalesce(member, '')::text from login_links where hash = $1 and expires_at > now()
+select coalesce(member, '')::text from login_links where hash = $1 and expires_at > $2
 `
 
-func (q *Queries) LinkGet(ctx context.Context, hash []byte) (string, error) {
-	row := q.db.QueryRow(ctx, linkGet, hash)
+func (q *Queries) LinkGet(ctx context.Context, hash []byte, now time.Time) (string, error) {
+	row := q.db.QueryRow(ctx, linkGet, hash, now)
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
@@ -23,11 +23,11 @@ func (q *Queries) LinkGet(ctx context.Context, hash []byte) (string, error) {
 
 const linkInsert = `-- name: LinkInsert :exec
 insert into login_links (hash, member, expires_at)
-values ($1, nullif($2::text, ''), now() + make_interval(secs => $3::float8))
+values ($1, nullif($2::text, ''), $3)
 `
 
-func (q *Queries) LinkInsert(ctx context.Context, hash []byte, member string, seconds float64) error {
-	_, err := q.db.Exec(ctx, linkInsert, hash, member, seconds)
+func (q *Queries) LinkInsert(ctx context.Context, hash []byte, member string, expiresAt time.Time) error {
+	_, err := q.db.Exec(ctx, linkInsert, hash, member, expiresAt)
 	return err
 }
 
@@ -41,11 +41,11 @@ func (q *Queries) LinksDelete(ctx context.Context, member string) error {
 }
 
 const linksDeleteExpired = `-- name: LinksDeleteExpired :exec
-delete from login_links where expires_at < now()
+delete from login_links where expires_at < $1::timestamptz
 `
 
-func (q *Queries) LinksDeleteExpired(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, linksDeleteExpired)
+func (q *Queries) LinksDeleteExpired(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, linksDeleteExpired, now)
 	return err
 }
 
@@ -108,7 +108,7 @@ func (q *Queries) PasswordSet(ctx context.Context, member string, hash string) e
 const presenceChanges = `-- name: PresenceChanges :many
 select name, (not online)::bool as arrived
 from members join presence on member = name
-where online <> (until > now() and not disabled)
+where online <> (until > now() + make_interval(secs => $1::float8) and not disabled)
 order by name
 `
 
@@ -117,8 +117,8 @@ type PresenceChangesRow struct {
 	Arrived bool
 }
 
-func (q *Queries) PresenceChanges(ctx context.Context) ([]PresenceChangesRow, error) {
-	rows, err := q.db.Query(ctx, presenceChanges)
+func (q *Queries) PresenceChanges(ctx context.Context, shift float64) ([]PresenceChangesRow, error) {
+	rows, err := q.db.Query(ctx, presenceChanges, shift)
 	if err != nil {
 		return nil, err
 	}
@@ -146,6 +146,7 @@ order by members.name
 on conflict (member) do update set until = excluded.until
 `
 
+// The seconds count from the database's clock, so they include the board's shift from it.
 // The order keeps two servers from locking the same rows crosswise.
 func (q *Queries) PresenceExtend(ctx context.Context, names []string, seconds []float64) error {
 	_, err := q.db.Exec(ctx, presenceExtend, names, seconds)
@@ -165,14 +166,14 @@ func (q *Queries) SessionDelete(ctx context.Context, hash []byte) (string, error
 
 const sessionInsert = `-- name: SessionInsert :exec
 insert into tokens (id, hash, member, label, session, expires_at)
-values ($1, $2, $3, 'browser', true, now() + make_interval(secs => $4::float8))
+values ($1, $2, $3, 'browser', true, $4::timestamptz)
 `
 
 type SessionInsertParams struct {
-	ID      string
-	Hash    []byte
-	Member  string
-	Seconds float64
+	ID        string
+	Hash      []byte
+	Member    string
+	ExpiresAt time.Time
 }
 
 func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) error {
@@ -180,17 +181,17 @@ func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) er
 		arg.ID,
 		arg.Hash,
 		arg.Member,
-		arg.Seconds,
+		arg.ExpiresAt,
 	)
 	return err
 }
 
 const sessionsDeleteExpired = `-- name: SessionsDeleteExpired :exec
-delete from tokens where expires_at < now()
+delete from tokens where expires_at < $1::timestamptz
 `
 
-func (q *Queries) SessionsDeleteExpired(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, sessionsDeleteExpired)
+func (q *Queries) SessionsDeleteExpired(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, sessionsDeleteExpired, now)
 	return err
 }
 
