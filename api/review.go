@@ -98,6 +98,7 @@ type MRListInput struct {
 type MRDiffInput struct {
 	Task  string `json:"task"`
 	Since string `json:"since,omitempty" doc:"An earlier revision to compare with"`
+	Path  string `json:"path,omitempty" maxLength:"20000" doc:"One of the changed files, to show alone"`
 }
 
 // Diff is a change in git's unified format.
@@ -106,8 +107,38 @@ type Diff struct {
 	Head      string `json:"head"`
 	Revision  string `json:"revision"`
 	Diff      string `json:"diff"`
-	Truncated bool   `json:"truncated"`
+	Truncated bool   `json:"truncated" doc:"diff lacks some files or the end of one; ask for them by path"`
+	// Files is a pointer so that Diff stays comparable. Changed reads it.
+	Files *[]DiffFile `json:"files,omitempty" doc:"Every changed file, sorted by path, however large the diff and whichever path was asked for"`
 }
+
+// Changed returns the list in Files.
+func (d Diff) Changed() []DiffFile {
+	if d.Files == nil {
+		return nil
+	}
+	return *d.Files
+}
+
+// DiffFile is one changed file.
+type DiffFile struct {
+	Path      string `json:"path" doc:"A name that is not UTF-8 is in quotes, with escapes"`
+	Status    string `json:"status" enum:"added,modified,deleted,renamed"`
+	Added     int    `json:"added" doc:"Lines"`
+	Deleted   int    `json:"deleted" doc:"Lines"`
+	Binary    bool   `json:"binary"`
+	From      string `json:"from,omitempty" doc:"The path that a renamed file had"`
+	Mode      string `json:"mode,omitempty" doc:"Git's mode, if it changes or a new file is no plain one: 100644 plain, 100755 executable, 120000 symbolic link, 160000 submodule"`
+	Generated bool   `json:"generated,omitempty" doc:"Its name is that of a lock file or of a tool's output"`
+}
+
+// What a change does to a file.
+const (
+	FileAdded    = "added"
+	FileModified = "modified"
+	FileDeleted  = "deleted"
+	FileRenamed  = "renamed"
+)
 
 // CheckReportInput is the input of check.report.
 type CheckReportInput struct {
@@ -128,7 +159,7 @@ var (
 	MRList = declare[MRListInput, List[MR]](Spec{
 		Name: "mr.list", Summary: "List merge requests, newest first", Level: LevelViewer})
 	MRDiff = declare[MRDiffInput, Diff](Spec{
-		Name: "mr.diff", Summary: "Show a task's submitted change", Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
+		Name: "mr.diff", Summary: "Show what a task's submission would change: the list of files, and the diff of all or of one", Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
 	CheckReport = declare[CheckReportInput, Check](Spec{
 		Name: "check.report", Summary: "Report a check run's outcome", Level: LevelWorker, Args: []string{"run", "state"}})
 )

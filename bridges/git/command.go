@@ -18,11 +18,15 @@ import (
 const commandTimeout = 10 * time.Minute
 
 // settings override the host's configuration in the mirror. Nothing is pruned,
-// so that the diff of an earlier revision outlives its branch.
+// so that the diff of an earlier revision outlives its branch, and what
+// comparisons leave behind is packed. No attributes apply, since they can hide a diff or alter a merge.
 var settings = []string{
 	"core.hooksPath=" + os.DevNull, "core.quotePath=false", "i18n.commitEncoding=UTF-8",
-	"gc.autoDetach=false", "gc.pruneExpire=never", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
+	"gc.autoDetach=false", "gc.pruneExpire=never", "gc.cruftPacks=true", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
+	"core.attributesFile=" + os.DevNull, "attr.tree=" + emptyTree, "push.recurseSubmodules=no",
 }
+
+const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // inherited are the prefixes of the variables that git needs to reach a
 // remote. A local repository's hooks must not see the server's secrets.
@@ -70,7 +74,7 @@ func (r *repository) environment() []string {
 			return strings.HasPrefix(strings.ToUpper(variable), prefix)
 		})
 	})
-	env = append(env, "GIT_DIR="+r.dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh")
+	env = append(env, "GIT_DIR="+r.dir, "LC_ALL=C", "GIT_ATTR_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh")
 	if r.password != nil {
 		env = append(env, "GIT_CONFIG_COUNT=3",
 			"GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic "+r.password.encoded(),

@@ -1,9 +1,7 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -47,42 +45,12 @@ func (r *repository) MergeBase(ctx context.Context, a, b string) (string, error)
 	return base, err
 }
 
-func (r *repository) Diff(ctx context.Context, from, to string, limit int) (string, bool, error) {
-	if from == "" {
-		from = to + "^"
-	}
-	out := &limitedWriter{limit: limit}
-	_, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdout = out },
-		"diff-tree", "--patch", "--find-renames", "--end-of-options", from, to, "--")
-	if out.full {
-		kept := out.kept.Bytes()
-		return text(string(kept[:bytes.LastIndexByte(kept, '\n')+1])), true, nil
-	}
-	return text(out.kept.String()), false, err
-}
-
-// limitedWriter fails at its limit, which closes the pipe and so stops git.
-type limitedWriter struct {
-	kept  bytes.Buffer
-	limit int
-	full  bool
-}
-
-func (w *limitedWriter) Write(p []byte) (int, error) {
-	n, _ := w.kept.Write(p[:min(len(p), w.limit-w.kept.Len())])
-	if n < len(p) {
-		w.full = true
-		return n, errors.New("the output is past its limit")
-	}
-	return n, nil
-}
-
 func (r *repository) Commit(ctx context.Context, c forge.Commit) (string, error) {
 	tree, err := r.tree(ctx, c)
 	if err != nil {
 		return "", err
 	}
-	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	args := []string{tree}
 	authorName, authorEmail := committerName, committerEmail
 	switch {
 	case c.Squash:
@@ -97,32 +65,42 @@ func (r *repository) Commit(ctx context.Context, c forge.Commit) (string, error)
 	case c.Base != "":
 		args = append(args, "-p", c.Base, "-p", c.Head)
 	}
+	return r.commitTree(ctx, c, authorName, authorEmail, args...)
+}
+
+// commitTree takes only the message and the time from c.
+func (r *repository) commitTree(ctx context.Context, c forge.Commit, authorName, authorEmail string, args ...string) (string, error) {
 	date := fmt.Sprintf("@%d +0000", c.At.Unix())
 	return r.gitWith(ctx, func(cmd *exec.Cmd) {
 		cmd.Stdin = strings.NewReader(strings.TrimSpace(c.Message) + "\n")
 		cmd.Env = append(cmd.Env,
 			"GIT_AUTHOR_NAME="+authorName, "GIT_AUTHOR_EMAIL="+authorEmail, "GIT_AUTHOR_DATE="+date,
 			"GIT_COMMITTER_NAME="+committerName, "GIT_COMMITTER_EMAIL="+committerEmail, "GIT_COMMITTER_DATE="+date)
-	}, args...)
+	}, append([]string{"commit-tree", "--no-gpg-sign"}, args...)...)
 }
 
 func (r *repository) tree(ctx context.Context, c forge.Commit) (string, error) {
 	if c.Base == "" {
 		return r.git(ctx, "mktree")
 	}
-	out, err := r.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--end-of-options", c.Base, c.Head)
+	tree, conflicts, clean, err := r.mergeTree(ctx, c.Base, c.Head)
+	if err != nil || clean {
+		return tree, err
+	}
+	for i, file := range conflicts {
+		conflicts[i] = text(file)
+	}
+	return "", &forge.Conflict{Files: conflicts}
+}
+
+// mergeTree returns a tree also when the merge is not clean. Some conflicts, as over a renamed directory, name no file.
+func (r *repository) mergeTree(ctx context.Context, base, head string) (tree string, conflicts []string, clean bool, err error) {
+	out, err := r.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--end-of-options", base, head)
 	fields := names(out)
-	if len(fields) == 0 {
-		return "", err
+	if len(fields) == 0 || err != nil && !exitedWithOne(err) {
+		return "", nil, false, err
 	}
-	if exitedWithOne(err) {
-		files := slices.Compact(fields[1:])
-		for i, file := range files {
-			files[i] = text(file)
-		}
-		return "", &forge.Conflict{Files: files}
-	}
-	return fields[0], err
+	return fields[0], slices.Compact(fields[1:]), err == nil, nil
 }
 
 // names splits the output of a command that was given -z.

@@ -104,16 +104,20 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{Repository: mirror, Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
+	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
 }
 
 type repository struct {
 	forge.Repository
+	forge.Comparer
 	*Forge
 	host, owner, name string
 }
 
-var _ forge.Hosted = (*repository)(nil)
+var (
+	_ forge.Hosted     = (*repository)(nil)
+	_ forge.Retargeter = (*repository)(nil)
+)
 
 func (r *repository) ID() string { return repositoryID(r.owner + "/" + r.name) }
 

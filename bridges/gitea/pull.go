@@ -55,6 +55,13 @@ func (r *repository) PutPull(ctx context.Context, want forge.Pull) (forge.Pull, 
 	return pullOf(pull), nil
 }
 
+func (r *repository) RetargetPull(ctx context.Context, number int64, baseBranch string) (forge.Pull, error) {
+	if _, _, err := r.client(ctx).EditPullRequest(r.owner, r.name, number, sdk.EditPullRequestOption{Base: baseBranch}); err != nil {
+		return forge.Pull{}, r.displayError(err)
+	}
+	return r.Pull(ctx, number)
+}
+
 func (r *repository) ClosePull(ctx context.Context, number int64) error {
 	_, _, err := r.client(ctx).EditPullRequest(r.owner, r.name, number, sdk.EditPullRequestOption{State: new(sdk.StateClosed)})
 	return r.displayError(err)

@@ -20,6 +20,8 @@ const (
 	NoCheck             = "no_check"
 	NoReviewer          = "no_reviewer"
 	SilentCI            = "ci_silent"
+	MergeRefused        = "merge_refused"
+	RepositoryStuck     = "repository_stuck"
 	Fruitless           = "fruitless"
 	Login               = "login"
 	ReplyFailed         = "reply_failed"

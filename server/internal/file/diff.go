@@ -3,11 +3,13 @@ package file
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/patch"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/filedb"
 	"uix.su/teamboard/server/internal/task"
@@ -43,21 +45,32 @@ func (r *Rules) Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 	if in.Since != "" {
 		return diff, api.Invalid("since", "works only with a merge request")
 	}
+	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.new.Path, b.new.Path) })
 	var text strings.Builder
+	files := []api.DiffFile{}
 	for _, change := range changes {
 		part, whole, err := r.compare(ctx, change)
 		if err != nil {
 			return diff, err
 		}
-		diff.Truncated = diff.Truncated || !whole
-		if room := maxDiffBytes - text.Len(); len(part) > room {
-			text.WriteString(part[:strings.LastIndexByte(part[:room], '\n')+1])
-			diff.Truncated = true
-			break
+		if part == "" {
+			continue
 		}
-		text.WriteString(part)
+		file := patch.Split(part)[0].DiffFile
+		file.Path = change.new.Path
+		if files = append(files, file); in.Path != "" && in.Path != file.Path {
+			continue
+		}
+		// A file that does not fit is left out, unless it was asked for or nothing else is there to show.
+		kept, cut := patch.Beginning(part, maxDiffBytes-text.Len())
+		if in.Path != "" {
+			kept, cut = part, false
+		}
+		if diff.Truncated = diff.Truncated || cut || !whole; !cut || len(changes) == 1 {
+			text.WriteString(kept)
+		}
 	}
-	diff.Diff = text.String()
+	diff.Diff, diff.Files = text.String(), &files
 	return diff, nil
 }
 

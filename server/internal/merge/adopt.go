@@ -46,10 +46,13 @@ func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 	if err != nil || !wanted {
 		return err
 	}
-	change := repository.Change{Branch: pull.Branch, Head: p.tips[pull.Branch], Own: true}
-	if change.Base, err = p.remote.MergeBase(ctx, p.base(), change.Head); err != nil || change.Base == "" || change.Base == change.Head {
+	change, err := repository.Examine(ctx, p.remote, p.base(), pull.Branch, p.tips[pull.Branch])
+	if change.Empty || errors.Is(err, repository.ErrUnrelated) {
+		return nil
+	} else if err != nil {
 		return err
 	}
+	change.Own = true
 	resume := p.watchdog.rest()
 	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return submitPull(ctx, tx, key, pull, change) })
 	resume()

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,32 +77,39 @@ func (p *pass) keep(ctx context.Context, m *request, tip string) error {
 
 // takePush makes a new revision of what someone else pushed.
 func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
-	base, err := p.remote.MergeBase(ctx, p.base(), tip)
+	change, err := repository.Examine(ctx, p.remote, p.base(), m.MR.Branch, tip)
 	switch {
+	case errors.Is(err, repository.ErrUnrelated):
+		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.repo.BaseBranch)
 	case err != nil:
 		return err
-	case base == "":
-		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.repo.BaseBranch)
-	case base == tip:
+	case change.Base == tip:
 		// A branch reset to the base would pass for merged. Like a deleted one, it is restored.
 		return p.push(ctx, m.MR.Branch, m.MR.Head)
+	case change.Empty:
+		// The push may have come with a merge by hand, or else it has undone the work.
+		if commit, err := p.findChange(ctx, m); err != nil {
+			return err
+		} else if commit != "" {
+			return p.recordMerged(ctx, m, commit)
+		}
 	}
-	m.state.Published, m.state.Revision = tip, revisionState{}
-	err = p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
-		return review.Propose(ctx, set, t, &repository.Change{Branch: t.MR.Branch, Base: base, Head: tip})
-	})
-	if err != nil {
+	if err := p.noteDropped(ctx, m); err != nil {
 		return err
 	}
-	return p.noteRevision(ctx, m)
+	return p.propose(ctx, m, change, func(*task.Set, *task.Task) {})
+}
+
+func (p *pass) mergeBaseIn(ctx context.Context, m *request) (string, error) {
+	return p.remote.Commit(ctx, forge.Commit{
+		Base: m.MR.Head, Head: p.base(), At: m.state.Revision.HeadAt.Truncate(time.Second),
+		Message: fmt.Sprintf("Merge %s into %s", p.repo.BaseBranch, m.MR.Branch),
+	})
 }
 
 // update merges the base into the branch, so that checks see what would land.
 func (p *pass) update(ctx context.Context, m *request) error {
-	commit, err := p.remote.Commit(ctx, forge.Commit{
-		Base: m.MR.Head, Head: p.base(), At: m.state.Revision.HeadAt.Truncate(time.Second),
-		Message: fmt.Sprintf("Merge %s into %s", p.repo.BaseBranch, m.MR.Branch),
-	})
+	commit, err := p.mergeBaseIn(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -126,8 +134,16 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	if err != nil {
 		return err
 	}
+	// The approvals pass to the new head only with the change that they were given for.
+	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, repository.Landing{Onto: cmp.Or(base, head), Result: head}); err != nil {
+		return err
+	} else if !same {
+		return p.takePush(ctx, m, head)
+	}
 	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), p.pipeline.Now()
-	revision.Wait, revision.Tries = "", 0
+	if revision.Tries = 0; !revision.Refused {
+		revision.Wait = ""
+	}
 	if !revision.Refused && !p.hasTurn(m) {
 		revision.TurnAt = p.pipeline.Now()
 	}

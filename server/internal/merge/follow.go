@@ -1,12 +1,14 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
@@ -15,6 +17,11 @@ import (
 // follow brings an open merge request and its forge in step, short of merging it.
 func (p *pass) follow(ctx context.Context, m *request) error {
 	m.followed = true
+	if m.MR.Unread() {
+		if err := p.readSubmission(ctx, m); err != nil || !m.MR.Open() {
+			return err
+		}
+	}
 	if err := p.noteRevision(ctx, m); err != nil {
 		return err
 	}
@@ -32,8 +39,10 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 			return review.Closed(ctx, set, t, "The pull request was closed in Gitea: "+t.MR.URL)
 		})
 	}
-	if err := p.followBranch(ctx, m); err != nil {
-		return err
+	for _, step := range []func(context.Context, *request) error{p.followBranch, p.compare} {
+		if err := step(ctx, m); err != nil || !m.MR.Open() {
+			return err
+		}
 	}
 	if p.hosted == nil {
 		return p.readCI(ctx, m)
@@ -51,6 +60,10 @@ func (p *pass) noteRevision(ctx context.Context, m *request) error {
 		return nil
 	}
 	m.state.Revision = revisionState{ID: m.Revision, Heads: []string{m.MR.Head}, HeadAt: p.pipeline.Now()}
+	if m.Status() != api.StatusInReview {
+		// It may have conflicted at once, and what the base held before that is no merge of it.
+		m.state.Revision.Searched = p.base()
+	}
 	return p.remember(ctx, m)
 }
 
@@ -80,6 +93,29 @@ func (p *pass) closeLost(ctx context.Context, m *request) error {
 }
 
 func (p *pass) recordMerged(ctx context.Context, m *request, commit string) error {
-	m.state.Fault, m.state.Revision.Wait, m.state.Revision.Commits = "", "", []string{commit}
-	return p.change(ctx, m, review.Merged)
+	revision, ours := &m.state.Revision, m.MR.Merging
+	var surprise *notice
+	if ours && m.pull.MergeCommit != "" {
+		var err error
+		if surprise, err = p.compareLanded(ctx, m); err != nil {
+			return err
+		}
+	}
+	m.state.Fault, m.state.Dropped, revision.Wait, revision.Commits = "", nil, "", []string{commit}
+	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+		for _, n := range []*notice{revision.Squashed, surprise} {
+			if ours && n != nil {
+				set.Tx.Notice(t.Project, t.Key, n.Code, n.Text, n.Args)
+			}
+		}
+		if surprise != nil && surprise.Code == mergedUnshown {
+			question := ask.Question{Code: surprise.Code, Args: surprise.Args, Text: surprise.Text, Aside: true}
+			if err := cmp.Or(review.Merged(ctx, set, t), review.Save(ctx, set)); err != nil {
+				return err
+			}
+			_, err := ask.Open(ctx, set.Tx, t.Project, t.Key, question) // after the task has closed, which ends its Asks
+			return err
+		}
+		return review.Merged(ctx, set, t)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -30,17 +31,32 @@ const (
 // merge records a merge, freezes the task and makes the call. current says that the head contains the base.
 func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	revision := &m.state.Revision
+	landing, err := repository.Land(ctx, p.remote, p.base(), m.MR.Head)
+	if err != nil {
+		return err
+	}
 	planned := forge.Commit{
 		Base: p.base(), Head: m.MR.Head, Squash: m.policy.Merge == api.MergeSquash, Message: p.mergeMessage(m.Task), At: revision.Merge.At,
+	}
+	if revision.Squashed = nil; !planned.Squash {
+		if revision.Squashed, err = p.whySquash(ctx, m, landing); err != nil {
+			return err
+		}
+		planned.Squash = revision.Squashed != nil
 	}
 	// Repeating a merge repeats its commit, so that at most one can land.
 	if planned != revision.Merge {
 		planned.At = p.pipeline.Now().UTC().Truncate(time.Second)
 	}
-	// Also for Gitea, whose refusal would not name the files that conflict.
+	// The last comparison is of the very commit that is to land. Gitea makes its own, from the same two parents.
 	commit, err := p.remote.Commit(ctx, planned)
 	if err != nil {
 		return err
+	}
+	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, repository.Landing{Onto: planned.Base, Result: commit}); err != nil {
+		return err
+	} else if !same {
+		return p.revise(ctx, m, landing)
 	}
 	revision.Merge, revision.TriedAt, revision.Unanswered = planned, p.pipeline.Now(), 0
 	revision.offer(commit)
@@ -53,7 +69,7 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 			p.next = m.Key
 			return errChanged
 		}
-		t.MR.Merging = true
+		t.MR.Merging, t.MR.Onto = true, planned.Base
 		return nil
 	})
 	if err != nil {
@@ -76,12 +92,29 @@ func (p *pass) resume(ctx context.Context, m *request) error {
 	if err != nil {
 		return err
 	}
+	if fit, err := p.mayRepeat(ctx, m, commit); err != nil {
+		return err
+	} else if !fit {
+		return p.refused(ctx, m, &forge.Refusal{Reason: "the recorded merge has to be planned again", Transient: true})
+	}
 	revision.TriedAt = p.pipeline.Now()
 	revision.offer(commit)
 	if err := p.remember(ctx, m); err != nil {
 		return err
 	}
 	return p.land(ctx, m, commit)
+}
+
+// mayRepeat holds a recorded merge to the rules of a new one, since an earlier release may have recorded it.
+func (p *pass) mayRepeat(ctx context.Context, m *request, commit string) (bool, error) {
+	planned := m.state.Revision.Merge
+	landing := repository.Landing{Onto: planned.Base, Result: commit}
+	same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landing)
+	if err != nil || !same || planned.Squash {
+		return same, err
+	}
+	why, err := p.whySquash(ctx, m, landing)
+	return why == nil, err
 }
 
 // offer lists a commit that may land. Only a recent one can still be on its way.
@@ -108,7 +141,7 @@ func (p *pass) land(ctx context.Context, m *request, commit string) error {
 	}
 	if merged {
 		p.next = m.Key
-		return p.warnIfUntested(ctx, m, commit)
+		return nil
 	}
 	if refusal, ok := errors.AsType[*forge.Refusal](outcome); ok {
 		return p.refused(ctx, m, refusal)
@@ -128,16 +161,32 @@ func (p *pass) mergePull(ctx context.Context, m *request) error {
 	return p.hosted.MergePull(ctx, m.state.Pull.Number, planned)
 }
 
-func (p *pass) warnIfUntested(ctx context.Context, m *request, planned string) error {
-	if !tested(m.policy) || m.pull.MergeCommit == "" {
-		return nil
+// compareLanded looks at the commit that the host made. Its call cannot guard the base, which may have moved at the last moment.
+func (p *pass) compareLanded(ctx context.Context, m *request) (*notice, error) {
+	landed := repository.Landing{Result: m.pull.MergeCommit}
+	err := need(ctx, p.remote, landed.Result)
+	if errors.Is(err, forge.ErrNoCommit) {
+		return nil, nil // the base has been rewritten since
+	} else if err != nil {
+		return nil, err
 	}
-	if differs, err := repository.Differ(ctx, p.remote, planned, m.pull.MergeCommit); err != nil || !differs {
-		return err
+	if landed.Onto, err = repository.Parent(ctx, p.remote, landed.Result); err != nil {
+		return nil, err
 	}
-	return p.notice(ctx, m, "merged_untested", map[string]string{"branch": p.repo.BaseBranch},
-		"%s moved while Gitea was merging, so this combination was not tested.", p.repo.BaseBranch)
+	args := map[string]string{"branch": p.repo.BaseBranch, "commit": landed.Result}
+	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landed); err != nil || !same {
+		return &notice{Code: mergedUnshown, Args: args, Text: fmt.Sprintf(
+			"%s changed while Gitea was merging, and the commit %s differs from what was approved. Look at it, and revert it if need be.",
+			p.repo.BaseBranch, landed.Result)}, err
+	}
+	if !tested(m.policy) || landed.Onto == m.state.Revision.Merge.Base {
+		return nil, nil
+	}
+	return &notice{Code: "merged_untested", Args: args, Text: p.repo.BaseBranch + " moved while Gitea was merging, so this combination was not tested."}, nil
 }
+
+// mergedUnshown is the one notice that also calls a person.
+const mergedUnshown = "merged_unshown"
 
 func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) error {
 	revision := &m.state.Revision
@@ -145,7 +194,11 @@ func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) 
 	if revision.Tries++; refusal.Transient && revision.Tries < maxTries {
 		p.next, p.pause = m.Key, retryPause
 	} else {
-		revision.Refused, revision.TurnAt, revision.Wait = true, time.Time{}, "Cannot merge yet: "+refusal.Reason
+		if !revision.Refused {
+			revision.Wait = ""
+		}
+		revision.Refused, revision.TurnAt = true, time.Time{}
+		revision.Wait = revision.Rival.reword(revision.Wait, review.RefusalPrefix+refusal.Reason)
 	}
 	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
 		t.MR.Merging = false

@@ -11,15 +11,10 @@ import (
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
-	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
-	"uix.su/teamboard/server/internal/task"
 )
 
-const (
-	passTimeout = 15 * time.Minute
-	faultLife   = 10 * time.Minute
-)
+const passTimeout = 15 * time.Minute
 
 // pass is one look at a project's repository, under that repository's lock.
 type pass struct {
@@ -111,10 +106,11 @@ func (p *pass) run(ctx context.Context) error {
 
 func (p *pass) visit(ctx context.Context, requests []*request) error {
 	for _, m := range requests {
-		if p.wants(m) && m.MR.Open() {
+		if p.wants(m) && m.MR.Open() || p.baseMoved(m) {
 			p.attend(ctx, m, p.follow)
 		}
 	}
+	p.keepStanding(ctx, requests)
 	p.advance(ctx, requests)
 	for _, m := range requests {
 		switch {
@@ -170,36 +166,4 @@ func (p *pass) attend(ctx context.Context, m *request, step func(context.Context
 	if m.reload(ctx, p.pipeline) == nil {
 		_ = p.showFault(ctx, fault, m) // the next poll meets the same fault
 	}
-}
-
-// showFault keeps a fault's first wording for a while, since some vary with each
-// try. The feed hears only of one that outlasts a few polls, and only once.
-func (p *pass) showFault(ctx context.Context, fault error, requests ...*request) error {
-	text, now := review.TroublePrefix+fault.Error(), p.pipeline.Now()
-	var changed []*request
-	lasting := map[string]bool{}
-	for _, m := range requests {
-		s := &m.state
-		switch age := now.Sub(s.FaultAt); {
-		case s.Fault == "":
-			p.pipeline.Log.WarnContext(ctx, "a merge request waits for its repository", "task", m.Key, "error", fault)
-			s.Fault, s.FaultAt, s.FaultNoticed = text, now, false
-		case !s.FaultNoticed && age > 3*p.Poll:
-			s.FaultNoticed, lasting[m.Key] = true, true
-		case age > faultLife:
-			s.Fault, s.FaultAt = text, now
-		case m.MR.Wait == s.Fault:
-			continue
-		}
-		changed = append(changed, m)
-	}
-	if len(changed) == 0 {
-		return nil
-	}
-	return p.changeAll(ctx, changed, func(_ context.Context, set *task.Set, t *task.Task) error {
-		if lasting[t.Key] {
-			set.Tx.Notice(t.Project, t.Key, "repository_fault", text, map[string]string{"error": fault.Error()})
-		}
-		return nil
-	})
 }

@@ -24,12 +24,21 @@ func (p *pass) readPull(ctx context.Context, m *request) error {
 		return err
 	}
 	open, retargeted := pull.State == api.MROpen, pull.BaseBranch != m.MR.BaseBranch
+	renamed := retargeted && m.state.Pull.BaseBranch != m.MR.BaseBranch // the project's base has changed, and not the pull request's
 	switch {
 	case !m.MR.Open():
 	case open && pull.Branch != m.MR.Branch:
 		return p.hosted.ClosePull(ctx, pull.Number) // a submission has taken the place of one opened by hand
-	case !open && m.state.Pull.Revision != m.Revision:
+	case !open && m.state.Pull.Revision != m.Revision, !open && renamed: // a host closes one whose base is deleted
 		return nil
+	case renamed:
+		retargeter, able := p.hosted.(forge.Retargeter)
+		if !able {
+			return p.hosted.ClosePull(ctx, pull.Number) // another is opened in its place
+		}
+		if pull, err = retargeter.RetargetPull(ctx, pull.Number, m.MR.BaseBranch); err != nil {
+			return err
+		}
 	case open && retargeted:
 		return fmt.Errorf("%s now targets %s; change it back to %s", pull.URL, pull.BaseBranch, m.MR.BaseBranch)
 	case retargeted:
@@ -48,7 +57,7 @@ func (p *pass) writePull(ctx context.Context, m *request) (err error) {
 		}
 		m.state.Pull = pullState{}
 	}
-	if m.state.Pull.Revision == m.Revision && m.MR.URL == m.pull.URL {
+	if m.state.Pull.Revision == m.Revision && m.MR.URL == m.pull.URL && m.state.Pull.BaseBranch == m.MR.BaseBranch {
 		return nil
 	}
 	// The words of a pull request that a person opened are left alone.
@@ -61,7 +70,7 @@ func (p *pass) writePull(ctx context.Context, m *request) (err error) {
 		}
 	}
 	m.state.Pull.Repository, m.state.Pull.Number, m.state.Pull.Revision = p.hosted.ID(), m.pull.Number, m.Revision
-	m.state.Pull.Closed = false
+	m.state.Pull.BaseBranch, m.state.Pull.Closed = m.MR.BaseBranch, false
 	if err := p.remember(ctx, m); err != nil || m.MR.URL == m.pull.URL {
 		return err
 	}

@@ -3,17 +3,11 @@ package merge
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
-	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
-	"uix.su/teamboard/server/internal/task"
 )
 
 // advance takes one step for the first in the queue that can move.
@@ -87,15 +81,10 @@ func (p *pass) step(ctx context.Context, m *request) error {
 	default:
 		err = p.merge(ctx, m, current)
 	}
-	conflict, ok := errors.AsType[*forge.Conflict](err)
-	if !ok {
-		return err
+	if needsAuthor(err) {
+		return p.giveBack(ctx, m, err)
 	}
-	p.next, m.state.Revision.Wait = m.Key, ""
-	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
-		comment := fmt.Sprintf("The change conflicts with %s. Merge it in, and resolve:\n- %s", p.repo.BaseBranch, strings.Join(conflict.Files, "\n- "))
-		return review.Return(ctx, set, t, comment, conflict.Files)
-	})
+	return err
 }
 
 // hold says on each request why it waits.

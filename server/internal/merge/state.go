@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,6 +27,8 @@ type request struct {
 	followed, failed bool
 	// accepted says that it waits for nothing but its merge.
 	accepted bool
+	// stands says that the base has moved, and its change is still the same.
+	stands bool
 	// settled says that nothing is left to do in the forge.
 	settled bool
 	// inLine says that it had been accepted when the pass read all of the project's.
@@ -45,7 +46,10 @@ type state struct {
 	Fault   string    `json:"fault,omitempty"`
 	FaultAt time.Time `json:"fault_at,omitzero"`
 	// FaultNoticed says that the fault has lasted, and the feed was told.
-	FaultNoticed bool `json:"fault_noticed,omitempty"`
+	FaultNoticed bool  `json:"fault_noticed,omitempty"`
+	FaultRival   rival `json:"fault_rival,omitzero"`
+	// Dropped are commits that the branch got from the base, and that the base then lost.
+	Dropped []string `json:"dropped,omitempty"`
 
 	Pull     pullState     `json:"pull,omitzero"`
 	Revision revisionState `json:"revision,omitzero"`
@@ -56,6 +60,8 @@ type pullState struct {
 	Number     int64  `json:"number"`
 	// Revision is the one that it was last opened or updated for.
 	Revision string `json:"revision"`
+	// BaseBranch is the one that the merge request had when the two last agreed.
+	BaseBranch string `json:"base_branch,omitempty"`
 	// Closed says that it has been closed, so that its being open is a reopening.
 	Closed bool `json:"closed,omitempty"`
 	// Read lists the verdicts that were dealt with, and Unlinked those that wait for their account's link.
@@ -72,9 +78,13 @@ type revisionState struct {
 	// Status is the head and the state of the last review status that was posted.
 	Status string `json:"status,omitempty"`
 
+	// Searched is the tip of the base in which a change that is out of review was last looked for.
+	Searched string `json:"searched,omitempty"`
+
 	// Update is a merge of the base, recorded before it is pushed to the branch.
 	Update string `json:"update,omitempty"`
 	Wait   string `json:"wait,omitempty"`
+	Rival  rival  `json:"rival,omitzero"`
 	// TurnAt and Refused order the queue, and are columns; see mr.Journal.
 	TurnAt  time.Time `json:"-"`
 	Refused bool      `json:"-"`
@@ -84,6 +94,8 @@ type revisionState struct {
 	Tries      int          `json:"tries,omitempty"`
 	Unanswered int          `json:"unanswered,omitempty"`
 	TriedAt    time.Time    `json:"tried_at,omitzero"`
+	// Squashed says why Merge is a squash, if the policy does not ask for one.
+	Squashed *notice `json:"squashed,omitempty"`
 	// Commits are those that were offered to the base branch, the one that landed last.
 	Commits []string `json:"commits,omitempty"`
 }
@@ -157,13 +169,13 @@ func (p *pass) changeAll(ctx context.Context, requests []*request, edit edit) er
 }
 
 func (m *request) apply(ctx context.Context, set *task.Set, t *task.Task, edit edit) (mr.Journal, error) {
-	if t.Revision != m.Revision || t.Status() != m.Status() || t.MR.MR != m.MR.MR {
+	if t.Revision != m.Revision || t.Status() != m.Status() || t.MR.MR != m.MR.MR || t.MR.Onto != m.MR.Onto {
 		return mr.Journal{}, errChanged
 	}
 	if err := edit(ctx, set, t); err != nil {
 		return mr.Journal{}, err
 	}
-	t.MR.Wait = m.state.wait()
+	t.MR.Wait, t.MR.Stuck = m.state.waits(t)
 	set.Touch(t)
 	journal, err := m.journal()
 	// The pass's own change asks for no other pass.
@@ -202,8 +214,6 @@ func putJournals(ctx context.Context, db store.Querier, journals ...mr.Journal) 
 	}
 	return err
 }
-
-func (s state) wait() string { return cmp.Or(s.Fault, s.Revision.Wait) }
 
 // tested reports a policy under which the merged tree must be one that machines have seen.
 func tested(policy api.Policy) bool { return policy.CI || len(policy.Checks) > 0 }

@@ -38,7 +38,7 @@ func (p *pass) closePull(ctx context.Context, m *request) (err error) {
 	if err != nil || m.pull.State != api.MROpen || m.state.Pull.Closed {
 		return err
 	}
-	if m.MR.State == api.MRClosed {
+	if m.MR.State == api.MRClosed && m.MR.Onto != "" {
 		if err := p.tell(ctx, m); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
 )
 
@@ -54,16 +55,24 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 	}
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
 		if !reflect.DeepEqual(project.Repo, old.Repo) {
-			open, err := mr.OpenIn(ctx, tx, project.Key)
-			if err != nil {
+			if err := moveMergeRequests(ctx, tx, project.Key, old.Repo, project.Repo); err != nil {
 				return project, err
-			}
-			if len(open) > 0 {
-				return project, api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open[:min(len(open), 5)], ", "))
 			}
 		}
 		return save(ctx, tx, project, in.ProjectFields)
 	})
+}
+
+// moveMergeRequests lets open merge requests follow to another base branch, but not to another repository.
+func moveMergeRequests(ctx context.Context, tx *call.Tx, key string, from, to *api.Repo) error {
+	open, err := mr.OpenIn(ctx, tx, key)
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	if from == nil || to == nil || from.URL != to.URL || from.Forge != to.Forge {
+		return api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open[:min(len(open), 5)], ", "))
+	}
+	return review.Retarget(ctx, tx, open, to.BaseBranch)
 }
 
 func (r rules) setRepo(ctx context.Context, project *api.Project, patch api.Patch[api.RepoPatch]) error {

@@ -3,65 +3,97 @@ package repository
 import (
 	"context"
 	"errors"
+	"regexp"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 )
 
-// Change is a range of commits.
+// inspectWait is how long a submission waits for its repository. After that the merge queue reads it instead.
+const inspectWait = 10 * time.Second
+
+// Change is a head that is proposed for the base branch.
 type Change struct {
 	// Branch holds Head. Base is where it left the base branch.
 	Branch, Base, Head string
-	// Empty says that the two commits have the same content.
+	// Onto is the commit against which the change is shown: the base's tip, or Base if the two conflict.
+	// It is empty, and Head is as it was submitted, while the repository could not be read.
+	Onto string
+	// Conflict is set if it does not merge.
+	Conflict *forge.Conflict
+	// Empty says that merging it would change nothing.
 	Empty bool
 	// Own makes Branch the merge request's branch, as for a pull request opened by hand.
 	Own bool
 }
 
+var hashForm = regexp.MustCompile(`^([0-9a-fA-F]{7,64})?$`)
+
 // Inspect checks a submitted branch against the repository. An empty head stands for the branch's tip.
-func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string) (change Change, err error) {
-	change.Branch = branch
+// A repository that does not answer is no fault of the work, which is then taken unread.
+func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string) (Change, error) {
+	if !hashForm.MatchString(head) {
+		return Change{}, notOnBranch(head, branch)
+	}
+	unread := Change{Branch: branch, Head: head}
 	remote, err := r.Open(repo)
 	if err != nil {
-		return change, Unreadable(err)
+		return unread, nil
 	}
-	tips, err := remote.Fetch(ctx)
-	switch {
-	case err != nil:
-		return change, Unreadable(err)
-	case tips[branch] == "":
-		return change, api.Invalid("branch", "the repository has no branch %q; push it first", branch)
-	case tips[repo.BaseBranch] == "":
-		return change, api.Errorf(api.CodeConflict, "the base branch %s is gone from the repository; an owner must restore it or name another", repo.BaseBranch)
-	case head == "":
+	bounded, cancel := context.WithTimeout(ctx, inspectWait)
+	defer cancel()
+	tips, err := remote.Fetch(bounded)
+	if err != nil || tips[repo.BaseBranch] == "" {
+		return unread, ctx.Err()
+	}
+	change, err := Find(ctx, remote, tips, repo.BaseBranch, branch, head)
+	if err != nil && api.CodeOf(err) != api.CodeInvalid {
+		return unread, ctx.Err()
+	}
+	return change, err
+}
+
+// Find is Inspect among branches that have been fetched. What is wrong with the submission is an *api.Error.
+func Find(ctx context.Context, remote forge.Repository, tips map[string]string, baseBranch, branch, head string) (Change, error) {
+	if tips[branch] == "" {
+		return Change{}, api.Invalid("branch", "the repository has no branch %q; push it first", branch)
+	}
+	if head == "" {
 		head = tips[branch]
 	}
 	onBranch := false
-	if change.Head, err = remote.Resolve(ctx, head); err == nil {
-		onBranch, err = Contains(ctx, remote, tips[branch], change.Head)
+	commit, err := remote.Resolve(ctx, head)
+	if err == nil {
+		onBranch, err = Contains(ctx, remote, tips[branch], commit)
 	}
 	if err != nil && !errors.Is(err, forge.ErrNoCommit) {
-		return change, Unreadable(err)
+		return Change{}, err
 	}
 	if !onBranch {
-		return change, api.Invalid("head", "%q is not a commit on %s; push it first, and give its hash", head, branch)
+		return Change{}, notOnBranch(head, branch)
 	}
-	if change.Base, err = remote.MergeBase(ctx, tips[repo.BaseBranch], change.Head); err != nil {
-		return change, Unreadable(err)
+	change, err := Examine(ctx, remote, tips[baseBranch], branch, commit)
+	if errors.Is(err, ErrUnrelated) {
+		return change, api.Invalid("head", "the commit has no history in common with %s; start from that branch", baseBranch)
 	}
-	if change.Base == "" {
-		return change, api.Invalid("head", "the commit has no history in common with %s; start from that branch", repo.BaseBranch)
-	}
-	differs, err := Differ(ctx, remote, change.Base, change.Head)
-	if err != nil {
-		return change, Unreadable(err)
-	}
-	change.Empty = !differs
-	return change, nil
+	return change, err
 }
 
-// Differ reports whether two commits have different content.
-func Differ(ctx context.Context, remote forge.Repository, a, b string) (bool, error) {
-	_, truncated, err := remote.Diff(ctx, a, b, 0)
-	return truncated, err
+func notOnBranch(head, branch string) error {
+	return api.Invalid("head", "%q is not a commit on %s; push it first, and give its hash", head, branch)
+}
+
+// Examine says what merging head into the base's tip would come to.
+func Examine(ctx context.Context, remote forge.Repository, tip, branch, head string) (Change, error) {
+	landing, err := Land(ctx, remote, tip, head)
+	change := Change{Branch: branch, Base: landing.Base, Head: head, Onto: tip}
+	if conflict, ok := errors.AsType[*forge.Conflict](err); ok {
+		change.Onto, change.Conflict = change.Base, conflict
+		return change, nil
+	}
+	if err == nil {
+		change.Empty, err = landing.Empty(ctx, remote)
+	}
+	return change, err
 }

@@ -78,6 +78,11 @@ func Contains(ctx context.Context, repo forge.Repository, tip, commit string) (b
 	return base == commit, err
 }
 
+// Parent returns a commit's first parent.
+func Parent(ctx context.Context, repo forge.Repository, commit string) (string, error) {
+	return repo.MergeBase(ctx, commit+"^", commit)
+}
+
 // Unreadable is the refusal of a call that needs a repository which cannot be read.
 func Unreadable(err error) error {
 	return api.Errorf(api.CodeUnavailable, "the tracker cannot read the project's repository; try again (%v)", err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -48,15 +47,4 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 		}
 	}
 	return set.Accept(ctx, finished...)
-}
-
-// TroublePrefix starts what a task says while its repository cannot be worked with.
-const TroublePrefix = "Trouble with the repository: "
-
-func mergeWait(t *task.Task) api.Wait {
-	reason := t.MR.Wait
-	if t.MR.Stalled && !strings.HasPrefix(reason, TroublePrefix) {
-		reason = TroublePrefix + "it is slow to answer, or does not answer at all. The tracker keeps trying."
-	}
-	return api.Wait{Code: api.WaitMerge, Text: cmp.Or(reason, "Waits for its turn to merge."), Subject: reason}
 }

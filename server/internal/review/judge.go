@@ -45,8 +45,9 @@ func judge(ctx context.Context, set *task.Set, tasks []*task.Task) error {
 	judged := make([]*judging, len(tasks))
 	for i, t := range tasks {
 		j := &judging{standing: found[t.Key], set: set, t: t, policy: set.Policy(t)}
+		j.askIfStuck()
 		judged[i], j.stage = j, j.decide()
-		if t.MR.Open() && t.MR.Stalled && j.stage != stageAccepted {
+		if troubled(t) && j.stage != stageAccepted {
 			t.Wait(mergeWait(t))
 		}
 	}
@@ -66,7 +67,7 @@ func (j *judging) decide() (stage string) {
 	agents, humans := j.policy.AgentApprovals-len(j.Agents), j.policy.HumanApprovals-len(j.Humans)
 	switch {
 	case t.MR.Merging:
-	case j.awaitsChecks():
+	case t.MR.Unread() || j.awaitsChecks():
 		return stageChecks
 	case agents > 0:
 		t.Wait(api.Wait{Code: api.WaitAgentReview, Text: "Waits for an agent's review.", Subject: strconv.Itoa(agents)})

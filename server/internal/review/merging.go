@@ -4,18 +4,33 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task"
 )
 
+// Retarget points a project's open merge requests at its new base branch. The merge queue then compares them with that.
+func Retarget(ctx context.Context, tx *call.Tx, keys []string, baseBranch string) error {
+	set := task.Open(tx)
+	tasks, err := set.Load(ctx, keys)
+	if err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		t.MR.BaseBranch = baseBranch
+		set.AnnounceMR(t, api.EventMRUpdated)
+	}
+	return Save(ctx, set)
+}
+
 // What follows is for the merge queue, which saves the set afterwards.
 
 // Rebased records a clean merge of the base into the task's branch. The
 // revision and its approvals stay; checks and CI start again on the new head.
 func Rebased(ctx context.Context, set *task.Set, t *task.Task, base, head string) error {
-	t.MR.Base, t.MR.Head, t.MR.Source = base, head, t.MR.Branch
+	t.MR.Base, t.MR.Onto, t.MR.Head, t.MR.Source = base, base, head, t.MR.Branch
 	t.MR.Merging, t.MR.Conflicts, t.MR.CI = false, nil, mr.CI{}
 	set.AnnounceMR(t, api.EventMRUpdated)
 	if _, err := run.StopOn(ctx, set.Tx, []string{t.Key}, "the head has moved", api.RunCheck); err != nil {

@@ -1,11 +1,11 @@
--- A revision keeps the head that it began with.
+-- A revision keeps the commits that it began with.
 -- name: RevisionPut :exec
-insert into revisions (id, task, head, stage)
-select unnest(@ids::text[]), unnest(@tasks::text[]), unnest(@heads::text[]), unnest(@stages::text[])
+insert into revisions (id, task, head, onto, stage)
+select unnest(@ids::text[]), unnest(@tasks::text[]), unnest(@heads::text[]), unnest(@ontos::text[]), unnest(@stages::text[])
 on conflict (id) do update set stage = excluded.stage;
 
--- name: RevisionHead :one
-select head from revisions where task = $1 and id = $2;
+-- name: RevisionBeginning :one
+select head, onto from revisions where task = $1 and id = $2;
 
 -- name: RevisionListAccepted :many
 select task from revisions where id = any(@ids::text[]) and stage = 'accepted';

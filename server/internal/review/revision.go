@@ -24,7 +24,7 @@ const (
 func revise(ctx context.Context, tx *call.Tx, tasks ...*task.Task) error {
 	var rows revisionRows
 	for _, t := range tasks {
-		t.Revision, t.MR.QueuedAt, t.MR.Wait = call.NewID("rev"), nil, ""
+		t.Revision, t.MR.QueuedAt, t.MR.Wait, t.MR.Stuck = call.NewID("rev"), nil, "", ""
 		rows.add(t, stageChecks)
 	}
 	return rows.store(ctx, tx)
@@ -33,7 +33,8 @@ func revise(ctx context.Context, tx *call.Tx, tasks ...*task.Task) error {
 type revisionRows reviewdb.RevisionPutParams
 
 func (r *revisionRows) add(t *task.Task, stage string) {
-	r.Ids, r.Tasks, r.Heads, r.Stages = append(r.Ids, t.Revision), append(r.Tasks, t.Key), append(r.Heads, t.MR.Head), append(r.Stages, stage)
+	r.Ids, r.Tasks, r.Stages = append(r.Ids, t.Revision), append(r.Tasks, t.Key), append(r.Stages, stage)
+	r.Heads, r.Ontos = append(r.Heads, t.MR.Head), append(r.Ontos, t.MR.Onto)
 }
 
 func (r *revisionRows) store(ctx context.Context, tx *call.Tx) error {
@@ -91,10 +92,14 @@ func Accepted(ctx context.Context, tx *call.Tx, tasks ...*task.Task) (map[string
 	return accepted, err
 }
 
-// HeadOf returns the commit that one of a task's revisions began with.
-func HeadOf(ctx context.Context, tx *call.Tx, key, revision string) (commit string, found bool, err error) {
-	if commit, err = reviewdb.New(tx).RevisionHead(ctx, key, revision); store.Missing(err) {
-		return "", false, nil
+// Beginning is the head that a revision began with, and the commit against which that was shown. Either may be empty.
+type Beginning struct{ Head, Onto string }
+
+// BeginningOf returns the beginning of one of a task's revisions, for the input since.
+func BeginningOf(ctx context.Context, tx *call.Tx, key, revision string) (Beginning, error) {
+	row, err := reviewdb.New(tx).RevisionBeginning(ctx, key, revision)
+	if store.Missing(err) {
+		err = api.Invalid("since", "%s has had no such revision", key)
 	}
-	return commit, true, err
+	return Beginning(row), err
 }

@@ -105,6 +105,8 @@ func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repositor
 	case change.Empty:
 		set.CloseMR(t)
 		t.EarlierBranches = nil
+	case change.Onto == "":
+		openMR(set, t, *change) // should it turn out unusable, the next run still finds the earlier runs' branches
 	default:
 		openMR(set, t, *change)
 		t.EarlierBranches = nil
@@ -115,6 +117,9 @@ func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repositor
 	t.Draft, t.ReservedUntil, t.BackoffUntil, t.Lapsed = false, nil, nil, false
 	if err := cmp.Or(set.Step(t, task.Submit), revise(ctx, set.Tx, t)); err != nil {
 		return err
+	}
+	if change != nil && change.Conflict != nil {
+		return ReturnConflict(ctx, set, t, change.Conflict)
 	}
 	if free, err := needsNoApproval(ctx, set, t); err != nil || !free {
 		return err
@@ -147,6 +152,6 @@ func openMR(set *task.Set, t *task.Task, change repository.Change) {
 		t.MR.Branch = change.Branch
 	}
 	t.MR.BaseBranch, t.MR.Base, t.MR.Head = set.Tx.Roster.Projects[t.Project].Repo.BaseBranch, change.Base, change.Head
-	t.MR.Source = change.Branch
+	t.MR.Source, t.MR.Onto = change.Branch, change.Onto
 	set.AnnounceMR(t, event)
 }

@@ -2,8 +2,10 @@ package review
 
 import (
 	"context"
+	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
@@ -46,6 +48,8 @@ func Verdict(ctx context.Context, set *task.Set, t *task.Task, in api.TaskReview
 		return api.Errorf(api.CodeConflict, "%s is %s, not in review", t.Key, t.Status())
 	case in.Revision != t.Revision:
 		return api.Errorf(api.CodeConflict, "that revision is stale: %s is now at %s; look at it again", t.Key, t.Revision)
+	case t.MR.Unread():
+		return api.Errorf(api.CodeConflict, "the tracker has yet to read the submission of %s from the repository, so there is nothing to judge", t.Key)
 	}
 	if err := t.Changeable(); err != nil {
 		return err
@@ -60,6 +64,15 @@ func Verdict(ctx context.Context, set *task.Set, t *task.Task, in api.TaskReview
 func Return(ctx context.Context, set *task.Set, t *task.Task, comment string, conflicts []string) error {
 	t.MR.Conflicts = conflicts
 	return set.Tx.As(call.Tracker, func() error { return give(ctx, set, t, api.Review{Verdict: api.Reject, Comment: comment}, "") })
+}
+
+// ReturnConflict returns a revision that does not merge into the base branch.
+func ReturnConflict(ctx context.Context, set *task.Set, t *task.Task, conflict *forge.Conflict) error {
+	comment := "The change conflicts with " + t.MR.BaseBranch + ". Merge it in, and resolve"
+	if len(conflict.Files) == 0 {
+		return Return(ctx, set, t, comment+" the conflict.", nil)
+	}
+	return Return(ctx, set, t, call.Clip(comment+":\n- "+strings.Join(conflict.Files, "\n- "), maxQuotedOutput), conflict.Files)
 }
 
 func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source string) error {

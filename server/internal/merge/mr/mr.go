@@ -18,6 +18,8 @@ type Request struct {
 	api.MR
 	TaskID  int64  `json:"task_id"`
 	Project string `json:"project"`
+	// Onto is the tip of the base branch against which the change is shown. Head merges cleanly into it.
+	Onto string `json:"onto"`
 	// Source is a branch that holds the head, from which the task's next run starts. Empty is the base.
 	Source string `json:"source"`
 	// Conflicts are the files for which it was returned.
@@ -29,6 +31,8 @@ type Request struct {
 	Merging bool `json:"merging"`
 	// Wait says what it waits for once it is accepted. Empty is its turn.
 	Wait string `json:"wait"`
+	// Stuck says why it waits, if only a person can end that.
+	Stuck string `json:"stuck"`
 	// Stalled says that its repository does not answer.
 	Stalled bool `json:"stalled"`
 	// Due says that it has changed since a server last took it up.
@@ -49,6 +53,9 @@ func (r Request) Exists() bool { return r.State != "" }
 
 // Open reports commits that are not merged.
 func (r Request) Open() bool { return r.State == api.MROpen }
+
+// Unread reports a submission that was taken while its repository did not answer. Its Head is as it was submitted, and may be empty.
+func (r Request) Unread() bool { return r.Open() && r.Onto == "" }
 
 // Shown returns the request as the API has it, or nil.
 func (r Request) Shown() *api.MR {

@@ -115,15 +115,20 @@ func (q *Queries) ReviewerPast(ctx context.Context, task string, member string, 
 	return i, err
 }
 
-const revisionHead = `-- name: RevisionHead :one
-select head from revisions where task = $1 and id = $2
+const revisionBeginning = `-- name: RevisionBeginning :one
+select head, onto from revisions where task = $1 and id = $2
 `
 
-func (q *Queries) RevisionHead(ctx context.Context, task string, iD string) (string, error) {
-	row := q.db.QueryRow(ctx, revisionHead, task, iD)
-	var head string
-	err := row.Scan(&head)
-	return head, err
+type RevisionBeginningRow struct {
+	Head string
+	Onto string
+}
+
+func (q *Queries) RevisionBeginning(ctx context.Context, task string, iD string) (RevisionBeginningRow, error) {
+	row := q.db.QueryRow(ctx, revisionBeginning, task, iD)
+	var i RevisionBeginningRow
+	err := row.Scan(&i.Head, &i.Onto)
+	return i, err
 }
 
 const revisionListAccepted = `-- name: RevisionListAccepted :many
@@ -212,8 +217,8 @@ func (q *Queries) RevisionListStanding(ctx context.Context, ids []string) ([]Rev
 }
 
 const revisionPut = `-- name: RevisionPut :exec
-insert into revisions (id, task, head, stage)
-select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[])
+insert into revisions (id, task, head, onto, stage)
+select unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]), unnest($5::text[])
 on conflict (id) do update set stage = excluded.stage
 `
 
@@ -221,15 +226,17 @@ type RevisionPutParams struct {
 	Ids    []string
 	Tasks  []string
 	Heads  []string
+	Ontos  []string
 	Stages []string
 }
 
-// A revision keeps the head that it began with.
+// A revision keeps the commits that it began with.
 func (q *Queries) RevisionPut(ctx context.Context, arg RevisionPutParams) error {
 	_, err := q.db.Exec(ctx, revisionPut,
 		arg.Ids,
 		arg.Tasks,
 		arg.Heads,
+		arg.Ontos,
 		arg.Stages,
 	)
 	return err

@@ -1,0 +1,100 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/internal/patch"
+	"uix.su/teamboard/server/forge"
+)
+
+// Replay gives both sides a made-up common parent, since merge-tree takes a merge base only from git 2.40 on.
+func (r *repository) Replay(ctx context.Context, from, to, onto string) (string, bool, error) {
+	parent, err := r.scratchCommit(ctx, from+"^{tree}")
+	sides := []string{onto, to}
+	for i := 0; i < len(sides) && err == nil; i++ {
+		sides[i], err = r.scratchCommit(ctx, sides[i]+"^{tree}", "-p", parent)
+	}
+	if err != nil {
+		return "", false, err
+	}
+	tree, conflicts, clean, err := r.mergeTree(ctx, sides[0], sides[1])
+	if err == nil && !clean {
+		tree, err = r.restore(ctx, tree, onto, conflicts)
+	}
+	if err != nil {
+		return "", false, err
+	}
+	commit, err := r.scratchCommit(ctx, tree)
+	return commit, clean, err
+}
+
+func (r *repository) scratchCommit(ctx context.Context, args ...string) (string, error) {
+	return r.commitTree(ctx, forge.Commit{Message: "Compare", At: time.Unix(0, 0)}, committerName, committerEmail, args...)
+}
+
+// restore returns a tree with some of its paths as a commit has them.
+func (r *repository) restore(ctx context.Context, tree, commit string, paths []string) (string, error) {
+	out, err := r.git(ctx, compare("--raw", "-z", "--no-renames", "--end-of-options", tree, commit, "--")...)
+	if err != nil {
+		return "", err
+	}
+	var updates strings.Builder
+	differing, _ := entries(out)
+	for _, e := range differing {
+		if slices.Contains(paths, e.path) {
+			fmt.Fprintf(&updates, "%s %s\t%s\x00", e.mode(), e.object(), e.path)
+		}
+	}
+	dir, err := os.MkdirTemp("", "teamboard-index-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	inIndex := func(cmd *exec.Cmd) {
+		cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index")), strings.NewReader(updates.String())
+	}
+	for _, args := range [][]string{{"read-tree", tree}, {"update-index", "-z", "--index-info"}, {"write-tree"}} {
+		if out, err = r.gitWith(ctx, inIndex, args...); err != nil {
+			return "", err
+		}
+	}
+	return out, nil
+}
+
+func (r *repository) Leftovers(ctx context.Context, base, head, result string) ([]string, error) {
+	commits, err := r.git(ctx, "rev-list", "--end-of-options", head, "^"+base, "--")
+	if err != nil {
+		return nil, err
+	}
+	// -c shows what a merge commit has that none of its parents had.
+	out, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdin = strings.NewReader(commits + "\n") },
+		compare("--stdin", "--no-commit-id", "--root", "-c", "--raw", "-z", "--no-renames")...)
+	if err != nil {
+		return nil, err
+	}
+	left := map[string]bool{}
+	written, _ := entries(out)
+	for _, e := range written {
+		if e.mode() != noMode {
+			left[patch.Name(e.path)] = true
+		}
+	}
+	out, err = r.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", result)
+	for _, name := range names(out) {
+		delete(left, patch.Name(name))
+	}
+	return slices.Sorted(maps.Keys(left)), err
+}
+
+func (r *repository) Steps(ctx context.Context, from, to string) ([]string, error) {
+	out, err := r.git(ctx, "rev-list", "--first-parent", "--reverse", "--ignore-missing", "--end-of-options", to, "^"+from, "--")
+	return strings.Fields(out), err
+}

@@ -1,0 +1,26 @@
+package patch
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	generatedNames = []string{
+		"*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lock.hcl", "npm-shrinkwrap.json", "go.sum", "go.work.sum",
+		"Package.resolved", "*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.snap",
+		"*.pb.go", "*_pb2.py", "*.sql.go", "*.gen.*", "*_gen.go", "*.generated.*", "*_generated.*", "*.g.dart",
+	}
+	generatedFolders = []string{"node_modules", "vendor", "dist", "__generated__"}
+)
+
+// Generated reports a file that a tool has probably written. It goes by the
+// name alone: a mark in the file or in .gitattributes would let an author fold any file away.
+func Generated(file string) bool {
+	folders, name := path.Split(file)
+	return slices.ContainsFunc(generatedNames, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	}) || slices.ContainsFunc(strings.Split(folders, "/"), func(folder string) bool { return slices.Contains(generatedFolders, folder) })
+}
