@@ -1062,13 +1062,13 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Show a task's submitted change
+         * Show what a task's submission would change: the list of files, and the diff of all or of one
          * @description Needs the level viewer or above.
          */
         get: operations["mr.diff.query"];
         put?: never;
         /**
-         * Show a task's submitted change
+         * Show what a task's submission would change: the list of files, and the diff of all or of one
          * @description Needs the level viewer or above.
          */
         post: operations["mr.diff"];
@@ -2392,9 +2392,35 @@ export interface components {
         Diff: {
             base: string;
             diff: string;
+            /** @description Every changed file, sorted by path, however large the diff and whichever path was asked for */
+            files?: components["schemas"]["DiffFile"][];
             head: string;
             revision: string;
+            /** @description diff lacks some files or the end of one; ask for them by path */
             truncated: boolean;
+        };
+        DiffFile: {
+            /**
+             * Format: int64
+             * @description Lines
+             */
+            added: number;
+            binary: boolean;
+            /**
+             * Format: int64
+             * @description Lines
+             */
+            deleted: number;
+            /** @description The path that a renamed file had */
+            from?: string;
+            /** @description Its name is that of a lock file or of a tool's output */
+            generated?: boolean;
+            /** @description Git's mode, if it changes or a new file is no plain one: 100644 plain, 100755 executable, 120000 symbolic link, 160000 submodule */
+            mode?: string;
+            /** @description A name that is not UTF-8 is in quotes, with escapes */
+            path: string;
+            /** @enum {string} */
+            status: "added" | "modified" | "deleted" | "renamed";
         };
         Digest: {
             finished: components["schemas"]["DigestGroup"];
@@ -2915,6 +2941,8 @@ export interface components {
             url?: string;
         };
         MRDiffInput: {
+            /** @description One of the changed files, to show alone */
+            path?: string;
             /** @description An earlier revision to compare with */
             since?: string;
             task: string;
@@ -6348,6 +6376,7 @@ export interface operations {
     "mr.diff.query": {
         parameters: {
             query: {
+                path?: string;
                 since?: string;
                 task: string;
             };
