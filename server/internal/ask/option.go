@@ -17,6 +17,8 @@ const (
 	Continue = "continue"
 	// Skip gives up on a message.
 	Skip = "skip"
+	// Seen closes a warning.
+	Seen = "ok"
 )
 
 // labels are the words on the options' buttons, which people also type and say.

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -109,12 +108,12 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 			}
 		}
 		if surprise != nil && surprise.Code == mergedUnshown {
-			question := ask.Question{Code: surprise.Code, Args: surprise.Args, Text: surprise.Text, Aside: true}
-			if err := cmp.Or(review.Merged(ctx, set, t), review.Save(ctx, set)); err != nil {
+			// The task is about to close, so the Ask is the project's.
+			_, err := ask.Open(ctx, set.Tx, t.Project, ask.Question{
+				Code: surprise.Code, Subject: commit, Args: surprise.Args, Text: surprise.Text, Options: []string{ask.Seen}})
+			if err != nil {
 				return err
 			}
-			_, err := ask.Open(ctx, set.Tx, t.Project, t.Key, question) // after the task has closed, which ends its Asks
-			return err
 		}
 		return review.Merged(ctx, set, t)
 	})

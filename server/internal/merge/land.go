@@ -173,11 +173,11 @@ func (p *pass) compareLanded(ctx context.Context, m *request) (*notice, error) {
 	if landed.Onto, err = repository.Parent(ctx, p.remote, landed.Result); err != nil {
 		return nil, err
 	}
-	args := map[string]string{"branch": p.repo.BaseBranch, "commit": landed.Result}
+	args := map[string]string{"branch": p.repo.BaseBranch, "commit": landed.Result, "task": m.Key}
 	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landed); err != nil || !same {
 		return &notice{Code: mergedUnshown, Args: args, Text: fmt.Sprintf(
-			"%s changed while Gitea was merging, and the commit %s differs from what was approved. Look at it, and revert it if need be.",
-			p.repo.BaseBranch, landed.Result)}, err
+			"%s changed while Gitea was merging %s, and the commit %s differs from what was approved. Look at it, and revert it if need be.",
+			p.repo.BaseBranch, m.Key, landed.Result)}, err
 	}
 	if !tested(m.policy) || landed.Onto == m.state.Revision.Merge.Base {
 		return nil, nil

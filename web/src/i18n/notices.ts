@@ -39,6 +39,33 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
       args,
     ),
   merged_untested: (args) => t("{branch} moved while Gitea was merging, so this combination was not tested.", args),
+  change_differs: (args) =>
+    t(
+      "{branch} has changed so that merging this work would do something other than what was shown. It is a new revision, which needs its own review.",
+      args,
+    ),
+  merge_refused: (args) =>
+    t(
+      "The repository refuses the merge. Remove the cause, or merge the change by hand; the tracker keeps trying. The reason: {reason}",
+      args,
+    ),
+  merged_unshown: (args) =>
+    t(
+      "{branch} changed while Gitea was merging {task}, and the commit {commit} differs from what was approved. Look at it, and revert it if need be.",
+      args,
+    ),
+  repository_stuck: (args) =>
+    t(
+      "Work waits because the repository cannot be used. Mend it, or change the project's settings; the tracker keeps trying. The reason: {reason}",
+      args,
+    ),
+  squashed_commits: (args) =>
+    t("The merge was a squash, since the branch began from commits that {branch} no longer has.", args),
+  squashed_files: (args) =>
+    t(
+      "The merge was a squash, to keep out of the history of {branch} the files that the branch's commits hold and the approved result lacks: {files}",
+      args,
+    ),
   outage: (args) => t("{member} cannot reach its model, and will try again by itself. {reason}", args),
   reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
   repository_fault: (args) => t("The repository cannot be used: {error}", args),
