@@ -20,8 +20,9 @@ type progress struct {
 	wake chan struct{}
 
 	mu sync.Mutex
-	// reached is where the last pass ended. wanted is the log's head as searches have seen it, perhaps ahead of the feed.
-	reached, wanted int64
+	// reached is where the last pass ended, and asked says that a search has wanted another since it began.
+	reached int64
+	asked   bool
 	// began is when the pass under way began, or the first of those that failed. It is zero between passes.
 	began time.Time
 	// ended is closed and replaced when a pass ends.
@@ -32,13 +33,14 @@ func newProgress() *progress {
 	return &progress{wake: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
-// begin reports whether a log that ends at head needs a pass.
+// begin reports whether a log that ends at head needs a pass. After a restore its head may be lower than before.
 func (p *progress) begin(head int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.reached >= max(head, p.wanted) {
+	if head == p.reached && !p.asked {
 		return false
 	}
+	p.asked = false
 	if p.began.IsZero() {
 		p.began = time.Now()
 	}
@@ -58,7 +60,7 @@ func (p *progress) await(ctx context.Context, indexed, head int64) {
 		return
 	}
 	p.mu.Lock()
-	p.wanted = max(p.wanted, head)
+	p.reached, p.asked = min(p.reached, indexed), true
 	// Counting from the pass's start spares the wait to every search that meets a long one later.
 	since := cmp.Or(p.began, time.Now())
 	p.mu.Unlock()

@@ -56,3 +56,11 @@ func TestHowLongASearchWaitsForTheIndex(t *testing.T) {
 		})
 	}
 }
+
+func TestIndexingGoesOnAfterARestoreHasShortenedTheLog(t *testing.T) {
+	t.Parallel()
+	p := newProgress()
+	p.end(100)
+	require.False(t, p.begin(100))
+	require.True(t, p.begin(40))
+}
