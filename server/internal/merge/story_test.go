@@ -20,6 +20,9 @@ func tellStories(t *testing.T, on setting) {
 		"a push after approval needs another":    pushAfterApproval,
 		"two changes fail together":              twoChangesFailTogether,
 		"two changes conflict, and are squashed": twoChangesConflict,
+		"the base is rewritten":                  baseIsRewritten,
+		"the base is renamed":                    baseIsRenamed,
+		"links stay whole":                       linksStayWhole,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -97,7 +100,6 @@ func twoChangesConflict(t *testing.T, on setting) {
 	tm.published(second)
 	tm.judge(first, api.Approve)
 	tm.WaitStatus(first, api.StatusDone)
-	tm.judge(second, api.Approve)
 	require.Contains(t, lastReview(tm.WaitStatus(second, api.StatusRejected)).Comment, "общий.txt")
 
 	run := tm.take(second)
