@@ -15,7 +15,7 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X uix.su/teamboard/interna
 FROM node:22-bookworm-slim AS runner
 ARG AGENT_PACKAGES=opencode-ai@1.19.5
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl git openssh-client procps tini \
+    && apt-get install -y --no-install-recommends ca-certificates curl git git-lfs openssh-client procps tini \
     && rm -rf /var/lib/apt/lists/* \
     && npm install --global ${AGENT_PACKAGES} \
     && npm cache clean --force
@@ -28,7 +28,7 @@ ENTRYPOINT ["tini", "--", "teamboard-runner"]
 # The tracker has no PostgreSQL of its own here: set TEAMBOARD_DATABASE_URL.
 FROM debian:bookworm-slim AS tracker
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl git openssh-client tini \
+    && apt-get install -y --no-install-recommends ca-certificates curl git git-lfs openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/teamboard teamboard
 COPY --from=build /out/teamboard /usr/local/bin/

@@ -66,7 +66,7 @@ func (p profile) newClient() (*client.Client, error) {
 
 func (p profile) host() host.Host {
 	c, a := p.config, p.agent
-	h := host.Host{WorkDir: c.workDir(), Env: a.Env,
+	h := host.Host{WorkDir: c.workDir(), Env: a.Env, Secrets: c.secrets,
 		GitToken: func() (string, error) { return requiredSecret(a.GitTokenEnv, "a token for the git server") }}
 	if a.Sandbox {
 		h.Sandbox = &sandbox.Policy{Writable: c.paths(a.SandboxWrite), Readable: c.paths(a.SandboxRead),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,7 +43,7 @@ func requiredSecret(variable, what string) (string, error) {
 
 var secretName = regexp.MustCompile(`(?i)(key|token|secret|password|passwd|credentials?)$`)
 
-// secrets lists every value of the configuration that must stay out of the tracker.
+// secrets lists every value of the configuration that must stay out of the tracker and the repositories.
 func (c Config) secrets() []string {
 	var values []string
 	add := func(names []string, set map[string]string) {
@@ -60,6 +61,13 @@ func (c Config) secrets() []string {
 		}
 	}
 	add(c.credentialNames(), nil)
+	// Every process gets these, with any password in them.
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
+		if proxy, err := url.Parse(os.Getenv(name)); err == nil {
+			password, _ := proxy.User.Password()
+			values = append(values, password)
+		}
+	}
 	for _, agent := range c.Agents {
 		token, _ := c.token(agent) // as above
 		values = append(values, token)

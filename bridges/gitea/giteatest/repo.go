@@ -41,7 +41,7 @@ func (s *Server) client(t testing.TB, auth sdk.ClientOption) *sdk.Client {
 
 // Repo is a private repository.
 type Repo struct {
-	Name, URL string
+	Name, URL, SSHURL string
 	// Person owns it, and Bot administers it.
 	Person, Bot *Account
 	t           testing.TB
@@ -51,9 +51,20 @@ type Repo struct {
 func (s *Server) Repo(t testing.TB, initialised bool) *Repo {
 	t.Helper()
 	r := &Repo{Name: "web", Person: s.Account(t, "person", sdk.AccessTokenScopeAll), Bot: s.Account(t, "bot"), t: t}
+	return r.create(initialised)
+}
+
+// Another makes a second repository of the same person and bot.
+func (r *Repo) Another(name string) *Repo {
+	r.t.Helper()
+	return (&Repo{Name: name, Person: r.Person, Bot: r.Bot, t: r.t}).create(true)
+}
+
+func (r *Repo) create(initialised bool) *Repo {
+	r.t.Helper()
 	repo, _, err := r.Person.CreateRepo(sdk.CreateRepoOption{Name: r.Name, Private: true, AutoInit: initialised, Readme: "Default", DefaultBranch: "main"})
-	require.NoError(t, err)
-	r.URL = repo.CloneURL
+	require.NoError(r.t, err)
+	r.URL, r.SSHURL = repo.CloneURL, repo.SSHURL
 	r.Admit(r.Bot, sdk.AccessModeAdmin)
 	return r
 }

@@ -29,7 +29,13 @@ HTTP_ADDR = 127.0.0.1
 HTTP_PORT = %[2]d
 ROOT_URL = http://127.0.0.1:%[2]d/
 OFFLINE_MODE = true
-DISABLE_SSH = true
+LFS_START_SERVER = true
+START_SSH_SERVER = true
+SSH_DOMAIN = 127.0.0.1
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = %[3]d
+SSH_SERVER_HOST_KEYS = %[1]s/host_key
+BUILTIN_SSH_SERVER_USER = git
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
@@ -57,6 +63,7 @@ LEVEL = Warn
 type Server struct {
 	URL        string
 	dir        string
+	knownHost  string
 	credential *syscall.Credential
 	process    *exec.Cmd
 }
@@ -115,13 +122,28 @@ func (s *Server) prepare() error {
 			return err
 		}
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	var ports [2]int
+	for i := range ports {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = listener.Close() }()
+		ports[i] = listener.Addr().(*net.TCPAddr).Port
+	}
+	s.URL = fmt.Sprint("http://127.0.0.1:", ports[0])
+	// Gitea would take seconds to make an RSA key of its own.
+	private, public, err := newKey()
 	if err != nil {
 		return err
 	}
-	s.URL = "http://" + listener.Addr().String()
-	path := filepath.Join(s.dir, "app.ini")
-	err = errors.Join(listener.Close(), os.WriteFile(path, fmt.Appendf(nil, configuration, s.dir, listener.Addr().(*net.TCPAddr).Port), 0o600))
+	s.knownHost = fmt.Sprintf("[127.0.0.1]:%d %s", ports[1], public)
+	return errors.Join(s.write("host_key", private), s.write("app.ini", fmt.Appendf(nil, configuration, s.dir, ports[0], ports[1])))
+}
+
+func (s *Server) write(name string, content []byte) error {
+	path := filepath.Join(s.dir, name)
+	err := os.WriteFile(path, content, 0o600)
 	if err == nil && s.credential != nil {
 		err = os.Chown(path, int(s.credential.Uid), int(s.credential.Gid))
 	}

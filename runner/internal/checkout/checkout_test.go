@@ -212,10 +212,10 @@ func TestNestedRepositoryIsNeitherSubmittedNorSwept(t *testing.T) {
 	_, err = c.Commit(t.Context(), "Add")
 	require.ErrorContains(t, err, "git rm --cached apps/web")
 
-	f.sh(c.Path, "git config -f .gitmodules submodule.web.path apps/web")
+	f.sh(c.Path, "git config -f .gitmodules submodule.web.path apps/web; git config -f .gitmodules submodule.web.url ../web")
 	_, err = c.Commit(t.Context(), "Add a submodule")
-	require.NoError(t, err)
-	f.sh(c.Path, "rm -rf .gitmodules apps/web/.git; git rm -q --cached apps/web")
+	require.ErrorContains(t, err, "commits that its own remote lacks")
+	f.sh(c.Path, "rm -rf .gitmodules apps/web/.git")
 	_, err = c.Commit(t.Context(), "Add the files")
 	require.NoError(t, err)
 	assert.Equal(t, "mine", f.sh(f.remote, "git show run/1:apps/web/page"))

@@ -13,9 +13,16 @@ import (
 // through commands that are confined as the agent is, so a link that the agent
 // made leads nowhere that the agent could not go itself.
 type Dir struct {
-	Path  string
+	Path string
+	// Gaps says what the directory lacks of a whole clone, and why.
+	Gaps []string
+
 	store *Store
-	// shallow leaves the history out.
+	// mirror is where its commits come from. It is nil with no repository.
+	mirror *mirror
+	// submodule, if set, has git work in the repository at that path. Commands are still confined to Path.
+	submodule string
+	// shallow leaves out the history, the tags and the content of LFS files.
 	shallow bool
 }
 
@@ -65,7 +72,7 @@ func (d Dir) Local(name string) (string, error) {
 
 // Files lists the regular files, apart from git's and those that the runner put under .teamboard.
 func (d Dir) Files(ctx context.Context) ([]string, error) {
-	list, err := d.script(ctx, "list files", `find . \( -path ./.git -o -path ./.teamboard \) -prune -o -type f -print0`, Command{})
+	list, err := d.script(ctx, "list files", `find . \( -name .git -o -path ./.teamboard \) -prune -o -type f -print0`, Command{})
 	files := splitNUL(list)
 	for i := range files {
 		files[i] = path.Clean(files[i])

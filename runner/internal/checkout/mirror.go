@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"uix.su/teamboard/internal/gitrepo"
 )
 
 // networkTimeout ends a transfer that hangs, which would otherwise hold a slot for ever.
@@ -23,10 +25,16 @@ type mirror struct {
 	url string
 	dir string
 	env []string
+	// token is passed on to submodules on the same server.
+	token string
 }
 
-func (s *Store) mirror(remote string) *mirror {
-	m := &mirror{store: s, url: remote}
+func (s *Store) mirror(remote string) *mirror { return s.mirrorWith(remote, s.Token) }
+
+func (m *mirror) address() gitrepo.Address { return gitrepo.ParseAddress(m.url) }
+
+func (s *Store) mirrorWith(remote, token string) *mirror {
+	m := &mirror{store: s, url: remote, token: token}
 	m.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}, name)
@@ -34,7 +42,7 @@ func (s *Store) mirror(remote string) *mirror {
 	// Other protocols, such as ext, would let a URL from the tracker run a command.
 	m.env = append(m.env, "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	if u, err := url.Parse(remote); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
-		user, secret := "teamboard", s.Token
+		user, secret := "teamboard", token
 		if password, has := u.User.Password(); has && secret == "" {
 			user, secret = u.User.Username(), password
 		} else if !has && u.User != nil {
@@ -56,24 +64,8 @@ func (s *Store) mirror(remote string) *mirror {
 	return m
 }
 
-// Probe checks that the remote has the branch and, if asked, would take a push. It changes nothing there.
-func (s *Store) Probe(ctx context.Context, remote, branch string, push bool) error {
-	m := s.mirror(remote)
-	branches, err := m.fetch(ctx)
-	if err != nil {
-		return err
-	}
-	if branches[branch] == "" {
-		return fmt.Errorf("the repository has no branch %s", branch)
-	}
-	if push {
-		_, err = m.git(ctx, Command{}, "push", "--dry-run", "--no-verify", "--", m.url, branches[branch]+":refs/heads/teamboard-probe")
-	}
-	return err
-}
-
-// fetch brings the mirror up to date, and returns each branch's commit.
-func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
+// fetch brings the mirror up to date, and returns each branch's commit. base is empty for a submodule.
+func (m *mirror) fetch(ctx context.Context, base string) (map[string]string, error) {
 	unlock, err := m.store.lock(ctx, m.dir)
 	if err != nil {
 		return nil, err
@@ -87,7 +79,8 @@ func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	fetch := []string{"fetch", "--quiet", "--prune", "--no-tags", "--", m.url, "+refs/heads/*:refs/heads/*"}
+	fetch := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--", m.url,
+		"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
 	if _, err = m.git(ctx, Command{}, fetch...); err != nil && strings.Contains(err.Error(), ".lock") {
 		// A lock that a power cut left would fail every run. No live git holds one for a minute.
 		remove := Command{Dir: m.dir, Args: []string{"find", ".", "-name", "*.lock", "-mmin", "+1", "-delete"}}
@@ -98,19 +91,31 @@ func (m *mirror) fetch(ctx context.Context) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := m.git(ctx, Command{}, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
-	branches := map[string]string{}
-	for line := range strings.SplitSeq(list, "\n") {
-		if commit, name, ok := strings.Cut(line, " refs/heads/"); ok {
-			branches[name] = commit
+	branches, err := m.refs(ctx, "refs/heads/")
+	if err != nil {
+		return nil, err
+	}
+	return branches, m.trust(ctx, branches, base)
+}
+
+// trust points HEAD at the branch whose .lfsconfig and .gitmodules say where the runner's credentials
+// may go. That is the base branch, unless it is one of the tracker's own, which no person has approved.
+func (m *mirror) trust(ctx context.Context, branches map[string]string, base string) error {
+	if branches[base] == "" || strings.HasPrefix(base, "teamboard/") {
+		if _, err := m.git(ctx, Command{}, "rev-parse", "--verify", "HEAD"); err == nil {
+			return nil
+		}
+		if base = "main"; branches[base] == "" {
+			base = "master"
 		}
 	}
-	return branches, err
+	_, err := m.git(ctx, Command{}, "symbolic-ref", "HEAD", "refs/heads/"+base)
+	return err
 }
 
 // Git's exit status is the same for every failure, so an outage is known by its words.
 var outageWords = regexp.MustCompile(`(?i)could not resolve host|failed to connect|connect to host|unable to connect|` +
-	`connection (refused|reset|timed out)|empty reply from server|early EOF|returned error: (429|50[0234])`)
+	`connection (refused|reset|timed out)|empty reply from server|early EOF|no such host|i/o timeout|returned error: (429|50[0234])`)
 
 // Unreachable reports an error of a remote that is away, rather than one that refuses.
 func Unreachable(err error) bool { return err != nil && outageWords.MatchString(err.Error()) }
@@ -127,16 +132,24 @@ func (e *PushError) Error() string {
 
 func (e *PushError) Unwrap() error { return e.Err }
 
+// plainPush leaves out whatever the host's configuration adds to a push.
+var plainPush = []string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+
 // push forces, since a run's ref is its own and a later snapshot replaces an earlier one.
-func (m *mirror) push(ctx context.Context, commit, branch string) error {
+// The LFS objects go first, so that the remote never has a pointer without its content.
+func (m *mirror) push(ctx context.Context, commit, branch string, lfs []string) error {
 	kept := "refs/unpushed/" + branch
 	if _, err := m.git(ctx, Command{}, "update-ref", kept, commit); err != nil {
 		return err
 	}
-	if _, err := m.git(ctx, Command{}, "push", "--quiet", "--no-verify", "--no-follow-tags", "--", m.url, "+"+commit+":refs/heads/"+branch); err != nil {
+	err := m.pushLFS(ctx, lfs)
+	if err == nil {
+		_, err = m.git(ctx, Command{}, slices.Concat(plainPush, []string{"--", m.url, "+" + commit + ":refs/heads/" + branch})...)
+	}
+	if err != nil {
 		return &PushError{Mirror: m.dir, Ref: kept, Err: err}
 	}
-	_, err := m.git(ctx, Command{}, "update-ref", "-d", kept)
+	_, err = m.git(ctx, Command{}, "update-ref", "-d", kept)
 	return err
 }
 
@@ -145,5 +158,8 @@ func (m *mirror) git(ctx context.Context, command Command, args ...string) (stri
 	defer cancel()
 	command.Dir, command.Args = m.dir, append([]string{"git", "--git-dir=.",
 		"-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"}, args...)
+	for args[0] == "-c" {
+		args = args[2:]
+	}
 	return Local(m.env).output(ctx, "git "+args[0], command)
 }

@@ -21,12 +21,17 @@ type Checkout struct {
 	Fresh bool
 	// Continued says that it holds the work of a run that did not submit.
 	Continued bool
+	// From is the branch that this work came from.
+	From string
 	// Notes are things that people should know, such as work that was set aside.
 	Notes []string
 
 	refs   *api.RunGit
-	mirror *mirror
 	unlock func()
+	// runSecrets belong to this run alone.
+	runSecrets []string
+	// confirmed holds what the agent has submitted again after a refusal, and refused what it has yet to. The lock on Path guards both.
+	refused, confirmed map[finding]bool
 
 	mu     sync.Mutex
 	record Record
@@ -34,12 +39,12 @@ type Checkout struct {
 
 // Open takes the task's checkout, waiting for an earlier run to leave it, and
 // brings it to the latest work. git is nil for a project with no repository.
-func (s *Store) Open(ctx context.Context, task api.Task, git *api.RunGit) (*Checkout, error) {
+func (s *Store) Open(ctx context.Context, task api.Task, git *api.RunGit, runSecrets ...string) (*Checkout, error) {
 	d, err := s.taskDir(task.Key)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Dir: d, refs: git}
+	c := &Checkout{Dir: d, refs: git, runSecrets: runSecrets, refused: map[finding]bool{}}
 	if c.unlock, err = s.lock(ctx, task.Key); err != nil {
 		return nil, err
 	}
@@ -72,44 +77,55 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 		c.record = Record{Task: task.Key, Created: task.CreatedAt, URL: remote}
 	}
 	var unpushed *PushError
+	var unpushable string
 	if exists && usable && c.record.Branch != "" {
 		// The last run may have been killed before it saved.
 		err := c.Save(ctx)
-		usable = err == nil || errors.As(err, &unpushed)
+		if usable = err == nil || errors.As(err, &unpushed); usable {
+			unpushable, err = c.Unpushable(ctx)
+			usable = err == nil
+		}
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	if exists && !usable {
-		if err := c.setAside(ctx); err != nil {
+		if err := c.setAside(ctx, "could not be used"); err != nil {
 			return err
 		}
 	}
 	if c.Fresh = !exists || !usable; c.Fresh {
-		c.record.Branch, c.record.Saved, c.record.Prepared = "", "", false
+		c.forgetContents()
 	}
 	if err := errors.Join(c.Update(func(*Record) {}), c.create(ctx)); err != nil || c.refs == nil {
 		return err
 	}
-	return c.advance(ctx, unpushed)
+	return c.advance(ctx, unpushed, unpushable)
+}
+
+func (c *Checkout) forgetContents() {
+	c.record.Branch, c.record.Saved, c.record.Withheld, c.record.Prepared = "", "", nil, false
 }
 
 // setAside keeps a directory that cannot be trusted or saved, since it may hold the only copy of something.
-func (c *Checkout) setAside(ctx context.Context) error {
+func (c *Checkout) setAside(ctx context.Context, why string) error {
 	aside := path.Join(c.store.Root, "kept", c.record.Task+"-"+time.Now().UTC().Format("20060102-150405.000"))
-	c.Notes = append(c.Notes, "The earlier working directory could not be used, and is kept as "+aside+".")
+	c.Notes = append(c.Notes, "The earlier working directory "+why+", and is kept as "+aside+".")
 	_, err := c.runUnconfined(ctx, "set aside", `mkdir -p "${2%/*}"; mv "$1" "$2"`, aside)
 	return err
 }
 
 // advance moves to the latest work, unless that is what the directory already holds.
-func (c *Checkout) advance(ctx context.Context, unpushed *PushError) error {
-	branches, err := c.mirror.fetch(ctx)
+func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable string) error {
+	branches, err := c.mirror.fetch(ctx, c.refs.BaseBranch)
 	if err != nil {
 		return err
 	}
 	from := c.refs.Start
 	if i := slices.IndexFunc(c.refs.Earlier, func(branch string) bool {
-		return branches[branch] != "" || unpushed != nil && branch == c.record.Branch
+		return branches[branch] != "" || (unpushed != nil || unpushable != "") && branch == c.record.Branch
 	}); i >= 0 {
-		from, c.Continued = c.refs.Earlier[i], true
+		from, c.From, c.Continued = c.refs.Earlier[i], c.refs.Earlier[i], true
 	}
 	ours := from == c.record.Branch && c.Continued
 	commit := branches[from]
@@ -119,22 +135,35 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError) error {
 	if commit == "" {
 		return fmt.Errorf("the repository has no branch %s", from)
 	}
-	if err := c.fill(ctx, c.mirror, c.refs, branches, commit); err != nil {
+	if !ours && unpushable != "" {
+		if err := c.setAside(ctx, "has "+unpushable); err != nil {
+			return err
+		}
+		c.Fresh = true
+		c.forgetContents()
+		if err := errors.Join(c.Update(func(*Record) {}), c.create(ctx)); err != nil {
+			return err
+		}
+	}
+	if err := c.fill(ctx, c.refs, branches, commit); err != nil {
 		return err
 	}
-	if !ours {
+	if ours {
+		err = c.placeSubmodules(ctx, false)
+	} else {
 		if unpushed != nil {
 			c.Notes = append(c.Notes, "An earlier run's work could not be pushed: "+unpushed.Error()+".")
 		}
-		if err := c.reset(ctx, commit); err != nil {
-			return err
-		}
+		err = c.reset(ctx, commit)
+	}
+	if err != nil {
+		return err
 	}
 	if c.Continued {
 		// The tracker lists only the latest runs, so the work must reach this run's ref even if nothing is added to it.
 		c.record.Saved = ""
 	}
-	if err := c.Update(func(r *Record) { r.Branch = c.refs.Branch }); err != nil || len(c.refs.Conflicts) == 0 {
+	if err := c.Update(func(r *Record) { r.Branch, r.Start = c.refs.Branch, branches[c.refs.Start] }); err != nil || len(c.refs.Conflicts) == 0 {
 		return err
 	}
 	return c.startMerge(ctx)
@@ -143,28 +172,58 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError) error {
 // reset turns a snapshot back into uncommitted changes, so that it stays out of the history.
 func (c *Checkout) reset(ctx context.Context, commit string) error {
 	// With no branch on record, a crash in the middle cannot push half a reset over saved work.
-	if err := c.Update(func(r *Record) { r.Branch, r.Prepared = "", false }); err != nil {
+	if err := c.Update(func(r *Record) { r.Branch, r.Withheld, r.Prepared = "", nil, false }); err != nil {
 		return err
 	}
 	_, err := c.script(ctx, "git checkout", `git rebase --quit 2>/dev/null || true
 git checkout --quiet --force -B "$1" "$2"
-git clean --quiet -fd
-if [ "$(git log -1 --format=%s)" = "$3" ] && ! git rev-parse --quiet --verify HEAD^2 >/dev/null; then git reset --quiet HEAD^; fi`,
+git clean --quiet -ffd
+if [ "$(git log -1 --format=%s)" = "$3" ] && ! git rev-parse --quiet --verify HEAD^2 >/dev/null; then git reset --quiet --soft HEAD^; fi`,
 		Command{}, strings.ToLower(c.record.Task), commit, snapshotSubject)
 	if err != nil {
 		return err
 	}
-	now, err := c.snapshot(ctx)
-	c.record.Saved = now.fingerprint
+	if err := c.placeSubmodules(ctx, true); err != nil {
+		return err
+	}
+	c.record.Saved, err = c.trees(ctx, "git reset", `git reset --quiet
+tree=$(git rev-parse "$1^{tree}")
+begin_baseline "$tree"
+each_repository :
+echo "$(git rev-parse HEAD)::$(git rev-parse "$1^{tree}")"`, Command{}, commit)
 	return err
 }
 
 // startMerge leaves the base branch half merged, so that the agent has only to resolve the conflicts.
 func (c *Checkout) startMerge(ctx context.Context) error {
-	_, err := c.script(ctx, "git merge", `if [ -e .git/MERGE_HEAD ] || git merge-base --is-ancestor "$1" HEAD; then exit; fi
-git add --all
-git diff --cached --quiet || git commit --quiet -m "Continue $2"
-git merge --quiet --no-commit --no-ff "$1" || [ -e .git/MERGE_HEAD ]`, Command{}, c.baseRef(), c.record.Task)
+	started, err := c.trees(ctx, "git merge", `if [ -e .git/MERGE_HEAD ] || git merge-base --is-ancestor "$1" HEAD; then exit; fi
+tree=$(work_tree)
+commit=HEAD
+if [ "$tree" != "$(known "HEAD^{tree}")" ]; then commit=$(git commit-tree -m "Continue $2" -p HEAD "$tree"); fi
+# What the setup changed would be in the merge's way.
+begin_baseline "$tree"
+git reset --quiet --hard "$commit"
+git clean --quiet -fd
+# So would a file that its filter always shows as changed, unless the filter is off for it.
+mkdir -p .git/info; touch .git/info/attributes; cp .git/info/attributes "$tmp/attributes"
+files=$(files_tree again)
+git diff-tree -r --name-only "$tree" "$files" | sed 's/[][*?]/\\&/g; s/ /[[:space:]]/g; s|.*|/& -text -eol -ident -filter|' >>.git/info/attributes
+git update-index -q --refresh >/dev/null || true
+git merge --quiet --no-commit --no-ff "$1" >&2 || true
+mv "$tmp/attributes" .git/info/attributes
+[ -e .git/MERGE_HEAD ]
+git diff --name-only -z --diff-filter=U >"$tmp/conflicts"
+cp -p .git/index "$tmp/merged"
+merged=$(export GIT_INDEX_FILE="$tmp/merged"; git update-index --add --remove -z --stdin <"$tmp/conflicts"; git write-tree)
+begin_baseline "$merged"
+echo started`, Command{}, c.baseRef(), c.record.Task)
+	if err != nil || started == "" {
+		return err
+	}
+	if err := errors.Join(c.Update(func(r *Record) { r.Prepared = false }), c.placeSubmodules(ctx, false)); err != nil {
+		return err
+	}
+	_, err = c.trees(ctx, "look at the files", `each_repository :`, Command{})
 	return err
 }
 

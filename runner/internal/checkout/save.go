@@ -2,23 +2,21 @@ package checkout
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"strings"
-	"time"
+	"maps"
+	"slices"
 )
 
-const snapshotSubject = "Save unfinished work"
+const (
+	// snapshotSubject marks a commit that the next run turns back into uncommitted changes.
+	snapshotSubject = "Save unfinished work"
+	// snapshotMessage has the words at which Gitea, GitHub, GitLab and Woodpecker start no CI.
+	snapshotMessage = snapshotSubject + "\n\n[skip ci]"
+	// continuedSubject is for unfinished work that stays in the history, where those words would silence a submission.
+	continuedSubject = "Continue unfinished work"
+)
 
-// state is the directory's contents as a commit.
-type state struct {
-	commit string
-	// fingerprint is equal for equal contents and history, whenever the snapshot was made.
-	fingerprint string
-}
-
-// Save pushes everything, committed or not, to the run's ref, and leaves the
-// agent's index and branch alone. It does nothing if the remote has this state.
+// Save pushes the agent's work, committed or not, to the run's ref, and leaves the agent's index
+// and branch alone. It holds back whatever a submission would be refused for, and does nothing if the remote has this state.
 func (c *Checkout) Save(ctx context.Context) error {
 	if c.mirror == nil {
 		return nil
@@ -28,15 +26,39 @@ func (c *Checkout) Save(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	now, err := c.snapshot(ctx)
+	now, err := c.snapshot(ctx, continuedSubject)
 	if err != nil || now.fingerprint == c.Record().Saved {
 		return err
 	}
-	return c.push(ctx, now)
+	ready, err := c.prepare(ctx, now, continuedSubject)
+	if err != nil {
+		return err
+	}
+	withheld := paths(ready.findings)
+	if len(withheld) > 0 {
+		if ready, err = c.squash(ctx, now, continuedSubject, withheld); err != nil {
+			return err
+		} else if len(ready.findings) > 0 {
+			return refusal(ready.findings)
+		}
+	}
+	// The snapshot takes the place of a commit that was only just made for it, and otherwise goes on top.
+	parent := ready.commit
+	if ready.disposable {
+		parent += "^"
+	}
+	top, err := c.mirror.git(ctx, Command{Env: Identity(c.store.Member)}, "commit-tree", "-m", snapshotMessage, "-p", parent, ready.commit+"^{tree}")
+	if err != nil {
+		return err
+	}
+	if err := c.Update(func(r *Record) { r.Withheld = withheld }); err != nil {
+		return err
+	}
+	return c.push(ctx, now, top, ready.lfs)
 }
 
 // Commit commits what is left, pushes it to the run's ref and returns the head.
-// The head is empty when the task has changed nothing.
+// The head is empty when the task has changed nothing. A refusal leaves the checkout as it was.
 func (c *Checkout) Commit(ctx context.Context, message string) (head string, err error) {
 	if c.mirror == nil {
 		return "", nil
@@ -46,77 +68,101 @@ func (c *Checkout) Commit(ctx context.Context, message string) (head string, err
 		return "", err
 	}
 	defer unlock()
-	unchanged, err := c.script(ctx, "commit", `base=$1; shift
-if [ $# -gt 0 ] && marked=$(git -c core.quotePath=false grep -l -E '^(<<<<<<<|>>>>>>>) ' -- "$@"); then
-	echo "resolve the conflict markers in" $marked >&2; exit 1
-fi
-git add --all
-if [ -e .git/MERGE_HEAD ] || ! git diff --cached --quiet; then git commit --quiet --cleanup=whitespace --file=-; fi
-if [ $# -gt 0 ] && ! git merge-base --is-ancestor "$base" HEAD; then
-	echo "merge $base and resolve its conflicts first" >&2; exit 1
-fi
-if git merge-base --is-ancestor HEAD "$base"; then echo unchanged; fi`,
-		Command{Stdin: strings.NewReader(message)}, append([]string{c.baseRef()}, c.refs.Conflicts...)...)
+	if err := c.checkMerge(ctx); err != nil {
+		return "", err
+	}
+	inside, err := c.keepChangedSubmodules(ctx)
 	if err != nil {
 		return "", err
 	}
-	now, err := c.snapshot(ctx)
+	now, err := c.snapshot(ctx, message)
 	if err != nil {
 		return "", err
 	}
-	if nested, err := c.nestedRepository(ctx, now.commit); err != nil {
+	// Submitting again confirms what was refused. Saves hold it back until a submission has passed as a whole.
+	c.confirmed = maps.Clone(c.refused)
+	ready, err := c.prepare(ctx, now, message)
+	if found := slices.Concat(ready.findings, inside); err != nil || len(found) > 0 {
+		c.confirmed = nil
+		return "", c.refuse(found, err)
+	}
+	unchanged, err := c.script(ctx, "commit", `git reset --quiet "$2"
+if git merge-base --is-ancestor HEAD "$1"; then echo unchanged; fi`, Command{}, c.baseRef(), ready.commit)
+	if err != nil {
 		return "", err
-	} else if nested != "" {
-		return "", fmt.Errorf("%[1]s is a git repository of its own, whose files would be left out: "+
-			"run `git rm --cached %[1]s`, and delete its .git or have git ignore it", nested)
+	}
+	now = state{commit: ready.commit, fingerprint: fingerprint(ready.commit, "", now.tree)}
+	if err := c.Update(func(r *Record) { r.Withheld = nil }); err != nil {
+		return "", err
 	}
 	if unchanged != "" && c.refs.Start == c.refs.BaseBranch {
 		return "", c.Update(func(r *Record) { r.Saved = now.fingerprint })
 	}
-	return now.commit, c.push(ctx, now)
+	return ready.commit, c.push(ctx, now, ready.commit, ready.lfs)
 }
 
-// nestedRepository names a repository inside the checkout that is no submodule. A commit has only a pointer to it.
-func (c *Checkout) nestedRepository(ctx context.Context, commit string) (string, error) {
-	return c.script(ctx, "look for repositories", `git -c core.quotePath=false ls-tree -r -d "$1" | grep '^160000' | cut -f2- |
-while IFS= read -r dir; do
-	if [ -e "$dir/.git" ] && ! git config -f .gitmodules --get-regexp '\.path$' | grep -qF ".path $dir"; then printf '%s\n' "$dir"; break; fi
-done`, Command{}, commit)
-}
-
-// snapshotTimeout ends a snapshot that one of the agent's git filters holds up.
-const snapshotTimeout = 5 * time.Minute
-
-func (c *Checkout) snapshot(ctx context.Context) (state, error) {
-	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
-	defer cancel()
-	out, err := c.script(ctx, "snapshot", `head=$(git rev-parse --verify HEAD)
-merging=$(git rev-parse --quiet --verify MERGE_HEAD || true)
-export GIT_INDEX_FILE=.git/index-$2
-trap 'rm -f "$GIT_INDEX_FILE"' EXIT
-cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
-git add --all
-tree=$(git write-tree)
-commit=$head
-if [ -n "$merging" ] || [ "$tree" != "$(git rev-parse "HEAD^{tree}")" ]; then
-	commit=$(git commit-tree -m "$1" -p "$head" ${merging:+-p "$merging"} "$tree")
-fi
-echo "$commit $head:$merging:$tree"`, Command{}, snapshotSubject, rand.Text())
+func (c *Checkout) refuse(found []finding, err error) error {
 	if err != nil {
-		return state{}, err
-	}
-	commit, fingerprint, _ := strings.Cut(out, " ")
-	if !commitID.MatchString(commit) {
-		return state{}, fmt.Errorf("snapshot: git answered %.80q", out)
-	}
-	return state{commit, fingerprint}, nil
-}
-
-func (c *Checkout) push(ctx context.Context, now state) error {
-	if err := c.send(ctx, c.mirror, now.commit); err != nil {
 		return err
 	}
-	if err := c.mirror.push(ctx, now.commit, c.Record().Branch); err != nil {
+	for _, f := range found {
+		c.refused[f] = f.fault.confirmable()
+	}
+	return refusal(found)
+}
+
+// checkMerge refuses conflicts that are not resolved.
+func (c *Checkout) checkMerge(ctx context.Context) error {
+	_, err := c.script(ctx, "commit", `base=$1; shift
+link=$(git ls-files --unmerged | grep '^160000' | cut -f2- | head -n 1)
+if [ -n "$link" ]; then
+	echo "both sides moved the submodule $link: check out the right commit in it, and run git add $link" >&2; exit 1
+fi
+[ $# -gt 0 ] || exit 0
+if marked=$(git grep -l -E '^(<<<<<<<|>>>>>>>) ' -- "$@"); then
+	echo "resolve the conflict markers in" $marked >&2; exit 1
+fi
+if ! git merge-base --is-ancestor "$base" HEAD && ! git merge-base --is-ancestor "$base" MERGE_HEAD 2>/dev/null; then
+	echo "merge $base and resolve its conflicts first" >&2; exit 1
+fi`, Command{}, append([]string{c.baseRef()}, c.refs.Conflicts...)...)
+	return err
+}
+
+// prepared is a commit in the mirror, which may be pushed if it has no findings.
+type prepared struct {
+	verdict
+	commit string
+	// disposable says that the runner made the commit, on one parent.
+	disposable bool
+}
+
+// prepare keeps the agent's commits unless they hold something that should not be pushed. Then it
+// squashes them, so that whatever is still found is in the files, where the agent can remove or confirm it.
+func (c *Checkout) prepare(ctx context.Context, now state, message string) (prepared, error) {
+	v, err := c.screen(ctx, now.commit)
+	if err != nil || len(v.findings) == 0 && !now.mixed {
+		return prepared{v, now.commit, now.onHead}, err
+	}
+	return c.squash(ctx, now, message, nil)
+}
+
+func (c *Checkout) squash(ctx context.Context, now state, message string, without []string) (p prepared, err error) {
+	parents, err := c.foundation(ctx, now.commit)
+	if err != nil {
+		return p, err
+	}
+	if p.commit, err = c.flatten(ctx, now, message, parents, without); err != nil {
+		return p, err
+	}
+	p.disposable = len(parents) == 1 && p.commit != parents[0]
+	p.verdict, err = c.screen(ctx, p.commit)
+	p.findings = slices.DeleteFunc(p.findings, func(f finding) bool { return c.confirmed[f] })
+	return p, err
+}
+
+// push has the remote's branch stand for a state of the checkout.
+func (c *Checkout) push(ctx context.Context, now state, commit string, lfs []string) error {
+	if err := c.mirror.push(ctx, commit, c.Record().Branch, lfs); err != nil {
 		return err
 	}
 	if err := c.Update(func(r *Record) { r.Saved = now.fingerprint }); err != nil {

@@ -19,42 +19,32 @@ func (s *Store) Scratch(ctx context.Context, git *api.RunGit, shallow bool) (Dir
 	if err := d.create(ctx); err != nil || git == nil {
 		return d, err
 	}
-	m := s.mirror(git.URL)
-	branches, err := m.fetch(ctx)
+	err := d.checkOut(ctx, git)
+	return d, err
+}
+
+func (d *Dir) checkOut(ctx context.Context, git *api.RunGit) error {
+	d.mirror = d.store.mirror(git.URL)
+	branches, err := d.mirror.fetch(ctx, git.BaseBranch)
 	if err != nil {
-		return d, err
+		return err
 	}
 	commit := cmp.Or(git.Head, branches[git.Start])
 	if commit == "" {
-		return d, fmt.Errorf("the repository has no branch %s", git.Start)
+		return fmt.Errorf("the repository has no branch %s", git.Start)
 	}
-	if err := d.fill(ctx, m, git, branches, commit); err != nil {
-		return d, err
+	if err := d.fill(ctx, git, branches, commit); err != nil {
+		return err
 	}
-	_, err = d.git(ctx, "checkout", "--quiet", "--detach", commit)
-	return d, err
+	if _, err = d.git(ctx, "checkout", "--quiet", "--detach", commit); err != nil {
+		return err
+	}
+	return d.placeSubmodules(ctx, true)
 }
 
 // RemoveScratch deletes what the runs of a killed runner left behind.
 func (s *Store) RemoveScratch(ctx context.Context) error {
 	return Dir{Path: path.Join(s.Root, "scratch"), store: s}.Remove(ctx)
-}
-
-// fill gives the directory a repository that has the commit, and the base branch as origin/<name>.
-func (d Dir) fill(ctx context.Context, m *mirror, git *api.RunGit, branches map[string]string, commit string) error {
-	// A killed run may have left a lock, and nothing else works here now.
-	const text = `[ -e .git ] || (unset GIT_DIR GIT_WORK_TREE; git init --quiet --template=); rm -f .git/index.lock .git/HEAD.lock`
-	if _, err := d.script(ctx, "git init", text, Command{}); err != nil {
-		return err
-	}
-	refs := map[string]string{"refs/teamboard/start": commit}
-	if tip := branches[git.BaseBranch]; tip != "" {
-		refs["refs/remotes/origin/"+git.BaseBranch] = tip
-	}
-	if git.Base != "" {
-		refs["refs/teamboard/base"] = git.Base
-	}
-	return d.receive(ctx, m, refs)
 }
 
 // Changed lists the files that head adds or edits since it left base.
@@ -64,9 +54,12 @@ func (d Dir) Changed(ctx context.Context, base, head string) ([]string, error) {
 }
 
 // Graft turns the directory into base with only the named files taken from head.
-func (d Dir) Graft(ctx context.Context, base, head string, files []string) error {
+func (d *Dir) Graft(ctx context.Context, base, head string, files []string) error {
 	_, err := d.script(ctx, "git checkout", `git checkout --quiet --force --detach "$1" </dev/null
 git clean --quiet -ffdx
-git checkout --quiet "$2" --pathspec-from-file=- --pathspec-file-nul`, Command{Stdin: strings.NewReader(strings.Join(files, "\x00"))}, base, head)
-	return err
+git checkout --quiet "$2" --pathspec-from-file=- --pathspec-file-nul`, Command{Stdin: joinNUL(files)}, base, head)
+	if err != nil {
+		return err
+	}
+	return d.placeSubmodules(ctx, true)
 }

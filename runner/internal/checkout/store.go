@@ -3,7 +3,7 @@
 // A checkout belongs to the agent, hooks and git configuration included, so
 // git runs there only as the agent would run it. Credentials are used only in a
 // bare mirror that the runner keeps outside every checkout, and nothing but
-// packs of objects passes between the two.
+// packs of objects and LFS content passes between the two.
 package checkout
 
 import (
@@ -32,6 +32,8 @@ type Store struct {
 	Member string
 	// Token, if set, answers for HTTP remotes in place of the host's git credentials.
 	Token string
+	// Secrets, if set, lists the values that must never be pushed.
+	Secrets func() []string
 
 	mu   sync.Mutex
 	held map[string]chan struct{}
@@ -47,6 +49,10 @@ type Record struct {
 	Branch string `json:"branch,omitempty"`
 	// Saved is the fingerprint of the last state that the remote is known to have.
 	Saved string `json:"saved,omitempty"`
+	// Start is the commit that the last run began from, apart from unfinished work.
+	Start string `json:"start,omitempty"`
+	// Withheld lists the paths that the last save left out, so that only the directory has them.
+	Withheld []string `json:"withheld,omitempty"`
 	// Prepared says that the project's setup has run on these contents.
 	Prepared bool `json:"prepared,omitempty"`
 	// Uploaded gives the SHA-256 of each file that the tracker has, when there is no repository.

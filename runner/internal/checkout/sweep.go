@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 )
 
 // ErrInUse says that a run holds the checkout.
@@ -44,21 +46,38 @@ func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	if c.mirror == nil {
 		return "", nil // it was never handed to an agent
 	}
-	now, err := c.snapshot(ctx)
+	now, err := c.snapshot(ctx, snapshotSubject)
 	if err != nil {
 		return "", err
 	}
 	if now.fingerprint != c.record.Saved {
 		return "changes that are not pushed", nil
 	}
-	if nested, err := c.nestedRepository(ctx, now.commit); err != nil || nested != "" {
-		return "a repository inside it, whose files are not pushed", err
+	if kept, err := c.Unpushable(ctx); err != nil || kept != "" {
+		return kept, err
 	}
 	other, err := c.git(ctx, "rev-list", "-1", "--all", "--not", "HEAD", "--remotes", "--glob=refs/teamboard")
 	if other != "" {
 		return "a stash or another branch that is not pushed", nil
 	}
 	return "", err
+}
+
+// Unpushable names the work that no save can take to the remote, or is empty.
+func (c *Checkout) Unpushable(ctx context.Context) (string, error) {
+	if c.mirror == nil {
+		return "", nil
+	}
+	repositories, err := c.repositoriesWithWork(ctx)
+	var kinds []string
+	if len(repositories) > 0 {
+		kinds = append(kinds, "work in a repository inside it, which is not pushed ("+Some(repositories)+")")
+	}
+	files := slices.DeleteFunc(slices.Clone(c.Record().Withheld), func(name string) bool { return slices.Contains(repositories, name) })
+	if len(files) > 0 {
+		kinds = append(kinds, "files that were held back from the push ("+Some(files)+")")
+	}
+	return strings.Join(kinds, ", and "), err
 }
 
 // unsubmitted compares contents, since rework edits files that were submitted before.

@@ -127,6 +127,7 @@ func firstPrompt(ctx context.Context, w *workspace.Workspace, brief *prompt.Brie
 			return "", nil, err
 		}
 	}
+	brief.Remarks = append(brief.Remarks, w.Dir.Gaps...)
 	text, err := brief.Text()
 	return text, pictures, err
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -121,8 +122,30 @@ func checkRepositories(ctx context.Context, r *report, a Agent, tracker api.Call
 			continue
 		}
 		url := cmp.Or(a.RepoURL(project.Key), project.Repo.URL)
-		r.check("git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes),
-			"Set git_token_env or give this host a key; if it reaches the repository by another address, set projects."+project.Key+".repo_url.")
+		if r.check("git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes),
+			"Set git_token_env or give this host a key; if it reaches the repository by another address, set projects."+project.Key+".repo_url.") {
+			needs, err := store.Needs(ctx, url, project.Repo.BaseBranch)
+			checkNeeds(r, project.Key, needs, err)
+		}
+	}
+}
+
+func checkNeeds(r *report, project string, needs checkout.Needs, err error) {
+	var parts, remedies []string
+	if needs.LFS {
+		parts, remedies = append(parts, "Git LFS"), append(remedies, "Install git-lfs here and where the agent runs.")
+	}
+	if len(needs.Submodules) > 0 {
+		parts = append(parts, "submodules ("+checkout.Some(needs.Submodules)+")")
+		remedies = append(remedies, "Let this host's git account read every submodule.")
+	}
+	if err == nil && len(needs.Gaps) > 0 {
+		err = errors.New(strings.Join(needs.Gaps, "\n"))
+	}
+	if len(parts) > 0 {
+		r.check("checkout of "+project+" with "+strings.Join(parts, " and "), err, strings.Join(remedies, " "))
+	} else if err != nil {
+		r.check("checkout of "+project, err, "See whether the work directory has room.")
 	}
 }
 

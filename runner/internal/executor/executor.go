@@ -70,6 +70,12 @@ func (e *Executor) Run(ctx context.Context, w *workspace.Workspace, command Comm
 	tail := &process.Tail{Max: 2 * run.MaxOutput}
 	err := e.host.Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: tail, Stderr: tail,
 		Env: append(checkout.Identity(r.Member), process.Environment(command.PassEnv, command.Env)...)})
+	if err != nil {
+		// What the checkout lacks may be why the command failed.
+		for _, gap := range w.Dir.Gaps {
+			_, _ = fmt.Fprint(tail, "\n", gap) // it cannot fail
+		}
+	}
 	output := r.Mask.Text(tail.String())
 	if len(output) > run.MaxOutput {
 		output = "[... cut ...]\n" + strings.ToValidUTF8(output[len(output)-run.MaxOutput:], "")

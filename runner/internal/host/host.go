@@ -19,6 +19,8 @@ type Host struct {
 	Env map[string]string
 	// GitToken reads the token for the git server, which may be empty.
 	GitToken func() (string, error)
+	// Secrets lists the values that must never be pushed.
+	Secrets func() []string
 
 	// Sandbox, if set, is the confinement to which each run's directory is added.
 	Sandbox *sandbox.Policy

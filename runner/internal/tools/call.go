@@ -81,11 +81,15 @@ func (e *Endpoint) handIn(args map[string]any) error {
 	if !ok {
 		return api.Invalid("result", "say what was done")
 	}
+	include, err := takePaths(args, includeField)
+	if err != nil {
+		return err
+	}
 	git := e.options.Run.Git
 	if err := e.upload(args, git != nil); err != nil {
 		return err
 	}
-	head, err := e.options.Work.Commit(e.life, result)
+	head, err := e.options.Work.Commit(e.life, result, include)
 	if err != nil {
 		return api.Errorf(api.CodeConflict, "nothing was submitted: %s", e.options.Mask.Text(err.Error()))
 	}
@@ -97,16 +101,9 @@ func (e *Endpoint) handIn(args map[string]any) error {
 
 // upload stores the named files: as attachments, or else as drafts, which a submission covers by itself.
 func (e *Endpoint) upload(args map[string]any, attachments bool) error {
-	named, ok := args[filesField].([]any)
-	if !ok && args[filesField] != nil {
-		return api.Invalid(filesField, "must be an array of paths")
-	}
-	delete(args, filesField)
-	paths := make([]string, len(named))
-	for i, item := range named {
-		if paths[i], ok = item.(string); !ok {
-			return api.Invalid(filesField, "must be an array of paths")
-		}
+	paths, err := takePaths(args, filesField)
+	if err != nil {
+		return err
 	}
 	ids, err := e.options.Files.Upload(e.life, paths, attachments)
 	if err != nil {
@@ -120,6 +117,22 @@ func (e *Endpoint) upload(args map[string]any, attachments bool) error {
 		args["attachments"] = all
 	}
 	return nil
+}
+
+// takePaths removes one of the runner's own fields from the arguments.
+func takePaths(args map[string]any, field string) ([]string, error) {
+	named, ok := args[field].([]any)
+	if !ok && args[field] != nil {
+		return nil, api.Invalid(field, "must be an array of paths")
+	}
+	delete(args, field)
+	paths := make([]string, len(named))
+	for i, item := range named {
+		if paths[i], ok = item.(string); !ok {
+			return nil, api.Invalid(field, "must be an array of paths")
+		}
+	}
+	return paths, nil
 }
 
 // fill adds what the model need not, or may not, choose.

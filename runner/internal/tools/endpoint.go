@@ -28,7 +28,8 @@ type Files interface {
 // Work is what a work run has changed in its checkout.
 type Work interface {
 	// Commit pushes the work, and returns its head, which is empty if nothing has changed.
-	Commit(ctx context.Context, result string) (head string, err error)
+	// include names files that the setup changed, and that belong to the work all the same.
+	Commit(ctx context.Context, result string, include []string) (head string, err error)
 	// Save keeps unfinished work for the next run.
 	Save(ctx context.Context)
 }

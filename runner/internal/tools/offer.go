@@ -9,8 +9,12 @@ import (
 	"uix.su/teamboard/mcp"
 )
 
-// filesField names files of the working directory for the runner to upload.
-const filesField = "files"
+const (
+	// filesField names files of the working directory for the runner to upload.
+	filesField = "files"
+	// includeField names files that the setup changed, for the runner to commit.
+	includeField = "include"
+)
 
 // offered lists the tools that fit a run, without the fields that the runner fills in.
 func offered(run api.Run) []mcp.Tool {
@@ -38,14 +42,17 @@ func offered(run api.Run) []mcp.Tool {
 			}
 		case api.TaskSubmit.Spec:
 			tool.Hide = append(tool.Hide, "branch", "head")
-			tool.Extra = files("Paths in the working directory, to hand in with the result")
+			tool.Extra = map[string]*huma.Schema{filesField: pathList("Paths in the working directory, to hand in with the result")}
+			if run.Git != nil {
+				tool.Extra[includeField] = pathList("Paths that the project's setup changed, and that belong in the commit")
+			}
 		case api.TaskReview.Spec:
 			tool.Hide = append(tool.Hide, "task", "revision")
 		case api.AskCreate.Spec:
 			tool.Hide = append(tool.Hide, "kind", "timeout_seconds")
 		case api.ChatSend.Spec:
 			tool.Hide = append(tool.Hide, "guest")
-			tool.Extra = files("Paths in the working directory, to attach")
+			tool.Extra = map[string]*huma.Schema{filesField: pathList("Paths in the working directory, to attach")}
 		}
 		tools = append(tools, tool)
 	}
@@ -66,6 +73,6 @@ func fits(spec *api.Spec, kind api.RunKind) bool {
 		slices.Contains([]*api.Spec{api.ChatSend.Spec, api.AskCreate.Spec, api.TaskCreate.Spec}, spec)
 }
 
-func files(description string) map[string]*huma.Schema {
-	return map[string]*huma.Schema{filesField: {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, Description: description}}
+func pathList(description string) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, Description: description}
 }

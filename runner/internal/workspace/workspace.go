@@ -56,7 +56,7 @@ func NewOpener(store *checkout.Store, http *client.Client, socket api.Caller, sl
 func (o *Opener) Task(ctx context.Context, r *run.Run) (*Workspace, error) {
 	var opened *checkout.Checkout
 	err := awaitGitServer(ctx, r, o.sleep, func() (err error) {
-		opened, err = o.store.Open(ctx, *r.Subject, r.Git)
+		opened, err = o.store.Open(ctx, *r.Subject, r.Git, r.ToolToken)
 		return err
 	})
 	if err != nil {

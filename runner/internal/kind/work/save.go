@@ -44,11 +44,14 @@ func (s saver) Save(ctx context.Context) {
 }
 
 // Commit commits what is left and pushes it, for a submission.
-func (s saver) Commit(ctx context.Context, result string) (string, error) {
+func (s saver) Commit(ctx context.Context, result string, include []string) (string, error) {
 	if s.run.Lease.Over() {
 		return "", run.ErrOver
 	}
-	title := strings.Join(strings.Fields(s.run.Subject.Title), " ")
+	if err := s.checkout.Include(ctx, include); err != nil {
+		return "", err
+	}
+	title := strings.Join(strings.Fields(s.run.Mask.Text(s.run.Subject.Title)), " ")
 	head, err := s.checkout.Commit(ctx, fmt.Sprintf("%s: %s\n\n%s\n", s.run.Task, title, transcript.Clip(result, 2000)))
 	if _, ok := errors.AsType[*checkout.PushError](err); ok {
 		s.run.Transcript.Note("The push failed: " + err.Error())

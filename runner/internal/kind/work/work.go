@@ -4,6 +4,7 @@ package work
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,11 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	defer k.janitor.Consider(r.Task)
 	defer w.Checkout.Close()
 	brief.Continued = w.Checkout.Continued
-	for _, note := range w.Checkout.Notes {
+	notes := w.Checkout.Notes
+	if w.Checkout.Fresh {
+		notes = slices.Concat(notes, w.Dir.Gaps)
+	}
+	for _, note := range notes {
 		k.warnInThread(r, note)
 	}
 	if r.Git == nil && w.Checkout.Fresh {
@@ -57,6 +62,12 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	if err := k.setUp(ctx, w, brief); err != nil {
 		return err
 	}
+	if disregarded, err := w.Checkout.Disregarded(ctx); err != nil {
+		return err
+	} else if len(disregarded) > 0 {
+		brief.Remarks = append(brief.Remarks, "The project's setup or a git filter changed "+checkout.Some(disregarded)+
+			". Those changes are not submitted, unless the task needs them and you name their paths in `include`.")
+	}
 
 	work := saver{run: r, checkout: w.Checkout}
 	stopSaving := work.saveEvery(ctx, k.saveInterval)
@@ -64,6 +75,8 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	stopSaving()
 	if failed := w.Checkout.Save(r.Cleanup); failed != nil {
 		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, failed))
+	} else if kept, _ := w.Checkout.Unpushable(r.Cleanup); kept != "" { // after an error the sweep keeps it too
+		k.warnInThread(r, fmt.Sprintf("The checkout has %s. It stays on the runner's host in %s.", kept, w.Dir.Path))
 	}
 	return err
 }
@@ -71,12 +84,16 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 // setUp runs the project's setup. Where the task's own work or a conflict's
 // markers may be what breaks it, only the agent can mend that, so it is told.
 func (k *Kind) setUp(ctx context.Context, w *workspace.Workspace, brief *prompt.Brief) error {
-	if w.Record().Prepared {
+	if w.Record().Prepared || k.executor.SetupLine(w.Run.Project) == "" {
 		return nil
 	}
 	r := w.Run
 	changed := w.Checkout.Continued || r.Git != nil && r.Git.Start != r.Git.BaseBranch || r.Git == nil && len(brief.Task.Submitted) > 0
-	switch err := k.executor.SetUp(ctx, w); {
+	var err error
+	if failed := w.Checkout.Disregard(ctx, func() { err = k.executor.SetUp(ctx, w) }); failed != nil {
+		return failed
+	}
+	switch {
 	case err == nil:
 		w.Remember(func(record *checkout.Record) { record.Prepared = true })
 	case !changed || ctx.Err() != nil:

@@ -1,0 +1,81 @@
+package checkout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// fault is a reason not to push a path.
+type fault int
+
+// An agent may confirm the faults from privateKey on, and none before.
+const (
+	noFault fault = iota
+	passedSecret
+	nestedRepository
+	submoduleWork
+	noLFSContent
+	noLFSProgram
+	privateKey
+	newEnvFile
+	tooLarge
+)
+
+func (f fault) confirmable() bool { return f >= privateKey }
+
+// advice words each fault for the agent. The first argument lists the paths, and the second is one of them.
+var advice = [...]string{
+	passedSecret: "A secret from the runner's configuration is in %[1]s. It is never pushed, and cannot be confirmed: " +
+		"take it out, and have the code read it from the environment.",
+	nestedRepository: "%[1]s is a git repository of its own, whose files would be left out: " +
+		"delete its .git or have git ignore it, and if you have added it, run `git rm --cached %[2]s`.",
+	submoduleWork: "The submodule %[1]s has changes or commits that its own remote lacks, and this task cannot push there. " +
+		"They are kept on this host. Create a task in that repository's project with the change in its description, or ask a person. " +
+		"To submit the rest, run `git -C %[2]s stash --include-untracked`, and check out there a commit that its remote has.",
+	noLFSContent: "%[1]s is a Git LFS pointer whose content is not here. Put the real file in its place.",
+	noLFSProgram: "%[1]s belongs in Git LFS, and git-lfs is not installed on this host. Ask a person to install it.",
+	privateKey:   "A private key is in %[1]s.",
+	newEnvFile:   "%[1]s is a new file of environment settings, which often hold passwords.",
+	tooLarge:     fmt.Sprintf("%%[1]s is larger than %d MiB, and would stay in the history for ever.", largeFile>>20),
+}
+
+type finding struct {
+	path  string
+	fault fault
+}
+
+func paths(findings []finding) []string {
+	var all []string
+	for _, f := range findings {
+		all = append(all, f.path)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// refusal tells the agent why its work was not submitted, and what to do.
+type refusal []finding
+
+func (r refusal) Error() string {
+	var lines []string
+	for f, text := range advice {
+		if names := paths(slices.DeleteFunc(slices.Clone(r), func(found finding) bool { return found.fault != fault(f) })); len(names) > 0 {
+			lines = append(lines, fmt.Sprintf(text, Some(names), names[0]))
+		}
+	}
+	if slices.ContainsFunc(r, func(f finding) bool { return f.fault.confirmable() }) {
+		lines = append(lines, "Delete a key, a settings file or a large file that does not belong in the repository, or have git ignore it. "+
+			"If it does belong there, submit again to confirm that.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Some lists paths for a sentence, and counts those that would make it too long.
+func Some(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

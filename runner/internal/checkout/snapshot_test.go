@@ -1,0 +1,125 @@
+package checkout
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func (s *site) setUp(c *Checkout, line string) {
+	s.t.Helper()
+	require.NoError(s.t, c.Disregard(s.t.Context(), func() { s.sh(c.Path, line) }))
+}
+
+const (
+	withLock = "seq 9 > lock; echo x > gone"
+	setup    = `echo PASSWORD=x > .env; mkdir -p 'наш кэш'; echo x > 'наш кэш/a "b"'; sed 1s/1/setup/ lock > new; mv new lock; rm gone; chmod +x file`
+)
+
+func TestSetupsChangesAreNotTheAgents(t *testing.T) {
+	for name, c := range map[string]struct{ agent, changed, check, want string }{
+		"nothing else":            {agent: "echo x > page", changed: "page"},
+		"committed by the agent":  {agent: "echo x > page; git add -A; git commit -qm all", changed: "page"},
+		"undone by the agent":     {agent: "git checkout -q .; git clean -qfd; echo x > page", changed: "page"},
+		"edited elsewhere":        {agent: "echo agent >> lock", changed: "lock", check: "sed -n '1p;$p' lock", want: "1\nagent"},
+		"edited in the same line": {agent: "sed 1s/setup/agent/ lock > new; mv new lock", changed: "lock", check: "head -n 1 lock", want: "agent"},
+		"a new file edited":       {agent: `echo y > 'наш кэш/a "b"'`, changed: `"наш кэш/a \"b\""`},
+		"deleted by the agent":    {agent: "rm lock", changed: "lock", check: "ls", want: "file\ngone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, withLock)
+			checkout := s.open(s.Store, "run/1")
+			s.setUp(checkout, setup)
+			require.NoError(t, checkout.Save(t.Context()))
+			assert.Empty(t, s.sh(s.remote, "git branch --list 'run/*'"))
+			s.sh(checkout.Path, c.agent)
+			require.NoError(t, checkout.Save(t.Context()))
+			assert.Equal(t, c.changed, s.changed("run/1"))
+			s.commit(checkout)
+			assert.Equal(t, c.changed, s.sh(s.remote, "git -c core.quotePath=false log --format= --name-only main..run/1"))
+			assert.Equal(t, c.want, s.cloned("run/1", c.check))
+			assert.Empty(t, s.unsaved(checkout))
+		})
+	}
+}
+
+func TestAgentMayIncludeWhatSetupChanged(t *testing.T) {
+	s := newSite(t, withLock)
+	c := s.open(s.Store, "run/1")
+	s.setUp(c, setup)
+	disregarded, err := c.Disregarded(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []string{".env", "file", "gone", "lock", `наш кэш/a "b"`}, disregarded)
+	assert.Empty(t, s.commit(c))
+	require.ErrorContains(t, c.Include(t.Context(), []string{"../lock"}), "not a file inside")
+	require.NoError(t, c.Include(t.Context(), []string{"lock", "gone"}))
+	s.commit(c)
+	assert.Equal(t, "gone\nlock", s.changed("run/1"))
+}
+
+func TestSetupOnUnfinishedWorkAndAfterACrash(t *testing.T) {
+	s := newSite(t, withLock)
+	s.sh(s.open(s.Store, "run/1").Path, "echo x > page")
+	c := s.open(s.Store, "run/2", "run/1")
+	assert.Panics(t, func() { _ = c.Disregard(t.Context(), func() { s.sh(c.Path, "touch half"); panic("killed") }) })
+	c = s.open(s.Store, "run/3", "run/2", "run/1")
+	s.setUp(c, setup)
+	s.commit(c)
+	assert.Equal(t, "page", s.changed("run/3"))
+}
+
+func TestSetupInsideRepositoriesIsNoWork(t *testing.T) {
+	s := withSubmodule(t)
+	c := s.open(s.Store, "run/1")
+	s.setUp(c, "touch lib/built.o; git clone -q "+s.dir+"/lib.git tool")
+	s.sh(c.Path, "echo two > file")
+	s.commit(c)
+	assert.Equal(t, "file", s.changed("run/1"))
+	assert.Empty(t, s.unsaved(c))
+}
+
+// These files were committed before the attributes, so git shows them as changed in every clone.
+const withFilteredFiles = `printf 'a\r\nb\r\n' > 'dos [1].txt'; echo raw > raw.psd; git add .; git commit -qm files
+printf '*.txt text\n*.psd filter=lfs\n' > .gitattributes; git add .gitattributes; git commit -qm attributes; git push -q origin HEAD:main
+git update-index --assume-unchanged dos* raw.psd`
+
+func TestFiltersChangesAreNotTheAgents(t *testing.T) {
+	s := newSite(t, withFilteredFiles)
+	c := s.open(s.Store, "run/1")
+	assert.Empty(t, s.commit(c))
+	s.sh(c.Path, "touch -t 203001010000 dos* raw.psd; echo mine > file; git commit -qam all")
+	s.commit(c)
+	assert.Equal(t, "file", s.changed("run/1"))
+
+	s.push(`echo theirs > file; git update-index --no-assume-unchanged dos*; echo c >> dos\ \[1\].txt`)
+	c = s.rework("file")
+	s.setUp(c, "touch built")
+	s.sh(c.Path, "echo ours > file")
+	s.commit(c)
+	assert.Equal(t, "file", s.changed("run/2"))
+}
+
+func TestSavesAskForNoCIAndSubmissionsDo(t *testing.T) {
+	s := newSite(t, "")
+	skips := func(branch string) string {
+		return s.sh(s.remote, "git log --format=%s --fixed-strings --grep='[skip ci]' "+branch+"; git log -1 --format=%s "+branch)
+	}
+	const saved = snapshotSubject + "\n" + snapshotSubject
+	c := s.open(s.Store, "run/1")
+	for _, line := range []string{"echo mine > file", "git commit -qam mine"} {
+		s.sh(c.Path, line)
+		require.NoError(t, c.Save(t.Context()))
+		assert.Equal(t, saved, skips("run/1"), line)
+	}
+	s.commit(c)
+	assert.Equal(t, "mine", skips("run/1"))
+
+	s.push("echo theirs > file")
+	c = s.rework("file")
+	s.sh(c.Path, "echo ours > file")
+	require.NoError(t, c.Save(t.Context()))
+	assert.Equal(t, saved, skips("run/2"))
+	s.commit(s.open(s.newStore(), "run/3", "run/2"))
+	assert.Equal(t, continuedSubject, skips("run/3"))
+}

@@ -1,0 +1,167 @@
+package checkout
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+)
+
+// withSubmodule links the project to lib, whose remote has one commit more.
+func withSubmodule(t *testing.T) *site {
+	s := newSite(t, "")
+	s.repository("lib", "echo one > lib.c")
+	s.push("git submodule -q add ../lib.git lib")
+	s.person("cd lib; echo two > lib.c; " + pushAll)
+	return s
+}
+
+const bump = "git -C lib checkout -q origin/main"
+
+func TestSubmodulesAreCheckedOutAtEveryDepth(t *testing.T) {
+	s := newSite(t, "")
+	s.repository("art", withLFS)
+	s.repository("lib", "echo one > lib.c; git submodule -q add "+s.dir+"/art.git 'наши картинки'; git commit -qm art; git tag v7")
+	s.push("git submodule -q add --name library.v1 ../lib.git vendor/lib")
+	c := s.open(s.Store, "run/1")
+	for _, dir := range []Dir{c.Dir, s.scratch("", false)} {
+		assert.Empty(t, dir.Gaps)
+		assert.Equal(t, "one\nold picture\nv7", s.sh(dir.Path,
+			"git submodule update --init --recursive; git status --short; cd vendor/lib; cat lib.c наши*/old.psd; git describe --tags --abbrev=0"))
+	}
+	assert.Equal(t, "one", s.sh(s.scratch("", true).Path, "cat vendor/lib/lib.c"))
+	assert.Empty(t, s.commit(c))
+	assert.Empty(t, s.unsaved(c))
+
+	s.sh(c.Path, "cd vendor/lib/наши*; echo mine > old.psd")
+	s.refused(c, "vendor/lib/наши картинки")
+}
+
+func TestWorkInsideASubmoduleIsRefusedAndKept(t *testing.T) {
+	for name, line := range map[string]string{
+		"an edit":             "echo mine > lib/lib.c",
+		"a new file":          "echo mine > lib/new.c",
+		"a commit":            "echo mine > lib/lib.c; git -C lib commit -qam fix",
+		"a commit and a link": "echo mine > lib/lib.c; git -C lib commit -qam fix; git commit -qam link",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := withSubmodule(t)
+			c := s.open(s.Store, "run/1")
+			s.sh(c.Path, "echo two > file; "+line)
+			require.NoError(t, c.Save(t.Context()))
+			assert.Equal(t, "file", s.changed("run/1"))
+			s.refused(c, "The submodule lib has changes")
+			s.refused(c, "The submodule lib has changes")
+
+			c = s.open(s.Store, "run/2", "run/1")
+			assert.Contains(t, s.sh(c.Path, "cat lib/*.c"), "mine")
+			s.sh(c.Path, "cd lib; git checkout -qf origin/main^; git clean -qf")
+			s.commit(c)
+			assert.Equal(t, "file", s.sh(s.remote, "git log --format= --name-only main..run/2"))
+			assert.Contains(t, s.unsaved(c), "work in a repository inside it, which is not pushed (lib)")
+
+			c = s.open(s.Store, "run/3")
+			require.Len(t, c.Notes, 1)
+			assert.Contains(t, s.sh(s.Root, "git -C kept/*/lib log --all --reflog -p"), "+mine")
+		})
+	}
+}
+
+func TestSubmoduleMayMoveToAPublishedCommit(t *testing.T) {
+	s := withSubmodule(t)
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, bump)
+	require.NoError(t, c.Save(t.Context()))
+	next := s.open(s.newStore(), "run/2", "run/1")
+	head := s.commit(next)
+	assert.Equal(t, "two", s.cloned("run/2", "cat lib/lib.c"))
+	assert.Empty(t, s.unsaved(next))
+
+	d := s.scratch(head, false)
+	assert.Equal(t, "two", s.sh(d.Path, "cat lib/lib.c"))
+	require.NoError(t, d.Graft(t.Context(), "origin/main", head, []string{"file"}))
+	assert.Equal(t, "one", s.sh(d.Path, "cat lib/lib.c"))
+}
+
+func TestMergeKeepsTheBasesLinkAndLFSFiles(t *testing.T) {
+	s := withSubmodule(t)
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, "echo mine > file")
+	s.commit(c)
+	s.push("echo theirs > file; git -C lib fetch -q; " + bump + "; " + withLFS)
+
+	c = s.rework("file")
+	assert.Equal(t, "two\nold picture", s.sh(c.Path, "cat lib/lib.c old.psd; echo ours > file"))
+	s.commit(c)
+	assert.Equal(t, "file", s.changed("run/2"))
+}
+
+func TestAgentsOwnMergeDoesNotMoveALinkBack(t *testing.T) {
+	s := withSubmodule(t)
+	s.sh(s.open(s.Store, "run/1").Path, "echo mine > file; git commit -qam mine")
+	s.push("git -C lib fetch -q; " + bump)
+	c := s.open(s.Store, "run/2", "run/1")
+	s.sh(c.Path, "git merge -q --no-edit origin/main")
+	s.commit(c)
+	assert.Equal(t, "file", s.changed("run/2"))
+}
+
+func TestConflictOfLinksNeedsAChoice(t *testing.T) {
+	s := withSubmodule(t)
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, bump)
+	s.commit(c)
+	s.person("cd lib; git checkout -qb side HEAD^; echo three > lib.c; git commit -qam side; git push -q origin side")
+	s.push("git -C lib fetch -q; git -C lib checkout -q origin/side")
+
+	c = s.rework("lib")
+	s.refused(c, "both sides moved the submodule lib")
+	s.sh(c.Path, "git -C lib checkout -q origin/side; git add lib")
+	s.commit(c)
+	assert.Equal(t, "three", s.cloned("run/2", "cat lib/lib.c"))
+}
+
+func TestAgentMayAddASubmoduleThatItCanClone(t *testing.T) {
+	s := newSite(t, "")
+	s.repository("lib", "echo one > lib.c")
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, "git -c protocol.file.allow=always submodule -q add "+s.dir+"/lib.git lib")
+	head := s.commit(c)
+	assert.Equal(t, "one", s.cloned("run/1", "cat lib/lib.c"))
+	assert.Empty(t, s.unsaved(c))
+
+	d := s.scratch(head, false)
+	require.Len(t, d.Gaps, 1, "the runner reads no repository that only an agent has named")
+	assert.Contains(t, d.Gaps[0], "not on the base branch yet")
+	s.Exec = Local([]string{"PATH=" + s.sh("", "echo $PATH"), "HOME=" + s.dir})
+	assert.Equal(t, "one", s.sh(s.scratch(head, false).Path, "cat lib/lib.c"))
+}
+
+func TestTokenReachesOnlySubmodulesOnItsOwnServer(t *testing.T) {
+	f := newFixture(t)
+	var signedIn atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		signedIn.CompareAndSwap(false, r.Header.Get("Authorization") != "")
+		w.Header().Set("WWW-Authenticate", "Basic")
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer other.Close()
+	f.sh(f.remote, `git clone -q --bare . lib.git
+link() { git config -f .gitmodules submodule.$1.path $1; git config -f .gitmodules submodule.$1.url $2; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),$1; }
+link near ../lib.git; link keyed git@127.0.0.1:lib.git; link far `+other.URL+`/lib.git; link local $PWD/lib.git
+link skipped ../none.git; git config -f .gitmodules submodule.skipped.update none
+git add .gitmodules; git commit -qm links`)
+	d, err := f.Scratch(t.Context(), &api.RunGit{URL: f.url, Start: "main", BaseBranch: "main"}, false)
+	require.NoError(t, err)
+	assert.Equal(t, "one\none", f.sh(d.Path, "cat near/file keyed/file"))
+	require.Len(t, d.Gaps, 2)
+	assert.Contains(t, d.Gaps[0], "The submodule far could not be checked out")
+	assert.Contains(t, d.Gaps[1], "protocol.file.allow")
+	assert.False(t, signedIn.Load())
+	assert.Empty(t, f.sh(f.Root, "grep -rl "+token+" . || true"))
+}
