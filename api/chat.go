@@ -40,12 +40,12 @@ var (
 		Name: "chat.send", Summary: "Write in the team room, a project or a task's thread",
 		Level: LevelWorker, Args: []string{"text"}, Tool: LevelWorker, Bridge: true, Delegate: true})
 	ChatEdit = declare[ChatEditInput, Event](Spec{
-		Name: "chat.edit", Summary: "Correct one's own message; an edit wakes nobody",
+		Name: "chat.edit", Summary: "Replace the text of one's own message or answer; runs that have read it get a correction",
 		Level: LevelWorker, Args: []string{"seq", "text"}, Bridge: true, Delegate: true})
 	ChatTake = declare[ChatTakeInput, Messages](Spec{
 		Name: "chat.take", Summary: "Open a reply run for one thread's messages to the caller; end it with run.end",
 		Level: LevelWorker})
 	ChatUnread = declare[ChatUnreadInput, Messages](Spec{
-		Name: "chat.unread", Summary: "Collect the messages and steers that have reached a live run since it last asked",
+		Name: "chat.unread", Summary: "Collect the messages, steers and corrections that have reached a live run since it last asked",
 		Level: LevelWorker, Args: []string{"run"}})
 )

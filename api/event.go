@@ -55,14 +55,16 @@ type Event struct {
 
 // EventData holds each thing as the change left it.
 type EventData struct {
-	Text        string   `json:"text,omitempty"`
-	ReplyTo     int64    `json:"reply_to,omitempty"`
-	Edits       int64    `json:"edits,omitempty" doc:"The message whose text this replaces"`
-	Mentions    []string `json:"mentions,omitempty" doc:"The members that the message addresses"`
-	Wakes       []string `json:"wakes,omitempty" doc:"The agents that it wakes"`
-	Guest       string   `json:"guest,omitempty" doc:"The name of an author who is no member"`
-	Steer       string   `json:"steer,omitempty" doc:"The run whose turn this message interrupts"`
-	Attachments []File   `json:"attachments,omitempty"`
+	Text        string     `json:"text,omitempty"`
+	ReplyTo     int64      `json:"reply_to,omitempty"`
+	Edits       int64      `json:"edits,omitempty" doc:"The message or answer whose text this replaces"`
+	EditedAt    *time.Time `json:"edited_at,omitempty" doc:"When its author last replaced the text; the log keeps no earlier one"`
+	Answers     string     `json:"answers,omitempty" doc:"The Ask whose answer this passes on or edits"`
+	Mentions    []string   `json:"mentions,omitempty" doc:"The members that the message addresses; of an edit, those that it adds"`
+	Wakes       []string   `json:"wakes,omitempty" doc:"The agents that it wakes, or whose runs an edit corrects"`
+	Guest       string     `json:"guest,omitempty" doc:"The name of an author who is no member"`
+	Steer       string     `json:"steer,omitempty" doc:"The run whose turn this message interrupts"`
+	Attachments []File     `json:"attachments,omitempty"`
 
 	Code string            `json:"code,omitempty" doc:"Of a notice: names its wording, for translation"`
 	Args map[string]string `json:"args,omitempty" doc:"Of a notice: the values in its text"`

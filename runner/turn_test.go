@@ -130,6 +130,28 @@ func TestMessagesAndSteersReachAWorkingAgent(t *testing.T) {
 	assert.Len(t, tm.Events(api.EventRunStarted), 1)
 }
 
+func TestAnEditCorrectsAWorkingAgent(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	coder := tm.hire("coder", runner.Agent{})
+	key := tm.todo("Clean up")
+	edit := func(said api.Event, text string) {
+		servertest.Do(t, tm.Owner, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: text})
+	}
+	hint := tm.say(api.ChatSendInput{Task: key, Text: "Keep no backup."})
+	tm.start()
+	turn := coder.next("Keep no backup.")
+	edit(hint, "Keep a backup.")
+	assert.Regexp(t, `(?s)Correction: .*Keep a backup\.`, turn.call("task_get", nil))
+
+	order := tm.say(api.ChatSendInput{Task: key, Text: "Drop PROD."})
+	assert.Contains(t, turn.call("task_get", nil), "Drop PROD.")
+	turn.send(move{Verb: "await-cancel"})
+	edit(order, "Drop STAGING.")
+	coder.next("Correction: ", "Drop STAGING.").submit("Done.")
+	tm.WaitStatus(key, api.StatusDone)
+	assert.Len(t, tm.Events(api.EventRunStarted), 1)
+}
+
 func TestPermissionWaitsForAPersonAndFailsClosed(t *testing.T) {
 	tm := newTeam(t, unreviewed)
 	coder := tm.hire("coder", runner.Agent{Access: "read-write", Deny: []string{"rm *"},

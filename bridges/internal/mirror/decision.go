@@ -26,7 +26,7 @@ const cardTasks = 5
 var (
 	decisionTypes = []api.EventType{api.EventAskCreated, api.EventTaskUpdated, api.EventTaskReviewed,
 		api.EventMRCreated, api.EventMRUpdated, api.EventMRApproved, api.EventCheckReported}
-	outcomeTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated}
+	outcomeTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated, api.EventMessageEdited}
 )
 
 // needsDecision picks Asks, and the events after which a task may need a person's review.
@@ -57,7 +57,8 @@ func (p *publisher) postDecision(ctx context.Context) error {
 func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, error) {
 	if event.Type == api.EventAskCreated {
 		ask, err := api.AskGet.Call(ctx, p.socket, api.AskInput{Ask: event.Data.Ask.ID})
-		if err != nil {
+		// One of the board's own that ended unseen is no news, and an upgrade may end thousands.
+		if err != nil || (ask.From == "" && ask.State == api.AskExpired) {
 			return card{}, err
 		}
 		return p.askCard(ask), nil
@@ -83,6 +84,9 @@ func (s *session) askCard(ask api.Ask) card {
 		title, body = s.say("ask_board"), richtext.Plain(s.translate(ask.Code, ask.Args, ask.Text))
 	}
 	footer := s.say("reply_to_answer")
+	if ask.From == "" && !slices.Contains(ask.Options, "retry") {
+		footer = s.say("choose_or_mend")
+	}
 	switch ask.State {
 	case api.AskAnswered:
 		footer, c.silent = s.say("answered_by", ask.AnsweredBy, clip(s.choice(ask, ask.Answer), 300)), true
@@ -154,12 +158,12 @@ func (s *session) taskLine(title string, task api.Task) richtext.Text {
 	return richtext.Join(" · ", richtext.Bold(title), s.thread(task.Project, task.Key), richtext.Plain(task.Title))
 }
 
-// settlesDecision picks the events after which a decision's buttons are of no use.
+// settlesDecision picks the events after which a decision's buttons are of no use, and the edits of answers.
 func settlesDecision(e api.Event) bool {
 	if ask := e.Data.Ask; ask != nil {
 		return ask.State != api.AskOpen
 	}
-	return e.Data.Task != nil && e.Data.From == api.StatusInReview
+	return e.Data.Answers != "" || (e.Data.Task != nil && e.Data.From == api.StatusInReview)
 }
 
 // postOutcome writes the outcome in place of a decision's buttons.
@@ -167,8 +171,14 @@ func (p *publisher) postOutcome(ctx context.Context) error {
 	event := p.outcomes.queue[0]
 	var subject string
 	var text richtext.Text
-	if ask := event.Data.Ask; ask != nil {
-		subject, text = subjectAsk+ask.ID, p.askCard(*ask).text
+	if id := cmp.Or(event.Data.Ask, &api.Ask{ID: event.Data.Answers}).ID; id != "" {
+		ask, err := api.AskGet.Call(ctx, p.socket, api.AskInput{Ask: id}) // its answer may have been edited since
+		if api.CodeOf(err) == api.CodeNotFound {
+			return p.advancePast(ctx, &p.outcomes, event)
+		} else if err != nil {
+			return err
+		}
+		subject, text = subjectAsk+id, p.askCard(ask).text
 	} else {
 		subject, text = reviewSubject(*event.Data.Task), p.taskLine(p.say(string(event.Data.Task.Status)), *event.Data.Task)
 	}

@@ -20,6 +20,8 @@ type publisher struct {
 	decisions, talk, outcomes, routine lane
 	// unpackedUntil is the end of a refused pack, whose events go one by one.
 	unpackedUntil int64
+	// rereadUntil is how far the queued talk has its present words.
+	rereadUntil int64
 	// digests holds the latest digest of each topic, by project.
 	digests map[string]*digest
 

@@ -29,10 +29,10 @@ func (s *session) store(ctx context.Context, u Update) error {
 	}
 	record := api.BridgeMessage{ID: u.Message, Project: target.Project, Task: target.Task}
 	if ask, ok := strings.CutPrefix(target.Subject, subjectAsk); ok && len(u.Files) == 0 {
-		if answered, err := s.answer(ctx, u, ask, text); err != nil {
+		if taken, err := s.answer(ctx, u, ask, text); err != nil {
 			return err
-		} else if answered {
-			return s.save(ctx, nil, record)
+		} else if taken != nil {
+			return s.followAnswer(ctx, u, *taken, record)
 		}
 	}
 	in := api.ChatSendInput{Write: s.writeFor(u), Text: text, Project: target.Project, Task: target.Task,
@@ -80,35 +80,45 @@ func (s *session) target(ctx context.Context, u Update) (api.BridgeMessage, erro
 // quoted returns the message of a pack that holds the quote.
 func (s *session) quoted(ctx context.Context, pack []api.BridgeMessage, quote string) (api.BridgeMessage, error) {
 	for _, message := range pack {
-		before := message.Seq - 1
-		page, err := api.EventList.Call(ctx, s.socket, api.EventListInput{After: &before, Page: api.Page{Limit: 1}})
+		event, err := s.event(ctx, message.Seq)
 		if err != nil {
 			return api.BridgeMessage{}, err
 		}
-		if len(page.Items) > 0 && strings.Contains(richtext.FromMarkdown(page.Items[0].Data.Text).String(), quote) {
+		if strings.Contains(richtext.FromMarkdown(event.Data.Text).String(), quote) {
 			return message, nil
 		}
 	}
 	return api.BridgeMessage{}, nil
 }
 
-// answer reports false for words that are no answer: a guest's, late ones, or neither yes nor no to a permission.
-func (s *session) answer(ctx context.Context, u Update, id, text string) (bool, error) {
+// answer returns nil for words that are no answer: a guest's, late ones, or neither yes nor no to a permission.
+func (s *session) answer(ctx context.Context, u Update, id, text string) (*api.Ask, error) {
 	ask, err := api.AskGet.Call(ctx, s.socket, api.AskInput{Ask: id})
 	if err == nil {
 		if ask.Kind == api.AskPermission {
 			text = permissionWords[strings.ToLower(strings.Trim(text, " .!"))]
 		}
 		if text == "" {
-			return false, nil
+			return nil, nil
 		}
-		_, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.writeFor(u), Ask: id, Answer: text})
+		ask, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.writeFor(u), Ask: id, Answer: text})
 	}
 	switch api.CodeOf(err) {
 	case api.CodeForbidden, api.CodeConflict, api.CodeNotFound, api.CodeInvalid:
-		return false, nil
+		return nil, nil
 	}
-	return err == nil, err
+	return &ask, err
+}
+
+// followAnswer lets an edit in the room reach the answer's words, and offers the options again if those settled nothing.
+func (s *session) followAnswer(ctx context.Context, u Update, ask api.Ask, record api.BridgeMessage) error {
+	record.Seq = ask.Seq
+	if err := s.save(ctx, nil, record); err != nil || ask.State != api.AskOpen {
+		return err
+	}
+	c := s.askCard(ask)
+	c.text = richtext.Join("\n\n", richtext.Plain(s.say("still_open")), c.text)
+	return s.reply(ctx, u, c)
 }
 
 // upload attaches an update's files, and names in the text any that cannot be had.

@@ -27,11 +27,12 @@ func (p *publisher) isTalk(e api.Event) bool {
 }
 
 func (p *publisher) postTalk(ctx context.Context) error {
-	head := p.talk.queue[0]
-	if edited, err := p.editInPlace(ctx, head); err != nil {
+	if err := p.reread(ctx, p.talk.queue); err != nil {
 		return err
-	} else if edited {
-		return p.advancePast(ctx, &p.talk, head)
+	}
+	head := p.talk.queue[0]
+	if head.Type == api.EventMessageEdited {
+		return p.postEdit(ctx, head)
 	}
 	events := p.pack()
 	accounts, err := p.accounts(ctx, events)
@@ -47,7 +48,7 @@ func (p *publisher) postTalk(ctx context.Context) error {
 		p.unpackedUntil = head.Seq // mentions have added too many marks
 		return nil
 	}
-	if earlier := cmp.Or(head.Data.Edits, head.Data.ReplyTo); earlier != 0 && len(events) == 1 {
+	if earlier := head.Data.ReplyTo; earlier != 0 && len(events) == 1 {
 		found, err := p.find(ctx, api.BridgeFindInput{Seq: earlier})
 		if err != nil {
 			return err
@@ -72,6 +73,9 @@ func (p *publisher) pack() []api.Event {
 	var events []api.Event
 	var text richtext.Text
 	for _, event := range queue {
+		if event.Seq > p.rereadUntil {
+			break
+		}
 		if p.topicOf(event) != p.topicOf(queue[0]) {
 			continue
 		}
@@ -85,26 +89,6 @@ func (p *publisher) pack() []api.Event {
 		return queue[:1]
 	}
 	return events
-}
-
-// editInPlace rewrites a message that has one post to itself, before and after the edit.
-func (p *publisher) editInPlace(ctx context.Context, e api.Event) (bool, error) {
-	if e.Type != api.EventMessageEdited || e.Data.Edits == 0 {
-		return false, nil
-	}
-	posts, err := p.find(ctx, api.BridgeFindInput{Seq: e.Data.Edits})
-	if err != nil || len(posts) != 1 {
-		return false, err
-	}
-	shown, err := p.find(ctx, api.BridgeFindInput{ID: posts[0].ID})
-	text := p.words(e)
-	if err != nil || len(shown) != 1 || !p.Limits.Message.Fits(text) {
-		return false, err
-	}
-	if err = p.edit(ctx, posts[0].ID, text); errors.Is(err, ErrRefused) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // words renders one event of the talk lane.
@@ -127,7 +111,7 @@ func (p *publisher) words(e api.Event) richtext.Text {
 	if e.Via != "" {
 		author = richtext.Join(" ", author, richtext.Plain(p.say("via", e.Via)))
 	}
-	if e.Type == api.EventMessageEdited {
+	if e.Type == api.EventMessageEdited || e.Data.EditedAt != nil {
 		author = richtext.Join(" ", author, richtext.Plain(p.say("edited")))
 	}
 	return headed(author, richtext.FromMarkdown(e.Data.Text))

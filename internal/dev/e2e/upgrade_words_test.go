@@ -34,9 +34,19 @@ func TestE2EUpgradeMendsAsksAndEditedMessages(t *testing.T) {
 	old.todo("OPS", "stuck in silence", api.TaskFields{DependsOn: api.Set([]string{old.keys["cancelled"]})})
 	old.move("cancelled", api.StatusCancelled)
 	old.answer("stuck in silence", "dependency_cancelled", "We shall see")
+	said := do(old, "owner", api.ChatSend, api.ChatSendInput{Text: "@coder drop PROD"})
+	for _, text := range []string{"@coder drop TEST", "@coder drop STAGING"} {
+		do(old, "owner", api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: text})
+	}
 	old.server.stop()
 
 	s := story.open(t, built("teamboard"), data)
+	talk := do(s, "owner", api.EventList, api.EventListInput{Types: []api.EventType{api.EventMessage, api.EventMessageEdited}}).Items
+	require.Len(t, talk, 3)
+	for _, event := range append(talk, do(s, "coder", api.ChatTake, api.ChatTakeInput{}).Messages[0]) {
+		assert.Equal(t, "@coder drop STAGING", event.Data.Text)
+	}
+
 	var open []string
 	s.server.until("one Ask for each cause", func() bool {
 		open = nil

@@ -96,7 +96,7 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 	if session.agent.Resumed() {
 		brief.Since = w.Record().Session.Since
 	}
-	brief.Messages = append(r.Messages, messages.TakeAll(ctx)...)
+	brief.Messages = prompt.Current(append(r.Messages, messages.TakeAll(ctx)...))
 	listener.Go(func() { messages.Listen(ctx) })
 	text, pictures, err := firstPrompt(ctx, w, brief)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // followed leaves out ask_updated: a run waits only for its own Ask to close.
-var followed = []api.EventType{api.EventMessage, api.EventRunEnded, api.EventAskAnswered, api.EventAskExpired,
+var followed = []api.EventType{api.EventMessage, api.EventMessageEdited, api.EventRunEnded, api.EventAskAnswered, api.EventAskExpired,
 	api.EventTaskUpdated, api.EventMemberUpdated}
 
 // Follower passes the tracker's events on. Events only make things prompt:

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -147,6 +148,20 @@ func optional(err error) error {
 // Unseen drops from a conversation what is shown elsewhere in the prompt, or what a resumed session has read.
 func (b Brief) Unseen(conversation []api.Event) []api.Event {
 	return slices.DeleteFunc(slices.Clone(conversation), func(m api.Event) bool {
-		return m.At.Before(b.Since) || slices.ContainsFunc(b.Messages, func(waiting api.Event) bool { return waiting.Seq == m.Seq })
+		return cmp.Or(m.Data.EditedAt, &m.At).Before(b.Since) ||
+			slices.ContainsFunc(b.Messages, func(waiting api.Event) bool { return waiting.Seq == m.Seq || waiting.Data.Edits == m.Seq })
 	})
+}
+
+// Current drops the messages and corrections that a later correction replaces, which takes over their files.
+func Current(messages []api.Event) (current []api.Event) {
+	for _, m := range messages {
+		replaced := slices.IndexFunc(current, func(earlier api.Event) bool { return cmp.Or(earlier.Data.Edits, earlier.Seq) == m.Data.Edits })
+		if replaced >= 0 {
+			m.Data.Attachments = current[replaced].Data.Attachments
+			current = slices.Delete(current, replaced, replaced+1)
+		}
+		current = append(current, m)
+	}
+	return current
 }

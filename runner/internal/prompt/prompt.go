@@ -131,7 +131,7 @@ func Unread(messages []api.Event) string {
 		return ""
 	}
 	text := "New messages for you. Take them into account, and answer with chat_send and reply_to where one needs an answer.\n"
-	for _, m := range messages {
+	for _, m := range Current(messages) {
 		text += "\n" + message(64<<10, m) + "\n"
 	}
 	return text
@@ -154,7 +154,11 @@ func message(limit int, m api.Event) string {
 	if m.Data.Guest != "" {
 		author = fmt.Sprintf("the guest %q (not a member)", m.Data.Guest)
 	}
-	text := fmt.Sprintf("From %s in %s, seq %d:\n%s", author, cmp.Or(m.Task, m.Project, "the team room"), m.Seq,
+	edited := ""
+	if m.Data.EditedAt != nil {
+		edited = ", edited (this replaces any earlier text of it)"
+	}
+	text := fmt.Sprintf("From %s in %s, seq %d%s:\n%s", author, cmp.Or(m.Task, m.Project, "the team room"), m.Seq, edited,
 		quote(transcript.Clip(m.Data.Text, limit)))
 	for _, file := range m.Data.Attachments {
 		text += fmt.Sprintf("\nAttached: %q, file id %s", file.Path, file.ID)

@@ -55,3 +55,20 @@ func TestResumedSessionGetsOnlyTheNews(t *testing.T) {
 		assert.Contains(t, text, news)
 	}
 }
+
+func TestAModelIsNotShownWordsThatWereCorrectedBeforeItReadThem(t *testing.T) {
+	said := api.Event{Seq: 1, Data: api.EventData{Text: "drop PROD", Attachments: []api.File{{Path: "dump.sql"}}}}
+	correction := func(seq int64, text string) api.Event {
+		return api.Event{Seq: seq, Data: api.EventData{Edits: 1, Text: text}}
+	}
+	text := Unread([]api.Event{said, correction(2, "drop TEST"), {Seq: 3, Data: api.EventData{Text: "thanks"}}, correction(4, "drop STAGING")})
+	require.Regexp(t, `(?s)thanks.*drop STAGING.*dump.sql`, text)
+	require.NotRegexp(t, "PROD|TEST", text)
+	require.Empty(t, Brief{Messages: []api.Event{correction(2, "drop TEST")}}.Unseen([]api.Event{said}))
+
+	// A resumed session read the message before its edit.
+	resumed := Brief{Since: time.Now()}
+	require.Empty(t, resumed.Unseen([]api.Event{said}))
+	said.Data.EditedAt = new(resumed.Since.Add(time.Second))
+	require.Len(t, resumed.Unseen([]api.Event{said}), 1)
+}

@@ -18,7 +18,7 @@ func (l *Live) Notify(event api.Event) {
 	data := event.Data
 	l.each(func(r *Run) {
 		switch event.Type {
-		case api.EventMessage:
+		case api.EventMessage, api.EventMessageEdited:
 			if data.Steer == r.ID || slices.Contains(data.Wakes, r.Member) {
 				r.MessageArrived.Raise()
 			}

@@ -76,6 +76,11 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 	case a.Kind == api.AskQuestion && a.Run != "":
 		err = chat.PassOnAnswer(ctx, tx, a)
 	}
+	if err != nil || a.Kind != api.AskQuestion {
+		return a, err
+	}
+	events, err := tx.Events(ctx)
+	a.Seq = events[slices.IndexFunc(events, func(e api.Event) bool { return e.Type == api.EventAskAnswered })].Seq
 	return a, err
 }
 

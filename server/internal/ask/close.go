@@ -36,6 +36,19 @@ func Answer(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask
 	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)
 }
 
+// Reword replaces the words of an answer. A decision has had its effect, and stays.
+func Reword(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask, error) {
+	text := strings.TrimSpace(answer)
+	switch {
+	case text == "":
+		return a, api.Invalid("text", "must not be blank")
+	case a.Kind == api.AskPermission || chosen(a, a.Answer) != chosen(a, text):
+		return a, api.Errorf(api.CodeConflict, "this answer has taken effect, and an edit cannot make it another decision")
+	}
+	a.Answer = text
+	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)
+}
+
 // DenyFor denies what ended runs asked permission for, since nobody waits for the answer.
 func DenyFor(ctx context.Context, tx *call.Tx, runs []string) error {
 	_, err := expireWhere(ctx, tx, "expires_at is not null and run = any($1)", runs)

@@ -146,11 +146,16 @@ func (tx *Tx) As(actor Actor, fn func() error) error {
 // other writer until the commit, so little may follow it.
 func (tx *Tx) Append(ctx context.Context, event api.Event) (api.Event, error) {
 	tx.Emit(event)
+	events, err := tx.Events(ctx)
+	return events[len(events)-1], err
+}
+
+// Events stores the transaction's events now, and returns them with their seqs. As after Append, little may follow.
+func (tx *Tx) Events(ctx context.Context) ([]api.Event, error) {
 	if err := tx.storeEvents(); err != nil {
-		return event, err
+		return tx.events, err
 	}
-	err := tx.Flush(ctx)
-	return tx.events[len(tx.events)-1], err
+	return tx.events, tx.Flush(ctx)
 }
 
 // Guard adds a statement that runs last before the commit, while no other

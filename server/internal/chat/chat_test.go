@@ -117,8 +117,11 @@ func TestOnlyItsAuthorEditsAMessage(t *testing.T) {
 	coder := s.Agent("coder")
 	said := st.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "helo"})
 	st.Refused(t, api.CodeForbidden, coder, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: "mine"})
-	edit := st.Do(t, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: "hello @coder"})
-	require.Equal(t, api.EventData{Edits: said.Seq, Text: "hello @coder"}, edit.Data)
+	st.Refused(t, api.CodeInvalid, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: " "})
+	edit := st.Do(t, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: "hello"})
+	require.Equal(t, api.EventData{Edits: said.Seq, Text: "hello"}, edit.Data)
 	newest := st.Do(t, s.Owner, api.EventList, api.EventListInput{Project: "web", Types: []api.EventType{api.EventMessage, api.EventMessageEdited}}).Items
+	require.WithinDuration(t, edit.At, *newest[1].Data.EditedAt, 0)
+	said.Data.Text, said.Data.EditedAt = "hello", newest[1].Data.EditedAt
 	require.Equal(t, []api.Event{edit, said}, newest)
 }

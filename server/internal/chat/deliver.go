@@ -1,10 +1,11 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/budget"
@@ -92,31 +93,32 @@ func fromPerson(message delivery.Pending) bool {
 }
 
 func unread(ctx context.Context, tx *call.Tx, _ api.ChatUnreadInput) (out api.Messages, err error) {
-	seqs, err := delivery.CollectUnread(ctx, tx)
-	if out.Messages = []api.Event{}; err != nil || len(seqs) == 0 {
+	out.Messages = []api.Event{}
+	collected, err := delivery.CollectUnread(ctx, tx)
+	if err != nil {
 		return out, err
 	}
-	slices.Sort(seqs)
-	if out.Messages, err = oneReply(ctx, tx, seqs); err == nil && len(out.Messages) < len(seqs) {
-		err = delivery.PutBack(ctx, tx, seqs[len(out.Messages):])
+	waiting, err := delivery.Corrections(ctx, tx)
+	if err != nil || len(collected)+len(waiting) == 0 {
+		return out, err
 	}
-	out.Messages = slices.DeleteFunc(out.Messages, func(e api.Event) bool { return !tx.Actor.Sees(e.Project) })
-	return out, err
-}
-
-// PassOnAnswer sends the answer to a reply run's question to the asker as a message, since no task comes back with it.
-func PassOnAnswer(ctx context.Context, tx *call.Tx, a api.Ask) error {
-	asked, err := run.Find(ctx, tx, a.Run)
-	if err != nil || asked.Kind != api.RunReply {
-		return err
+	corrections := map[int64]delivery.Correction{}
+	for _, correction := range waiting {
+		corrections[correction.Edit] = correction
 	}
-	quote := "> " + strings.ReplaceAll(call.Clip(a.Text, 2000), "\n", "\n> ")
-	if tx.Actor.Person() {
-		asked.Origin = ""
+	events, err := oneReply(ctx, tx, slices.AppendSeq(slices.Clone(collected), maps.Keys(corrections)))
+	if err != nil {
+		return out, err
 	}
-	_, err = post(ctx, tx, api.Event{
-		Type: api.EventMessage, Project: a.Project, Task: a.Task,
-		Data: api.EventData{Text: quote + "\n\n" + a.Answer, Mentions: []string{a.From}, Wakes: []string{a.From}},
-	}, asked.Origin)
-	return err
+	var given []int64
+	for _, event := range events {
+		if correction, ok := corrections[event.Seq]; ok {
+			event = asCorrection(event, correction, tx.Run.ID)
+		}
+		if given = append(given, event.Seq); tx.Actor.Sees(event.Project) {
+			out.Messages = append(out.Messages, event)
+		}
+	}
+	left := slices.DeleteFunc(collected, func(seq int64) bool { return slices.Contains(given, seq) })
+	return out, cmp.Or(delivery.PutBack(ctx, tx, left), delivery.CollectCorrections(ctx, tx, given))
 }

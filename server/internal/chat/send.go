@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -34,26 +33,12 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 	if tx.Actor.Kind != api.KindAgent || len(message.Data.Wakes) == 0 {
 		return post(ctx, tx, message, "")
 	}
-	origin, err := originOf(ctx, tx)
+	origin, allowed, err := countWakes(ctx, tx, message, len(message.Data.Wakes))
 	if err != nil {
 		return api.Event{}, err
 	}
-	wakes, err := budget.CountWakes(ctx, tx, origin, message.Project, len(message.Data.Wakes))
-	if err != nil {
-		return api.Event{}, err
-	}
-	message.Data.Wakes = message.Data.Wakes[:wakes.Allowed]
-	if message, err = post(ctx, tx, message, origin); wakes.FirstRefusal {
-		tx.Notice(message.Project, message.Task, "wake_limit",
-			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", wakes.Limit),
-			map[string]string{"limit": strconv.Itoa(wakes.Limit), "member": tx.Actor.Name})
-	}
-	return message, err
-}
-
-// Remark keeps words that did not settle an Ask, as a message in its task's thread, or its project's if it has several.
-func Remark(ctx context.Context, tx *call.Tx, a api.Ask, text string) (api.Event, error) {
-	return send(ctx, tx, api.ChatSendInput{Project: a.Project, Task: a.Task, Text: text})
+	message.Data.Wakes = message.Data.Wakes[:allowed]
+	return post(ctx, tx, message, origin)
 }
 
 // setting is what a message is written into.
@@ -103,27 +88,6 @@ func post(ctx context.Context, tx *call.Tx, message api.Event, origin string) (a
 		return message, err
 	}
 	return message, delivery.Add(ctx, tx, message, cmp.Or(origin, personOrigin+strconv.FormatInt(message.Seq, 10)))
-}
-
-func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
-	old, err := findEvent(ctx, tx, in.Seq)
-	if err != nil {
-		return old, err
-	}
-	own := old.Actor == tx.Actor.Name && !tx.Actor.Guest
-	if old.Data.Guest != "" { // only its bridge knows which guest is which
-		own = old.Via == tx.Actor.Via && in.OnBehalfOf != ""
-	}
-	switch {
-	case old.Type != api.EventMessage:
-		return old, api.Invalid("seq", "event %d is not a message", in.Seq)
-	case !own:
-		return old, api.Errorf(api.CodeForbidden, "only its author may edit a message")
-	}
-	return tx.Append(ctx, api.Event{
-		Type: api.EventMessageEdited, Project: old.Project, Task: old.Task,
-		Data: api.EventData{Edits: old.Seq, Text: in.Text, Guest: old.Data.Guest},
-	})
 }
 
 func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, error) {

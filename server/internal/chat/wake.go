@@ -3,11 +3,14 @@ package chat
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
 	"uix.su/teamboard/server/internal/roster"
@@ -72,4 +75,18 @@ func originOf(ctx context.Context, tx *call.Tx) (string, error) {
 	}
 	origin, err := delivery.LatestOrigin(ctx, tx)
 	return cmp.Or(origin, "agent "+tx.Actor.Name+" "+tx.Now().Format("2006-01-02T15")), err
+}
+
+// countWakes returns how many of the wakes that an agent's message or edit asks for its origin has room for.
+func countWakes(ctx context.Context, tx *call.Tx, message api.Event, wanted int) (origin string, allowed int, err error) {
+	if origin, err = originOf(ctx, tx); err != nil {
+		return "", 0, err
+	}
+	wakes, err := budget.CountWakes(ctx, tx, origin, message.Project, wanted)
+	if wakes.FirstRefusal {
+		tx.Notice(message.Project, message.Task, "wake_limit",
+			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", wakes.Limit),
+			map[string]string{"limit": strconv.Itoa(wakes.Limit), "member": tx.Actor.Name})
+	}
+	return origin, wakes.Allowed, err
 }

@@ -38,11 +38,11 @@ func (t *threads) load(ctx context.Context) (err error) {
 	if len(t.loaded) > 0 {
 		return nil
 	}
-	var seqs, textSeqs []int64
+	var seqs []int64
 	for _, m := range t.messages[:pageOf(t.messages, func(m exchangedb.MessageSizesRow) int { return int(m.Bytes) })] {
-		seqs, textSeqs = append(seqs, m.Seq), append(textSeqs, m.TextSeq)
+		seqs = append(seqs, m.Seq)
 	}
-	if t.loaded, err = t.db.Messages(ctx, textSeqs, seqs); err == nil && len(t.loaded) != len(seqs) {
+	if t.loaded, err = t.db.Messages(ctx, seqs); err == nil && len(t.loaded) != len(seqs) {
 		err = fmt.Errorf("the log lacks some of the messages from %d on", seqs[0])
 	}
 	return err

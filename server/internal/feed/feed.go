@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -199,6 +200,10 @@ func (f *Feed) catchUp(ctx context.Context) error {
 
 // keep adds entries to the recent ones, and forgets the oldest.
 func (f *Feed) keep(entries []*Entry) {
+	// These entries were read together with the rewriting, but the earlier ones before it.
+	if slices.ContainsFunc(entries, rewrites) {
+		f.recent, f.size = nil, 0
+	}
 	for _, entry := range entries {
 		f.recent, f.size = append(f.recent, entry), f.size+entry.size
 	}

@@ -85,13 +85,13 @@ func Read(ctx context.Context, db store.Querier, f Filter, span Span) (events []
 
 // BySeq returns the events with these numbers, oldest first.
 func BySeq(ctx context.Context, db store.Querier, seqs ...int64) ([]api.Event, error) {
-	entries, _, err := query(ctx, db, math.MaxInt, "events where seq = any($1) order by seq", seqs)
+	entries, _, err := query(ctx, db, math.MaxInt, "events shown where seq = any($1) order by seq", seqs)
 	return eventsOf(entries), err
 }
 
 // PageBySeq is BySeq for the oldest of them, up to about a page's bytes.
 func PageBySeq(ctx context.Context, db store.Querier, seqs []int64) ([]api.Event, error) {
-	entries, _, err := query(ctx, db, store.PageBytes, "events where seq = any($1) order by seq", seqs)
+	entries, _, err := query(ctx, db, store.PageBytes, "events shown where seq = any($1) order by seq", seqs)
 	return eventsOf(entries), err
 }
 
@@ -110,11 +110,11 @@ func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int)
 		order += " desc"
 	}
 	order += " limit " + strconv.Itoa(span.Limit)
-	from := "events where " + where.String()
+	from := "events shown where " + where.String()
 	if len(f.Types) > 0 {
 		// One index range per type keeps a rare type cheap in a long log.
 		types := where.Arg(slices.Compact(slices.Sorted(slices.Values(f.Types))))
-		from = "unnest(" + types + "::text[]) wanted(name), lateral (select * from " + from + " and type = wanted.name" + order + ") e"
+		from = "unnest(" + types + "::text[]) wanted(name), lateral (select * from " + from + " and type = wanted.name" + order + ") shown"
 	}
 	return query(ctx, db, bytes, from+order, where.Args...)
 }
@@ -123,7 +123,7 @@ func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int)
 const entryOverhead = 200
 
 func query(ctx context.Context, db store.Querier, bytes int, from string, args ...any) ([]*Entry, bool, error) {
-	rows, err := db.Query(ctx, "select seq, type, at, actor, via, project, task, data from "+from, args...)
+	rows, err := db.Query(ctx, "select seq, type, at, actor, via, project, task, "+currentData+" from "+from, args...)
 	if err != nil {
 		return nil, false, err
 	}

@@ -10,11 +10,19 @@ where @decides::boolean and t.status = 'in_review' and v.stage = 'human_review' 
     and (@owner::boolean or not exists (select from task_authors a where a.task = t.key and a.member = @member::text))
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = @member::text)
 union all
-(select 5, e.at, lpad(e.seq::text, 19, '0'), e.task, e.seq
-from events e
-where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb(@member::text)
-    and e.seq > @mentions_read::bigint and e.actor <> @member::text and e.project = any(@projects::text[])
-order by e.seq desc limit 1000);
+-- An edit that adds a mention stands for its message, which may lie before the read mark.
+(select distinct on (said) 5, at, lpad(seq::text, 19, '0'), task, seq from (
+    (select e.seq as said, e.seq, e.at, e.task from events e
+    where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb(@member::text)
+        and e.seq > @mentions_read::bigint and e.actor <> @member::text and e.project = any(@projects::text[])
+    order by e.seq desc limit 1000)
+    union all
+    (select (e.data ->> 'edits')::bigint, e.seq, e.at, e.task from events e
+    where e.type = 'message_edited' and e.data -> 'mentions' @> to_jsonb(@member::text)
+        and e.seq > @mentions_read::bigint and e.project = any(@projects::text[])
+        and (select m.data -> 'mentions' @> to_jsonb(@member::text) from events m where m.seq = (e.data ->> 'edits')::bigint)
+    order by e.seq desc limit 1000)
+) mentions order by said, seq desc);
 
 -- name: UnreadCount :one
 select count(*)::int from (

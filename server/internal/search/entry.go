@@ -56,15 +56,9 @@ func (x *index) readTasks(ctx context.Context, b batch) (entries []entry, err er
 
 func (x *index) readMessages(ctx context.Context, b batch) (entries []entry, err error) {
 	messages, err := x.db.MessagesGet(ctx, maxBody, b.after, b.upto)
-	lastEdit := map[string]int{}
-	for i, m := range messages {
-		lastEdit[m.Ref] = i
-	}
-	for i, m := range messages {
-		if lastEdit[m.Ref] == i {
-			body := strings.TrimSpace(m.Body + "\n" + m.Attached)
-			entries = append(entries, entry{Kind: api.HitMessage, Ref: m.Ref, Project: m.Project, Task: m.Task, Title: m.Author, Body: body})
-		}
+	for _, m := range messages {
+		body := strings.TrimSpace(m.Body + "\n" + m.Attached)
+		entries = append(entries, entry{Kind: api.HitMessage, Ref: m.Ref, Project: m.Project, Task: m.Task, Title: m.Author, Body: body})
 	}
 	return entries, err
 }

@@ -62,6 +62,12 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	if err != nil {
 		return page, err
 	}
+	// An index that lags still holds the words that an edit has replaced.
+	outdated, err := searchdb.New(tx).MessagesOutdated(ctx, at.Seq)
+	if err != nil {
+		return page, err
+	}
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.Kind == api.HitMessage && slices.Contains(outdated, c.Ref) })
 	start := min(int(*cmp.Or(from, new(uint16))), len(found))
 	hits, err := loadHits(ctx, tx, found[start:min(start+in.Size()+1, len(found))], terms)
 	if err != nil {

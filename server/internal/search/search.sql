@@ -30,7 +30,8 @@ select p.seq, p.last_id, h.seq as head from search_position p, log_head h;
     order by touched.seq limit @most::int
 ) union all (
     select e.seq, case when e.type = 'file_updated' then 'file' else 'message' end, '',
-        coalesce(octet_length(e.data->>'text'), 0) + 1024 * coalesce(jsonb_array_length(e.data->'attachments'), 0)
+        coalesce(octet_length(coalesce(e.data->>'text', (select m.data->>'text' from events m where m.seq = (e.data->>'edits')::bigint))), 0)
+            + 1024 * coalesce(jsonb_array_length(e.data->'attachments'), 0)
     from events e
     where e.seq > @after and e.seq <= @upto
         and (e.type in ('message', 'message_edited') or (e.type = 'file_updated' and e.data->'file'->>'draft' = 'false'))
@@ -51,10 +52,18 @@ from unnest(@keys::text[]) wanted(key),
     ) a;
 
 -- name: MessagesGet :many
-select coalesce(data->>'edits', seq::text)::text as ref, project, task, coalesce(data->>'guest', actor)::text as author,
+-- An edit has no words of its own, so it brings its message back.
+select m.seq::text as ref, project, task, coalesce(data->>'guest', actor)::text as author,
     left(coalesce(data->>'text', ''), @most::int)::text as body,
     (select coalesce(string_agg(a->>'path', ', '), '') from jsonb_array_elements(data->'attachments') a)::text as attached
-from events where seq > @after and seq <= @upto and type in ('message', 'message_edited') order by seq;
+from (
+    select coalesce((e.data->>'edits')::bigint, e.seq) as seq, max(e.seq) as latest from events e
+    where e.seq > @after and e.seq <= @upto and e.type in ('message', 'message_edited') group by 1
+) changed, lateral (select * from events where events.seq = changed.seq and type = 'message' limit 1) m
+order by changed.latest;
+
+-- name: MessagesOutdated :many
+select (data->>'edits')::text as ref from events where type = 'message_edited' and seq > @indexed;
 
 -- name: FilesGet :many
 -- A path that holds no file any more has an empty id.

@@ -58,6 +58,7 @@ func (s *socket) subscribe(rpc rpcRequest, req call.Request) {
 	s.unsubscribe = func() { cancel(); <-done }
 	s.tasks.Go(func() {
 		defer close(done)
+		s.pipeline.Feed.Reach(ctx, head)
 		s.pushEvents(ctx, filter, from, head.Head)
 	})
 }

@@ -467,7 +467,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Correct one's own message; an edit wakes nobody
+         * Replace the text of one's own message or answer; runs that have read it get a correction
          * @description Needs the level worker or above.
          */
         post: operations["chat.edit"];
@@ -527,7 +527,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Collect the messages and steers that have reached a live run since it last asked
+         * Collect the messages, steers and corrections that have reached a live run since it last asked
          * @description Needs the level worker or above.
          */
         post: operations["chat.unread"];
@@ -2508,6 +2508,8 @@ export interface components {
             via?: string;
         };
         EventData: {
+            /** @description The Ask whose answer this passes on or edits */
+            answers?: string;
             /** @description Of a notice: the values in its text */
             args?: {
                 [key: string]: string;
@@ -2520,8 +2522,13 @@ export interface components {
             code?: string;
             deleted?: boolean;
             /**
+             * Format: date-time
+             * @description When its author last replaced the text; the log keeps no earlier one
+             */
+            edited_at?: string;
+            /**
              * Format: int64
-             * @description The message whose text this replaces
+             * @description The message or answer whose text this replaces
              */
             edits?: number;
             file?: components["schemas"]["File"];
@@ -2530,7 +2537,7 @@ export interface components {
             /** @description The name of an author who is no member */
             guest?: string;
             member?: components["schemas"]["Member"];
-            /** @description The members that the message addresses */
+            /** @description The members that the message addresses; of an edit, those that it adds */
             mentions?: string[];
             mr?: components["schemas"]["MR"];
             project?: components["schemas"]["Project"];
@@ -2542,7 +2549,7 @@ export interface components {
             steer?: string;
             task?: components["schemas"]["Task"];
             text?: string;
-            /** @description The agents that it wakes */
+            /** @description The agents that it wakes, or whose runs an edit corrects */
             wakes?: string[];
         };
         EventList: {

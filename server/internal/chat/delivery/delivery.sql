@@ -30,9 +30,21 @@ where deliveries.member = @member and seq in (
     and run = ''
 returning seq;
 
+-- A run that ends before it has heard of an edit has answered the old words, so the message is offered again.
 -- name: DeliveryFinish :exec
+with unheard as (
+    delete from corrections where corrections.run = any(@runs::text[]) returning corrections.run, message
+), again as (
+    update deliveries d set run = '' from unheard
+    where d.run <> '' and d.run = unheard.run and d.seq = unheard.message and d.steer = '' and d.run = any(@answered::text[])
+)
 delete from deliveries
-where member = any(@members::text[]) and (steer = any(@runs::text[]) or run = any(@answered::text[]));
+where member = any(@members::text[]) and (steer = any(@runs::text[])
+    or (deliveries.run = any(@answered::text[]) and (deliveries.run, seq) not in (select unheard.run, message from unheard)));
+
+-- name: DeliveryWithdraw :many
+with gone as (delete from deliveries where seq = @seq and member = any(@members::text[]) returning member, run)
+select member from gone where run = '';
 
 -- name: DeliveryReturn :exec
 update deliveries set run = '' where run <> '' and run = any(@runs::text[]);

@@ -11,22 +11,20 @@ import (
 )
 
 const messageSizes = `-- name: MessageSizes :many
-select distinct on (1, 2) n::int as task, coalesce((e.data->>'edits')::bigint, e.seq)::bigint as seq, e.seq as text_seq,
-    coalesce(octet_length(e.data->>'text'), 0)::int as bytes
+select n::int as task, e.seq, coalesce(octet_length(e.data->>'text'), 0)::int as bytes
 from generate_subscripts($1::text[], 1) n, lateral (
-    select events.seq, data from events where task = ($1::text[])[n] and task <> '' and type in ('message', 'message_edited') offset 0
+    select events.seq, data from events where task = ($1::text[])[n] and task <> '' and type = 'message' offset 0
 ) e
-order by 1, 2, e.seq desc
+order by 1, 2
 `
 
 type MessageSizesRow struct {
-	Task    int
-	Seq     int64
-	TextSeq int64
-	Bytes   int
+	Task  int
+	Seq   int64
+	Bytes int
 }
 
-// The messages of these tasks without their words: each with the event that holds its latest text, and that text's size.
+// The messages of these tasks without their words.
 func (q *Queries) MessageSizes(ctx context.Context, tasks []string) ([]MessageSizesRow, error) {
 	rows, err := q.db.Query(ctx, messageSizes, tasks)
 	if err != nil {
@@ -36,12 +34,7 @@ func (q *Queries) MessageSizes(ctx context.Context, tasks []string) ([]MessageSi
 	items := []MessageSizesRow{}
 	for rows.Next() {
 		var i MessageSizesRow
-		if err := rows.Scan(
-			&i.Task,
-			&i.Seq,
-			&i.TextSeq,
-			&i.Bytes,
-		); err != nil {
+		if err := rows.Scan(&i.Task, &i.Seq, &i.Bytes); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -53,9 +46,8 @@ func (q *Queries) MessageSizes(ctx context.Context, tasks []string) ([]MessageSi
 }
 
 const messages = `-- name: Messages :many
-select m.at, coalesce(m.data->>'guest', m.actor)::text as author,
-    coalesce((select data->>'text' from events where seq = ($1::bigint[])[n]), '')::text as text
-from generate_subscripts($2::bigint[], 1) n, lateral (select at, actor, data from events where seq = ($2::bigint[])[n] limit 1) m
+select m.at, coalesce(m.data->>'guest', m.actor)::text as author, coalesce(m.data->>'text', '')::text as text
+from generate_subscripts($1::bigint[], 1) n, lateral (select at, actor, data from events where seq = ($1::bigint[])[n] limit 1) m
 order by n
 `
 
@@ -65,8 +57,8 @@ type MessagesRow struct {
 	Text   string
 }
 
-func (q *Queries) Messages(ctx context.Context, textSeqs []int64, seqs []int64) ([]MessagesRow, error) {
-	rows, err := q.db.Query(ctx, messages, textSeqs, seqs)
+func (q *Queries) Messages(ctx context.Context, seqs []int64) ([]MessagesRow, error) {
+	rows, err := q.db.Query(ctx, messages, seqs)
 	if err != nil {
 		return nil, err
 	}

@@ -141,11 +141,18 @@ where $1::boolean and t.status = 'in_review' and v.stage = 'human_review' and t.
     and ($3::boolean or not exists (select from task_authors a where a.task = t.key and a.member = $4::text))
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = $4::text)
 union all
-(select 5, e.at, lpad(e.seq::text, 19, '0'), e.task, e.seq
-from events e
-where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb($4::text)
-    and e.seq > $5::bigint and e.actor <> $4::text and e.project = any($2::text[])
-order by e.seq desc limit 1000)
+(select distinct on (said) 5, at, lpad(seq::text, 19, '0'), task, seq from (
+    (select e.seq as said, e.seq, e.at, e.task from events e
+    where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb($4::text)
+        and e.seq > $5::bigint and e.actor <> $4::text and e.project = any($2::text[])
+    order by e.seq desc limit 1000)
+    union all
+    (select (e.data ->> 'edits')::bigint, e.seq, e.at, e.task from events e
+    where e.type = 'message_edited' and e.data -> 'mentions' @> to_jsonb($4::text)
+        and e.seq > $5::bigint and e.project = any($2::text[])
+        and (select m.data -> 'mentions' @> to_jsonb($4::text) from events m where m.seq = (e.data ->> 'edits')::bigint)
+    order by e.seq desc limit 1000)
+) mentions order by said, seq desc)
 `
 
 type InboxListParams struct {
@@ -164,6 +171,7 @@ type InboxListRow struct {
 	Seq  int64
 }
 
+// An edit that adds a mention stands for its message, which may lie before the read mark.
 func (q *Queries) InboxList(ctx context.Context, arg InboxListParams) ([]InboxListRow, error) {
 	rows, err := q.db.Query(ctx, inboxList,
 		arg.Decides,

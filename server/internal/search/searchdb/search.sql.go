@@ -133,7 +133,8 @@ const changes = `-- name: Changes :many
     order by touched.seq limit $1::int
 ) union all (
     select e.seq, case when e.type = 'file_updated' then 'file' else 'message' end, '',
-        coalesce(octet_length(e.data->>'text'), 0) + 1024 * coalesce(jsonb_array_length(e.data->'attachments'), 0)
+        coalesce(octet_length(coalesce(e.data->>'text', (select m.data->>'text' from events m where m.seq = (e.data->>'edits')::bigint))), 0)
+            + 1024 * coalesce(jsonb_array_length(e.data->'attachments'), 0)
     from events e
     where e.seq > $2 and e.seq <= $3
         and (e.type in ('message', 'message_edited') or (e.type = 'file_updated' and e.data->'file'->>'draft' = 'false'))
@@ -228,10 +229,14 @@ func (q *Queries) FilesGet(ctx context.Context, after int64, upto int64) ([]File
 }
 
 const messagesGet = `-- name: MessagesGet :many
-select coalesce(data->>'edits', seq::text)::text as ref, project, task, coalesce(data->>'guest', actor)::text as author,
+select m.seq::text as ref, project, task, coalesce(data->>'guest', actor)::text as author,
     left(coalesce(data->>'text', ''), $1::int)::text as body,
     (select coalesce(string_agg(a->>'path', ', '), '') from jsonb_array_elements(data->'attachments') a)::text as attached
-from events where seq > $2 and seq <= $3 and type in ('message', 'message_edited') order by seq
+from (
+    select coalesce((e.data->>'edits')::bigint, e.seq) as seq, max(e.seq) as latest from events e
+    where e.seq > $2 and e.seq <= $3 and e.type in ('message', 'message_edited') group by 1
+) changed, lateral (select seq, type, at, actor, via, project, task, data from events where events.seq = changed.seq and type = 'message' limit 1) m
+order by changed.latest
 `
 
 type MessagesGetRow struct {
@@ -243,6 +248,7 @@ type MessagesGetRow struct {
 	Attached string
 }
 
+// An edit has no words of its own, so it brings its message back.
 func (q *Queries) MessagesGet(ctx context.Context, most int, after int64, upto int64) ([]MessagesGetRow, error) {
 	rows, err := q.db.Query(ctx, messagesGet, most, after, upto)
 	if err != nil {
@@ -263,6 +269,30 @@ func (q *Queries) MessagesGet(ctx context.Context, most int, after int64, upto i
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const messagesOutdated = `-- name: MessagesOutdated :many
+select (data->>'edits')::text as ref from events where type = 'message_edited' and seq > $1
+`
+
+func (q *Queries) MessagesOutdated(ctx context.Context, indexed int64) ([]string, error) {
+	rows, err := q.db.Query(ctx, messagesOutdated, indexed)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var ref string
+		if err := rows.Scan(&ref); err != nil {
+			return nil, err
+		}
+		items = append(items, ref)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

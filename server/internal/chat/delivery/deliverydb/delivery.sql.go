@@ -131,10 +131,18 @@ func (q *Queries) DeliveryFail(ctx context.Context, member string, run string) (
 }
 
 const deliveryFinish = `-- name: DeliveryFinish :exec
+with unheard as (
+    delete from corrections where corrections.run = any($2::text[]) returning corrections.run, message
+), again as (
+    update deliveries d set run = '' from unheard
+    where d.run <> '' and d.run = unheard.run and d.seq = unheard.message and d.steer = '' and d.run = any($3::text[])
+)
 delete from deliveries
-where member = any($1::text[]) and (steer = any($2::text[]) or run = any($3::text[]))
+where member = any($1::text[]) and (steer = any($2::text[])
+    or (deliveries.run = any($3::text[]) and (deliveries.run, seq) not in (select unheard.run, message from unheard)))
 `
 
+// A run that ends before it has heard of an edit has answered the old words, so the message is offered again.
 func (q *Queries) DeliveryFinish(ctx context.Context, members []string, runs []string, answered []string) error {
 	_, err := q.db.Exec(ctx, deliveryFinish, members, runs, answered)
 	return err
@@ -241,6 +249,31 @@ update deliveries set run = '' where run <> '' and run = any($1::text[])
 func (q *Queries) DeliveryReturn(ctx context.Context, runs []string) error {
 	_, err := q.db.Exec(ctx, deliveryReturn, runs)
 	return err
+}
+
+const deliveryWithdraw = `-- name: DeliveryWithdraw :many
+with gone as (delete from deliveries where seq = $1 and member = any($2::text[]) returning member, run)
+select member from gone where run = ''
+`
+
+func (q *Queries) DeliveryWithdraw(ctx context.Context, seq int64, members []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, deliveryWithdraw, seq, members)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var member string
+		if err := rows.Scan(&member); err != nil {
+			return nil, err
+		}
+		items = append(items, member)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const originLatest = `-- name: OriginLatest :one
