@@ -33,6 +33,15 @@ const (
 	EventFileUpdated    EventType = "file_updated"
 )
 
+// The event types that only owners see.
+const (
+	EventCallbackCreated EventType = "callback_created"
+	EventCallbackResumed EventType = "callback_resumed"
+	EventCallbackDeleted EventType = "callback_deleted"
+	// EventCredentialIssued has the code token, login_link or password, and the member in its args.
+	EventCredentialIssued EventType = "credential_issued"
+)
+
 // The methods of the notifications that a socket receives.
 const (
 	// NotifyEvent carries an Event, after event.subscribe.
@@ -69,18 +78,19 @@ type EventData struct {
 	Code string            `json:"code,omitempty" doc:"Of a notice: names its wording, for translation"`
 	Args map[string]string `json:"args,omitempty" doc:"Of a notice: the values in its text"`
 
-	From    Status   `json:"from,omitempty" doc:"The task's status before, when it changed"`
-	Deleted bool     `json:"deleted,omitempty"`
-	Task    *Task    `json:"task,omitempty"`
-	Run     *Run     `json:"run,omitempty"`
-	MR      *MR      `json:"mr,omitempty"`
-	Review  *Review  `json:"review,omitempty"`
-	Check   *Check   `json:"check,omitempty"`
-	Ask     *Ask     `json:"ask,omitempty"`
-	Member  *Member  `json:"member,omitempty"`
-	Project *Project `json:"project,omitempty"`
-	Board   *Board   `json:"board,omitempty"`
-	File    *File    `json:"file,omitempty"`
+	From     Status    `json:"from,omitempty" doc:"The task's status before, when it changed"`
+	Deleted  bool      `json:"deleted,omitempty"`
+	Task     *Task     `json:"task,omitempty"`
+	Run      *Run      `json:"run,omitempty"`
+	MR       *MR       `json:"mr,omitempty"`
+	Review   *Review   `json:"review,omitempty"`
+	Check    *Check    `json:"check,omitempty"`
+	Ask      *Ask      `json:"ask,omitempty"`
+	Member   *Member   `json:"member,omitempty"`
+	Project  *Project  `json:"project,omitempty"`
+	Board    *Board    `json:"board,omitempty"`
+	File     *File     `json:"file,omitempty"`
+	Callback *Callback `json:"callback,omitempty" doc:"Its url is cut after the host, since the rest may be a secret"`
 }
 
 // EventListInput is the input of event.list.

@@ -35,11 +35,12 @@ type DigestGroup struct {
 
 // DigestItem is one thing that a digest names.
 type DigestItem struct {
-	Task   string `json:"task,omitempty"`
-	Title  string `json:"title"`
-	Member string `json:"member,omitempty" doc:"Who holds it, or who asks"`
-	Reason string `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
-	Ask    string `json:"ask,omitempty"`
+	Task    string   `json:"task,omitempty"`
+	Title   string   `json:"title"`
+	Member  string   `json:"member,omitempty" doc:"Who holds it, or who asks"`
+	Reason  string   `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
+	Ask     string   `json:"ask,omitempty"`
+	Options []string `json:"options,omitempty" doc:"The answers that the Ask offers"`
 }
 
 // InboxKind says what an inbox item wants.
@@ -58,11 +59,12 @@ const (
 // InboxItem is one thing that needs the caller.
 type InboxItem struct {
 	ID      string    `json:"id" doc:"Stays the same while the item waits"`
-	Kind    InboxKind `json:"kind" enum:"permission,question,stuck,plan,review,mention" doc:"stuck is an Ask from the tracker itself"`
+	Kind    InboxKind `json:"kind" enum:"permission,question,stuck,plan,review,mention" doc:"stuck has an Ask from the tracker itself, or else a wait"`
 	At      time.Time `json:"at"`
 	Task    *Task     `json:"task,omitempty"`
 	Ask     *Ask      `json:"ask,omitempty"`
 	Message *Event    `json:"message,omitempty" doc:"Of a mention"`
+	Wait    *Wait     `json:"wait,omitempty" doc:"What only the caller can end, and task is one that it holds up: a pause, a budget of 0, or a task in the backlog or of the caller's own"`
 }
 
 // InboxListInput is the input of inbox.list.
@@ -139,7 +141,7 @@ var (
 		Name: "board.insights", Summary: "Measure throughput, cycle time, rework and cost, by member and by day",
 		Level: LevelViewer})
 	InboxList = declare[InboxListInput, Inbox](Spec{
-		Name: "inbox.list", Summary: "List the Asks, plans, reviews and mentions that need the caller", Level: LevelViewer})
+		Name: "inbox.list", Summary: "List the Asks, stuck tasks, plans, reviews and mentions that need the caller", Level: LevelViewer})
 	InboxRead = declare[InboxReadInput, ReadMarks](Spec{
 		Name: "inbox.read", Summary: "Mark the chat, or mentions, as read", Level: LevelViewer, Delegate: true})
 )

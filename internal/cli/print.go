@@ -28,7 +28,7 @@ var columns = map[string]string{
 	"Member":    "name kind level online paused capabilities projects",
 	"Project":   "key name paused repository:repo.url",
 	"Run":       "id kind task member state started:started_at latest:end_reason,activity",
-	"Ask":       "id kind state task:task,tasks from text answer",
+	"Ask":       "id kind state task:task,tasks from text options answer",
 	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"MR":        "task state branch base_branch url",
 	"File":      "path version size draft by:created_by at:created_at",
@@ -36,7 +36,7 @@ var columns = map[string]string{
 	"Entry":     "index kind status text",
 	"Hit":       "kind where:task,path,project title snippet",
 	"Template":  "name builtin schedule:schedule.cron description",
-	"InboxItem": "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,task.title",
+	"InboxItem": "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,wait.text,task.title options:ask.options",
 }
 
 // bodies names the field that is all that a person wants from a result.

@@ -156,7 +156,7 @@ func (s *session) inbox(ctx context.Context, u Update) error {
 	for i, item := range inbox.Items {
 		cards[0].text = richtext.Join("\n", cards[0].text, s.inboxLine(item))
 		switch {
-		case i >= inboxCards || item.Message != nil:
+		case i >= inboxCards || item.Message != nil || item.Wait != nil:
 		case item.Ask != nil:
 			cards = append(cards, s.askCard(*item.Ask))
 		default:
@@ -183,6 +183,8 @@ func (s *session) inboxLine(item api.InboxItem) richtext.Text {
 		thread, text = s.askTasks(*item.Ask, 1), s.translate(item.Ask.Code, item.Ask.Args, item.Ask.Text)
 	case item.Message != nil:
 		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
+	case item.Wait != nil:
+		thread, text = s.thread(item.Task.Project, item.Task.Key), s.hold(*item.Wait)
 	default:
 		thread, text = s.thread(item.Task.Project, item.Task.Key), item.Task.Title
 	}

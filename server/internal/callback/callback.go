@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -60,9 +61,13 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, in api.CallbackCreateIn
 	_, _ = rand.Read(key) // it never fails
 	made = api.NewCallback{ID: call.NewID("cb"), Secret: "whsec_" + base64.StdEncoding.EncodeToString(key)}
 	tx.AfterCommit(r.nudge)
+	row := callbackdb.Callback{ID: made.ID, Member: member.Name, Url: in.URL, Types: append([]api.EventType{}, in.Types...), CreatedAt: tx.Now()}
+	created, err := tx.Append(ctx, event(api.EventCallbackCreated, row))
+	if err != nil {
+		return made, err
+	}
 	return made, callbackdb.New(tx).CallbackInsert(ctx, callbackdb.CallbackInsertParams{
-		ID: made.ID, Member: member.Name, Url: in.URL, Secret: made.Secret, Types: append([]api.EventType{}, in.Types...), Delivered: tx.Position.Head,
-		Now: tx.Now(),
+		ID: row.ID, Member: row.Member, Url: row.Url, Secret: made.Secret, Types: row.Types, Delivered: created.Seq, Now: tx.Now(),
 	})
 }
 
@@ -91,18 +96,32 @@ func list(ctx context.Context, tx *call.Tx, in api.CallbackListInput) (none api.
 
 func (r *rules) resume(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callback, error) {
 	tx.AfterCommit(r.nudge)
-	return found(callbackdb.New(tx).CallbackResume(ctx, tx.Now(), in.ID))
+	row, err := callbackdb.New(tx).CallbackResume(ctx, tx.Now(), in.ID)
+	return changed(tx, api.EventCallbackResumed, row, err)
 }
 
 func remove(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callback, error) {
-	return found(callbackdb.New(tx).CallbackDelete(ctx, in.ID))
+	row, err := callbackdb.New(tx).CallbackDelete(ctx, in.ID)
+	return changed(tx, api.EventCallbackDeleted, row, err)
 }
 
-func found(row callbackdb.Callback, err error) (api.Callback, error) {
+func changed(tx *call.Tx, how api.EventType, row callbackdb.Callback, err error) (api.Callback, error) {
 	if store.Missing(err) {
 		err = api.Errorf(api.CodeNotFound, "there is no callback with this id; callback.list shows them")
+	} else if err == nil {
+		tx.Emit(event(how, row))
 	}
 	return show(row), err
+}
+
+// event keeps only the URL's origin, and no error that might quote the rest. The log is kept for good, and is itself posted to others.
+func event(how api.EventType, row callbackdb.Callback) api.Event {
+	shown := show(row)
+	shown.URL, shown.LastError = "", ""
+	if address, err := url.Parse(row.Url); err == nil {
+		shown.URL = address.Scheme + "://" + address.Host
+	}
+	return api.Event{Type: how, Data: api.EventData{Callback: &shown}}
 }
 
 func show(row callbackdb.Callback) api.Callback {

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/server"
 	"uix.su/teamboard/server/internal/testclock"
@@ -201,4 +202,40 @@ func TestRetriesBackOffByTheBoardsClock(t *testing.T) {
 		require.WithinDuration(t, clock.Now().Add(wait), *state.NextAttemptAt, 10*time.Minute)
 		clock.Advance(wait)
 	}
+}
+
+func TestOnlyOwnersLearnOfCallbacksAndNeverTheirSecrets(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t, onLoopback)
+	manager := s.Member("manager", api.KindHuman, api.MemberFields{Level: api.LevelManager})
+	owners, managers := listen(t, s, "owner", accept), listen(t, s, "manager", accept, api.EventCallbackDeleted, api.EventMessage)
+	doomed := listen(t, s, "manager", accept)
+	servertest.Do(t, s.Owner, api.CallbackDelete, api.CallbackInput{ID: doomed.ID})
+	last := servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "the end"})
+
+	deleted := owners.next(api.EventCallbackDeleted)
+	require.Equal(t, []string{"owner", doomed.ID, "manager"}, []string{deleted.Actor, deleted.Data.Callback.ID, deleted.Data.Callback.Member})
+	logged := s.Events(api.EventCallbackCreated, api.EventCallbackDeleted)
+	require.Len(t, logged, 4)
+	text, err := json.Marshal(logged)
+	require.NoError(t, err)
+	require.NotRegexp(t, "whsec_|secret-path", string(text))
+
+	for got := range managers.posts {
+		if require.Nil(t, got.Data.Callback); got.Seq == last.Seq {
+			break
+		}
+	}
+	for _, event := range servertest.Do(t, manager, api.EventList, api.EventListInput{}).Items {
+		require.Nil(t, event.Data.Callback)
+	}
+	servertest.Refused(t, api.CodeNotFound, manager, api.ChatSend, api.ChatSendInput{ReplyTo: deleted.Seq, Text: "what is this?"})
+	socket, err := manager.Dial(t.Context(), client.SocketOptions{})
+	require.NoError(t, err)
+	defer socket.Close()
+	events, err := socket.Subscribe(t.Context(), api.EventSubscribeInput{After: new(int64), Types: []api.EventType{api.EventCallbackCreated, api.EventMessage}})
+	require.NoError(t, err)
+	first, err := events.Next(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, last.Seq, first.Seq)
 }

@@ -54,7 +54,7 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 	// The member's projects are read with each event, so a right that is taken away ends at once.
 	err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
 		head, member, now = tx.Position, tx.Roster.Members[row.Member].Member, tx.Now()
-		next, _, err = feed.Read(ctx, tx, feed.Filter{Visible: member.Projects, Types: row.Types}, feed.Span{After: row.Delivered, Limit: 1})
+		next, _, err = feed.Read(ctx, tx, feed.Filter{Types: row.Types}.For(member), feed.Span{After: row.Delivered, Limit: 1})
 		return err
 	})
 	if err != nil || member.Disabled {

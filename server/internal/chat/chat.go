@@ -22,7 +22,7 @@ func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
 }
 
 func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page api.List[api.Event], err error) {
-	filter := feed.Filter{Visible: tx.Actor.Projects, Types: in.Types}
+	filter := feed.Filter{Types: in.Types}.For(tx.Actor.Member)
 	if filter.Project, err = tx.ProjectFilter(in.Project); err != nil {
 		return page, err
 	}
@@ -60,7 +60,7 @@ func findEvent(ctx context.Context, tx *call.Tx, seq int64) (api.Event, error) {
 	if err != nil {
 		return api.Event{}, err
 	}
-	if len(events) == 0 || !tx.Actor.Sees(events[0].Project) {
+	if len(events) == 0 || !(feed.Filter{}).For(tx.Actor.Member).Match(&events[0]) {
 		return api.Event{}, api.Errorf(api.CodeNotFound, "there is no event with seq %d", seq)
 	}
 	return events[0], nil

@@ -57,14 +57,26 @@ func Append(tx *store.Tx, at time.Time, events []api.Event) (err error) {
 type Filter struct {
 	// Visible is the reader's projects; nil is all. Events of no project are visible to everyone.
 	Visible []string
-	Project string
-	Task    string
-	Types   []api.EventType
+	// Ordinary leaves out the types that only owners see.
+	Ordinary bool
+	Project  string
+	Task     string
+	Types    []api.EventType
+}
+
+// ownersOnly tell of what only owners may list.
+var ownersOnly = []api.EventType{api.EventCallbackCreated, api.EventCallbackResumed, api.EventCallbackDeleted, api.EventCredentialIssued}
+
+// For narrows the filter to what a member sees, in place of any other reader's rights.
+func (f Filter) For(reader api.Member) Filter {
+	f.Visible, f.Ordinary = reader.Projects, reader.Level != api.LevelOwner
+	return f
 }
 
 // Match is the filter as Read applies it.
 func (f Filter) Match(e *api.Event) bool {
 	return (f.Visible == nil || e.Project == "" || slices.Contains(f.Visible, e.Project)) &&
+		(!f.Ordinary || !slices.Contains(ownersOnly, e.Type)) &&
 		(f.Project == "" || f.Project == e.Project) &&
 		(f.Task == "" || f.Task == e.Task) &&
 		(len(f.Types) == 0 || slices.Contains(f.Types, e.Type))
@@ -103,6 +115,9 @@ func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int)
 		where.And("seq < ?", span.Before)
 	}
 	where.Within(f.Visible)
+	if f.Ordinary {
+		where.And("type <> all(?::text[])", ownersOnly)
+	}
 	where.Equal("project", f.Project)
 	where.Equal("task", f.Task)
 	order := " order by seq"

@@ -93,6 +93,7 @@ func personLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 	case m.Disabled:
 		return "", api.Errorf(api.CodeConflict, "%s is disabled; enable the member first", m.Name)
 	}
+	noteIssue(tx, "login_link", m.Name)
 	return newLink(ctx, tx, m.Name)
 }
 

@@ -126,6 +126,7 @@ func setPassword(ctx context.Context, tx *call.Tx, name, hash, keptSession strin
 	if err := db.PasswordSet(ctx, name, hash); err != nil {
 		return err
 	}
+	noteIssue(tx, "password", name)
 	ended, err := endSignIns(ctx, db, name, keptSession)
 	if err == nil && ended > 0 {
 		_, err = Announce(ctx, tx, name)

@@ -24,7 +24,13 @@ func createToken(ctx context.Context, tx *call.Tx, in api.TokenCreateInput) (api
 	if in.Delegate && m.Kind != api.KindHuman {
 		return api.NewToken{}, api.Invalid("delegate", "only a person has delegate tokens, and %s is not one", m.Name)
 	}
+	noteIssue(tx, "token", m.Name)
 	return IssueToken(ctx, tx, m.Name, in.Label, in.Delegate)
+}
+
+// noteIssue tells the owners that there is a new way to act as a member.
+func noteIssue(tx *call.Tx, credential, member string) {
+	tx.Emit(api.Event{Type: api.EventCredentialIssued, Data: api.EventData{Code: credential, Args: map[string]string{"member": member}}})
 }
 
 // IssueToken makes a token, of which only the hash is stored.

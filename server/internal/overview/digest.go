@@ -2,6 +2,7 @@ package overview
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -29,10 +30,7 @@ func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Di
 	if d.InProgress, err = group(queries.DigestInProgress(ctx, projects)); err != nil {
 		return d, err
 	}
-	if d.Stuck, err = group(queries.DigestStuck(ctx, projects)); err != nil {
-		return d, err
-	}
-	if err := explain(ctx, tx, d.Stuck.Items); err != nil {
+	if d.Stuck, err = stuck(ctx, tx, projects); err != nil {
 		return d, err
 	}
 	if d.NeedsYou, err = needs(ctx, tx, projects); err != nil {
@@ -55,16 +53,40 @@ func group[Row taskRow](rows []Row, err error) (api.DigestGroup, error) {
 	return g, err
 }
 
-// explain gives each stuck task the first of its waits as its reason.
+// stuck sums up the tasks that an Ask lists, and those that only a budget keeps from running.
+func stuck(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup, error) {
+	found, err := holds(ctx, tx, projects)
+	if err != nil {
+		return api.DigestGroup{}, err
+	}
+	var queues, wanted []string
+	for _, h := range found {
+		if h.wait.Code == api.WaitBudget {
+			queues, wanted = append(queues, h.Queue), append(wanted, h.Project+" "+h.Purpose)
+		}
+	}
+	g, err := group(overviewdb.New(tx).DigestStuck(ctx, projects, queues, wanted))
+	if err != nil {
+		return g, err
+	}
+	return g, explain(ctx, tx, g.Items)
+}
+
+// explain gives each stuck task the first of its waits as its reason, unless a budget alone holds it.
 func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem) error {
 	keys := make([]string, len(items))
 	for i, item := range items {
 		keys[i] = item.Task
 	}
+	asked, err := overviewdb.New(tx).AskListTasks(ctx, keys)
+	if err != nil {
+		return err
+	}
 	set := task.Open(tx)
 	tasks, err := set.Load(ctx, keys)
 	for i, t := range tasks {
-		if waits := set.Brief(t).WaitingFor; len(waits) > 0 {
+		waits := set.Brief(t).WaitingFor
+		if items[i].Reason = string(api.WaitBudget); len(waits) > 0 && slices.Contains(asked, t.Key) {
 			items[i].Reason = string(waits[0].Code)
 		}
 	}
@@ -88,7 +110,8 @@ func needs(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup
 			named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
 		case item.Ask != nil:
 			// The tracker's own Asks are in English, so their task's title speaks for them.
-			if named.Ask, named.Member = item.Ask.ID, item.Ask.From; item.Ask.From != "" || item.Task == nil {
+			named.Ask, named.Member, named.Options = item.Ask.ID, item.Ask.From, item.Ask.Options
+			if item.Ask.From != "" || item.Task == nil {
 				named.Title = shorten(item.Ask.Text)
 			}
 		}

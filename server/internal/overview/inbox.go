@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
@@ -20,7 +21,15 @@ import (
 var kinds = []api.InboxKind{api.InboxPermission, api.InboxQuestion, api.InboxStuck, api.InboxPlan, api.InboxReview, api.InboxMention}
 
 // entry names an item, and sorts it.
-type entry = overviewdb.InboxListRow
+type entry struct {
+	overviewdb.InboxListRow
+	// wait is set for a stuck task that has no Ask.
+	wait *api.Wait
+}
+
+func stuckEntry(id, task string, at time.Time, wait api.Wait) entry {
+	return entry{overviewdb.InboxListRow{Rank: slices.Index(kinds, api.InboxStuck), At: at, ID: id, Task: task}, &wait}
+}
 
 func inbox(ctx context.Context, tx *call.Tx, in api.InboxListInput) (out api.Inbox, err error) {
 	projects, err := scope(tx, in.OnBehalfOf, in.Project)
@@ -58,12 +67,30 @@ func waiting(ctx context.Context, tx *call.Tx, projects []string) ([]entry, api.
 	}
 	// The member's own level counts: what a delegate token cannot do still waits for its person.
 	level := tx.Roster.Members[tx.Actor.Name].Level
-	entries, err := overviewdb.New(tx).InboxList(ctx, overviewdb.InboxListParams{
+	decides := tx.Actor.Person() && level.AtLeast(api.LevelWorker)
+	rows, err := overviewdb.New(tx).InboxList(ctx, overviewdb.InboxListParams{
 		Member: tx.Actor.Name, Projects: projects, MentionsRead: marks.Mentions,
-		Decides: tx.Actor.Person() && level.AtLeast(api.LevelWorker), Owner: level == api.LevelOwner,
+		Decides: decides, Owner: level == api.LevelOwner,
 	})
+	var entries []entry
+	if err == nil && decides {
+		entries, err = unasked(ctx, tx, projects, level)
+	}
+	for _, row := range rows {
+		entries = append(entries, entry{InboxListRow: row})
+	}
 	slices.SortFunc(entries, pressing)
 	return entries, api.ReadMarks(marks), err
+}
+
+// unasked lists the waits that open no Ask, and that a person of this level can end.
+func unasked(ctx context.Context, tx *call.Tx, projects []string, level api.Level) ([]entry, error) {
+	held, err := heldForPerson(ctx, tx, projects, level)
+	if err != nil {
+		return nil, err
+	}
+	blocked, err := blockedByPerson(ctx, tx, projects, level)
+	return append(held, blocked...), err
 }
 
 func pressing(a, b entry) int {
@@ -92,7 +119,7 @@ func load(ctx context.Context, tx *call.Tx, entries []entry) ([]api.InboxItem, e
 	byID, bySeq := map[string]*api.InboxItem{}, map[int64]*api.InboxItem{}
 	var keys []string
 	for i, e := range entries {
-		items[i] = api.InboxItem{ID: e.ID, Kind: kinds[e.Rank], At: e.At}
+		items[i] = api.InboxItem{ID: e.ID, Kind: kinds[e.Rank], At: e.At, Wait: e.wait}
 		byID[e.ID], bySeq[e.Seq], keys = &items[i], &items[i], append(keys, e.Task)
 	}
 	asks, err := ask.Load(ctx, tx, slices.Collect(maps.Keys(byID)))

@@ -24,6 +24,53 @@ union all
     order by e.seq desc limit 1000)
 ) mentions order by said, seq desc);
 
+-- Each queue of ready tasks, and each kind of run or merge that a project's tasks in review want, with its first task.
+-- name: DemandList :many
+select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at
+from queues q, lateral (select key, updated_at from tasks where queue = q.name order by priority, id limit 1) head
+where q.project = any(@projects::text[])
+union all
+(select distinct on (t.project, wanted.purpose) t.project, '', '{}'::text[], '', '', wanted.purpose, t.key, t.updated_at
+from (
+    select task, purpose from wanted_runs
+    union all select task, 'merge' from merge_requests where not settled and queued_at is not null
+) wanted join tasks t on t.key = wanted.task
+where t.status = 'in_review' and t.project = any(@projects::text[])
+order by t.project, wanted.purpose, t.priority, t.id)
+order by at, task;
+
+-- name: AskListLogins :many
+select (args ->> 'member')::text from asks where state = 'open' and cause is not null and project = '' and code = 'login';
+
+-- One row for each task that others depend on and nobody else will do, and one for each parent of such tasks.
+-- name: BlockerList :many
+with blockers as not materialized (
+    select key, id, parent, status = 'backlog' as parked from tasks
+    where status in ('backlog', 'todo', 'rejected', 'in_progress') and project = any(@projects::text[])
+        and ((@manager::boolean and status = 'backlog' and not draft) or (status = 'in_progress' and holder = @member::text)
+            or (assignee = @member::text and queue is not null))
+), waiting as not materialized (
+    select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
+    where status in ('todo', 'rejected') and queue is null and project = any(@projects::text[])
+)
+select distinct on (item) item::text as id, code::text as code, task::text as task, blocker::text as blocker, parked::boolean as parked,
+    at::timestamptz as at
+from (
+    select 'dependency:' || b.key as item, 'dependency' as code, w.key as task, b.key as blocker, b.parked, w.updated_at as at, w.id as age
+    from waiting w join dependencies d on d.task = w.key join blockers b on b.key = d.depends_on
+    union all
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    from waiting w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on where w.held
+    union all
+    select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
+    from waiting w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
+    where w.held and gate.gated and not gate.plan_approved
+    union all
+    select 'children:' || w.key, 'children', w.key, b.key, b.parked, w.updated_at, b.id
+    from waiting w join blockers b on b.parent = w.key where not w.planning
+) found
+order by item, age limit 1000;
+
 -- name: UnreadCount :one
 select count(*)::int from (
     select from events where type = 'message' and seq > @after and actor <> @member and project = any(@projects::text[]) limit 1000
@@ -55,8 +102,15 @@ order by priority, id limit 10;
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any(@projects::text[])
-    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks)
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
+        union all select key from tasks ready where ready.queue = any(@queues::text[])
+        union all select w.task from wanted_runs w join tasks judged on judged.key = w.task
+            where judged.project || ' ' || w.purpose = any(@wanted::text[]))
 order by t.priority, t.id limit 10;
+
+-- name: AskListTasks :many
+select task from ask_tasks where stuck and task = any(@tasks::text[])
+union all select task from asks where state = 'open' and blocks and task = any(@tasks::text[]);
 
 -- In the next two, a row with a day is that day's, a row with a member is that member's, and the row with neither is the total.
 

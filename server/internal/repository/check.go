@@ -96,7 +96,11 @@ func (r *Forges) protect(ctx context.Context, c *call.Call, in api.RepoProtectIn
 		return report, api.Errorf(api.CodeConflict, "%s was not protected; the bot account must administer the repository (%v)", repo.BaseBranch, err)
 	}
 	report = r.report(ctx, repo)
-	return call.Commit(ctx, c, call.Unlocked, func(*call.Tx) (api.RepoReport, error) { return report, nil })
+	return call.Commit(ctx, c, call.Unlocked, func(tx *call.Tx) (api.RepoReport, error) {
+		tx.Notice(strings.ToUpper(in.Project), "", "branch_protected", tx.Actor.Name+" protected the branch "+repo.BaseBranch+".",
+			map[string]string{"member": tx.Actor.Name, "branch": repo.BaseBranch})
+		return report, nil
+	})
 }
 
 func (r *Forges) report(ctx context.Context, repo api.Repo) api.RepoReport {

@@ -72,7 +72,7 @@ func subscriptionFilter(tx *call.Tx, in api.EventSubscribeInput, head api.Positi
 	case in.Epoch != "" && in.Epoch != head.Epoch, in.After != nil && *in.After > head.Head:
 		return filter, feed.ErrResync
 	}
-	filter.Visible, filter.Types = tx.Actor.Projects, in.Types
+	filter = feed.Filter{Types: in.Types}.For(tx.Actor.Member)
 	filter.Project, err = tx.ProjectFilter(in.Project)
 	return filter, err
 }
@@ -99,7 +99,7 @@ func (s *socket) pushEvents(ctx context.Context, filter feed.Filter, at api.Posi
 		for _, entry := range entries {
 			if entry.Seq > rightsAt && changedMember(&entry.Event) == s.member {
 				s.recheck(entry.Seq)
-				filter.Visible = s.actor.Load().Projects
+				filter = filter.For(s.actor.Load().Member)
 			}
 			if s.closing.Load() || ctx.Err() != nil {
 				return

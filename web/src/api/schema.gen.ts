@@ -826,13 +826,13 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the Asks, plans, reviews and mentions that need the caller
+         * List the Asks, stuck tasks, plans, reviews and mentions that need the caller
          * @description Needs the level viewer or above.
          */
         get: operations["inbox.list.query"];
         put?: never;
         /**
-         * List the Asks, plans, reviews and mentions that need the caller
+         * List the Asks, stuck tasks, plans, reviews and mentions that need the caller
          * @description Needs the level viewer or above.
          */
         post: operations["inbox.list"];
@@ -2443,6 +2443,8 @@ export interface components {
             ask?: string;
             /** @description Who holds it, or who asks */
             member?: string;
+            /** @description The answers that the Ask offers */
+            options?: string[];
             /** @description The code of a wait, or the kind of an inbox item */
             reason?: string;
             task?: string;
@@ -2517,6 +2519,8 @@ export interface components {
             ask?: components["schemas"]["Ask"];
             attachments?: components["schemas"]["File"][];
             board?: components["schemas"]["Board"];
+            /** @description Its url is cut after the host, since the rest may be a secret */
+            callback?: components["schemas"]["Callback"];
             check?: components["schemas"]["Check"];
             /** @description Of a notice: names its wording, for translation */
             code?: string;
@@ -2858,13 +2862,15 @@ export interface components {
             /** @description Stays the same while the item waits */
             id: string;
             /**
-             * @description stuck is an Ask from the tracker itself
+             * @description stuck has an Ask from the tracker itself, or else a wait
              * @enum {string}
              */
             kind: "permission" | "question" | "stuck" | "plan" | "review" | "mention";
             /** @description Of a mention */
             message?: components["schemas"]["Event"];
             task?: components["schemas"]["Task"];
+            /** @description What only the caller can end, and task is one that it holds up: a pause, a budget of 0, or a task in the backlog or of the caller's own */
+            wait?: components["schemas"]["Wait"];
         };
         InboxListInput: {
             /** @description next_cursor of the previous page */

@@ -10,6 +10,177 @@ import (
 	"time"
 )
 
+const askListLogins = `-- name: AskListLogins :many
+select (args ->> 'member')::text from asks where state = 'open' and cause is not null and project = '' and code = 'login'
+`
+
+func (q *Queries) AskListLogins(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, askListLogins)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askListTasks = `-- name: AskListTasks :many
+select task from ask_tasks where stuck and task = any($1::text[])
+union all select task from asks where state = 'open' and blocks and task = any($1::text[])
+`
+
+func (q *Queries) AskListTasks(ctx context.Context, tasks []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, askListTasks, tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var task string
+		if err := rows.Scan(&task); err != nil {
+			return nil, err
+		}
+		items = append(items, task)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const blockerList = `-- name: BlockerList :many
+with blockers as not materialized (
+    select key, id, parent, status = 'backlog' as parked from tasks
+    where status in ('backlog', 'todo', 'rejected', 'in_progress') and project = any($1::text[])
+        and (($2::boolean and status = 'backlog' and not draft) or (status = 'in_progress' and holder = $3::text)
+            or (assignee = $3::text and queue is not null))
+), waiting as not materialized (
+    select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
+    where status in ('todo', 'rejected') and queue is null and project = any($1::text[])
+)
+select distinct on (item) item::text as id, code::text as code, task::text as task, blocker::text as blocker, parked::boolean as parked,
+    at::timestamptz as at
+from (
+    select 'dependency:' || b.key as item, 'dependency' as code, w.key as task, b.key as blocker, b.parked, w.updated_at as at, w.id as age
+    from waiting w join dependencies d on d.task = w.key join blockers b on b.key = d.depends_on
+    union all
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    from waiting w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on where w.held
+    union all
+    select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
+    from waiting w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
+    where w.held and gate.gated and not gate.plan_approved
+    union all
+    select 'children:' || w.key, 'children', w.key, b.key, b.parked, w.updated_at, b.id
+    from waiting w join blockers b on b.parent = w.key where not w.planning
+) found
+order by item, age limit 1000
+`
+
+type BlockerListRow struct {
+	ID      string
+	Code    string
+	Task    string
+	Blocker string
+	Parked  bool
+	At      time.Time
+}
+
+// One row for each task that others depend on and nobody else will do, and one for each parent of such tasks.
+func (q *Queries) BlockerList(ctx context.Context, projects []string, manager bool, member string) ([]BlockerListRow, error) {
+	rows, err := q.db.Query(ctx, blockerList, projects, manager, member)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BlockerListRow{}
+	for rows.Next() {
+		var i BlockerListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Code,
+			&i.Task,
+			&i.Blocker,
+			&i.Parked,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const demandList = `-- name: DemandList :many
+select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at
+from queues q, lateral (select key, updated_at from tasks where queue = q.name order by priority, id limit 1) head
+where q.project = any($1::text[])
+union all
+(select distinct on (t.project, wanted.purpose) t.project, '', '{}'::text[], '', '', wanted.purpose, t.key, t.updated_at
+from (
+    select task, purpose from wanted_runs
+    union all select task, 'merge' from merge_requests where not settled and queued_at is not null
+) wanted join tasks t on t.key = wanted.task
+where t.status = 'in_review' and t.project = any($1::text[])
+order by t.project, wanted.purpose, t.priority, t.id)
+order by at, task
+`
+
+type DemandListRow struct {
+	Project      string
+	Member       string
+	Capabilities []string
+	Command      string
+	Queue        string
+	Purpose      string
+	Task         string
+	At           time.Time
+}
+
+// Each queue of ready tasks, and each kind of run or merge that a project's tasks in review want, with its first task.
+func (q *Queries) DemandList(ctx context.Context, projects []string) ([]DemandListRow, error) {
+	rows, err := q.db.Query(ctx, demandList, projects)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DemandListRow{}
+	for rows.Next() {
+		var i DemandListRow
+		if err := rows.Scan(
+			&i.Project,
+			&i.Member,
+			&i.Capabilities,
+			&i.Command,
+			&i.Queue,
+			&i.Purpose,
+			&i.Task,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const digestFinished = `-- name: DigestFinished :many
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
@@ -93,7 +264,10 @@ const digestStuck = `-- name: DigestStuck :many
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any($1::text[])
-    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks)
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
+        union all select key from tasks ready where ready.queue = any($2::text[])
+        union all select w.task from wanted_runs w join tasks judged on judged.key = w.task
+            where judged.project || ' ' || w.purpose = any($3::text[]))
 order by t.priority, t.id limit 10
 `
 
@@ -104,8 +278,8 @@ type DigestStuckRow struct {
 	Total  int
 }
 
-func (q *Queries) DigestStuck(ctx context.Context, projects []string) ([]DigestStuckRow, error) {
-	rows, err := q.db.Query(ctx, digestStuck, projects)
+func (q *Queries) DigestStuck(ctx context.Context, projects []string, queues []string, wanted []string) ([]DigestStuckRow, error) {
+	rows, err := q.db.Query(ctx, digestStuck, projects, queues, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,129 @@
+package overview
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/overview/overviewdb"
+	"uix.su/teamboard/server/internal/roster"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// Pauses and budgets are in no task's row, and a task in the backlog opens no Ask. So these waits are found when they are read.
+
+// demand is work that lacks only a run or a merge: a queue of ready tasks, or what a project's tasks in review want.
+type demand = overviewdb.DemandListRow
+
+// hold is a pause or a budget that keeps a demand from being met.
+type hold struct {
+	demand
+	wait api.Wait
+}
+
+func holds(ctx context.Context, tx *call.Tx, projects []string) (found []hold, err error) {
+	if !anythingHeld(tx, projects) {
+		return nil, nil
+	}
+	demands, err := overviewdb.New(tx).DemandList(ctx, projects)
+	for _, d := range demands {
+		for _, wait := range holdsOn(tx, d) {
+			found = append(found, hold{d, wait})
+		}
+	}
+	return found, err
+}
+
+func anythingHeld(tx *call.Tx, projects []string) bool {
+	for name := range tx.Roster.Members {
+		if tx.Roster.MemberHold(name, tx.Today(), tx.Now()) != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(projects, func(key string) bool { return tx.Roster.ProjectHold(key, tx.Today()) != nil })
+}
+
+// holdsOn returns the project's hold, or else those of the members who would do the work, if none of them is free.
+func holdsOn(tx *call.Tx, d demand) (waits []api.Wait) {
+	project := tx.Roster.ProjectHold(d.Project, tx.Today())
+	switch {
+	case project != nil && (d.Purpose != "merge" || project.Code == api.WaitPaused):
+		return []api.Wait{*project}
+	case d.Purpose == "merge":
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(tx.Roster.Members)) {
+		if !wouldDo(tx.Roster.Members[name].Member, d) {
+			continue
+		}
+		wait := tx.Roster.MemberHold(name, tx.Today(), tx.Now())
+		if wait == nil {
+			return nil
+		}
+		waits = append(waits, *wait)
+	}
+	return waits
+}
+
+// wouldDo leaves out people who merely could, and agents that have only ever asked for other kinds of run.
+func wouldDo(m api.Member, d demand) bool {
+	route, kind := task.Route{Project: d.Project, Member: d.Member, Capabilities: d.Capabilities, Command: d.Command}, api.RunWork
+	if name, check := strings.CutPrefix(d.Purpose, "check:"); check {
+		route.Command, kind = name, api.RunCheck
+	} else if d.Purpose == "review" {
+		kind = api.RunReview
+	}
+	return route.Admits(m) && (d.Member != "" || (m.Kind == api.KindAgent && (len(m.Takes) == 0 || slices.Contains(m.Takes, kind))))
+}
+
+// endedBy returns the level that it takes to end a hold, or "" if it ends by itself.
+func endedBy(team *roster.Roster, wait api.Wait) api.Level {
+	if wait.Code == api.WaitPaused {
+		return api.LevelManager
+	}
+	var budget *api.Budget
+	if project := team.Projects[wait.Subject]; project != nil {
+		budget = project.DailyBudget
+	} else if member := team.Members[wait.Subject]; member != nil {
+		budget = &member.DailyBudget
+	}
+	// Tomorrow's budget is as empty as today's.
+	if budget != nil && ((budget.Runs != nil && *budget.Runs == 0) || (budget.CostUSD != nil && *budget.CostUSD == 0)) {
+		return api.LevelOwner
+	}
+	return ""
+}
+
+// heldForPerson lists one entry for each pause and each budget of 0 that holds work up, and that the actor can end.
+func heldForPerson(ctx context.Context, tx *call.Tx, projects []string, level api.Level) (entries []entry, err error) {
+	found, err := holds(ctx, tx, projects)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	// An agent whose login is broken is in the inbox already.
+	asked, err := overviewdb.New(tx).AskListLogins(ctx)
+	for _, h := range found {
+		id, needed := string(h.wait.Code)+":"+h.wait.Subject, endedBy(tx.Roster, h.wait)
+		if needed != "" && level.AtLeast(needed) && !slices.Contains(asked, h.wait.Subject) &&
+			!slices.ContainsFunc(entries, func(e entry) bool { return e.ID == id }) {
+			entries = append(entries, stuckEntry(id, h.Task, h.At, h.wait))
+		}
+	}
+	return entries, err
+}
+
+// blockedByPerson lists the tasks that others wait for, and that are in the backlog or are the actor's own to do.
+func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level api.Level) (entries []entry, err error) {
+	rows, err := overviewdb.New(tx).BlockerList(ctx, projects, level.AtLeast(api.LevelManager), tx.Actor.Name)
+	for _, row := range rows {
+		wait := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name, Text: "Waits for " + row.Blocker + ", which is yours to do."}
+		if row.Parked {
+			wait.Subject, wait.Text = string(api.StatusBacklog), "Waits for "+row.Blocker+", which is in the backlog."
+		}
+		entries = append(entries, stuckEntry(row.ID, row.Task, row.At, wait))
+	}
+	return entries, err
+}
