@@ -34,6 +34,9 @@ insert into wanted_runs (task, purpose, slot)
 select task, purpose, row_number() over (partition by task, purpose)
 from (select unnest(@tasks::text[]) as task, unnest(@purposes::text[]) as purpose) n;
 
+-- name: WantedAny :one
+select exists (select from wanted_runs where purpose = any((select @purposes::text[])::text[]));
+
 -- Takes the most urgent wanted run. A question holds up every run on its task, and a permission request only the one that made it.
 -- name: WantedClaim :one
 delete from wanted_runs where (task, purpose, slot) = (

@@ -38,6 +38,10 @@ func Claim(ctx context.Context, set *task.Set, kinds []api.RunKind, projects []s
 	if len(purposes) == 0 {
 		return nil, r, nil
 	}
+	// Starting the claim's plan costs several times this look, and most takes find no run wanted.
+	if some, err := reviewdb.New(tx).WantedAny(ctx, purposes); err != nil || !some {
+		return nil, r, err
+	}
 	wanted, err := reviewdb.New(tx).WantedClaim(ctx, reviewdb.WantedClaimParams{Purposes: purposes, Projects: projects, Task: only, Member: tx.Actor.Name})
 	if store.Missing(err) {
 		return nil, r, nil

@@ -253,6 +253,17 @@ func (q *Queries) WantedAdd(ctx context.Context, tasks []string, purposes []stri
 	return err
 }
 
+const wantedAny = `-- name: WantedAny :one
+select exists (select from wanted_runs where purpose = any((select $1::text[])::text[]))
+`
+
+func (q *Queries) WantedAny(ctx context.Context, purposes []string) (bool, error) {
+	row := q.db.QueryRow(ctx, wantedAny, purposes)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const wantedClaim = `-- name: WantedClaim :one
 delete from wanted_runs where (task, purpose, slot) = (
     select w.task, w.purpose, w.slot from wanted_runs w,
