@@ -19,7 +19,7 @@ const manyRows = 200
 
 // changes gathers the rows that Write stores, so that each table takes one statement.
 type changes struct {
-	inserted, updated []row
+	tasks []*Task
 	// relinked and overridden name the stored tasks whose dependencies and policy are replaced.
 	relinked, overridden []string
 	dependencies         []dependencyRow
@@ -110,11 +110,7 @@ func (t *Task) row() row {
 }
 
 func (c *changes) add(t *Task) {
-	if t.isNew {
-		c.inserted = append(c.inserted, t.row())
-	} else {
-		c.updated = append(c.updated, t.row())
-	}
+	c.tasks = append(c.tasks, t)
 	if !slices.Equal(t.Dependencies, t.stored.Dependencies) {
 		if len(t.stored.Dependencies) > 0 {
 			c.relinked = append(c.relinked, t.Key)
@@ -146,23 +142,41 @@ func (c *changes) add(t *Task) {
 // store queues the statements, in the order that the foreign keys need.
 func (c *changes) store(ctx context.Context, tx *call.Tx) (err error) {
 	db := taskdb.New(tx.Later())
-	if len(c.inserted) > manyRows {
-		tx.Replan()
-	}
-	updated := make([][]byte, len(c.updated))
-	for i := 0; i < len(updated) && err == nil; i++ {
-		updated[i], err = json.Marshal(c.updated[i])
-	}
 	for name, r := range c.queues {
 		err = cmp.Or(err, db.QueueAdd(ctx, taskdb.QueueAddParams{
 			Name: name, Project: r.Project, Member: r.Member, Capabilities: orEmpty(r.Capabilities), Command: r.Command,
 		}))
 	}
 	return cmp.Or(err,
-		asJSON(ctx, c.inserted, db.TaskInsert), unlessEmpty(ctx, updated, db.TaskUpdate),
+		storeTasks(ctx, tx, c.tasks),
 		unlessEmpty(ctx, c.relinked, db.DependencyClear), asJSON(ctx, c.dependencies, db.DependencyAdd),
 		unlessEmpty(ctx, c.overridden, db.PolicyClear), asJSON(ctx, c.policies, db.PolicyAdd),
 		unlessEmpty(ctx, c.requests, func(ctx context.Context, requests []mr.Request) error { return mr.Put(ctx, tx, requests) }))
+}
+
+func storeTasks(ctx context.Context, tx *call.Tx, tasks []*Task) error {
+	if len(tasks) == 1 {
+		storeOne(tx, tasks[0])
+		return nil
+	}
+	var inserted []row
+	var updated [][]byte
+	for _, t := range tasks {
+		if t.isNew {
+			inserted = append(inserted, t.row())
+			continue
+		}
+		encoded, err := json.Marshal(t.row())
+		if err != nil {
+			return err
+		}
+		updated = append(updated, encoded)
+	}
+	if len(inserted) > manyRows {
+		tx.Replan()
+	}
+	db := taskdb.New(tx.Later())
+	return cmp.Or(asJSON(ctx, inserted, db.TaskInsert), unlessEmpty(ctx, updated, db.TaskUpdate))
 }
 
 func unlessEmpty[T any](ctx context.Context, rows []T, store func(context.Context, []T) error) error {
