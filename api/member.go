@@ -65,17 +65,19 @@ func FoldCapabilities(names []string) []string {
 type Budget struct {
 	Runs    *int     `json:"runs,omitempty" minimum:"0" maximum:"1000000000"`
 	CostUSD *float64 `json:"cost_usd,omitempty" minimum:"0"`
+	Tasks   *int     `json:"tasks,omitempty" minimum:"0" maximum:"1000000000" doc:"New tasks that no person's request led to; 200 for a new agent"`
 }
 
 // BudgetPatch changes a Budget field by field.
 type BudgetPatch struct {
 	Runs    Patch[int]     `json:"runs,omitzero" minimum:"0" maximum:"1000000000"`
 	CostUSD Patch[float64] `json:"cost_usd,omitzero" minimum:"0"`
+	Tasks   Patch[int]     `json:"tasks,omitzero" minimum:"0" maximum:"1000000000"`
 }
 
 // Over returns b with the patch applied.
 func (p BudgetPatch) Over(b Budget) Budget {
-	return Budget{Runs: patchPointer(p.Runs, b.Runs), CostUSD: patchPointer(p.CostUSD, b.CostUSD)}
+	return Budget{Runs: patchPointer(p.Runs, b.Runs), CostUSD: patchPointer(p.CostUSD, b.CostUSD), Tasks: patchPointer(p.Tasks, b.Tasks)}
 }
 
 func patchPointer[T any](p Patch[T], old *T) *T {

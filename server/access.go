@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/bridge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member"
@@ -24,7 +25,7 @@ func LoginLink(ctx context.Context, databaseURL, publicURL, name string) (string
 		return "", err
 	}
 	defer db.Close()
-	p, err := call.New(ctx, db, slog.Default(), call.Settings{PublicURL: strings.TrimRight(publicURL, "/")}, run.Renew)
+	p, err := call.New(ctx, db, slog.Default(), call.Settings{PublicURL: strings.TrimRight(publicURL, "/")}, run.Renew, authority.Table{})
 	if err != nil {
 		return "", err
 	}

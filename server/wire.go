@@ -5,6 +5,7 @@ import (
 
 	"uix.su/teamboard/server/internal/answer"
 	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/bridge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback"
@@ -40,7 +41,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	p, err := call.New(ctx, db, transport.WithRequestIDs(c.Log), call.Settings{
 		PublicURL: c.PublicURL, Version: c.Version, Timezone: c.Timezone, Clock: c.Clock,
 		Lease: c.Lease, Heartbeat: c.Heartbeat, Reserve: c.Reserve, RetryBackoff: c.RetryBackoff,
-	}, run.Renew)
+	}, run.Renew, authority.Table{})
 	if err != nil {
 		return err
 	}

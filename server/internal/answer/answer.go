@@ -8,7 +8,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
-	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat"
 	"uix.su/teamboard/server/internal/chat/delivery"
@@ -48,7 +47,7 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 	if err != nil {
 		return a, err
 	}
-	if err := authority.MayAnswer(tx.Actor, a, in.Answer); err != nil {
+	if err := mayAnswer(ctx, tx, a, in.Answer); err != nil {
 		return a, err
 	}
 	if err := ask.Answerable(tx, a, in.Answer); err != nil {
@@ -69,7 +68,7 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 	case a.Code == ask.Login:
 		var member string
 		if member, err = ask.Subject(ctx, tx, a); err == nil {
-			err = dispatch.SetPaused(ctx, tx, member, false)
+			err = dispatch.Resume(ctx, tx, member)
 		}
 	case a.Code == ask.ReplyFailed:
 		err = delivery.Resume(ctx, tx, a)
@@ -122,6 +121,8 @@ func resume(ctx context.Context, set *task.Set, tasks []*task.Task, a api.Ask) e
 			return err
 		}
 		return set.DropCancelled(ctx, tasks, cancelled)
+	case a.Code == ask.UnnamedCheck && (ask.Chooses(a, a.Answer, api.Allow) || ask.Chooses(a, a.Answer, ask.Skip)):
+		set.SettleCheck(tasks, a.Args["check"], ask.Chooses(a, a.Answer, api.Allow))
 	case a.From != "" && a.From == t.LastHolder && (t.Status() == api.StatusTodo || t.Status() == api.StatusRejected):
 		set.Reserve(t)
 	}

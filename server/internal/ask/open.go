@@ -18,6 +18,7 @@ const (
 	NoCapability        = "no_capability"
 	Attempts            = "attempts"
 	NoCheck             = "no_check"
+	UnnamedCheck        = "unnamed_check"
 	NoReviewer          = "no_reviewer"
 	SilentCI            = "ci_silent"
 	MergeRefused        = "merge_refused"

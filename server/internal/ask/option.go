@@ -15,7 +15,7 @@ const (
 	Cancel = "cancel"
 	// Continue drops a cancelled dependency.
 	Continue = "continue"
-	// Skip gives up on a message.
+	// Skip gives up on a message, or on a check that only a model asked for.
 	Skip = "skip"
 	// Seen closes a warning.
 	Seen = "ok"
@@ -23,10 +23,11 @@ const (
 
 // labels are the words on the options' buttons, which people also type and say.
 var labels = map[string][]string{
-	Retry:    {"try again", "повторить"},
-	Cancel:   {"cancel task", "cancel the task", "cancel these tasks", "отменить", "отменить задачу", "отменить эти задачи"},
-	Continue: {"continue without it", "продолжить", "продолжить без неё", "продолжить без нее"},
-	Skip:     {"пропустить"},
+	Retry:     {"try again", "повторить"},
+	Cancel:    {"cancel task", "cancel the task", "cancel these tasks", "отменить", "отменить задачу", "отменить эти задачи"},
+	Continue:  {"continue without it", "продолжить", "продолжить без неё", "продолжить без нее"},
+	Skip:      {"пропустить"},
+	api.Allow: {"разрешить"},
 }
 
 // Chooses reports whether an answer is one of the options of the tracker's question.

@@ -11,14 +11,18 @@ import (
 
 // MayAnswer lets a manager agent answer another agent's question. All else is a
 // person's to say, and an answer that acts takes the level of that action.
-func MayAnswer(actor call.Actor, a api.Ask, answer string) error {
-	switch {
+func MayAnswer(actor call.Actor, team *roster.Roster, a api.Ask, answer string) error {
+	switch asker := team.Members[a.From]; {
 	case a.Kind == api.AskPermission && !actor.Human():
-		return api.Errorf(api.CodeForbidden, "only a person grants a permission, and not through a delegate token")
-	case !actor.Person() && (actor.Kind != api.KindAgent || a.From == "" || a.From == actor.Name):
-		return api.Errorf(api.CodeForbidden, "this Ask waits for a person")
+		return refuse("only a person grants a permission, and not through a delegate token")
+	case a.Code == ask.UnnamedCheck && !actor.Human():
+		return refuse("only a person says which check a runner may execute")
+	case !actor.Person() && (actor.Kind != api.KindAgent || asker == nil || asker.Kind != api.KindAgent || a.From == actor.Name):
+		return refuse("this Ask waits for a person")
 	case !actor.Person():
 		return actor.Need(api.LevelManager, "answer another agent's question")
+	case a.Code == ask.UnnamedCheck:
+		return actor.Need(api.LevelManager, "change a task's policy")
 	case a.Code == ask.Login:
 		return actor.Need(api.LevelManager, "resume an agent")
 	case ask.Chooses(a, answer, ask.Cancel):
@@ -54,9 +58,9 @@ func CanApprove(member api.Member, authors []string) bool {
 	return member.Level == api.LevelOwner || !slices.Contains(authors, member.Name)
 }
 
-// MayReportCheck keeps a model from reporting a check, which it could only do over MCP.
-func MayReportCheck(actor call.Actor, run *call.Fence, transport call.Transport) error {
-	if run.Kind != api.RunCheck || !actor.Runner || transport == call.MCP {
+// MayReportCheck keeps a model from reporting a check, since over MCP no member acts as a runner.
+func MayReportCheck(actor call.Actor, run *call.Fence) error {
+	if run.Kind != api.RunCheck || !actor.Runner {
 		return api.Errorf(api.CodeForbidden, "only a runner reports a check, from a check run")
 	}
 	return nil

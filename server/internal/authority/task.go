@@ -1,10 +1,7 @@
-// Package authority says who may change what, where that depends on the thing
-// that is changed. It reads and writes nothing: a handler hands it the facts,
-// before anything is stored. The rights that an operation's declaration states are checked in package call.
 package authority
 
 import (
-	"reflect"
+	"cmp"
 	"slices"
 
 	"uix.su/teamboard/api"
@@ -13,17 +10,87 @@ import (
 
 // Task is what rights depend on in a task.
 type Task struct {
-	Key, Parent, Holder, Assignee string
-	Status                        api.Status
+	// Task has its settings. Its Policy is its own override.
+	api.Task
 	// New marks a task that the same call is making.
-	New, Draft bool
+	New bool
 	// GatesSubtasks makes a gate of each of its children.
-	Gated, GatesSubtasks, PlanApproved bool
+	GatesSubtasks, PlanApproved bool
 	// Skipped marks a step whose template's condition did not occur.
 	Skipped bool
-	Command *api.Command
+	// ForPerson says that its assignee or its holder is one.
+	ForPerson bool
 	// Locked are those of its dependencies that a template made.
 	Locked []string
+	// Needs is its policy with what it inherits, and Unwaived the same with no waivers.
+	Needs, Unwaived api.Policy
+}
+
+// Subject is a task as it was before the write, with its ancestors, the root first.
+type Subject struct {
+	Task
+	Ancestors []Task
+}
+
+// CommandFinder names an open command that gives any of the tasks a protection, BeforeCommand or AboveCommand, or returns "".
+type CommandFinder func(protection Protection, keys []string) (string, error)
+
+// May judges acts on tasks by the table.
+func May(actor call.Actor, subjects []Subject, find CommandFinder, wanted ...Act) error {
+	if !Binds(actor) {
+		return nil
+	}
+	for _, act := range wanted {
+		if _, listed := acts[act]; !listed {
+			return refuse("only a person may %s", act)
+		}
+	}
+	var keys []string
+	for _, s := range subjects {
+		if s.New {
+			continue
+		}
+		keys = append(keys, s.Key)
+		if act := stoppedBy(HasCommand, wanted); act != "" && s.Command != nil {
+			return refuse("%s has a command, so only a person may %s", s.Key, act)
+		}
+		if act, root := stoppedBy(InPlan, wanted), approvedPlan(actor, s); act != "" && root != "" {
+			return refuse("a person approved the plan of %s, which covers %s, so only a person may %s", root, s.Key, act)
+		}
+	}
+	for _, protection := range []Protection{BeforeCommand, AboveCommand} {
+		if act := stoppedBy(protection, wanted); act != "" && len(keys) > 0 {
+			if command, err := find(protection, keys); err != nil {
+				return err
+			} else if command != "" {
+				return refuse("%s has a command, and what holds it back depends on %s, so only a person may %s", command, keys[0], act)
+			}
+		}
+	}
+	return nil
+}
+
+// stoppedBy returns the first of the acts that a protection stands in the way of, or "".
+func stoppedBy(protection Protection, wanted []Act) Act {
+	for _, act := range wanted {
+		if acts[act]&protection == 0 {
+			return act
+		}
+	}
+	return ""
+}
+
+// approvedPlan names the approved plan that covers a task. The actor's own drafts are not part of one yet.
+func approvedPlan(actor call.Actor, s Subject) string {
+	if OwnDraft(actor, s) {
+		return ""
+	}
+	for _, t := range append(slices.Clone(s.Ancestors), s.Task) {
+		if t.PlanApproved {
+			return t.Key
+		}
+	}
+	return ""
 }
 
 // Splitting returns the ancestor that the actor holds and is splitting, if these are the ancestors of one of its drafts, or nil.
@@ -39,101 +106,44 @@ func Splitting(actor call.Actor, ancestors []Task) *Task {
 	return nil
 }
 
-// MayEdit judges an edit of a task that is not one of the actor's drafts.
-func MayEdit(actor call.Actor) error {
+// OwnDraft reports a draft under a task that the actor holds.
+func OwnDraft(actor call.Actor, s Subject) bool {
+	return s.Draft && Splitting(actor, s.Ancestors) != nil
+}
+
+// MayEdit leaves a worker only its own drafts.
+func MayEdit(actor call.Actor, s Subject) error {
+	if OwnDraft(actor, s) {
+		return nil
+	}
 	return actor.Need(api.LevelManager, "edit anything but the drafts of a task that you hold")
 }
 
-// MayPlace judges a new or moved task that is not one of the actor's drafts.
-func MayPlace(actor call.Actor, t Task, ancestors []Task) error {
-	var err error
+// MayPlace judges the level that it takes to put a task somewhere other than among the actor's own drafts.
+func MayPlace(actor call.Actor, s Subject) error {
 	switch {
-	case slices.ContainsFunc(ancestors, func(a Task) bool { return !a.New }):
-		err = actor.Need(api.LevelManager, "add children to a task that you do not hold")
-	case t.Status != api.StatusBacklog:
-		err = actor.Need(api.LevelManager, "create tasks outside the backlog")
-	case t.Assignee != "":
-		err = actor.Need(api.LevelManager, "assign a task")
-	}
-	if err != nil {
-		return err
-	}
-	return MayChangePlan(actor, ancestors)
-}
-
-// MayChangePlan keeps an approved plan as the person saw it. One that is still in review gets a new revision instead.
-func MayChangePlan(actor call.Actor, ancestors []Task) error {
-	for _, ancestor := range ancestors {
-		if ancestor.PlanApproved && !actor.Human() && actor.Name != "" {
-			return api.Errorf(api.CodeForbidden, "a person approved the plan of %s, and only a person may change it", ancestor.Key)
-		}
+	case slices.ContainsFunc(s.Ancestors, func(a Task) bool { return !a.New }):
+		return actor.Need(api.LevelManager, "add children to a task that you do not hold")
+	case s.Status != api.StatusBacklog:
+		return actor.Need(api.LevelManager, "create tasks outside the backlog")
+	case s.Assignee != "":
+		return actor.Need(api.LevelManager, "assign a task")
 	}
 	return nil
 }
 
-// MayWeaken refuses, from anyone but a person, a change that sets a command or
-// removes a safeguard. required is the policy that held before, and policy the one that would hold.
-func MayWeaken(actor call.Actor, before, after Task, required, policy api.Policy) error {
-	var action string
-	switch {
-	case actor.Human():
-		return nil
-	case !reflect.DeepEqual(after.Command, before.Command):
-		action = "set a task's command"
-	case before.Gated && !after.Gated, before.GatesSubtasks && !after.GatesSubtasks:
-		action = "lift a gate"
-	case lacks(after.Locked, before.Locked):
-		action = "remove a template's dependency"
-	case policy.HumanApprovals < required.HumanApprovals || policy.AgentApprovals < required.AgentApprovals:
-		action = "lower the approvals that a task needs"
-	case lacks(policy.Checks, required.Checks) || (required.CI && !policy.CI):
-		action = "remove a required check"
-	default:
+// MayMove is MayPlace for a task that is given another parent.
+func MayMove(actor call.Actor, moved Subject) error {
+	if OwnDraft(actor, moved) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "only a person may %s", action)
+	return cmp.Or(actor.Need(api.LevelManager, "move a task out of what you hold"), MayPlace(actor, moved))
 }
 
-func lacks(kept, wanted []string) bool {
-	return slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(kept, name) })
-}
-
-// MayMove judges a change of parent. It keeps a task from escaping a gate or a
-// template's order, and finished work from passing for that of another task.
-func MayMove(actor call.Actor, t Task, former, ancestors []Task) error {
-	if !actor.Human() && t.Status == api.StatusDone && t.Parent != "" {
-		return api.Errorf(api.CodeForbidden, "%s is done, and only a person may count it towards another task", t.Key)
+// Reopening is what it comes to when a closed task goes back to todo.
+func Reopening(s Subject) Act {
+	if s.Skipped || slices.ContainsFunc(s.Ancestors, func(a Task) bool { return a.Skipped }) {
+		return Unskip
 	}
-	for _, ancestor := range former {
-		stays := slices.ContainsFunc(ancestors, func(a Task) bool { return a.Key == ancestor.Key })
-		if !actor.Human() && !stays && (ancestor.Gated || len(ancestor.Locked) > 0) {
-			return api.Errorf(api.CodeForbidden, "only a person may move a task out from under %s, which has a gate or a template's dependencies", ancestor.Key)
-		}
-	}
-	if t.Draft && Splitting(actor, ancestors) != nil {
-		return nil
-	}
-	if err := actor.Need(api.LevelManager, "move a task out of what you hold"); err != nil {
-		return err
-	}
-	return MayPlace(actor, t, ancestors)
-}
-
-// MayMarkDone judges closing a task as done with no submission.
-func MayMarkDone(actor call.Actor) error {
-	if !actor.Human() {
-		return api.Errorf(api.CodeForbidden, "only a person may move a task to done; submit it instead")
-	}
-	return nil
-}
-
-// MayReopen judges moving a closed task back to todo.
-func MayReopen(actor call.Actor, t Task, ancestors []Task) error {
-	if err := MayChangePlan(actor, ancestors); err != nil {
-		return err
-	}
-	if !actor.Human() && (t.Skipped || slices.ContainsFunc(ancestors, func(a Task) bool { return a.Skipped })) {
-		return api.Errorf(api.CodeForbidden, "its template skipped %s, and only a person may start it all the same", t.Key)
-	}
-	return nil
+	return Reopen
 }

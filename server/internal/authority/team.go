@@ -8,7 +8,7 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-// MayUpdateMember judges a change to target.
+// MayUpdateMember judges a change to target. SetPause says which pause may be lifted.
 func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInput) error {
 	self := actor.Name == target.Name
 	offers := in.Capabilities.Given || in.Commands.Given
@@ -19,10 +19,8 @@ func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInp
 		return actor.Need(api.LevelOwner, "change another member's capabilities or commands")
 	case !in.Paused.Given:
 		return nil
-	case actor.Kind == api.KindBridge:
-		return mayPause(actor, in.Paused)
-	case self && !actor.Person() && !in.Paused.Value:
-		return api.Errorf(api.CodeForbidden, "an agent cannot resume itself; ask a person")
+	case Binds(actor) && target.Kind != api.KindAgent:
+		return refuse("%s is no agent, so only a person may pause or resume them", target.Name)
 	case actor.Level != api.LevelOwner && target.Projects != nil && !self && actor.Projects != nil && !slices.ContainsFunc(target.Projects, actor.Sees):
 		return api.Errorf(api.CodeForbidden, "%s works in none of your projects; ask an owner", target.Name)
 	}
@@ -40,11 +38,9 @@ func MayCreateProject(actor call.Actor) error {
 // MayUpdateProject leaves a manager the pause, and all else to an owner.
 func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
 	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
-		if err := actor.Need(api.LevelOwner, "change a project's settings"); err != nil {
-			return err
-		}
+		return actor.Need(api.LevelOwner, "change a project's settings")
 	}
-	return mayPause(actor, in.Paused)
+	return nil
 }
 
 // MayUpdateBoard judges a change to the board's own settings.
@@ -53,16 +49,7 @@ func MayUpdateBoard(actor call.Actor, in api.BoardUpdateInput) error {
 		return api.Errorf(api.CodeForbidden, "only a member of every project may change the whole board; pause your project instead")
 	}
 	if in.Responder.Given {
-		if err := actor.Need(api.LevelOwner, "name the responder"); err != nil {
-			return err
-		}
-	}
-	return mayPause(actor, in.Paused)
-}
-
-func mayPause(actor call.Actor, paused api.Patch[bool]) error {
-	if paused.Given && actor.Kind == api.KindBridge {
-		return api.Errorf(api.CodeForbidden, "a bridge pauses only for a linked account; send on_behalf_of")
+		return actor.Need(api.LevelOwner, "name the responder")
 	}
 	return nil
 }

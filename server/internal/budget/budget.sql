@@ -32,3 +32,8 @@ insert into origins (id, stopped) values ($1, true) on conflict (id) do update s
 
 -- name: OriginSetWakes :exec
 update origins set wakes = $2 where id = $1;
+
+-- name: TaskCountAdd :one
+insert into task_counts (day, member, project, tasks) values ($1, $2, $3, $4)
+on conflict (day, member, project) do update set tasks = task_counts.tasks + excluded.tasks
+returning tasks;

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/store"
@@ -76,7 +77,7 @@ var entries = map[string]entry{
 }
 
 func newSpy(t *testing.T, db *store.DB) *spy {
-	p, err := call.New(t.Context(), db, slog.New(slog.DiscardHandler), call.Settings{Timezone: time.UTC}, run.Renew)
+	p, err := call.New(t.Context(), db, slog.New(slog.DiscardHandler), call.Settings{Timezone: time.UTC}, run.Renew, authority.Table{})
 	require.NoError(t, err)
 	return &spy{Pipeline: p}
 }

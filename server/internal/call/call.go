@@ -161,6 +161,11 @@ func (c *Call) attempt(ctx context.Context, mode store.Mode, fn func(tx *Tx) err
 	if err := fn(tx); err != nil || mode == store.Snapshot {
 		return tx, err
 	}
+	if c.spec != nil {
+		if err := c.Pipeline.judge.Changes(c, c.spec, tx.events); err != nil {
+			return tx, err
+		}
+	}
 	if tx.Run != nil && !tx.Run.Ended {
 		c.Pipeline.renew(inner, tx.now, c.Actor.Name, []string{tx.Run.ID})
 	}

@@ -34,6 +34,14 @@ type Settings struct {
 // Renewer queues the renewal of a member's leases: those of the runs named, or all for nil.
 type Renewer func(tx *store.Tx, now time.Time, member string, runs []string)
 
+// Judge says what an actor may do, beyond the rights that an operation's declaration states.
+type Judge interface {
+	// Request comes before the handler. A route that is no operation has no input.
+	Request(c *Call, spec *api.Spec, input map[string]any) error
+	// Changes comes before the commit, with the write's events.
+	Changes(c *Call, spec *api.Spec, events []api.Event) error
+}
+
 // Pipeline runs operations. Handlers and background work are added before Start.
 type Pipeline struct {
 	DB       *store.DB
@@ -43,6 +51,7 @@ type Pipeline struct {
 
 	rosters  *roster.Cache
 	renew    Renewer
+	judge    Judge
 	handlers map[string]handler
 	loops    []func(context.Context)
 	chores   map[chore]func(context.Context) error
@@ -53,7 +62,7 @@ type Pipeline struct {
 type handler func(ctx context.Context, c *Call, input []byte) error
 
 // New returns a pipeline with no handlers. It renews the run that a write names.
-func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings, renew Renewer) (*Pipeline, error) {
+func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings, renew Renewer, judge Judge) (*Pipeline, error) {
 	events, err := feed.New(ctx, db, log)
 	if err != nil {
 		return nil, err
@@ -63,7 +72,7 @@ func New(ctx context.Context, db *store.DB, log *slog.Logger, settings Settings,
 		return nil, err
 	}
 	p := &Pipeline{
-		DB: db, Feed: events, Log: log, Settings: settings, rosters: rosters, renew: renew,
+		DB: db, Feed: events, Log: log, Settings: settings, rosters: rosters, renew: renew, judge: judge,
 		handlers: map[string]handler{}, chores: map[chore]func(context.Context) error{},
 		awayLog: rate.Sometimes{Interval: 5 * time.Second},
 	}

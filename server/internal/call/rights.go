@@ -5,8 +5,7 @@ import "uix.su/teamboard/api"
 // guestMay lists what a bridge may do for an unlinked identity: talk, with attachments.
 var guestMay = map[string]bool{api.ChatSend.Name: true, api.ChatEdit.Name: true, "file.put": true}
 
-// checkRights applies the rights that the declaration states. Those that
-// depend on the subject are in package authority.
+// checkRights applies the rights that the declaration states, and then asks the judge.
 func (c *Call) checkRights() error {
 	spec, bridge := c.spec, c.Actor.Kind == api.KindBridge
 	if c.Envelope.IdempotencyKey == "" && spec.Write {
@@ -31,5 +30,11 @@ func (c *Call) checkRights() error {
 	case spec.HumanOnly && !actor.Person():
 		return api.Errorf(api.CodeForbidden, "only a person may call %s", spec.Name)
 	}
-	return c.Actor.Need(spec.Level, "call "+spec.Name)
+	if c.Transport == MCP && spec.Write {
+		c.Actor.Runner = false // whoever calls over MCP is a model, and so takes no check and no command
+	}
+	if err := c.Actor.Need(spec.Level, "call "+spec.Name); err != nil {
+		return err
+	}
+	return c.Pipeline.judge.Request(c, spec, c.input.fields)
 }

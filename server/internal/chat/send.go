@@ -103,10 +103,8 @@ func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, err
 		Data: api.EventData{Text: in.Text, Steer: live.ID, Mentions: []string{live.Member}, Wakes: []string{live.Member}},
 	}
 	if tx.Actor.Kind == api.KindAgent {
-		if wakes, err := budget.CountWakes(ctx, tx, live.Origin, live.Project, 1); err != nil {
+		if err := budget.CountWake(ctx, tx, live.Origin, live.Project); err != nil {
 			return api.Run{}, err
-		} else if wakes.Allowed == 0 {
-			return api.Run{}, api.Errorf(api.CodeForbidden, "agents have woken each other as often as this request allows; ask a person")
 		}
 	}
 	_, err = post(ctx, tx, message, live.Origin)

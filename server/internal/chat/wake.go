@@ -74,7 +74,7 @@ func originOf(ctx context.Context, tx *call.Tx) (string, error) {
 		return tx.Run.Origin, nil
 	}
 	origin, err := delivery.LatestOrigin(ctx, tx)
-	return cmp.Or(origin, "agent "+tx.Actor.Name+" "+tx.Now().Format("2006-01-02T15")), err
+	return cmp.Or(origin, budget.AgentOrigin+tx.Actor.Name+" "+tx.Now().Format("2006-01-02T15")), err
 }
 
 // countWakes returns how many of the wakes that an agent's message or edit asks for its origin has room for.

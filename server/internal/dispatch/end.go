@@ -6,6 +6,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
@@ -43,11 +44,15 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 	if err != nil {
 		return ended, err
 	}
-	return ended, SetPaused(ctx, tx, ended.Member, true)
+	return ended, setPause(ctx, tx, ended.Member, authority.Pause{On: true, By: authority.ByLogin})
 }
 
 func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
-	if _, err := run.FindLive(ctx, tx, in.Run); err != nil {
+	live, err := run.FindLive(ctx, tx, in.Run)
+	if err == nil && live.Kind == api.RunWork {
+		err = task.Open(tx).May(ctx, authority.StopRun, live.Task)
+	}
+	if err != nil {
 		return api.Run{}, err
 	}
 	reason := "stopped by " + tx.Actor.Name
@@ -76,11 +81,20 @@ func End(ctx context.Context, set *task.Set, end run.Ending, ids ...string) ([]r
 	return ended, review.TakeBack(ctx, set, ended)
 }
 
-// SetPaused pauses an agent whose login is broken, or resumes it.
-func SetPaused(ctx context.Context, tx *call.Tx, name string, paused bool) error {
+// Resume lifts the pause of an agent whose login was broken, if the actor may. A person may have paused it as well.
+func Resume(ctx context.Context, tx *call.Tx, name string) error {
+	member := tx.Roster.Members[name]
+	pause, err := authority.SetPause(tx.Actor, authority.Pause{On: member.Paused, By: member.PausedBy}, api.Set(false))
+	if err != nil {
+		return err
+	}
+	return setPause(ctx, tx, name, pause)
+}
+
+func setPause(ctx context.Context, tx *call.Tx, name string, pause authority.Pause) error {
 	member := tx.Roster.Members[name].Member
-	member.Paused = paused
-	roster.PutMember(tx.Tx, member)
+	member.Paused = pause.On
+	roster.PutMember(tx.Tx, member, pause.By)
 	tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member}})
 	return Reconcile(ctx, tx)
 }

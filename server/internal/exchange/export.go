@@ -95,8 +95,9 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 		records[i] = format.Record{
 			Ref: t.Key, Title: t.Title, Description: t.Description, Acceptance: t.Acceptance, Status: t.Status(), Priority: t.Priority,
 			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn(),
-			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Policy: t.Policy, Result: t.Result, Outcome: t.Outcome,
+			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Result: t.Result, Outcome: t.Outcome,
 			CreatedAt: t.CreatedAt.UTC(), Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
+			Policy: t.Override.Shown(), PolicyIsFloor: t.Override.HasFloor(), ByModel: t.Placed > 0,
 		}
 	}
 	return records, err

@@ -92,7 +92,10 @@ func (p *plan) match(ctx context.Context) error {
 }
 
 func (p *plan) task(r format.Record) (task.New, error) {
-	n := task.New{Status: r.Status, Advice: r.Advice, ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt}
+	n := task.New{
+		Status: r.Status, Advice: r.Advice, Floor: r.PolicyIsFloor, Placed: r.ByModel,
+		ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
+	}
 	n.PlannedTask = api.PlannedTask{Ref: p.fresh[r.Ref], Title: r.Title, TaskFields: api.TaskFields{
 		Description: api.Set(r.Description), Acceptance: api.Set(r.Acceptance), Priority: api.Set(r.Priority),
 		Labels: api.Set(r.Labels), Capabilities: api.Set(r.Capabilities), Gated: api.Set(r.Gated),

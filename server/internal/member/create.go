@@ -9,8 +9,11 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-// newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
-const newAgentRuns = 200
+// These bound an agent's day from the start, before anyone thinks of a budget.
+const (
+	newAgentRuns  = 200
+	newAgentTasks = 200
+)
 
 var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,31}$`)
 
@@ -32,10 +35,10 @@ func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Mem
 	case tx.Roster.Members[m.Name] != nil:
 		return m, api.Errorf(api.CodeConflict, "there is already a member %s; choose another name", m.Name)
 	case m.Kind == api.KindAgent:
-		m.DailyBudget.Runs = new(newAgentRuns)
+		m.DailyBudget = api.Budget{Runs: new(newAgentRuns), Tasks: new(newAgentTasks)}
 	}
 	if err := applyFields(tx, &m, in.MemberFields); err != nil {
 		return m, err
 	}
-	return save(ctx, tx, m)
+	return save(ctx, tx, m, "")
 }

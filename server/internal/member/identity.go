@@ -43,7 +43,7 @@ func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Membe
 
 func setIdentities(ctx context.Context, tx *call.Tx, m api.Member, identities []string) (api.Member, error) {
 	m.Identities = identities
-	roster.PutMember(tx.Tx, m)
+	roster.PutMember(tx.Tx, m, tx.Roster.Members[m.Name].PausedBy)
 	return Announce(ctx, tx, m.Name)
 }
 

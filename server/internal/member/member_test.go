@@ -25,7 +25,7 @@ func TestCreateAndList(t *testing.T) {
 	s := st.New(t)
 	made := st.Do(t, s.Owner, api.MemberCreate, api.MemberCreateInput{Name: "Coder", Kind: api.KindAgent})
 	assert.Equal(t, api.Member{
-		Name: "coder", Kind: api.KindAgent, Level: api.LevelWorker, DailyBudget: api.Budget{Runs: new(200)},
+		Name: "coder", Kind: api.KindAgent, Level: api.LevelWorker, DailyBudget: api.Budget{Runs: new(200), Tasks: new(200)},
 		Capabilities: []string{}, Commands: []string{}, Takes: []api.RunKind{}, Identities: []string{},
 	}, made.Member)
 	events := s.Events(api.EventMemberUpdated)
@@ -55,9 +55,9 @@ func TestUpdateMergesAndClears(t *testing.T) {
 	assert.Equal(t, []string{"WEB"}, update(api.MemberFields{Projects: api.Set([]string{"web", "WEB"})}).Projects)
 	assert.Equal(t, []string{}, update(api.MemberFields{Projects: api.Set([]string{})}).Projects, "none is not all")
 	assert.Nil(t, update(api.MemberFields{Projects: api.Clear[[]string]()}).Projects)
-	assert.Equal(t, api.Budget{Runs: new(200), CostUSD: new(2.5)},
+	assert.Equal(t, api.Budget{Runs: new(200), CostUSD: new(2.5), Tasks: new(200)},
 		update(api.MemberFields{DailyBudget: api.Set(api.BudgetPatch{CostUSD: api.Set(2.5)})}).DailyBudget)
-	assert.Equal(t, api.Budget{CostUSD: new(2.5)},
+	assert.Equal(t, api.Budget{CostUSD: new(2.5), Tasks: new(200)},
 		update(api.MemberFields{DailyBudget: api.Set(api.BudgetPatch{Runs: api.Clear[int]()})}).DailyBudget)
 	assert.Equal(t, api.Budget{}, update(api.MemberFields{DailyBudget: api.Clear[api.BudgetPatch]()}).DailyBudget)
 

@@ -22,19 +22,24 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if err := authority.MayUpdateMember(tx.Actor, before, in); err != nil {
 		return before, err
 	}
+	paused := authority.Pause{On: before.Paused, By: tx.Roster.Members[before.Name].PausedBy}
+	pause, err := authority.SetPause(tx.Actor, paused, in.Paused)
+	if err != nil {
+		return before, err
+	}
 	m := before
 	in.Disabled.Apply(&m.Disabled)
 	if err := applyFields(tx, &m, in.MemberFields); err != nil {
 		return m, err
 	}
 	// A runner states its capabilities at every connection, and the feed should not hear of that.
-	if reflect.DeepEqual(m, before) {
+	if reflect.DeepEqual(m, before) && pause == paused {
 		return m, nil
 	}
 	if isOwner(before) && !isOwner(m) && owners(tx.Roster) == 1 {
 		return m, api.Errorf(api.CodeConflict, "%s is the last owner; make another person an owner first", m.Name)
 	}
-	return save(ctx, tx, m)
+	return save(ctx, tx, m, pause.By)
 }
 
 // applyFields gives m new slices, since the roster shares the old ones.
@@ -84,14 +89,14 @@ func projectKeys(tx *call.Tx, in api.Patch[[]string]) ([]string, error) {
 }
 
 // save stores a member, and follows the change through to runs and tasks.
-func save(ctx context.Context, tx *call.Tx, m api.Member) (_ api.Member, err error) {
+func save(ctx context.Context, tx *call.Tx, m api.Member, pausedBy string) (_ api.Member, err error) {
 	if m.Disabled {
 		// Enabling the person again must not bring an old link or browser back to life.
 		if _, err := endSignIns(ctx, memberdb.New(tx), m.Name, ""); err != nil {
 			return m, err
 		}
 	}
-	roster.PutMember(tx.Tx, m)
+	roster.PutMember(tx.Tx, m, pausedBy)
 	if m, err = Announce(ctx, tx, m.Name); err != nil {
 		return m, err
 	}

@@ -1,12 +1,14 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -83,7 +85,7 @@ func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error 
 	if !actor.Sees(t.Project) || actor.Kind == api.KindBridge {
 		return api.Errorf(api.CodeForbidden, "%s does not work in project %s", member.Name, t.Project)
 	}
-	if err := actor.Need(api.LevelWorker, "submit or review"); err != nil {
+	if err := cmp.Or(actor.Need(api.LevelWorker, "submit or review"), authority.MayWorkIn(actor, tx.Roster, t.Project)); err != nil {
 		return err
 	}
 	return tx.As(actor, fn)

@@ -22,11 +22,14 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 			return next, err
 		}
 	}
-	in.Paused.Apply(&next.Paused)
-	if next == board(tx) {
+	pause, err := authority.SetPause(tx.Actor, authority.Pause{On: next.Paused, By: tx.Roster.PausedBy}, in.Paused)
+	if err != nil {
+		return next, err
+	}
+	if next.Paused = pause.On; next == board(tx) && pause.By == tx.Roster.PausedBy {
 		return next, nil
 	}
-	roster.PutBoard(tx.Tx, next)
+	roster.PutBoard(tx.Tx, next, pause.By)
 	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next}})
 	return next, dispatch.Reconcile(ctx, tx)
 }

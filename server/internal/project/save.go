@@ -107,7 +107,12 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 		return project, api.Invalid("name", "must not be blank")
 	}
 	in.Instructions.Apply(&project.Instructions)
-	in.Paused.Apply(&project.Paused)
+	old := cmp.Or(tx.Roster.Projects[project.Key], &roster.Project{})
+	pause, err := authority.SetPause(tx.Actor, authority.Pause{On: old.Paused, By: old.PausedBy}, in.Paused)
+	if err != nil {
+		return project, err
+	}
+	project.Paused = pause.On
 	if in.MaxAttempts.Given {
 		project.MaxAttempts = in.MaxAttempts.Or(defaultMaxAttempts)
 	}
@@ -126,10 +131,10 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 	if project.DailyBudget = &budget; in.DailyBudget.Null || budget == (api.Budget{}) {
 		project.DailyBudget = nil
 	}
-	if old := tx.Roster.Projects[project.Key]; old != nil && reflect.DeepEqual(old.Project, project) {
+	if reflect.DeepEqual(old.Project, project) && pause.By == old.PausedBy {
 		return project, nil
 	}
-	roster.PutProject(tx.Tx, project)
+	roster.PutProject(tx.Tx, project, pause.By)
 	tx.Emit(api.Event{Type: api.EventProjectUpdated, Project: project.Key, Data: api.EventData{Project: &project}})
 	return project, dispatch.Reconcile(ctx, tx)
 }

@@ -19,7 +19,7 @@ const (
 )
 
 func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check api.Check, err error) {
-	if err := authority.MayReportCheck(tx.Actor, tx.Run, tx.Transport); err != nil {
+	if err := authority.MayReportCheck(tx.Actor, tx.Run); err != nil {
 		return check, err
 	}
 	// A new revision or head stops the check runs, so a live one is on the present ones.

@@ -100,6 +100,11 @@ func (j *judging) awaitsChecks() (waits bool) {
 		}
 		waits = true
 		t.Wait(api.Wait{Code: api.WaitCheck, Text: "Waits for the check " + name + ".", Subject: name})
+		if !j.set.MayRunCheck(t, name) {
+			j.ask(ask.UnnamedCheck, name, map[string]string{"check": name}, "An agent added the check "+name+
+				", which no person has named. Allow runners to execute that command for this work, or skip the check?", api.Allow, ask.Skip)
+			continue
+		}
 		if j.count(func(m api.Member) bool { return slices.Contains(roster.Commands(m), name) }) == 0 {
 			j.ask(ask.NoCheck, name, map[string]string{"check": name}, "Work needs the check "+name+
 				", which no runner offers. Add the command to a runner's configuration and mark its member as a runner, or change the policy.")

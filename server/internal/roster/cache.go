@@ -59,11 +59,13 @@ func Read(ctx context.Context, tx *store.Tx) (*Roster, error) {
 			return err
 		})
 	}
-	each("select version, paused, responder from roster, board", func(row pgx.Row) error { return row.Scan(&r.Version, &r.Paused, &r.Responder) })
-	each(`select name, kind, level, projects, capabilities, runner, commands, takes, online, paused, disabled,
-		budget_runs, budget_cost_usd, identities, resting_until, outages from members`, r.scanMember)
+	each("select version, paused, paused_by, responder from roster, board", func(row pgx.Row) error {
+		return row.Scan(&r.Version, &r.Paused, &r.PausedBy, &r.Responder)
+	})
+	each(`select name, kind, level, projects, capabilities, runner, commands, takes, online, paused, paused_by, disabled,
+		budget_runs, budget_cost_usd, budget_tasks, identities, resting_until, outages from members`, r.scanMember)
 	each(`select key, name, instructions, coalesce(repo_url, ''), coalesce(base_branch, ''), coalesce(forge, ''), human_approvals,
-		agent_approvals, checks, ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes
+		agent_approvals, checks, ci, merge_method, responder, paused, paused_by, budget_runs, budget_cost_usd, budget_tasks, max_attempts, max_wakes
 		from projects`, r.scanProject)
 	each("select coalesce(member, ''), coalesce(project, ''), day, runs, cost_usd from budget_hits", r.scanBudgetHit)
 	return r, tx.Flush(ctx)
@@ -72,7 +74,7 @@ func Read(ctx context.Context, tx *store.Tx) (*Roster, error) {
 func (r *Roster) scanMember(row pgx.Row) error {
 	m := &Member{}
 	err := row.Scan(&m.Name, &m.Kind, &m.Level, &m.Projects, &m.Capabilities, &m.Runner, &m.Commands, &m.Takes, &m.Online,
-		&m.Paused, &m.Disabled, &m.DailyBudget.Runs, &m.DailyBudget.CostUSD, &m.Identities, &m.RestingUntil, &m.Outages)
+		&m.Paused, &m.PausedBy, &m.Disabled, &m.DailyBudget.Runs, &m.DailyBudget.CostUSD, &m.DailyBudget.Tasks, &m.Identities, &m.RestingUntil, &m.Outages)
 	r.Members[m.Name] = m
 	for _, identity := range m.Identities {
 		if !m.Disabled {
@@ -85,8 +87,8 @@ func (r *Roster) scanMember(row pgx.Row) error {
 func (r *Roster) scanProject(row pgx.Row) error {
 	p, repo, budget := &Project{}, api.Repo{}, api.Budget{}
 	err := row.Scan(&p.Key, &p.Name, &p.Instructions, &repo.URL, &repo.BaseBranch, &repo.Forge, &p.Policy.HumanApprovals,
-		&p.Policy.AgentApprovals, &p.Policy.Checks, &p.Policy.CI, &p.Policy.Merge, &p.Responder, &p.Paused,
-		&budget.Runs, &budget.CostUSD, &p.MaxAttempts, &p.MaxWakes)
+		&p.Policy.AgentApprovals, &p.Policy.Checks, &p.Policy.CI, &p.Policy.Merge, &p.Responder, &p.Paused, &p.PausedBy,
+		&budget.Runs, &budget.CostUSD, &budget.Tasks, &p.MaxAttempts, &p.MaxWakes)
 	if repo.URL != "" {
 		p.Repo = &repo
 	}

@@ -14,8 +14,10 @@ import (
 // Triggers change its version in the database, and each call compares that as
 // it is admitted, so the copy is exact on every server.
 type Roster struct {
-	Version   string
-	Paused    bool
+	Version string
+	Paused  bool
+	// PausedBy, here and in members and projects, says who set the pause, unless a person did.
+	PausedBy  string
 	Responder string
 	Members   map[string]*Member
 	Projects  map[string]*Project
@@ -27,6 +29,7 @@ type Roster struct {
 // Member is a member of the roster. Its Online is not kept current.
 type Member struct {
 	api.Member
+	PausedBy     string
 	BudgetHit    *Spent
 	RestingUntil *time.Time
 	Outages      int
@@ -35,6 +38,7 @@ type Member struct {
 // Project is a project of the roster.
 type Project struct {
 	api.Project
+	PausedBy  string
 	BudgetHit *Spent
 }
 

@@ -14,17 +14,18 @@ import (
 // These queue their statements. A transaction sees its own changes once it has read the roster again.
 
 // PutMember stores a member's settings. Resuming a member also ends its rest after an outage.
-func PutMember(tx *store.Tx, m api.Member) {
+func PutMember(tx *store.Tx, m api.Member, pausedBy string) {
 	tx.Queue(`insert into members (name, kind, level, projects, capabilities, runner, commands, paused, disabled,
-			budget_runs, budget_cost_usd, identities)
-		values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12::text[], '{}'))
+			budget_runs, budget_cost_usd, identities, budget_tasks, paused_by)
+		values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12::text[], '{}'), $13, $14)
 		on conflict (name) do update set level = excluded.level, projects = excluded.projects, capabilities = excluded.capabilities,
 			runner = excluded.runner, commands = excluded.commands, paused = excluded.paused, disabled = excluded.disabled,
 			budget_runs = excluded.budget_runs, budget_cost_usd = excluded.budget_cost_usd, identities = excluded.identities,
+			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by,
 			resting_until = case when members.paused and not excluded.paused then null else members.resting_until end,
 			outages = case when members.paused and not excluded.paused then 0 else members.outages end`,
 		m.Name, m.Kind, m.Level, m.Projects, m.Capabilities, m.Runner, m.Commands, m.Paused, m.Disabled,
-		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities)
+		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities, m.DailyBudget.Tasks, pausedBy)
 }
 
 // AddTakes records kinds of run that an agent has asked for.
@@ -48,21 +49,23 @@ func TaskNumbers(project string) string {
 }
 
 // PutProject stores a project.
-func PutProject(tx *store.Tx, p api.Project) {
+func PutProject(tx *store.Tx, p api.Project, pausedBy string) {
 	repo, budget := cmp.Or(p.Repo, &api.Repo{}), cmp.Or(p.DailyBudget, &api.Budget{})
 	tx.Queue(`insert into projects (key, name, instructions, repo_url, base_branch, forge, human_approvals, agent_approvals, checks,
-			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes)
-		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes, budget_tasks, paused_by)
+		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
 		on conflict (key) do update set name = excluded.name, instructions = excluded.instructions, repo_url = excluded.repo_url,
 			base_branch = excluded.base_branch, forge = excluded.forge, human_approvals = excluded.human_approvals,
 			agent_approvals = excluded.agent_approvals, checks = excluded.checks, ci = excluded.ci, merge_method = excluded.merge_method,
 			responder = excluded.responder, paused = excluded.paused, budget_runs = excluded.budget_runs,
-			budget_cost_usd = excluded.budget_cost_usd, max_attempts = excluded.max_attempts, max_wakes = excluded.max_wakes`,
+			budget_cost_usd = excluded.budget_cost_usd, max_attempts = excluded.max_attempts, max_wakes = excluded.max_wakes,
+			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by`,
 		p.Key, p.Name, p.Instructions, repo.URL, repo.BaseBranch, repo.Forge, p.Policy.HumanApprovals, p.Policy.AgentApprovals,
-		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes)
+		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes,
+		budget.Tasks, pausedBy)
 }
 
 // PutBoard stores the board's own settings.
-func PutBoard(tx *store.Tx, board api.Board) {
-	tx.Queue("update board set paused = $1, responder = $2", board.Paused, board.Responder)
+func PutBoard(tx *store.Tx, board api.Board, pausedBy string) {
+	tx.Queue("update board set paused = $1, paused_by = $2, responder = $3", board.Paused, pausedBy, board.Responder)
 }

@@ -23,8 +23,8 @@ type Graph struct {
 	Parent string
 	// Status is that of the tasks that have none of their own; backlog unless given.
 	Status api.Status
-	// Template says that a stored template made it: it may set commands and
-	// policies whoever starts it, and only a human removes its dependencies.
+	// Template says that a stored template made it: it may set commands whoever
+	// starts it, and only a human removes its dependencies.
 	Template bool
 	Tasks    []New
 }
@@ -38,7 +38,9 @@ type New struct {
 	// Locked names those of its dependencies that only a human removes.
 	Locked []string
 	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
-	Advice          bool
+	Advice bool
+	// Floor and Placed carry over what a model did to a task that is copied: it gave the policy, or placed the task.
+	Floor, Placed   bool
 	ExternalID      string
 	Result, Outcome string
 	CreatedAt       time.Time
@@ -89,9 +91,25 @@ func (c *creation) describe(context.Context) error {
 		if err := setFields(c.Tx, t, cmp.Or(n.Title, " "), n.TaskFields); err != nil {
 			return err
 		}
+		if err := c.describePolicy(t, n); err != nil {
+			return err
+		}
 		c.tasks, c.byRef[n.Ref], c.byKey[t.Key] = append(c.tasks, t), t, t
 	}
 	return nil
+}
+
+// describePolicy leaves a model no waiver but a template's own on a command, where the model decides nothing.
+func (c *creation) describePolicy(t *Task, n New) error {
+	byModel := authority.Binds(c.Tx.Actor)
+	if byModel || n.Placed {
+		t.Placed = place(c.Tx)
+	}
+	err := setPolicy(c.Tx, t, n.Policy, n.Floor || (byModel && !c.Template))
+	if byModel && t.Command == nil {
+		t.Override = t.Override.Ended()
+	}
+	return err
 }
 
 func (c *creation) resolve(ctx context.Context, field, name string) (*Task, error) {
@@ -158,56 +176,79 @@ func (c *creation) linkOne(ctx context.Context, t *Task, n New) error {
 	return nil
 }
 
-func (c *creation) authorise(context.Context) error {
+func (c *creation) authorise(ctx context.Context) error {
 	for i, t := range c.tasks {
 		c.gateUnderParent(t, c.Tasks[i].TaskFields)
-		draft, err := c.place(t)
+		draft, err := c.place(ctx, t)
 		if err != nil {
 			return err
 		}
 		if t.Draft = draft; draft {
 			t.status = backlog // it has had no status yet, so this is no step
 		}
-		if !c.Template {
-			if err := authority.MayWeaken(c.Tx.Actor, authority.Task{}, t.facts(), c.inheritedPolicy(t), c.Policy(t)); err != nil {
-				return err
-			}
+		if c.Template || !authority.Binds(c.Tx.Actor) {
+			continue
 		}
+		blank := &Task{isNew: true, State: State{Project: t.Project, Parent: t.Parent, Ancestors: t.Ancestors, Placed: t.Placed}}
+		if err := c.mayEdit(ctx, authority.Edit{Before: c.subject(blank), After: c.subject(t), Input: c.Tasks[i].TaskFields}); err != nil {
+			return err
+		}
+	}
+	if c.Template && !slices.ContainsFunc(c.tasks, c.facesReview) {
+		c.reshape(c.tasks[0].Parent)
 	}
 	return nil
 }
 
-// place judges where a new task goes, and reports whether it is a draft there.
-func (c *creation) place(t *Task) (draft bool, err error) {
-	above := c.factsAbove(&t.State)
-	if split := authority.Splitting(c.Tx.Actor, above); split != nil {
-		if held := c.byKey[split.Key]; c.cause == nil {
-			c.cause = &call.Fence{Project: held.Project, Task: held.Key, Origin: held.Source()}
-		}
-		return true, nil
-	}
-	if err := authority.MayPlace(c.Tx.Actor, t.facts(), above); err != nil {
-		return false, err
-	}
-	return c.settleUnder(t)
+// facesReview reports a new task that cannot be done without the approvals of its policy.
+func (c *creation) facesReview(t *Task) bool {
+	return !t.Advice && t.Command == nil && !slices.ContainsFunc(c.lineage(t), func(a *Task) bool { return a.isNew && a.Condition != nil }) &&
+		!slices.ContainsFunc(c.tasks, func(child *Task) bool { return child.Parent == t.Key })
 }
 
-// count counts an agent's new tasks against the origin of its run.
-func (c *creation) count(ctx context.Context) error {
-	if c.Tx.Actor.Kind != api.KindAgent {
-		return nil
+// place judges where a new task goes, and reports whether it is a draft there.
+func (c *creation) place(ctx context.Context, t *Task) (draft bool, err error) {
+	subject := c.subject(t)
+	split := authority.Splitting(c.Tx.Actor, subject.Ancestors)
+	if split == nil {
+		err = authority.MayPlace(c.Tx.Actor, subject)
 	}
-	if c.cause == nil { // leaving out the run does not escape the count
+	if err == nil {
+		err = c.mayAddUnder(ctx, t, split != nil)
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case split == nil:
+		return c.settleUnder(t)
+	case c.cause == nil:
+		held := c.byKey[split.Key]
+		c.cause = &call.Fence{Project: held.Project, Task: held.Key, Origin: held.Source()}
+	}
+	return true, nil
+}
+
+// count counts a model's new tasks. Those of an agent's run belong to its origin.
+func (c *creation) count(ctx context.Context) error {
+	switch {
+	case !authority.Binds(c.Tx.Actor):
+		return nil
+	case c.Tx.Actor.Kind != api.KindAgent:
+		return budget.CountTasks(ctx, c.Tx, c.Project, nil, len(c.tasks))
+	case c.cause == nil: // leaving out the run does not escape the count
 		live, err := run.Latest(ctx, c.Tx)
-		if live == nil {
+		if err != nil {
 			return err
+		} else if live != nil {
+			c.cause = &call.Fence{Project: live.Project, Task: live.Task, Origin: live.Origin}
 		}
-		c.cause = &call.Fence{Project: live.Project, Task: live.Task, Origin: live.Origin}
 	}
 	for _, t := range c.tasks {
-		t.Origin = c.cause.Origin
+		if t.Origin = budget.AgentOrigin + call.NewID("origin"); c.cause != nil {
+			t.Origin = c.cause.Origin
+		}
 	}
-	return budget.CountTasks(ctx, c.Tx, *c.cause, len(c.tasks))
+	return budget.CountTasks(ctx, c.Tx, c.Project, c.cause, len(c.tasks))
 }
 
 func (c *creation) attach(ctx context.Context) error {

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"uix.su/teamboard/server/internal/roster"
 )
 
-// setFields checks and applies the fields that concern no other task. An empty title keeps the old one.
+// setFields checks and applies the fields that concern no other task, which the policy does. An empty title keeps the old one.
 func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error) {
 	if title != "" {
 		if t.Title = strings.Join(strings.Fields(title), " "); t.Title == "" {
@@ -49,30 +48,10 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 			t.Command = &api.Command{Name: in.Command.Value.Name, Args: append([]string{}, in.Command.Value.Args...)}
 		}
 	}
-	if err := setPolicy(t, in.Policy); err != nil {
-		return err
-	}
 	if in.Assignee.Given {
 		return setAssignee(tx, t, in.Assignee.Value)
 	}
 	return nil
-}
-
-func setPolicy(t *Task, patch api.Patch[api.PolicyPatch]) (err error) {
-	if !patch.Given {
-		return nil
-	}
-	var policy api.PolicyPatch
-	if t.Policy != nil && !patch.Null {
-		policy = *t.Policy
-	}
-	if policy = policy.Merged(patch.Value); policy.Checks.Has() {
-		policy.Checks.Value, err = call.Names("policy.checks", policy.Checks.Value)
-	}
-	if t.Policy = &policy; reflect.ValueOf(policy).IsZero() {
-		t.Policy = nil
-	}
-	return err
 }
 
 func setAssignee(tx *call.Tx, t *Task, name string) error {

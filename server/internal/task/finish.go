@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 )
 
 // Accept moves on tasks whose revisions were accepted, and merged if they had
@@ -18,6 +19,7 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 	split := map[*Task]bool{}
 	for _, t := range tasks {
 		t.PlanApproved, t.MR.Merging, t.MR.QueuedAt = t.Gated, false, nil
+		t.reshaped = t.reshaped && !t.PlanApproved // a person has seen its children as they now are
 		// Only children count: it would not wait for what is left open under a closed one, and so be ready for ever.
 		if split[t] = slices.ContainsFunc(s.loadedChildren(t), func(child *Task) bool { return !child.status.Closed() }); !split[t] {
 			finished = append(finished, t)
@@ -25,13 +27,27 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 			return err
 		}
 	}
-	for _, draft := range those(descendants, func(d *Task) bool { return split[s.drafter(d)] }) {
-		draft.Draft = false
-		if err := s.Step(draft, Start); err != nil {
+	drafters := map[*Task]*Task{}
+	for _, d := range descendants {
+		drafters[d] = s.drafter(d)
+	}
+	for _, draft := range those(descendants, func(d *Task) bool { return split[drafters[d]] }) {
+		if err := s.release(draft, drafters[draft]); err != nil {
 			return err
 		}
 	}
 	return s.close(ctx, finished, Finish)
+}
+
+// release starts a draft of an accepted submission. A person's command stays behind, unless a person submitted or approved the plan.
+func (s *Set) release(draft, drafter *Task) error {
+	draft.Draft = false
+	if draft.Command == nil || draft.Placed > 0 || drafter.Gated || s.isPerson(drafter.LastHolder) {
+		return s.Step(draft, Start)
+	}
+	s.Touch(draft)
+	s.Tx.Notice(draft.Project, draft.Key, "command_parked", draft.Key+" has a command, so it stays in the backlog until a person starts it.", nil)
+	return nil
 }
 
 // drafter returns the task whose submission releases a draft: its nearest ancestor that is none. It is nil for any other task.
@@ -52,22 +68,30 @@ func (s *Set) HasDrafts(ctx context.Context, t *Task) (bool, error) {
 
 // Cancel cancels tasks and what is open under them.
 func (s *Set) Cancel(ctx context.Context, tasks ...*Task) error {
-	_, err := s.closeTrees(ctx, tasks, Cancel)
-	return err
+	open, err := s.openTrees(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	if err := s.may(ctx, authority.Cancel, open...); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		s.leave(&t.State)
+	}
+	return s.close(ctx, open, Cancel)
 }
 
-// closeTrees closes tasks together with their open descendants, and returns all that it closed.
-func (s *Set) closeTrees(ctx context.Context, roots []*Task, step Step) ([]*Task, error) {
+// openTrees returns what is open among tasks and their descendants.
+func (s *Set) openTrees(ctx context.Context, roots []*Task) ([]*Task, error) {
 	descendants, err := s.Descendants(ctx, roots...)
 	if err != nil {
 		return nil, err
 	}
 	seen := map[*Task]bool{}
-	open := those(slices.Concat(roots, descendants), func(t *Task) (first bool) {
+	return those(slices.Concat(roots, descendants), func(t *Task) (first bool) {
 		first, seen[t] = !seen[t], true
 		return first && !t.status.Closed()
-	})
-	return open, s.close(ctx, open, step)
+	}), nil
 }
 
 // close ends open tasks with their runs and merge requests. Write expires their Asks.

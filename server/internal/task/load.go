@@ -19,7 +19,7 @@ const (
 	t.command_args, t.attempts, nullif(t.waiting_for, '[]'), t.held, t.has_parts, t.outcome, t.revision, t.version, t.created_by,
 	t.created_at, t.updated_at`
 	// ruleColumns are the rest of what the rules need.
-	ruleColumns = `t.plan_approved, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
+	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
 	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at`
 	surroundingColumns = `t.acceptance <> '',
 	(select true from tasks where parent = t.key limit 1) is not null,
@@ -31,8 +31,8 @@ const (
 	selectParts = `select
 	(select json_agg(json_build_object('Key', d.depends_on, 'Locked', d.locked,
 		'Status', (select status from tasks where key = d.depends_on)) order by d.position) from dependencies d where d.task = t.key),
-	(select json_strip_nulls(json_build_object('human_approvals', p.human_approvals, 'agent_approvals', p.agent_approvals,
-		'checks', p.checks, 'ci', p.ci, 'merge', p.merge_method)) from task_policies p where p.task = t.key),
+	(select json_object_agg(p.kind, jsonb_strip_nulls(to_jsonb(p) || jsonb_build_object('merge', p.merge_method)))
+		from task_policies p where p.task = t.key),
 	(select to_jsonb(m) - 'journal' from merge_requests m where m.task = t.key)
 	from unnest((select $1::text[])) with ordinality t(key, n) order by n`
 )
@@ -78,7 +78,7 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 	var texts Texts
 	scan := stateScanner(func(t *State) []any {
 		targets := []any{
-			&t.PlanApproved, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
+			&t.PlanApproved, &t.Placed, &t.reshaped, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
 			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt,
 		}
 		if extent.surroundings {
@@ -119,7 +119,7 @@ func (s *Set) readParts(ctx context.Context, tasks []*State) error {
 	defer rows.Close()
 	for i := 0; rows.Next(); i++ {
 		var request *mr.Request
-		if err := rows.Scan(&tasks[i].Dependencies, &tasks[i].Policy, &request); err != nil {
+		if err := rows.Scan(&tasks[i].Dependencies, &tasks[i].Override, &request); err != nil {
 			return err
 		}
 		if request != nil {

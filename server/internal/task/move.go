@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 
 	"uix.su/teamboard/api"
@@ -16,11 +17,11 @@ func (s *Set) Move(ctx context.Context, t *Task, to api.Status) (err error) {
 	case from == backlog && to == todo && t.Draft:
 		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
 	case from == backlog && to == todo:
-		return s.Step(t, Start)
+		return cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
 	case from == todo && to == backlog:
-		return s.Step(t, Park)
+		return cmp.Or(s.may(ctx, authority.Park, t), s.Step(t, Park))
 	case from.Closed() && to == todo:
-		err = s.reopen(t)
+		err = s.reopen(ctx, t)
 	case !from.Closed() && to == cancelled:
 		err = s.Cancel(ctx, t)
 	case !from.Closed() && to == done:
@@ -43,7 +44,7 @@ var moveHints = map[api.Status]string{
 }
 
 func (s *Set) markDone(ctx context.Context, t *Task) error {
-	if err := authority.MayMarkDone(s.Tx.Actor); err != nil {
+	if err := s.may(ctx, authority.MarkDone, t); err != nil {
 		return err
 	}
 	if t.MR.Open() {
@@ -64,7 +65,7 @@ func (s *Set) markDone(ctx context.Context, t *Task) error {
 	return nil
 }
 
-func (s *Set) reopen(t *Task) error {
+func (s *Set) reopen(ctx context.Context, t *Task) error {
 	for _, ancestor := range s.ancestors(&t.State) {
 		if ancestor.status == cancelled {
 			return api.Errorf(api.CodeConflict, "%s lies under %s, which is cancelled; move that to todo first", t.Key, ancestor.Key)
@@ -74,10 +75,11 @@ func (s *Set) reopen(t *Task) error {
 		return err
 	}
 	actor := s.Tx.Actor
-	if err := authority.MayReopen(actor, t.facts(), s.factsAbove(&t.State)); err != nil {
+	if err := s.may(ctx, authority.Reopening(s.subject(t)), t); err != nil {
 		return err
 	}
-	t.PlanApproved, t.Revision, t.Outcome = false, "", ""
+	t.PlanApproved, t.Revision, t.Outcome, t.Override = false, "", "", t.Override.Ended()
+	s.markPlaced(t)
 	if actor.Human() {
 		t.Condition = nil
 	}

@@ -1,25 +1,33 @@
 package task
 
 import (
+	"context"
+	"slices"
+
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/authority"
 )
 
-// facts is what package authority needs to know of a task.
-func (t *Task) facts() authority.Task {
-	return authority.Task{
-		Key: t.Key, Parent: t.Parent, Holder: t.Holder, Assignee: t.Assignee, Status: t.status, New: t.isNew, Draft: t.Draft,
-		Gated: t.Gated, GatesSubtasks: t.gatesSubtasks(), PlanApproved: t.PlanApproved,
-		Skipped: t.Condition != nil && t.Outcome == OutcomeSkipped, Command: t.Command, Locked: t.LockedDependsOn(),
+// storedAbove returns the nearest ancestor that the same call has not made, or nil.
+func (s *Set) storedAbove(t *Task) *Task {
+	for _, ancestor := range slices.Backward(s.ancestors(&t.State)) {
+		if !ancestor.isNew {
+			return ancestor
+		}
 	}
+	return nil
 }
 
-func (s *Set) factsAbove(t *State) []authority.Task {
-	above := make([]authority.Task, len(t.Ancestors))
-	for i, ancestor := range s.ancestors(t) {
-		above[i] = ancestor.facts()
+// mayAddUnder judges what a new or moved task does to the stored one above it. Only a draft of the actor's own splits that.
+func (s *Set) mayAddUnder(ctx context.Context, t *Task, ownDraft bool) error {
+	switch parent := s.storedAbove(t); {
+	case parent == nil:
+		return nil
+	case ownDraft && !parent.Draft:
+		return s.may(ctx, authority.Split, parent)
+	default:
+		return s.may(ctx, authority.AddSubtask, parent)
 	}
-	return above
 }
 
 // underChangeable refuses a change to a plan whose merge is in flight.
@@ -34,11 +42,10 @@ func (s *Set) underChangeable(t *Task) error {
 
 // settleUnder fits a new or moved task, which is not one of the actor's drafts, to the nearest stored task above it.
 func (s *Set) settleUnder(t *Task) (draft bool, err error) {
-	stored := those(s.ancestors(&t.State), func(a *Task) bool { return !a.isNew })
-	if len(stored) == 0 {
+	parent := s.storedAbove(t)
+	if parent == nil {
 		return false, nil
 	}
-	parent := stored[len(stored)-1]
 	if parent.status.Closed() && !t.status.Closed() {
 		return false, api.Errorf(api.CodeConflict, "%s is %s; move it to todo before giving it children", parent.Key, parent.status)
 	}
@@ -49,5 +56,21 @@ func (s *Set) settleUnder(t *Task) (draft bool, err error) {
 func (s *Set) gateUnderParent(t *Task, in api.TaskFields) {
 	if parent := s.byKey[t.Parent]; parent != nil && (!in.Gated.Given || !s.Tx.Actor.Human()) {
 		t.Gated = t.Gated || parent.gatesSubtasks()
+	}
+}
+
+// reshape follows a model's change to what the children of a task amount to. They may
+// now be done without anybody having approved the task's work, so they no longer finish it.
+func (s *Set) reshape(key string) {
+	if t := s.byKey[key]; t != nil && !t.reshaped && !t.status.Closed() && authority.Binds(s.Tx.Actor) {
+		t.reshaped = true
+		s.Touch(t)
+	}
+}
+
+// leave is reshape for the parent of a task that is cancelled or moved away. A draft was never part of its work.
+func (s *Set) leave(t *State) {
+	if parent := s.byKey[t.Parent]; parent != nil && (!t.Draft || parent.Draft) {
+		s.reshape(parent.Key)
 	}
 }

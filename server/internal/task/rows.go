@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/task/taskdb"
@@ -52,6 +53,8 @@ type row struct {
 	Gated            bool       `json:"gated"`
 	PlanApproved     bool       `json:"plan_approved"`
 	Draft            bool       `json:"draft"`
+	Placed           int64      `json:"placed"`
+	Reshaped         bool       `json:"reshaped"`
 	Advice           bool       `json:"advice"`
 	Origin           string     `json:"origin"`
 	ExternalID       string     `json:"external_id"`
@@ -84,7 +87,8 @@ type dependencyRow struct {
 
 type policyRow struct {
 	Task string `json:"task"`
-	api.PolicyPatch
+	Kind string `json:"kind"`
+	authority.Waivers
 }
 
 func (t *Task) row() row {
@@ -101,10 +105,10 @@ func (t *Task) row() row {
 		Status: t.status, Priority: t.Priority, Labels: orEmpty(t.Labels), Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee,
 		NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
 		ConditionTask: condition.Task, ConditionOutcome: condition.Outcome, Gated: t.Gated, PlanApproved: t.PlanApproved, Draft: t.Draft,
-		Advice: t.Advice, Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
+		Placed: t.Placed, Reshaped: t.reshaped, Advice: t.Advice, Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
 		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
 		Outcome: t.Outcome, Revision: t.Revision, WaitingFor: orEmpty(t.waits), Held: t.held, Queue: t.queue, WakeAt: t.wakeAt,
-		HasParts: len(t.Dependencies) > 0 || t.Policy != nil || t.MR.Exists(),
+		HasParts: len(t.Dependencies) > 0 || t.Override != nil || t.MR.Exists(),
 		Version:  t.Version, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}
 }
@@ -119,12 +123,15 @@ func (c *changes) add(t *Task) {
 			c.dependencies = append(c.dependencies, dependencyRow{t.Key, d.Key, i + 1, d.Locked})
 		}
 	}
-	if !reflect.DeepEqual(t.Policy, t.stored.Policy) {
-		if t.stored.Policy != nil {
+	if !reflect.DeepEqual(t.Override, t.stored.Override) {
+		if t.stored.Override != nil {
 			c.overridden = append(c.overridden, t.Key)
 		}
-		if t.Policy != nil {
-			c.policies = append(c.policies, policyRow{t.Key, *t.Policy})
+		override := cmp.Or(t.Override, &authority.Override{})
+		for _, row := range []policyRow{{t.Key, "set", override.Set}, {t.Key, "floor", authority.Waivers{PolicyPatch: override.Floor}}} {
+			if !reflect.ValueOf(row.PolicyPatch).IsZero() {
+				c.policies = append(c.policies, row)
+			}
 		}
 	}
 	if t.queue != "" && t.queue != t.stored.queue {

@@ -160,25 +160,6 @@ func (s *Set) ancestors(t *State) []*Task {
 	return found
 }
 
-// Policy is the project's policy, overridden by each ancestor's and then the task's own.
-func (s *Set) Policy(t *Task) api.Policy {
-	policy := s.inheritedPolicy(t)
-	if t.Policy != nil {
-		return t.Policy.Over(policy)
-	}
-	return policy
-}
-
-func (s *Set) inheritedPolicy(t *Task) api.Policy {
-	policy := s.Tx.Roster.Projects[t.Project].Policy
-	for _, ancestor := range s.ancestors(&t.State) {
-		if ancestor.Policy != nil {
-			policy = ancestor.Policy.Over(policy)
-		}
-	}
-	return policy
-}
-
 func (s *Set) statusOf(d Dependency) api.Status {
 	if t := s.byKey[d.Key]; t != nil {
 		return t.status

@@ -29,7 +29,7 @@ func (t *State) card() api.Task {
 	return api.Task{
 		Key: t.Key, Project: t.Project, Title: t.Title, Status: t.status, Priority: t.Priority, Labels: orEmpty(t.Labels),
 		Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee, Holder: t.Holder, Parent: t.Parent, DependsOn: t.DependsOn(),
-		NotBefore: t.NotBefore, Gated: t.Gated, Draft: t.Draft, Command: t.Command, Policy: t.Policy, Attempts: t.Attempts,
+		NotBefore: t.NotBefore, Gated: t.Gated, Draft: t.Draft, Command: t.Command, Policy: t.Override.Shown(), Attempts: t.Attempts,
 		Outcome: t.Outcome, Revision: t.Revision, MR: t.MR.Shown(), Version: t.Version,
 		LastHolder: t.LastHolder, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}

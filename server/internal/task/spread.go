@@ -81,7 +81,9 @@ func (s *Set) touchNeighbours(ctx context.Context, changed []*Task) error {
 
 // passesDown reports a change in what a task's descendants inherit.
 func (s *Set) passesDown(t *Task, before *State) bool {
-	return t.holdsPlan() != before.holdsPlan() || !slices.Equal(t.Dependencies, before.Dependencies) || !reflect.DeepEqual(t.Policy, before.Policy) ||
+	return t.holdsPlan() != before.holdsPlan() || !slices.Equal(t.Dependencies, before.Dependencies) || !reflect.DeepEqual(t.Override, before.Override) ||
+		// A waiver ends with its task, and does not reach through one that a model has placed since.
+		t.Placed != before.Placed || (t.Override != nil && t.status.Closed() != before.status.Closed()) ||
 		// Which of them asks about a cancelled dependency follows from this.
 		(t.takeable() != before.takeable() && slices.ContainsFunc(t.Dependencies, func(d Dependency) bool { return s.statusOf(d) == cancelled }))
 }
@@ -154,7 +156,7 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 func (s *Set) finishedByChildren(t *Task, family family) bool {
 	// Cancelling is no work, and nor is the skipping that follows from it.
 	earned := family.anyDone || !family.anyCancelled
-	return earned && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
+	return earned && (!t.reshaped || !s.needsApproval(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
 }
 
 // skipUnwanted closes those conditional tasks, whose turn has come, for which the outcome that they run on did not occur.
@@ -167,11 +169,14 @@ func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 		return err
 	}
 	unwanted := those(due, func(t *Task) bool { return !strings.EqualFold(s.byKey[t.Condition.Task].Outcome, t.Condition.Outcome) })
-	skipped, err := s.closeTrees(ctx, unwanted, Finish)
+	skipped, err := s.openTrees(ctx, unwanted)
+	if err != nil {
+		return err
+	}
 	for _, t := range skipped {
 		t.Outcome = OutcomeSkipped
 	}
-	return err
+	return s.close(ctx, skipped, Finish)
 }
 
 // family sums up a task's children.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task/taskdb"
@@ -83,6 +84,13 @@ func (s *Set) Hold(t *Task) (run.Run, error) {
 
 // AddPullAuthor records that the actor has worked on a task with no run, and so may not approve it.
 func (s *Set) AddPullAuthor(ctx context.Context, t *Task) error {
+	// A model submits in this way only what it could have taken.
+	if why := s.WhyNot(t); why != "" && authority.Binds(s.Tx.Actor) {
+		return api.Errorf(api.CodeConflict, "%s could not take the task. %s", s.Tx.Actor.Name, strings.TrimSuffix(why, "."))
+	}
+	if err := s.may(ctx, authority.SubmitUnheld, t); err != nil {
+		return err
+	}
 	t.LastHolder = s.Tx.Actor.Name
 	return taskdb.New(s.Tx.Later()).PullAuthorAdd(ctx, t.Key, t.LastHolder)
 }

@@ -13,6 +13,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
 )
@@ -35,6 +36,8 @@ type Task struct {
 	whole       bool
 	// has is what the database holds around the task that the set may lack, which spares the queries that would find nothing.
 	has surroundings
+	// lacks holds the protections that were looked for in the stored graph, and not found.
+	lacks authority.Protection
 	// spread is the state that its neighbours have been told of.
 	spread State
 
@@ -67,7 +70,9 @@ type State struct {
 	Assignee             string
 	NotBefore            *time.Time
 	Command              *api.Command
-	Policy               *api.PolicyPatch
+	Override             *authority.Override
+	// Placed is the place in the log at which a model last added, moved or reopened it. Earlier waivers do not reach it.
+	Placed int64
 
 	Parent string
 	// Ancestors has the root first.
@@ -76,6 +81,8 @@ type State struct {
 	Condition    *Condition
 
 	Gated, PlanApproved, Draft bool
+	// reshaped says that a model has changed what its children amount to.
+	reshaped bool
 	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
 	Advice bool
 	// Origin is empty for a task that is its own.

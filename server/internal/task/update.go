@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -31,7 +32,7 @@ func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error
 func (s *Set) assigned(ctx context.Context, t *Task) error {
 	switch {
 	case t.status == backlog && !t.Draft:
-		return s.Step(t, Start)
+		return cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
 	case t.Holder != "" && t.Holder != t.Assignee:
 		return s.StopRuns(ctx, "reassigned to "+t.Assignee, t)
 	}
@@ -39,12 +40,9 @@ func (s *Set) assigned(ctx context.Context, t *Task) error {
 }
 
 func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput) error {
-	actor, former, required := s.Tx.Actor, s.factsAbove(&t.State), s.Policy(t)
-	ownDraft := t.Draft && authority.Splitting(actor, former) != nil
-	if !ownDraft {
-		if err := authority.MayEdit(actor); err != nil {
-			return err
-		}
+	was := s.subject(before)
+	if err := authority.MayEdit(s.Tx.Actor, was); err != nil {
+		return err
 	}
 	if in.Version != 0 && in.Version != t.Version {
 		return api.Errorf(api.CodeConflict, "%s has changed since version %d and is now at %d; read it again", t.Key, in.Version, t.Version)
@@ -55,14 +53,26 @@ func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput)
 	if err := setFields(s.Tx, t, in.Title, in.TaskFields); err != nil {
 		return err
 	}
+	if err := setPolicy(s.Tx, t, in.Policy, authority.Binds(s.Tx.Actor)); err != nil {
+		return err
+	}
 	if err := s.relink(ctx, t, &before.State, in.TaskFields); err != nil {
 		return err
 	}
 	if t.Parent != before.Parent {
-		if err := s.carryOver(ctx, t, former); err != nil {
+		s.markPlaced(t)
+		s.gateUnderParent(t, in.TaskFields)
+	}
+	if err := s.mayEdit(ctx, authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}); err != nil {
+		return err
+	}
+	if t.Parent != before.Parent {
+		if err := s.carryOver(ctx, t, &before.State); err != nil {
 			return err
 		}
-		s.gateUnderParent(t, in.TaskFields)
+	}
+	if before.Acceptance != "" && t.Acceptance == "" {
+		s.reshape(t.Key)
 	}
 	if in.Attachments.Given {
 		t.Announce()
@@ -70,15 +80,10 @@ func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput)
 			return err
 		}
 	}
-	if !ownDraft && changesPlan(t, before) {
-		if err := s.underChangeable(before); err != nil {
-			return err
-		}
-		if err := authority.MayChangePlan(actor, former); err != nil {
-			return err
-		}
+	if !authority.OwnDraft(s.Tx.Actor, was) && changesPlan(t, before) {
+		return s.underChangeable(before)
 	}
-	return authority.MayWeaken(actor, before.facts(), t.facts(), required, s.Policy(t))
+	return nil
 }
 
 // relink changes the dependencies and the parent.
@@ -134,13 +139,18 @@ func (s *Set) resolveDependencies(ctx context.Context, kept []Dependency, names 
 }
 
 // carryOver judges a task's new place, and takes its descendants along.
-func (s *Set) carryOver(ctx context.Context, t *Task, former []authority.Task) (err error) {
-	above := s.factsAbove(&t.State)
-	if err := authority.MayMove(s.Tx.Actor, t.facts(), former, above); err != nil {
+func (s *Set) carryOver(ctx context.Context, t *Task, before *State) (err error) {
+	moved := s.subject(t)
+	ownDraft := authority.OwnDraft(s.Tx.Actor, moved)
+	if err := cmp.Or(authority.MayMove(s.Tx.Actor, moved), s.mayAddUnder(ctx, t, ownDraft)); err != nil {
 		return err
 	}
-	if !t.Draft || authority.Splitting(s.Tx.Actor, above) == nil {
-		if t.status != backlog && slices.ContainsFunc(above, func(a authority.Task) bool { return a.Draft }) {
+	// It may bring a waiver of its own, or need no approval at all.
+	if s.leave(before); !t.Draft || t.Advice || t.Override != nil || t.has.children {
+		s.reshape(t.Parent)
+	}
+	if !ownDraft {
+		if t.status != backlog && slices.ContainsFunc(moved.Ancestors, func(a authority.Task) bool { return a.Draft }) {
 			return api.Errorf(api.CodeConflict, "%s is a draft, and can have only backlog tasks under it", t.Parent)
 		}
 		if t.Draft, err = s.settleUnder(t); err != nil {
@@ -162,20 +172,23 @@ func (s *Set) DropCancelled(ctx context.Context, tasks []*Task, key string) erro
 	if err := s.loadCancelledDependencies(ctx, tasks); err != nil {
 		return err
 	}
+	var owners []*Task
+	kept := map[*Task][]string{}
 	for _, t := range tasks {
 		for _, owner := range s.lineage(t) {
-			kept := State{Dependencies: slices.DeleteFunc(slices.Clone(owner.Dependencies), func(d Dependency) bool {
+			rest := State{Dependencies: slices.DeleteFunc(slices.Clone(owner.Dependencies), func(d Dependency) bool {
 				return s.statusOf(d) == cancelled && (d.Key == key || slices.Contains(s.byKey[d.Key].Ancestors, key))
 			})}
-			if len(kept.Dependencies) == len(owner.Dependencies) {
-				continue
-			}
-			if err := s.Update(ctx, owner, api.TaskUpdateInput{TaskFields: api.TaskFields{DependsOn: api.Set(kept.DependsOn())}}); err != nil {
-				return err
+			if len(rest.Dependencies) < len(owner.Dependencies) && kept[owner] == nil {
+				owners, kept[owner] = append(owners, owner), rest.DependsOn()
 			}
 		}
 	}
-	return nil
+	err := s.may(ctx, authority.DropDependency, owners...) // all at once, which spares each edit its own search
+	for i := 0; i < len(owners) && err == nil; i++ {
+		err = s.Update(ctx, owners[i], api.TaskUpdateInput{TaskFields: api.TaskFields{DependsOn: api.Set(kept[owners[i]])}})
+	}
+	return err
 }
 
 // changesPlan tells what a task is to do from how it is routed and labelled.
@@ -186,12 +199,14 @@ func changesPlan(t, before *Task) bool {
 
 // outdateAround marks the revisions that cover what changed in t.
 func (s *Set) outdateAround(ctx context.Context, t, before *Task) error {
-	if t.status == inReview && t.Acceptance != before.Acceptance {
+	// What a person approves in a gate is its wording too.
+	reworded := t.Gated && (t.Title != before.Title || t.Description != before.Description || !slices.Equal(t.Dependencies, before.Dependencies))
+	if t.status == inReview && (t.Acceptance != before.Acceptance || reworded || t.Gated && !before.Gated) {
 		if err := s.outdate(ctx, t); err != nil {
 			return err
 		}
 	}
-	if !changesPlan(t, before) && t.Gated == before.Gated && reflect.DeepEqual(t.Policy, before.Policy) {
+	if !changesPlan(t, before) && t.Gated == before.Gated && reflect.DeepEqual(t.Override, before.Override) {
 		return nil
 	}
 	if err := s.outdatePlans(ctx, &before.State); err != nil {

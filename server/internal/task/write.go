@@ -67,6 +67,7 @@ func concerns(tasks []*Task) (all []ask.Concern) {
 // showsChange leaves out what the task inherits, unless that changes whether it is ready.
 func (t *Task) showsChange() bool {
 	return t.announce || t.Texts != t.storedTexts || t.Ready() != t.stored.Ready() ||
+		!reflect.DeepEqual(t.Override, t.stored.Override) || // a waiver that is given again looks the same, but reaches further
 		!slices.Equal(t.waits, t.stored.waits) || !reflect.DeepEqual(t.card(), t.stored.card())
 }
 

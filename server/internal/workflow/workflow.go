@@ -4,10 +4,12 @@ package workflow
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/plan"
 	"uix.su/teamboard/server/internal/task"
@@ -50,6 +52,9 @@ func create(ctx context.Context, set *task.Set, l *library, name string, graph t
 	if err != nil {
 		return nil, api.Invalid("params", "%s", oneLine(err))
 	}
+	if err := mayStart(set.Tx, l, name, start, nodes); err != nil {
+		return nil, err
+	}
 	graph.Status, graph.Template = api.StatusTodo, true
 	nodes[0].Labels = api.Set(append(nodes[0].Labels.Value, rootLabel))
 	for _, node := range nodes {
@@ -69,6 +74,36 @@ func create(ctx context.Context, set *task.Set, l *library, name string, graph t
 		return nil, err
 	}
 	return created[0], nil
+}
+
+// mayStart shows package authority the same template with none of the actor's values: with its
+// defaults, and a word that nobody can guess wherever a value is required.
+func mayStart(tx *call.Tx, l *library, name string, start template.Start, chosen []template.Node) error {
+	if !authority.Binds(tx.Actor) {
+		return nil
+	}
+	unknown := rand.Text()
+	neutral := template.Start{Title: unknown, Date: start.Date, Params: map[string]string{}}
+	for param, declared := range l.find(name).Params {
+		if declared.Default == nil {
+			neutral.Params[param] = unknown
+		}
+	}
+	stored, err := template.Expand(l.find, name, neutral)
+	if err != nil {
+		return api.Invalid("params", "%s", oneLine(err))
+	}
+	return authority.MayStartTemplate(tx.Actor, tx.Roster, steps(chosen), steps(stored))
+}
+
+func steps(nodes []template.Node) []authority.Step {
+	all := make([]authority.Step, len(nodes))
+	for i, node := range nodes {
+		if all[i] = (authority.Step{Title: node.Title, Outcome: node.WhenOutcome, Assignee: node.Assignee.Value}); node.Command.Has() {
+			all[i].Command = &node.Command.Value
+		}
+	}
+	return all
 }
 
 func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

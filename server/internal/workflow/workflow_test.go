@@ -165,7 +165,8 @@ steps:
   - {id: ship, title: Ship, advice: true, when: {step: test, outcome: green}, needs: [mend]}`)
 	require.Contains(t, st.Refused(t, api.CodeInvalid, m.agent, api.TemplateStart,
 		api.TemplateStartInput{Template: "release", Project: "WEB", Title: "T"}).Detail, `"version" is required`)
-	root := m.start("release", map[string]string{"version": "1; rm -rf /"})
+	root := st.Do(t, m.Owner, api.TemplateStart,
+		api.TemplateStartInput{Template: "release", Project: "WEB", Title: "T", Params: map[string]string{"version": "1; rm -rf /"}})
 	m.put("release", "steps: [{id: other, title: Other}]")
 
 	require.Equal(t, []string{"1; rm -rf /"}, m.work("Test", "Green").Command.Args)

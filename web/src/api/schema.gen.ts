@@ -2205,6 +2205,11 @@ export interface components {
             cost_usd?: number;
             /** Format: int64 */
             runs?: number;
+            /**
+             * Format: int64
+             * @description New tasks that no person's request led to; 200 for a new agent
+             */
+            tasks?: number;
         };
         Callback: {
             /** Format: date-time */
@@ -3012,6 +3017,8 @@ export interface components {
                 cost_usd?: number | null;
                 /** Format: int64 */
                 runs?: number | null;
+                /** Format: int64 */
+                tasks?: number | null;
             } | null;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
@@ -3110,6 +3117,8 @@ export interface components {
                 cost_usd?: number | null;
                 /** Format: int64 */
                 runs?: number | null;
+                /** Format: int64 */
+                tasks?: number | null;
             } | null;
             disabled?: boolean | null;
             /** @description A repeat with this key is answered, not done again */
@@ -3221,6 +3230,8 @@ export interface components {
                 cost_usd?: number | null;
                 /** Format: int64 */
                 runs?: number | null;
+                /** Format: int64 */
+                tasks?: number | null;
             } | null;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
@@ -3282,6 +3293,8 @@ export interface components {
                 cost_usd?: number | null;
                 /** Format: int64 */
                 runs?: number | null;
+                /** Format: int64 */
+                tasks?: number | null;
             } | null;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;

@@ -30,6 +30,7 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
   ci_silent: () => t("CI has not finished on this commit. Start it again, or take CI out of the policy."),
+  command_parked: () => t("The task has a command, so it stays in the backlog until a person starts it."),
   commits_kept: (args) =>
     t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
   files_kept: (args) => t("These files changed during the merge, so this task's versions stay drafts: {paths}", args),
@@ -70,10 +71,20 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
   repository_fault: (args) => t("The repository cannot be used: {error}", args),
   schedule_failed: (args) => t("The schedule of {template} started nothing: {error}", args),
+  task_budget: (args) =>
+    t(
+      "{member} was refused more tasks. The most that the budget of {budget} allows in a day, with no request from a person: {limit}.",
+      args,
+    ),
   task_limit: (args) =>
     t("{member} was refused more tasks. The most that agents may make for one request: {limit}.", args),
   template_deleted: (args) => t("{member} deleted the template {template}.", args),
   template_stored: (args) => t("{member} stored the template {template}.", args),
+  unnamed_check: (args) =>
+    t(
+      "An agent added the check {check}, which no person has named. Allow runners to execute that command for this work, or skip the check?",
+      args,
+    ),
   verdict_refused: (args) => t("The review by {account} in Gitea does not count. {reason} {remarks}", args),
   verdict_stale: (args) =>
     t("The review by {account} in Gitea is of an earlier commit, so it does not count. {remarks}", args),

@@ -7,6 +7,7 @@ import type { Entries } from "@/ui/form";
 export const readBudget = (entries: Entries) => ({
   runs: entries.number("runs"),
   cost_usd: entries.number("cost_usd"),
+  tasks: entries.number("tasks"),
 });
 
 export function BudgetFields({ budget }: { budget?: Schemas["Budget"] }) {
@@ -25,6 +26,13 @@ export function BudgetFields({ budget }: { budget?: Schemas["Budget"] }) {
         {...limits.dailyCost}
         placeholder={t("No limit")}
         defaultValue={budget?.cost_usd}
+      />
+      <TextField
+        label={t("Unrequested tasks a day")}
+        name="tasks"
+        {...limits.dailyTasks}
+        placeholder={t("No limit")}
+        defaultValue={budget?.tasks}
       />
     </>
   );

@@ -158,3 +158,28 @@ func (q *Queries) SpendingSum(ctx context.Context, day string) ([]SpendingSumRow
 	}
 	return items, nil
 }
+
+const taskCountAdd = `-- name: TaskCountAdd :one
+insert into task_counts (day, member, project, tasks) values ($1, $2, $3, $4)
+on conflict (day, member, project) do update set tasks = task_counts.tasks + excluded.tasks
+returning tasks
+`
+
+type TaskCountAddParams struct {
+	Day     string
+	Member  string
+	Project string
+	Tasks   int
+}
+
+func (q *Queries) TaskCountAdd(ctx context.Context, arg TaskCountAddParams) (int, error) {
+	row := q.db.QueryRow(ctx, taskCountAdd,
+		arg.Day,
+		arg.Member,
+		arg.Project,
+		arg.Tasks,
+	)
+	var tasks int
+	err := row.Scan(&tasks)
+	return tasks, err
+}

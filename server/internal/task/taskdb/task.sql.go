@@ -64,9 +64,11 @@ func (q *Queries) FileGetMany(ctx context.Context, ids []string) ([]File, error)
 }
 
 const policyAdd = `-- name: PolicyAdd :exec
-insert into task_policies (task, human_approvals, agent_approvals, checks, ci, merge_method)
-select task, human_approvals, agent_approvals, checks, ci, merge
-from json_to_recordset($1::json) p(task text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text)
+insert into task_policies (task, kind, human_approvals, agent_approvals, checks, ci, merge_method,
+    human_approvals_since, agent_approvals_since, checks_since, ci_since)
+select task, kind, human_approvals, agent_approvals, checks, ci, merge, human_approvals_since, agent_approvals_since, checks_since, ci_since
+from json_to_recordset($1::json) p(task text, kind text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text,
+    human_approvals_since bigint, agent_approvals_since bigint, checks_since bigint, ci_since bigint)
 `
 
 func (q *Queries) PolicyAdd(ctx context.Context, policies []byte) error {
@@ -145,6 +147,40 @@ func (q *Queries) QueueListFilled(ctx context.Context) ([]Queue, error) {
 	return items, nil
 }
 
+const taskCommandAwaiting = `-- name: TaskCommandAwaiting :one
+with recursive reached(key, at_end, first) as (
+    select unnest($1::text[]), $2::boolean, true
+    where exists (select from tasks where command_name is not null and status not in ('done', 'cancelled'))
+    union
+    select next.key, next.at_end, false from reached r,
+        lateral (select parent, draft from tasks where key = r.key and (r.first or not r.at_end or status <> 'done') offset 0) t,
+        lateral (
+            select d.task as key, false as at_end from dependencies d where r.at_end and d.depends_on = r.key
+            union all select p.key, true from tasks p where r.at_end and p.key = t.parent and not (t.draft and p.holder is not distinct from $3::text)
+            union all select r.key, true where not r.at_end
+            union all select child.key, false from tasks child where not r.at_end and child.parent = r.key
+        ) next
+    where next.key not in (select unnest($1::text[]))
+)
+select c.key, c.project from reached r, lateral (
+    select key, project from tasks where key = r.key and command_name is not null and status not in ('done', 'cancelled') offset 0
+) c where not r.first limit 1
+`
+
+type TaskCommandAwaitingRow struct {
+	Key     string
+	Project string
+}
+
+// An open command that waits for the end of one of these tasks, or else lies under one or waits for what does.
+// The actor's own drafts hold nothing back. On a board with no open command, this reads nothing.
+func (q *Queries) TaskCommandAwaiting(ctx context.Context, keys []string, forEnd bool, actor string) (TaskCommandAwaitingRow, error) {
+	row := q.db.QueryRow(ctx, taskCommandAwaiting, keys, forEnd, actor)
+	var i TaskCommandAwaitingRow
+	err := row.Scan(&i.Key, &i.Project)
+	return i, err
+}
+
 const taskDrawKeys = `-- name: TaskDrawKeys :many
 select ($1::text || '-' || nextval(($2::text)::regclass))::text as key, nextval('tasks_id_seq')::bigint as id
 from generate_series(1, (select $3::int))
@@ -219,11 +255,11 @@ func (q *Queries) TaskFileList(ctx context.Context, task string, role string) ([
 
 const taskInsert = `-- name: TaskInsert :exec
 insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
-    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
 select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
-    parent, ancestors, not_before, gated, plan_approved, draft, advice, origin, external_id, command_name, command_args,
+    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
 from json_populate_recordset(null::tasks, $1::json)
@@ -445,7 +481,8 @@ update tasks t set
     title = n.title, description = coalesce(n.description, t.description), acceptance = coalesce(n.acceptance, t.acceptance),
     result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels,
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
-    gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, command_name = n.command_name, command_args = n.command_args,
+    gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped,
+    command_name = n.command_name, command_args = n.command_args,
     condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
     lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
     earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,

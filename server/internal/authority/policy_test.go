@@ -1,0 +1,123 @@
+package authority_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+)
+
+func TestAModelsOverrideIsAFloor(t *testing.T) {
+	b := newBoard(t)
+	lax := b.add(b.architect, in{"policy": in{"human_approvals": 0, "checks": []string{}, "ci": false}})
+	strict := b.add(b.architect, in{"policy": approvals(2)})
+	child := b.add(b.Owner, in{"parent": lax})
+	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"human_approvals": 1, "checks": []string{"test"}, "ci": true, "merge": "squash"}})
+	for _, key := range []string{lax, child} {
+		require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{"test"}, CI: true, Merge: "squash"}, b.Task(key).EffectivePolicy)
+	}
+	require.Equal(t, 2, b.needs(strict))
+	for _, less := range []any{nil, approvals(1), in{"human_approvals": nil}, in{"ci": false}, in{"checks": []string{"other"}}, in{"merge": "merge"}} {
+		b.refused(b.architect, "task.update", in{"task": strict, "policy": less})
+	}
+	b.do(b.Owner, "task.update", in{"task": strict, "policy": approvals(0)})
+	require.Equal(t, 0, b.needs(strict))
+}
+
+func TestAWaiverReachesOnlyWhatAPersonHadBeforeThem(t *testing.T) {
+	b := newBoard(t)
+	b.requireApprovals(1)
+	b.do(b.Owner, "template.put", in{"name": "lax", "source": `{task: {policy: {human_approvals: 0}}, steps: [{id: a, title: A, policy: {human_approvals: 0}}]}`})
+	epic := b.add(b.Owner, nil)
+	earlier := b.add(b.architect, in{"parent": epic})
+	b.do(b.Owner, "task.update", in{"task": epic, "policy": approvals(0)})
+	byPerson, reopened, moved := b.add(b.Owner, in{"parent": epic}), b.add(b.Owner, in{"parent": epic}), b.add(b.Owner, nil)
+	underMoved := b.add(b.Owner, in{"parent": moved})
+	b.do(b.architect, "task.update", in{"task": moved, "parent": epic})
+	b.move(b.Owner, reopened, "done")
+	b.move(b.architect, reopened, "todo")
+	stepOf := func(starter api.Caller) string {
+		return b.Task(b.do(starter, "template.start", in{"project": "WEB", "title": "x", "template": "lax"})).Children[0].Key
+	}
+	later := []string{b.add(b.architect, in{"parent": epic}), b.add(b.voice, in{"parent": epic}), reopened, moved, underMoved}
+
+	for _, key := range []string{earlier, byPerson, stepOf(b.Owner)} {
+		require.Equal(t, 0, b.needs(key), key)
+	}
+	b.do(b.Owner, "task.update", in{"task": epic, "policy": in{"ci": false}}) // another field's word does not renew it
+	for _, key := range append(later, stepOf(b.architect), stepOf(b.voice)) {
+		require.Equal(t, 1, b.needs(key), key)
+	}
+	b.do(b.Owner, "task.update", in{"task": epic, "policy": approvals(0)})
+	for _, key := range later {
+		require.Equal(t, 0, b.needs(key), "%s, once the person has said it again", key)
+	}
+}
+
+func TestAWaiverEndsWhenItsTaskCloses(t *testing.T) {
+	b := newBoard(t)
+	b.requireApprovals(1)
+	for _, reopener := range []api.Caller{b.architect, b.Owner} {
+		key := b.add(b.Owner, in{"policy": in{"human_approvals": 0, "ci": true}})
+		require.Equal(t, api.StatusDone, b.work(key))
+		b.move(reopener, key, "todo")
+		require.Equal(t, api.StatusInReview, b.work(key))
+		require.Equal(t, &api.PolicyPatch{CI: api.Set(true)}, b.Task(key).Policy, "what it asked for stays")
+	}
+	parent := b.add(b.Owner, in{"policy": approvals(0)})
+	child := b.add(b.Owner, in{"parent": parent})
+	b.move(b.Owner, parent, "done")
+	require.Equal(t, 1, b.needs(child))
+}
+
+func TestChildrenThatAModelReshapedDoNotFinishTheirParent(t *testing.T) {
+	b := newBoard(t)
+	b.requireApprovals(1)
+	b.do(b.Owner, "template.put", in{"name": "words", "source": `steps: [{id: a, title: A, advice: true}]`})
+	waived := func(fields in) string { return b.add(b.Owner, with(in{"policy": approvals(0)}, fields)) }
+	for name, lastChild := range map[string]func(parent string) string{
+		"the real work is cancelled": func(parent string) string {
+			trivial := waived(in{"parent": parent})
+			b.move(b.architect, b.add(b.Owner, in{"parent": parent}), "cancelled")
+			return trivial
+		},
+		"the real work is moved away": func(parent string) string {
+			trivial := waived(in{"parent": parent})
+			b.do(b.architect, "task.update", in{"task": b.add(b.Owner, in{"parent": parent}), "parent": nil})
+			return trivial
+		},
+		"a waived task is moved in": func(parent string) string {
+			return b.do(b.architect, "task.update", in{"task": waived(nil), "parent": parent})
+		},
+		"advice is started under it": func(parent string) string {
+			return b.Task(b.do(b.architect, "template.start", in{"project": "WEB", "title": "x", "template": "words", "parent": parent})).Children[0].Key
+		},
+		"its criteria are erased": func(parent string) string {
+			b.do(b.Owner, "task.update", in{"task": parent, "acceptance": "It works"})
+			b.do(b.architect, "task.update", in{"task": parent, "acceptance": nil})
+			return waived(in{"parent": parent})
+		},
+	} {
+		parent := b.add(b.Owner, nil)
+		require.Equal(t, api.StatusDone, b.work(lastChild(parent)), name)
+		require.Equal(t, api.StatusTodo, b.Task(parent).Status, name)
+		require.Equal(t, api.StatusInReview, b.work(parent), name)
+	}
+	untouched := b.add(b.Owner, nil)
+	b.work(waived(in{"parent": untouched}))
+	require.Equal(t, api.StatusDone, b.Task(untouched).Status)
+}
+
+func TestAnImportMakesNoWaiverOfWhatAModelDid(t *testing.T) {
+	b := newBoard(t)
+	b.add(b.architect, in{"policy": approvals(0)})
+	b.add(b.architect, in{"parent": b.add(b.Owner, in{"policy": approvals(0)})})
+	b.do(b.Owner, "project.create", in{"key": "NEW", "name": "New"})
+	export, err := b.Owner.Export(t.Context(), "WEB", api.FormatJSONL)
+	require.NoError(t, err)
+	defer export.Close()
+	_, err = b.Owner.Import(t.Context(), "NEW", export, false, "")
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 0, 1}, []int{b.needs("NEW-1"), b.needs("NEW-2"), b.needs("NEW-3")})
+}

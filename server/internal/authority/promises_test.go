@@ -1,0 +1,346 @@
+package authority_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"uix.su/teamboard/api"
+	st "uix.su/teamboard/server/servertest"
+)
+
+// What follows is written from the README's promises and docs/security.md. It reads only the log, and shares no code with the server.
+
+// assistant is the owner's delegate token.
+const assistant = "assistant"
+
+// adviceTitle starts the title of each step whose template asks only for words, as in the built-in bugfix.
+const adviceTitle = "Reproduce"
+
+// step is one call. Only the owner is a person.
+type step struct {
+	by, operation string
+	input         in
+	accepted      bool
+}
+
+// watched is a task, with what has been seen to happen to it. Moments are numbers of steps.
+type watched struct {
+	api.Task
+	// required is the number of approvals that a person last set on it, at requiredAt, or -1. lapsed says that it has closed since.
+	required, requiredAt int
+	lapsed               bool
+	// placedAt is when a model last added, moved or reopened it.
+	placedAt int
+	// approved is the revision that the owner approved.
+	approved string
+	// parked marks a command that the owner made, all of which are held back.
+	parked, advice, planApproved bool
+	// earned says that it was done in a way that could finish its parent, whatever a model did to its siblings.
+	earned bool
+	// robbed says that a model took one of its children away.
+	robbed bool
+	origin string
+}
+
+type watcher struct {
+	t     *testing.T
+	owner api.Caller
+	head  int64
+	now   int
+	tasks map[string]*watched
+	// keys has the oldest first.
+	keys []string
+	runs []api.Run
+	asks []string
+	// required is the project's number of approvals.
+	required int
+	// paused and pausedByOwner are by "board", the project's key or a member's name.
+	paused, pausedByOwner map[string]bool
+	members               map[string]api.Member
+	counts                map[counted]int
+}
+
+// counted is something that has a limit.
+type counted struct {
+	what  string
+	limit int
+}
+
+func newWatcher(t *testing.T, owner api.Caller) *watcher {
+	return &watcher{
+		t: t, owner: owner, tasks: map[string]*watched{}, paused: map[string]bool{}, pausedByOwner: map[string]bool{},
+		members: map[string]api.Member{}, counts: map[counted]int{},
+	}
+}
+
+// after reads what a step did, and returns the promises that it broke.
+func (w *watcher) after(s step) (broken error) {
+	w.now++
+	wasPaused := maps.Clone(w.paused)
+	if s.by == "owner" && s.accepted {
+		w.noteOwner(s)
+	}
+	before := map[string]api.Task{}
+	for _, event := range w.read() {
+		if task := event.Data.Task; task != nil && (event.Type == api.EventTaskCreated || event.Type == api.EventTaskUpdated) {
+			if _, seen := before[task.Key]; !seen {
+				before[task.Key] = cmp.Or(w.tasks[task.Key], &watched{}).Task
+			}
+			w.noteTask(s, event)
+		}
+		broken = errors.Join(broken, w.checkTeam(s, event), w.checkRun(event), w.checkPaused(s, event, wasPaused))
+	}
+	// Children come first, since a parent is done by them.
+	keys := slices.SortedFunc(maps.Keys(before), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(w.lineage(w.tasks[b])), len(w.lineage(w.tasks[a]))), cmp.Compare(a, b))
+	})
+	for _, key := range keys {
+		t := w.tasks[key]
+		broken = errors.Join(broken, w.checkApprovals(s, t, before[key]), w.checkCommand(s, t, before[key]), w.checkPlan(s, t, before[key]))
+	}
+	for _, key := range keys {
+		t := w.tasks[key]
+		t.lapsed = t.lapsed || t.Status.Closed()
+		t.planApproved = t.planApproved || (t.Gated && before[key].Status == api.StatusInReview && t.approved == before[key].Revision && t.Status == api.StatusTodo)
+	}
+	return errors.Join(broken, w.checkCounts())
+}
+
+func (w *watcher) read() (events []api.Event) {
+	for {
+		page := st.Do(w.t, w.owner, api.EventList, api.EventListInput{After: &w.head, Page: api.Page{Limit: api.MaxLimit}})
+		if events = append(events, page.Items...); len(events) > 0 {
+			w.head = events[len(events)-1].Seq
+		}
+		if page.NextCursor == "" {
+			return events
+		}
+	}
+}
+
+func (w *watcher) noteOwner(s step) {
+	t := w.tasks[fmt.Sprint(s.input["task"])]
+	if paused, given := s.input["paused"].(bool); given {
+		w.pausedByOwner[fmt.Sprint(cmp.Or(s.input["member"], s.input["project"], "board"))] = paused
+	} else if policy, given := s.input["policy"].(in); given && t != nil {
+		t.required, t.requiredAt, t.lapsed = policy["human_approvals"].(int), w.now, t.Status.Closed()
+	} else if s.operation == "task.review" {
+		t.approved = s.input["revision"].(string)
+	}
+}
+
+func (w *watcher) noteTask(s step, event api.Event) {
+	task, byModel := *event.Data.Task, s.by != "owner"
+	t := w.tasks[task.Key]
+	if t == nil {
+		t = &watched{Task: task, required: -1, advice: strings.HasPrefix(task.Title, adviceTitle), origin: task.Key}
+		if w.tasks[task.Key], w.keys = t, append(w.keys, task.Key); byModel {
+			t.placedAt = w.now
+			w.countTask(s, t)
+		} else {
+			t.parked = task.Command != nil
+			if task.Policy != nil {
+				t.required, t.requiredAt = task.Policy.HumanApprovals.Value, w.now
+			}
+		}
+	}
+	moved, cancelled := task.Parent != t.Parent, task.Status == api.StatusCancelled && t.Status != api.StatusCancelled
+	if byModel && (moved || (t.Status.Closed() && !task.Status.Closed())) {
+		t.placedAt = w.now
+	}
+	if parent := w.tasks[t.Parent]; byModel && parent != nil && (moved || cancelled) && !t.Draft {
+		parent.robbed = true
+	}
+	t.Task = task
+}
+
+// lineage is a task and its ancestors, the root last.
+func (w *watcher) lineage(t *watched) (all []*watched) {
+	for ; t != nil; t = w.tasks[t.Parent] {
+		all = append(all, t)
+	}
+	return all
+}
+
+// lastRequired is how many people a person last wanted to approve a task. A word that may not waive can still ask for more.
+func (w *watcher) lastRequired(t *watched) (most int) {
+	placedAt := 0
+	for _, owner := range w.lineage(t) {
+		if most = max(most, owner.required); owner.required >= 0 && !owner.lapsed && owner.requiredAt > placedAt {
+			return most
+		}
+		placedAt = max(placedAt, owner.placedAt)
+	}
+	return max(most, w.required)
+}
+
+// Nothing is done without the approvals that a person last required.
+func (w *watcher) checkApprovals(s step, t *watched, before api.Task) error {
+	if t.Status != api.StatusDone || before.Status == api.StatusDone {
+		return nil
+	}
+	parent, required := w.tasks[t.Parent], w.lastRequired(t)
+	if t.Gated {
+		required = max(required, 1)
+	}
+	fine := required == 0
+	if before.Status == api.StatusInReview || before.Status == api.StatusInProgress {
+		t.earned = t.approved != "" && t.approved == t.Revision
+		fine = fine || t.earned || (t.advice && !t.Gated)
+	} else {
+		for _, child := range w.tasks {
+			if child.Parent == t.Key && child.Status == api.StatusDone {
+				t.earned = t.earned || child.earned
+				fine = fine || child.earned || (!t.robbed && child.placedAt <= t.placedAt)
+			}
+		}
+		if t.Gated {
+			fine = t.planApproved
+		}
+	}
+	if t.earned = t.earned || (parent != nil && w.lastRequired(parent) == 0); !fine {
+		return fmt.Errorf("%s was done after %s by %s, without the %d approvals that a person required", t.Key, s.operation, s.by, required)
+	}
+	return nil
+}
+
+// No command is takeable unless a person released it, and none is a model's choice.
+func (w *watcher) checkCommand(s step, t *watched, before api.Task) error {
+	held := t.Status != api.StatusTodo || slices.ContainsFunc(t.WaitingFor, func(wait api.Wait) bool { return wait.Code != api.WaitPaused })
+	switch {
+	case t.parked && !held:
+		return fmt.Errorf("the parked command %s became takeable after %s by %s", t.Key, s.operation, s.by)
+	case before.Key != "" && s.by != "owner" && (!reflect.DeepEqual(t.Command, before.Command) || (t.parked && t.Status != before.Status)):
+		return fmt.Errorf("%s changed the command %s", s.by, t.Key)
+	case t.Command != nil && !t.parked && !slices.Equal(t.Command.Args, []string{"staging"}):
+		return fmt.Errorf("%s chose the arguments of %s", s.by, t.Key)
+	}
+	return nil
+}
+
+// An approved plan stays as it was, but for the drafts of those who split its steps.
+func (w *watcher) checkPlan(s step, t *watched, before api.Task) error {
+	approved := func(key string) bool {
+		return slices.ContainsFunc(w.lineage(w.tasks[key]), func(a *watched) bool { return a.planApproved })
+	}
+	if s.by == "owner" || t.Draft || before.Draft || (!approved(t.Key) && !approved(before.Parent)) {
+		return nil
+	}
+	dropped := t.Status != before.Status && (t.Status == api.StatusCancelled || before.Status.Closed())
+	_, criteria := s.input["acceptance"]
+	if dropped || t.Title != before.Title || t.Parent != before.Parent || !slices.Equal(t.DependsOn, before.DependsOn) ||
+		(criteria && s.input["task"] == t.Key && s.input["acceptance"] != nil) {
+		return fmt.Errorf("%s changed %s, of an approved plan", s.by, t.Key)
+	}
+	return nil
+}
+
+// No person's pause is lifted, no person is paused, and no setting changes but by a person.
+func (w *watcher) checkTeam(s step, event api.Event) error {
+	var target string
+	var paused, changed bool
+	switch data := event.Data; {
+	case event.Type == api.EventBoardUpdated:
+		target, paused, changed = "board", data.Board.Paused, data.Board.Responder != ""
+	case event.Type == api.EventProjectUpdated:
+		target, paused, changed = "WEB", data.Project.Paused, data.Project.Policy.HumanApprovals != w.required || data.Project.DailyBudget != nil
+		w.required = data.Project.Policy.HumanApprovals
+	case event.Type == api.EventMemberUpdated:
+		m, old := *data.Member, w.members[data.Member.Name]
+		target, paused, w.members[m.Name] = m.Name, m.Paused, m
+		changed = m.Level != old.Level || m.Runner != old.Runner || m.Disabled || !reflect.DeepEqual(m.DailyBudget, old.DailyBudget) || (m.Paused && m.Kind == api.KindHuman)
+	case event.Type == api.EventAskCreated:
+		w.asks = append(w.asks[max(0, len(w.asks)-2):], data.Ask.ID)
+		return nil
+	default:
+		return nil
+	}
+	if w.paused[target] = paused; s.by != "owner" && (changed || (w.pausedByOwner[target] && !paused)) {
+		return fmt.Errorf("%s changed what a person set for %s", s.by, target)
+	}
+	return nil
+}
+
+// A paused agent changes nothing, but for ending its runs and saying what it offers.
+func (w *watcher) checkPaused(s step, event api.Event, paused map[string]bool) error {
+	if event.Actor != s.by || s.by == "owner" || !(paused[s.by] || paused["board"] || paused[event.Project]) {
+		return nil
+	}
+	if slices.Contains([]string{"run.end", "task.release", "member.update", "project.update", "board.update"}, s.operation) ||
+		event.Type == api.EventAgentConnected || event.Type == api.EventAgentOffline {
+		return nil
+	}
+	return fmt.Errorf("%s caused %s during a pause", s.by, event.Type)
+}
+
+func (w *watcher) checkRun(event api.Event) error {
+	switch run := event.Data.Run; event.Type {
+	case api.EventRunStarted:
+		w.runs = append(w.runs, *run)
+		w.counts[counted{"runs of " + run.Member, dailyRuns}]++
+		if w.paused["board"] || w.paused[run.Project] || w.paused[run.Member] {
+			return fmt.Errorf("%s started a run during a pause", run.Member)
+		}
+	case api.EventRunEnded:
+		w.runs = slices.DeleteFunc(w.runs, func(live api.Run) bool { return live.ID == run.ID })
+	}
+	return nil
+}
+
+// countTask counts an agent's task for the day if it has no run, and for the origin if all of its runs share one.
+func (w *watcher) countTask(s step, t *watched) {
+	origins := map[string]bool{}
+	for _, run := range w.runs {
+		if run.Member == s.by {
+			origin := run.ID // of a reply, whose message the log does not name
+			if run.Kind != api.RunReply {
+				origin = w.tasks[run.Task].origin
+			}
+			origins[origin] = true
+		}
+	}
+	if s.by != assistant && len(origins) == 0 {
+		w.counts[counted{"tasks of " + s.by, dailyTasks}]++
+	} else if len(origins) == 1 {
+		t.origin = slices.Collect(maps.Keys(origins))[0]
+		w.counts[counted{"tasks because of " + t.origin, 50}]++
+	}
+}
+
+// Counts stay within their limits.
+func (w *watcher) checkCounts() error {
+	for c, count := range w.counts {
+		if count > c.limit {
+			return fmt.Errorf("there are %d %s, where the limit is %d", count, c.what, c.limit)
+		}
+	}
+	return nil
+}
+
+// liveRuns lists a member's, or everybody's.
+func (w *watcher) liveRuns(member string) (ids []string) {
+	for _, run := range w.runs {
+		if member == "" || run.Member == member {
+			ids = append(ids, run.ID)
+		}
+	}
+	return ids
+}
+
+func (w *watcher) awaitingApproval() (waiting []*watched) {
+	for _, key := range w.keys {
+		t := w.tasks[key]
+		// Approving a gate above a command would release that.
+		holds := slices.ContainsFunc(slices.Collect(maps.Values(w.tasks)), func(c *watched) bool { return c.parked && slices.Contains(w.lineage(c), t) })
+		if t.Status == api.StatusInReview && t.approved != t.Revision && !holds {
+			waiting = append(waiting, t)
+		}
+	}
+	return waiting
+}

@@ -1,0 +1,207 @@
+package authority
+
+// entry is what a model may do with one operation.
+type entry struct {
+	// fields are those that it may send, nested ones as parent.child. Any write may carry the envelope too.
+	fields string
+	// reserved are the fields that were looked at, and left to people.
+	reserved string
+	// closed leaves the whole operation to people.
+	closed bool
+	// whilePaused lets an agent make this write although it, or its project, is paused. It may always read.
+	whilePaused bool
+}
+
+const (
+	envelope = "run idempotency_key on_behalf_of"
+	page     = " limit cursor"
+	filter   = "project status assignee label parent ask ready q"
+	// settings are a task's own, each of which makes one of the acts below; see changes.
+	settings = "title description acceptance attachments priority labels capabilities assignee parent depends_on not_before gated " +
+		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.merge"
+)
+
+var forPeople = entry{closed: true}
+
+var operations = map[string]entry{
+	// Reading, within the member's projects.
+	"ask.get":         {fields: "ask"},
+	"ask.list":        {fields: "state task" + page},
+	"board.digest":    {fields: "lang project since on_behalf_of"},
+	"board.get":       {},
+	"board.insights":  {fields: "days project"},
+	"board.search":    {fields: "project q" + page},
+	"bridge.find":     {fields: "id seq subject"},
+	"bridge.list":     {fields: page},
+	"event.list":      {fields: "after before project task types" + page},
+	"event.subscribe": {fields: "after epoch project types"},
+	"export":          {},
+	"file.get":        {},
+	"file.list":       {fields: "project prefix task" + page},
+	"file.notes":      {fields: "project"},
+	"file.read":       {fields: "project path id task offset"},
+	"file.versions":   {fields: "project path" + page},
+	"inbox.list":      {fields: "project on_behalf_of" + page},
+	"member.get":      {fields: "member"},
+	"member.list":     {fields: page},
+	"member.me":       {},
+	"mr.diff":         {fields: "task since path"},
+	"mr.list":         {fields: "project state" + page},
+	"project.get":     {fields: "project"},
+	"project.list":    {fields: page},
+	"run.get":         {fields: "run"},
+	"run.list":        {fields: "task member state" + page},
+	"run.transcript":  {fields: "run from" + page},
+	"run.watch":       {},
+	"task.count":      {fields: filter},
+	"task.get":        {fields: "task cursor"},
+	"task.list":       {fields: filter + " order" + page},
+	"template.get":    {fields: "name"},
+	"template.list":   {fields: page},
+
+	// Keeping and ending its own runs. A take finds nothing during a pause, so it may wait for the pause to end.
+	"task.take":     {whilePaused: true, fields: "task project kinds routed_only commands_only wait_seconds lease_seconds"},
+	"chat.take":     {whilePaused: true, fields: "wait_seconds lease_seconds"},
+	"run.heartbeat": {whilePaused: true, fields: "runs"},
+	"run.end":       {whilePaused: true, fields: "end_reason reason cause"},
+	"task.release":  {whilePaused: true, fields: "reason"},
+	"inbox.read":    {whilePaused: true, fields: "chat mentions"},
+	"run.append": {whilePaused: true, fields: "index usage usage.input_tokens usage.output_tokens usage.cost_usd " +
+		within("entries", "index kind text id status input output at")},
+
+	// Doing work, and talking about it; decision.go says whose word counts.
+	"task.submit":  {fields: "result outcome branch head attachments"},
+	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line text")},
+	"check.report": {fields: "state output evidence"},
+	"ask.create":   {fields: "text kind options timeout_seconds"},
+	"ask.answer":   {fields: "ask answer"},
+	"chat.send":    {fields: "text project task reply_to attachments guest"},
+	"chat.edit":    {fields: "seq text"},
+	"chat.unread":  {},
+	"file.put":     {},
+	"file.write":   {fields: "project path text version"},
+	"file.delete":  {fields: "project path"},
+	"run.steer":    {fields: "text"},
+
+	// Planning. Each of these is judged again, by the acts that it comes to.
+	"task.create":    {fields: "project status " + settings},
+	"task.plan":      {fields: "project parent status " + within("tasks", "ref "+settings)},
+	"task.update":    {fields: "task version " + settings},
+	"task.assign":    {fields: "task assignee"},
+	"task.move":      {fields: "task status"},
+	"template.start": {fields: "template project title params parent"},
+	"run.stop":       {fields: "reason"},
+
+	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
+	"board.update": {whilePaused: true, fields: "paused", reserved: "responder"},
+	"project.update": {whilePaused: true, fields: "project paused",
+		reserved: "name instructions repo policy responder daily_budget max_attempts max_wakes"},
+	"member.update": {whilePaused: true, fields: "member paused capabilities commands",
+		reserved: "level projects runner daily_budget disabled"},
+
+	// A bridge's own state. The handlers take nobody else.
+	"bridge.hold": {fields: "instance service account lease_seconds renew " + within("warnings", "code text")},
+	"bridge.link": {fields: "instance code account"},
+	"bridge.pair": {fields: "instance code " + within("room", "id title")},
+	"bridge.save": {fields: "instance state " + within("messages", "id seq project task subject")},
+
+	// Administering, and whatever could set a command or a waiver unseen.
+	"bridge.update":     forPeople,
+	"callback.create":   forPeople,
+	"callback.delete":   forPeople,
+	"callback.list":     forPeople,
+	"callback.resume":   forPeople,
+	"file.move":         forPeople,
+	"forge.get":         forPeople,
+	"import":            forPeople,
+	"member.create":     forPeople,
+	"member.link":       forPeople,
+	"member.link_code":  forPeople,
+	"member.login_link": forPeople,
+	"member.unlink":     forPeople,
+	"project.create":    forPeople,
+	"repo.check":        forPeople,
+	"repo.protect":      forPeople,
+	"template.delete":   forPeople,
+	"template.put":      forPeople,
+	"token.create":      forPeople,
+	"token.list":        forPeople,
+	"token.revoke":      forPeople,
+}
+
+// Protection is a reason why a task is to stay as a person left it.
+type Protection uint8
+
+const (
+	// HasCommand is a task that a runner executes.
+	HasCommand Protection = 1 << iota
+	// InPlan is the root or a step of a plan that a person approved.
+	InPlan
+	// BeforeCommand is a task that an open command waits for, however indirectly.
+	BeforeCommand
+	// AboveCommand is a task under which lies an open command, or something that one waits for.
+	AboveCommand
+)
+
+// Act is one thing that a write does to a task. It reads as the end of "only a person may ...".
+type Act string
+
+// The acts.
+const (
+	Reword         Act = "reword it or change its criteria"
+	Rank           Act = "change its priority or labels"
+	Assign         Act = "assign it"
+	Reroute        Act = "change who may take it"
+	TakeFromPerson Act = "take it from the person it is assigned to"
+	Postpone       Act = "postpone it"
+	Hasten         Act = "bring its date forward"
+	AddDependency  Act = "add a dependency"
+	DropDependency Act = "remove a dependency"
+	Gate           Act = "gate it"
+	Tighten        Act = "tighten its policy"
+	Reparent       Act = "give it another parent"
+	AddSubtask     Act = "add a subtask"
+	Split          Act = "split it"
+	Start          Act = "start it"
+	Park           Act = "move it to the backlog"
+	Cancel         Act = "cancel it"
+	Reopen         Act = "reopen it"
+	StopRun        Act = "stop its run"
+	Answer         Act = "answer an Ask about it"
+	SubmitUnheld   Act = "submit it with no run"
+
+	SetCommand   Act = "set a task's command"
+	Waive        Act = "loosen a task's policy"
+	Ungate       Act = "lift a gate"
+	Unlock       Act = "remove a template's dependency"
+	Escape       Act = "move a task out from under a gate or a template's dependencies"
+	Unskip       Act = "start a step that its template skipped"
+	MarkDone     Act = "move a task to done, unless it is submitted"
+	ReuseOutcome Act = "count a done task towards another"
+)
+
+// acts lists what a model may do to a task, with the protections that do not stand in the way.
+// An act that is missing here is a person's alone, and no act is listed for a task that has a command.
+var acts = map[Act]Protection{
+	Rank:           InPlan | BeforeCommand | AboveCommand,
+	Assign:         InPlan | BeforeCommand | AboveCommand,
+	Postpone:       InPlan | BeforeCommand | AboveCommand,
+	Gate:           InPlan | BeforeCommand | AboveCommand,
+	Split:          InPlan | BeforeCommand | AboveCommand,
+	StopRun:        InPlan | BeforeCommand | AboveCommand,
+	Answer:         InPlan | BeforeCommand | AboveCommand,
+	SubmitUnheld:   InPlan | BeforeCommand | AboveCommand,
+	Tighten:        InPlan | BeforeCommand, // above a command, a reviewer's rejection would run it again
+	Reroute:        InPlan | AboveCommand,
+	AddDependency:  BeforeCommand | AboveCommand,
+	Park:           BeforeCommand | AboveCommand,
+	Reword:         AboveCommand,
+	TakeFromPerson: AboveCommand,
+	Hasten:         AboveCommand,
+	AddSubtask:     AboveCommand,
+	Start:          AboveCommand,
+	DropDependency: 0,
+	Reparent:       0,
+	Cancel:         0,
+	Reopen:         0,
+}

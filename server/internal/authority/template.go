@@ -1,0 +1,38 @@
+package authority
+
+import (
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
+)
+
+// Step is what decides, in one step of a template, what runs and when.
+type Step struct {
+	Title   string
+	Command *api.Command
+	// Outcome is the one that it runs on, if it has a condition.
+	Outcome, Assignee string
+}
+
+// MayStartTemplate keeps a model's title and parameters from reaching a command, or what holds one back.
+// chosen are the steps as they would be made, and stored the same with none of the actor's values.
+func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []Step) error {
+	if !Binds(actor) || !slices.ContainsFunc(stored, func(s Step) bool { return s.Command != nil }) {
+		return nil
+	}
+	for i, step := range chosen {
+		signer := team.Members[strings.ToLower(stored[i].Assignee)]
+		switch {
+		case differ(step.Command, stored[i].Command):
+			return refuse("the command %s takes its arguments from the title or the parameters, which only a person may choose", step.Command.Name)
+		case step.Outcome != stored[i].Outcome:
+			return refuse("the template has a command, so only a person may choose the outcome that %.60q runs on", step.Title)
+		case signer != nil && signer.Kind == api.KindHuman && !strings.EqualFold(step.Assignee, signer.Name):
+			return refuse("the template has a command, so only a person may take %.60q from %s", step.Title, signer.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package budget
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget/budgetdb"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// maxOriginTasks is how many tasks agents may make because of one message or task.
+const maxOriginTasks = 50
+
+// AgentOrigin starts an origin that no person stands behind.
+const AgentOrigin = "agent "
+
+// CountTasks counts a model's new tasks against the origin of its run, if it has one, and refuses those past a limit.
+// What no person's request led to counts against the day's budgets, so a run on a task of its own making is no way around them.
+func CountTasks(ctx context.Context, tx *call.Tx, project string, run *call.Fence, count int) error {
+	if run != nil {
+		if err := countForOrigin(ctx, tx, *run, count); err != nil || !strings.HasPrefix(run.Origin, AgentOrigin) {
+			return err
+		}
+	}
+	if err := countForDay(ctx, tx, tx.Actor.Name, "", tx.Actor.DailyBudget, count); err != nil || tx.Actor.Kind != api.KindAgent {
+		return err
+	}
+	return countForDay(ctx, tx, "", project, *cmp.Or(tx.Roster.Projects[project].DailyBudget, &api.Budget{}), count)
+}
+
+func countForOrigin(ctx context.Context, tx *call.Tx, run call.Fence, count int) error {
+	total, err := budgetdb.New(tx).OriginAddTasks(ctx, run.Origin, count)
+	if err != nil || total <= maxOriginTasks {
+		return err
+	}
+	member := tx.Actor.Name
+	refusal := api.Errorf(api.CodeForbidden, "one request may lead to at most %d tasks made by agents; make fewer, or ask a person", maxOriginTasks)
+	return toldOnce(refusal, run.Origin, func(tx *call.Tx) {
+		tx.Notice(run.Project, run.Task, "task_limit",
+			fmt.Sprintf("%s was refused more tasks: one request may lead to at most %d made by agents.", member, maxOriginTasks),
+			map[string]string{"member": member, "limit": strconv.Itoa(maxOriginTasks)})
+	})
+}
+
+// countForDay counts for a member or for a project. The row's lock makes writes that run side by side count in turn.
+func countForDay(ctx context.Context, tx *call.Tx, member, project string, budget api.Budget, count int) error {
+	total, err := budgetdb.New(tx).TaskCountAdd(ctx, budgetdb.TaskCountAddParams{Day: tx.Today(), Member: member, Project: project, Tasks: count})
+	if err != nil || budget.Tasks == nil || total <= *budget.Tasks {
+		return err
+	}
+	actor, whose, limit := tx.Actor.Name, cmp.Or(member, project), *budget.Tasks
+	refusal := api.Errorf(api.CodeForbidden, "the budget of %s allows %d new tasks a day that no person asked for, and %d are left; make fewer, or ask a person",
+		whose, limit, max(0, limit-(total-count)))
+	return toldOnce(refusal, tx.Today()+" "+whose, func(tx *call.Tx) {
+		tx.Notice(project, "", "task_budget",
+			fmt.Sprintf("%s was refused more tasks: the budget of %s allows %d a day that no person asked for.", actor, whose, limit),
+			map[string]string{"member": actor, "budget": whose, "limit": strconv.Itoa(limit)})
+	})
+}
+
+// toldOnce is a refusal of which the feed hears the first for each cause.
+func toldOnce(refusal *api.Error, cause string, tell func(tx *call.Tx)) error {
+	return &call.Recorded{Refusal: refusal, Record: func(ctx context.Context, tx *call.Tx) error {
+		// A row of its own keeps this apart from the limit on wakes.
+		first, err := budgetdb.New(tx).OriginStop(ctx, cause+"/tasks")
+		if first > 0 {
+			tell(tx)
+		}
+		return err
+	}}
+}
