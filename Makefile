@@ -56,8 +56,9 @@ demo: ## Start a board on which scripted agents work
 bench: ## Measure a real server against its baselines
 	go run ./internal/dev/bench $(ARGS)
 
-soak: ## Run the long fault test
+soak: ## Run the long fault and property tests
 	go test -tags e2e,soak -timeout 0 -count 1 -v ./internal/dev/faults
+	go test -tags soak -timeout 0 -count 1 -v -run Soak ./server/internal/merge
 
 dist: ## Build the release archives and their checksums into dist/
 	sh scripts/dist.sh dist

@@ -139,7 +139,7 @@ func TestE2EBoardVerdictsAndProtectionMeetOnThePullRequest(t *testing.T) {
 	}
 	g.waitReviewStatus(pull.Head.Sha, sdk.StatusPending)
 	g.judge(key, api.Approve)
-	g.waitFor(key, "enough approvals")
+	require.Contains(t, g.waitStuck(key, "merge_refused").Text, "enough approvals")
 	g.waitReviewStatus(pull.Head.Sha, sdk.StatusSuccess)
 	comments, _, err := g.repo.Person.ListIssueComments(g.repo.Person.Login, g.repo.Name, pull.Index, sdk.ListIssueCommentOptions{})
 	require.NoError(t, err)
