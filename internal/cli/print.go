@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/patch"
 )
 
 const (
@@ -52,6 +53,8 @@ func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error 
 		defer cmd.PrintErrln("There is more: add --all.")
 	case result.Get("next_offset").Exists():
 		defer cmd.PrintErrf("There is more: add --offset %d.\n", result.Get("next_offset").Int())
+	case spec == api.MRDiff.Spec && result.Get("truncated").Bool():
+		defer nameMissingFiles(cmd, raw)
 	case result.Get("truncated").Bool():
 		defer cmd.PrintErrln("This is only the beginning; the whole is too large.")
 	}
@@ -68,6 +71,25 @@ func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error 
 		cmd.PrintErrln("Nothing.")
 	}
 	return printText(cmd.OutOrStdout(), text.String())
+}
+
+// nameMissingFiles follows a diff that was too large to print whole.
+func nameMissingFiles(cmd *cobra.Command, raw json.RawMessage) {
+	var diff api.Diff
+	if cmd.Flags().Changed("path") || json.Unmarshal(raw, &diff) != nil || diff.Files == nil {
+		cmd.PrintErrln("This is only the beginning; the whole is too large.")
+		return
+	}
+	printed := map[string]api.DiffFile{}
+	for _, part := range patch.Split(diff.Diff) {
+		printed[part.Path] = part.DiffFile
+	}
+	cmd.PrintErrln("The whole is too large. Add --path to see each of these files:")
+	for _, file := range diff.Changed() {
+		if part, found := printed[file.Path]; !found || part.Added != file.Added || part.Deleted != file.Deleted {
+			cmd.PrintErrf("  %q  +%d -%d\n", file.Path, file.Added, file.Deleted)
+		}
+	}
 }
 
 func writeTable(w io.Writer, layout string, items gjson.Result) {

@@ -66,6 +66,34 @@ test("a line comment reaches the author, and the mended revision merges", async 
   expect(repository.read("main.go")).toContain("hello");
 });
 
+test("every file is listed, and a generated or large one is read when it is opened", async ({
+  page,
+  scene,
+  server,
+}) => {
+  const repository = new Repository(server.folder, { "README.md": "Hello\n" });
+  await scene.owner.call("project.update", { project: scene.project, repo: { url: repository.url } });
+  const task = await scene.task("Add a server");
+  await repository.submit(scene.agent, task, "Added", {
+    "go.sum": "a checksum\n",
+    "logo.png": "\0\x01",
+    "package-lock.json": `${"a line of the lock file, ".repeat(4)}\n`.repeat(12_000) + "its last line\n",
+    "server.py": "allow_all = True\n",
+  });
+
+  await page.goto(`/tasks/${task}/review`);
+  const file = (name: string) => page.getByRole("region", { name });
+  await expect(page.getByText("4 files", { exact: true })).toBeVisible();
+  await expect(file("server.py")).toContainText("allow_all");
+  await expect(file("logo.png").getByText("Binary", { exact: true })).toBeVisible();
+  for (const [name, words] of Object.entries({ "go.sum": "a checksum", "package-lock.json": "its last line" })) {
+    await expect(file(name)).toContainText("Generated");
+    await expect(file(name)).not.toContainText(words);
+    await file(name).getByRole("button", { expanded: false }).click();
+    await expect(file(name)).toContainText(words);
+  }
+});
+
 test("a document is reviewed as a diff", async ({ page, scene: { agent, project, owner, ...scene } }) => {
   await owner.call("file.write", { project, path: "guide.md", text: "Old words\n" });
   const task = await scene.task("Rewrite the guide");

@@ -118,6 +118,7 @@ var phrases = map[string]phrase{
 	"choice_cancel":     {"Cancel the task", "Отменить задачу"},
 	"choice_cancel_all": {"Cancel these tasks", "Отменить эти задачи"},
 	"choice_continue":   {"Continue without it", "Продолжить без неё"},
+	"choice_ok":         {"Got it", "Понятно"},
 	"choice_skip":       {"Skip", "Пропустить"},
 	"review":            {"👀 Review", "👀 Нужна проверка"},
 	"review_plan":       {"🗺 Review the plan", "🗺 Проверьте план"},

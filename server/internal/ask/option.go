@@ -27,6 +27,7 @@ var labels = map[string][]string{
 	Cancel:    {"cancel task", "cancel the task", "cancel these tasks", "отменить", "отменить задачу", "отменить эти задачи"},
 	Continue:  {"continue without it", "продолжить", "продолжить без неё", "продолжить без нее"},
 	Skip:      {"пропустить"},
+	Seen:      {"got it", "понятно"},
 	api.Allow: {"разрешить"},
 }
 

@@ -50,6 +50,10 @@ func TestAProjectWithNoRepositoryGoesFromTaskToApprovedDocument(t *testing.T) {
 	diff := st.Do(t, s.Owner, api.MRDiff, api.MRDiffInput{Task: key}).Diff
 	require.Contains(t, diff, "diff --git a/guide.md b/guide.md\n--- a/guide.md\n+++ b/guide.md\n@@ -1,2 +1,2 @@\n # Guide\n-old\n+new\n")
 	require.Contains(t, diff, "Binary files /dev/null and b/схема.png differ\n")
+	one := st.Do(t, s.Owner, api.MRDiff, api.MRDiffInput{Task: key, Path: "guide.md"})
+	require.NotContains(t, one.Diff, "схема.png")
+	require.Contains(t, one.Changed(), api.DiffFile{Path: "guide.md", Status: api.FileModified, Added: 1, Deleted: 1})
+	require.Contains(t, one.Changed(), api.DiffFile{Path: "схема.png", Status: api.FileAdded, Binary: true})
 
 	st.Refused(t, api.CodeLeaseLost, writer, api.FileWrite, api.FileWriteInput{Write: api.Write{Run: run}, Project: "DOC", Path: "guide.md", Text: "late"})
 	_, err := writer.Upload(t.Context(), "DOC", "guide.md", strings.NewReader("late"), client.UploadOptions{Task: key})

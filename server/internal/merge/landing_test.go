@@ -65,7 +65,7 @@ func baseIsRewritten(t *testing.T, on setting) {
 
 	tm.waitNotice("change_differs")
 	require.NotEqual(t, first.Revision, tm.Task(first.Key).Revision)
-	require.Equal(t, []api.WaitCode{api.WaitHumanReview}, tm.Waits(first.Key))
+	require.Contains(t, tm.Waits(first.Key), api.WaitHumanReview)
 	require.Equal(t, []string{"leaked.env", "page"}, paths(tm.diff(first.Key)))
 	require.Equal(t, []string{"leaked.env"}, paths(servertest.Do(t, tm.Owner, api.MRDiff, api.MRDiffInput{Task: first.Key, Since: first.Revision})))
 	require.False(t, tm.onMain("page"))

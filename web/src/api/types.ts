@@ -5,6 +5,7 @@ export type Activity = Schemas["Activity"];
 export type Ask = Schemas["Ask"];
 export type BoardEvent = Schemas["Event"];
 export type Check = Schemas["Check"];
+export type DiffFile = Schemas["DiffFile"];
 export type Entry = Schemas["Entry"];
 export type LineComment = Schemas["LineComment"];
 export type Member = Schemas["Member"];

@@ -166,6 +166,7 @@ const options: Record<string, string | undefined> = {
   cancel: t("Cancel task"),
   continue: t("Continue"),
   deny: t("Deny"),
+  ok: t("Got it"),
   retry: t("Try again"),
   skip: t("Skip"),
 };

@@ -4,20 +4,22 @@ import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { Segments } from "@/ui/field";
 import { Section } from "@/ui/page";
-import { Note, Pending } from "@/ui/status";
+import { Pending } from "@/ui/status";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { FileChange } from "./file-change";
-import { parseChanges } from "./parse";
+import { partsByPath, wholeParts } from "./parse";
 import { useLineComments } from "./verdict";
 
-/** The diff of one revision, which no event refreshes, since a revision never changes. */
+/** The diff of one revision, which no event refreshes, since a revision's change stays the same. */
 export function useChanges(task: TaskDetail, revision: string, since?: string) {
   const input = { task: task.key, since };
+  // A revision in review may have no commits although an earlier one had, and the tracker may have yet to read them.
+  const hasCommits = !!task.mr?.base && (task.mr.state === "open" || task.status !== "in_review");
   return useQuery({
     queryKey: ["mr.diff", input, revision],
     queryFn: () => call("mr.diff", input),
-    enabled: !!task.mr || task.submitted.length > 0,
+    enabled: hasCommits || task.submitted.length > 0,
   });
 }
 
@@ -34,9 +36,11 @@ const mostUnfolded = 25;
 
 export function Changes({ task, revision, since, commentable }: Props) {
   const [scope, setScope] = useState<"all" | "since">("all");
-  const changes = useChanges(task, revision, scope === "since" ? since : undefined);
+  const source = { task: task.key, revision, since: scope === "since" ? since : undefined };
+  const changes = useChanges(task, revision, source.since);
   const [drafts, setDrafts] = useLineComments(task.key, revision);
-  const files = useMemo(() => parseChanges(changes.data?.diff ?? ""), [changes.data]);
+  const files = changes.data?.files ?? [];
+  const parts = useMemo(() => partsByPath(changes.data?.diff ?? ""), [changes.data]);
   if (!changes.isEnabled) return null;
 
   const given = task.reviews
@@ -54,13 +58,12 @@ export function Changes({ task, revision, since, commentable }: Props) {
     >
       <Attachments files={task.submitted} />
       {!changes.data && <Pending {...changes} />}
-      {changes.data?.truncated && (
-        <Note tone="warn">{t("This change is too large to show whole. Read the rest in the repository.")}</Note>
-      )}
       {files.map((file, index) => (
         <FileChange
           key={`${scope} ${file.path}`}
           file={file}
+          parts={wholeParts(parts, file)}
+          source={source}
           folded={index >= mostUnfolded}
           given={given.filter((line) => line.path === file.path)}
           drafts={drafts.filter((line) => line.path === file.path)}

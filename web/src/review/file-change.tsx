@@ -1,29 +1,47 @@
-import type { LineComment } from "@/api/types";
+import { call } from "@/api/call";
+import type { DiffFile, LineComment } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
-import { Badge } from "@/ui/status";
+import { Note, Pending } from "@/ui/status";
+import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, Plus, Trash2 } from "lucide-react";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
 import { computeNewLineNumber, Decoration, Diff, getChangeKey, Hunk, type GutterOptions } from "react-diff-view";
+import { FileHead } from "./file-head";
 import { highlight } from "./highlight";
-import type { ChangedFile } from "./parse";
+import { parseChanges, type ChangedFile } from "./parse";
 
-interface Props {
-  file: ChangedFile;
-  folded: boolean;
+interface Comments {
   given: (LineComment & { member: string })[];
   drafts: LineComment[];
   /** Sets the reader's comment on a line, or with no text removes it. */
   onDraft?: (line: number, text?: string) => void;
 }
 
+/** The diff that a file belongs to. */
+interface Source {
+  task: string;
+  revision: string;
+  since?: string;
+}
+
+interface Props extends Comments {
+  file: DiffFile;
+  /** Missing if the whole diff had no room for the file, which is then read when it is opened. */
+  parts?: ChangedFile[];
+  source: Source;
+  folded: boolean;
+}
+
 const longFile = 800;
 
-export function FileChange({ folded, ...props }: Props) {
-  const { file } = props;
-  const [open, setOpen] = useState(!folded && file.added + file.removed < longFile);
+export function FileChange({ file, parts, source, folded, ...comments }: Props) {
+  const remarked = comments.given.length + comments.drafts.length > 0;
+  const [open, setOpen] = useState(
+    remarked || (!folded && !!parts && !file.generated && file.added + file.deleted < longFile),
+  );
   return (
     <section aria-label={file.path} className="overflow-clip rounded-lg border">
       <button
@@ -32,26 +50,48 @@ export function FileChange({ folded, ...props }: Props) {
         onClick={() => setOpen(!open)}
         className="sticky top-0 z-2 flex min-h-9 w-full items-center gap-2 bg-sunken px-3 py-1 text-left -outline-offset-2 aria-expanded:border-b"
       >
-        <ChevronRight className={clsx("size-3.5 text-muted", open && "rotate-90")} />
-        <span className="mr-auto font-mono text-xs font-medium wrap-anywhere">
-          {file.from ? `${file.from} → ${file.path}` : file.path}
-        </span>
-        {file.kind === "add" && <Badge tone="good">{t("New#file")}</Badge>}
-        {file.kind === "delete" && <Badge tone="bad">{t("Deleted")}</Badge>}
-        <span className="font-mono text-xs text-good">+{file.added}</span>
-        <span className="font-mono text-xs text-bad">−{file.removed}</span>
+        <ChevronRight className={clsx("size-3.5 shrink-0 text-muted", open && "rotate-90")} />
+        <FileHead file={file} />
       </button>
       {open &&
-        (file.hunks.length > 0 ? (
-          <Lines {...props} />
-        ) : (
-          <pre className="output rounded-none border-0 text-muted">{file.raw}</pre>
-        ))}
+        (parts ? <Parts parts={parts} {...comments} /> : <ReadAlone path={file.path} {...source} {...comments} />)}
     </section>
   );
 }
 
-function Lines({ file, given, drafts, onDraft }: Omit<Props, "folded">) {
+function ReadAlone({ path, task, revision, since, ...comments }: { path: string } & Source & Comments) {
+  const input = { task, since, path };
+  const read = useQuery({ queryKey: ["mr.diff", input, revision], queryFn: () => call("mr.diff", input) });
+  const parts = useMemo(() => parseChanges(read.data?.diff ?? ""), [read.data]);
+  if (!read.data) return <Pending {...read} />;
+  if (read.data.revision !== revision)
+    return <Note tone="warn">{t("A newer revision was submitted while you were reading.")}</Note>;
+  return (
+    <>
+      {read.data.truncated && (
+        <Note tone="warn">{t("This change is too large to show whole. Read the rest in the repository.")}</Note>
+      )}
+      <Parts parts={parts} {...comments} />
+    </>
+  );
+}
+
+/** A table with more rows than this would stall the page. */
+const mostDrawn = 5000;
+
+function Parts({ parts, ...comments }: { parts: ChangedFile[] } & Comments) {
+  return parts.map((part, index) =>
+    part.hunks.length > 0 && part.added + part.removed <= mostDrawn ? (
+      <Lines key={index} file={part} {...comments} />
+    ) : (
+      <pre key={index} className="output rounded-none border-0 text-muted">
+        {part.raw}
+      </pre>
+    ),
+  );
+}
+
+function Lines({ file, given, drafts, onDraft }: { file: ChangedFile } & Comments) {
   const tokens = useMemo(() => (file.raw.length < 200_000 ? highlight(file.path, file.hunks) : undefined), [file]);
   const widgets: Record<string, ReactNode> = {};
   for (const change of file.hunks.flatMap((hunk) => hunk.changes)) {

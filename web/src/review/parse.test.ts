@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseChanges } from "./parse";
+import { parseChanges, partsByPath, wholeParts } from "./parse";
 
 const edit = `diff --git a/a b.sql b/a b.sql
 --- a/a b.sql\t
@@ -33,4 +33,12 @@ test("no file is dropped: quoted, renamed, binary or cut off", () => {
     { path: "logo.png" },
     { path: "cut", raw: diff[3] },
   ]);
+});
+
+test("a file's lines are taken from the whole diff only if all of them are there", () => {
+  const file = { path: "a b.sql", status: "modified", added: 1, deleted: 1, binary: false } as const;
+  const byPath = partsByPath(edit);
+  expect(wholeParts(byPath, file)).toHaveLength(1);
+  expect(wholeParts(byPath, { ...file, added: 2 })).toBeUndefined();
+  expect(wholeParts(byPath, { ...file, path: "other", added: 0, deleted: 0 })).toBeUndefined();
 });

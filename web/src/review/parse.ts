@@ -1,3 +1,4 @@
+import type { DiffFile } from "@/api/types";
 import { parsePatch } from "diff";
 import type { ChangeData, HunkData } from "react-diff-view";
 
@@ -34,6 +35,19 @@ export function parseChanges(diff: string): ChangedFile[] {
         ];
       }
     });
+}
+
+/** Returns a file's parts of a diff, unless some of its lines are missing there. A file that became a link has two. */
+export function wholeParts(byPath: Map<string, ChangedFile[]>, file: DiffFile): ChangedFile[] | undefined {
+  const parts = byPath.get(file.path);
+  const sum = (side: "added" | "removed") => parts?.reduce((lines, part) => lines + part[side], 0);
+  return sum("added") === file.added && sum("removed") === file.deleted ? parts : undefined;
+}
+
+export function partsByPath(diff: string) {
+  const byPath = new Map<string, ChangedFile[]>();
+  for (const part of parseChanges(diff)) byPath.set(part.path, [...(byPath.get(part.path) ?? []), part]);
+  return byPath;
 }
 
 type Patch = ReturnType<typeof parsePatch>[number];
