@@ -39,8 +39,12 @@ test("tasks that nobody can take share one question, which cancels them all", as
   const question = page.getByRole("region", { name: "Waits for an answer" });
   await expect(question).toContainText("6 tasks need");
   await inspect(page, "ask-task");
-  await textbox(question, "Your answer").fill("cancel");
-  await button(question, "Answer").click();
+  const comment = textbox(question, "A comment, which leaves this open");
+  await comment.fill("We shall see");
+  await button(question, "Send").click();
+  await expect(page.getByText("Your words are in the chat, but the work is still stuck.")).toBeVisible();
+  await comment.fill("cancel");
+  await button(question, "Send").click();
   await button(page.getByRole("dialog", { name: "Cancel 6 tasks?" }), "Cancel").click();
   await button(question, "Cancel 6 tasks").click();
   await expect(page.getByRole("dialog", { name: "Cancel 6 tasks?" })).toBeVisible();
@@ -73,7 +77,7 @@ test("a Russian reader learns which cancelled task stopped the others", async ({
   await expect(item).toContainText("и ещё 17");
   await expect(button(item, "Отменить 22 задачи")).toBeVisible();
   await inspect(page, "ask-inbox-ru");
-  await button(item, "Продолжить").click();
+  await button(item, "Продолжить без неё").click();
   await expect(item).toBeHidden();
   expect((await owner.call("task.count", { project, ready: true })).counts.todo).toBe(22);
 });
@@ -86,4 +90,39 @@ test("a subtask stops showing a wait that it inherited", async ({ page, scene: {
   await owner.call("task.move", { task: first, status: "done" });
   await expect(page.getByText(`Waits for ${first}`)).toBeHidden();
   await expect(page.getByText(`Waits for ${second}`)).toBeVisible();
+});
+
+test("a pause and a blocker in the backlog are ended from the inbox", async ({
+  browse,
+  scene: { owner, project, task },
+}) => {
+  const parked = await task("Основа", { status: "backlog" });
+  await task("Надстройка", { depends_on: [parked] });
+  await task("Готова к работе");
+  const page = await browse({ locale: "ru-RU" });
+  await page.goto("/inbox");
+  await owner.call("project.update", { project, paused: true });
+  const pause = page.getByRole("article").filter({ hasText: `Работа стоит, пока ${project} на паузе.` });
+  await expect(pause).toBeVisible();
+  await inspect(page, "inbox-holds-ru");
+  await pause.getByRole("button").click();
+  await expect(pause).toBeHidden();
+  await button(page, `Запустить ${parked}`).click();
+  await expect(page.getByText(`Она ждёт задачу ${parked}`)).toBeHidden();
+});
+
+test("an edit changes a quotation and a mention that are on the screen", async ({
+  page,
+  scene: { agent, project },
+}) => {
+  const { seq } = await agent.call("chat.send", { project, text: "@owner I will drop PROD" });
+  await agent.call("chat.send", { reply_to: seq, text: "In an hour" });
+  await page.goto(`/chat?project=${project}`);
+  await expect(page.getByText("drop PROD")).toHaveCount(2);
+  await agent.call("chat.edit", { seq, text: "@owner I will drop STAGING" });
+  await expect(page.getByText("drop STAGING")).toHaveCount(2);
+  await page.goto("/inbox");
+  await expect(page.getByText("drop STAGING")).toBeVisible();
+  await agent.call("chat.edit", { seq, text: "I will drop STAGING" });
+  await expect(page.getByText("drop STAGING")).toBeHidden();
 });

@@ -12,6 +12,7 @@ var placeholder = regexp.MustCompile(`\{\w+\}`)
 // The English text serves for a code, or a set of values, that this bridge does not know.
 func (s *session) translate(code string, args map[string]string, english string) string {
 	wording, known := russianNotices[code]
+	wording = russianEnds[args["end"]] + wording
 	text := placeholder.ReplaceAllStringFunc(wording, func(name string) string {
 		value, given := args[name[1:len(name)-1]]
 		known = known && given
@@ -21,6 +22,14 @@ func (s *session) translate(code string, args map[string]string, english string)
 		return english
 	}
 	return text
+}
+
+// russianEnds says how the last run of a task that is out of attempts ended.
+var russianEnds = map[string]string{
+	"completed": "Результат вернули на доработку. ",
+	"expired":   "Запуск перестал отвечать: возможно, раннер не работает. ",
+	"failed":    "Запуск завершился сбоем. ",
+	"released":  "Агент вернул задачу. {reason}\n",
 }
 
 // russianNotices leaves out the tasks, which the heading of a post names.

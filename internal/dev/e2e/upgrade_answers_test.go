@@ -33,7 +33,7 @@ func (s *stage) questions() (all []question) {
 		all = append(all, question{operation, string(input)})
 	}
 	for _, operation := range []string{
-		"task.list", "task.count", "mr.list", "ask.list", "run.list", "member.list", "project.list", "inbox.list", "board.insights",
+		"task.list", "task.count", "mr.list", "ask.list", "run.list", "member.list", "project.list", "board.insights",
 	} {
 		add(operation, object{})
 	}
@@ -44,7 +44,10 @@ func (s *stage) questions() (all []question) {
 	add("ask.list", object{"state": api.AskOpen})
 	add("run.list", object{"state": api.RunLive})
 	add("event.list", object{"after": 0})
-	add("board.digest", object{"since": s.began})
+	// The release left a pause out of the inbox and a budget out of the digest, so these are the projects with neither.
+	add("inbox.list", object{"project": "WEB"})
+	add("inbox.list", object{"project": "OPS"})
+	add("board.digest", object{"since": s.began, "project": "WEB"})
 	add("template.get", object{"name": "release"})
 	add("file.read", object{"project": "OPS", "path": "guide.md"})
 	add("file.read", object{"project": "OPS", "path": "guide.md", "task": s.keys["document"]})

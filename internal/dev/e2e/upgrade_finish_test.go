@@ -55,6 +55,8 @@ func (s *stage) checkRulesHold() {
 		taken, _ := api.TaskTake.Call(t.Context(), s.as(member), api.TaskTakeInput{Project: project}) // a refusal will do too
 		assert.Nil(t, taken.Run, "the budget of %s in %s is used up", member, project)
 	}
+	assert.Equal(t, 1, do(s, "owner", api.BoardDigest, api.BoardDigestInput{Project: "SPENT"}).Stuck.Count, "a budget holds one task")
+	assert.Equal(t, 1, do(s, "owner", api.InboxList, api.InboxListInput{Project: "HELD"}).Count, "a pause holds one merge")
 	hits := do(s, "owner", api.BoardSearch, api.BoardSearchInput{Q: "groundwork"}).Items
 	assert.True(t, slices.ContainsFunc(hits, func(hit api.Hit) bool { return hit.Task == s.keys["groundwork"] }), "search finds an old task")
 }

@@ -27,6 +27,9 @@ func TestE2EOnlyGreenCIMerges(t *testing.T) {
 	key := g.change(files{"a": "a"})
 	head := g.Task(key).MR.Head
 	require.Equal(t, key, g.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskCreated }).Task, "CI has never reported")
+	require.Contains(t, g.Waits(key), api.WaitCI)
+	servertest.Do(t, g.Owner, api.AskAnswer, api.AskAnswerInput{Ask: g.OpenAsks()[0].ID, Answer: "I will look at it"})
+	require.Equal(t, key, servertest.Do(t, g.Owner, api.InboxList, api.InboxListInput{}).Items[0].Ask.Task)
 	for _, state := range []sdk.StatusState{sdk.StatusPending, "skipped", sdk.StatusWarning} {
 		g.repo.Status(head, "build", state)
 		require.Equal(t, api.StatusInReview, g.waitFor(key, "build ("+string(state)+")").Status)
@@ -129,6 +132,7 @@ func TestE2EBoardVerdictsAndProtectionMeetOnThePullRequest(t *testing.T) {
 	require.NoError(t, err)
 	report := servertest.Do(t, g.Owner, api.RepoProtect, api.RepoProtectInput{Project: "WEB"})
 	require.True(t, report.Protected)
+	g.WaitEvent(func(e api.Event) bool { return e.Data.Code == "branch_protected" && e.Project == "WEB" })
 	require.Empty(t, report.Warnings)
 
 	key := g.change(files{"a": "a"})

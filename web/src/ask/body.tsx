@@ -8,17 +8,21 @@ import { useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
-import { complain } from "@/ui/toast";
+import { announce, complain } from "@/ui/toast";
 import { cancelsSeveral, ConfirmCancel } from "./cancel";
 import { AskTasks } from "./tasks";
 
 /** A question or a permission request, with the means to answer it. */
 export function AskBody({ ask }: { ask: Ask }) {
   const [text, setText] = useDraft(`ask.${ask.id}`);
+  // Words alone unstick nothing, unless another try is all that is needed.
+  const settles = !!ask.from || ask.options.includes("retry");
+  const label = settles ? t("Your answer") : t("A comment, which leaves this open");
   const worker = useMay("worker");
   async function send(answer: string) {
-    await call("ask.answer", { ask: ask.id, answer });
+    const { state } = await call("ask.answer", { ask: ask.id, answer });
     setText("");
+    if (state === "open") announce(t("Your words are in the chat, but the work is still stuck."));
   }
   async function answer(answer: string) {
     if (cancelsSeveral(ask, answer)) openDialog(<ConfirmCancel ask={ask} onConfirm={() => send(answer)} />);
@@ -64,8 +68,8 @@ export function AskBody({ ask }: { ask: Ask }) {
           <div className="flex items-end gap-2">
             <textarea
               rows={1}
-              aria-label={t("Your answer")}
-              placeholder={`${t("Your answer")}…`}
+              aria-label={label}
+              placeholder={`${label}…`}
               value={text}
               onChange={(event) => setText(event.target.value)}
               onKeyDown={(event) => {
@@ -74,8 +78,8 @@ export function AskBody({ ask }: { ask: Ask }) {
               }}
               className="control field-sizing-content min-h-7.5 resize-none"
             />
-            <Button look="primary" disabled={!text.trim()} onClick={() => answer(text)}>
-              {t("Answer")}
+            <Button look={settles ? "primary" : undefined} disabled={!text.trim()} onClick={() => answer(text)}>
+              {settles ? t("Answer") : t("Send")}
             </Button>
           </div>
         </>

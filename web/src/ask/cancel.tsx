@@ -3,9 +3,9 @@ import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
 import { FormDialog } from "@/ui/dialog";
 
-/** Whether an answer, chosen or typed, cancels more than one task. */
+/** Whether an answer, chosen or typed, may cancel more than one task. */
 export const cancelsSeveral = (ask: Ask, answer: string) =>
-  (ask.task_count ?? 0) > 1 && ask.options.includes("cancel") && answer.trim().toLowerCase() === "cancel";
+  (ask.task_count ?? 0) > 1 && ask.options.includes("cancel") && /^(cancel|отменить)/i.test(answer.trim());
 
 /** Tasks may join the Ask while this is open, so it follows their count. */
 export function ConfirmCancel({ ask, onConfirm }: { ask: Ask; onConfirm: () => Promise<unknown> }) {

@@ -7,6 +7,7 @@ import { noticeText, unfenced } from "@/i18n/notices";
 export function describe({ type, data, ...event }: BoardEvent): string | undefined {
   const name = event.actor ?? "Team Board";
   const { task } = event;
+  const callback = { member: data.callback?.member, url: data.callback?.url };
   switch (type) {
     case "notice":
       return noticeText(data);
@@ -80,6 +81,10 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
       return data.board?.paused
         ? t("{name} paused everything", { name })
         : t("{name} changed the team's settings", { name });
+    case "callback_created":
+      return t("{name} added a callback for {member} to {url}", { name, ...callback });
+    case "callback_deleted":
+      return t("{name} removed a callback for {member} to {url}", { name, ...callback });
     case "file_updated":
       return data.deleted
         ? t("{name} removed {path}", { name, path: data.file?.path })

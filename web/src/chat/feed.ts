@@ -23,12 +23,11 @@ export function useFeed({ project, task, types, before }: FeedFilter) {
   return { ...pages, events };
 }
 
-/** Gives each message its latest text. An edited message keeps `edits`, as a mark. */
-export function withEdits(events: BoardEvent[]): BoardEvent[] {
-  const edits = new Map(
-    events.filter((event) => event.type === "message_edited").map((event) => [event.data.edits, event.data.text]),
-  );
-  return events.map((event) =>
-    edits.has(event.seq) ? { ...event, data: { ...event.data, text: edits.get(event.seq), edits: event.seq } } : event,
-  );
+/** Gives each message its latest text at once, before its page has been read again. */
+function withEdits(events: BoardEvent[]): BoardEvent[] {
+  const edits = new Map(events.filter(({ type }) => type === "message_edited").map((edit) => [edit.data.edits, edit]));
+  return events.map((event) => {
+    const edit = edits.get(event.seq);
+    return edit ? { ...event, data: { ...event.data, text: edit.data.text, edited_at: edit.at } } : event;
+  });
 }

@@ -50,7 +50,7 @@ export const FeedItem = memo(function FeedItem(props: Props) {
 });
 
 function Message({ event, inThread, onReply }: Props) {
-  const { text = "", guest, reply_to, attachments, edits, steer } = event.data;
+  const { text = "", guest, reply_to, attachments, edited_at, steer } = event.data;
   const author = authorOf(event);
   const me = useMe().name;
   const worker = useMay("worker");
@@ -67,7 +67,7 @@ function Message({ event, inThread, onReply }: Props) {
           {event.via && <span>{t("via {name}", { name: event.via })}</span>}
           {!inThread && (event.task ? <TaskLink task={event.task} className="link" /> : event.project)}
           <When event={event} inThread={inThread} />
-          {edits && <span>{t("edited")}</span>}
+          {edited_at && <span>{t("edited")}</span>}
         </div>
         {reply_to && <Quote seq={reply_to} />}
         <Markdown text={text} />
@@ -118,7 +118,7 @@ function edit({ seq, data }: BoardEvent) {
         label={t("Message")}
         name="text"
         defaultValue={data.text}
-        hint={t("An edit wakes nobody.")}
+        hint={t("An agent that is working from this message gets the correction.")}
         required
         autoFocus
       />

@@ -12,6 +12,13 @@ type Args = Record<string, string | undefined>;
 const budgetSpent = (name?: string) =>
   t("{name} has used today's budget. No run starts until tomorrow, or until the budget is raised.", { name });
 
+const lastEnds: Args = {
+  completed: t("The last submission was sent back."),
+  expired: t("The last run stopped responding, so its runner may be down."),
+  failed: t("The last run failed."),
+  released: t("The agent gave it back."),
+};
+
 /** By the code of a notice, or of an Ask from the tracker itself. */
 const wordings: Record<string, ((args: Args) => string) | undefined> = {
   account_unlinked: (args) =>
@@ -19,17 +26,22 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
       "The Gitea account {account} is linked to no member, so what it did does not count. An owner can link it on the member's page.",
       args,
     ),
-  attempts: (args) =>
-    t(
-      "The task has used all its attempts ({attempts}). Any answer starts the count again, and the next run reads it.",
-      args,
-    ),
+  attempts: ({ attempts, end = "", reason }) =>
+    [
+      t("All attempts are used ({attempts}).", { attempts }),
+      lastEnds[end],
+      reason && `«${reason}»`,
+      t("Any answer starts the count again, and the next run reads it."),
+    ]
+      .filter(Boolean)
+      .join(" "),
+  branch_protected: (args) => t("{member} protected the branch {branch}.", args),
   budget_member: ({ member }) => budgetSpent(member),
   budget_project: ({ project }) => budgetSpent(project),
   fruitless: () => t("Several runs ended with no verdict. Their transcripts say why; answer to try again."),
   pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
-  ci_silent: () => t("CI has not finished on this commit. Start it again, or take CI out of the policy."),
+  ci_silent: () => t("CI has not finished in time. Start it again, or take CI out of the policy."),
   command_parked: () => t("The task has a command, so it stays in the backlog until a person starts it."),
   commits_kept: (args) =>
     t("The submission lacks commits that were pushed to its branch. They are kept on {branch}.", args),
@@ -68,7 +80,7 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
       args,
     ),
   outage: (args) => t("{member} cannot reach its model, and will try again by itself. {reason}", args),
-  reply_failed: (args) => t("{member} keeps failing to answer a message. Try again, or skip it? {reason}", args),
+  reply_failed: (args) => t("{member} keeps failing to answer its messages. Try again, or skip them? {reason}", args),
   repository_fault: (args) => t("The repository cannot be used: {error}", args),
   schedule_failed: (args) => t("The schedule of {template} started nothing: {error}", args),
   task_budget: (args) =>
@@ -164,7 +176,7 @@ export function noticeText({ text = "", code = "", args = {}, task_count = 0 }: 
 const options: Record<string, string | undefined> = {
   allow: t("Allow"),
   cancel: t("Cancel task"),
-  continue: t("Continue"),
+  continue: t("Continue without it"),
   deny: t("Deny"),
   ok: t("Got it"),
   retry: t("Try again"),

@@ -15,6 +15,7 @@ import { Ago } from "@/ui/time";
 import { Link } from "@tanstack/react-router";
 import { CheckCheck, FileDiff, Inbox } from "lucide-react";
 import { inboxKindNames, subjectOf, type InboxItem } from "./alerts";
+import { Hold } from "./hold";
 import { clearMentions, Mention } from "./mention";
 import { NotifyButton } from "./notify";
 
@@ -72,8 +73,8 @@ export function InboxPage() {
 }
 
 function Item({ item }: { item: InboxItem }) {
-  const { kind, at, task, ask, message } = item;
-  const from = ask?.from ?? message?.data.guest ?? message?.actor ?? (ask ? undefined : task?.last_holder);
+  const { kind, at, task, ask, message, wait } = item;
+  const from = ask?.from ?? message?.data.guest ?? message?.actor ?? (ask || wait ? undefined : task?.last_holder);
   const { key, name } = subjectOf(item);
   return (
     <article
@@ -103,6 +104,8 @@ function Item({ item }: { item: InboxItem }) {
         <AskBody ask={ask} />
       ) : message ? (
         <Mention message={message} />
+      ) : wait ? (
+        <Hold wait={wait} />
       ) : (
         task && <Submission key={task.revision} task={task} />
       )}

@@ -41,10 +41,16 @@ export function applyEvent(event: BoardEvent) {
   if (board || project || event.type === "member_updated") {
     refresh("task.list");
     refresh("task.get");
+    refresh("inbox.list");
+  }
+  // An edit replaces the words wherever they were read.
+  if (event.type === "message_edited") {
+    for (const read of ["event.list", "inbox.list", "board.search", "ask.list", "ask.get"] as const) refresh(read);
   }
   if (task?.status === "done" || event.type === "run_ended") refresh("board.insights");
   if (event.type === "notice" || (event.type === "task_created" && !task?.parent)) refresh("template.list");
-  if (event.type === "notice") refresh("callback.list");
+  if (event.type === "notice" || event.data.callback) refresh("callback.list");
+  if (event.type === "credential_issued") refresh("token.list");
   if (event.type === "bridge_updated" || member?.kind === "bridge") refresh("bridge.list");
   if (task || ask || event.data.review || event.data.check || event.type === "message") refresh("inbox.list");
 }

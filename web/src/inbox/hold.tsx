@@ -1,0 +1,62 @@
+import { call } from "@/api/call";
+import type { Schemas } from "@/api/types";
+import { t } from "@/i18n";
+import { TaskLink } from "@/task/link";
+import { pauseBoard } from "@/team/pause";
+import { Button, buttonClass } from "@/ui/button";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+type Wait = Schemas["Wait"];
+
+/** A wait that opens no question and that only the reader can end, with the way to end it. */
+export function Hold({ wait }: { wait: Wait }) {
+  const [text, action] = explain(wait);
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      <p className="mr-auto">{text}</p>
+      {action}
+    </div>
+  );
+}
+
+function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] {
+  // A project's key is in upper case, and a member's name in lower case.
+  const ofProject = name !== name.toLowerCase();
+  if (code === "paused") {
+    const resume = () => {
+      if (!name) return pauseBoard(false);
+      return ofProject
+        ? call("project.update", { project: name, paused: false })
+        : call("member.update", { member: name, paused: false });
+    };
+    return [
+      name ? t("Work waits while {name} is paused.", { name }) : t("Work waits while everything is paused."),
+      <Button onClick={resume}>{t("Resume")}</Button>,
+    ];
+  }
+  if (code === "budget") {
+    const place = ofProject
+      ? ({ to: "/projects/$project/settings", params: { project: name } } as const)
+      : ({ to: "/team/$member", params: { member: name } } as const);
+    return [
+      t("Work waits, since the daily budget of {name} is 0.", { name }),
+      <Link {...place} className={buttonClass()}>
+        {t("Change the budget")}
+      </Link>,
+    ];
+  }
+  if (!task) return ["", null];
+  if (name === "backlog") {
+    return [
+      t("It waits for {task}, which is in the backlog.", { task }),
+      <Button onClick={() => call("task.move", { task, status: "todo" })}>{t("Start {task}", { task })}</Button>,
+    ];
+  }
+  return [
+    t("It waits for {task}, which is yours to do.", { task }),
+    <TaskLink task={task} className={buttonClass()}>
+      {t("Open {task}", { task })}
+    </TaskLink>,
+  ];
+}
