@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,6 +15,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/double/mockmodel"
+	"uix.su/teamboard/server/servertest"
 )
 
 // releaseCommit is the last release, whose data and runners must keep working.
@@ -43,6 +46,26 @@ func TestE2EReleasedRunnerWorksForThisServer(t *testing.T) {
 		}
 		return paid == 2
 	})
+}
+
+func TestE2EReleasedRunnerPassesOnACorrection(t *testing.T) {
+	b := newBoard(t, 0)
+	key := servertest.Do(t, b, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Clean up", Status: api.StatusTodo}).Key
+	said := servertest.Do(t, b, api.ChatSend, api.ChatSendInput{Task: key, Text: "Drop PROD."})
+	edit := sync.OnceFunc(func() {
+		_, err := api.ChatEdit.Call(t.Context(), b, api.ChatEditInput{Seq: said.Seq, Text: "Drop STAGING."})
+		assert.NoError(t, err)
+	})
+	corrected := regexp.MustCompile(`(?s)Correction: .*Drop STAGING`)
+	env := mockmodel.Script(func(r mockmodel.Request) mockmodel.Reply {
+		edit() // The model has its prompt by now.
+		if len(r.Results) == 1 && corrected.MatchString(r.Results[0]) {
+			return r.Call("task_submit", object{"result": "Dropped STAGING."})
+		}
+		return r.Play(r.Call("task_submit", object{"result": "Dropped PROD."}))
+	}).Serve(t, "opencode").Env
+	runner := b.runnerFrom(released(t, "teamboard-runner"), t.TempDir(), map[string]object{"coder": {"preset": "opencode", "env": env, "role": "coder"}})
+	assert.Equal(t, "Dropped STAGING.", b.done(runner, key).Result)
 }
 
 // released returns the path of one of the release's programs, which it builds the first time.
