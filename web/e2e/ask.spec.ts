@@ -92,7 +92,7 @@ test("a subtask stops showing a wait that it inherited", async ({ page, scene: {
   await expect(page.getByText(`Waits for ${second}`)).toBeVisible();
 });
 
-test("a pause and a blocker in the backlog are ended from the inbox", async ({
+test("a pause and a blocker in the backlog are in the inbox until they end", async ({
   browse,
   scene: { owner, project, task },
 }) => {
@@ -107,7 +107,8 @@ test("a pause and a blocker in the backlog are ended from the inbox", async ({
   await inspect(page, "inbox-holds-ru");
   await pause.getByRole("button").click();
   await expect(pause).toBeHidden();
-  await button(page, `Запустить ${parked}`).click();
+  await expect(page.getByRole("link", { name: `Открыть ${parked}` })).toBeVisible();
+  await owner.call("task.move", { task: parked, status: "todo" });
   await expect(page.getByText(`Она ждёт задачу ${parked}`)).toBeHidden();
 });
 

@@ -47,14 +47,11 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
     ];
   }
   if (!task) return ["", null];
-  if (name === "backlog") {
-    return [
-      t("It waits for {task}, which is in the backlog.", { task }),
-      <Button onClick={() => call("task.move", { task, status: "todo" })}>{t("Start {task}", { task })}</Button>,
-    ];
-  }
+  // There is no button to start it unseen, since an agent may have made work wait for a task that was parked on purpose.
   return [
-    t("It waits for {task}, which is yours to do.", { task }),
+    name === "backlog"
+      ? t("It waits for {task}, which is in the backlog.", { task })
+      : t("It waits for {task}, which is yours to do.", { task }),
     <TaskLink task={task} className={buttonClass()}>
       {t("Open {task}", { task })}
     </TaskLink>,
