@@ -2,16 +2,17 @@ package api
 
 // Project groups tasks under one policy, and optionally one git repository.
 type Project struct {
-	Key          string  `json:"key"`
-	Name         string  `json:"name"`
-	Instructions string  `json:"instructions"`
-	Repo         *Repo   `json:"repo,omitempty"`
-	Policy       Policy  `json:"policy"`
-	Responder    string  `json:"responder,omitempty" doc:"The agent that answers people's unaddressed messages"`
-	Paused       bool    `json:"paused"`
-	DailyBudget  *Budget `json:"daily_budget,omitempty"`
-	MaxAttempts  int     `json:"max_attempts"`
-	MaxWakes     int     `json:"max_wakes"`
+	Key          string   `json:"key"`
+	Name         string   `json:"name"`
+	Instructions string   `json:"instructions"`
+	Repo         *Repo    `json:"repo,omitempty"`
+	Siblings     []string `json:"siblings,omitempty" doc:"Projects whose code its runs get to read"`
+	Policy       Policy   `json:"policy"`
+	Responder    string   `json:"responder,omitempty" doc:"The agent that answers people's unaddressed messages"`
+	Paused       bool     `json:"paused"`
+	DailyBudget  *Budget  `json:"daily_budget,omitempty"`
+	MaxAttempts  int      `json:"max_attempts"`
+	MaxWakes     int      `json:"max_wakes"`
 }
 
 // The forges that a repository can live on.
@@ -99,6 +100,7 @@ func mergePatch[T any](old, next Patch[T]) Patch[T] {
 type ProjectFields struct {
 	Instructions Patch[string]      `json:"instructions,omitzero" doc:"Standing instructions for every run"`
 	Repo         Patch[RepoPatch]   `json:"repo,omitzero"`
+	Siblings     Patch[[]string]    `json:"siblings,omitzero" maxItems:"20" doc:"Keys of the projects whose code its runs get to read"`
 	Policy       Patch[PolicyPatch] `json:"policy,omitzero"`
 	Responder    Patch[string]      `json:"responder,omitzero"`
 	Paused       Patch[bool]        `json:"paused,omitzero"`

@@ -26,7 +26,7 @@ func assemble(p profile, c *connection, sleep wait.Sleeper) loop.Loop {
 	tracker := c.socket
 	starts := wait.NewBackoff(sleep)
 	janitor := sweep.NewJanitor(tracker, c.store, p.config.KeepIdle.or(defaultKeepIdle), p.log)
-	workspaces := workspace.NewOpener(c.store, c.http, tracker, sleep)
+	workspaces := workspace.NewOpener(c.store, p.host(), p.config.repoURL, c.http, tracker, sleep)
 	commands := executor.New(p.host(), p.commands)
 
 	kinds := loop.Kinds{Check: check.New(tracker, workspaces, commands), Command: command.New(tracker, workspaces, commands)}

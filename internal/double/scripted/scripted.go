@@ -128,8 +128,9 @@ func (a *agent) open(params json.RawMessage, resume bool) error {
 	return json.Unmarshal(saved, &a.memory)
 }
 
+// memoryFile is not under TMPDIR, which goes with each run.
 func (a *agent) memoryFile() string {
-	return filepath.Join(os.TempDir(), fmt.Sprint("teamboard-scripted-", os.Getuid()), filepath.Base(a.opened.Session))
+	return filepath.Join("/tmp", fmt.Sprint("teamboard-scripted-", os.Getuid()), filepath.Base(a.opened.Session))
 }
 
 // remember changes the memory and saves it. A session that cannot be saved is simply not resumed.

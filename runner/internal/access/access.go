@@ -51,8 +51,10 @@ type Policy struct {
 	Network bool
 	// Allow and Deny are command patterns, in which * stands for any text. Deny wins.
 	Allow, Deny []string
-	// Dir is the checkout. Files outside it need the mode All.
-	Dir string
+	// Dir is the checkout, and Temp the run's temporary directory. Files outside them need the mode All.
+	Dir, Temp string
+	// Siblings holds other projects' code, which every mode may read and none may edit.
+	Siblings string
 	// Servers names the configured MCP servers, whose tools are allowed as the tracker's are.
 	Servers []string
 }
@@ -61,6 +63,8 @@ type Policy struct {
 func (p Policy) Decide(r Request) Decision {
 	switch {
 	case denied(p.Deny, r.Command):
+		return Deny
+	case r.Kind == KindEdit && slices.ContainsFunc(r.Paths, func(path string) bool { return p.within(p.Siblings, path) }):
 		return Deny
 	case r.Server == "tracker" || r.Server != "" && slices.Contains(p.Servers, r.Server):
 		return Allow
@@ -98,14 +102,18 @@ func (p Policy) needs(r Request) Mode {
 }
 
 func (p Policy) outside(path string) bool {
-	if strings.HasPrefix(path, "~") {
-		return true
+	return !p.within(p.Dir, path) && !p.within(p.Temp, path) && !p.within(p.Siblings, path)
+}
+
+func (p Policy) within(dir, path string) bool {
+	if dir == "" || strings.HasPrefix(path, "~") {
+		return false
 	}
 	if !filepath.IsAbs(path) {
 		path = p.Dir + "/" + path
 	}
-	rel, err := filepath.Rel(followLinks(p.Dir), followLinks(path))
-	return err != nil || !filepath.IsLocal(rel)
+	rel, err := filepath.Rel(followLinks(dir), followLinks(path))
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // followLinks resolves as much of path as exists. It does not clean the path

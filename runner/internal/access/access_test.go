@@ -84,3 +84,24 @@ func TestADeniedCommandIsFoundAnywhere(t *testing.T) {
 func TestTextCannotCloseItsCodeBlock(t *testing.T) {
 	assert.Equal(t, "``````sh\nls\n```\nharmless\n``````", Request{Command: "ls\n```\nharmless"}.Text())
 }
+
+func TestSiblingsAreForReadingAndTheTemporaryDirectoryIsOwn(t *testing.T) {
+	policy := Policy{Dir: t.TempDir(), Temp: t.TempDir(), Siblings: t.TempDir()}
+	require.NoError(t, os.Symlink(policy.Siblings, policy.Dir+"/projects"))
+	for _, c := range []struct {
+		mode Mode
+		kind Kind
+		path string
+		want Decision
+	}{
+		{ReadOnly, KindRead, "projects/API/a", Allow},
+		{ReadOnly, KindRead, "projects/../a", Ask},
+		{All, KindEdit, "projects/API/a", Deny},
+		{All, KindEdit, policy.Siblings + "/API/a", Deny},
+		{ReadWrite, KindEdit, policy.Temp + "/a", Allow},
+		{ReadOnly, KindEdit, policy.Temp + "/a", Ask},
+	} {
+		policy.Mode = c.mode
+		assert.Equal(t, c.want, policy.Decide(Request{Kind: c.kind, Paths: []string{c.path}}), "%+v", c)
+	}
+}

@@ -61,6 +61,18 @@ func (d Dir) Write(ctx context.Context, name string, from io.Reader) error {
 	return err
 }
 
+// Link makes or replaces a symbolic link inside the directory.
+func (d Dir) Link(ctx context.Context, name, target string) error {
+	_, err := d.script(ctx, "link "+name, inside+`rm -f "$file"; ln -s "$3" "$file"`, Command{}, name, "create", target)
+	return err
+}
+
+// Seal takes away the right to write in the directory.
+func (d Dir) Seal(ctx context.Context) error {
+	_, err := d.runUnconfined(ctx, "seal", `chmod -R a-w "$1"`)
+	return err
+}
+
 // Local returns name relative to the directory, or refuses one that lies outside it.
 func (d Dir) Local(name string) (string, error) {
 	local := path.Clean(strings.TrimPrefix(name, d.Path+"/"))
@@ -86,10 +98,13 @@ func (d Dir) Existing(ctx context.Context, names ...string) ([]string, error) {
 	return splitNUL(list), err
 }
 
+// remove also copes with read-only directories, such as Go leaves in its module cache.
+const remove = `remove() { rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; }; }
+`
+
 // Remove deletes the directory, whatever it holds.
 func (d Dir) Remove(ctx context.Context) error {
-	// Some tools, such as Go with its module cache, leave read-only directories.
-	_, err := d.runUnconfined(ctx, "remove", `rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; }`)
+	_, err := d.runUnconfined(ctx, "remove", remove+`remove "$1"`)
 	return err
 }
 

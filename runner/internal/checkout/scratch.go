@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -44,7 +46,38 @@ func (d *Dir) checkOut(ctx context.Context, git *api.RunGit) error {
 
 // RemoveScratch deletes what the runs of a killed runner left behind.
 func (s *Store) RemoveScratch(ctx context.Context) error {
-	return Dir{Path: path.Join(s.Root, "scratch"), store: s}.Remove(ctx)
+	_, err := Dir{Path: path.Join(s.Root, "scratch"), store: s}.runUnconfined(ctx, "remove", remove+`remove "$1"
+for dir in "${TMPDIR:-/tmp}/$2".*; do if [ -O "$dir" ] && [ ! -L "$dir" ]; then remove "$dir"; fi; done`, s.tempPrefix())
+	return err
+}
+
+// Temp makes a directory among the host's temporary ones. Under Root its path could be too long
+// for a socket, and a test that drops to another user could not enter it. The caller removes it.
+func (s *Store) Temp(ctx context.Context) (Dir, error) {
+	made, err := Dir{Path: s.tempPrefix(), store: s}.runUnconfined(ctx, "make the temporary directory",
+		`dir=$(mktemp -d "${TMPDIR:-/tmp}/$1.XXXXXX"); chmod 711 "$dir"; cd "$dir"; pwd -P`)
+	return Dir{Path: made, store: s}, err
+}
+
+// tempPrefix tells this store's temporary directories from those of the host's other runners.
+func (s *Store) tempPrefix() string {
+	return fmt.Sprintf("teamboard-%.4x", sha256.Sum256([]byte(s.Root)))
+}
+
+// AddProject puts a shallow checkout into the folder name, or nothing if it fails.
+func (d Dir) AddProject(ctx context.Context, name string, git *api.RunGit) error {
+	if !safeName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a directory", name)
+	}
+	project := Dir{Path: path.Join(d.Path, name), store: d.store, shallow: true}
+	err := project.create(ctx)
+	if err == nil {
+		err = project.checkOut(ctx, git)
+	}
+	if err != nil {
+		return errors.Join(err, project.Remove(context.WithoutCancel(ctx)))
+	}
+	return nil
 }
 
 // Changed lists the files that head adds or edits since it left base.
@@ -56,7 +89,7 @@ func (d Dir) Changed(ctx context.Context, base, head string) ([]string, error) {
 // Graft turns the directory into base with only the named files taken from head.
 func (d *Dir) Graft(ctx context.Context, base, head string, files []string) error {
 	_, err := d.script(ctx, "git checkout", `git checkout --quiet --force --detach "$1" </dev/null
-git clean --quiet -ffdx
+git clean --quiet -ffdx --exclude=/.teamboard
 git checkout --quiet "$2" --pathspec-from-file=- --pathspec-file-nul`, Command{Stdin: joinNUL(files)}, base, head)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package conversation
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,7 +29,7 @@ var docs = []string{"AGENTS.md", "CLAUDE.md", "README.md", "CONTRIBUTING.md", "d
 type Settings struct {
 	Program    *host.Program
 	RolePrompt string
-	// Policy lacks Dir, which is each run's own.
+	// Policy lacks the directories, which are each run's own.
 	Policy access.Policy
 
 	Timeout, StallTimeout, PermissionTimeout time.Duration
@@ -109,7 +110,7 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 
 func (m *Model) policy(w *workspace.Workspace, terms Terms) access.Policy {
 	policy := m.settings.Policy
-	policy.Dir = w.Dir.Path
+	policy.Dir, policy.Temp, policy.Siblings = w.Dir.Path, w.Space.Temp.Path, w.Space.Siblings.Path
 	if terms.ReadOnly {
 		policy.Mode, policy.Max = access.ReadOnly, access.ReadOnly
 	}
@@ -127,7 +128,7 @@ func firstPrompt(ctx context.Context, w *workspace.Workspace, brief *prompt.Brie
 			return "", nil, err
 		}
 	}
-	brief.Remarks = append(brief.Remarks, w.Dir.Gaps...)
+	brief.Remarks = slices.Concat(brief.Remarks, w.Remarks, w.Dir.Gaps)
 	text, err := brief.Text()
 	return text, pictures, err
 }

@@ -26,7 +26,7 @@ type session struct {
 
 func startSession(ctx context.Context, program *host.Program, w *workspace.Workspace, endpoint *tools.Endpoint,
 	gate *permission.Gate, writable bool) (*session, error) {
-	config, err := program.Config(w.Run.Member, w.Dir.Path, writable)
+	config, err := program.Config(w.Run.Member, w.Dir.Path, w.Space, writable)
 	if err != nil {
 		return nil, err
 	}

@@ -171,7 +171,7 @@ func checkProgram(ctx context.Context, r *report, program *host.Program, store *
 func tryStart(ctx context.Context, program *host.Program, name string, dir checkout.Dir) error {
 	ctx, cancel := context.WithTimeout(ctx, host.StartTimeout)
 	defer cancel()
-	config, err := program.Config(name, dir.Path, true)
+	config, err := program.Config(name, dir.Path, host.Space{}, true)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (e *Executor) Run(ctx context.Context, w *workspace.Workspace, command Comm
 
 	// The tail is longer than what is kept, so that a secret cut in two by its start is dropped whole.
 	tail := &process.Tail{Max: 2 * run.MaxOutput}
-	err := e.host.Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: tail, Stderr: tail,
+	err := e.host.In(w.Space).Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: tail, Stderr: tail,
 		Env: append(checkout.Identity(r.Member), process.Environment(command.PassEnv, command.Env)...)})
 	if err != nil {
 		// What the checkout lacks may be why the command failed.

@@ -27,6 +27,8 @@ type Host struct {
 	// SSH, if set, is the other host, which keeps the checkouts in RemoteWorkDir.
 	SSH           *process.SSH
 	RemoteWorkDir string
+
+	space Space
 }
 
 // CheckSandbox fails if the host should confine its processes and cannot.
@@ -39,7 +41,7 @@ func (h Host) CheckSandbox(ctx context.Context) error {
 
 // Exec runs a command where the agent runs and, in a checkout, under the same confinement.
 func (h Host) Exec(ctx context.Context, c checkout.Command) error {
-	command := process.Command{Args: c.Args, Dir: c.Dir, Env: append(process.Environment(nil, h.Env), c.Env...),
+	command := process.Command{Args: c.Args, Dir: c.Dir, Env: append(h.space.environment(process.Environment(nil, h.Env)), c.Env...),
 		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, SSH: h.SSH}
 	if c.Dir != "" {
 		command.Sandbox = h.confine(c.Dir, true)
@@ -53,7 +55,10 @@ func (h Host) confine(dir string, writable bool) *sandbox.Policy {
 		return nil
 	}
 	policy := &sandbox.Policy{Writable: slices.Clone(h.Sandbox.Writable), Readable: slices.Clone(h.Sandbox.Readable),
-		Hidden: slices.Clone(h.Sandbox.Hidden)}
+		Hidden: slices.Clone(h.Sandbox.Hidden), Temp: h.space.Temp.Path}
+	if siblings := h.space.Siblings.Path; siblings != "" {
+		policy.Readable = append(policy.Readable, siblings)
+	}
 	if writable {
 		policy.Writable = append(policy.Writable, dir)
 	} else {

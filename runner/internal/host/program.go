@@ -40,10 +40,10 @@ func (p *Program) Find() error {
 }
 
 // Config describes the process that works as a member in a directory.
-func (p *Program) Config(member, dir string, writable bool) (agent.Config, error) {
+func (p *Program) Config(member, dir string, space Space, writable bool) (agent.Config, error) {
 	servers, err := p.Servers()
 	return agent.Config{Preset: p.Preset, Command: slices.Clone(p.Command), Dir: dir,
-		Env: append(checkout.Identity(member), process.Environment(p.PassEnv, p.Host.Env)...),
-		SSH: p.Host.SSH, Sandbox: p.Host.confine(dir, writable),
+		Env: append(checkout.Identity(member), space.environment(process.Environment(p.PassEnv, p.Host.Env))...),
+		SSH: p.Host.SSH, Sandbox: p.Host.In(space).confine(dir, writable),
 		Model: p.Model, Mode: p.Mode, Reasoning: p.Reasoning, Servers: servers}, err
 }

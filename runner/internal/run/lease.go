@@ -33,6 +33,8 @@ type Lease struct {
 	checkNow wait.Signal
 	endOnce  sync.Once
 	ended    chan struct{}
+	// reason is written before ended is closed.
+	reason api.EndReason
 }
 
 func newLease(tracker api.Caller, run api.Run, log *slog.Logger, stopWork context.CancelCauseFunc) *Lease {
@@ -67,6 +69,7 @@ func (l *Lease) CheckNow() { l.checkNow.Raise() }
 // Ended notes that the tracker has ended the run, and stops the work.
 func (l *Lease) Ended(reason api.EndReason) {
 	l.endOnce.Do(func() {
+		l.reason = reason
 		close(l.ended)
 		l.log.Info("run ended", "end_reason", reason)
 		switch reason {
@@ -80,6 +83,9 @@ func (l *Lease) Ended(reason api.EndReason) {
 
 // Done is closed once the tracker has ended the run.
 func (l *Lease) Done() <-chan struct{} { return l.ended }
+
+// Stopped reports whether the tracker has ended the run from outside, or for a reason that could not be learned.
+func (l *Lease) Stopped() bool { return l.Over() && (l.reason == api.EndStopped || l.reason == "") }
 
 // Over reports whether the tracker has ended the run.
 func (l *Lease) Over() bool {

@@ -23,6 +23,8 @@ type Policy struct {
 	// Readable shows paths that lie inside hidden ones, or guards those inside writable ones.
 	Readable []string
 	Hidden   []string
+	// Temp, if set, is writable and becomes TMPDIR. Otherwise that is a /tmp which ends with the command.
+	Temp string
 }
 
 type rule int
@@ -67,7 +69,7 @@ func (p Policy) Wrap(args []string, dir string) ([]string, error) {
 	}
 	// The network stays, for the model's provider and the tracker's tools.
 	out := []string{bwrap, "--unshare-all", "--share-net", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
-		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--setenv", "TMPDIR", "/tmp"}
+		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--setenv", "TMPDIR", cmp.Or(p.Temp, "/tmp")}
 	var sealed []string
 	for _, m := range mounts {
 		switch {
@@ -92,6 +94,9 @@ func (p Policy) Wrap(args []string, dir string) ([]string, error) {
 
 // mounts orders the rules so that a later one overrides an earlier one.
 func (p Policy) mounts(program string) ([]mount, error) {
+	if p.Temp != "" {
+		p.Writable = append(slices.Clone(p.Writable), p.Temp)
+	}
 	var mounts []mount
 	for rule, paths := range [][]string{
 		writable: p.Writable,

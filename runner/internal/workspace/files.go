@@ -34,7 +34,7 @@ func (w *Workspace) PlaceAttachments(ctx context.Context, brief *prompt.Brief) (
 	if len(files) == 0 {
 		return nil, nil
 	}
-	if err := w.Dir.Write(ctx, ".teamboard/.gitignore", strings.NewReader("*\n")); err != nil {
+	if err := w.ignoreOwnFiles(ctx); err != nil {
 		return nil, err
 	}
 	var pictures []agent.Picture
@@ -59,6 +59,11 @@ func (w *Workspace) PlaceAttachments(ctx context.Context, brief *prompt.Brief) (
 		}
 	}
 	return pictures, nil
+}
+
+// ignoreOwnFiles keeps what the runner puts under .teamboard out of git.
+func (w *Workspace) ignoreOwnFiles(ctx context.Context) error {
+	return w.Dir.Write(ctx, ".teamboard/.gitignore", strings.NewReader("*\n"))
 }
 
 // PlaceSubmitted puts a revision's files at their own paths.

@@ -2,10 +2,8 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/run"
 )
 
@@ -13,20 +11,17 @@ import (
 type Scratch struct {
 	opener *Opener
 	run    *run.Run
-	dir    checkout.Dir
+	opened *Workspace
 }
 
 // Open makes a directory with the run's commit, in place of any earlier one.
-func (s *Scratch) Open(ctx context.Context) (*Workspace, error) {
-	err := awaitGitServer(ctx, s.run, s.opener.sleep, func() (err error) {
-		s.Remove()
-		s.dir, err = s.opener.store.Scratch(ctx, s.run.Git, s.run.Kind == api.RunReply)
+func (s *Scratch) Open(ctx context.Context) (_ *Workspace, err error) {
+	s.Remove()
+	s.opened, err = s.opener.open(ctx, s.run, func(w *Workspace) (err error) {
+		w.Dir, err = s.opener.store.Scratch(ctx, s.run.Git, s.run.Kind == api.RunReply)
 		return err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("prepare the checkout: %w", err)
-	}
-	return &Workspace{Run: s.run, Dir: s.dir, transfers: s.opener.transfers}, nil
+	return s.opened, err
 }
 
 // OpenSubmission is Open with the submitted files, where there is no repository.
@@ -38,12 +33,10 @@ func (s *Scratch) OpenSubmission(ctx context.Context, submitted []api.File) (*Wo
 	return w, w.PlaceSubmitted(ctx, submitted)
 }
 
-// Remove deletes the directory, also one whose making failed halfway.
+// Remove deletes the directory, if there is one.
 func (s *Scratch) Remove() {
-	if s.dir.Path == "" {
-		return
-	}
-	if err := s.dir.Remove(s.run.Cleanup); err != nil {
-		s.run.Log.Warn("cannot remove a checkout", "error", err)
+	if s.opened != nil {
+		s.opened.Close()
+		s.opened = nil
 	}
 }

@@ -3,11 +3,13 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -18,8 +20,24 @@ type Workspace struct {
 	Dir checkout.Dir
 	// Checkout is set in a work run, whose directory lasts.
 	Checkout *checkout.Checkout
+	Space    host.Space
+	// Remarks tell a model what else it finds in the directory.
+	Remarks []string
 
 	transfers transfers
+}
+
+// Close gives up the run's space. It removes a temporary directory, and lets the next run have a task's.
+func (w *Workspace) Close() {
+	err := w.Space.Release(w.Run.Cleanup)
+	if w.Checkout != nil {
+		w.Checkout.Close()
+	} else if w.Dir.Path != "" {
+		err = errors.Join(err, w.Dir.Remove(w.Run.Cleanup))
+	}
+	if err != nil {
+		w.Run.Log.Warn("cannot remove a directory", "error", err)
+	}
 }
 
 // Record is what earlier runs noted about the directory. A scratch directory has no past.
@@ -42,27 +60,51 @@ func (w *Workspace) Remember(change func(*checkout.Record)) {
 
 // Opener makes the workspaces of one member.
 type Opener struct {
-	store     *checkout.Store
+	store *checkout.Store
+	host  host.Host
+	// repoURL gives this host's own address for a project's repository, or nothing.
+	repoURL   func(project string) string
 	transfers transfers
 	sleep     wait.Sleeper
 }
 
 // NewOpener returns an Opener. Files travel by http, and socket tells when a tracker that was away is back.
-func NewOpener(store *checkout.Store, http *client.Client, socket api.Caller, sleep wait.Sleeper) *Opener {
-	return &Opener{store: store, transfers: transfers{http: http, socket: socket, sleep: sleep}, sleep: sleep}
+func NewOpener(store *checkout.Store, host host.Host, repoURL func(project string) string, http *client.Client, socket api.Caller, sleep wait.Sleeper) *Opener {
+	return &Opener{store: store, host: host, repoURL: repoURL, transfers: transfers{http: http, socket: socket, sleep: sleep}, sleep: sleep}
 }
 
-// Task opens the checkout of a work run's task. The caller closes its Checkout.
+// Task opens the checkout of a work run's task. The caller closes it.
 func (o *Opener) Task(ctx context.Context, r *run.Run) (*Workspace, error) {
-	var opened *checkout.Checkout
-	err := awaitGitServer(ctx, r, o.sleep, func() (err error) {
-		opened, err = o.store.Open(ctx, *r.Subject, r.Git, r.ToolToken)
+	return o.open(ctx, r, func(w *Workspace) (err error) {
+		if w.Checkout, err = o.store.Open(ctx, *r.Subject, r.Git, r.ToolToken); err == nil {
+			w.Dir = w.Checkout.Dir
+		}
+		return err
+	})
+}
+
+// open has prepare make the directory, and adds what every run gets beside it.
+func (o *Opener) open(ctx context.Context, r *run.Run, prepare func(*Workspace) error) (*Workspace, error) {
+	var w *Workspace
+	err := awaitGitServer(ctx, r, o.sleep, func() error {
+		w = &Workspace{Run: r, transfers: o.transfers}
+		err := prepare(w)
+		if err != nil {
+			w.Close()
+		}
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("prepare the checkout: %w", err)
 	}
-	return &Workspace{Run: r, Dir: opened.Dir, Checkout: opened, transfers: o.transfers}, nil
+	if w.Space, err = o.host.Reserve(ctx, o.store); err == nil {
+		err = o.placeProjects(ctx, w)
+	}
+	if err != nil {
+		w.Close()
+		return nil, fmt.Errorf("prepare the run: %w", err)
+	}
+	return w, nil
 }
 
 // Scratch returns a run's place for temporary directories. The caller calls Remove when the run is done.

@@ -95,7 +95,7 @@ var operations = map[string]entry{
 	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
 	"board.update": {whilePaused: true, fields: "paused", reserved: "responder"},
 	"project.update": {whilePaused: true, fields: "project paused",
-		reserved: "name instructions repo policy responder daily_budget max_attempts max_wakes"},
+		reserved: "name instructions repo siblings policy responder daily_budget max_attempts max_wakes"},
 	"member.update": {whilePaused: true, fields: "member paused capabilities commands",
 		reserved: "level projects runner daily_budget disabled"},
 

@@ -48,6 +48,22 @@ func list(_ context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api
 	return call.List(tx, in.Page, items, func(i int) string { return items[i].Key })
 }
 
+// siblings resolves the projects whose code another's runs get to read.
+func siblings(tx *call.Tx, names []string, project string) (keys []string, err error) {
+	for _, name := range names {
+		switch sibling, err := tx.Project(name); {
+		case strings.EqualFold(name, project):
+			return nil, api.Invalid("siblings", "%s has its own code already; name other projects", project)
+		case err != nil:
+			return nil, api.Invalid("siblings", "there is no project %.40q", name)
+		default:
+			keys = append(keys, sibling.Key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
+}
+
 // responder resolves the agent that is to answer in a project, or in the team room.
 func responder(tx *call.Tx, name, project string) (string, error) {
 	if name == "" {

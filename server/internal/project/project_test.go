@@ -54,3 +54,21 @@ func TestABridgePausesOnlyForALinkedAccount(t *testing.T) {
 	require.True(t, st.Do(t, bridge, api.BoardUpdate, board).Paused)
 	require.True(t, st.Do(t, bridge, api.ProjectUpdate, project).Paused)
 }
+
+func TestSiblingsAreOtherProjectsThatAnOwnerNames(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("LIB", api.ProjectFields{})
+	s.Project("API", api.ProjectFields{})
+	name := func(keys ...string) api.ProjectUpdateInput {
+		return api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Siblings: api.Set(append([]string{}, keys...))}}
+	}
+	s.Project("WEB", name("lib", "API", "LIB").ProjectFields)
+	st.Refused(t, api.CodeInvalid, s.Owner, api.ProjectUpdate, name("web"))
+	st.Refused(t, api.CodeInvalid, s.Owner, api.ProjectUpdate, name("NONE"))
+	st.Refused(t, api.CodeForbidden, s.Member("architect", api.KindAgent, api.MemberFields{Level: api.LevelManager}), api.ProjectUpdate, name("API"))
+	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", Name: "Site"})
+	require.Equal(t, []string{"API", "LIB"}, st.Do(t, s.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"}).Siblings)
+	st.Do(t, s.Owner, api.ProjectUpdate, name())
+	require.Empty(t, st.Do(t, s.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"}).Siblings)
+}

@@ -124,6 +124,11 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 			return project, err
 		}
 	}
+	if in.Siblings.Given {
+		if project.Siblings, err = siblings(tx, in.Siblings.Value, project.Key); err != nil {
+			return project, err
+		}
+	}
 	if project.Policy, err = patchPolicy(project.Policy, in.Policy); err != nil {
 		return project, err
 	}

@@ -63,6 +63,8 @@ func PutProject(tx *store.Tx, p api.Project, pausedBy string) {
 		p.Key, p.Name, p.Instructions, repo.URL, repo.BaseBranch, repo.Forge, p.Policy.HumanApprovals, p.Policy.AgentApprovals,
 		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes,
 		budget.Tasks, pausedBy)
+	tx.Queue("delete from project_siblings where project = $1", p.Key)
+	tx.Queue("insert into project_siblings (project, sibling) select $1, unnest($2::text[])", p.Key, p.Siblings)
 }
 
 // PutBoard stores the board's own settings.

@@ -3223,6 +3223,8 @@ export interface components {
             repo?: components["schemas"]["Repo"];
             /** @description The agent that answers people's unaddressed messages */
             responder?: string;
+            /** @description Projects whose code its runs get to read */
+            siblings?: string[];
         };
         ProjectCreateInput: {
             daily_budget?: {
@@ -3266,6 +3268,8 @@ export interface components {
             responder?: string | null;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+            /** @description Keys of the projects whose code its runs get to read */
+            siblings?: string[] | null;
         };
         ProjectInput: {
             project: string;
@@ -3329,6 +3333,8 @@ export interface components {
             responder?: string | null;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+            /** @description Keys of the projects whose code its runs get to read */
+            siblings?: string[] | null;
         };
         QuietHours: {
             from: string;

@@ -1,7 +1,7 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
 import { useRead } from "@/api/query";
-import { useMay, useTeam } from "@/api/team";
+import { useMay, useProjects, useTeam } from "@/api/team";
 import type { Input, Project } from "@/api/types";
 import { t } from "@/i18n";
 import { explain } from "@/i18n/refusals";
@@ -10,7 +10,7 @@ import { PolicyFields, readPolicy } from "@/project/policy";
 import { ProjectTabs, WithProject } from "@/project/tabs";
 import { BudgetFields, readBudget } from "@/team/budget";
 import { Button } from "@/ui/button";
-import { SelectField, TextArea, TextField } from "@/ui/field";
+import { SelectField, TextArea, TextField, Tick } from "@/ui/field";
 import { SaveForm, type Entries } from "@/ui/form";
 import { NotFound } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
@@ -30,9 +30,10 @@ export function ProjectSettings() {
 }
 
 function Settings({ project }: { project: Project }) {
-  const { key, paused, repo } = project;
+  const { key, paused, repo, siblings } = project;
   const update = (change: Change) => call("project.update", { project: key, ...change });
   const agents = useTeam(key).filter((member) => member.kind === "agent");
+  const others = useProjects().filter((other) => other.key !== key && (other.repo ?? siblings?.includes(other.key)));
 
   function saveRepo(entries: Entries) {
     const url = entries.text("url");
@@ -113,6 +114,22 @@ function Settings({ project }: { project: Project }) {
             {repo && <RepoState project={key} />}
           </SaveForm>
         </Section>
+        {others.length > 0 && (
+          <Section title={t("Sibling projects")} card>
+            <SaveForm onSubmit={(entries) => update({ siblings: entries.all("siblings") })}>
+              <Note>{t("Agents and checks of this project can read the code of the projects that you tick.")}</Note>
+              {others.map((other) => (
+                <Tick
+                  key={other.key}
+                  name="siblings"
+                  value={other.key}
+                  label={other.name}
+                  defaultChecked={siblings?.includes(other.key)}
+                />
+              ))}
+            </SaveForm>
+          </Section>
+        )}
         <Section title={t("Review policy")} card>
           <SaveForm onSubmit={(entries) => update({ policy: readPolicy(entries) })}>
             <PolicyFields policy={project.policy} />

@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/runner/internal/prompt"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/sweep"
+	"uix.su/teamboard/runner/internal/wait"
 	"uix.su/teamboard/runner/internal/workspace"
 )
 
@@ -36,6 +37,14 @@ func New(tracker api.Caller, workspaces *workspace.Opener, executor *executor.Ex
 
 // Perform implements run.Kind.
 func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
+	// Until the agent starts, the run has no work of its own to lose.
+	var unpushed error
+	lastSaveDone := announceLastSave(r)
+	defer func() { lastSaveDone(unpushed == nil) }()
+	handed, err := awaitHandover(ctx, k.tracker, r, wait.Sleep)
+	if err != nil {
+		return fmt.Errorf("read from the tracker: %w", err)
+	}
 	brief, err := k.model.Brief(ctx, r)
 	if err != nil {
 		return err
@@ -45,8 +54,9 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 		return err
 	}
 	defer k.janitor.Consider(r.Task)
-	defer w.Checkout.Close()
+	defer w.Close()
 	brief.Continued = w.Checkout.Continued
+	brief.Remarks = append(brief.Remarks, handed.remarks(r.Member, w.Checkout.From)...)
 	notes := w.Checkout.Notes
 	if w.Checkout.Fresh {
 		notes = slices.Concat(notes, w.Dir.Gaps)
@@ -73,8 +83,8 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	stopSaving := work.saveEvery(ctx, k.saveInterval)
 	err = k.model.Converse(ctx, w, brief, conversation.Terms{Goal: "submitting", Work: work})
 	stopSaving()
-	if failed := w.Checkout.Save(r.Cleanup); failed != nil {
-		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, failed))
+	if unpushed = w.Checkout.Save(r.Cleanup); unpushed != nil {
+		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, unpushed))
 	} else if kept, _ := w.Checkout.Unpushable(r.Cleanup); kept != "" { // after an error the sweep keeps it too
 		k.warnInThread(r, fmt.Sprintf("The checkout has %s. It stays on the runner's host in %s.", kept, w.Dir.Path))
 	}
