@@ -108,3 +108,27 @@ func TestLeftoversAreWhatOnlyTheBranchsHistoryHolds(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{".env", "added in a merge"}, left)
 }
+
+func TestTwoMovesOfASubmoduleConflict(t *testing.T) {
+	t.Parallel()
+	bare, work := gittest.Seeded(t)
+	link := func(digit, branch string) string {
+		work.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat(digit, 40)+",lib")
+		work.Git("commit", "--message", "Move the library")
+		work.Push(branch)
+		return work.Git("rev-parse", "HEAD")
+	}
+	start, head := link("1", "main"), link("2", "feature")
+	work.Start("main")
+	base := link("3", "main")
+	repo, _ := fetched(t, bare.Path)
+	_, err := repo.Commit(t.Context(), forge.Commit{Base: base, Head: head, Message: "Merge"})
+	require.Equal(t, &forge.Conflict{Files: []string{"lib"}}, err)
+
+	replayed, clean, err := repo.(forge.Comparer).Replay(t.Context(), start, head, base)
+	require.NoError(t, err)
+	require.False(t, clean)
+	differing, err := repo.(forge.Comparer).Files(t.Context(), base, replayed)
+	require.NoError(t, err)
+	require.Empty(t, differing)
+}

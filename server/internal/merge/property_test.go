@@ -113,6 +113,11 @@ func (tr *trial) step() {
 		tr.doWork(key)
 	default:
 		tr.approve(key)
+		// What matters most is a base that moves between two approvals.
+		if tr.random.IntN(2) == 0 {
+			tr.moveMain(pick(tr.random, []func(){tr.commit, tr.rewrite, tr.rewrite}))
+			tr.approve(key)
+		}
 	}
 }
 
@@ -219,7 +224,7 @@ func (tr *trial) requireLanded(approved api.Diff, before string) {
 	require.NoError(t, os.WriteFile(file, []byte(approved.Diff), 0o600))
 	tr.Git("read-tree", before)
 	// The base may have changed lines near the change since, but never the ones next to it.
-	tr.Git("apply", "--cached", "-C1", file)
+	tr.Git("apply", "--cached", "--allow-empty", "-C1", file)
 	require.Empty(t, tr.Git("diff", tr.Git("write-tree"), tr.main), "more or less landed than this:\n%s", approved.Diff)
 	tr.Git("reset", "--hard")
 
