@@ -72,7 +72,7 @@ func TestE2EAPullRequestFollowsItsBase(t *testing.T) {
 	t.Parallel()
 	for name, rename := range map[string]func(*giteaTeam){
 		"renamed in Gitea": func(g *giteaTeam) {
-			_, _, err := g.repo.Person.UpdateRepoBranch(g.repo.Person.Login, g.repo.Name, "main", sdk.UpdateRepoBranchOption{Name: "trunk"})
+			_, _, err := g.repo.Person.RenameRepoBranch(g.repo.Person.Login, g.repo.Name, "main", sdk.RenameRepoBranchOption{Name: "trunk"})
 			require.NoError(g.t, err)
 		},
 		"copied": func(g *giteaTeam) { g.work.Push("trunk") },
