@@ -52,6 +52,9 @@ with blockers as not materialized (
 ), waiting as not materialized (
     select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
     where status in ('todo', 'rejected') and queue is null and project = any(@projects::text[])
+), heirs as (
+    -- Siblings inherit the same waits, so one stands for them all.
+    select distinct on (ancestors) key, id, ancestors, updated_at from waiting where held order by ancestors, id
 )
 select distinct on (item) item::text as id, code::text as code, task::text as task, blocker::text as blocker, parked::boolean as parked,
     at::timestamptz as at
@@ -60,11 +63,11 @@ from (
     from waiting w join dependencies d on d.task = w.key join blockers b on b.key = d.depends_on
     union all
     select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
-    from waiting w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on where w.held
+    from heirs w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on
     union all
     select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
-    from waiting w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
-    where w.held and gate.gated and not gate.plan_approved
+    from heirs w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
+    where gate.gated and not gate.plan_approved
     union all
     select 'children:' || w.key, 'children', w.key, b.key, b.parked, w.updated_at, b.id
     from waiting w join blockers b on b.parent = w.key where not w.planning
