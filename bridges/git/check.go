@@ -44,6 +44,7 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 		report.Warnings = append(report.Warnings, forge.Finding{Code: "working_copy", Text: fmt.Sprintf(
 			"this is a working copy: while %s is checked out, a merge updates its files, and waits for uncommitted changes", report.BaseBranch)})
 	}
+	report.Warnings = append(report.Warnings, r.needs(ctx, tips[report.BaseBranch])...)
 	return report
 }
 

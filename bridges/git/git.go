@@ -50,18 +50,21 @@ func (f *Forge) Open(url string) (forge.Repository, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.repos[url] = &repository{url: url, remote: remote, dir: dir, password: f.password, fetching: make(chan struct{}, 1)}
+		f.repos[url] = &repository{forge: f, url: url, remote: remote, dir: dir, password: f.password, fetching: make(chan struct{}, 1)}
 	}
 	return f.repos[url], nil
 }
 
 type repository struct {
+	forge    *Forge
 	url      string
 	remote   Remote
 	dir      string
 	password *Password
 	// fetching is a lock on the mirror's refs that a cancelled caller can stop waiting for.
 	fetching chan struct{}
+	// verified holds the ids of the pointers whose content the remote was seen to have.
+	verified sync.Map
 }
 
 func (r *repository) ID() string {

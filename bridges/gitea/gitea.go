@@ -104,12 +104,14 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
+	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Verifier: mirror.(forge.Verifier),
+		Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
 }
 
 type repository struct {
 	forge.Repository
 	forge.Comparer
+	forge.Verifier
 	*Forge
 	host, owner, name string
 }

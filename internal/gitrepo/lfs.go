@@ -3,6 +3,8 @@
 package gitrepo
 
 import (
+	"os"
+	"path"
 	"regexp"
 	"slices"
 )
@@ -20,6 +22,9 @@ func PointedTo(content []byte) string {
 	return ""
 }
 
+// LFSPath is where git-lfs keeps an object, under a repository's git directory.
+func LFSPath(oid string) string { return path.Join("lfs/objects", oid[:2], oid[2:4], oid) }
+
 // UsesLFS returns the arguments with which git exits with 0 if one of the commits gives files to LFS, and else with 1.
 func UsesLFS(commits ...string) []string {
 	return slices.Concat([]string{"grep", "--quiet", "-E", "^[^#]*filter=lfs"}, commits, []string{"--", ":(glob)**/.gitattributes"})
@@ -27,6 +32,14 @@ func UsesLFS(commits ...string) []string {
 
 // LFSOptions returns git's options with which git-lfs, in a bare mirror, reaches url as "origin".
 func LFSOptions(url string) []string {
+	// Unlike git, git-lfs takes a path only if it is spelled exactly.
+	if address := ParseAddress(url); address.Scheme == "file" {
+		address.Path = path.Clean(address.Path)
+		if _, err := os.Stat(address.Path); err != nil {
+			address.Path += ".git"
+		}
+		url = address.String()
+	}
 	return []string{"-c", "remote.origin.url=" + url, "-c", "lfs.storage=lfs", "-c", "lfs.locksverify=false",
 		"-c", "lfs.fetchrecentalways=false", "-c", "lfs.transfer.maxretries=2"}
 }

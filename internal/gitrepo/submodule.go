@@ -14,6 +14,11 @@ type Submodule struct {
 	Skipped bool
 }
 
+// ListSubmodules returns the arguments with which git prints a commit's .gitmodules for Submodules.
+func ListSubmodules(commit string) []string {
+	return []string{"config", "-z", "--list", "--no-includes", "--blob", commit + ":.gitmodules"}
+}
+
 // Submodules reads what `git config -z --list` prints for .gitmodules, and returns the entries by path.
 func Submodules(list string) map[string]Submodule {
 	byName := map[string]Submodule{}
@@ -56,7 +61,7 @@ type Address struct {
 // ParseAddress reads any of the forms in which git takes a remote.
 func ParseAddress(remote string) Address {
 	if scheme, rest, ok := strings.Cut(remote, "://"); ok {
-		authority, _, _ := strings.Cut(rest, "/")
+		authority := rest[:strings.IndexAny(rest+"/", "/?#")]
 		return Address{Scheme: scheme, Host: strings.ToLower(authority[strings.LastIndexByte(authority, '@')+1:]),
 			Path: rest[len(authority):], prefix: scheme + "://" + authority}
 	}
@@ -86,10 +91,15 @@ func (a Address) Resolve(submoduleURL string) Address {
 	return a
 }
 
-// Beside returns the address of b's path on a's server. A forge serves a repository at the same path over SSH and HTTP.
-func (a Address) Beside(b Address) Address {
-	if a.Path = strings.TrimPrefix(b.Path, "/"); !strings.HasSuffix(a.prefix, ":") {
+// Addresses returns the ways to a submodule of the repository at a, best first. A forge serves a repository
+// at the same path over SSH and HTTP, and a host that reaches it in one way may have no credentials for the other.
+func (a Address) Addresses(submoduleURL string) []Address {
+	written := a.Resolve(submoduleURL)
+	if a.Host == "" || a.Hostname() != written.Hostname() || a.HTTP() == written.HTTP() {
+		return []Address{written}
+	}
+	if a.Path = strings.TrimPrefix(written.Path, "/"); !strings.HasSuffix(a.prefix, ":") {
 		a.Path = "/" + a.Path
 	}
-	return a
+	return []Address{a, written}
 }

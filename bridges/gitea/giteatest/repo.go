@@ -2,6 +2,7 @@ package giteatest
 
 import (
 	"crypto/rand"
+	"encoding/base64"
 	"strings"
 	"testing"
 
@@ -78,7 +79,9 @@ func (r *Repo) Admit(account *Account, mode sdk.AccessMode) {
 
 // Work makes a working copy that signs in as Person.
 func (r *Repo) Work() *gittest.Dir {
-	return gittest.Work(r.t, r.URL, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: token "+r.Person.Token)
+	// Gitea's LFS server takes a token only as a password.
+	basic := base64.StdEncoding.EncodeToString([]byte(r.Person.Login + ":" + r.Person.Token))
+	return gittest.Work(r.t, r.URL, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic "+basic)
 }
 
 // Status reports on a commit, as Gitea Actions does.

@@ -23,11 +23,8 @@ import (
 
 var errNoLFS = errors.New("the repository uses Git LFS, and git-lfs is not installed on the runner's host")
 
-// lfsPath is where git-lfs keeps an object, under a repository's git directory.
-func lfsPath(oid string) string { return path.Join("lfs/objects", oid[:2], oid[2:4], oid) }
-
 func (m *mirror) lacks(oid string) bool {
-	_, err := os.Stat(filepath.Join(m.dir, lfsPath(oid)))
+	_, err := os.Stat(filepath.Join(m.dir, gitrepo.LFSPath(oid)))
 	return err != nil
 }
 
@@ -123,7 +120,7 @@ tar -xmof - -C "$part"
 func lfsPaths(oids []string) io.Reader {
 	var list strings.Builder
 	for _, oid := range oids {
-		list.WriteString(lfsPath(oid) + "\n")
+		list.WriteString(gitrepo.LFSPath(oid) + "\n")
 	}
 	return strings.NewReader(list.String())
 }
@@ -140,13 +137,13 @@ func named(oids []string, list string) []string {
 func (m *mirror) pack(to io.Writer, oids []string) error {
 	archive := tar.NewWriter(to)
 	for _, oid := range oids {
-		file, err := os.Open(filepath.Join(m.dir, lfsPath(oid)))
+		file, err := os.Open(filepath.Join(m.dir, gitrepo.LFSPath(oid)))
 		if err != nil {
 			return err
 		}
 		info, err := file.Stat()
 		if err == nil {
-			err = archive.WriteHeader(&tar.Header{Name: lfsPath(oid), Mode: 0o644, Size: info.Size()})
+			err = archive.WriteHeader(&tar.Header{Name: gitrepo.LFSPath(oid), Mode: 0o644, Size: info.Size()})
 		}
 		if err == nil {
 			_, err = io.Copy(archive, file)
@@ -188,7 +185,7 @@ found=$(while read -r name; do if [ -f "$name" ]; then echo "$name"; fi; done)
 
 // keepLFS passes over content that is not what its name says, which leaves the object missing.
 func (m *mirror) keepLFS(oid string, content io.Reader) error {
-	name := filepath.Join(m.dir, lfsPath(oid))
+	name := filepath.Join(m.dir, gitrepo.LFSPath(oid))
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}

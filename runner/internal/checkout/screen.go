@@ -147,7 +147,7 @@ func (c *Checkout) contents(ctx context.Context, news []string, search *search) 
 		if found.oid == "" || c.mirror.lacks(found.oid) {
 			continue
 		}
-		file, err := os.Open(filepath.Join(c.mirror.dir, lfsPath(found.oid)))
+		file, err := os.Open(filepath.Join(c.mirror.dir, gitrepo.LFSPath(found.oid)))
 		if err != nil {
 			return nil, err
 		}

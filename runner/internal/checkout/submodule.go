@@ -55,7 +55,7 @@ git config -z --list -f .gitmodules 2>/dev/null || git config -z --list --blob H
 			err = p.clone(ctx, d, module)
 		}
 		// Only the project's own server is waited for. Another may have gone for good.
-		if ctx.Err() != nil || Unreachable(err) && d.mirror.address().SameServer(d.mirror.address().Resolve(module.URL)) && depth == 0 {
+		if home := d.mirror.address(); ctx.Err() != nil || Unreachable(err) && depth == 0 && home.SameServer(home.Resolve(module.URL)) {
 			return errors.Join(err, ctx.Err())
 		} else if err != nil {
 			p.gaps = append(p.gaps, fmt.Sprintf("The submodule %s could not be checked out: %v.", path.Join(d.submodule, name), err))
@@ -125,26 +125,20 @@ GIT_TERMINAL_PROMPT=0 git submodule --quiet update --init --checkout --force --r
 
 // submodules reads a commit's .gitmodules. One that git cannot read names none.
 func (m *mirror) submodules(ctx context.Context, commit string) map[string]gitrepo.Submodule {
-	list, _ := m.git(ctx, Command{}, "config", "-z", "--list", "--blob", commit+":.gitmodules")
+	list, _ := m.git(ctx, Command{}, gitrepo.ListSubmodules(commit)...)
 	return gitrepo.Submodules(list)
 }
 
 // fetchSubmodule returns a mirror that has the commit.
 func (m *mirror) fetchSubmodule(ctx context.Context, url, commit string) (*mirror, error) {
 	home := m.address()
-	address := home.Resolve(url)
-	if address.Scheme == "file" && home.Scheme != "file" {
+	if home.Resolve(url).Scheme == "file" && home.Scheme != "file" {
 		if allowed, _ := m.git(ctx, Command{}, "config", "protocol.file.allow"); allowed != "always" {
 			return nil, errors.New("its address is a path on this host, which git follows only with protocol.file.allow = always")
 		}
 	}
-	candidates := []gitrepo.Address{address}
-	// A host that reaches the project with a token may have no key, and the other way round.
-	if home.Host != "" && home.Hostname() == address.Hostname() && home.HTTP() != address.HTTP() {
-		candidates = []gitrepo.Address{home.Beside(address), address}
-	}
 	var failures []error
-	for _, candidate := range candidates {
+	for _, candidate := range home.Addresses(url) {
 		token := ""
 		if home.SameServer(candidate) || !home.HTTP() && candidate.Scheme == "https" && candidate.Host == home.Hostname() {
 			token = m.token

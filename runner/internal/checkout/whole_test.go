@@ -127,6 +127,18 @@ func TestLFSContentComesAndGoes(t *testing.T) {
 	assert.Empty(t, s.unsaved(next))
 }
 
+func TestLFSReachesAPathHoweverItIsSpelled(t *testing.T) {
+	s := newSite(t, withLFS)
+	s.person("mv web.git bare.git")
+	for url, objects := range map[string]string{s.dir + "/bare": "bare.git/lfs", s.clone + "/": "web/.git/lfs"} {
+		s.url = url
+		c := s.open(s.newStore(), "run/1")
+		s.sh(c.Path, "sed s/old/new/ old.psd > new.psd")
+		s.commit(c)
+		assert.Equal(t, "new picture", s.sh(s.dir, "grep -rh new "+objects+"/objects"), url)
+	}
+}
+
 func TestLFSContentThatTheRemoteLostIsAGap(t *testing.T) {
 	s := newSite(t, withLFS)
 	s.sh(s.remote, "rm -r lfs/objects")

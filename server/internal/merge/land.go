@@ -58,6 +58,12 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	} else if !same {
 		return p.revise(ctx, m, landing)
 	}
+	if why, err := repository.WhyBroken(ctx, p.remote, planned.Base, commit); err != nil {
+		return err
+	} else if why != "" {
+		p.next, revision.Wait = m.Key, ""
+		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error { return review.Return(ctx, set, t, why, nil) })
+	}
 	revision.Merge, revision.TriedAt, revision.Unanswered = planned, p.pipeline.Now(), 0
 	revision.offer(commit)
 	err = p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {

@@ -99,7 +99,9 @@ func linksStayWhole(t *testing.T, on setting) {
 	tm := on(t, api.PolicyPatch{})
 	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("a", 64) + "\nsize 12\n"
 	run := tm.take(tm.Todo("WEB", "Link", api.TaskFields{}).Key)
-	tm.work.Commit(files{"film": pointer, ".gitattributes": "film filter=lfs diff=lfs merge=lfs -text\n"})
+	// Both point to other servers, which the tracker does not ask.
+	tm.work.Commit(files{"film": pointer, ".gitattributes": "film filter=lfs diff=lfs merge=lfs -text\n",
+		".lfsconfig": "[lfs]\nurl = https://films.invalid\n", ".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = https://code.invalid/lib\n"})
 	tm.work.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",lib")
 	tm.work.Git("commit", "--message", "Link a library")
 	head := tm.work.Git("rev-parse", "HEAD")

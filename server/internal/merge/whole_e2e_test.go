@@ -92,3 +92,12 @@ command = %s
 		})
 	}
 }
+
+func TestE2EPointersNeedTheirContentInGitea(t *testing.T) { pointersNeedTheirContent(t, onGitea) }
+
+func TestE2ELinksNeedTheirCommitInGitea(t *testing.T) {
+	t.Parallel()
+	g := newGiteaTeam(t, api.PolicyPatch{})
+	library := g.repo.Another("lib")
+	linksNeedTheirCommit(g.team, library.Work(), library.SSHURL)
+}

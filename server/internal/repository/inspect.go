@@ -51,6 +51,12 @@ func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string
 	if err != nil && api.CodeOf(err) != api.CodeInvalid {
 		return unread, ctx.Err()
 	}
+	if err == nil && !change.Empty {
+		// What there is no time to find out now, the merge does.
+		if why, _ := WhyBroken(bounded, remote, change.Base, change.Head); why != "" {
+			return Change{}, api.Invalid("head", "%s", why)
+		}
+	}
 	return change, err
 }
 
