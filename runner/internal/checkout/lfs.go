@@ -107,12 +107,15 @@ while read -r name; do [ -e "$name" ] || echo "$name"; done`, Command{Stdin: lfs
 		return gaps, err
 	}
 	return gaps, pipe(func(w io.Writer) error { return d.mirror.pack(w, named(oids, wanted)) }, func(r io.Reader) error {
-		_, err := d.script(ctx, "copy LFS objects", `cd "$(git rev-parse --absolute-git-dir)"
+		_, err := d.script(ctx, "copy LFS objects", `top=$PWD; cd "$(git rev-parse --absolute-git-dir)"
 # An object that arrived in part must not pass for a whole one.
-part=$(mktemp -d tmp.XXXXXX); trap 'rm -rf "$part"' EXIT
+part=$(mktemp -d "$PWD/tmp.XXXXXX"); trap 'rm -rf "$part"' EXIT
 tar -xmof - -C "$part"
 (cd "$part"; find lfs -type d) | xargs mkdir -p
-(cd "$part"; find lfs -type f) | while read -r name; do mv "$part/$name" "$name"; done`, Command{Stdin: r})
+(cd "$part"; find lfs -type f) | while read -r name; do mv "$part/$name" "$name"; done
+# Files that an earlier run had only as pointers get their content.
+cd "$top"
+if git rev-parse --quiet --verify HEAD >/dev/null; then git lfs checkout || true; fi`, Command{Stdin: r})
 		return err
 	})
 }

@@ -149,7 +149,7 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable 
 		return err
 	}
 	if ours {
-		err = c.placeSubmodules(ctx, false)
+		err = c.complete(ctx)
 	} else {
 		if unpushed != nil {
 			c.Notes = append(c.Notes, "An earlier run's work could not be pushed: "+unpushed.Error()+".")
@@ -220,11 +220,15 @@ echo started`, Command{}, c.baseRef(), c.record.Task)
 	if err != nil || started == "" {
 		return err
 	}
-	if err := errors.Join(c.Update(func(r *Record) { r.Prepared = false }), c.placeSubmodules(ctx, false)); err != nil {
+	return errors.Join(c.Update(func(r *Record) { r.Prepared = false }), c.complete(ctx))
+}
+
+// complete brings the submodules of a directory with work in it up to date, and fills what an earlier run had to do without.
+func (c *Checkout) complete(ctx context.Context) error {
+	if err := c.placeSubmodules(ctx, false); err != nil {
 		return err
 	}
-	_, err = c.trees(ctx, "look at the files", `each_repository :`, Command{})
-	return err
+	return c.endBaselines(ctx)
 }
 
 func (c *Checkout) baseRef() string { return "refs/remotes/origin/" + c.refs.BaseBranch }

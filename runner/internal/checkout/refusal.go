@@ -27,7 +27,7 @@ func (f fault) confirmable() bool { return f >= privateKey }
 // advice words each fault for the agent. The first argument lists the paths, and the second is one of them.
 var advice = [...]string{
 	passedSecret: "A secret from the runner's configuration is in %[1]s. It is never pushed, and cannot be confirmed: " +
-		"take it out, and have the code read it from the environment.",
+		"take it out, and have the code read it from the environment. If the value is no secret, ask a person to stop passing it as one.",
 	nestedRepository: "%[1]s is a git repository of its own, whose files would be left out: " +
 		"delete its .git or have git ignore it, and if you have added it, run `git rm --cached %[2]s`.",
 	submoduleWork: "The submodule %[1]s has changes or commits that its own remote lacks, and this task cannot push there. " +

@@ -79,6 +79,11 @@ func (c *Checkout) Disregard(ctx context.Context, setup func()) error {
 		return err
 	}
 	setup()
+	return c.endBaselines(ctx)
+}
+
+// endBaselines must follow whatever begins one, before an agent may touch the files.
+func (c *Checkout) endBaselines(ctx context.Context) error {
 	_, err := c.trees(ctx, "look at the files", `each_repository :`, Command{})
 	return err
 }

@@ -72,7 +72,7 @@ func TestSetupOnUnfinishedWorkAndAfterACrash(t *testing.T) {
 func TestSetupInsideRepositoriesIsNoWork(t *testing.T) {
 	s := withSubmodule(t)
 	c := s.open(s.Store, "run/1")
-	s.setUp(c, "touch lib/built.o; git clone -q "+s.dir+"/lib.git tool")
+	s.setUp(c, bump+"; touch lib/built.o; git clone -q "+s.dir+"/lib.git tool")
 	s.sh(c.Path, "echo two > file")
 	s.commit(c)
 	assert.Equal(t, "file", s.changed("run/1"))

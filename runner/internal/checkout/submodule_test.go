@@ -165,3 +165,18 @@ git add .gitmodules; git commit -qm links`)
 	assert.False(t, signedIn.Load())
 	assert.Empty(t, f.sh(f.Root, "grep -rl "+token+" . || true"))
 }
+
+func TestWhatWasMissingArrivesWithTheNextRun(t *testing.T) {
+	s := withSubmodule(t)
+	s.push(withLFS)
+	s.person("mv lib.git away.git; mv web.git/lfs away")
+	c := s.open(s.Store, "run/1")
+	require.Len(t, c.Gaps, 2)
+	s.sh(c.Path, "echo two > file")
+	s.person("mv away.git lib.git; rm -rf web.git/lfs; mv away web.git/lfs")
+
+	c = s.open(s.Store, "run/2", "run/1")
+	assert.Empty(t, c.Gaps)
+	assert.Equal(t, "two\none\nold picture", s.sh(c.Path, "cat file lib/lib.c old.psd; echo mine > lib/lib.c"))
+	s.refused(c, "The submodule lib has changes")
+}

@@ -40,11 +40,15 @@ files_tree() (
 )
 
 begin_baseline() {
-	printf 'update refs/baseline/before %s\ndelete refs/baseline/after\n' "$1" | git update-ref --stdin
+	printf 'update refs/baseline/before %s\nupdate refs/baseline/head HEAD^{tree}\ndelete refs/baseline/after\n' "$1" | git update-ref --stdin
 }
 
 end_baseline() {
 	if [ -n "$(known refs/baseline/before)" ] && [ -z "$(known refs/baseline/after)" ]; then
+		# A submodule that the setup moved is measured from its new commit.
+		if [ -n "$place" ] && [ "$(known refs/baseline/head)" != "$(known "HEAD^{tree}")" ]; then
+			git update-ref refs/baseline/before "HEAD^{tree}"
+		fi
 		after=$(files_tree again)
 		git update-ref refs/baseline/after "$after"
 	fi
