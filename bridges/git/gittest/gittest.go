@@ -97,7 +97,7 @@ func (d *Dir) Push(branch string) {
 // Fetch brings the remote's branches, as origin/<branch>.
 func (d *Dir) Fetch() {
 	d.t.Helper()
-	d.Git("fetch", "--prune", d.URL, "+refs/heads/*:refs/remotes/origin/*")
+	d.Git("fetch", "--prune", "--no-recurse-submodules", d.URL, "+refs/heads/*:refs/remotes/origin/*")
 }
 
 // Start checks out the tip of a branch of the remote, and returns it.

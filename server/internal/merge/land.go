@@ -62,7 +62,9 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 		return err
 	} else if why != "" {
 		p.next, revision.Wait = m.Key, ""
-		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error { return review.Return(ctx, set, t, why, nil) })
+		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
+			return review.Return(ctx, set, t, why, nil)
+		})
 	}
 	revision.Merge, revision.TriedAt, revision.Unanswered = planned, p.pipeline.Now(), 0
 	revision.offer(commit)
