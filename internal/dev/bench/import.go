@@ -112,7 +112,7 @@ func (b *board) ended(ctx context.Context, runs []string) (count float64, err er
 
 // watch repeats calls in the background, and keeps the worst of each kind.
 type watch struct {
-	heartbeat, transcript, read, ready, write probe
+	heartbeat, transcript, read, search, ready, write probe
 
 	ended chan struct{}
 	once  sync.Once
@@ -163,6 +163,9 @@ func (w *watch) attend(ctx context.Context, b *board, prefix string) (held []str
 		return err
 	})
 	w.repeat(&w.read, 200*time.Millisecond, func() error { return seat{owner: reader}.list(ctx) })
+	w.repeat(&w.search, 200*time.Millisecond, func() error {
+		return reader.Call(ctx, api.BoardSearch.Name, api.BoardSearchInput{Q: "absent"}, nil)
+	})
 	w.repeat(&w.ready, 200*time.Millisecond, func() error { return b.Ready(ctx) })
 	return held, nil
 }
@@ -204,11 +207,11 @@ func (w *watch) report(took time.Duration) {
 	for _, kind := range []struct {
 		name string
 		*probe
-	}{{"read", &w.read}, {"heartbeat", &w.heartbeat}, {"transcript append", &w.transcript}, {"`/readyz`", &w.ready}, {"other write", &w.write}} {
+	}{{"read", &w.read}, {"search", &w.search}, {"heartbeat", &w.heartbeat}, {"transcript append", &w.transcript}, {"`/readyz`", &w.ready}, {"other write", &w.write}} {
 		beside("The longest "+kind.name+" meanwhile, against the import", milliseconds(kind.longest), milliseconds(took), "ms")
 		if kind.failures > 0 {
 			progress("%s failed %d times, first with: %v", kind.name, kind.failures, kind.first)
 		}
 	}
-	under("Reads, heartbeats, appends and `/readyz` that failed meanwhile", float64(w.read.failures+w.heartbeat.failures+w.transcript.failures+w.ready.failures), 0, "calls")
+	under("Reads, heartbeats, appends and `/readyz` that failed meanwhile", float64(w.read.failures+w.search.failures+w.heartbeat.failures+w.transcript.failures+w.ready.failures), 0, "calls")
 }
