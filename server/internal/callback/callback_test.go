@@ -239,3 +239,26 @@ func TestOnlyOwnersLearnOfCallbacksAndNeverTheirSecrets(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, last.Seq, first.Seq)
 }
+
+func TestACallbackThatLagsPostsAMessagesCurrentText(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t, onLoopback)
+	edited := make(chan struct{})
+	far := listen(t, s, "owner", func(api.Event) int {
+		select {
+		case <-edited:
+		case <-t.Context().Done():
+		}
+		return http.StatusNoContent
+	}, api.EventMessage, api.EventMessageEdited)
+	servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "This one holds the others up."})
+	said := servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "drop PROD"})
+	for _, text := range []string{"drop TEST", "drop STAGING"} {
+		servertest.Do(t, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: said.Seq, Text: text})
+	}
+	close(edited)
+	far.next(api.EventMessage)
+	for _, kind := range []api.EventType{api.EventMessage, api.EventMessageEdited, api.EventMessageEdited} {
+		require.Equal(t, "drop STAGING", far.next(kind).Data.Text)
+	}
+}

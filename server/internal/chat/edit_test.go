@@ -58,6 +58,7 @@ func TestEveryReaderGetsOnlyTheCurrentText(t *testing.T) {
 	coder, colleague := s.Agent("coder"), s.Member("colleague", api.KindHuman, api.MemberFields{})
 	seq := say(t, s.Owner, api.ChatSendInput{Task: s.Todo("WEB", "T", api.TaskFields{}).Key, Text: "@coder @colleague drop PROD"})
 	// The index and each server's memory have the first words.
+	tb.Observe(t, s.Config.DatabaseURL).Until("seq >= $1 from search_position", seq)
 	require.Len(t, st.Do(t, s.Owner, api.BoardSearch, api.BoardSearchInput{Q: "PROD"}).Items, 1)
 	replay(t, s.Owner, seq)
 	replay(t, peer.Owner, seq)
@@ -222,4 +223,17 @@ func TestAnAnswerIsEditedWhereverItStands(t *testing.T) {
 	permission := st.Do(t, coder, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(run), Kind: api.AskPermission, Text: "rm"})
 	st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: permission.ID, Answer: api.Deny})
 	st.Refused(t, api.CodeConflict, s.Owner, api.ChatEdit, api.ChatEditInput{Seq: s.Events(api.EventAskAnswered)[2].Seq, Text: api.Allow})
+}
+
+func TestAnIndexThatLagsShowsNoOldText(t *testing.T) {
+	s := board(t)
+	search := func() []api.Hit { return st.Do(t, s.Owner, api.BoardSearch, api.BoardSearchInput{Q: "drop"}).Items }
+	seq := say(t, s.Owner, api.ChatSendInput{Text: "drop PROD"})
+	observer := tb.Observe(t, s.Config.DatabaseURL)
+	observer.Until("seq >= $1 from search_position", seq)
+	require.Len(t, search(), 1)
+	_, err := observer.Exec(t.Context(), "begin; select from search_position for update")
+	require.NoError(t, err)
+	reword(t, s.Owner, seq, "drop STAGING")
+	require.Empty(t, search())
 }
