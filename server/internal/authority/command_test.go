@@ -125,6 +125,28 @@ func TestASubmissionDoesNotStartAPersonsCommand(t *testing.T) {
 	require.Equal(t, command, tb.Next(t, b.ci))
 }
 
+func TestASubmissionDoesNotStartACommandThatAPersonPutOnADraft(t *testing.T) {
+	b := newBoard(t)
+	parent := b.add(b.Owner, nil)
+	run := b.Take(b.coder, parent)
+	draft := b.add(b.coder, in{"parent": parent})
+	b.do(b.Owner, "task.update", in{"task": draft, "command": deploy})
+	b.Submit(b.coder, run)
+	require.Equal(t, api.StatusBacklog, b.Task(draft).Status)
+}
+
+func TestAModelCannotStopAPersonsSignOff(t *testing.T) {
+	b := newBoard(t)
+	signOff := b.add(b.Owner, nil)
+	b.add(b.Owner, in{"command": deploy, "depends_on": []string{signOff}})
+	b.do(b.architect, "run.stop", in{"run": b.Take(b.coder, signOff).ID})
+	run := b.Take(b.Owner, signOff)
+	for _, model := range []api.Caller{b.architect, b.voice} {
+		b.refused(model, "run.stop", in{"run": run.ID})
+	}
+	b.do(b.architect, "run.stop", in{"run": b.Take(b.Owner, b.add(b.Owner, nil)).ID})
+}
+
 const releaseTemplate = `
 params:
   target: {default: staging}
@@ -142,8 +164,10 @@ steps:
 func TestAModelStartsACommandOnlyAsItsTemplateHasIt(t *testing.T) {
 	b := newBoard(t)
 	for name, source := range map[string]string{
-		"release":  releaseTemplate,
-		"titled":   `steps: [{id: a, title: A, command: {name: deploy, args: ["{{title}}"]}}]`,
+		"release": releaseTemplate,
+		"titled":  `steps: [{id: a, title: A, command: {name: deploy, args: ["{{title}}"]}}]`,
+		"routed": `{params: {host: {default: staging}, runner: {default: ""}},
+			steps: [{id: a, title: A, capabilities: ["{{host}}"], assignee: "{{runner}}", command: {name: deploy}}]}`,
 		"required": `{params: {target: {}}, steps: [{id: a, title: A, command: {name: deploy, args: ["--to={{target}}"]}}]}`,
 	} {
 		b.do(b.Owner, "template.put", in{"name": name, "source": source})
@@ -156,12 +180,14 @@ func TestAModelStartsACommandOnlyAsItsTemplateHasIt(t *testing.T) {
 		for _, chosen := range []in{
 			start("release", in{"target": "production"}), start("release", in{"signer": "coder"}), start("release", in{"signer": ""}),
 			start("release", in{"verdict": "hold"}), start("titled", nil), start("required", in{"target": "x"}), start("outer", in{"where": "production"}),
+			start("routed", in{"host": "production"}), start("routed", in{"runner": "ci"}),
 		} {
 			b.refused(model, "template.start", chosen)
 			b.do(b.Owner, "template.start", chosen)
 		}
 		b.do(model, "template.start", start("release", in{"notes": "Any words", "target": "staging"}))
 		b.do(model, "template.start", start("outer", nil))
+		b.do(model, "template.start", start("routed", nil))
 	}
 
 	// Its steps are no freer for being drafts of a task that it holds.

@@ -46,6 +46,14 @@ func (e Edit) Acts() (all []Act) {
 	return all
 }
 
+// AltersPlan reports an edit that a model could make until a plan is approved, and so one that the approval has to cover.
+func (e Edit) AltersPlan() bool {
+	return slices.ContainsFunc(e.Acts(), func(act Act) bool {
+		despite, listed := acts[act]
+		return listed && despite&InPlan == 0
+	})
+}
+
 func when(happens bool, act Act) []Act {
 	if happens {
 		return []Act{act}
@@ -84,16 +92,25 @@ func linking(e Edit) []Act {
 		when(len(without(e.After.DependsOn, e.Before.DependsOn)) > 0, AddDependency))
 }
 
-// moving keeps a task from escaping a gate or a template's order, and finished work from passing for that of another task.
+// moving keeps a task from escaping a gate or a template's order, finished work from passing for that
+// of another task, and any work from being closed unseen along with a step that is skipped.
 func moving(e Edit) []Act {
 	if e.After.Parent == e.Before.Parent {
 		return nil
 	}
-	escapes := slices.ContainsFunc(e.Before.Ancestors, func(former Task) bool {
-		stays := slices.ContainsFunc(e.After.Ancestors, func(a Task) bool { return a.Key == former.Key })
-		return !stays && (former.Gated || len(former.Locked) > 0)
+	left, entered := onlyAbove(e.Before, e.After), onlyAbove(e.After, e.Before)
+	return slices.Concat(
+		when(e.Before.Status == api.StatusDone && e.After.Parent != "", ReuseOutcome),
+		when(slices.ContainsFunc(left, func(a Task) bool { return a.Gated || len(a.Locked) > 0 }), Escape),
+		when(slices.ContainsFunc(entered, func(a Task) bool { return a.Conditional }), RiskSkipping),
+		[]Act{Reparent})
+}
+
+// onlyAbove returns the ancestors that a task has in one place and not in the other.
+func onlyAbove(one, other Subject) []Task {
+	return slices.DeleteFunc(slices.Clone(one.Ancestors), func(a Task) bool {
+		return slices.ContainsFunc(other.Ancestors, func(b Task) bool { return a.Key == b.Key })
 	})
-	return slices.Concat(when(e.Before.Status == api.StatusDone && e.After.Parent != "", ReuseOutcome), when(escapes, Escape), []Act{Reparent})
 }
 
 // overriding takes it for a waiver when less would be needed, by whichever field, and also when less was only asked for.

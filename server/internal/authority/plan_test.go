@@ -56,3 +56,25 @@ func TestRewordingAGateInReviewNeedsANewLook(t *testing.T) {
 	b.do(b.architect, "task.update", in{"task": gate, "description": "Something else"})
 	st.Refused(t, api.CodeConflict, b.Owner, api.TaskReview, api.TaskReviewInput{Task: gate, Revision: seen, Verdict: api.Approve})
 }
+
+func TestWhatAnApprovalWouldFixNeedsANewLookWhenItChanges(t *testing.T) {
+	b := newBoard(t)
+	for name, c := range map[string]struct {
+		operation, status string
+		input             in
+		stands            bool
+	}{
+		"taken from a person": {"task.update", "todo", in{"assignee": "coder"}, false},
+		"brought forward":     {"task.update", "todo", in{"not_before": nil}, false},
+		"parked":              {"task.move", "todo", in{"status": "backlog"}, false},
+		"started":             {"task.move", "backlog", in{"status": "todo"}, false},
+		"started by a name":   {"task.assign", "backlog", in{"assignee": "owner"}, false},
+		"ranked":              {"task.update", "todo", in{"priority": 0}, true},
+	} {
+		gate := b.add(b.Owner, in{"gated": true})
+		step := b.add(b.Owner, in{"parent": gate, "status": c.status, "assignee": "owner", "not_before": future})
+		seen := b.Submit(b.architect, b.Take(b.architect, gate)).Revision
+		b.do(b.architect, c.operation, with(c.input, in{"task": step}))
+		require.Equal(t, c.stands, b.Task(gate).Revision == seen, name)
+	}
+}

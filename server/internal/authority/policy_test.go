@@ -75,6 +75,7 @@ func TestChildrenThatAModelReshapedDoNotFinishTheirParent(t *testing.T) {
 	b := newBoard(t)
 	b.requireApprovals(1)
 	b.do(b.Owner, "template.put", in{"name": "words", "source": `steps: [{id: a, title: A, advice: true}]`})
+	b.do(b.Owner, "template.put", in{"name": "maybe", "source": `steps: [{id: a, title: A, advice: true}, {id: b, title: B, when: {step: a, outcome: go}}, {id: c, title: C}]`})
 	waived := func(fields in) string { return b.add(b.Owner, with(in{"policy": approvals(0)}, fields)) }
 	for name, lastChild := range map[string]func(parent string) string{
 		"the real work is cancelled": func(parent string) string {
@@ -93,6 +94,33 @@ func TestChildrenThatAModelReshapedDoNotFinishTheirParent(t *testing.T) {
 		"advice is started under it": func(parent string) string {
 			return b.Task(b.do(b.architect, "template.start", in{"project": "WEB", "title": "x", "template": "words", "parent": parent})).Children[0].Key
 		},
+		"it is cancelled with the real work, and reopened": func(parent string) string {
+			b.add(b.Owner, in{"parent": parent})
+			b.move(b.architect, parent, "cancelled")
+			b.move(b.architect, parent, "todo")
+			return waived(in{"parent": parent})
+		},
+		"its advice is reopened": func(parent string) string {
+			advice := b.Task(b.do(b.Owner, "template.start", in{"project": "WEB", "title": "x", "template": "words"})).Children[0].Key
+			b.do(b.Owner, "task.update", in{"task": advice, "parent": parent})
+			b.work(advice)
+			b.move(b.Owner, parent, "todo")
+			b.move(b.architect, advice, "todo")
+			return advice
+		},
+		"it is split into a step that will be skipped": func(parent string) string {
+			run := b.Take(b.architect, parent)
+			root := b.do(b.architect, "template.start", in{"project": "WEB", "title": "x", "template": "maybe", "parent": parent})
+			steps := b.Task(root).Children
+			for key, to := range map[string]any{steps[0].Key: nil, steps[1].Key: parent} {
+				b.do(b.architect, "task.update", in{"task": key, "parent": to})
+			}
+			b.do(b.architect, "task.update", in{"task": root, "parent": nil})
+			b.Submit(b.architect, run)
+			b.do(b.Owner, "task.assign", in{"task": parent, "assignee": "coder"})
+			b.move(b.architect, steps[0].Key, "todo")
+			return steps[0].Key
+		},
 		"its criteria are erased": func(parent string) string {
 			b.do(b.Owner, "task.update", in{"task": parent, "acceptance": "It works"})
 			b.do(b.architect, "task.update", in{"task": parent, "acceptance": nil})
@@ -107,6 +135,19 @@ func TestChildrenThatAModelReshapedDoNotFinishTheirParent(t *testing.T) {
 	untouched := b.add(b.Owner, nil)
 	b.work(waived(in{"parent": untouched}))
 	require.Equal(t, api.StatusDone, b.Task(untouched).Status)
+}
+
+func TestCancellingADraftDoesNotFinishItsParent(t *testing.T) {
+	b := newBoard(t)
+	parent := b.add(b.Owner, nil)
+	b.work(b.add(b.Owner, in{"parent": parent}))
+	b.requireApprovals(1)
+	b.move(b.Owner, parent, "todo")
+	run := b.Take(b.architect, parent)
+	draft := b.add(b.architect, in{"parent": parent})
+	b.do(b.architect, "task.release", in{"run": run.ID})
+	b.move(b.architect, draft, "cancelled")
+	require.Equal(t, api.StatusTodo, b.Task(parent).Status)
 }
 
 func TestAnImportMakesNoWaiverOfWhatAModelDid(t *testing.T) {

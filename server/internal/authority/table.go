@@ -176,6 +176,8 @@ const (
 	Unlock       Act = "remove a template's dependency"
 	Escape       Act = "move a task out from under a gate or a template's dependencies"
 	Unskip       Act = "start a step that its template skipped"
+	RiskSkipping Act = "move a task under a step that its template may skip"
+	Redecide     Act = "reopen a task whose outcome decides whether an open step is skipped"
 	MarkDone     Act = "move a task to done, unless it is submitted"
 	ReuseOutcome Act = "count a done task towards another"
 )

@@ -16,8 +16,8 @@ type Task struct {
 	New bool
 	// GatesSubtasks makes a gate of each of its children.
 	GatesSubtasks, PlanApproved bool
-	// Skipped marks a step whose template's condition did not occur.
-	Skipped bool
+	// Conditional marks a step that runs only on another's outcome, and Skipped one for which that did not occur.
+	Conditional, Skipped bool
 	// ForPerson says that its assignee or its holder is one.
 	ForPerson bool
 	// Locked are those of its dependencies that a template made.
@@ -140,10 +140,21 @@ func MayMove(actor call.Actor, moved Subject) error {
 	return cmp.Or(actor.Need(api.LevelManager, "move a task out of what you hold"), MayPlace(actor, moved))
 }
 
-// Reopening is what it comes to when a closed task goes back to todo.
-func Reopening(s Subject) Act {
-	if s.Skipped || slices.ContainsFunc(s.Ancestors, func(a Task) bool { return a.Skipped }) {
+// Reopening is what it comes to when a closed task goes back to todo. decides says that an open step runs on its outcome.
+func Reopening(s Subject, decides bool) Act {
+	switch {
+	case s.Skipped || slices.ContainsFunc(s.Ancestors, func(a Task) bool { return a.Skipped }):
 		return Unskip
+	case decides && s.Status == api.StatusDone:
+		return Redecide
 	}
 	return Reopen
+}
+
+// Stopping is what it comes to when a member's work run is stopped, which frees the task for others.
+func Stopping(holder api.Member) Act {
+	if holder.Kind == api.KindHuman {
+		return TakeFromPerson
+	}
+	return StopRun
 }

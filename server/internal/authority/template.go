@@ -15,6 +15,7 @@ type Step struct {
 	Command *api.Command
 	// Outcome is the one that it runs on, if it has a condition.
 	Outcome, Assignee string
+	Capabilities      []string
 }
 
 // MayStartTemplate keeps a model's title and parameters from reaching a command, or what holds one back.
@@ -28,6 +29,8 @@ func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []St
 		switch {
 		case differ(step.Command, stored[i].Command):
 			return refuse("the command %s takes its arguments from the title or the parameters, which only a person may choose", step.Command.Name)
+		case step.Command != nil && (step.Assignee != stored[i].Assignee || !slices.Equal(step.Capabilities, stored[i].Capabilities)):
+			return refuse("the title or the parameters say which runner executes the command %s, which only a person may choose", step.Command.Name)
 		case step.Outcome != stored[i].Outcome:
 			return refuse("the template has a command, so only a person may choose the outcome that %.60q runs on", step.Title)
 		case signer != nil && signer.Kind == api.KindHuman && !strings.EqualFold(step.Assignee, signer.Name):

@@ -50,7 +50,7 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
 	live, err := run.FindLive(ctx, tx, in.Run)
 	if err == nil && live.Kind == api.RunWork {
-		err = task.Open(tx).May(ctx, authority.StopRun, live.Task)
+		err = task.Open(tx).May(ctx, authority.Stopping(tx.Roster.Members[live.Member].Member), live.Task)
 	}
 	if err != nil {
 		return api.Run{}, err

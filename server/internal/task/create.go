@@ -202,7 +202,7 @@ func (c *creation) authorise(ctx context.Context) error {
 
 // facesReview reports a new task that cannot be done without the approvals of its policy.
 func (c *creation) facesReview(t *Task) bool {
-	return !t.Advice && t.Command == nil && !slices.ContainsFunc(c.lineage(t), func(a *Task) bool { return a.isNew && a.Condition != nil }) &&
+	return t.plainWork() && !slices.ContainsFunc(c.lineage(t), func(a *Task) bool { return a.isNew && a.Condition != nil }) &&
 		!slices.ContainsFunc(c.tasks, func(child *Task) bool { return child.Parent == t.Key })
 }
 

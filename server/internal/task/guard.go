@@ -14,7 +14,8 @@ import (
 func (s *Set) facts(t *Task) authority.Task {
 	return authority.Task{
 		Task: t.withTexts(t.card()), New: t.isNew, GatesSubtasks: t.gatesSubtasks(), PlanApproved: t.PlanApproved,
-		Skipped: t.Condition != nil && t.Outcome == OutcomeSkipped, ForPerson: s.isPerson(t.Assignee) || s.isPerson(t.Holder), Locked: t.LockedDependsOn(),
+		Conditional: t.Condition != nil, Skipped: t.Condition != nil && t.Outcome == OutcomeSkipped,
+		ForPerson: s.isPerson(t.Assignee) || s.isPerson(t.Holder), Locked: t.LockedDependsOn(),
 	}
 }
 

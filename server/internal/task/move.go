@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/authority"
@@ -17,9 +18,9 @@ func (s *Set) Move(ctx context.Context, t *Task, to api.Status) (err error) {
 	case from == backlog && to == todo && t.Draft:
 		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
 	case from == backlog && to == todo:
-		return cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
+		err = cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
 	case from == todo && to == backlog:
-		return cmp.Or(s.may(ctx, authority.Park, t), s.Step(t, Park))
+		err = cmp.Or(s.may(ctx, authority.Park, t), s.Step(t, Park))
 	case from.Closed() && to == todo:
 		err = s.reopen(ctx, t)
 	case !from.Closed() && to == cancelled:
@@ -75,7 +76,11 @@ func (s *Set) reopen(ctx context.Context, t *Task) error {
 		return err
 	}
 	actor := s.Tx.Actor
-	if err := s.may(ctx, authority.Reopening(s.subject(t)), t); err != nil {
+	decides, err := s.decidesStep(ctx, t)
+	if err != nil {
+		return err
+	}
+	if err := s.may(ctx, authority.Reopening(s.subject(t), decides), t); err != nil {
 		return err
 	}
 	t.PlanApproved, t.Revision, t.Outcome, t.Override = false, "", "", t.Override.Ended()
@@ -86,5 +91,19 @@ func (s *Set) reopen(ctx context.Context, t *Task) error {
 	if actor.Person() {
 		t.Attempts, t.Lapsed = 0, false
 	}
-	return s.Step(t, Reopen)
+	if err := s.Step(t, Reopen); err != nil {
+		return err
+	}
+	// Its children may have been cancelled with it, and its own end may need no approval.
+	s.reshape(t.Key)
+	s.reshape(t.Parent)
+	return nil
+}
+
+// decidesStep reports a task on whose outcome an open step runs.
+func (s *Set) decidesStep(ctx context.Context, t *Task) (bool, error) {
+	err := s.loadDependents(ctx, []*Task{t})
+	return slices.ContainsFunc(s.dependents[t.Key], func(step *Task) bool {
+		return step.Condition != nil && step.Condition.Task == t.Key && !step.status.Closed()
+	}), err
 }

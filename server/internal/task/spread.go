@@ -58,7 +58,8 @@ func (s *Set) touchNeighbours(ctx context.Context, changed []*Task) error {
 			s.Touch(s.byKey[before.Parent])
 		}
 		if parent := s.byKey[t.Parent]; parent != nil && (flipped || t.Draft != before.Draft || t.Parent != before.Parent) {
-			parent.childClosed = parent.childClosed || (flipped && t.status.Closed())
+			// A draft was never part of its parent's work, so its end finishes nothing.
+			parent.childClosed = parent.childClosed || (flipped && t.status.Closed() && !before.Draft)
 			s.Touch(parent)
 		}
 	}
@@ -139,7 +140,8 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 			s.Reserve(t)
 		}
 		s.deriveWaits(t, family)
-		if t.Condition != nil && t.takeable() && !t.held && !s.awaitsDependency(t) {
+		// The backlog is no shelter from a condition, since it does not hold back what is under a task.
+		if t.Condition != nil && !t.held && !s.awaitsDependency(t) {
 			due = append(due, t)
 		}
 	}

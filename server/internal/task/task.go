@@ -183,6 +183,9 @@ func (t *State) unstarted() bool { return t.takeable() || t.status == api.Status
 // holdsPlan reports a gate that keeps everything under it waiting.
 func (t *State) holdsPlan() bool { return t.Gated && !t.PlanApproved && t.status != api.StatusDone }
 
+// plainWork reports a task that has no way of its own to be done with no review.
+func (t *State) plainWork() bool { return !t.Advice && t.Command == nil && t.Condition == nil }
+
 func (t *State) gatesSubtasks() bool { return slices.Contains(t.Labels, labelGateSubtasks) }
 
 // Outdated reports that something which the task's revision covers has changed, and forgets it.

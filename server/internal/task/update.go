@@ -14,8 +14,9 @@ import (
 // Update edits a task within the actor's rights. It must have been loaded whole if its texts are to change.
 func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
 	before := &Task{State: t.State, Texts: t.Texts}
+	was := s.subject(before)
 	s.Touch(t)
-	if err := s.edit(ctx, t, before, in); err != nil {
+	if err := s.edit(ctx, t, before, was, in); err != nil {
 		return err
 	}
 	if in.Assignee.Value != "" {
@@ -26,7 +27,8 @@ func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error
 	if in.Assignee.Given {
 		t.ReservedUntil = nil
 	}
-	return s.outdateAround(ctx, t, before)
+	edit := authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}
+	return s.outdateAround(ctx, t, before, edit.AltersPlan() || (before.status == backlog && t.status == todo))
 }
 
 func (s *Set) assigned(ctx context.Context, t *Task) error {
@@ -39,8 +41,7 @@ func (s *Set) assigned(ctx context.Context, t *Task) error {
 	return nil
 }
 
-func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput) error {
-	was := s.subject(before)
+func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, in api.TaskUpdateInput) error {
 	if err := authority.MayEdit(s.Tx.Actor, was); err != nil {
 		return err
 	}
@@ -58,6 +59,9 @@ func (s *Set) edit(ctx context.Context, t, before *Task, in api.TaskUpdateInput)
 	}
 	if err := s.relink(ctx, t, &before.State, in.TaskFields); err != nil {
 		return err
+	}
+	if t.Draft && !authority.Binds(s.Tx.Actor) && !reflect.DeepEqual(t.Command, before.Command) {
+		t.Placed = 0 // it is now a person's command, which no model's submission releases
 	}
 	if t.Parent != before.Parent {
 		s.markPlaced(t)
@@ -146,7 +150,7 @@ func (s *Set) carryOver(ctx context.Context, t *Task, before *State) (err error)
 		return err
 	}
 	// It may bring a waiver of its own, or need no approval at all.
-	if s.leave(before); !t.Draft || t.Advice || t.Override != nil || t.has.children {
+	if s.leave(before); !t.Draft || !t.plainWork() || t.Override != nil || t.has.children {
 		s.reshape(t.Parent)
 	}
 	if !ownDraft {
@@ -198,15 +202,13 @@ func changesPlan(t, before *Task) bool {
 }
 
 // outdateAround marks the revisions that cover what changed in t.
-func (s *Set) outdateAround(ctx context.Context, t, before *Task) error {
-	// What a person approves in a gate is its wording too.
-	reworded := t.Gated && (t.Title != before.Title || t.Description != before.Description || !slices.Equal(t.Dependencies, before.Dependencies))
-	if t.status == inReview && (t.Acceptance != before.Acceptance || reworded || t.Gated && !before.Gated) {
+func (s *Set) outdateAround(ctx context.Context, t, before *Task, altersPlan bool) error {
+	if t.status == inReview && (t.Acceptance != before.Acceptance || t.Gated && (altersPlan || !before.Gated)) {
 		if err := s.outdate(ctx, t); err != nil {
 			return err
 		}
 	}
-	if !changesPlan(t, before) && t.Gated == before.Gated && reflect.DeepEqual(t.Override, before.Override) {
+	if !altersPlan && !changesPlan(t, before) && t.Gated == before.Gated && reflect.DeepEqual(t.Override, before.Override) {
 		return nil
 	}
 	if err := s.outdatePlans(ctx, &before.State); err != nil {
