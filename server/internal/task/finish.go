@@ -18,10 +18,11 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 	var finished []*Task
 	split := map[*Task]bool{}
 	for _, t := range tasks {
+		emptied := s.emptiedPlan(t)
 		t.PlanApproved, t.MR.Merging, t.MR.QueuedAt = t.Gated, false, nil
 		t.reshaped = t.reshaped && !t.PlanApproved // a person has seen its children as they now are
 		// Only children count: it would not wait for what is left open under a closed one, and so be ready for ever.
-		if split[t] = slices.ContainsFunc(s.loadedChildren(t), func(child *Task) bool { return !child.status.Closed() }); !split[t] {
+		if split[t] = slices.ContainsFunc(s.loadedChildren(t), func(child *Task) bool { return !child.status.Closed() }); !split[t] && !emptied {
 			finished = append(finished, t)
 		} else if err := s.Step(t, AwaitChildren); err != nil {
 			return err
@@ -37,6 +38,12 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 		}
 	}
 	return s.close(ctx, finished, Finish)
+}
+
+// emptiedPlan reports a plan whose every step was cancelled before its approval. Approving it is no work, so it finishes nothing.
+func (s *Set) emptiedPlan(t *Task) bool {
+	steps := s.loadedChildren(t)
+	return t.holdsPlan() && t.MR.State != api.MRMerged && len(steps) > 0 && !slices.ContainsFunc(steps, func(step *Task) bool { return step.status != cancelled })
 }
 
 // release starts a draft of an accepted submission. A person's command stays behind, unless a person submitted or approved the plan.

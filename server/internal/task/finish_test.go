@@ -49,3 +49,14 @@ steps:
 	require.Equal(t, "skipped", s.Task(steps[1].Key).Outcome)
 	require.Equal(t, api.StatusTodo, s.Task(root).Status)
 }
+
+func TestApprovingAPlanWhoseStepsWereCancelledFinishesNothing(t *testing.T) {
+	s := tb.New(t)
+	planner, gate := s.Agent("planner"), s.Todo("WEB", "Gate", fields{Gated: api.Set(true)}).Key
+	step := s.Todo("WEB", "Step", tb.Under(gate)).Key
+	s.Submit(planner, s.Take(planner, gate))
+	tb.Move(t, s, step, api.StatusCancelled)
+	require.Equal(t, api.StatusTodo, s.Judge(gate, api.Approve).Status)
+	s.Submit(planner, s.Take(planner, gate))
+	require.Equal(t, api.StatusDone, s.Judge(gate, api.Approve).Status, "doing it does")
+}
