@@ -202,3 +202,11 @@ func ok(t *testing.T, args ...string) string {
 	require.Equal(t, envflag.ExitOK, got.code, got.err)
 	return got.out
 }
+
+func TestWordsThatSettleNothingGetTheOptions(t *testing.T) {
+	s := board(t)
+	s.Todo("WEB", "T", api.TaskFields{Capabilities: api.Set([]string{"rust"})})
+	id := s.OpenAsks()[0].ID
+	require.Contains(t, run(t, "", "ask", "answer", id, "We shall see").err, "still open. Mend its cause, or answer cancel.")
+	require.Empty(t, run(t, "", "ask", "answer", id, "cancel").err)
+}

@@ -55,6 +55,12 @@ func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error 
 		defer cmd.PrintErrf("There is more: add --offset %d.\n", result.Get("next_offset").Int())
 	case spec == api.MRDiff.Spec && result.Get("truncated").Bool():
 		defer nameMissingFiles(cmd, raw)
+	case spec == api.AskAnswer.Spec && result.Get("state").String() == string(api.AskOpen):
+		var ask api.Ask
+		if err := json.Unmarshal(raw, &ask); err != nil {
+			return err
+		}
+		defer cmd.PrintErrf("Your words are in the chat, but the Ask is still open. Mend its cause, or answer %s.\n", strings.Join(ask.Options, " or "))
 	case result.Get("truncated").Bool():
 		defer cmd.PrintErrln("This is only the beginning; the whole is too large.")
 	}

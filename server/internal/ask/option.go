@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,16 +25,22 @@ const (
 // labels are the words on the options' buttons, which people also type and say.
 var labels = map[string][]string{
 	Retry:     {"try again", "повторить"},
-	Cancel:    {"cancel task", "cancel the task", "cancel these tasks", "отменить", "отменить задачу", "отменить эти задачи"},
+	Cancel:    {"cancel task", "cancel the task", "cancel these tasks", "отмена", "отменить", "отменить задачу", "отменить эти задачи"},
 	Continue:  {"continue without it", "продолжить", "продолжить без неё", "продолжить без нее"},
 	Skip:      {"пропустить"},
 	Seen:      {"got it", "понятно"},
 	api.Allow: {"разрешить"},
 }
 
+// countedCancel is the button of an Ask about several tasks.
+var countedCancel = regexp.MustCompile(`^(cancel|отменить) \d[\d,\pZ]* (tasks?|задач[уи]?)$`)
+
 // Chooses reports whether an answer is one of the options of the tracker's question.
 func Chooses(a api.Ask, answer, option string) bool {
 	words := strings.ToLower(strings.TrimRight(strings.TrimSpace(answer), ".!"))
+	if countedCancel.MatchString(words) {
+		words = Cancel
+	}
 	return a.From == "" && slices.Contains(a.Options, option) && (words == option || slices.Contains(labels[option], words))
 }
 

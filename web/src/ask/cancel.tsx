@@ -5,7 +5,7 @@ import { FormDialog } from "@/ui/dialog";
 
 /** Whether an answer, chosen or typed, may cancel more than one task. */
 export const cancelsSeveral = (ask: Ask, answer: string) =>
-  (ask.task_count ?? 0) > 1 && ask.options.includes("cancel") && /^(cancel|отменить)/i.test(answer.trim());
+  (ask.task_count ?? 0) > 1 && ask.options.includes("cancel") && /^(cancel|отмен)/i.test(answer.trim());
 
 /** Tasks may join the Ask while this is open, so it follows their count. */
 export function ConfirmCancel({ ask, onConfirm }: { ask: Ask; onConfirm: () => Promise<unknown> }) {
