@@ -37,7 +37,7 @@ type DigestGroup struct {
 type DigestItem struct {
 	Task    string   `json:"task,omitempty"`
 	Title   string   `json:"title"`
-	Member  string   `json:"member,omitempty" doc:"Who holds it, or who asks"`
+	Member  string   `json:"member,omitempty" doc:"Who holds it or asks, or the member or project whose pause, budget or failure it is about"`
 	Reason  string   `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
 	Ask     string   `json:"ask,omitempty"`
 	Options []string `json:"options,omitempty" doc:"The answers that the Ask offers"`
@@ -64,8 +64,11 @@ type InboxItem struct {
 	Task    *Task     `json:"task,omitempty"`
 	Ask     *Ask      `json:"ask,omitempty"`
 	Message *Event    `json:"message,omitempty" doc:"Of a mention"`
-	Wait    *Wait     `json:"wait,omitempty" doc:"What only the caller can end, and task is one that it holds up: a pause, a budget of 0, or a task in the backlog or of the caller's own"`
+	Wait    *Wait     `json:"wait,omitempty" doc:"What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, or a task in the backlog or of the caller's own"`
 }
+
+// WaitCallback is found only in the inbox: the agent that would do the work is offline, and its callback was given up.
+const WaitCallback WaitCode = "callback"
 
 // InboxListInput is the input of inbox.list.
 type InboxListInput struct {

@@ -44,6 +44,8 @@ func (s *session) hold(wait api.Wait) string {
 		return s.say("held_paused", cmp.Or(wait.Subject, s.say("whole_team")))
 	case wait.Code == api.WaitBudget:
 		return s.say("held_budget", wait.Subject)
+	case wait.Code == api.WaitCallback:
+		return s.say("held_callback", wait.Subject)
 	case wait.Subject == string(api.StatusBacklog):
 		return s.say("held_backlog", wait.Task)
 	}
@@ -80,16 +82,17 @@ var phrases = map[string]phrase{
 	"task_usage": {
 		"Write /task PROJECT title, with a description on further lines. Projects: %s",
 		"Напишите /task ПРОЕКТ название, а описание — на следующих строках. Проекты: %s"},
-	"created":      {"Created (%s)", "Создана (%s)"},
-	"whole_team":   {"the whole team", "вся команда"},
-	"paused":       {"⏸ Paused: %s", "⏸ На паузе: %s"},
-	"resumed":      {"▶️ Resumed: %s", "▶️ Снова в работе: %s"},
-	"inbox":        {"Waiting for you: %d", "Ждёт вас: %d"},
-	"held_paused":  {"waits for a pause to end: %s", "ждёт снятия паузы: %s"},
-	"held_budget":  {"waits, since the budget of %s is 0", "ждёт: бюджет %s равен нулю"},
-	"held_backlog": {"waits for %s, which is in the backlog", "ждёт задачу %s, которая лежит в бэклоге"},
-	"held_yours":   {"waits for %s, which is yours to do", "ждёт задачу %s, а она за вами"},
-	"inbox_empty":  {"Nothing needs you.", "Вас ничего не ждёт."},
+	"created":       {"Created (%s)", "Создана (%s)"},
+	"whole_team":    {"the whole team", "вся команда"},
+	"paused":        {"⏸ Paused: %s", "⏸ На паузе: %s"},
+	"resumed":       {"▶️ Resumed: %s", "▶️ Снова в работе: %s"},
+	"inbox":         {"Waiting for you: %d", "Ждёт вас: %d"},
+	"held_paused":   {"waits for a pause to end: %s", "ждёт снятия паузы: %s"},
+	"held_budget":   {"waits, since the budget of %s is 0", "ждёт: бюджет %s равен нулю"},
+	"held_callback": {"waits, since the callback of %s has failed", "ждёт: доставка событий для %s остановлена"},
+	"held_backlog":  {"waits for %s, which is in the backlog", "ждёт задачу %s, которая лежит в бэклоге"},
+	"held_yours":    {"waits for %s, which is yours to do", "ждёт задачу %s, а она за вами"},
+	"inbox_empty":   {"Nothing needs you.", "Вас ничего не ждёт."},
 
 	"via":                {"via %s", "через %s"},
 	"edited":             {"(edited)", "(изменено)"},

@@ -262,3 +262,18 @@ func TestACallbackThatLagsPostsAMessagesCurrentText(t *testing.T) {
 		require.Equal(t, "drop STAGING", far.next(kind).Data.Text)
 	}
 }
+
+func TestWorkForAnAgentWhoseCallbackFailedIsInTheOwnersInbox(t *testing.T) {
+	s := servertest.New(t, onLoopback)
+	s.Project("WEB", api.ProjectFields{})
+	s.Agent("coder")
+	listen(t, s, "coder", func(api.Event) int { return http.StatusGone }, api.EventTaskCreated)
+	key := s.Todo("WEB", "T", api.TaskFields{}).Key
+	s.WaitEvent(func(e api.Event) bool { return e.Data.Code == "callback_failed" })
+	items := servertest.Do(t, s.Owner, api.InboxList, api.InboxListInput{}).Items
+	require.Len(t, items, 1)
+	require.Equal(t, []any{key, api.WaitCallback, "coder"}, []any{items[0].Task.Key, items[0].Wait.Code, items[0].Wait.Subject})
+	id := servertest.Do(t, s.Owner, api.CallbackList, api.CallbackListInput{}).Items[0].ID
+	servertest.Do(t, s.Owner, api.CallbackDelete, api.CallbackInput{ID: id})
+	require.Empty(t, servertest.Do(t, s.Owner, api.InboxList, api.InboxListInput{}).Items)
+}

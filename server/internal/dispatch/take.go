@@ -21,13 +21,13 @@ var ErrNothing = errors.New("nothing is ready")
 var (
 	// errOverdue undoes the take of a task that has a wait whose time is up, and which the sweeper has yet to end.
 	errOverdue = errors.New("a wait is overdue")
-	// errNewKinds undoes a take of kinds that the agent has never asked for.
+	// errNewKinds undoes a take of kinds, or of a choice of work, that the agent has never asked for.
 	errNewKinds = errors.New("the kinds are not noted yet")
 )
 
 // take serves every caller alike. Takes run side by side: each locks one task or one wanted run, and changes no other.
 func take(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
-	if in.Kinds = kindsOf(in); len(newKinds(tx.Actor, in.Kinds)) > 0 {
+	if in.Kinds = kindsOf(in); len(newKinds(tx.Actor, in.Kinds)) > 0 || widens(tx.Roster, tx.Actor, in) {
 		return none, errNewKinds
 	}
 	set := task.Open(tx)
@@ -125,8 +125,10 @@ func (d *Dispatcher) keepTrying(ctx context.Context, c *call.Call, in api.TaskTa
 	case !errors.Is(cause, ErrNothing) && !errors.Is(cause, errOverdue) && !errors.Is(cause, errNewKinds) && !budget.Refused(cause):
 		return taken, cause
 	}
-	if err := NoteTakes(ctx, c, kindsOf(in)...); err != nil {
-		return taken, err
+	if errors.Is(cause, errNewKinds) {
+		if err := note(ctx, c, kindsOf(in), breadthOf(in)); err != nil {
+			return taken, err
+		}
 	}
 	want := Want{Member: c.Actor.Member, Kinds: kindsOf(in), Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
 	err = d.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
@@ -150,14 +152,34 @@ func kindsOf(in api.TaskTakeInput) []api.RunKind {
 // NoteTakes records the kinds of run that an agent asks for, which tells
 // whether anybody reviews. The call then starts again under the new roster.
 func NoteTakes(ctx context.Context, c *call.Call, kinds ...api.RunKind) error {
-	added := newKinds(c.Actor, kinds)
-	if len(added) == 0 {
+	if len(newKinds(c.Actor, kinds)) == 0 {
 		return nil
 	}
+	return note(ctx, c, kinds, roster.Unasked)
+}
+
+func note(ctx context.Context, c *call.Call, kinds []api.RunKind, breadth roster.Breadth) error {
 	return c.Pipeline.System(ctx, func(tx *call.Tx) error {
-		roster.AddTakes(tx.Tx, c.Actor.Name, added)
+		roster.AddTakes(tx.Tx, c.Actor.Name, kinds, breadth)
 		return Reconcile(ctx, tx)
 	})
+}
+
+func widens(team *roster.Roster, actor call.Actor, in api.TaskTakeInput) bool {
+	return actor.Kind == api.KindAgent && breadthOf(in) > team.Members[actor.Name].Breadth
+}
+
+// breadthOf learns nothing from a take that names its task.
+func breadthOf(in api.TaskTakeInput) roster.Breadth {
+	switch {
+	case in.Task != "" || !slices.Contains(kindsOf(in), api.RunWork):
+		return roster.Unasked
+	case in.CommandsOnly:
+		return roster.CommandsOnly
+	case in.RoutedOnly:
+		return roster.RoutedOnly
+	}
+	return roster.AnyWork
 }
 
 func newKinds(actor call.Actor, kinds []api.RunKind) []api.RunKind {

@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -59,13 +60,13 @@ func stuck(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup
 	if err != nil {
 		return api.DigestGroup{}, err
 	}
-	var queues, wanted []string
+	var queues, inReview []string
 	for _, h := range found {
 		if h.wait.Code == api.WaitBudget {
-			queues, wanted = append(queues, h.Queue), append(wanted, h.Project+" "+h.Purpose)
+			queues, inReview = append(queues, h.Queue), append(inReview, h.Tasks...)
 		}
 	}
-	g, err := group(overviewdb.New(tx).DigestStuck(ctx, projects, queues, wanted))
+	g, err := group(overviewdb.New(tx).DigestStuck(ctx, projects, queues, inReview))
 	if err != nil {
 		return g, err
 	}
@@ -99,22 +100,42 @@ func needs(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup
 		return api.DigestGroup{}, err
 	}
 	items, err := load(ctx, tx, entries[:min(len(entries), digestItems)])
+	if err != nil {
+		return api.DigestGroup{}, err
+	}
 	g := api.DigestGroup{Count: len(entries), Items: make([]api.DigestItem, len(items))}
+	set := task.Open(tx)
 	for i, item := range items {
-		named := &g.Items[i]
-		if named.Reason = string(item.Kind); item.Task != nil {
-			named.Task, named.Title = item.Task.Key, item.Task.Title
-		}
-		switch {
-		case item.Message != nil:
-			named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
-		case item.Ask != nil:
-			// The tracker's own Asks are in English, so their task's title speaks for them.
-			named.Ask, named.Member, named.Options = item.Ask.ID, item.Ask.From, item.Ask.Options
-			if item.Ask.From != "" || item.Task == nil {
-				named.Title = shorten(item.Ask.Text)
+		// The tracker's own Asks are in English, so a task's title speaks for them.
+		if a := item.Ask; a != nil && item.Task == nil && len(a.Tasks) > 0 {
+			first, err := set.Load(ctx, a.Tasks[:1])
+			if err != nil {
+				return g, err
 			}
+			item.Task = new(set.Brief(first[0]))
+		}
+		g.Items[i] = needed(item)
+	}
+	return g, nil
+}
+
+func needed(item api.InboxItem) api.DigestItem {
+	named := api.DigestItem{Reason: string(item.Kind)}
+	if item.Task != nil {
+		named.Task, named.Title = item.Task.Key, item.Task.Title
+	}
+	switch {
+	case item.Message != nil:
+		named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
+	case item.Wait != nil && item.Wait.Task != "":
+		named.Reason = string(api.WaitDependency)
+	case item.Wait != nil:
+		named.Reason, named.Member = string(item.Wait.Code), item.Wait.Subject
+	case item.Ask != nil:
+		named.Ask, named.Member, named.Options = item.Ask.ID, item.Ask.From, item.Ask.Options
+		if item.Ask.From != "" || item.Task == nil {
+			named.Member, named.Title = cmp.Or(item.Ask.From, item.Ask.Args["member"]), shorten(item.Ask.Text)
 		}
 	}
-	return g, err
+	return named
 }

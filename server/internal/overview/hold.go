@@ -18,36 +18,56 @@ import (
 // demand is work that lacks only a run or a merge: a queue of ready tasks, or what a project's tasks in review want.
 type demand = overviewdb.DemandListRow
 
-// hold is a pause or a budget that keeps a demand from being met.
+// hold is a pause, a budget or a failed callback that keeps a demand from being met.
 type hold struct {
 	demand
 	wait api.Wait
 }
 
+// absence says which members start no run now. Those who are merely offline have no wait.
+type absence map[string]*api.Wait
+
+func absences(ctx context.Context, tx *call.Tx) (absence, error) {
+	offline, err := overviewdb.New(tx).AgentListOffline(ctx)
+	away := absence{}
+	for _, agent := range offline {
+		if away[agent.Name] = nil; agent.CutOff {
+			away[agent.Name] = &api.Wait{Code: api.WaitCallback, Text: "The tracker has given up on the callback of " + agent.Name + ".", Subject: agent.Name}
+		}
+	}
+	for name := range tx.Roster.Members {
+		if wait := tx.Roster.MemberHold(name, tx.Today(), tx.Now()); wait != nil {
+			away[name] = wait
+		}
+	}
+	return away, err
+}
+
 func holds(ctx context.Context, tx *call.Tx, projects []string) (found []hold, err error) {
-	if !anythingHeld(tx, projects) {
-		return nil, nil
+	away, err := absences(ctx, tx)
+	if err != nil || !anythingHeld(tx, projects, away) {
+		return nil, err
 	}
 	demands, err := overviewdb.New(tx).DemandList(ctx, projects)
 	for _, d := range demands {
-		for _, wait := range holdsOn(tx, d) {
+		for _, wait := range holdsOn(tx, d, away) {
 			found = append(found, hold{d, wait})
 		}
 	}
 	return found, err
 }
 
-func anythingHeld(tx *call.Tx, projects []string) bool {
-	for name := range tx.Roster.Members {
-		if tx.Roster.MemberHold(name, tx.Today(), tx.Now()) != nil {
+func anythingHeld(tx *call.Tx, projects []string, away absence) bool {
+	for _, wait := range away {
+		if wait != nil {
 			return true
 		}
 	}
 	return slices.ContainsFunc(projects, func(key string) bool { return tx.Roster.ProjectHold(key, tx.Today()) != nil })
 }
 
-// holdsOn returns the project's hold, or else those of the members who would do the work, if none of them is free.
-func holdsOn(tx *call.Tx, d demand) (waits []api.Wait) {
+// holdsOn returns the project's hold, or else those of the members who would do the work, if none of them is there to do it.
+func holdsOn(tx *call.Tx, d demand, away absence) (waits []api.Wait) {
 	project := tx.Roster.ProjectHold(d.Project, tx.Today())
 	switch {
 	case project != nil && (d.Purpose != "merge" || project.Code == api.WaitPaused):
@@ -56,33 +76,43 @@ func holdsOn(tx *call.Tx, d demand) (waits []api.Wait) {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(tx.Roster.Members)) {
-		if !wouldDo(tx.Roster.Members[name].Member, d) {
-			continue
-		}
-		wait := tx.Roster.MemberHold(name, tx.Today(), tx.Now())
-		if wait == nil {
+		switch wait, absent := away[name]; {
+		case !wouldDo(tx.Roster.Members[name], d):
+		case !absent:
 			return nil
+		case wait != nil:
+			waits = append(waits, *wait)
 		}
-		waits = append(waits, *wait)
 	}
 	return waits
 }
 
-// wouldDo leaves out people who merely could, and agents that have only ever asked for other kinds of run.
-func wouldDo(m api.Member, d demand) bool {
+// wouldDo leaves out people who merely could, and agents that have only ever asked for other runs.
+func wouldDo(m *roster.Member, d demand) bool {
 	route, kind := task.Route{Project: d.Project, Member: d.Member, Capabilities: d.Capabilities, Command: d.Command}, api.RunWork
 	if name, check := strings.CutPrefix(d.Purpose, "check:"); check {
 		route.Command, kind = name, api.RunCheck
 	} else if d.Purpose == "review" {
 		kind = api.RunReview
 	}
-	return route.Admits(m) && (d.Member != "" || (m.Kind == api.KindAgent && (len(m.Takes) == 0 || slices.Contains(m.Takes, kind))))
+	switch {
+	case !route.Admits(m.Member) || slices.Contains(d.Barred, m.Name):
+		return false
+	case d.Member != "":
+		return true
+	case kind == api.RunWork && ((m.Breadth == roster.RoutedOnly && !route.Routed()) || (m.Breadth == roster.CommandsOnly && route.Command == "")):
+		return false
+	}
+	return m.Kind == api.KindAgent && (len(m.Takes) == 0 || slices.Contains(m.Takes, kind))
 }
 
 // endedBy returns the level that it takes to end a hold, or "" if it ends by itself.
 func endedBy(team *roster.Roster, wait api.Wait) api.Level {
-	if wait.Code == api.WaitPaused {
+	switch wait.Code {
+	case api.WaitPaused:
 		return api.LevelManager
+	case api.WaitCallback:
+		return api.LevelOwner
 	}
 	var budget *api.Budget
 	if project := team.Projects[wait.Subject]; project != nil {
@@ -97,14 +127,17 @@ func endedBy(team *roster.Roster, wait api.Wait) api.Level {
 	return ""
 }
 
-// heldForPerson lists one entry for each pause and each budget of 0 that holds work up, and that the actor can end.
+// heldForPerson lists one entry for each pause, budget of 0 and failed callback that holds work up, and that the actor can end.
 func heldForPerson(ctx context.Context, tx *call.Tx, projects []string, level api.Level) (entries []entry, err error) {
 	found, err := holds(ctx, tx, projects)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	// An agent whose login is broken is in the inbox already.
-	asked, err := overviewdb.New(tx).AskListLogins(ctx)
+	// An agent whose login is broken has an Ask in the team room, which one project's inbox leaves out.
+	var asked []string
+	if slices.Contains(projects, "") {
+		asked, err = overviewdb.New(tx).AskListLogins(ctx)
+	}
 	for _, h := range found {
 		id, needed := string(h.wait.Code)+":"+h.wait.Subject, endedBy(tx.Roster, h.wait)
 		if needed != "" && level.AtLeast(needed) && !slices.Contains(asked, h.wait.Subject) &&
@@ -117,7 +150,12 @@ func heldForPerson(ctx context.Context, tx *call.Tx, projects []string, level ap
 
 // blockedByPerson lists the tasks that others wait for, and that are in the backlog or are the actor's own to do.
 func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level api.Level) (entries []entry, err error) {
-	rows, err := overviewdb.New(tx).BlockerList(ctx, projects, level.AtLeast(api.LevelManager), tx.Actor.Name)
+	queues, err := queuesForPeople(ctx, tx, projects)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := overviewdb.New(tx).BlockerList(ctx, overviewdb.BlockerListParams{
+		Projects: projects, Manager: level.AtLeast(api.LevelManager), Member: tx.Actor.Name, Queues: queues})
 	for _, row := range rows {
 		wait := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name, Text: "Waits for " + row.Blocker + ", which is yours to do."}
 		if row.Parked {
@@ -126,4 +164,21 @@ func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level 
 		entries = append(entries, stuckEntry(row.ID, row.Task, row.At, wait))
 	}
 	return entries, err
+}
+
+// queuesForPeople lists the queues whose capabilities the actor offers, and no agent that would take them does.
+func queuesForPeople(ctx context.Context, tx *call.Tx, projects []string) (names []string, err error) {
+	if len(tx.Actor.Capabilities) == 0 {
+		return nil, nil
+	}
+	queues, err := overviewdb.New(tx).QueueListForCapabilities(ctx, tx.Actor.Capabilities, projects)
+	members := slices.Collect(maps.Values(tx.Roster.Members))
+	for _, q := range queues {
+		if !slices.ContainsFunc(members, func(m *roster.Member) bool {
+			return wouldDo(m, demand{Project: q.Project, Capabilities: q.Capabilities})
+		}) {
+			names = append(names, q.Name)
+		}
+	}
+	return names, err
 }

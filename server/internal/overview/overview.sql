@@ -25,19 +25,33 @@ union all
 ) mentions order by said, seq desc);
 
 -- Each queue of ready tasks, and each kind of run or merge that a project's tasks in review want, with its first task.
+-- Reviews are told apart by who is barred from them: those who did the work, or have judged it already.
 -- name: DemandList :many
-select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at
+select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at,
+    '{}'::text[] as barred, '{}'::text[] as tasks
 from queues q, lateral (select key, updated_at from tasks where queue = q.name order by priority, id limit 1) head
 where q.project = any(@projects::text[])
 union all
-(select distinct on (t.project, wanted.purpose) t.project, '', '{}'::text[], '', '', wanted.purpose, t.key, t.updated_at
+select t.project, '', '{}'::text[], '', '', wanted.purpose,
+    (array_agg(t.key order by t.priority, t.id))[1], (array_agg(t.updated_at order by t.priority, t.id))[1], involved.members, array_agg(t.key)
 from (
     select task, purpose from wanted_runs
     union all select task, 'merge' from merge_requests where not settled and queued_at is not null
-) wanted join tasks t on t.key = wanted.task
+) wanted join tasks t on t.key = wanted.task, lateral (select array(
+    select member from task_authors a where wanted.purpose = 'review' and a.task = t.key
+    union select member from reviews v where wanted.purpose = 'review' and v.revision = t.revision order by 1) as members) involved
 where t.status = 'in_review' and t.project = any(@projects::text[])
-order by t.project, wanted.purpose, t.priority, t.id)
+group by t.project, wanted.purpose, involved.members
 order by at, task;
+
+-- The roster's copy of presence may be old.
+-- name: AgentListOffline :many
+select m.name, exists (select from callbacks c where c.member = m.name and c.given_up) as cut_off
+from members m where m.kind = 'agent' and not m.online and not m.disabled;
+
+-- name: QueueListForCapabilities :many
+select name, project, capabilities from queues
+where member = '' and command = '' and capabilities <> '{}' and capabilities <@ @offered::text[] and project = any(@projects::text[]);
 
 -- name: AskListLogins :many
 select (args ->> 'member')::text from asks where state = 'open' and cause is not null and project = '' and code = 'login';
@@ -48,7 +62,7 @@ with blockers as not materialized (
     select key, id, parent, status = 'backlog' as parked from tasks
     where status in ('backlog', 'todo', 'rejected', 'in_progress') and project = any(@projects::text[])
         and ((@manager::boolean and status = 'backlog' and not draft) or (status = 'in_progress' and holder = @member::text)
-            or (assignee = @member::text and queue is not null))
+            or (assignee = @member::text and queue is not null) or queue = any(@queues::text[]))
 ), waiting as not materialized (
     select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
     where status in ('todo', 'rejected') and queue is null and project = any(@projects::text[])
@@ -64,6 +78,12 @@ from (
     union all
     select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
     from heirs w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on
+    union all
+    -- A draft starts when its nearest ancestor that is none is submitted.
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    from tasks draft join dependencies d on d.depends_on = draft.key join waiting w on w.key = d.task join blockers b on b.key = (
+        select key from tasks above where above.key = any(draft.ancestors) and not above.draft order by cardinality(above.ancestors) desc limit 1)
+    where draft.status = 'backlog' and draft.draft and draft.project = any(@projects::text[]) and b.key <> w.key and b.key <> all(w.ancestors)
     union all
     select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
     from heirs w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
@@ -107,8 +127,7 @@ from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any(@projects::text[])
     and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
         union all select key from tasks ready where ready.queue = any(@queues::text[])
-        union all select w.task from wanted_runs w join tasks judged on judged.key = w.task
-            where judged.project || ' ' || w.purpose = any(@wanted::text[]))
+        union all select unnest(@in_review::text[]))
 order by t.priority, t.id limit 10;
 
 -- name: AskListTasks :many

@@ -23,7 +23,8 @@ type wording struct {
 	finished, inProgress, stuck, needs   counted
 	paused, idle, nothingNeeded, andMore string
 	title, held                          string
-	reasons                              map[string]string
+	// reasons words a stuck task by its wait, and wants an item of the inbox. A key that ends in @ is for an item that names a member.
+	reasons, wants map[string]string
 }
 
 var wordings = map[string]wording{
@@ -38,6 +39,13 @@ var wordings = map[string]wording{
 		title: "“%[1]s”", held: "“%[1]s”, with %[2]s",
 		reasons: map[string]string{
 			"ask": "“%[1]s” waits for an answer", "budget": "“%[1]s” is over budget", "capability": "nobody can take “%[1]s”",
+			"dependency": "“%[1]s” waits for another task", "check": "“%[1]s” waits for a check", "ci": "“%[1]s” waits for CI",
+			"agent_review": "“%[1]s” waits for a review", "human_review": "“%[1]s” waits for a review", "merge": "“%[1]s” cannot be merged",
+		},
+		wants: map[string]string{
+			"paused": "“%[1]s” waits for the pause to end", "paused@": "“%[1]s” waits while %[2]s is paused",
+			"budget": "“%[1]s” waits, since the budget of %[2]s is 0", "callback": "“%[1]s” waits, since the callback of %[2]s has failed",
+			"dependency": "“%[1]s” waits for a task that is yours to start or to do", "stuck@": "a decision about %[2]s",
 			"permission": "%[2]s asks for permission: “%[1]s”", "question": "%[2]s asks “%[1]s”", "stuck": "a decision on “%[1]s”",
 			"plan": "the plan for “%[1]s”", "review": "a review of “%[1]s”", "mention": "%[2]s wrote “%[1]s”",
 		},
@@ -53,6 +61,13 @@ var wordings = map[string]wording{
 		title: "«%[1]s»", held: "«%[1]s» у %[2]s",
 		reasons: map[string]string{
 			"ask": "«%[1]s» ждёт ответа", "budget": "на «%[1]s» не хватает бюджета", "capability": "«%[1]s» некому взять",
+			"dependency": "«%[1]s» ждёт другую задачу", "check": "«%[1]s» ждёт автоматической проверки", "ci": "«%[1]s» ждёт CI",
+			"agent_review": "«%[1]s» ждёт проверки", "human_review": "«%[1]s» ждёт проверки", "merge": "«%[1]s» не удаётся слить",
+		},
+		wants: map[string]string{
+			"paused": "«%[1]s» ждёт снятия паузы", "paused@": "«%[1]s» ждёт, пока %[2]s на паузе",
+			"budget": "«%[1]s» ждёт, потому что бюджет %[2]s равен нулю", "callback": "«%[1]s» ждёт, потому что доставка событий для %[2]s остановлена",
+			"dependency": "«%[1]s» ждёт задачу, которую вам нужно запустить или сделать", "stuck@": "решение по агенту %[2]s",
 			"permission": "%[2]s просит разрешения: «%[1]s»", "question": "%[2]s спрашивает «%[1]s»", "stuck": "решение по «%[1]s»",
 			"plan": "план для «%[1]s»", "review": "проверка «%[1]s»", "mention": "%[2]s пишет «%[1]s»",
 		},
@@ -69,18 +84,22 @@ func speak(d api.Digest, lang string) string {
 	if d.Finished.Count+d.InProgress.Count == 0 {
 		sentences = append(sentences, w.idle)
 	}
-	sentences = append(sentences, w.sentence(w.finished, d.Finished, w.title), w.sentence(w.inProgress, d.InProgress, w.held),
-		w.sentence(w.stuck, d.Stuck, w.title), cmp.Or(w.sentence(w.needs, d.NeedsYou, w.title), w.nothingNeeded))
+	sentences = append(sentences, w.sentence(w.finished, d.Finished, w.title, nil), w.sentence(w.inProgress, d.InProgress, w.held, nil),
+		w.sentence(w.stuck, d.Stuck, w.title, w.reasons), cmp.Or(w.sentence(w.needs, d.NeedsYou, w.title, w.wants), w.nothingNeeded))
 	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
 }
 
-func (w wording) sentence(opening counted, g api.DigestGroup, format string) string {
+func (w wording) sentence(opening counted, g api.DigestGroup, plain string, byReason map[string]string) string {
 	if g.Count == 0 {
 		return ""
 	}
 	var named []string
 	for _, item := range g.Items[:min(len(g.Items), spokenItems)] {
-		named = append(named, fmt.Sprintf(cmp.Or(w.reasons[item.Reason], format), shorten(item.Title), item.Member))
+		format := cmp.Or(byReason[item.Reason], plain)
+		if item.Member != "" {
+			format = cmp.Or(byReason[item.Reason+"@"], format)
+		}
+		named = append(named, fmt.Sprintf(format, shorten(item.Title), item.Member))
 	}
 	if rest := g.Count - len(named); rest > 0 {
 		named = append(named, fmt.Sprintf(w.andMore, rest))

@@ -104,6 +104,19 @@ var waits = map[string]struct {
 		require.Len(s.t, s.inbox(), 1, "taking it is not doing it")
 		s.Submit(s.Owner, run)
 	}},
+	"a dependency that needs the person's capability": {api.WaitDependency, func(s scene) string {
+		s.member("owner", api.MemberFields{Capabilities: api.Set([]string{"sign"})})
+		return s.todo(tb.After(s.todo(api.TaskFields{Capabilities: api.Set([]string{"sign"})})))
+	}, func(s scene) { s.Agent("notary", "sign") }},
+	"a dependency that is the draft of a parked task": {api.WaitDependency, func(s scene) string {
+		run := s.Take(s.coder, s.todo(api.TaskFields{}))
+		draft := st.Do(s.t, s.coder, api.TaskCreate, api.TaskCreateInput{Write: api.Write{Run: run.ID}, Project: "WEB", Title: "Draft", TaskFields: tb.Under(run.Task)})
+		key := s.todo(tb.After(draft.Key))
+		st.Do(s.t, s.coder, api.RunEnd, api.RunEndInput{RunWrite: tb.In(run), EndReason: api.EndReleased})
+		require.Empty(s.t, s.inbox(), "an agent will take it")
+		tb.Move(s.t, s.Server, run.Task, api.StatusBacklog)
+		return key
+	}, startsFirst},
 	"a cancelled dependency": {api.WaitDependency, func(s scene) string {
 		key := s.todo(tb.After(s.todo(api.TaskFields{})))
 		tb.Move(s.t, s.Server, "WEB-1", api.StatusCancelled)
@@ -166,6 +179,10 @@ var waits = map[string]struct {
 	}, func(s scene) { s.member("coder", api.MemberFields{DailyBudget: runs(5)}) }},
 	"a capability": {api.WaitCapability, func(s scene) string { return s.todo(api.TaskFields{Capabilities: api.Set([]string{"rust"})}) },
 		func(s scene) { s.Agent("smith", "rust") }},
+	"a capability for many tasks": {api.WaitCapability, func(s scene) string {
+		s.todo(api.TaskFields{Capabilities: api.Set([]string{"rust"})})
+		return s.todo(api.TaskFields{Capabilities: api.Set([]string{"rust"})})
+	}, func(s scene) { s.answer("Cancel 2 tasks") }},
 	"a check":                {api.WaitCheck, func(s scene) string { tb.Runner(s.Server, "ci", "test"); return s.submitted(needsCheck) }, nil},
 	"a check with no runner": {api.WaitCheck, func(s scene) string { return s.submitted(needsCheck) }, func(s scene) { tb.Runner(s.Server, "ci", "test") }},
 	"a check whose runner is paused": {api.WaitCheck, func(s scene) string {

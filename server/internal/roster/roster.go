@@ -33,7 +33,19 @@ type Member struct {
 	BudgetHit    *Spent
 	RestingUntil *time.Time
 	Outages      int
+	Breadth      Breadth
 }
+
+// Breadth is the widest choice of work that an agent has asked for. Each includes those before it, and the numbers are stored.
+type Breadth int
+
+// The breadths.
+const (
+	Unasked Breadth = iota
+	CommandsOnly
+	RoutedOnly
+	AnyWork
+)
 
 // Project is a project of the roster.
 type Project struct {

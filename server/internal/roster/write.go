@@ -28,9 +28,10 @@ func PutMember(tx *store.Tx, m api.Member, pausedBy string) {
 		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities, m.DailyBudget.Tasks, pausedBy)
 }
 
-// AddTakes records kinds of run that an agent has asked for.
-func AddTakes(tx *store.Tx, name string, kinds []api.RunKind) {
-	tx.Queue("update members set takes = array(select distinct unnest(takes || $2::text[]) order by 1) where name = $1", name, kinds)
+// AddTakes records kinds of run, and a choice of work, that an agent has asked for.
+func AddTakes(tx *store.Tx, name string, kinds []api.RunKind, breadth Breadth) {
+	tx.Queue(`update members set takes = array(select distinct unnest(takes || $2::text[]) order by 1), breadth = greatest(breadth, $3)
+		where name = $1`, name, kinds, int(breadth))
 }
 
 // SetRest records an agent's outages in a row, and until when it waits them out.

@@ -2446,7 +2446,7 @@ export interface components {
         };
         DigestItem: {
             ask?: string;
-            /** @description Who holds it, or who asks */
+            /** @description Who holds it or asks, or the member or project whose pause, budget or failure it is about */
             member?: string;
             /** @description The answers that the Ask offers */
             options?: string[];
@@ -2874,7 +2874,7 @@ export interface components {
             /** @description Of a mention */
             message?: components["schemas"]["Event"];
             task?: components["schemas"]["Task"];
-            /** @description What only the caller can end, and task is one that it holds up: a pause, a budget of 0, or a task in the backlog or of the caller's own */
+            /** @description What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, or a task in the backlog or of the caller's own */
             wait?: components["schemas"]["Wait"];
         };
         InboxListInput: {

@@ -46,6 +46,13 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
       </Link>,
     ];
   }
+  if (code === "callback")
+    return [
+      t("Work waits, since the tracker has given up on the callback of {name}.", { name }),
+      <Link to="/settings" className={buttonClass()}>
+        {t("Open the settings")}
+      </Link>,
+    ];
   if (!task) return ["", null];
   // There is no button to start it unseen, since an agent may have made work wait for a task that was parked on purpose.
   return [

@@ -52,6 +52,8 @@ export function applyEvent(event: BoardEvent) {
   if (event.type === "notice" || event.data.callback) refresh("callback.list");
   if (event.type === "credential_issued") refresh("token.list");
   if (event.type === "bridge_updated" || member?.kind === "bridge") refresh("bridge.list");
+  // A used budget, a failed callback or an agent's absence may leave work with nobody to do it.
+  if (event.type === "notice" || event.data.callback || event.type.startsWith("agent_")) refresh("inbox.list");
   if (task || ask || event.data.review || event.data.check || event.type === "message") refresh("inbox.list");
 }
 

@@ -10,6 +10,37 @@ import (
 	"time"
 )
 
+const agentListOffline = `-- name: AgentListOffline :many
+select m.name, exists (select from callbacks c where c.member = m.name and c.given_up) as cut_off
+from members m where m.kind = 'agent' and not m.online and not m.disabled
+`
+
+type AgentListOfflineRow struct {
+	Name   string
+	CutOff bool
+}
+
+// The roster's copy of presence may be old.
+func (q *Queries) AgentListOffline(ctx context.Context) ([]AgentListOfflineRow, error) {
+	rows, err := q.db.Query(ctx, agentListOffline)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AgentListOfflineRow{}
+	for rows.Next() {
+		var i AgentListOfflineRow
+		if err := rows.Scan(&i.Name, &i.CutOff); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const askListLogins = `-- name: AskListLogins :many
 select (args ->> 'member')::text from asks where state = 'open' and cause is not null and project = '' and code = 'login'
 `
@@ -64,7 +95,7 @@ with blockers as not materialized (
     select key, id, parent, status = 'backlog' as parked from tasks
     where status in ('backlog', 'todo', 'rejected', 'in_progress') and project = any($1::text[])
         and (($2::boolean and status = 'backlog' and not draft) or (status = 'in_progress' and holder = $3::text)
-            or (assignee = $3::text and queue is not null))
+            or (assignee = $3::text and queue is not null) or queue = any($4::text[]))
 ), waiting as not materialized (
     select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
     where status in ('todo', 'rejected') and queue is null and project = any($1::text[])
@@ -81,6 +112,12 @@ from (
     select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
     from heirs w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on
     union all
+    -- A draft starts when its nearest ancestor that is none is submitted.
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    from tasks draft join dependencies d on d.depends_on = draft.key join waiting w on w.key = d.task join blockers b on b.key = (
+        select key from tasks above where above.key = any(draft.ancestors) and not above.draft order by cardinality(above.ancestors) desc limit 1)
+    where draft.status = 'backlog' and draft.draft and draft.project = any($1::text[]) and b.key <> w.key and b.key <> all(w.ancestors)
+    union all
     select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
     from heirs w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
     where gate.gated and not gate.plan_approved
@@ -90,6 +127,13 @@ from (
 ) found
 order by item, age limit 1000
 `
+
+type BlockerListParams struct {
+	Projects []string
+	Manager  bool
+	Member   string
+	Queues   []string
+}
 
 type BlockerListRow struct {
 	ID      string
@@ -101,8 +145,13 @@ type BlockerListRow struct {
 }
 
 // One row for each task that others depend on and nobody else will do, and one for each parent of such tasks.
-func (q *Queries) BlockerList(ctx context.Context, projects []string, manager bool, member string) ([]BlockerListRow, error) {
-	rows, err := q.db.Query(ctx, blockerList, projects, manager, member)
+func (q *Queries) BlockerList(ctx context.Context, arg BlockerListParams) ([]BlockerListRow, error) {
+	rows, err := q.db.Query(ctx, blockerList,
+		arg.Projects,
+		arg.Manager,
+		arg.Member,
+		arg.Queues,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -129,17 +178,21 @@ func (q *Queries) BlockerList(ctx context.Context, projects []string, manager bo
 }
 
 const demandList = `-- name: DemandList :many
-select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at
+select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at,
+    '{}'::text[] as barred, '{}'::text[] as tasks
 from queues q, lateral (select key, updated_at from tasks where queue = q.name order by priority, id limit 1) head
 where q.project = any($1::text[])
 union all
-(select distinct on (t.project, wanted.purpose) t.project, '', '{}'::text[], '', '', wanted.purpose, t.key, t.updated_at
+select t.project, '', '{}'::text[], '', '', wanted.purpose,
+    (array_agg(t.key order by t.priority, t.id))[1], (array_agg(t.updated_at order by t.priority, t.id))[1], involved.members, array_agg(t.key)
 from (
     select task, purpose from wanted_runs
     union all select task, 'merge' from merge_requests where not settled and queued_at is not null
-) wanted join tasks t on t.key = wanted.task
+) wanted join tasks t on t.key = wanted.task, lateral (select array(
+    select member from task_authors a where wanted.purpose = 'review' and a.task = t.key
+    union select member from reviews v where wanted.purpose = 'review' and v.revision = t.revision order by 1) as members) involved
 where t.status = 'in_review' and t.project = any($1::text[])
-order by t.project, wanted.purpose, t.priority, t.id)
+group by t.project, wanted.purpose, involved.members
 order by at, task
 `
 
@@ -152,9 +205,12 @@ type DemandListRow struct {
 	Purpose      string
 	Task         string
 	At           time.Time
+	Barred       []string
+	Tasks        []string
 }
 
 // Each queue of ready tasks, and each kind of run or merge that a project's tasks in review want, with its first task.
+// Reviews are told apart by who is barred from them: those who did the work, or have judged it already.
 func (q *Queries) DemandList(ctx context.Context, projects []string) ([]DemandListRow, error) {
 	rows, err := q.db.Query(ctx, demandList, projects)
 	if err != nil {
@@ -173,6 +229,8 @@ func (q *Queries) DemandList(ctx context.Context, projects []string) ([]DemandLi
 			&i.Purpose,
 			&i.Task,
 			&i.At,
+			&i.Barred,
+			&i.Tasks,
 		); err != nil {
 			return nil, err
 		}
@@ -269,8 +327,7 @@ from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any($1::text[])
     and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
         union all select key from tasks ready where ready.queue = any($2::text[])
-        union all select w.task from wanted_runs w join tasks judged on judged.key = w.task
-            where judged.project || ' ' || w.purpose = any($3::text[]))
+        union all select unnest($3::text[]))
 order by t.priority, t.id limit 10
 `
 
@@ -281,8 +338,8 @@ type DigestStuckRow struct {
 	Total  int
 }
 
-func (q *Queries) DigestStuck(ctx context.Context, projects []string, queues []string, wanted []string) ([]DigestStuckRow, error) {
-	rows, err := q.db.Query(ctx, digestStuck, projects, queues, wanted)
+func (q *Queries) DigestStuck(ctx context.Context, projects []string, queues []string, inReview []string) ([]DigestStuckRow, error) {
+	rows, err := q.db.Query(ctx, digestStuck, projects, queues, inReview)
 	if err != nil {
 		return nil, err
 	}
@@ -520,6 +577,37 @@ func (q *Queries) MarksGet(ctx context.Context, member string) (MarksGetRow, err
 	var i MarksGetRow
 	err := row.Scan(&i.Chat, &i.Mentions)
 	return i, err
+}
+
+const queueListForCapabilities = `-- name: QueueListForCapabilities :many
+select name, project, capabilities from queues
+where member = '' and command = '' and capabilities <> '{}' and capabilities <@ $1::text[] and project = any($2::text[])
+`
+
+type QueueListForCapabilitiesRow struct {
+	Name         string
+	Project      string
+	Capabilities []string
+}
+
+func (q *Queries) QueueListForCapabilities(ctx context.Context, offered []string, projects []string) ([]QueueListForCapabilitiesRow, error) {
+	rows, err := q.db.Query(ctx, queueListForCapabilities, offered, projects)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []QueueListForCapabilitiesRow{}
+	for rows.Next() {
+		var i QueueListForCapabilitiesRow
+		if err := rows.Scan(&i.Name, &i.Project, &i.Capabilities); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const unreadCount = `-- name: UnreadCount :one
