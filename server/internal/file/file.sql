@@ -47,13 +47,31 @@ with placed as (
 update files set draft = false, version = n.version
 from (select unnest(@ids::text[]) as id, unnest(@versions::int[]) as version) n where files.id = n.id;
 
--- name: FileRemove :exec
-delete from file_tree where project = $1 and path = $2;
+-- name: FilesRemove :exec
+delete from file_tree where project = @project and path = any(@paths::text[]);
 
--- name: FileRename :exec
+-- name: FilesInTheWay :one
+-- A file that has one of these paths, or is in the way of one; see FileInTheWay.
+select wanted::text, other.path from unnest(@paths::text[]) wanted, lateral (
+    select t.path from file_tree t where t.project = @project and t.path = any(array(
+        select left(wanted, n - 1) from generate_series(1, length(wanted) + 1) n where substr(wanted || '/', n, 1) = '/'))
+    union all select t.path from file_tree t where t.project = @project and t.path > wanted || '/' and t.path < wanted || '0'
+    limit 1
+) other limit 1;
+
+-- name: VersionsMove :many
+-- One file may move to where another is leaving. Until VersionsRenumber, negative numbers keep their versions from colliding.
+update files set path = move.new_path, version = -version
+from (select unnest(@paths::text[]) as path, unnest(@new_paths::text[]) as new_path) move
+where files.project = @project and files.path = move.path and version > 0 and not draft
+returning id;
+
+-- name: VersionsRenumber :many
 -- The versions continue those of a deleted file that had the new path.
-update files set path = @new_path, version = version + @earlier
-where project = @project and path = @path and version > 0 and not draft;
+update files f set version = -f.version + (
+    select coalesce(max(v.version), 0) from files v where v.project = f.project and v.path = f.path and v.version > 0 and not v.draft)
+where f.id = any(@ids::text[])
+returning f.id, f.version;
 
 -- name: TaskGet :one
 select key, project, coalesce(holder, '')::text as holder from tasks where key = upper(@key::text);

@@ -106,6 +106,27 @@ func TestMovingAndDeletingKeepVersions(t *testing.T) {
 	require.Equal(t, "a/1", get(t, s.Owner, "c/1", client.DownloadOptions{}))
 }
 
+func TestAFolderMovesUpOverItsOwnPaths(t *testing.T) {
+	s := docs(t)
+	for _, path := range []string{"a/b/b/x", "a/b/x", "a/b/x"} {
+		put(t, s.Owner, path, path, client.UploadOptions{})
+	}
+	st.Do(t, s.Owner, api.FileMove, api.FileMoveInput{Project: "DOC", Path: "a/b", To: "a"})
+	require.Equal(t, []string{"a/b/x v1", "a/x v2"}, paths(t, s.Owner, api.FileListInput{}))
+	require.Equal(t, "a/b/b/x", get(t, s.Owner, "a/b/x", client.DownloadOptions{}))
+	require.Equal(t, "a/b/x", get(t, s.Owner, "a/x", client.DownloadOptions{Version: 1}))
+}
+
+func TestAFolderMovesIntoTheNotesOnlyIfAllOfItFits(t *testing.T) {
+	s := docs(t)
+	for i := range api.MaxNotesBytes/api.MaxNoteBytes + 1 {
+		put(t, s.Owner, fmt.Sprint("a/", i), strings.Repeat("x", api.MaxNoteBytes), client.UploadOptions{})
+	}
+	st.Refused(t, api.CodeTooLarge, s.Owner, api.FileMove, api.FileMoveInput{Project: "DOC", Path: "a", To: "notes"})
+	st.Do(t, s.Owner, api.FileDelete, api.FileDeleteInput{Project: "DOC", Path: "a/0"})
+	require.Equal(t, "notes/1", st.Do(t, s.Owner, api.FileMove, api.FileMoveInput{Project: "DOC", Path: "a", To: "notes"}).Path)
+}
+
 func TestRefusedUploadsLeaveNothing(t *testing.T) {
 	s := docs(t, func(c *server.Config) { c.MaxFileBytes = 1 << 20 })
 	for _, path := range []string{"../x", "/x", "a//b", "a/", `a\b`, "a/./b", "a\nb", "a\u202egnp.exe", strings.Repeat("x", 256)} {

@@ -27,46 +27,68 @@ func move(ctx context.Context, tx *call.Tx, in api.FileMoveInput) (api.File, err
 	if strings.HasPrefix(to+"/", from+"/") {
 		return api.File{}, api.Invalid("to", "must lie outside %s", from)
 	}
+	paths := make([]string, len(files))
 	for i, file := range files {
-		if files[i], err = rename(ctx, tx, file, to+strings.TrimPrefix(file.Path, from)); err != nil {
+		if paths[i], err = cleanPath("to", to+strings.TrimPrefix(file.Path, from)); err != nil {
 			return api.File{}, err
 		}
+	}
+	if err := withdraw(ctx, tx, files); err != nil {
+		return api.File{}, err
+	}
+	if err := checkVacant(ctx, tx, project, paths); err != nil {
+		return api.File{}, err
+	}
+	if err := rename(ctx, tx, files, paths); err != nil {
+		return api.File{}, err
+	}
+	for _, file := range files {
+		// The limit on notes ends this loop of queries early.
+		if api.IsNote(file.Path) {
+			if err := checkNote(ctx, tx, file); err != nil {
+				return api.File{}, err
+			}
+		}
+		announce(tx, file, "", false)
 	}
 	return files[0], nil
 }
 
-func rename(ctx context.Context, tx *call.Tx, file api.File, to string) (api.File, error) {
-	if _, err := cleanPath("to", to); err != nil {
-		return file, err
+// checkVacant is checkFree for paths that may not replace a file either.
+func checkVacant(ctx context.Context, tx *call.Tx, project string, paths []string) error {
+	found, err := filedb.New(tx).FilesInTheWay(ctx, paths, project)
+	switch {
+	case store.Missing(err):
+		return nil
+	case err != nil:
+		return err
+	case found.Path == found.Wanted:
+		return api.Errorf(api.CodeConflict, "%s exists; delete it first, or choose another name", found.Path)
 	}
-	if taken, err := current(ctx, tx, file.Project, to); err != nil {
-		return file, err
-	} else if taken.ID != "" {
-		return file, api.Errorf(api.CodeConflict, "%s exists; delete it first, or choose another name", to)
-	}
-	if err := withdraw(ctx, tx, file); err != nil {
-		return file, err
-	}
-	moved := file
-	moved.Path = to
-	err := checkFree(ctx, tx, file.Project, to)
-	if err == nil && api.IsNote(to) {
-		err = checkNote(ctx, tx, moved)
-	}
-	if err != nil {
-		return file, err
-	}
+	return fileAndFolder(found.Wanted, found.Path)
+}
+
+// rename puts withdrawn files back at new paths, with all their versions, and changes files to match.
+func rename(ctx context.Context, tx *call.Tx, files []api.File, paths []string) error {
 	q := filedb.New(tx)
-	earlier, err := q.FileLastVersion(ctx, file.Project, to)
-	if err == nil {
-		err = q.FileRename(ctx, filedb.FileRenameParams{Project: file.Project, Path: file.Path, NewPath: to, Earlier: earlier})
-	}
+	moved, err := q.VersionsMove(ctx, files[0].Project, pathsOf(files), paths)
 	if err != nil {
-		return file, err
+		return err
 	}
-	moved.Version += earlier
-	announce(tx, moved, "", false)
-	return moved, q.FilePublish(ctx, []string{moved.ID}, []int{moved.Version})
+	renumbered, err := q.VersionsRenumber(ctx, moved)
+	if err != nil {
+		return err
+	}
+	numbers := map[string]int{}
+	for _, row := range renumbered {
+		numbers[row.ID] = row.Version
+	}
+	ids, versions := make([]string, len(files)), make([]int, len(files))
+	for i, file := range files {
+		ids[i], versions[i] = file.ID, numbers[file.ID]
+		files[i].Path, files[i].Version = paths[i], versions[i]
+	}
+	return q.FilePublish(ctx, ids, versions)
 }
 
 // remove returns the file, or the first of a folder's.
@@ -93,12 +115,7 @@ func remove(ctx context.Context, tx *call.Tx, in api.FileDeleteInput) (api.File,
 	if err != nil {
 		return api.File{}, err
 	}
-	for _, file := range files {
-		if err := withdraw(ctx, tx, file); err != nil {
-			return api.File{}, err
-		}
-	}
-	return files[0], nil
+	return files[0], withdraw(ctx, tx, files)
 }
 
 // selected is the file at a path or, if folders are allowed, the files in that folder. It is never empty.
@@ -116,7 +133,18 @@ func selected(ctx context.Context, tx *call.Tx, project, path string, orFolder b
 	return files, err
 }
 
-func withdraw(ctx context.Context, tx *call.Tx, file api.File) error {
-	announce(tx, file, "", true)
-	return filedb.New(tx).FileRemove(ctx, file.Project, file.Path)
+// withdraw takes files of one project out of its tree.
+func withdraw(ctx context.Context, tx *call.Tx, files []api.File) error {
+	for _, file := range files {
+		announce(tx, file, "", true)
+	}
+	return filedb.New(tx).FilesRemove(ctx, files[0].Project, pathsOf(files))
+}
+
+func pathsOf(files []api.File) []string {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	return paths
 }

@@ -141,6 +141,10 @@ func checkFree(ctx context.Context, tx *call.Tx, project, path string) error {
 	} else if err != nil {
 		return err
 	}
+	return fileAndFolder(path, other)
+}
+
+func fileAndFolder(path, other string) error {
 	return api.Errorf(api.CodeConflict, "%s cannot exist beside %s: one name would be both a file and a folder", path, other)
 }
 

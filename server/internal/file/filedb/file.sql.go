@@ -428,38 +428,6 @@ func (q *Queries) FilePublish(ctx context.Context, ids []string, versions []int)
 	return err
 }
 
-const fileRemove = `-- name: FileRemove :exec
-delete from file_tree where project = $1 and path = $2
-`
-
-func (q *Queries) FileRemove(ctx context.Context, project string, path string) error {
-	_, err := q.db.Exec(ctx, fileRemove, project, path)
-	return err
-}
-
-const fileRename = `-- name: FileRename :exec
-update files set path = $1, version = version + $2
-where project = $3 and path = $4 and version > 0 and not draft
-`
-
-type FileRenameParams struct {
-	NewPath string
-	Earlier int
-	Project string
-	Path    string
-}
-
-// The versions continue those of a deleted file that had the new path.
-func (q *Queries) FileRename(ctx context.Context, arg FileRenameParams) error {
-	_, err := q.db.Exec(ctx, fileRename,
-		arg.NewPath,
-		arg.Earlier,
-		arg.Project,
-		arg.Path,
-	)
-	return err
-}
-
 const fileVersion = `-- name: FileVersion :one
 select id, project, path, version, size, sha256, content_type, draft, created_by, created_at from files where project = $1 and path = $2 and version = $3::bigint and version > 0 and not draft
 `
@@ -531,6 +499,37 @@ func (q *Queries) FileVersions(ctx context.Context, arg FileVersionsParams) ([]F
 	return items, nil
 }
 
+const filesInTheWay = `-- name: FilesInTheWay :one
+select wanted::text, other.path from unnest($1::text[]) wanted, lateral (
+    select t.path from file_tree t where t.project = $2 and t.path = any(array(
+        select left(wanted, n - 1) from generate_series(1, length(wanted) + 1) n where substr(wanted || '/', n, 1) = '/'))
+    union all select t.path from file_tree t where t.project = $2 and t.path > wanted || '/' and t.path < wanted || '0'
+    limit 1
+) other limit 1
+`
+
+type FilesInTheWayRow struct {
+	Wanted string
+	Path   string
+}
+
+// A file that has one of these paths, or is in the way of one; see FileInTheWay.
+func (q *Queries) FilesInTheWay(ctx context.Context, paths []string, project string) (FilesInTheWayRow, error) {
+	row := q.db.QueryRow(ctx, filesInTheWay, paths, project)
+	var i FilesInTheWayRow
+	err := row.Scan(&i.Wanted, &i.Path)
+	return i, err
+}
+
+const filesRemove = `-- name: FilesRemove :exec
+delete from file_tree where project = $1 and path = any($2::text[])
+`
+
+func (q *Queries) FilesRemove(ctx context.Context, project string, paths []string) error {
+	_, err := q.db.Exec(ctx, filesRemove, project, paths)
+	return err
+}
+
 const taskGet = `-- name: TaskGet :one
 select key, project, coalesce(holder, '')::text as holder from tasks where key = upper($1::text)
 `
@@ -600,6 +599,67 @@ func (q *Queries) UploadsForget(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		items = append(items, sha256)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const versionsMove = `-- name: VersionsMove :many
+update files set path = move.new_path, version = -version
+from (select unnest($2::text[]) as path, unnest($3::text[]) as new_path) move
+where files.project = $1 and files.path = move.path and version > 0 and not draft
+returning id
+`
+
+// One file may move to where another is leaving. Until VersionsRenumber, negative numbers keep their versions from colliding.
+func (q *Queries) VersionsMove(ctx context.Context, project string, paths []string, newPaths []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, versionsMove, project, paths, newPaths)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const versionsRenumber = `-- name: VersionsRenumber :many
+update files f set version = -f.version + (
+    select coalesce(max(v.version), 0) from files v where v.project = f.project and v.path = f.path and v.version > 0 and not v.draft)
+where f.id = any($1::text[])
+returning f.id, f.version
+`
+
+type VersionsRenumberRow struct {
+	ID      string
+	Version int
+}
+
+// The versions continue those of a deleted file that had the new path.
+func (q *Queries) VersionsRenumber(ctx context.Context, ids []string) ([]VersionsRenumberRow, error) {
+	rows, err := q.db.Query(ctx, versionsRenumber, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []VersionsRenumberRow{}
+	for rows.Next() {
+		var i VersionsRenumberRow
+		if err := rows.Scan(&i.ID, &i.Version); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
