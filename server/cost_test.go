@@ -145,6 +145,27 @@ func TestAChangeToManyTasksCostsNoMoreRoundTripsThanToAFew(t *testing.T) {
 	}
 }
 
+func TestAFolderCostsNoMoreRoundTripsThanAFewFiles(t *testing.T) {
+	for _, w := range []write{
+		{api.FileMove.Spec, api.FileMoveInput{Project: "WEB", Path: "old", To: "new"}},
+		{api.FileDelete.Spec, api.FileDeleteInput{Project: "WEB", Path: "old/"}},
+	} {
+		t.Run(w.op.Name, func(t *testing.T) {
+			t.Parallel()
+			cost := func(size int) int64 {
+				s := st.New(t)
+				s.Project("WEB", api.ProjectFields{})
+				for i := range size {
+					st.Do(t, s.Owner, api.FileWrite, api.FileWriteInput{Project: "WEB", Path: fmt.Sprint("old/", i), Text: "x"})
+				}
+				s.Stop()
+				return alone(t, s, w)
+			}
+			require.Equal(t, cost(3), cost(30))
+		})
+	}
+}
+
 func TestADependencyInALargeGraphReadsFewRows(t *testing.T) {
 	const size = 2000
 	around := func(related func(string) api.TaskFields) func(*testing.T, *st.Server) []string {
@@ -182,6 +203,35 @@ func TestADependencyInALargeGraphReadsFewRows(t *testing.T) {
 				assert.Positive(t, read, each.name)
 				assert.Less(t, read, size/4, each.name)
 			}
+		})
+	}
+}
+
+// Until a table is analysed again, PostgreSQL takes a partial index that was empty for one that costs nothing to read whole.
+func TestTheFirstLargeFamilyOfABoardIsNotReadOnceForEachChild(t *testing.T) {
+	const size = 500
+	for name, change := range map[string]func(epic, other string) write{
+		"a new parent": func(epic, other string) write {
+			return write{api.TaskUpdate.Spec, api.TaskUpdateInput{Task: epic, TaskFields: tb.Under(other)}}
+		},
+		"a dependency": func(epic, other string) write {
+			return write{api.TaskUpdate.Spec, api.TaskUpdateInput{Task: epic, TaskFields: tb.After(other)}}
+		},
+		"cancelling": func(epic, _ string) write {
+			return write{api.TaskMove.Spec, api.TaskMoveInput{Task: epic, Status: api.StatusCancelled}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := tb.New(t)
+			s.Exec("alter table tasks set (autovacuum_enabled = false)")
+			flat := many(t, s, 4*size, alike(api.TaskFields{}))
+			s.Exec("analyze")
+			many(t, s, size, alike(tb.Under(flat[0])))
+			s.Stop()
+			observer := tb.Observe(t, s.Config.DatabaseURL)
+			before := rowsRead(t, observer)
+			alone(t, s, change(flat[0], flat[1]))
+			assert.Less(t, rowsRead(t, observer)-before, 40*size)
 		})
 	}
 }

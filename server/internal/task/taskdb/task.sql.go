@@ -163,8 +163,8 @@ with recursive reached(key, at_end, first) as (
     where next.key not in (select unnest($1::text[]))
 )
 select c.key, c.project from reached r, lateral (
-    select key, project from tasks where key = r.key and command_name is not null and status not in ('done', 'cancelled') offset 0
-) c where not r.first limit 1
+    select key, project, command_name, status from tasks where key = r.key offset 0
+) c where not r.first and c.command_name is not null and c.status not in ('done', 'cancelled') limit 1
 `
 
 type TaskCommandAwaitingRow struct {
@@ -276,7 +276,7 @@ with recursive reached(key, at_end) as (
     union
     select next.key, next.at_end from reached r, lateral (
         select d.depends_on as key, true as at_end from dependencies d where not r.at_end and d.task = r.key
-        union all select t.parent, false from tasks t where not r.at_end and t.key = r.key and t.parent is not null
+        union all select t.parent, false from (select parent from tasks where not r.at_end and key = r.key offset 0) t where t.parent is not null
         union all select r.key, false where r.at_end
         union all select child.key, true from tasks child where r.at_end and child.parent = r.key
     ) next
@@ -293,6 +293,7 @@ type TaskListAwaitedRow struct {
 }
 
 // The first tasks that these moments wait for, however indirectly, with their own links. cycle.go explains moments.
+// "offset 0" keeps a task's lookup on its key. A partial index that was empty at the last analysis would be read whole each time.
 func (q *Queries) TaskListAwaited(ctx context.Context, most int, keys []string, ends []bool) ([]TaskListAwaitedRow, error) {
 	rows, err := q.db.Query(ctx, taskListAwaited, most, keys, ends)
 	if err != nil {
@@ -319,7 +320,7 @@ with recursive reached(key, at_end) as (
     union
     select next.key, next.at_end from reached r, lateral (
         select d.task as key, false as at_end from dependencies d where r.at_end and d.depends_on = r.key
-        union all select t.parent, true from tasks t where r.at_end and t.key = r.key and t.parent is not null
+        union all select t.parent, true from (select parent from tasks where r.at_end and key = r.key offset 0) t where t.parent is not null
         union all select r.key, true where not r.at_end
         union all select child.key, false from tasks child where not r.at_end and child.parent = r.key
     ) next
