@@ -17,11 +17,11 @@ import (
 type library struct {
 	sources map[string]string
 	stored  map[string]bool
-	parsed  map[string]*template.Template
+	parsed  *parsed
 }
 
-func openLibrary(ctx context.Context, tx *call.Tx) (*library, error) {
-	l := &library{template.Builtin(), map[string]bool{}, map[string]*template.Template{}}
+func (r *rules) openLibrary(ctx context.Context, tx *call.Tx) (*library, error) {
+	l := &library{template.Builtin(), map[string]bool{}, r.parsed}
 	rows, err := workflowdb.New(tx).TemplateList(ctx)
 	for _, row := range rows {
 		l.sources[row.Name], l.stored[row.Name] = row.Source, true
@@ -30,8 +30,8 @@ func openLibrary(ctx context.Context, tx *call.Tx) (*library, error) {
 }
 
 // openLibraryAt also finds one template's name, given in any letter case.
-func openLibraryAt(ctx context.Context, tx *call.Tx, name string) (*library, string, error) {
-	l, err := openLibrary(ctx, tx)
+func (r *rules) openLibraryAt(ctx context.Context, tx *call.Tx, name string) (*library, string, error) {
+	l, err := r.openLibrary(ctx, tx)
 	if name = strings.ToLower(name); err == nil && l.find(name) == nil {
 		err = api.Errorf(api.CodeNotFound, "there is no template %.64q; choose from %s", name, call.Clip(strings.Join(l.names(), ", "), 500))
 	}
@@ -42,10 +42,10 @@ func (l *library) names() []string { return slices.Sorted(maps.Keys(l.sources)) 
 
 // find is a template.Library.
 func (l *library) find(name string) *template.Template {
-	if source, exists := l.sources[name]; exists && l.parsed[name] == nil {
-		l.parsed[name], _ = template.ParseStored(source) // It was checked when it was stored.
+	if source, exists := l.sources[name]; exists {
+		return l.parsed.get(source)
 	}
-	return l.parsed[name]
+	return nil
 }
 
 // check refuses a change after which a template that nests the changed one would no longer start.

@@ -58,7 +58,7 @@ func (r *rules) turn(ctx context.Context, name string, act func(context.Context,
 		} else if err != nil {
 			return err
 		}
-		l, _, err := openLibraryAt(ctx, tx, name)
+		l, _, err := r.openLibraryAt(ctx, tx, name)
 		if err != nil {
 			return err
 		}

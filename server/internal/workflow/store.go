@@ -10,15 +10,24 @@ import (
 	"uix.su/teamboard/server/internal/workflow/workflowdb"
 )
 
-func put(ctx context.Context, tx *call.Tx, in api.TemplatePutInput) (shown api.Template, err error) {
-	name := strings.ToLower(in.Name)
-	if _, err := template.Parse(in.Source); err != nil {
-		return shown, api.Invalid("source", "%s", oneLine(err))
+func (r *rules) put(ctx context.Context, c *call.Call, in api.TemplatePutInput) (api.Template, error) {
+	t, err := template.Parse(in.Source)
+	if err != nil {
+		return api.Template{}, api.Invalid("source", "%s", oneLine(err))
 	}
+	if err := r.parseAll(ctx, c); err != nil {
+		return api.Template{}, err
+	}
+	r.parsed.add(in.Source, t)
+	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Template, error) { return r.store(ctx, tx, in) })
+}
+
+func (r *rules) store(ctx context.Context, tx *call.Tx, in api.TemplatePutInput) (shown api.Template, err error) {
+	name := strings.ToLower(in.Name)
 	if err := workflowdb.New(tx).TemplatePut(ctx, name, in.Source); err != nil {
 		return shown, err
 	}
-	l, err := openLibrary(ctx, tx)
+	l, err := r.openLibrary(ctx, tx)
 	if err != nil {
 		return shown, err
 	}
@@ -35,20 +44,20 @@ func put(ctx context.Context, tx *call.Tx, in api.TemplatePutInput) (shown api.T
 	return l.show(ctx, tx, name)
 }
 
-func get(ctx context.Context, tx *call.Tx, in api.TemplateInput) (api.Template, error) {
-	l, name, err := openLibraryAt(ctx, tx, in.Name)
+func (r *rules) get(ctx context.Context, tx *call.Tx, in api.TemplateInput) (api.Template, error) {
+	l, name, err := r.openLibraryAt(ctx, tx, in.Name)
 	if err != nil {
 		return api.Template{}, err
 	}
 	return l.show(ctx, tx, name)
 }
 
-func list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.List[api.Template], err error) {
+func (r *rules) list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.List[api.Template], err error) {
 	after, err := call.After[string](tx, in.Page)
 	if err != nil {
 		return page, err
 	}
-	l, err := openLibrary(ctx, tx)
+	l, err := r.openLibrary(ctx, tx)
 	if err != nil {
 		return page, err
 	}
@@ -65,8 +74,8 @@ func list(ctx context.Context, tx *call.Tx, in api.TemplateListInput) (page api.
 	return call.List(tx, in.Page, items, func(i int) string { return items[i].Name })
 }
 
-func remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteInput) (api.Template, error) {
-	shown, err := get(ctx, tx, api.TemplateInput{Name: in.Name})
+func (r *rules) remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteInput) (api.Template, error) {
+	shown, err := r.get(ctx, tx, api.TemplateInput{Name: in.Name})
 	if err != nil {
 		return shown, err
 	}
@@ -76,7 +85,7 @@ func remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteInput) (api.T
 	if err := workflowdb.New(tx).TemplateDelete(ctx, shown.Name); err != nil {
 		return shown, err
 	}
-	l, err := openLibrary(ctx, tx)
+	l, err := r.openLibrary(ctx, tx)
 	if err != nil {
 		return shown, err
 	}

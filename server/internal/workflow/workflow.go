@@ -19,21 +19,24 @@ import (
 // rootLabel lets task.list find the workflows that were started.
 const rootLabel = "workflow"
 
-type rules struct{ pipeline *call.Pipeline }
+type rules struct {
+	pipeline *call.Pipeline
+	parsed   *parsed
+}
 
 // Register adds the operations on templates, and the clock that fires schedules.
 func Register(p *call.Pipeline) {
-	r := &rules{p}
-	call.Handle(p, api.TemplatePut, put)
-	call.Handle(p, api.TemplateGet, get)
-	call.Handle(p, api.TemplateList, list)
-	call.Handle(p, api.TemplateDelete, remove)
-	call.Handle(p, api.TemplateStart, start)
+	r := &rules{p, &parsed{bySource: map[string]*template.Template{}}}
+	call.HandleSteps(p, api.TemplatePut, r.put)
+	call.Handle(p, api.TemplateGet, r.get)
+	call.Handle(p, api.TemplateList, r.list)
+	handleParsed(r, api.TemplateDelete, r.remove)
+	handleParsed(r, api.TemplateStart, r.start)
 	p.Every("schedules", scheduleInterval, r.fireDue)
 }
 
-func start(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
-	l, name, err := openLibraryAt(ctx, tx, in.Template)
+func (r *rules) start(ctx context.Context, tx *call.Tx, in api.TemplateStartInput) (api.Task, error) {
+	l, name, err := r.openLibraryAt(ctx, tx, in.Template)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -3,6 +3,7 @@ package template
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -75,10 +76,12 @@ type Policy struct {
 }
 
 func (p Policy) patch() api.PolicyPatch {
-	return api.PolicyPatch{
+	patch := api.PolicyPatch{
 		HumanApprovals: api.SetIfAny(p.HumanApprovals), AgentApprovals: api.SetIfAny(p.AgentApprovals),
 		Checks: api.SetIfAny(p.Checks), CI: api.SetIfAny(p.CI), Merge: api.SetIfAny(p.Merge),
 	}
+	patch.Checks.Value = slices.Clone(patch.Checks.Value) // A template serves many starts.
+	return patch
 }
 
 // Text is a scalar exactly as written: 1.10 and 007 do not pass through a number.
