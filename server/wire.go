@@ -59,7 +59,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	review.Register(p, forges)
 	plan.Register(p)
 	workflow.Register(p)
-	tasks := exchange.Rules{Pipeline: p}
+	tasks := exchange.New(p)
 	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll})
 	dispatcher := dispatch.Register(p)
 	chat.Register(p, dispatcher)

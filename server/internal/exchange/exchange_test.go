@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/dev/alloctest"
 	"uix.su/teamboard/internal/postgres/pgtest"
+	tb "uix.su/teamboard/server/internal/testboard"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -163,4 +165,20 @@ steps:
 
 	orphan := bring(t, s, "COPY", `{"_type":"task","title":"Lone","status":"todo","when":{"task":"gone","outcome":"ship"}}`, false)
 	require.Equal(t, api.StatusBacklog, orphan.Tasks[0].Status)
+}
+
+func TestNamingTasksDoesNotReadTheirTexts(t *testing.T) {
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	var keys []string
+	for range 40 {
+		keys = append(keys, s.Todo("WEB", "Long", api.TaskFields{Description: api.Set(strings.Repeat("x", 250_000))}).Key)
+	}
+	tb.Observe(t, s.Config.DatabaseURL).Until("seq = (select seq from log_head) from search_position")
+	file := "id,title,depends on\nWEB-1,Long,\nNEW-1,Last,\"" + strings.Join(keys, ",") + "\"\n"
+	alloctest.AtMost(t, 6, func() {
+		report := bring(t, s, "WEB", file, true)
+		require.Contains(t, report.Tasks[0].Description, "xxx")
+		require.Len(t, report.Tasks[1].DependsOn, len(keys))
+	})
 }

@@ -28,7 +28,7 @@ func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Req
 	}
 	var project *roster.Project
 	var tasks []exchangedb.TaskSizesRow
-	_, err := r.Pipeline.Route(ctx, req, exportSpec, api.Write{}, func(c *call.Call) error {
+	_, err := r.pipeline.Route(ctx, req, exportSpec, api.Write{}, func(c *call.Call) error {
 		return c.Read(ctx, func(tx *call.Tx) (err error) {
 			if project, err = tx.Project(request.PathValue("project")); err == nil {
 				tasks, err = exchangedb.New(tx).TaskSizes(ctx, project.Key)
@@ -42,7 +42,7 @@ func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Req
 	w.Header().Set("Content-Type", contentTypes[kind])
 	w.Header().Set("Content-Disposition", "attachment; filename="+project.Key+"."+kind)
 	if err := r.write(ctx, bufio.NewWriter(w), kind, tasks); err != nil {
-		r.Pipeline.Log.WarnContext(ctx, "an export broke off", "project", project.Key, "error", err)
+		r.pipeline.Log.WarnContext(ctx, "an export broke off", "project", project.Key, "error", err)
 		panic(http.ErrAbortHandler) // Only a broken connection tells the client that its file is not whole.
 	}
 	return nil
@@ -63,8 +63,8 @@ func (r Rules) write(ctx context.Context, out *bufio.Writer, kind string, tasks 
 		}
 		tasks = tasks[len(keys):]
 		var records []format.Record
-		threads := threads{db: exchangedb.New(r.Pipeline.DB)}
-		err = r.Pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
+		threads := threads{db: exchangedb.New(r.pipeline.DB)}
+		err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
 			if records, err = load(ctx, tx, keys); err == nil && kind != api.FormatCSV {
 				threads.messages, err = exchangedb.New(tx).MessageSizes(ctx, keys)
 			}

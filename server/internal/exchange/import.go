@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/format"
@@ -22,8 +24,13 @@ import (
 
 // Rules serves the routes of import and export.
 type Rules struct {
-	Pipeline *call.Pipeline
+	pipeline *call.Pipeline
+	// importing has one place. A parsed file takes many times its size, and imports wait for one another at the board's lock anyway.
+	importing *semaphore.Weighted
 }
+
+// New returns the routes' handlers.
+func New(p *call.Pipeline) Rules { return Rules{p, semaphore.NewWeighted(1)} }
 
 var (
 	// A file may set commands, policies and closed statuses, which only a person may.
@@ -40,7 +47,7 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 		return err
 	}
 	// Rights come before the file is held in memory.
-	_, err = r.Pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, importSpec, api.Write{}, func(c *call.Call) error {
+	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, importSpec, api.Write{}, func(c *call.Call) error {
 		_, err := c.Roster.Project(c.Actor.Member, project)
 		return err
 	})
@@ -53,16 +60,30 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 	} else if err != nil {
 		return api.Errorf(api.CodeInvalid, "the upload broke off, and nothing was imported; send it again")
 	}
+	result, err := r.importData(ctx, request, req, data, dryRun)
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(result) // The import is done, whether or not the client hears it.
+	}
+	return err
+}
+
+func (r Rules) importData(ctx context.Context, request *http.Request, req call.Request, data []byte, dryRun bool) (json.RawMessage, error) {
+	if err := r.importing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer r.importing.Release(1)
+	// Summed first, so that the bytes can be freed once they are decoded.
+	req.Input = fmt.Appendf(nil, "%s %x", request.URL.RequestURI(), sha256.Sum256(data))
 	file, err := format.Read(data, request.URL.Query().Get("encoding"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	var report api.ImportReport
-	req.Input = fmt.Appendf(nil, "%s %x", request.URL.RequestURI(), sha256.Sum256(data))
-	result, err := r.Pipeline.Route(ctx, req, importSpec, api.Write{}, func(c *call.Call) error {
+	result, err := r.pipeline.Route(ctx, req, importSpec, api.Write{}, func(c *call.Call) error {
 		_, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (_ api.ImportReport, err error) {
-			if report, err = importFile(ctx, tx, project, *file, dryRun); err == nil && dryRun {
+			if report, err = importFile(ctx, tx, request.PathValue("project"), *file, dryRun); err == nil && dryRun {
 				err = errPreview
 			}
 			return report, err
@@ -73,13 +94,9 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 		return err
 	})
 	if err == nil && dryRun {
-		result, err = json.Marshal(report)
+		return json.Marshal(report)
 	}
-	if err == nil {
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(result) // The import is done, whether or not the client hears it.
-	}
-	return err
+	return result, err
 }
 
 // isDryRun refuses unknown parameters, since a misspelt dry_run would import for real.

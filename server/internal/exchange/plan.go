@@ -29,6 +29,9 @@ func (p *plan) build(ctx context.Context) error {
 	if err := p.match(ctx); err != nil {
 		return err
 	}
+	if err := p.loadPreviewed(ctx); err != nil {
+		return err
+	}
 	for _, record := range p.file.Records {
 		if p.fresh[record.Ref] == "" {
 			continue
@@ -64,7 +67,7 @@ func (p *plan) match(ctx context.Context) error {
 	for name := range identities {
 		keys = append(keys, strings.ToUpper(name))
 	}
-	tasks, err := p.set.LoadWhole(ctx, keys)
+	tasks, err := p.set.Load(ctx, keys)
 	byKey := map[string]*task.Task{}
 	for _, t := range tasks {
 		if t.Project == p.graph.Project {
@@ -88,6 +91,18 @@ func (p *plan) match(ctx context.Context) error {
 				record.Row, t.Key)
 		}
 	}
+	return err
+}
+
+// loadPreviewed adds the long texts of the tasks that the report shows. A small file may name thousands of others.
+func (p *plan) loadPreviewed(ctx context.Context) error {
+	var keys []string
+	for _, record := range p.file.Records[:min(len(p.file.Records), api.MaxLimit)] {
+		if t := p.existing[record.Ref]; t != nil {
+			keys = append(keys, t.Key)
+		}
+	}
+	_, err := p.set.LoadWhole(ctx, keys)
 	return err
 }
 

@@ -116,7 +116,7 @@ func Read(data []byte, encoding string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if fenced := codeFence.FindStringSubmatch(text); fenced != nil {
 		text = fenced[1] + fenced[2]
 	}
@@ -139,12 +139,13 @@ func (f *File) decode(data []byte, name string) (string, error) {
 	if err != nil {
 		return "", api.Invalid("encoding", "%q is not a character set such as windows-1252 or koi8-r", name)
 	}
-	if utf8.Valid(data) {
-		encoding = unicode.UTF8
-	} else if !slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }) {
-		f.Warn("the file is not UTF-8, so it was read as %s; if letters look wrong, give its encoding", name)
+	decoded := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if !utf8.Valid(data) {
+		if !slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }) {
+			f.Warn("the file is not UTF-8, so it was read as %s; if letters look wrong, give its encoding", name)
+		}
+		decoded, _, err = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
 		return "", api.Errorf(api.CodeInvalid, "this is not a text file; save the sheet as CSV in UTF-8")
 	}

@@ -46,6 +46,13 @@ func TestExcessIsRefusedBeforeItIsBuilt(t *testing.T) {
 	}
 }
 
+func TestAFileInUTF8IsCopiedOnce(t *testing.T) {
+	data := []byte("\ufefftitle,status\na,b,c\n" + strings.Repeat("a\n", 8<<20))
+	var err error
+	alloctest.AtMost(t, 20, func() { _, err = format.Read(data, "") })
+	require.ErrorContains(t, err, "row 2: there are 3 cells")
+}
+
 func TestTheListsOfAllTasksAreCountedTogether(t *testing.T) {
 	text := "title" + strings.Repeat(",id", 10_000) + "\n" + strings.Repeat("x"+strings.Repeat(",1", 10_000)+"\n", 101)
 	_, err := format.Read([]byte(text), "")
