@@ -1,6 +1,7 @@
 package api
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -50,7 +51,39 @@ type Member struct {
 	DailyBudget  Budget     `json:"daily_budget"`
 	Identities   []string   `json:"identities"`
 	Delegate     bool       `json:"delegate,omitempty" doc:"Only from member.me: the caller's token is a delegate"`
+
+	Profiles       []string        `json:"profiles,omitempty" doc:"Names of the models that its runner offers for a task's profile"`
+	RunnerProblems []RunnerProblem `json:"runner_problems,omitempty" doc:"What its runner last reported; current only while it is online"`
+	NoToken        bool            `json:"no_token,omitempty" doc:"An agent whose last token was revoked"`
 }
+
+// RunnerProblem is something that a runner cannot do. Its working agents report it, since a stopped one may have no valid token.
+type RunnerProblem struct {
+	Code  ProblemCode `json:"code" enum:"token,start,reload"`
+	Agent string      `json:"agent,omitempty" maxLength:"100" doc:"The stopped agent, as the runner's file names it"`
+	Text  string      `json:"text" maxLength:"2000"`
+}
+
+// ProblemCode classifies a RunnerProblem.
+type ProblemCode string
+
+// The problems of a runner.
+const (
+	// ProblemToken is an agent whose token the tracker refuses.
+	ProblemToken ProblemCode = "token"
+	// ProblemStart is an agent that cannot start for another reason.
+	ProblemStart ProblemCode = "start"
+	// ProblemReload is a changed file that the runner has refused.
+	ProblemReload ProblemCode = "reload"
+)
+
+// ProfileRule says what ValidProfile accepts.
+const ProfileRule = "a profile is named by up to 50 lower-case Latin letters, digits, dots, hyphens or underscores"
+
+var profileName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,49}$`)
+
+// ValidProfile reports whether name can name a profile.
+func ValidProfile(name string) bool { return profileName.MatchString(name) }
 
 // FoldCapabilities returns the names in lower case, as members and tasks both keep them.
 func FoldCapabilities(names []string) []string {
@@ -129,6 +162,9 @@ type MemberUpdateInput struct {
 	Member string `json:"member"`
 	MemberFields
 	Disabled Patch[bool] `json:"disabled,omitzero"`
+
+	Profiles       Patch[[]string]        `json:"profiles,omitzero" maxItems:"50" doc:"A member that states its own commands and leaves this out offers none"`
+	RunnerProblems Patch[[]RunnerProblem] `json:"runner_problems,omitzero" maxItems:"50"`
 }
 
 // MemberLinkInput is the input of member.link and member.unlink.
@@ -196,7 +232,7 @@ var (
 	MemberList = declare[MemberListInput, List[Member]](Spec{
 		Name: "member.list", Summary: "List the team", Level: LevelViewer})
 	MemberUpdate = declare[MemberUpdateInput, Member](Spec{
-		Name: "member.update", Summary: "Change a member: one's own capabilities and commands, a pause as a manager, anything as an owner",
+		Name: "member.update", Summary: "Change a member: what one offers oneself, a pause as a manager, anything as an owner",
 		Level: LevelWorker, Args: []string{"member"}, Bridge: true, Delegate: true})
 	MemberLink = declare[MemberLinkInput, Member](Spec{
 		Name: "member.link", Summary: "Link a Telegram or Gitea account to a member",

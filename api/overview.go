@@ -128,11 +128,19 @@ type MemberFigures struct {
 	Figures
 }
 
+// ModelFigures are the Figures of one model in one program. A task, and a rejection, count for the model of the last work run.
+type ModelFigures struct {
+	Program string `json:"program"`
+	Model   string `json:"model,omitempty" doc:"Absent if the program did not name it"`
+	Figures
+}
+
 // Insights measure the team's work.
 type Insights struct {
 	Total   Figures         `json:"total"`
 	Days    []DayFigures    `json:"days" doc:"Every day of the period, oldest first"`
 	Members []MemberFigures `json:"members"`
+	Models  []ModelFigures  `json:"models" doc:"Of the runs whose runner named their program"`
 }
 
 // Operations that sum up the board.
@@ -141,7 +149,7 @@ var (
 		Name: "board.digest", Summary: "Say what finished, what is in progress, what is stuck and what needs the caller",
 		Level: LevelViewer, Tool: LevelManager})
 	BoardInsights = declare[BoardInsightsInput, Insights](Spec{
-		Name: "board.insights", Summary: "Measure throughput, cycle time, rework and cost, by member and by day",
+		Name: "board.insights", Summary: "Measure throughput, cycle time, rework and cost, by member, by model and by day",
 		Level: LevelViewer})
 	InboxList = declare[InboxListInput, Inbox](Spec{
 		Name: "inbox.list", Summary: "List the Asks, stuck tasks, plans, reviews and mentions that need the caller", Level: LevelViewer})

@@ -61,8 +61,20 @@ type Run struct {
 	Reason         string     `json:"reason,omitempty"`
 	Activity       string     `json:"activity,omitempty" doc:"The latest step of its transcript"`
 	Usage          Usage      `json:"usage"`
+	Agent          *RunAgent  `json:"agent,omitempty" doc:"What carried it out, if its runner has said"`
 	StartedAt      time.Time  `json:"started_at"`
 	EndedAt        *time.Time `json:"ended_at,omitempty"`
+}
+
+// ProgramCommand is the program of a check or a command, which has no model.
+const ProgramCommand = "command"
+
+// RunAgent is what carried out a run.
+type RunAgent struct {
+	Program       string `json:"program" minLength:"1" maxLength:"200" doc:"A preset or an agent's own name; command for a check or a command"`
+	Version       string `json:"version,omitempty" maxLength:"200" doc:"Of the program"`
+	Model         string `json:"model,omitempty" maxLength:"200"`
+	RunnerVersion string `json:"runner_version" maxLength:"200"`
 }
 
 // RunGit tells a run where its code is.
@@ -112,13 +124,14 @@ type Entry struct {
 
 // Activity is the params of an "activity" notification: a transcript has grown.
 type Activity struct {
-	Run      string `json:"run"`
-	Project  string `json:"project,omitempty"`
-	Task     string `json:"task,omitempty"`
-	Member   string `json:"member"`
-	Next     int    `json:"next" doc:"The transcript's length"`
-	Activity string `json:"activity"`
-	Usage    Usage  `json:"usage"`
+	Run      string    `json:"run"`
+	Project  string    `json:"project,omitempty"`
+	Task     string    `json:"task,omitempty"`
+	Member   string    `json:"member"`
+	Next     int       `json:"next" doc:"The transcript's length"`
+	Activity string    `json:"activity"`
+	Usage    Usage     `json:"usage"`
+	Agent    *RunAgent `json:"agent,omitempty"`
 }
 
 // TaskTakeInput is the input of task.take.
@@ -159,9 +172,10 @@ type Heartbeat struct {
 // RunAppendInput is the input of run.append.
 type RunAppendInput struct {
 	RunWrite
-	Index   int     `json:"index" minimum:"0" maximum:"1000000000" doc:"Of the first entry; stored ones are passed over, and a gap is a conflict"`
-	Entries []Entry `json:"entries" maxItems:"1000"`
-	Usage   *Usage  `json:"usage,omitempty" doc:"The run's total so far"`
+	Index   int       `json:"index" minimum:"0" maximum:"1000000000" doc:"Of the first entry; stored ones are passed over, and a gap is a conflict"`
+	Entries []Entry   `json:"entries" maxItems:"1000"`
+	Usage   *Usage    `json:"usage,omitempty" doc:"The run's total so far"`
+	Agent   *RunAgent `json:"agent,omitempty" doc:"Replaces what was said before"`
 }
 
 // RunEndInput is the input of run.end.

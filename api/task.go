@@ -34,6 +34,7 @@ type Task struct {
 	Priority     int          `json:"priority"`
 	Labels       []string     `json:"labels"`
 	Capabilities []string     `json:"capabilities"`
+	Profile      string       `json:"profile,omitempty" doc:"Names the model for its work, among those that a runner offers"`
 	Assignee     string       `json:"assignee,omitempty"`
 	Holder       string       `json:"holder,omitempty"`
 	LastHolder   string       `json:"last_holder,omitempty" doc:"Who took it most recently"`
@@ -122,6 +123,7 @@ type TaskFields struct {
 	Priority     Patch[int]         `json:"priority,omitzero" minimum:"0" maximum:"4" doc:"0 is urgent"`
 	Labels       Patch[[]string]    `json:"labels,omitzero" maxItems:"50"`
 	Capabilities Patch[[]string]    `json:"capabilities,omitzero" maxItems:"50"`
+	Profile      Patch[string]      `json:"profile,omitzero" maxLength:"50" doc:"Picks the model; only an agent that offers this profile takes the task"`
 	Assignee     Patch[string]      `json:"assignee,omitzero"`
 	Parent       Patch[string]      `json:"parent,omitzero"`
 	DependsOn    Patch[[]string]    `json:"depends_on,omitzero" maxItems:"200"`

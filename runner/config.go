@@ -41,6 +41,8 @@ type Agent struct {
 	Model     string   `toml:"model"`
 	Mode      string   `toml:"mode"`
 	Reasoning string   `toml:"reasoning"`
+	// Profiles are the other models that a task may pick for its work, by name.
+	Profiles map[string]Profile `toml:"profiles"`
 	// MCP names servers of Config.MCP, beside those that the role names.
 	MCP []string `toml:"mcp"`
 
@@ -65,6 +67,12 @@ type Agent struct {
 	SandboxRead  []string `toml:"sandbox_read"`
 	SandboxHide  []string `toml:"sandbox_hide"`
 	SSH          *SSH     `toml:"ssh"`
+}
+
+// Profile replaces an agent's Model, its Reasoning or both.
+type Profile struct {
+	Model     string `toml:"model"`
+	Reasoning string `toml:"reasoning"`
 }
 
 // SSH puts an agent and its checkouts on another host.

@@ -13,11 +13,11 @@ import (
 
 func TestDoctor(t *testing.T) {
 	tm := newTeam(t, unreviewed)
-	coder := tm.hire("coder", runner.Agent{})
+	coder := tm.hire("coder", runner.Agent{Profiles: map[string]runner.Profile{"strong": {Model: "opus"}}})
 	tm.todo("Wait")
 	var out bytes.Buffer
 	require.NoError(t, runner.Doctor(t.Context(), tm.config, &out), out.String())
-	for _, check := range []string{"tracker", "token of coder", "git access to WEB", "agent start"} {
+	for _, check := range []string{"tracker", "token of coder", "git access to WEB", "agent start", "profile strong with the model opus"} {
 		assert.Contains(t, out.String(), "ok    "+check)
 	}
 	assert.Empty(t, coder.turns)

@@ -1,4 +1,4 @@
 package runner
 
-// RunWith is Run with a clock of the test's own for its back-offs.
+// RunWith is RunReloading with a clock of the test's own for its back-offs.
 var RunWith = runWith

@@ -34,7 +34,7 @@ type move struct {
 type outcome struct{ Text, Err string }
 
 type opening struct {
-	Prompt, Dir           string
+	Prompt, Dir, Model    string
 	Number, Pictures, PID int
 	Resumed               bool
 }
@@ -154,7 +154,7 @@ func obey(t *scripted.Turn) error {
 	}
 	defer func() { _ = conn.Close() }()
 	encoder, decoder := json.NewEncoder(conn), json.NewDecoder(conn)
-	err = encoder.Encode(opening{Prompt: t.Prompt, Dir: t.Dir, Number: t.Number, Pictures: t.Pictures, Resumed: t.Resumed, PID: os.Getpid()})
+	err = encoder.Encode(opening{Prompt: t.Prompt, Dir: t.Dir, Model: t.Model, Number: t.Number, Pictures: t.Pictures, Resumed: t.Resumed, PID: os.Getpid()})
 	for err == nil {
 		var m move
 		if err := decoder.Decode(&m); err != nil {

@@ -6,62 +6,59 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
-	"sync"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/runner/internal/doctor"
-	"uix.su/teamboard/runner/internal/loop"
 	"uix.su/teamboard/runner/internal/sweep"
 	"uix.su/teamboard/runner/internal/wait"
 )
 
-// Run works until ctx ends. It then saves the work of its live runs, gives
-// their tasks back and returns nil. An agent whose token is revoked stops alone.
-func Run(ctx context.Context, config Config) error { return runWith(ctx, config, wait.Sleep) }
+// Run works until ctx ends. It then saves the work of its live runs, gives their tasks back and returns nil.
+// An agent that cannot work stops alone, and keeps trying. Run fails once that is true of them all.
+func Run(ctx context.Context, config Config) error { return RunReloading(ctx, config, nil, nil) }
 
-// runWith is Run with the clock on which its back-offs sleep.
-func runWith(ctx context.Context, config Config, sleep wait.Sleeper) error {
-	profiles, err := config.profiles()
+// RunReloading is Run, but takes a new configuration from read at each signal. Live runs keep the one that they began with.
+// A configuration that is invalid, or that would stop a working agent, changes nothing.
+func RunReloading(ctx context.Context, config Config, signals <-chan os.Signal, read func() (Config, error)) error {
+	return runWith(ctx, config, signals, read, wait.Sleep)
+}
+
+// runWith is RunReloading with the clock on which its back-offs sleep.
+func runWith(ctx context.Context, config Config, signals <-chan os.Signal, read func() (Config, error), sleep wait.Sleeper) error {
+	views, err := config.views()
 	if err != nil {
 		return err
 	}
-	loops := make([]loop.Loop, len(profiles))
-	for i, p := range profiles {
-		c, err := connect(ctx, p)
-		if err == nil {
-			defer c.close()
-		}
-		if ctx.Err() != nil {
+	f := newFleet(config, sleep)
+	defer f.group.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	f.adopt(ctx, config, views)
+	for {
+		select {
+		case <-signals:
+			f.reload(ctx, read)
+		case <-f.halted:
+			return f.failures()
+		case <-ctx.Done():
 			return nil
-		} else if err != nil {
-			return p.named(err)
 		}
-		loops[i] = assemble(p, c, sleep)
 	}
-	var group sync.WaitGroup
-	failures := make([]error, len(profiles))
-	for i, p := range profiles {
-		group.Go(func() {
-			if failures[i] = p.named(loops[i].Serve(ctx)); failures[i] != nil {
-				p.log.Error("stopped", "error", failures[i])
-			}
-		})
-	}
-	group.Wait()
-	return errors.Join(failures...)
 }
 
 // Doctor tries everything that a run needs, short of calling a model, and says how to mend what fails.
 func Doctor(ctx context.Context, config Config, out io.Writer) error {
-	profiles, err := config.profiles()
+	views, err := config.views()
 	if err != nil {
 		return err
 	}
-	agents := make([]doctor.Agent, len(profiles))
-	for i, p := range profiles {
+	agents := make([]doctor.Agent, len(views))
+	for i, p := range views {
 		agents[i] = doctor.Agent{Name: p.name, NewClient: p.newClient, Host: p.host(), Program: p.program(), RepoURL: config.repoURL,
-			Pushes: p.agent.hasModel() && slices.Contains(p.role.Takes, api.RunWork), OffersCommands: len(config.commandNames()) > 0}
+			Profiles: p.profilePrograms(),
+			Pushes:   p.agent.hasModel() && slices.Contains(p.role.Takes, api.RunWork), OffersCommands: len(config.commandNames()) > 0}
 	}
 	return doctor.Run(ctx, agents, config.secrets(), out)
 }
@@ -69,12 +66,12 @@ func Doctor(ctx context.Context, config Config, out io.Writer) error {
 // Sweep lists the checkouts, and says which can go because all their work is
 // merged or pushed. It removes those only if remove is set.
 func Sweep(ctx context.Context, config Config, remove bool, out io.Writer) error {
-	profiles, err := config.profiles()
+	views, err := config.views()
 	if err != nil {
 		return err
 	}
 	var failures []error
-	for _, p := range profiles {
+	for _, p := range views {
 		tracker, err := p.newClient()
 		if err == nil {
 			err = sweep.Run(ctx, tracker, p.host(), remove, out)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"uix.su/teamboard/internal/envflag"
 )
@@ -84,6 +85,31 @@ func (c Config) secrets() []string {
 		add(command.PassEnv, command.Env)
 	}
 	return values
+}
+
+// secretLog remembers the secrets of every configuration so far, since a run or a checkout may hold one that a reload has dropped.
+type secretLog struct {
+	mu     sync.Mutex
+	config Config
+	seen   []string
+}
+
+func (s *secretLog) follow(config Config) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.config = config
+	s.note()
+}
+
+func (s *secretLog) all() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.note() // a token in a file may have been replaced
+	return slices.Clone(s.seen)
+}
+
+func (s *secretLog) note() {
+	s.seen = slices.Compact(slices.Sorted(slices.Values(append(s.config.secrets(), s.seen...))))
 }
 
 // privatePaths lists the paths that no sandbox may see.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -53,6 +54,9 @@ type team struct {
 	config runner.Config
 	// sleep is the clock of the runner's back-offs.
 	sleep wait.Sleeper
+	// hangUps and files carry a reload to the runner.
+	hangUps chan os.Signal
+	files   chan func() (runner.Config, error)
 }
 
 var (
@@ -63,6 +67,7 @@ var (
 func newTeam(t *testing.T, policy api.PolicyPatch, options ...func(*server.Config)) *team {
 	t.Parallel()
 	tm := &team{Server: servertest.New(t, options...), t: t, sleep: wait.Sleep, remote: filepath.Join(t.TempDir(), "web.git")}
+	tm.hangUps, tm.files = make(chan os.Signal), make(chan func() (runner.Config, error))
 	git(t, "", "init", "--quiet", "--bare", "--initial-branch=main", tm.remote)
 	tm.commit("README.md", "# Web\n")
 	tm.Project("WEB", api.ProjectFields{Instructions: api.Set("Keep it simple."), Policy: api.Set(policy),
@@ -85,14 +90,23 @@ func (tm *team) hire(name string, agent runner.Agent, fields ...api.MemberFields
 func (tm *team) start() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	config := tm.config
-	go func() { done <- runner.RunWith(ctx, config, tm.sleep) }()
+	config := tm.snapshot()
+	go func() {
+		done <- runner.RunWith(ctx, config, tm.hangUps, func() (runner.Config, error) { return (<-tm.files)() }, tm.sleep)
+	}()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		require.NoError(tm.t, <-done)
 	})
 	tm.t.Cleanup(stop)
 	return stop
+}
+
+// snapshot is a copy of the configuration that the test's later edits do not reach.
+func (tm *team) snapshot() runner.Config {
+	config := tm.config
+	config.Agents = maps.Clone(config.Agents)
+	return config
 }
 
 // spawn starts a runner process for one hired agent, and takes that agent out of the configuration.

@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/tools"
@@ -31,6 +34,7 @@ func (c Config) Validate() error {
 		v.agent("agents."+name+".", agent)
 	}
 	v.commands("commands.", c.Commands)
+	v.names("commands", c.commandNames(), maxCommands)
 	for key, project := range c.Projects {
 		v.commands("projects."+key+".commands.", project.Commands)
 		if u, err := url.Parse(project.RepoURL); err == nil {
@@ -49,6 +53,14 @@ func (c Config) Validate() error {
 	slices.SortFunc(v.problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errors.Join(v.problems...)
 }
+
+// The tracker's limits on what a member offers.
+const (
+	maxCapabilities = 100
+	maxCommands     = 200
+	maxProfiles     = 50
+	maxName         = 100
+)
 
 type validator struct {
 	config   Config
@@ -86,6 +98,8 @@ func (v *validator) agent(at string, a Agent) {
 			v.fail(at+"mcp", "there is no [mcp.%s] table", name)
 		}
 	}
+	v.profiles(at+"profiles", a, err != nil || slices.Contains(role.Takes, api.RunWork))
+	v.names(at+"capabilities", slices.Concat(a.Capabilities, role.Capabilities), maxCapabilities)
 	mode, err := access.ParseMode(cmp.Or(a.Access, role.Access, string(access.All)))
 	v.check(at+"access", err)
 	limit, limitErr := access.ParseMode(cmp.Or(a.MaxAccess, string(access.All)))
@@ -106,6 +120,31 @@ func (v *validator) agent(at string, a Agent) {
 		if a.Sandbox {
 			v.fail(at+"sandbox", "it cannot hold on an SSH host: run a runner there instead")
 		}
+	}
+}
+
+func (v *validator) profiles(at string, a Agent, takesWork bool) {
+	switch {
+	case len(a.Profiles) > maxProfiles:
+		v.fail(at, "there may be at most %d", maxProfiles)
+	case len(a.Profiles) > 0 && (!a.hasModel() || !takesWork):
+		v.fail(at, "a profile picks the model for a task's work, and this agent does none")
+	}
+	for name := range a.Profiles {
+		if !api.ValidProfile(name) {
+			v.fail(at+"."+name, api.ProfileRule)
+		}
+	}
+}
+
+// names refuses here what the tracker would refuse later, when a reload could no longer be undone.
+func (v *validator) names(setting string, names []string, most int) {
+	bad := func(name string) bool {
+		name = strings.TrimSpace(name)
+		return name == "" || utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, unicode.IsControl)
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) > most || slices.ContainsFunc(names, bad) {
+		v.fail(setting, "give at most %d, each named by one line of 1 to %d characters", most, maxName)
 	}
 }
 

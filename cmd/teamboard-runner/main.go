@@ -16,12 +16,7 @@ import (
 )
 
 func main() {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// Listening for a hang-up would undo nohup.
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal saves the work; a second ends the program at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(envflag.Execute(ctx, newCommand()))
@@ -41,6 +36,12 @@ func newCommand() *cobra.Command {
 			if err != nil {
 				return envflag.Usagef("%w", err)
 			}
+			// With no file to reload, a hang-up stops the program. Listening for it would undo nohup.
+			if (cmd.HasParent() || options.file == "") && !signal.Ignored(syscall.SIGHUP) {
+				ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+				defer stop()
+				cmd.SetContext(ctx)
+			}
 			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			return do(cmd, config)
 		}
@@ -49,11 +50,11 @@ func newCommand() *cobra.Command {
 		Use:   "teamboard-runner [flags] [-- AGENT COMMAND]",
 		Short: "Give a Team Board server's tasks to ACP agents",
 		Long: "Give a Team Board server's tasks to ACP agents.\n\nThe agent's token comes from TEAMBOARD_TOKEN, or from the file that TEAMBOARD_TOKEN_FILE names.\n" +
-			"Each flag is also a variable: --work-dir is TEAMBOARD_WORK_DIR.",
+			"Each flag is also a variable: --work-dir is TEAMBOARD_WORK_DIR.\nWith --config, SIGHUP reloads the file and interrupts no run.",
 		Example: "  teamboard-runner --preset claude --role coder\n  teamboard-runner --role reviewer -- my-agent --acp\n  teamboard-runner --config runner.toml",
 		Version: version.String(),
 		Args:    afterDash,
-		RunE:    with(func(cmd *cobra.Command, config runner.Config) error { return runner.Run(cmd.Context(), config) }),
+		RunE:    with(func(cmd *cobra.Command, config runner.Config) error { return work(cmd.Context(), config, &options) }),
 	}
 	options.bind(root.PersistentFlags())
 
@@ -72,6 +73,20 @@ func newCommand() *cobra.Command {
 		}),
 	})
 	return root
+}
+
+// work runs the agents, and reads their file again at each hang-up.
+func work(ctx context.Context, config runner.Config, options *options) error {
+	hangUps := make(chan os.Signal, 1)
+	if options.file != "" {
+		signal.Notify(hangUps, syscall.SIGHUP)
+		defer signal.Stop(hangUps)
+	}
+	return runner.RunReloading(ctx, config, hangUps, func() (runner.Config, error) {
+		next, err := options.config(nil)
+		next.Logger = config.Logger
+		return next, err
+	})
 }
 
 // afterDash keeps a mistyped subcommand from being run as an agent.

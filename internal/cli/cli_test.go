@@ -210,3 +210,15 @@ func TestWordsThatSettleNothingGetTheOptions(t *testing.T) {
 	require.Contains(t, run(t, "", "ask", "answer", id, "We shall see").err, "still open. Mend its cause, or answer cancel.")
 	require.Empty(t, run(t, "", "ask", "answer", id, "cancel").err)
 }
+
+func TestStatusSaysWhyAnAgentIsStopped(t *testing.T) {
+	s := board(t)
+	for _, name := range []string{"coder", "tester"} {
+		servertest.Do(t, s.Agent(name), api.MemberUpdate, api.MemberUpdateInput{Member: name,
+			RunnerProblems: api.Set([]api.RunnerProblem{{Code: api.ProblemStart, Agent: "reviewer", Text: "set\nREVIEWER_TOKEN"}})})
+		s.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAgentConnected && e.Actor == name })
+	}
+	s.Agent("gone")
+	ok(t, "token", "revoke", servertest.Do(t, s.Owner, api.TokenList, api.TokenListInput{Member: "gone"}).Items[0].ID)
+	require.Contains(t, ok(t, "status"), "Problems (2)\nThe runner of coder has stopped reviewer: set REVIEWER_TOKEN\ngone has no token")
+}

@@ -26,9 +26,9 @@ const (
 // with a value shows. Any other thing shows all of its plain fields.
 var columns = map[string]string{
 	"Task":      "key status priority member:holder,assignee title waiting:waiting_for.0.text",
-	"Member":    "name kind level online paused capabilities projects",
+	"Member":    "name kind level online paused capabilities profiles projects",
 	"Project":   "key name paused repository:repo.url",
-	"Run":       "id kind task member state started:started_at latest:end_reason,activity",
+	"Run":       "id kind task member state model:agent.model started:started_at latest:end_reason,activity",
 	"Ask":       "id kind state task:task,tasks from text options answer",
 	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"MR":        "task state branch base_branch url",

@@ -17,7 +17,7 @@ var statusSections = []struct {
 	field, heading, layout, state string
 	list                          *api.Spec
 }{
-	{"members", "Team", "name kind level online paused capabilities", "", api.MemberList.Spec},
+	{"members", "Team", "name kind level online paused capabilities profiles", "", api.MemberList.Spec},
 	{"runs", "Live runs", "id kind task member started:started_at activity", api.RunLive, api.RunList.Spec},
 	{"asks", "Open Asks", "id kind task:task,tasks from text options", api.AskOpen, api.AskList.Spec},
 }
@@ -44,9 +44,44 @@ func statusCommand() *cobra.Command {
 			fmt.Fprintf(&text, "\n%s (%d)\n", section.heading, len(items.Array()))
 			writeTable(&text, section.layout, items)
 		}
+		if err := writeProblems(&text, status["members"]); err != nil {
+			return err
+		}
 		return printText(cmd.OutOrStdout(), text.String())
 	})
 	return cmd
+}
+
+// writeProblems says why agents are stopped. Each working agent of a runner reports the same, and an absent one's word may be old.
+func writeProblems(w *strings.Builder, list json.RawMessage) error {
+	var members []api.Member
+	if err := json.Unmarshal(list, &members); err != nil {
+		return err
+	}
+	var lines []string
+	seen := map[api.RunnerProblem]bool{}
+	for _, m := range members {
+		switch {
+		case m.Disabled:
+		case m.NoToken:
+			lines = append(lines, fmt.Sprintf("%s has no token, since its last one was revoked.", m.Name))
+		case m.Online:
+			for _, problem := range m.RunnerProblems {
+				what := "has stopped " + problem.Agent
+				if problem.Code == api.ProblemReload {
+					what = "refused its changed file"
+				}
+				if !seen[problem] {
+					seen[problem] = true
+					lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("The runner of %s %s: %s", m.Name, what, problem.Text)), " "))
+				}
+			}
+		}
+	}
+	if len(lines) > 0 {
+		fmt.Fprintf(w, "\nProblems (%d)\n%s\n", len(lines), strings.Join(lines, "\n"))
+	}
+	return nil
 }
 
 func readStatus(ctx context.Context, c api.Caller) (map[string]json.RawMessage, error) {

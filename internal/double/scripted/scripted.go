@@ -90,7 +90,7 @@ func (a *agent) serve(ctx context.Context, method string, params json.RawMessage
 	defer a.mu.Unlock()
 	switch method {
 	case acp.AgentMethodInitialize:
-		return object{"protocolVersion": acp.ProtocolVersionNumber, "agentCapabilities": object{
+		return object{"protocolVersion": acp.ProtocolVersionNumber, "agentInfo": object{"name": "scripted", "version": "1.0"}, "agentCapabilities": object{
 			"mcpCapabilities": object{"http": true}, "promptCapabilities": object{"image": true},
 			"sessionCapabilities": object{"resume": object{}}}}, nil
 	case acp.AgentMethodSessionNew, acp.AgentMethodSessionResume:

@@ -67,6 +67,7 @@ type Session struct {
 	readDone  chan struct{}
 	abilities acp.AgentCapabilities
 	resumed   bool
+	identity  Identity
 
 	// reporting orders the calls of OnEntry and OnUsage. It is taken before mu.
 	reporting sync.Mutex

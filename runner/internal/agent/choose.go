@@ -15,13 +15,17 @@ import (
 type choices struct {
 	Options []option              `json:"configOptions"`
 	Modes   *acp.SessionModeState `json:"modes"`
-	Models  *struct{}             `json:"models"`
+	Models  *struct {
+		Current string `json:"currentModelId"`
+	} `json:"models"`
 }
 
 type option struct {
-	ID       string  `json:"id"`
-	Category string  `json:"category"`
-	Values   []value `json:"options"`
+	ID       string `json:"id"`
+	Category string `json:"category"`
+	// Current is a text or, for a switch, a boolean.
+	Current any     `json:"currentValue"`
+	Values  []value `json:"options"`
 }
 
 // value is one choice, or a group of them.

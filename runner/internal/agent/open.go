@@ -40,6 +40,7 @@ func (s *Session) open(ctx context.Context, l *launch) error {
 			return err
 		}
 	}
+	s.identity = identify(hello.AgentInfo, session.choices)
 	s.mu.Lock()
 	s.id = session.SessionID
 	if s.resumed {

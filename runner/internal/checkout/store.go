@@ -58,7 +58,9 @@ type Record struct {
 	// Uploaded gives the SHA-256 of each file that the tracker has, when there is no repository.
 	Uploaded map[string]string `json:"uploaded,omitempty"`
 	Session  Session           `json:"session,omitzero"`
-	UsedAt   time.Time         `json:"used_at"`
+	// Profile is the task's as of the last run, and so says which model Session was held with.
+	Profile string    `json:"profile,omitempty"`
+	UsedAt  time.Time `json:"used_at"`
 }
 
 // Session is the conversation that the task's next run resumes.

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -41,6 +42,8 @@ func startSession(ctx context.Context, program *host.Program, w *workspace.Works
 		return nil, err
 	}
 	s.started.Store(true)
+	said := s.agent.Identity()
+	w.Run.Describe(api.RunAgent{Program: cmp.Or(program.Preset, said.Name, w.Run.Agent.Program), Version: said.Version, Model: cmp.Or(program.Model, said.Model)})
 	return s, nil
 }
 

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +38,8 @@ type Agent struct {
 	Host      host.Host
 	// Program is nil for an agent with no model.
 	Program *host.Program
+	// Profiles holds the program as each profile has it.
+	Profiles map[string]*host.Program
 	// RepoURL gives this host's own address for a project's repository, or nothing.
 	RepoURL func(project string) string
 
@@ -71,7 +75,7 @@ func examine(ctx context.Context, r *report, a Agent) {
 		checkRepositories(ctx, r, a, tracker, store)
 	}
 	if confined && a.Program != nil {
-		checkProgram(ctx, r, a.Program, store)
+		checkProgram(ctx, r, a, store)
 	}
 }
 
@@ -149,15 +153,20 @@ func checkNeeds(r *report, project string, needs checkout.Needs, err error) {
 	}
 }
 
-func checkProgram(ctx context.Context, r *report, program *host.Program, store *checkout.Store) {
-	if !r.check("agent program", program.Find(), "Put it on PATH, or give its path in command.") {
-		return
+func checkProgram(ctx context.Context, r *report, a Agent, store *checkout.Store) {
+	if r.check("agent program", a.Program.Find(), "Put it on PATH, or give its path in command.") && checkStart(ctx, r, "agent start", a.Program, store) {
+		for _, name := range slices.Sorted(maps.Keys(a.Profiles)) {
+			checkStart(ctx, r, "profile "+name, a.Profiles[name], store)
+		}
 	}
+}
+
+func checkStart(ctx context.Context, r *report, what string, program *host.Program, store *checkout.Store) bool {
 	dir, err := store.Scratch(ctx, nil, false)
 	if err == nil {
 		err = errors.Join(tryStart(ctx, program, store.Member, dir), dir.Remove(ctx))
 	}
-	what, remedy := "agent start", "Run it by hand to see why; check model, mode, reasoning and pass_env."
+	remedy := "Run it by hand to see why; check model, mode, reasoning and pass_env."
 	if program.Model != "" {
 		what += " with the model " + program.Model
 	}
@@ -165,7 +174,7 @@ func checkProgram(ctx context.Context, r *report, program *host.Program, store *
 		known, _ := preset.Lookup(program.Preset) // validated, or absent
 		remedy = "Sign in with: " + cmp.Or(known.Login, "the agent's own command") + ", or name its API key in pass_env."
 	}
-	r.check(what, err, remedy)
+	return r.check(what, err, remedy)
 }
 
 func tryStart(ctx context.Context, program *host.Program, name string, dir checkout.Dir) error {

@@ -24,7 +24,7 @@ func (h Host) OpenStore(ctx context.Context, member string) (*checkout.Store, er
 		return nil, fmt.Errorf("%q cannot name a directory", member)
 	}
 	root := filepath.Join(h.WorkDir, member)
-	store := &checkout.Store{Exec: h.gitExec(), State: filepath.Join(root, "state"), Member: member, Token: token, Secrets: h.Secrets}
+	store := &checkout.Store{Exec: h.GitExec(), State: filepath.Join(root, "state"), Member: member, Token: token, Secrets: h.Secrets}
 	if err := os.MkdirAll(store.State, 0o700); err != nil {
 		return nil, err
 	}
@@ -34,7 +34,8 @@ func (h Host) OpenStore(ctx context.Context, member string) (*checkout.Store, er
 	return store, store.Place(ctx, root)
 }
 
-func (h Host) gitExec() checkout.Exec {
+// GitExec runs the runner's own git commands on the host.
+func (h Host) GitExec() checkout.Exec {
 	if h.Sandbox != nil || h.SSH != nil {
 		return h.Exec
 	}

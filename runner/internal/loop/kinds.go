@@ -12,8 +12,10 @@ import (
 // Kinds hands a run to the kind that performs it.
 type Kinds struct {
 	Check, Command run.Kind
-	// These three are nil for an agent with no model.
-	Work, Review, Reply run.Kind
+	// The rest are nil for an agent with no model.
+	Review, Reply run.Kind
+	// Work has one for each profile, and one with no name for a task that has none.
+	Work map[string]run.Kind
 }
 
 // Perform implements run.Kind.
@@ -25,8 +27,10 @@ func (k Kinds) Perform(ctx context.Context, r *run.Run) error {
 		return k.Command.Perform(ctx, r)
 	case k.Work == nil:
 		return errors.New("this agent has no model, and only runs checks and commands")
+	case r.Kind == api.RunWork && k.Work[r.Subject.Profile] == nil:
+		return fmt.Errorf("this runner has no profile %s, though another that uses the same token may", r.Subject.Profile)
 	case r.Kind == api.RunWork:
-		return k.Work.Perform(ctx, r)
+		return k.Work[r.Subject.Profile].Perform(ctx, r)
 	case r.Kind == api.RunReview:
 		return k.Review.Perform(ctx, r)
 	case r.Kind == api.RunReply:

@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/runner/internal/member"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/sweep"
 )
@@ -20,9 +22,8 @@ const shutdownGrace = 25 * time.Second
 // Loop works as one member. Its fields are all set before Serve, and never change.
 type Loop struct {
 	Socket   *client.Socket
-	Queues   []Queue
-	Keeper   *run.Keeper
-	Kinds    Kinds
+	Self     *member.Self
+	Duties   *Duties
 	Follower *Follower
 	Janitor  *sweep.Janitor
 	Log      *slog.Logger
@@ -30,7 +31,7 @@ type Loop struct {
 	Whereabouts []any
 }
 
-// Serve takes runs until ctx ends or the token stops working, and returns when all have ended.
+// Serve takes runs until ctx ends, the token stops working or the duty is withdrawn, and returns when all have ended.
 func (l Loop) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -39,24 +40,33 @@ func (l Loop) Serve(ctx context.Context) error {
 	defer giveUp()
 	events, err := l.Socket.Subscribe(ctx, api.EventSubscribeInput{Types: followed})
 	if err != nil {
-		return l.Socket.Err()
+		return cmp.Or(l.Socket.Err(), err)
 	}
 	l.Log.Info("ready", l.Whereabouts...)
 
 	var group sync.WaitGroup
 	group.Go(func() { l.Follower.follow(ctx, events) })
 	group.Go(func() { l.Janitor.Run(ctx) })
-	for _, queue := range l.Queues {
-		group.Go(func() {
-			queue.keepBusy(ctx, l.Log, func(taken run.Taken) { l.Keeper.Perform(ctx, cleanup, taken, l.Kinds) })
-		})
+	for _, q := range []queue{{slots: (*Duty).taskSlots, take: l.takeTask}, {slots: (*Duty).replySlots, take: l.takeReply}} {
+		q.perform = func(duty *Duty, taken run.Taken) { duty.Keeper.Perform(ctx, cleanup, taken, duty.Kinds) }
+		q.giveBack = func(duty *Duty, taken run.Taken) { duty.Keeper.GiveBack(cleanup, taken) }
+		group.Go(func() { q.keepBusy(ctx, l.Log, l.Duties) })
 	}
-	select {
-	case <-ctx.Done():
-	case <-l.Socket.Done():
-	}
+	l.awaitEnd(ctx)
 	stop()
 	defer time.AfterFunc(shutdownGrace, giveUp).Stop()
 	group.Wait()
 	return l.Socket.Err()
+}
+
+func (l Loop) awaitEnd(ctx context.Context) {
+	for _, done, changed := l.Duties.get(); !done; _, done, changed = l.Duties.get() {
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		case <-l.Socket.Done():
+			return
+		}
+	}
 }

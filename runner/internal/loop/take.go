@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/runner/internal/member"
 	"uix.su/teamboard/runner/internal/run"
-	"uix.su/teamboard/runner/internal/wait"
 )
 
 const takeWaitSeconds = 25
@@ -18,18 +16,15 @@ type Wants struct {
 	RoutedOnly bool
 }
 
-// Tasks is the queue of work, reviews, checks and commands. It slows down while
-// starts fail: an agent that cannot start would race through the attempts of every task.
-func Tasks(tracker api.Caller, self *member.Self, wants Wants, slots int, starts *wait.Backoff) Queue {
-	return Queue{Slots: slots, Take: func(ctx context.Context) (run.Taken, error) {
-		starts.Wait(ctx)
-		in := wants.input(self.Get())
-		if len(in.Kinds) == 0 {
-			return run.Taken{}, nil // the role only talks
-		}
-		taken, err := api.TaskTake.Call(ctx, tracker, in)
-		return run.Taken{Run: taken.Run, Task: taken.Task}, err
-	}}
+// takeTask waits for work, a review, a check or a command.
+func (l Loop) takeTask(ctx context.Context, duty *Duty) (run.Taken, error) {
+	duty.Starts.Wait(ctx)
+	in := duty.Wants.input(l.Self.Get())
+	if len(in.Kinds) == 0 {
+		return run.Taken{}, nil // the role only talks
+	}
+	taken, err := api.TaskTake.Call(ctx, l.Socket, in)
+	return run.Taken{Run: taken.Run, Task: taken.Task}, err
 }
 
 func (w Wants) input(me api.Member) api.TaskTakeInput {
@@ -44,10 +39,7 @@ func (w Wants) input(me api.Member) api.TaskTakeInput {
 	return in
 }
 
-// Replies is the queue of messages. It has a slot of its own, so that a busy agent still answers.
-func Replies(tracker api.Caller) Queue {
-	return Queue{Slots: 1, Take: func(ctx context.Context) (run.Taken, error) {
-		taken, err := api.ChatTake.Call(ctx, tracker, api.ChatTakeInput{WaitSeconds: takeWaitSeconds})
-		return run.Taken{Run: taken.Run, Messages: taken.Messages}, err
-	}}
+func (l Loop) takeReply(ctx context.Context, _ *Duty) (run.Taken, error) {
+	taken, err := api.ChatTake.Call(ctx, l.Socket, api.ChatTakeInput{WaitSeconds: takeWaitSeconds})
+	return run.Taken{Run: taken.Run, Messages: taken.Messages}, err
 }

@@ -38,14 +38,23 @@ type Offer struct {
 	// Capabilities replace those that were set on the board, unless they are nil.
 	Capabilities []string
 	// RoleCapabilities are otherwise added to the board's.
-	RoleCapabilities []string
-	Commands         []string
+	RoleCapabilities   []string
+	Commands, Profiles []string
+	// Problems, if given, replace those that were reported.
+	Problems api.Patch[[]api.RunnerProblem]
 }
 
 // Announce stores the offer in the tracker, and returns the member as it then is.
 func Announce(ctx context.Context, tracker api.Caller, me api.Member, offer Offer) (api.Member, error) {
 	return api.MemberUpdate.Call(ctx, tracker, api.MemberUpdateInput{Member: me.Name,
+		Profiles: api.Set(append([]string{}, offer.Profiles...)), RunnerProblems: offer.Problems,
 		MemberFields: api.MemberFields{Capabilities: api.Set(offer.capabilities(me.Capabilities)), Commands: api.Set(offer.Commands)}})
+}
+
+// Report tells the tracker what the member's runner cannot do.
+func Report(ctx context.Context, tracker api.Caller, name string, problems []api.RunnerProblem) error {
+	_, err := api.MemberUpdate.Call(ctx, tracker, api.MemberUpdateInput{Member: name, RunnerProblems: api.Set(problems)})
+	return err
 }
 
 // capabilities is never nil, which the tracker would read as null.

@@ -19,6 +19,8 @@ type Settings struct {
 	Secrets func() []string
 	// RepoURL gives this host's own address for a project's repository, or nothing.
 	RepoURL func(project string) string
+	// Agent says what is to carry out a run.
+	Agent func(Taken) api.RunAgent
 }
 
 // Keeper sees runs through from their take to their end.
@@ -40,6 +42,7 @@ func (k *Keeper) Perform(ctx, cleanup context.Context, taken Taken, kind Kind) {
 	work, stopWork := context.WithCancelCause(ctx)
 	defer stopWork(nil)
 	r := k.open(cleanup, taken, stopWork)
+	r.Describe(k.settings.Agent(taken))
 	k.live.add(r)
 	defer k.live.remove(r)
 
@@ -52,6 +55,15 @@ func (k *Keeper) Perform(ctx, cleanup context.Context, taken Taken, kind Kind) {
 	r.Log.Info("run started")
 	err := kind.Perform(work, r)
 	k.finish(r, err, ctx.Err() != nil)
+}
+
+// GiveBack ends a run that has not begun, at no cost to its task.
+func (k *Keeper) GiveBack(ctx context.Context, taken Taken) {
+	_, err := api.RunEnd.Call(ctx, k.tracker, api.RunEndInput{RunWrite: api.RunWrite{Run: taken.Run.ID},
+		EndReason: api.EndReleased, Cause: api.CauseShutdown, Reason: "The runner's settings changed while it waited for work."})
+	if err != nil {
+		k.log.Warn("cannot give a run back; its lease will expire", "run", taken.Run.ID, "error", err)
+	}
 }
 
 func (k *Keeper) open(cleanup context.Context, taken Taken, stopWork context.CancelCauseFunc) *Run {

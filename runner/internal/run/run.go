@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/version"
 	"uix.su/teamboard/runner/internal/transcript"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -15,6 +16,8 @@ import (
 const (
 	// maxReason bounds why something failed, which may quote a program's output.
 	maxReason = 4000
+	// maxAgentField leaves room, within the tracker's limit, for the mark of a cut.
+	maxAgentField = 150
 	// MaxOutput bounds a command's output, and an agent's answer.
 	MaxOutput = 64 << 10
 )
@@ -30,6 +33,11 @@ type Taken struct {
 	Run      *api.Run
 	Task     *api.Task
 	Messages []api.Event
+}
+
+// IsCommand reports a check or a task's command, which no model carries out.
+func (t Taken) IsCommand() bool {
+	return t.Run.Kind == api.RunCheck || (t.Run.Kind == api.RunWork && t.Task.Command != nil)
 }
 
 // Run is a run that this runner carries out.
@@ -56,6 +64,16 @@ type Run struct {
 
 // Fence names the run in a write, which the tracker refuses once the lease is gone.
 func (r *Run) Fence() api.RunWrite { return api.RunWrite{Run: r.ID} }
+
+// Describe tells the tracker what carries the run out.
+func (r *Run) Describe(agent api.RunAgent) {
+	agent.RunnerVersion = version.String()
+	for _, field := range []*string{&agent.Program, &agent.Version, &agent.Model} {
+		*field = r.Redact(*field, maxAgentField)
+	}
+	r.Agent = &agent
+	r.Transcript.SetAgent(agent)
+}
 
 // Redact makes a program's words fit to send to the tracker.
 func (r *Run) Redact(text string, limit int) string { return transcript.Clip(r.Mask.Text(text), limit) }

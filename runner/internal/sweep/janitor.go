@@ -14,14 +14,14 @@ const roundInterval = 10 * time.Minute
 // Janitor removes a working runner's checkout when its task closes or it has long been idle.
 type Janitor struct {
 	tidier   tidier
-	keepIdle time.Duration
+	keepIdle func() time.Duration
 	log      *slog.Logger
 	// candidates names tasks whose checkouts may have become needless.
 	candidates chan string
 }
 
 // NewJanitor returns a Janitor that spares an open task's checkout for keepIdle after its last run.
-func NewJanitor(tracker api.Caller, store *checkout.Store, keepIdle time.Duration, log *slog.Logger) *Janitor {
+func NewJanitor(tracker api.Caller, store *checkout.Store, keepIdle func() time.Duration, log *slog.Logger) *Janitor {
 	return &Janitor{tidier: tidier{tracker, store}, keepIdle: keepIdle, log: log, candidates: make(chan string, 1024)}
 }
 
@@ -42,11 +42,11 @@ func (j *Janitor) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case task := <-j.candidates:
-			j.tidy(ctx, task, tidyOptions{keepIdle: j.keepIdle})
+			j.tidy(ctx, task, tidyOptions{keepIdle: j.keepIdle()})
 		case <-round.C:
 			records, _ := j.tidier.store.Records() // what cannot be listed is left alone
 			for _, record := range records {
-				j.tidy(ctx, record.Task, tidyOptions{keepIdle: j.keepIdle, push: true})
+				j.tidy(ctx, record.Task, tidyOptions{keepIdle: j.keepIdle(), push: true})
 			}
 			round.Reset(roundInterval)
 		}

@@ -2,12 +2,14 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -40,6 +42,7 @@ type Writer struct {
 	// tail is streamed text held back because it may be the start of a secret.
 	tail  api.Entry
 	usage *api.Usage
+	agent atomic.Pointer[api.RunAgent]
 
 	// sending is held for a whole flush. A batch never changes once it has been
 	// tried, because the tracker may have stored it and passes over a repeat.
@@ -47,6 +50,7 @@ type Writer struct {
 	batch     []api.Entry
 	index     int
 	sentUsage *api.Usage
+	sentAgent *api.RunAgent
 }
 
 // New starts a transcript. Close ends it.
@@ -90,6 +94,9 @@ func (w *Writer) SetUsage(usage api.Usage) {
 	w.usage = &usage
 }
 
+// SetAgent records what carries the run out.
+func (w *Writer) SetAgent(agent api.RunAgent) { w.agent.Store(&agent) }
+
 // Close sends what is left, and tries until ctx ends.
 func (w *Writer) Close(ctx context.Context) error {
 	w.stop()
@@ -111,11 +118,15 @@ func (w *Writer) Flush(ctx context.Context) error {
 	for more := true; more; {
 		var usage *api.Usage
 		usage, more = w.fillBatch()
-		if len(w.batch) == 0 && reflect.DeepEqual(usage, w.sentUsage) {
+		agent := w.agent.Load()
+		if agent == w.sentAgent {
+			agent = nil
+		}
+		if len(w.batch) == 0 && agent == nil && reflect.DeepEqual(usage, w.sentUsage) {
 			return nil
 		}
 		_, err := api.RunAppend.Call(ctx, w.caller, api.RunAppendInput{
-			RunWrite: api.RunWrite{Run: w.run}, Index: w.index, Entries: w.batch, Usage: usage})
+			RunWrite: api.RunWrite{Run: w.run}, Index: w.index, Entries: w.batch, Usage: usage, Agent: agent})
 		switch api.CodeOf(err) {
 		case "", api.CodeUnavailable, api.CodeRateLimited, api.CodeInternal:
 			if err != nil {
@@ -125,7 +136,7 @@ func (w *Writer) Flush(ctx context.Context) error {
 		default:
 			w.log.Warn("the tracker refused part of a transcript", "error", err)
 		}
-		w.batch, w.sentUsage = nil, usage
+		w.batch, w.sentUsage, w.sentAgent = nil, usage, cmp.Or(agent, w.sentAgent)
 	}
 	return nil
 }

@@ -58,6 +58,13 @@ func (w *Workspace) Remember(change func(*checkout.Record)) {
 	}
 }
 
+// followProfile drops a session that was held under another profile, since a resumed one may keep its model.
+func (w *Workspace) followProfile() {
+	if profile := w.Run.Subject.Profile; profile != w.Record().Profile {
+		w.Remember(func(record *checkout.Record) { record.Profile, record.Session = profile, checkout.Session{} })
+	}
+}
+
 // Opener makes the workspaces of one member.
 type Opener struct {
 	store *checkout.Store
@@ -78,6 +85,7 @@ func (o *Opener) Task(ctx context.Context, r *run.Run) (*Workspace, error) {
 	return o.open(ctx, r, func(w *Workspace) (err error) {
 		if w.Checkout, err = o.store.Open(ctx, *r.Subject, r.Git, r.ToolToken); err == nil {
 			w.Dir = w.Checkout.Dir
+			w.followProfile()
 		}
 		return err
 	})

@@ -22,6 +22,7 @@ var changes = map[string]func(Edit) []Act{
 	"attachments": func(e Edit) []Act { return when(e.Input.Attachments.Given, Reword) },
 	"priority":    func(e Edit) []Act { return when(e.After.Priority != e.Before.Priority, Rank) },
 	"command":     func(e Edit) []Act { return when(differ(e.After.Command, e.Before.Command), SetCommand) },
+	"profile":     func(e Edit) []Act { return when(e.After.Profile != e.Before.Profile, PickModel) },
 	"capabilities": func(e Edit) []Act {
 		return when(!slices.Equal(e.After.Capabilities, e.Before.Capabilities), Reroute)
 	},

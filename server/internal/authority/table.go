@@ -17,7 +17,7 @@ const (
 	page     = " limit cursor"
 	filter   = "project status assignee label parent ask ready q"
 	// settings are a task's own, each of which makes one of the acts below; see changes.
-	settings = "title description acceptance attachments priority labels capabilities assignee parent depends_on not_before gated " +
+	settings = "title description acceptance attachments priority labels capabilities profile assignee parent depends_on not_before gated " +
 		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.merge"
 )
 
@@ -67,6 +67,7 @@ var operations = map[string]entry{
 	"task.release":  {whilePaused: true, fields: "reason"},
 	"inbox.read":    {whilePaused: true, fields: "chat mentions"},
 	"run.append": {whilePaused: true, fields: "index usage usage.input_tokens usage.output_tokens usage.cost_usd " +
+		"agent agent.program agent.version agent.model agent.runner_version " +
 		within("entries", "index kind text id status input output at")},
 
 	// Doing work, and talking about it; decision.go says whose word counts.
@@ -96,7 +97,8 @@ var operations = map[string]entry{
 	"board.update": {whilePaused: true, fields: "paused", reserved: "responder"},
 	"project.update": {whilePaused: true, fields: "project paused",
 		reserved: "name instructions repo siblings policy responder daily_budget max_attempts max_wakes"},
-	"member.update": {whilePaused: true, fields: "member paused capabilities commands",
+	"member.update": {whilePaused: true, fields: "member paused capabilities commands profiles " +
+		within("runner_problems", "code agent text"),
 		reserved: "level projects runner daily_budget disabled"},
 
 	// A bridge's own state. The handlers take nobody else.
@@ -152,6 +154,7 @@ const (
 	Rank           Act = "change its priority or labels"
 	Assign         Act = "assign it"
 	Reroute        Act = "change who may take it"
+	PickModel      Act = "change its profile"
 	TakeFromPerson Act = "take it from the person it is assigned to"
 	Postpone       Act = "postpone it"
 	Hasten         Act = "bring its date forward"
@@ -198,6 +201,7 @@ var acts = map[Act]Protection{
 	AddDependency:  BeforeCommand | AboveCommand,
 	Park:           BeforeCommand | AboveCommand,
 	Reword:         AboveCommand,
+	PickModel:      AboveCommand,
 	TakeFromPerson: AboveCommand,
 	Hasten:         AboveCommand,
 	AddSubtask:     AboveCommand,

@@ -11,12 +11,12 @@ import (
 // MayUpdateMember judges a change to target. SetPause says which pause may be lifted.
 func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInput) error {
 	self := actor.Name == target.Name
-	offers := in.Capabilities.Given || in.Commands.Given
+	offers := in.Capabilities.Given || in.Commands.Given || in.Profiles.Given || in.RunnerProblems.Given
 	switch {
 	case in.Level != "" || in.Projects.Given || in.Runner.Given || in.DailyBudget.Given || in.Disabled.Given:
 		return actor.Need(api.LevelOwner, "change a member's rights or budget")
 	case offers && (!self || actor.Via != ""):
-		return actor.Need(api.LevelOwner, "change another member's capabilities or commands")
+		return actor.Need(api.LevelOwner, "change what another member offers")
 	case !in.Paused.Given:
 		return nil
 	case Binds(actor) && target.Kind != api.KindAgent:

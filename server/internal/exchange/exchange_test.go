@@ -113,7 +113,8 @@ func TestExportThenImportGivesTheSameTasks(t *testing.T) {
 		Description: api.Set("- one\n- \"два\"\n"), Acceptance: api.Set("@all"), Priority: api.Set(0), Gated: api.Set(true),
 		Labels: api.Set([]string{"a, b", "ё"}), Policy: api.Set(api.PolicyPatch{AgentApprovals: api.Set(2)}),
 	})
-	s.Todo("WEB", "Child", api.TaskFields{Parent: api.Set("WEB-1"), Assignee: api.Set("coder"), Capabilities: api.Set([]string{"go"})})
+	s.Todo("WEB", "Child", api.TaskFields{Parent: api.Set("WEB-1"), Assignee: api.Set("coder"), Capabilities: api.Set([]string{"go"}),
+		Profile: api.Set("strong")})
 	s.Todo("WEB", "Later", api.TaskFields{
 		DependsOn: api.Set([]string{"WEB-2"}), NotBefore: api.Set(time.Date(2099, 1, 2, 3, 4, 5, 0, time.UTC)),
 		Command: api.Set(api.Command{Name: "test", Args: []string{"-v"}}),

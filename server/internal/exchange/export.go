@@ -97,7 +97,7 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn(),
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Result: t.Result, Outcome: t.Outcome,
 			CreatedAt: t.CreatedAt.UTC(), Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
-			Policy: t.Override.Shown(), PolicyIsFloor: t.Override.HasFloor(), ByModel: t.Placed > 0,
+			Profile: t.Profile, Policy: t.Override.Shown(), PolicyIsFloor: t.Override.HasFloor(), ByModel: t.Placed > 0,
 		}
 	}
 	return records, err

@@ -8,6 +8,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -25,7 +26,12 @@ func createToken(ctx context.Context, tx *call.Tx, in api.TokenCreateInput) (api
 		return api.NewToken{}, api.Invalid("delegate", "only a person has delegate tokens, and %s is not one", m.Name)
 	}
 	noteIssue(tx, "token", m.Name)
-	return IssueToken(ctx, tx, m.Name, in.Label, in.Delegate)
+	token, err := IssueToken(ctx, tx, m.Name, in.Label, in.Delegate)
+	if err == nil && m.NoToken {
+		roster.NoteTokens(tx.Tx, m.Name)
+		_, err = Announce(ctx, tx, m.Name)
+	}
+	return token, err
 }
 
 // noteIssue tells the owners that there is a new way to act as a member.
@@ -86,6 +92,7 @@ func revokeToken(ctx context.Context, tx *call.Tx, in api.TokenRevokeInput) (api
 	} else if err != nil {
 		return api.Token{}, err
 	}
+	roster.NoteTokens(tx.Tx, row.Member)
 	_, err = Announce(ctx, tx, row.Member)
 	return api.Token(row), err
 }

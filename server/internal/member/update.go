@@ -32,6 +32,9 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if err := applyFields(tx, &m, in.MemberFields); err != nil {
 		return m, err
 	}
+	if err := applyOffer(&m, in, tx.Actor.Name == m.Name); err != nil {
+		return m, err
+	}
 	// A runner states its capabilities at every connection, and the feed should not hear of that.
 	if reflect.DeepEqual(m, before) && pause == paused {
 		return m, nil

@@ -89,7 +89,7 @@ func holdsOn(tx *call.Tx, d demand, away absence) (waits []api.Wait) {
 
 // wouldDo leaves out people who merely could, and agents that have only ever asked for other runs.
 func wouldDo(m *roster.Member, d demand) bool {
-	route, kind := task.Route{Project: d.Project, Member: d.Member, Capabilities: d.Capabilities, Command: d.Command}, api.RunWork
+	route, kind := task.Route{Project: d.Project, Member: d.Member, Capabilities: d.Capabilities, Command: d.Command, Profile: d.Profile}, api.RunWork
 	if name, check := strings.CutPrefix(d.Purpose, "check:"); check {
 		route.Command, kind = name, api.RunCheck
 	} else if d.Purpose == "review" {

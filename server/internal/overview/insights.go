@@ -33,8 +33,12 @@ func insights(ctx context.Context, tx *call.Tx, in api.BoardInsightsInput) (out 
 		out.Days = append(out.Days, api.DayFigures{Day: start.Format(time.DateOnly)})
 	}
 	members := map[string]*api.Figures{}
-	figures := func(day int, member string) *api.Figures {
+	models := map[model]*api.Figures{}
+	figures := func(day int, member string, m model) *api.Figures {
 		switch {
+		case m.program != "":
+			models[m] = cmp.Or(models[m], &api.Figures{})
+			return models[m]
 		case day > 0:
 			return &out.Days[day-1].Figures
 		case member == "":
@@ -44,18 +48,30 @@ func insights(ctx context.Context, tx *call.Tx, in api.BoardInsightsInput) (out 
 		return members[member]
 	}
 	for _, row := range outcomes {
-		f := figures(row.Day, row.Member)
+		f := figures(row.Day, row.Member, model{row.Program, row.Model})
 		f.Done, f.Rejected, f.CycleSeconds = row.Done, row.Rejected, row.CycleSeconds
 	}
 	for _, row := range runs {
-		f := figures(row.Day, row.Member)
+		f := figures(row.Day, row.Member, model{row.Program, row.Model})
 		f.Runs, f.Submitted, f.InputTokens, f.OutputTokens, f.CostUSD = row.Runs, row.Submitted, row.InputTokens, row.OutputTokens, row.CostUsd
 	}
 	out.Members = []api.MemberFigures{}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		out.Members = append(out.Members, api.MemberFigures{Member: name, Figures: *members[name]})
 	}
+	delete(models, model{program: api.ProgramCommand})
+	out.Models = []api.ModelFigures{}
+	for _, m := range slices.SortedFunc(maps.Keys(models), model.compare) {
+		out.Models = append(out.Models, api.ModelFigures{Program: m.program, Model: m.name, Figures: *models[m]})
+	}
 	return out, nil
+}
+
+// model keeps programs apart, since each has its own names for models and its own way to spend.
+type model struct{ program, name string }
+
+func (m model) compare(other model) int {
+	return cmp.Or(cmp.Compare(m.program, other.program), cmp.Compare(m.name, other.name))
 }
 
 // dayStarts lists the midnights of the last days. PostgreSQL gets these rather

@@ -32,7 +32,7 @@ func Create(ctx context.Context, set *task.Set, graph task.Graph) ([]*task.Task,
 // createMode makes a task alone if it links to others, since a Shared write to those trusts the links that it sees.
 // One that may open an Ask is made alone too: finding that out later would leave a gap in the numbers.
 func createMode(in api.TaskCreateInput) store.Mode {
-	if in.Parent.Has() || len(in.DependsOn.Value) > 0 || len(in.Capabilities.Value) > 0 || in.Command.Has() || in.Assignee.Has() {
+	if in.Parent.Has() || len(in.DependsOn.Value) > 0 || len(in.Capabilities.Value) > 0 || in.Command.Has() || in.Profile.Has() || in.Assignee.Has() {
 		return call.Exclusive
 	}
 	return call.Shared

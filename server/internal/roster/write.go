@@ -16,16 +16,22 @@ import (
 // PutMember stores a member's settings. Resuming a member also ends its rest after an outage.
 func PutMember(tx *store.Tx, m api.Member, pausedBy string) {
 	tx.Queue(`insert into members (name, kind, level, projects, capabilities, runner, commands, paused, disabled,
-			budget_runs, budget_cost_usd, identities, budget_tasks, paused_by)
-		values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12::text[], '{}'), $13, $14)
+			budget_runs, budget_cost_usd, identities, budget_tasks, paused_by, profiles, runner_problems)
+		values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12::text[], '{}'), $13, $14, $15, $16)
 		on conflict (name) do update set level = excluded.level, projects = excluded.projects, capabilities = excluded.capabilities,
 			runner = excluded.runner, commands = excluded.commands, paused = excluded.paused, disabled = excluded.disabled,
 			budget_runs = excluded.budget_runs, budget_cost_usd = excluded.budget_cost_usd, identities = excluded.identities,
 			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by,
+			profiles = excluded.profiles, runner_problems = excluded.runner_problems,
 			resting_until = case when members.paused and not excluded.paused then null else members.resting_until end,
 			outages = case when members.paused and not excluded.paused then 0 else members.outages end`,
 		m.Name, m.Kind, m.Level, m.Projects, m.Capabilities, m.Runner, m.Commands, m.Paused, m.Disabled,
-		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities, m.DailyBudget.Tasks, pausedBy)
+		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities, m.DailyBudget.Tasks, pausedBy, m.Profiles, m.RunnerProblems)
+}
+
+// NoteTokens records whether an agent has any token left.
+func NoteTokens(tx *store.Tx, name string) {
+	tx.Queue("update members set no_token = not exists (select from tokens where member = $1) where name = $1 and kind = 'agent'", name)
 }
 
 // AddTakes records kinds of run, and a choice of work, that an agent has asked for.

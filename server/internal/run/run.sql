@@ -20,6 +20,9 @@ update runs set entries = @entries, transcript_bytes = @transcript_bytes, activi
     output_tokens = @output_tokens, cost_usd = sqlc.narg(cost_usd), lease_expires_at = @lease_expires_at
 where id = @id;
 
+-- name: RunSetAgent :exec
+update runs set agent = @agent where id = @id;
+
 -- name: TranscriptAdd :exec
 insert into transcripts (run, position, entry)
 select @run, (entry->>'index')::int, entry from jsonb_array_elements(@entries::jsonb) entry;

@@ -47,10 +47,16 @@ func appendTranscript(ctx context.Context, tx *call.Tx, in api.RunAppendInput) (
 			return api.Run{}, err
 		}
 	}
+	if in.Agent != nil {
+		if err := setAgent(ctx, tx, &run, *in.Agent); err != nil {
+			return api.Run{}, err
+		}
+	}
 	run.renew(tx.Now())
 	tx.AfterCommit(func() {
 		tx.Pipeline.Feed.Announce(api.Activity{
 			Run: run.ID, Project: run.Project, Task: run.Task, Member: run.Member, Next: run.entries, Activity: run.Activity, Usage: run.Usage,
+			Agent: run.Agent,
 		})
 	})
 	return run.Run, rundb.New(tx.Later()).RunRecord(ctx, rundb.RunRecordParams{
@@ -88,6 +94,15 @@ func addEntries(ctx context.Context, tx *call.Tx, run *Run, entries []api.Entry)
 		return err
 	}
 	return rundb.New(tx.Later()).TranscriptAdd(ctx, run.ID, encoded)
+}
+
+func setAgent(ctx context.Context, tx *call.Tx, run *Run, agent api.RunAgent) error {
+	encoded, err := json.Marshal(agent)
+	if err != nil {
+		return err
+	}
+	run.Agent = &agent
+	return rundb.New(tx.Later()).RunSetAgent(ctx, encoded, run.ID)
 }
 
 func lastLine(text string) string {

@@ -35,6 +35,11 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 			return err
 		}
 	}
+	if in.Profile.Given {
+		if t.Profile = strings.ToLower(strings.TrimSpace(in.Profile.Value)); t.Profile != "" && !api.ValidProfile(t.Profile) {
+			return api.Invalid("profile", api.ProfileRule)
+		}
+	}
 	if in.NotBefore.Given {
 		if t.NotBefore = nil; in.NotBefore.Has() {
 			t.NotBefore = new(in.NotBefore.Value.UTC().Truncate(time.Microsecond))

@@ -17,7 +17,7 @@ const (
 	cardColumns = `t.id, t.key, t.project, t.title, t.status, t.priority, nullif(t.labels, '{}'), nullif(t.capabilities, '{}'),
 	t.assignee, t.holder, t.last_holder, t.parent, nullif(t.ancestors, '{}'), t.not_before, t.gated, t.draft, t.command_name,
 	t.command_args, t.attempts, nullif(t.waiting_for, '[]'), t.held, t.has_parts, t.outcome, t.revision, t.version, t.created_by,
-	t.created_at, t.updated_at`
+	t.created_at, t.updated_at, t.profile`
 	// ruleColumns are the rest of what the rules need.
 	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
 	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at`
@@ -58,7 +58,7 @@ func stateScanner(more func(*State) []any) func(pgx.Row) (*State, error) {
 		&t.ID, &t.Key, &t.Project, &t.Title, (*string)(&t.status), &t.Priority, &t.Labels, &t.Capabilities,
 		orNothing(&t.Assignee), orNothing(&t.Holder), orNothing(&t.LastHolder), orNothing(&t.Parent), &t.Ancestors,
 		&t.NotBefore, &t.Gated, &t.Draft, orNothing(&command.Name), &command.Args, &t.Attempts, &t.waits, &t.held, &t.hasParts,
-		&t.Outcome, orNothing(&t.Revision), &t.Version, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt,
+		&t.Outcome, orNothing(&t.Revision), &t.Version, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt, orNothing(&t.Profile),
 	}, more(&t)...)
 	return func(row pgx.Row) (*State, error) {
 		t = State{}

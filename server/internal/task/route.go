@@ -20,21 +20,25 @@ type Route struct {
 	Member       string
 	Capabilities []string
 	Command      string
+	// Profile binds only agents. It does not make a task Routed, or an architect would take a coder's work.
+	Profile string
 }
 
-func (t *State) route() Route { return routeOf(t.Project, t.Assignee, t.Capabilities, t.Command) }
+func (t *State) route() Route {
+	return routeOf(t.Project, t.Assignee, t.Profile, t.Capabilities, t.Command)
+}
 
-func routeOf(project, member string, capabilities []string, command *api.Command) Route {
-	r := Route{Project: project, Member: member, Capabilities: capabilities}
+func routeOf(project, member, profile string, capabilities []string, command *api.Command) Route {
+	r := Route{Project: project, Member: member, Capabilities: capabilities, Profile: profile}
 	if command != nil {
-		r.Command = command.Name
+		r.Command, r.Profile = command.Name, "" // no model runs it
 	}
 	return r
 }
 
 // ReadyRoute returns the route of a task, as an event shows it, that waits for nothing but a taker.
 func ReadyRoute(t *api.Task) (r Route, ready bool) {
-	r, ready = routeOf(t.Project, t.Assignee, t.Capabilities, t.Command).despite(t.WaitingFor)
+	r, ready = routeOf(t.Project, t.Assignee, t.Profile, t.Capabilities, t.Command).despite(t.WaitingFor)
 	return r, ready && (t.Status == todo || t.Status == rejected)
 }
 
@@ -65,6 +69,9 @@ func (t *State) readyQueue() string {
 		needs, _ := json.Marshal(append([]string{r.Command}, slices.Sorted(slices.Values(r.Capabilities))...)) // strings always encode
 		name += fmt.Sprintf(":%x", sha256.Sum256(needs))[:33]
 	}
+	if r.Profile != "" {
+		name += "/" + r.Profile
+	}
 	return name
 }
 
@@ -72,7 +79,8 @@ func (t *State) readyQueue() string {
 func (r Route) Admits(m api.Member) bool {
 	return roster.CanWork(m, r.Project) && (r.Member == "" || r.Member == m.Name) &&
 		!slices.ContainsFunc(r.Capabilities, func(c string) bool { return !slices.Contains(m.Capabilities, c) }) &&
-		(r.Command == "" || slices.Contains(roster.Commands(m), r.Command))
+		(r.Command == "" || slices.Contains(roster.Commands(m), r.Command)) &&
+		(r.Profile == "" || m.Kind == api.KindHuman || slices.Contains(m.Profiles, r.Profile))
 }
 
 // Routed reports a task that is not for just anybody.
@@ -83,21 +91,30 @@ func (r Route) offered(team *roster.Roster) bool {
 	if r.Member != "" {
 		return r.Admits(team.Members[r.Member].Member)
 	}
-	if !r.Routed() {
+	if !r.Routed() && r.Profile == "" {
 		return true // an owner can
 	}
 	for _, member := range team.Members {
-		if r.Admits(member.Member) {
+		if r.Admits(member.Member) && (r.Profile == "" || r.drawsAgent(member)) {
 			return true
 		}
 	}
 	return false
 }
 
+// drawsAgent reports an agent that would come for such a task by itself.
+// A profile asks for a model, so it does not help that a person could take the task.
+func (r Route) drawsAgent(m *roster.Member) bool {
+	return m.Kind == api.KindAgent && (r.Routed() || m.Breadth != roster.RoutedOnly)
+}
+
 func (r Route) needs() string {
 	needs := slices.Clone(r.Capabilities)
 	if r.Command != "" {
 		needs = append(needs, r.Command)
+	}
+	if r.Profile != "" {
+		needs = append(needs, "profile:"+r.Profile)
 	}
 	return strings.Join(needs, ", ")
 }
@@ -129,6 +146,10 @@ func (r Route) missing(team *roster.Roster) Route {
 		if !(Route{Project: r.Project, Member: member, Command: r.Command}).offered(team) {
 			part.Command = r.Command
 		}
+		if !(Route{Project: r.Project, Member: member, Profile: r.Profile}).offered(team) &&
+			!(Route{Project: r.Project, Member: r.Member, Profile: r.Profile}).offered(team) {
+			part.Profile = r.Profile
+		}
 		if part.needs() != "" {
 			return part
 		}
@@ -156,7 +177,10 @@ func (s *Set) TouchForTeam(ctx context.Context) error {
 	}
 	var keys, unserved []string
 	for _, group := range stuck {
-		route := Route{group.Project, group.Assignee, group.Capabilities, group.Command}
+		route := Route{group.Project, group.Assignee, group.Capabilities, group.Command, ""}
+		if route.Command == "" {
+			route.Profile = group.Profile
+		}
 		if route.offered(team) || route.question(team).Cause() != group.Cause {
 			keys = append(keys, group.Keys...)
 		}
@@ -166,7 +190,7 @@ func (s *Set) TouchForTeam(ctx context.Context) error {
 		return err
 	}
 	for _, q := range queues {
-		if !(Route{q.Project, q.Member, q.Capabilities, q.Command}).offered(team) {
+		if !(Route{q.Project, q.Member, q.Capabilities, q.Command, q.Profile}).offered(team) {
 			unserved = append(unserved, q.Name)
 		}
 	}

@@ -42,6 +42,7 @@ type row struct {
 	Priority         int        `json:"priority"`
 	Labels           []string   `json:"labels"`
 	Capabilities     []string   `json:"capabilities"`
+	Profile          string     `json:"profile,omitzero"`
 	Assignee         string     `json:"assignee,omitzero"`
 	NotBefore        *time.Time `json:"not_before,omitzero"`
 	CommandName      string     `json:"command_name,omitzero"`
@@ -103,7 +104,7 @@ func (t *Task) row() row {
 		Key: t.Key, ID: t.ID, Project: t.Project, Title: t.Title, Description: changed(&t.Description, t.storedTexts.Description),
 		Acceptance: changed(&t.Acceptance, t.storedTexts.Acceptance), Result: changed(&t.Result, t.storedTexts.Result),
 		Status: t.status, Priority: t.Priority, Labels: orEmpty(t.Labels), Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee,
-		NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
+		Profile: t.Profile, NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
 		ConditionTask: condition.Task, ConditionOutcome: condition.Outcome, Gated: t.Gated, PlanApproved: t.PlanApproved, Draft: t.Draft,
 		Placed: t.Placed, Reshaped: t.reshaped, Advice: t.Advice, Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
 		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
@@ -151,7 +152,7 @@ func (c *changes) store(ctx context.Context, tx *call.Tx) (err error) {
 	db := taskdb.New(tx.Later())
 	for name, r := range c.queues {
 		err = cmp.Or(err, db.QueueAdd(ctx, taskdb.QueueAddParams{
-			Name: name, Project: r.Project, Member: r.Member, Capabilities: orEmpty(r.Capabilities), Command: r.Command,
+			Name: name, Project: r.Project, Member: r.Member, Capabilities: orEmpty(r.Capabilities), Command: r.Command, Profile: r.Profile,
 		}))
 	}
 	return cmp.Or(err,

@@ -22,6 +22,7 @@ const nextReady = `(t.key, t.version) = (
 			lateral (select priority, id from tasks where queue = q.name order by priority, id limit 1) head
 		where q.project = any((select $1::text[])::text[]) and q.member in ('', $2)
 			and q.capabilities <@ (select $3::text[]) and (q.command = '' or q.command = any((select $4::text[])::text[]))
+			and (q.profile = '' or (select $7::boolean) or q.profile = any((select $8::text[])::text[]))
 			and (not (select $5::boolean) or q.member <> '' or q.capabilities <> '{}' or q.command <> '')
 			and (not (select $6::boolean) or q.command <> '')
 		order by head.priority, head.id offset 0
@@ -33,7 +34,8 @@ const nextReady = `(t.key, t.version) = (
 // Next locks and returns the most urgent ready task that the actor may take in these projects, or nil.
 func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput) (*Task, error) {
 	actor := s.Tx.Actor
-	found, err := s.load(ctx, toTake, nextReady, projects, actor.Name, actor.Capabilities, roster.Commands(actor.Member), in.RoutedOnly, in.CommandsOnly)
+	found, err := s.load(ctx, toTake, nextReady, projects, actor.Name, actor.Capabilities, roster.Commands(actor.Member), in.RoutedOnly, in.CommandsOnly,
+		actor.Person(), actor.Profiles)
 	if len(found) == 0 {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ type State struct {
 	status               api.Status
 	Priority             int
 	Labels, Capabilities []string
-	Assignee             string
+	Profile, Assignee    string
 	NotBefore            *time.Time
 	Command              *api.Command
 	Override             *authority.Override

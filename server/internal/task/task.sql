@@ -3,11 +3,11 @@ select (@project::text || '-' || nextval((sqlc.arg(numbers)::text)::regclass))::
 from generate_series(1, (select @count::int));
 
 -- name: TaskInsert :exec
-insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
-select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
@@ -18,7 +18,7 @@ from json_populate_recordset(null::tasks, @tasks::json);
 -- name: TaskUpdate :exec
 update tasks t set
     title = n.title, description = coalesce(n.description, t.description), acceptance = coalesce(n.acceptance, t.acceptance),
-    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels,
+    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels, profile = n.profile,
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
     gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped,
     command_name = n.command_name, command_args = n.command_args,
@@ -67,7 +67,7 @@ from json_to_recordset(@policies::json) p(task text, kind text, human_approvals 
 insert into pull_authors (task, member) values ($1, $2) on conflict do nothing;
 
 -- name: QueueAdd :exec
-insert into queues (name, project, member, capabilities, command) values ($1, $2, $3, $4, $5) on conflict do nothing;
+insert into queues (name, project, member, capabilities, command, profile) values ($1, $2, $3, $4, $5, $6) on conflict do nothing;
 
 -- name: QueueListFilled :many
 select * from queues q where exists (select from tasks where queue = q.name);
@@ -75,10 +75,10 @@ select * from queues q where exists (select from tasks where queue = q.name);
 -- The tasks that wait for a person's answer, by all that the cause depends on.
 -- name: TaskListStuck :many
 select t.project, coalesce(t.assignee, '')::text as assignee, t.capabilities, coalesce(t.command_name, '')::text as command,
-    a.cause::text as cause, array_agg(t.key)::text[] as keys
+    coalesce(t.profile, '')::text as profile, a.cause::text as cause, array_agg(t.key)::text[] as keys
 from ask_tasks l join asks a on a.id = l.ask join tasks t on t.key = l.task
 where l.stuck
-group by t.project, t.assignee, t.capabilities, t.command_name, a.cause;
+group by t.project, t.assignee, t.capabilities, t.command_name, t.profile, a.cause;
 
 -- The first tasks that these moments wait for, however indirectly, with their own links. cycle.go explains moments.
 -- "offset 0" keeps a task's lookup on its key. A partial index that was empty at the last analysis would be read whole each time.

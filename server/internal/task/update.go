@@ -24,7 +24,7 @@ func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error
 			return err
 		}
 	}
-	if in.Assignee.Given {
+	if in.Assignee.Given || t.Profile != before.Profile {
 		t.ReservedUntil = nil
 	}
 	edit := authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}

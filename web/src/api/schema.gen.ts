@@ -165,13 +165,13 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Measure throughput, cycle time, rework and cost, by member and by day
+         * Measure throughput, cycle time, rework and cost, by member, by model and by day
          * @description Needs the level viewer or above.
          */
         get: operations["board.insights.query"];
         put?: never;
         /**
-         * Measure throughput, cycle time, rework and cost, by member and by day
+         * Measure throughput, cycle time, rework and cost, by member, by model and by day
          * @description Needs the level viewer or above.
          */
         post: operations["board.insights"];
@@ -1044,7 +1044,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Change a member: one's own capabilities and commands, a pause as a manager, anything as an owner
+         * Change a member: what one offers oneself, a pause as a manager, anything as an owner
          * @description Needs the level worker or above.
          */
         post: operations["member.update"];
@@ -1904,6 +1904,7 @@ export interface components {
     schemas: {
         Activity: {
             activity: string;
+            agent?: components["schemas"]["RunAgent"];
             member: string;
             /**
              * Format: int64
@@ -2908,6 +2909,8 @@ export interface components {
             /** @description Every day of the period, oldest first */
             days: components["schemas"]["DayFigures"][];
             members: components["schemas"]["MemberFigures"][];
+            /** @description Of the runs whose runner named their program */
+            models: components["schemas"]["ModelFigures"][];
             total: components["schemas"]["Figures"];
         };
         LineComment: {
@@ -3000,12 +3003,18 @@ export interface components {
             /** @enum {string} */
             level: "viewer" | "worker" | "manager" | "owner";
             name: string;
+            /** @description An agent whose last token was revoked */
+            no_token?: boolean;
             online: boolean;
             paused: boolean;
+            /** @description Names of the models that its runner offers for a task's profile */
+            profiles?: string[];
             /** @description Absent: every project, future ones too */
             projects?: string[];
             /** @description May take check runs and tasks that have a command */
             runner: boolean;
+            /** @description What its runner last reported; current only while it is online */
+            runner_problems?: components["schemas"]["RunnerProblem"][];
             /** @description The kinds of run that it has asked for */
             takes: string[];
         };
@@ -3129,16 +3138,55 @@ export interface components {
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             paused?: boolean | null;
+            /** @description A member that states its own commands and leaves this out offers none */
+            profiles?: string[] | null;
             /** @description null: every project */
             projects?: string[] | null;
             /** @description Refuse unless this run is live and yours */
             run?: string;
             runner?: boolean | null;
+            runner_problems?: components["schemas"]["RunnerProblem"][] | null;
         };
         Messages: {
             messages: components["schemas"]["Event"][];
             /** @description From chat.take: the reply run that answers them */
             run?: components["schemas"]["Run"];
+        };
+        ModelFigures: {
+            /**
+             * Format: double
+             * @description Of the runs that reported a cost
+             */
+            cost_usd: number;
+            /**
+             * Format: double
+             * @description The median time from a finished task's first take to done
+             */
+            cycle_seconds: number;
+            /**
+             * Format: int64
+             * @description Throughput: tasks finished
+             */
+            done: number;
+            /** Format: int64 */
+            input_tokens: number;
+            /** @description Absent if the program did not name it */
+            model?: string;
+            /** Format: int64 */
+            output_tokens: number;
+            program: string;
+            /**
+             * Format: int64
+             * @description Rework: submissions sent back
+             */
+            rejected: number;
+            /** Format: int64 */
+            runs: number;
+            /**
+             * Format: int64
+             * @description Work runs that handed in a result
+             */
+            submitted: number;
         };
         NewCallback: {
             id: string;
@@ -3186,6 +3234,8 @@ export interface components {
              * @description 0 is urgent
              */
             priority?: number | null;
+            /** @description Picks the model; only an agent that offers this profile takes the task */
+            profile?: string | null;
             ref: string;
             title: string;
         };
@@ -3389,6 +3439,8 @@ export interface components {
         Run: {
             /** @description The latest step of its transcript */
             activity?: string;
+            /** @description What carried it out, if its runner has said */
+            agent?: components["schemas"]["RunAgent"];
             /** @description The command that a check run is for */
             check?: string;
             /** @enum {string} */
@@ -3413,7 +3465,17 @@ export interface components {
             task?: string;
             usage: components["schemas"]["Usage"];
         };
+        RunAgent: {
+            model?: string;
+            /** @description A preset or an agent's own name; command for a check or a command */
+            program: string;
+            runner_version: string;
+            /** @description Of the program */
+            version?: string;
+        };
         RunAppendInput: {
+            /** @description Replaces what was said before */
+            agent?: components["schemas"]["RunAgent"];
             entries: components["schemas"]["Entry"][];
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
@@ -3527,6 +3589,13 @@ export interface components {
             limit?: number;
             run: string;
         };
+        RunnerProblem: {
+            /** @description The stopped agent, as the runner's file names it */
+            agent?: string;
+            /** @enum {string} */
+            code: "token" | "start" | "reload";
+            text: string;
+        };
         Schedule: {
             cron: string;
             /** @description Why the latest turn started nothing */
@@ -3573,6 +3642,8 @@ export interface components {
             policy?: components["schemas"]["PolicyPatch"];
             /** Format: int64 */
             priority: number;
+            /** @description Names the model for its work, among those that a runner offers */
+            profile?: string;
             project: string;
             result?: string;
             revision?: string;
@@ -3659,6 +3730,8 @@ export interface components {
              * @description 0 is urgent
              */
             priority?: number | null;
+            /** @description Picks the model; only an agent that offers this profile takes the task */
+            profile?: string | null;
             project: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
@@ -3701,6 +3774,8 @@ export interface components {
             policy?: components["schemas"]["PolicyPatch"];
             /** Format: int64 */
             priority: number;
+            /** @description Names the model for its work, among those that a runner offers */
+            profile?: string;
             project: string;
             result?: string;
             /** @description Of every revision, oldest first */
@@ -3877,6 +3952,8 @@ export interface components {
              * @description 0 is urgent
              */
             priority?: number | null;
+            /** @description Picks the model; only an agent that offers this profile takes the task */
+            profile?: string | null;
             /** @description Refuse unless this run is live and yours */
             run?: string;
             task: string;

@@ -32,3 +32,7 @@ export const canWork = (member: Member, project?: string) =>
 /** The people and agents who see a project. */
 export const useTeam = (project?: string) =>
   useMembers().filter((member) => member.kind !== "bridge" && reachable(member, project));
+
+/** The profiles that a project's agents offer. */
+export const useProfiles = (project: string) =>
+  [...new Set(useTeam(project).flatMap((member) => member.profiles ?? []))].sort();

@@ -10,6 +10,7 @@ import { Picker } from "@/ui/picker";
 import { Empty, Pending } from "@/ui/status";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
 import { Chart, type Measure } from "./chart";
 
 const measures: Measure[] = [
@@ -22,6 +23,15 @@ const measures: Measure[] = [
     colour: "bg-[#e5604d]",
   },
   { name: t("Cost"), of: (figures) => figures.cost_usd, format: money, colour: "bg-[#25a565]" },
+];
+const columns: Measure[] = [
+  ...measures,
+  {
+    name: t("Cost per task"),
+    of: (figures) => (figures.done > 0 ? figures.cost_usd / figures.done : 0),
+    format: (cost) => (cost > 0 ? money(cost) : "–"),
+    colour: "bg-[#25a565]",
+  },
 ];
 const periods = [7, 30, 90].map((count) => ({ value: String(count), label: t("{count} day|{count} days", { count }) }));
 
@@ -61,40 +71,58 @@ export function InsightsPage() {
               <Chart key={measure.name} measure={measure} insights={insights} />
             ))}
           </div>
-          <ByMember members={insights.members} />
+          <Comparison title={t("By member")} subject={t("Member")} rows={insights.members} name={memberName} />
+          <Comparison title={t("By model")} subject={t("Model")} rows={insights.models} name={modelName} />
         </Body>
       )}
     </Page>
   );
 }
 
-function ByMember({ members }: { members: Schemas["MemberFigures"][] }) {
-  if (members.length === 0) return null;
+const memberName = ({ member }: Schemas["MemberFigures"]) => (
+  <>
+    <Avatar name={member} /> {member}
+  </>
+);
+
+const modelName = ({ model, program }: Schemas["ModelFigures"]) => (
+  <>
+    {model} <span className="font-normal text-muted">{program}</span>
+  </>
+);
+
+interface ComparisonProps<Row> {
+  title: string;
+  subject: string;
+  rows: Row[];
+  name: (row: Row) => ReactNode;
+}
+
+function Comparison<Row extends Schemas["Figures"]>({ title, subject, rows, name }: ComparisonProps<Row>) {
+  if (rows.length === 0) return null;
   return (
-    <Section title={t("By member")}>
+    <Section title={title}>
       <div tabIndex={0} className="card overflow-x-auto">
         <table className="w-full text-left whitespace-nowrap tabular-nums [&_:is(td,th)]:px-4 [&_:is(td,th)]:py-2.5">
           <thead className="text-xs text-muted [&_th]:font-medium">
             <tr>
-              {[t("Member"), ...measures.map((measure) => measure.name), t("Runs"), t("Tokens")].map((name) => (
+              {[subject, ...columns.map((measure) => measure.name), t("Runs"), t("Tokens")].map((name) => (
                 <th key={name}>{name}</th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {members.map((figures) => (
-              <tr key={figures.member} className="border-t">
+            {rows.map((figures, index) => (
+              <tr key={index} className="border-t">
                 <th scope="row" className="font-medium">
-                  <span className="flex items-center gap-2">
-                    <Avatar name={figures.member} /> {figures.member}
-                  </span>
+                  <span className="flex items-center gap-2">{name(figures)}</span>
                 </th>
-                {measures.map(({ name, of, format, colour }) => (
+                {columns.map(({ name, of, format, colour }) => (
                   <td key={name}>
                     {format(of(figures))}
                     <div
                       className={`mt-1 h-1 rounded-full ${colour}`}
-                      style={{ width: `${(80 * of(figures)) / (Math.max(...members.map(of)) || 1)}px` }}
+                      style={{ width: `${(80 * of(figures)) / (Math.max(...rows.map(of)) || 1)}px` }}
                     />
                   </td>
                 ))}

@@ -33,6 +33,7 @@ function Step({ draft }: { draft: Task }) {
       <div className="flex flex-wrap items-center gap-2">
         <TaskLink task={draft.key} className="text-xs text-muted hover:underline" />
         <span className="mr-auto font-medium wrap-anywhere">{draft.title}</span>
+        {draft.profile && <Badge>{t("Profile: {name}", { name: draft.profile })}</Badge>}
         {draft.assignee && <Badge>@{draft.assignee}</Badge>}
         {draft.depends_on.length > 0 && <Badge>{t("After {tasks}", { tasks: draft.depends_on.join(", ") })}</Badge>}
       </div>

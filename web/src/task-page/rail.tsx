@@ -1,5 +1,5 @@
 import { usePages } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMay, useProfiles } from "@/api/team";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { money } from "@/i18n/format";
@@ -23,6 +23,7 @@ const mrStates = { open: t("Open#mr"), merged: t("Merged"), closed: t("Closed") 
 /** A task's properties, why it waits, and its runs. */
 export function Rail({ task }: { task: TaskDetail }) {
   const worker = useMay("worker");
+  const profilesOffered = useProfiles(task.project).length > 0;
   const tags = (names: string[], label: string) => (
     <button
       type="button"
@@ -56,6 +57,9 @@ export function Rail({ task }: { task: TaskDetail }) {
         )}
         <Property name={t("Labels")}>{tags(task.labels, t("Labels"))}</Property>
         <Property name={t("Capabilities")}>{tags(task.capabilities, t("Capabilities"))}</Property>
+        {(task.profile || profilesOffered) && (
+          <Property name={t("Profile")}>{tags(task.profile ? [task.profile] : [], t("Profile"))}</Property>
+        )}
         <Related
           task={task}
           name={t("Parent")}

@@ -1,9 +1,10 @@
+import { useProfiles } from "@/api/team";
 import type { Input, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { PolicyFields, readPolicy } from "@/project/policy";
 import { updateTask } from "@/task/actions";
 import { FormDialog, openDialog } from "@/ui/dialog";
-import { TextArea, TextField, Tick } from "@/ui/field";
+import { SelectField, TextArea, TextField, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
 
 type Change = Omit<Input<"task.update">, "task">;
@@ -20,17 +21,38 @@ function localTime(time: string) {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
+function ProfileField({ task }: { task: TaskDetail }) {
+  const names = new Set([...useProfiles(task.project), ...(task.profile ? [task.profile] : [])]);
+  if (names.size === 0) return null;
+  return (
+    <SelectField
+      label={t("Profile")}
+      name="profile"
+      defaultValue={task.profile ?? ""}
+      options={[["", t("The agent's usual model")], ...[...names].map((name) => [name, name] as const)]}
+      hint={t("It picks the model. Only an agent that offers it takes the task.")}
+    />
+  );
+}
+
 export function editRouting(task: TaskDetail) {
-  const { labels, capabilities, gated, command } = task;
+  const { labels, capabilities, profile = null, gated, command } = task;
   const start = task.not_before ? localTime(task.not_before) : "";
 
   function save(entries: Entries) {
     const name = entries.text("command");
     const change = differing<Change>(
-      { labels, capabilities, gated, command: command ? { name: command.name, args: command.args ?? [] } : null },
+      {
+        labels,
+        capabilities,
+        profile,
+        gated,
+        command: command ? { name: command.name, args: command.args ?? [] } : null,
+      },
       {
         labels: entries.list("labels"),
         capabilities: entries.list("capabilities"),
+        profile: entries.text("profile") || null,
         gated: entries.ticked("gated"),
         command: name ? { name, args: entries.text("args").split("\n").filter(Boolean) } : null,
       },
@@ -58,6 +80,7 @@ export function editRouting(task: TaskDetail) {
         defaultValue={capabilities.join(", ")}
         hint={t("Only a member who has them all takes the task.")}
       />
+      <ProfileField task={task} />
       <TextField label={t("Start no earlier than")} name="start" type="datetime-local" defaultValue={start} />
       <Tick name="gated" label={t("I approve the plan first")} defaultChecked={gated} />
       <details>

@@ -32,7 +32,12 @@ export function MemberHeading({ member }: { member: Member }) {
           {name}
         </Link>
         <p className="truncate text-xs text-muted">
-          {[levelNames[member.level], member.runner && t("Runs checks"), member.capabilities.join(", ")]
+          {[
+            levelNames[member.level],
+            member.runner && t("Runs checks"),
+            member.capabilities.join(", "),
+            member.profiles && t("Profiles: {names}", { names: member.profiles.join(", ") }),
+          ]
             .filter(Boolean)
             .join(" · ")}
         </p>
@@ -40,6 +45,8 @@ export function MemberHeading({ member }: { member: Member }) {
       {member.paused && <Badge tone="warn">{t("Paused")}</Badge>}
       {disabled ? (
         <Badge tone="bad">{t("Disabled")}</Badge>
+      ) : member.no_token ? (
+        <Badge tone="bad">{t("Token revoked")}</Badge>
       ) : member.online ? (
         <Badge tone="good">{t("Online")}</Badge>
       ) : (

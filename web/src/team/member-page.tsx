@@ -15,6 +15,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { Plus, Trash2 } from "lucide-react";
 import { BudgetFields, readBudget } from "./budget";
 import { MemberHeading } from "./member-heading";
+import { RunnerProblems } from "./problems";
 import { RunRow } from "./run-row";
 import { chosenProjects, ProjectScope } from "./scope";
 import { Tokens } from "./tokens";
@@ -34,6 +35,7 @@ export function MemberPage() {
     <Page title={name} parent={<Link to="/team">{t("Team")}</Link>}>
       <Body key={name}>
         <MemberHeading member={member} />
+        <RunnerProblems members={[member]} />
         {member.kind !== "bridge" && <Runs name={name} />}
         {owner && <Rights member={member} />}
         {owner && <Tokens member={member} />}

@@ -33,7 +33,9 @@ function RunView({ run }: { run: Run }) {
   const transcript = useTranscript(run.id);
   const steps = useMemo(() => foldEntries(transcript.data ?? []), [transcript.data]);
   const [shown, setShown] = useState(stepsAtOnce);
-  const { input_tokens = 0, output_tokens = 0, cost_usd } = useActivity(run)?.usage ?? run.usage;
+  const activity = useActivity(run);
+  const { input_tokens = 0, output_tokens = 0, cost_usd } = activity?.usage ?? run.usage;
+  const agent = activity?.agent ?? run.agent;
   const now = useNow();
   const seconds = Math.max(0, ((run.ended_at ? Date.parse(run.ended_at) : now) - Date.parse(run.started_at)) / 1000);
   const facts = [
@@ -43,6 +45,9 @@ function RunView({ run }: { run: Run }) {
     input_tokens + output_tokens > 0 &&
       t("Tokens: {input} in, {output} out", { input: compact(input_tokens), output: compact(output_tokens) }),
     cost_usd && money(cost_usd),
+    agent?.model,
+    agent?.program !== "command" && [agent?.program, agent?.version].filter(Boolean).join(" "),
+    agent && t("Runner {version}", { version: agent.runner_version }),
   ];
   const tools = (
     <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-muted md:px-2">

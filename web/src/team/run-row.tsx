@@ -37,7 +37,9 @@ export function RunRow({ run, by }: { run: Run; by: "member" | "task" }) {
       ) : (
         <span className="truncate text-xs text-muted">
           {runKindNames[run.kind]} · <Ago time={run.started_at} />
-          {[run.usage.cost_usd && money(run.usage.cost_usd), run.reason].map((part) => (part ? ` · ${part}` : ""))}
+          {[run.agent?.model, run.usage.cost_usd && money(run.usage.cost_usd), run.reason].map((part) =>
+            part ? ` · ${part}` : "",
+          )}
         </span>
       )}
     </Link>

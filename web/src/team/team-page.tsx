@@ -12,6 +12,7 @@ import { Bot, Plus, UserPlus } from "lucide-react";
 import { addAgent, invite } from "./dialogs";
 import { MemberHeading } from "./member-heading";
 import { boardPause } from "./pause";
+import { RunnerProblems } from "./problems";
 import { RunActions } from "./run-actions";
 
 export function TeamPage() {
@@ -48,6 +49,7 @@ export function TeamPage() {
       }
     >
       <Body>
+        <RunnerProblems members={members} />
         <Section
           title={t("Agents")}
           actions={

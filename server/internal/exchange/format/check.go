@@ -69,6 +69,8 @@ func (r Record) fault() string {
 		return listLimits
 	case slices.ContainsFunc(names, badName) || (r.Command != nil && r.Command.Name == ""):
 		return "a label, capability, check or command is named by one line of up to 100 characters"
+	case r.Profile != "" && !api.ValidProfile(strings.ToLower(strings.TrimSpace(r.Profile))):
+		return api.ProfileRule
 	case badTime(r.NotBefore) || (!r.CreatedAt.IsZero() && badTime(&r.CreatedAt)):
 		return "a date is not between the years 1970 and 9998"
 	case min(policy.HumanApprovals, policy.AgentApprovals) < 0 || max(policy.HumanApprovals, policy.AgentApprovals) > 10 ||

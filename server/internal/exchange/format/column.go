@@ -52,6 +52,8 @@ var columns = []column{
 		func(r *Record) string { return jsonCell(r.Command) }},
 	{"policy_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Policy) },
 		func(r *Record) string { return jsonCell(r.Policy) }},
+	// Other programs' sheets may well have a column named profile.
+	textColumn("model_profile|профиль модели", func(r *Record) *string { return &r.Profile }),
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
 }
 

@@ -44,6 +44,7 @@ type Record struct {
 	Priority     int              `json:"priority"`
 	Labels       []string         `json:"labels,omitempty"`
 	Capabilities []string         `json:"capabilities,omitempty"`
+	Profile      string           `json:"profile,omitempty"`
 	Assignee     string           `json:"assignee,omitempty"`
 	Parent       string           `json:"parent,omitempty"`
 	DependsOn    []string         `json:"depends_on,omitempty"`

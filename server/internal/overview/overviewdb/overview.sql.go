@@ -178,12 +178,12 @@ func (q *Queries) BlockerList(ctx context.Context, arg BlockerListParams) ([]Blo
 }
 
 const demandList = `-- name: DemandList :many
-select q.project, q.member, q.capabilities, q.command, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at,
+select q.project, q.member, q.capabilities, q.command, q.profile, q.name as queue, ''::text as purpose, head.key as task, head.updated_at as at,
     '{}'::text[] as barred, '{}'::text[] as tasks
 from queues q, lateral (select key, updated_at from tasks where queue = q.name order by priority, id limit 1) head
 where q.project = any($1::text[])
 union all
-select t.project, '', '{}'::text[], '', '', wanted.purpose,
+select t.project, '', '{}'::text[], '', '', '', wanted.purpose,
     (array_agg(t.key order by t.priority, t.id))[1], (array_agg(t.updated_at order by t.priority, t.id))[1], involved.members, array_agg(t.key)
 from (
     select task, purpose from wanted_runs
@@ -201,6 +201,7 @@ type DemandListRow struct {
 	Member       string
 	Capabilities []string
 	Command      string
+	Profile      string
 	Queue        string
 	Purpose      string
 	Task         string
@@ -225,6 +226,7 @@ func (q *Queries) DemandList(ctx context.Context, projects []string) ([]DemandLi
 			&i.Member,
 			&i.Capabilities,
 			&i.Command,
+			&i.Profile,
 			&i.Queue,
 			&i.Purpose,
 			&i.Task,
@@ -441,13 +443,16 @@ func (q *Queries) InboxList(ctx context.Context, arg InboxListParams) ([]InboxLi
 const insightOutcomes = `-- name: InsightOutcomes :many
 
 select coalesce(day, 0)::int as day, coalesce(member, '')::text as member,
+    coalesce(program, '')::text as program, coalesce(model, '')::text as model,
     (count(*) filter (where done))::int as done, (count(*) filter (where not done))::int as rejected,
     coalesce(percentile_cont(0.5) within group (order by seconds) filter (where done), 0)::float8 as cycle_seconds
 from (
     select width_bucket(e.at, $1::timestamptz[]) as day, e.data -> 'task' ->> 'status' = 'done' as done, work.member,
+        work.agent ->> 'program' as program, work.agent ->> 'model' as model,
         extract(epoch from e.at - work.began)::float8 as seconds
     from events e, lateral (
-        select (array_agg(r.member order by r.started_at desc))[1] as member, min(r.started_at) as began
+        select (array_agg(r.member order by r.started_at desc))[1] as member, min(r.started_at) as began,
+            (array_agg(r.agent order by r.started_at desc))[1] as agent
         from runs r where r.task = e.task and r.kind = 'work' and r.started_at <= e.at
     ) work
     where e.type = 'task_updated' and e.data ->> 'from' is not null and e.data -> 'task' ->> 'status' in ('done', 'rejected')
@@ -455,19 +460,22 @@ from (
         -- A release restores the status rejected, and that is no new rejection.
         and (e.data -> 'task' ->> 'status' = 'done' or e.data ->> 'from' = 'in_review')
 ) outcome
-group by grouping sets ((outcome.day), (outcome.member), ())
-having grouping(outcome.member) = 1 or outcome.member is not null
+group by grouping sets ((outcome.day), (outcome.member), (outcome.program, outcome.model), ())
+having (grouping(outcome.member) = 1 or outcome.member is not null) and (grouping(outcome.program) = 1 or outcome.program is not null)
 `
 
 type InsightOutcomesRow struct {
 	Day          int
 	Member       string
+	Program      string
+	Model        string
 	Done         int
 	Rejected     int
 	CycleSeconds float64
 }
 
-// In the next two, a row with a day is that day's, a row with a member is that member's, and the row with neither is the total.
+// In the next two, a row with a day is that day's, one with a member that member's, and one with a program that model's.
+// The row with none of them is the total.
 func (q *Queries) InsightOutcomes(ctx context.Context, starts []time.Time, projects []string) ([]InsightOutcomesRow, error) {
 	rows, err := q.db.Query(ctx, insightOutcomes, starts, projects)
 	if err != nil {
@@ -480,6 +488,8 @@ func (q *Queries) InsightOutcomes(ctx context.Context, starts []time.Time, proje
 		if err := rows.Scan(
 			&i.Day,
 			&i.Member,
+			&i.Program,
+			&i.Model,
 			&i.Done,
 			&i.Rejected,
 			&i.CycleSeconds,
@@ -495,20 +505,25 @@ func (q *Queries) InsightOutcomes(ctx context.Context, starts []time.Time, proje
 }
 
 const insightRuns = `-- name: InsightRuns :many
-select coalesce(day, 0)::int as day, coalesce(member, '')::text as member, count(*)::int as runs,
+select coalesce(day, 0)::int as day, coalesce(member, '')::text as member,
+    coalesce(program, '')::text as program, coalesce(model, '')::text as model, count(*)::int as runs,
     (count(*) filter (where kind = 'work' and end_reason = 'completed'))::int as submitted,
     coalesce(sum(input_tokens), 0)::bigint as input_tokens, coalesce(sum(output_tokens), 0)::bigint as output_tokens,
     coalesce(sum(cost_usd), 0)::float8 as cost_usd
 from (
-    select width_bucket(started_at, $1::timestamptz[]) as day, member, kind, end_reason, input_tokens, output_tokens, cost_usd
+    select width_bucket(started_at, $1::timestamptz[]) as day, member, kind, end_reason, input_tokens, output_tokens, cost_usd,
+        agent ->> 'program' as program, agent ->> 'model' as model
     from runs where started_at >= ($1::timestamptz[])[1] and project = any($2::text[])
 ) run
-group by grouping sets ((run.day), (run.member), ())
+group by grouping sets ((run.day), (run.member), (run.program, run.model), ())
+having grouping(run.program) = 1 or run.program is not null
 `
 
 type InsightRunsRow struct {
 	Day          int
 	Member       string
+	Program      string
+	Model        string
 	Runs         int
 	Submitted    int
 	InputTokens  int64
@@ -528,6 +543,8 @@ func (q *Queries) InsightRuns(ctx context.Context, starts []time.Time, projects 
 		if err := rows.Scan(
 			&i.Day,
 			&i.Member,
+			&i.Program,
+			&i.Model,
 			&i.Runs,
 			&i.Submitted,
 			&i.InputTokens,

@@ -195,6 +195,15 @@ func (q *Queries) RunRecord(ctx context.Context, arg RunRecordParams) error {
 	return err
 }
 
+const runSetAgent = `-- name: RunSetAgent :exec
+update runs set agent = $1 where id = $2
+`
+
+func (q *Queries) RunSetAgent(ctx context.Context, agent []byte, iD string) error {
+	_, err := q.db.Exec(ctx, runSetAgent, agent, iD)
+	return err
+}
+
 const transcriptAdd = `-- name: TranscriptAdd :exec
 insert into transcripts (run, position, entry)
 select $1, (entry->>'index')::int, entry from jsonb_array_elements($2::jsonb) entry

@@ -27,4 +27,5 @@ type Queue struct {
 	Member       string
 	Capabilities []string
 	Command      string
+	Profile      string
 }

@@ -95,7 +95,7 @@ func (q *Queries) PullAuthorAdd(ctx context.Context, task string, member string)
 }
 
 const queueAdd = `-- name: QueueAdd :exec
-insert into queues (name, project, member, capabilities, command) values ($1, $2, $3, $4, $5) on conflict do nothing
+insert into queues (name, project, member, capabilities, command, profile) values ($1, $2, $3, $4, $5, $6) on conflict do nothing
 `
 
 type QueueAddParams struct {
@@ -104,6 +104,7 @@ type QueueAddParams struct {
 	Member       string
 	Capabilities []string
 	Command      string
+	Profile      string
 }
 
 func (q *Queries) QueueAdd(ctx context.Context, arg QueueAddParams) error {
@@ -113,12 +114,13 @@ func (q *Queries) QueueAdd(ctx context.Context, arg QueueAddParams) error {
 		arg.Member,
 		arg.Capabilities,
 		arg.Command,
+		arg.Profile,
 	)
 	return err
 }
 
 const queueListFilled = `-- name: QueueListFilled :many
-select name, project, member, capabilities, command from queues q where exists (select from tasks where queue = q.name)
+select name, project, member, capabilities, command, profile from queues q where exists (select from tasks where queue = q.name)
 `
 
 func (q *Queries) QueueListFilled(ctx context.Context) ([]Queue, error) {
@@ -136,6 +138,7 @@ func (q *Queries) QueueListFilled(ctx context.Context) ([]Queue, error) {
 			&i.Member,
 			&i.Capabilities,
 			&i.Command,
+			&i.Profile,
 		); err != nil {
 			return nil, err
 		}
@@ -254,11 +257,11 @@ func (q *Queries) TaskFileList(ctx context.Context, task string, role string) ([
 }
 
 const taskInsert = `-- name: TaskInsert :exec
-insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
-select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, assignee,
+select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
@@ -434,10 +437,10 @@ func (q *Queries) TaskListSkippable(ctx context.Context, keys []string) ([]strin
 
 const taskListStuck = `-- name: TaskListStuck :many
 select t.project, coalesce(t.assignee, '')::text as assignee, t.capabilities, coalesce(t.command_name, '')::text as command,
-    a.cause::text as cause, array_agg(t.key)::text[] as keys
+    coalesce(t.profile, '')::text as profile, a.cause::text as cause, array_agg(t.key)::text[] as keys
 from ask_tasks l join asks a on a.id = l.ask join tasks t on t.key = l.task
 where l.stuck
-group by t.project, t.assignee, t.capabilities, t.command_name, a.cause
+group by t.project, t.assignee, t.capabilities, t.command_name, t.profile, a.cause
 `
 
 type TaskListStuckRow struct {
@@ -445,6 +448,7 @@ type TaskListStuckRow struct {
 	Assignee     string
 	Capabilities []string
 	Command      string
+	Profile      string
 	Cause        string
 	Keys         []string
 }
@@ -464,6 +468,7 @@ func (q *Queries) TaskListStuck(ctx context.Context) ([]TaskListStuckRow, error)
 			&i.Assignee,
 			&i.Capabilities,
 			&i.Command,
+			&i.Profile,
 			&i.Cause,
 			&i.Keys,
 		); err != nil {
@@ -480,7 +485,7 @@ func (q *Queries) TaskListStuck(ctx context.Context) ([]TaskListStuckRow, error)
 const taskUpdate = `-- name: TaskUpdate :exec
 update tasks t set
     title = n.title, description = coalesce(n.description, t.description), acceptance = coalesce(n.acceptance, t.acceptance),
-    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels,
+    result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels, profile = n.profile,
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
     gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped,
     command_name = n.command_name, command_args = n.command_args,

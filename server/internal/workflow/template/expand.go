@@ -192,6 +192,7 @@ func (e *expansion) fill(to *api.TaskFields, from Fields, values map[string]stri
 	}
 	text(&to.Description, from.Description)
 	text(&to.Acceptance, from.Acceptance)
+	text(&to.Profile, from.Profile)
 	text(&to.Assignee, from.Assignee)
 	list(&to.Labels, from.Labels)
 	list(&to.Capabilities, from.Capabilities)

@@ -36,6 +36,7 @@ type Fields struct {
 	Priority     *int    `yaml:"priority"`
 	Labels       []Text  `yaml:"labels"`
 	Capabilities []Text  `yaml:"capabilities"`
+	Profile      Text    `yaml:"profile"`
 	Assignee     Text    `yaml:"assignee"`
 	Policy       *Policy `yaml:"policy"`
 }

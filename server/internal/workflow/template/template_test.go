@@ -48,6 +48,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		step + "  - id: a\n    title: B": `line 4: the id "a" is used twice`,
 		step + "  - id: b":               "line 4: a step needs a title",
 		step + `    command: {name: a, args: ["\0"]}`:                        "line 4: the character U+0000",
+		step + "    profile: very strong":                                    "line 4: a profile is named",
 		step + "    priority: 9":                                             "line 4: a number from 0 to 4",
 		step + "    description: '{{ x }}'":                                  "line 4: {{x}} is not among the params",
 		step + "    description: a: b":                                       "line 4: ",
@@ -97,7 +98,7 @@ func TestNestedTemplatesAreCheckedAsAWhole(t *testing.T) {
 
 func TestExpandCopiesTheGraph(t *testing.T) {
 	nodes, err := template.Expand(library(t, map[string]string{
-		"inner": "params: {v: }\ntask: {priority: 3, description: Inner}\nsteps: [{id: test, title: 'Ship {{v}} for {{title}}'}]",
+		"inner": "params: {v: }\ntask: {priority: 3, description: Inner, profile: 'v{{v}}'}\nsteps: [{id: test, title: 'Ship {{v}} for {{title}}'}]",
 		"outer": "\ufeffparams:\r\n  version: {default: 1.10}\r\n" + `steps:
   - {id: test, title: Test, command: {name: test, args: [007, "v{{version}}"]}, policy: {human_approvals: 0}}
   - {id: ship, title: Ship, template: inner, params: {v: "{{version}}"}, priority: 1, when: {step: test, outcome: pass}}`,
@@ -109,7 +110,8 @@ func TestExpandCopiesTheGraph(t *testing.T) {
 			Parent: api.Set("/"), Command: api.Set(api.Command{Name: "test", Args: []string{"007", "v1.10"}}),
 			Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0)})}}},
 		{WhenRef: "/test/", WhenOutcome: "pass", PlannedTask: api.PlannedTask{Ref: "/ship/", Title: "Ship", TaskFields: api.TaskFields{
-			Parent: api.Set("/"), DependsOn: api.Set([]string{"/test/"}), Priority: api.Set(1), Description: api.Set("Inner")}}},
+			Parent: api.Set("/"), DependsOn: api.Set([]string{"/test/"}), Priority: api.Set(1), Description: api.Set("Inner"),
+			Profile: api.Set("v1.10")}}},
 		{PlannedTask: api.PlannedTask{Ref: "/ship/test/", Title: "Ship 1.10 for Ship", TaskFields: api.TaskFields{Parent: api.Set("/ship/")}}},
 	}, nodes)
 }

@@ -95,6 +95,9 @@ func (c *checker) fields(path string, f Fields) {
 	c.placeholders(path+".description", f.Description)
 	c.placeholders(path+".acceptance", f.Acceptance)
 	c.placeholders(path+".assignee", f.Assignee)
+	c.placeholders(path+".profile", f.Profile)
+	c.require(f.Profile == "" || placeholder.MatchString(string(f.Profile)) || api.ValidProfile(strings.ToLower(string(f.Profile))),
+		path+".profile", api.ProfileRule)
 	c.placeholders(path+".labels", f.Labels...)
 	c.placeholders(path+".capabilities", f.Capabilities...)
 	c.within(path+".priority", f.Priority, 4)

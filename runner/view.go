@@ -16,47 +16,52 @@ import (
 	"uix.su/teamboard/runner/internal/executor"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/loop"
+	"uix.su/teamboard/runner/internal/member"
 	"uix.su/teamboard/runner/internal/process"
 	"uix.su/teamboard/runner/internal/role"
 	"uix.su/teamboard/runner/internal/sandbox"
 )
 
-// profile is the configuration as one agent sees it. It holds no state: each method
+// agentView is the configuration as one agent sees it. It holds no state: each method
 // gives an internal package its settings, with defaults, role and paths resolved.
-type profile struct {
+type agentView struct {
 	config Config
 	name   string
 	agent  Agent
 	role   role.Role
 	log    *slog.Logger
+	// secrets lists what to mask and never to push.
+	secrets func() []string
 }
 
-// profiles validates the configuration, and returns its agents by name.
-func (c Config) profiles() ([]profile, error) {
+// views validates the configuration, and returns its agents by name.
+func (c Config) views() ([]agentView, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	var profiles []profile
+	var views []agentView
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
-		p := profile{config: c, name: name, agent: c.Agents[name], log: cmp.Or(c.Logger, slog.Default()).With("agent", name)}
+		p := agentView{config: c, name: name, agent: c.Agents[name], secrets: c.secrets, log: cmp.Or(c.Logger, slog.Default()).With("agent", name)}
 		var err error
 		if p.role, err = c.role(cmp.Or(p.agent.Role, DefaultRole)); err != nil {
 			return nil, p.named(err)
 		}
-		profiles = append(profiles, p)
+		views = append(views, p)
 	}
-	return profiles, nil
+	return views, nil
 }
 
 // named says which agent an error is about.
-func (p profile) named(err error) error {
+func (p agentView) named(err error) error { return named(p.name, err) }
+
+func named(agent string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("agent %s: %w", p.name, err)
+	return fmt.Errorf("agent %s: %w", agent, err)
 }
 
-func (p profile) newClient() (*client.Client, error) {
+func (p agentView) newClient() (*client.Client, error) {
 	token, err := p.config.token(p.agent)
 	if err != nil {
 		return nil, err
@@ -64,9 +69,9 @@ func (p profile) newClient() (*client.Client, error) {
 	return client.New(cmp.Or(p.config.URL, DefaultURL), token), nil
 }
 
-func (p profile) host() host.Host {
+func (p agentView) host() host.Host {
 	c, a := p.config, p.agent
-	h := host.Host{WorkDir: c.workDir(), Env: a.Env, Secrets: c.secrets,
+	h := host.Host{WorkDir: c.workDir(), Env: a.Env, Secrets: p.secrets,
 		GitToken: func() (string, error) { return requiredSecret(a.GitTokenEnv, "a token for the git server") }}
 	if a.Sandbox {
 		h.Sandbox = &sandbox.Policy{Writable: c.paths(a.SandboxWrite), Readable: c.paths(a.SandboxRead),
@@ -80,7 +85,7 @@ func (p profile) host() host.Host {
 }
 
 // program is nil for an agent with no model.
-func (p profile) program() *host.Program {
+func (p agentView) program() *host.Program {
 	a := p.agent
 	if !a.hasModel() {
 		return nil
@@ -94,11 +99,11 @@ func (p profile) program() *host.Program {
 		PassEnv: a.PassEnv, Servers: p.servers}
 }
 
-func (p profile) serverNames() []string {
+func (p agentView) serverNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.role.MCP, p.agent.MCP))))
 }
 
-func (p profile) servers() ([]agent.Server, error) {
+func (p agentView) servers() ([]agent.Server, error) {
 	var servers []agent.Server
 	for _, name := range p.serverNames() {
 		configured := p.config.MCP[name]
@@ -118,7 +123,7 @@ func (p profile) servers() ([]agent.Server, error) {
 	return servers, nil
 }
 
-func (p profile) conversation() conversation.Settings {
+func (p agentView) conversation() conversation.Settings {
 	a := p.agent
 	return conversation.Settings{
 		Program: p.program(), RolePrompt: p.role.Prompt,
@@ -131,7 +136,7 @@ func (p profile) conversation() conversation.Settings {
 }
 
 // commands lists what may run for a project, whose own entries win.
-func (p profile) commands(key string) executor.Project {
+func (p agentView) commands(key string) executor.Project {
 	project, timeout := p.config.project(key), p.agent.Timeout.or(DefaultTimeout)
 	commands := map[string]executor.Command{}
 	for _, table := range []map[string]Command{p.config.Commands, project.Commands} {
@@ -143,7 +148,12 @@ func (p profile) commands(key string) executor.Project {
 	return executor.Project{Setup: executor.Command{Run: project.Setup, Timeout: timeout, PassEnv: p.agent.PassEnv}, Commands: commands}
 }
 
-func (p profile) wants() loop.Wants {
+func (p agentView) offer() member.Offer {
+	return member.Offer{Capabilities: p.agent.Capabilities, RoleCapabilities: p.role.Capabilities, Commands: p.config.commandNames(),
+		Profiles: p.profileNames()}
+}
+
+func (p agentView) wants() loop.Wants {
 	if !p.agent.hasModel() {
 		return loop.Wants{Kinds: []api.RunKind{api.RunWork}, RoutedOnly: true}
 	}
