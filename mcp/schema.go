@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	protocol "github.com/mark3labs/mcp-go/mcp"
@@ -20,26 +19,37 @@ var unlisted = []string{"idempotency_key", "on_behalf_of", "guest", "command", "
 // schema is the part of JSON Schema that helps a model. It has no references,
 // which many clients do not follow, and leaves lengths to the tracker's refusals.
 type schema struct {
-	Type                 any                `json:"type,omitempty"`
-	Description          string             `json:"description,omitempty"`
-	Format               string             `json:"format,omitempty"`
-	Enum                 []any              `json:"enum,omitempty"`
-	Maximum              *float64           `json:"maximum,omitempty"`
-	Items                *schema            `json:"items,omitempty"`
-	Properties           map[string]*schema `json:"properties,omitzero"`
-	AdditionalProperties *schema            `json:"additionalProperties,omitempty"`
-	Required             []string           `json:"required,omitempty"`
+	Type        string             `json:"type"`
+	Description string             `json:"description,omitempty"`
+	Enum        []any              `json:"enum,omitempty"`
+	Maximum     *float64           `json:"maximum,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitzero"`
+	Required    []string           `json:"required,omitempty"`
+
+	// These are not sent; see plain.go.
+	isTime, isMap, nullable, positive bool
 }
 
-func (t Tool) describe() protocol.Tool {
-	raw, _ := json.Marshal(t.input()) // A schema holds only plain values.
-	tool := protocol.NewToolWithRawSchema(t.Spec.ToolName(), cmp.Or(t.Description, t.Spec.Summary), raw)
-	if !t.Spec.Write {
-		tool.Annotations.ReadOnlyHint = new(true)
+// effects says which writes replace or undo something, and so may be worth a client's question. The others only add.
+var effects = map[*api.Spec]struct{ destructive, idempotent bool }{
+	api.TaskUpdate.Spec: {true, true},
+	api.TaskAssign.Spec: {true, true},
+	api.TaskMove.Spec:   {true, true},
+	api.FileWrite.Spec:  {true, false},
+}
+
+func (t Tool) describe(input *schema) protocol.Tool {
+	raw, _ := json.Marshal(input) // A schema holds only plain values.
+	tool := protocol.NewToolWithRawSchema(t.Spec.ToolName(), cmp.Or(t.Description, summaries[t.Spec], t.Spec.Summary), raw)
+	tool.Annotations = protocol.ToolAnnotation{ReadOnlyHint: new(!t.Spec.Write), OpenWorldHint: new(false)}
+	if effect := effects[t.Spec]; t.Spec.Write {
+		tool.Annotations.DestructiveHint, tool.Annotations.IdempotentHint = &effect.destructive, &effect.idempotent
 	}
 	return tool
 }
 
+// input is what an agent may send to the operation over HTTP.
 func (t Tool) input() *schema {
 	declared := *t.Spec.InputSchema()
 	declared.Properties = maps.Clone(declared.Properties)
@@ -50,34 +60,23 @@ func (t Tool) input() *schema {
 	maps.DeleteFunc(declared.Properties, func(name string, _ *huma.Schema) bool { return slices.Contains(t.Hide, name) })
 	input := compact(&declared)
 	input.Required = slices.DeleteFunc(input.Required, func(name string) bool { return slices.Contains(t.Optional, name) })
-
-	// Null means something only where there is a value to clear.
-	for name, field := range input.Properties {
-		if declared.Properties[name].Nullable && (strings.HasSuffix(t.Spec.Name, ".update") || slices.Contains(declared.Required, name)) {
-			field.Type = []any{field.Type, "null"}
-		}
+	if status := input.Properties["status"]; status != nil && t.Spec == api.TaskMove.Spec {
+		// A task reaches the other statuses by being taken, submitted and reviewed.
+		status.Enum = []any{api.StatusBacklog, api.StatusTodo, api.StatusCancelled}
 	}
 	return input
 }
 
 func compact(full *huma.Schema) *schema {
-	description := full.Description
+	s := &schema{Description: full.Description, nullable: full.Nullable, positive: full.Minimum != nil && *full.Minimum > 0}
 	if full.Ref != "" {
 		full = api.Schemas().SchemaFromRef(full.Ref)
 	}
-	s := &schema{Description: description, Enum: full.Enum, Maximum: full.Maximum}
-	if full.Type != "" {
-		s.Type = full.Type
-	}
-	if full.Format == "date-time" {
-		s.Format = full.Format
-	}
+	s.Type, s.Enum, s.Maximum, s.isTime = full.Type, full.Enum, full.Maximum, full.Format == "date-time"
 	if full.Items != nil {
 		s.Items = compact(full.Items)
 	}
-	if values, ok := full.AdditionalProperties.(*huma.Schema); ok {
-		s.AdditionalProperties = compact(values)
-	} else if full.Type == huma.TypeObject {
+	if _, s.isMap = full.AdditionalProperties.(*huma.Schema); !s.isMap && full.Type == huma.TypeObject {
 		s.Properties = map[string]*schema{}
 	}
 	for name, field := range full.Properties {

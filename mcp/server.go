@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -100,8 +101,9 @@ func New(options Options) *Server {
 		server.WithInstructions(options.Instructions), server.WithToolFilter(s.visible), server.WithRecovery())
 	for _, tool := range options.Tools {
 		s.levels[tool.Spec.ToolName()] = tool.Spec.Tool
-		s.mcp.AddTool(tool.describe(), func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
-			return s.handle(ctx, tool, request), nil
+		input := tool.plainInput()
+		s.mcp.AddTool(tool.describe(input), func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
+			return s.handle(ctx, tool, input, request), nil
 		})
 	}
 	return s
@@ -114,7 +116,7 @@ func (s *Server) visible(ctx context.Context, tools []protocol.Tool) []protocol.
 
 // handle answers in text alone: given structured content, some clients show
 // the model nothing else, and the trailer would be lost.
-func (s *Server) handle(ctx context.Context, tool Tool, request protocol.CallToolRequest) *protocol.CallToolResult {
+func (s *Server) handle(ctx context.Context, tool Tool, input *schema, request protocol.CallToolRequest) *protocol.CallToolResult {
 	caller := sessionOf(ctx).Caller
 	var out any
 	args, err := arguments(request)
@@ -122,10 +124,13 @@ func (s *Server) handle(ctx context.Context, tool Tool, request protocol.CallToo
 		for _, field := range tool.Hide {
 			delete(args, field)
 		}
+		err = input.restore(args)
+	}
+	if err == nil {
 		out, err = s.options.Call(ctx, caller, tool.Spec, args)
 	}
 	if err != nil {
-		out = asAPIError(err)
+		out = s.inToolTerms(ctx, *asAPIError(err))
 	}
 	result := protocol.NewToolResultText(render(out))
 	result.IsError = err != nil
@@ -158,6 +163,29 @@ func arguments(request protocol.CallToolRequest) (map[string]any, error) {
 		args = map[string]any{}
 	}
 	return args, nil
+}
+
+var operationName = regexp.MustCompile(`\b[a-z]+\.[a-z_]+\b`)
+
+// inToolTerms rewords the advice that ends a refusal: it names tools, or goes if the caller lacks one of them.
+func (s *Server) inToolTerms(ctx context.Context, refusal api.Error) api.Error {
+	start := strings.LastIndex(refusal.Detail, "; ")
+	if start < 0 {
+		return refusal
+	}
+	advice := refusal.Detail[start:]
+	for _, name := range operationName.FindAllString(advice, -1) {
+		spec := api.Lookup(name)
+		if spec == nil {
+			continue
+		}
+		if level, offered := s.levels[spec.ToolName()]; !offered || !sessionOf(ctx).Level.AtLeast(level) {
+			advice = ""
+		}
+		advice = strings.ReplaceAll(advice, name, spec.ToolName())
+	}
+	refusal.Detail = refusal.Detail[:start] + advice
+	return refusal
 }
 
 func asAPIError(err error) *api.Error {

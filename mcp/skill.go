@@ -69,7 +69,7 @@ func typeName(field *schema) string {
 	switch {
 	case field.Items != nil:
 		return "array of " + typeName(field.Items)
-	case field.Format != "":
+	case field.isTime:
 		return "RFC 3339 time"
 	case field.Enum != nil:
 		values := make([]string, len(field.Enum))
@@ -78,8 +78,5 @@ func typeName(field *schema) string {
 		}
 		return strings.Join(values, " | ")
 	}
-	if nullable, ok := field.Type.([]any); ok {
-		return fmt.Sprint(nullable[0])
-	}
-	return fmt.Sprint(field.Type)
+	return field.Type
 }
