@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/excerpt"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
@@ -32,7 +33,7 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 	if err != nil {
 		return check, err
 	}
-	check = api.Check{Name: r.Check, State: in.State, Head: head(t), Output: tail(in.Output, maxCheckOutput)}
+	check = api.Check{Name: r.Check, State: in.State, Head: head(t), Output: excerpt.Of(in.Output, maxCheckOutput)}
 	if check.Evidence, err = task.FindFiles(ctx, tx, "evidence", t.Project, in.Evidence); err != nil {
 		return check, err
 	}
@@ -41,7 +42,7 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 		Output: check.Output, Evidence: check.Evidence, Member: tx.Actor.Name,
 	})
 	brief := check
-	brief.Output = tail(check.Output, maxQuotedOutput)
+	brief.Output = excerpt.Of(check.Output, maxQuotedOutput)
 	tx.Emit(api.Event{Type: api.EventCheckReported, Project: t.Project, Task: t.Key, Data: api.EventData{Check: &brief}})
 	switch {
 	case err != nil:
@@ -54,12 +55,4 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 		return check, err
 	}
 	return check, Save(ctx, set)
-}
-
-// tail keeps the end of an output, where a failure usually stands.
-func tail(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
 }
