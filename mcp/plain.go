@@ -30,6 +30,9 @@ func (t Tool) plainInput() *schema {
 	if assignee := input.Properties["assignee"]; assignee != nil && t.Spec == api.TaskAssign.Spec {
 		assignee.Description = "Empty for anyone"
 	}
+	if types := input.Properties["types"]; types != nil && t.Spec == api.EventList.Spec {
+		types.Description = "Such as message, for the chat alone"
+	}
 	if t.Spec == api.TaskUpdate.Spec {
 		names := &schema{Type: huma.TypeString}
 		for _, name := range slices.Sorted(maps.Keys(input.Properties)) {

@@ -2,13 +2,7 @@ package mcp_test
 
 import (
 	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"io/fs"
-	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -44,50 +38,16 @@ func TestSchemasArePlainAndTheRulesKeepToThem(t *testing.T) {
 // The tracker's refusals are read from its source, since no test provokes them all.
 func TestRefusalsAskForNothingThatAToolForbids(t *testing.T) {
 	s, bearer := manager(t)
-	tools, refusals := tooltest.List(t, s.URL()+"/mcp", bearer), 0
-	for _, pkg := range []string{"authority", "task", "plan", "review", "dispatch", "run", "chat", "ask", "answer", "file", "budget", "workflow", "call"} {
-		require.NoError(t, filepath.WalkDir("../server/internal/"+pkg, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-				return err
-			}
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-			for _, text := range refusalsIn(file) {
-				refusals++
-				assert.Empty(t, tools.Faults(text), path)
-			}
-			return err
-		}))
+	tools := tooltest.List(t, s.URL()+"/mcp", bearer)
+	for _, pkg := range []string{"authority", "task", "review", "dispatch", "run", "chat", "ask", "file", "budget", "workflow", "call"} {
+		for _, text := range tooltest.Sentences(t, "../server/internal/"+pkg) {
+			assert.Empty(t, tools.Faults(text), "%s: %s", pkg, text)
+		}
 	}
-	require.Greater(t, refusals, 50)
 
 	c := dial(t, s.URL()+"/mcp", bearer)
 	assert.Contains(t, refused(t, api.CodeNotFound, call(t, c, "file_read", object{"project": "WEB", "path": "a"})).Detail, "; file_list shows")
 	assert.Equal(t, `there is no project "APP"`, refused(t, api.CodeNotFound, call(t, c, "file_list", object{"project": "APP"})).Detail)
-}
-
-// refusalsIn returns the strings that are passed to the functions of api, which make refusals.
-func refusalsIn(file *ast.File) (texts []string) {
-	for node := range ast.Preorder(file) {
-		made, ok := node.(*ast.CallExpr)
-		if !ok {
-			continue
-		}
-		if name, ok := made.Fun.(*ast.SelectorExpr); !ok || !isIdent(name.X, "api") {
-			continue
-		}
-		for part := range ast.Preorder(made) {
-			if literal, ok := part.(*ast.BasicLit); ok && strings.Contains(literal.Value, " ") {
-				text, _ := strconv.Unquote(literal.Value)
-				texts = append(texts, text)
-			}
-		}
-	}
-	return texts
-}
-
-func isIdent(expression ast.Expr, name string) bool {
-	ident, ok := expression.(*ast.Ident)
-	return ok && ident.Name == name
 }
 
 // The skill is about HTTP, so its fields and values are held against the operations' own schemas.

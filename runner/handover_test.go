@@ -34,7 +34,7 @@ func TestNextHolderWaitsForTheStoppedRunsSave(t *testing.T) {
 	assert.Empty(t, second.turns)
 	require.NoError(t, os.WriteFile(filepath.Join(tm.remote, "open"), nil, 0o600))
 
-	turn := second.next("holds unfinished work", "comes from a run of first, which ended as stopped")
+	turn := second.next("holds unfinished work", "comes from a run of first.", "A run of first was stopped after")
 	assert.NotContains(t, turn.Prompt, "may be missing")
 	turn.submit("Finished.")
 	tm.WaitStatus(key, api.StatusDone)

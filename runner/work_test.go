@@ -18,11 +18,11 @@ func TestApprovedWorkMerges(t *testing.T) {
 	tm.config.Projects = map[string]runner.Project{"web": {Setup: []string{"sh", "-c", "echo ready >> .git/prepared"}}}
 	key := tm.Todo("WEB", "Greet", api.TaskFields{Description: api.Set("Say hello."), Acceptance: api.Set("It says hello."),
 		Capabilities: api.Set([]string{"go"})}).Key
-	tm.say(api.ChatSendInput{Project: "WEB", Text: "We ship on Friday."})
+	tm.say(api.ChatSendInput{Project: "WEB", Text: "We ship " + key + " on Friday."})
 	tm.say(api.ChatSendInput{Task: key, Text: "Use English."})
 	tm.start()
 
-	turn := coder.next("You are a coder", "Keep it simple.", "Say hello.", "It says hello.", "We ship on Friday.", "Use English.", "README.md")
+	turn := coder.next("You are a coder", "Keep it simple.", "Say hello.", "It says hello.", "on Friday.", "Use English.", "README.md")
 	run := tm.live(key)
 	tools := turn.do(move{Verb: "tools"})
 	assert.Contains(t, tools, "task_submit")

@@ -82,7 +82,7 @@ func (tools Tools) checkPlain(t *testing.T, at string, schema object) {
 }
 
 var (
-	mention = regexp.MustCompile("`[^`]+`|\\b[a-z]+_[a-z_]+\\b|\\bnull\\b")
+	mention = regexp.MustCompile("`[^`]+`|\\b[a-z]+_[a-z_]+\\b|/?\\bnull\\b")
 	// setting is a word in backticks, with or without a value. Commands, paths and variables are none.
 	setting = regexp.MustCompile("^`([a-z_]+)(?:: (.+))?`$")
 	// passage is a paragraph or an item of a list.

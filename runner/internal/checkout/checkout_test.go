@@ -230,3 +230,13 @@ func TestStaleLockInTheMirrorIsRemoved(t *testing.T) {
 	f.sh(dir, "touch -t 202001010000 refs/heads/main.lock")
 	require.NoError(t, f.Probe(t.Context(), f.url, "main", false))
 }
+
+func TestAReplyGetsTheRecentHistory(t *testing.T) {
+	f := newFixture(t)
+	f.sh(f.remote, `for i in $(seq 1200); do
+	printf 'commit refs/heads/main\ncommitter a <a@b> %d +0000\ndata 0\n' $((2000000000 + i)); [ $i != 1 ] || echo 'from refs/heads/main^0'
+done | git fast-import --quiet`)
+	d, err := f.ReplyScratch(t.Context(), &api.RunGit{URL: f.url, Start: "main", BaseBranch: "main"}, "")
+	require.NoError(t, err)
+	assert.Equal(t, "1001", f.sh(d.Path, "git fsck --no-dangling && git rev-list --count HEAD"))
+}

@@ -24,6 +24,8 @@ type Dir struct {
 	submodule string
 	// shallow leaves out the history, the tags and the content of LFS files.
 	shallow bool
+	// depth is how many of the latest commits a shallow one gets all the same.
+	depth int
 }
 
 // inside enters the directory of file $1, and refuses one that a link leads out of the checkout.

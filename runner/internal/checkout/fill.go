@@ -61,8 +61,12 @@ func (d Dir) receive(ctx context.Context, refs map[string]string) error {
 		return err
 	}
 	refs = maps.Clone(refs)
-	if d.shallow {
-		if _, err := d.script(ctx, "git init", `printf '%s\n' "$@" >>"$(git rev-parse --git-path shallow)"`, Command{}, distinct(refs)...); err != nil {
+	cuts, err := d.cuts(ctx, distinct(refs))
+	if err != nil {
+		return err
+	}
+	if len(cuts) > 0 {
+		if _, err := d.script(ctx, "git init", `printf '%s\n' "$@" >>"$(git rev-parse --git-path shallow)"`, Command{}, cuts...); err != nil {
 			return err
 		}
 	} else {
@@ -75,7 +79,7 @@ func (d Dir) receive(ctx context.Context, refs map[string]string) error {
 			refs["refs/tags/"+name], refs["refs/teamboard/tags/"+name] = id, id
 		}
 	}
-	if err := d.transfer(ctx, distinct(refs), d.mirror.git, d.gitWith, "index-pack", "--stdin"); err != nil {
+	if err := d.transfer(ctx, distinct(refs), cuts, d.mirror.git, d.gitWith, "index-pack", "--stdin"); err != nil {
 		return err
 	}
 	var updates strings.Builder
@@ -83,12 +87,29 @@ func (d Dir) receive(ctx context.Context, refs map[string]string) error {
 		fmt.Fprintf(&updates, "update %s\x00%s\x00\x00", ref, id)
 	}
 	// Deleting comes first, since a name that has gone from the remote may be in the way of a new one.
-	_, err := d.script(ctx, "git update-ref", `{
+	_, err = d.script(ctx, "git update-ref", `{
 	git for-each-ref --format='delete %(refname)%0adelete refs/tags/%(refname:lstrip=3)' refs/teamboard/tags
 	if [ -n "$TEAMBOARD_SUBMODULE" ]; then git for-each-ref --format='option no-deref%0adelete %(refname)' refs/remotes/origin; fi
 } | git update-ref --stdin
 git update-ref -z --stdin`, Command{Stdin: strings.NewReader(updates.String())})
 	return err
+}
+
+// cuts lists the commits whose parents the directory is not to get.
+func (d Dir) cuts(ctx context.Context, tips []string) (cuts []string, err error) {
+	switch {
+	case !d.shallow:
+		return nil, nil
+	case d.depth == 0:
+		return tips, nil
+	}
+	commits, err := d.mirror.revList(ctx, tips, "--boundary", fmt.Sprint("--max-count=", d.depth), "--end-of-options")
+	for _, commit := range commits {
+		if boundary, ok := strings.CutPrefix(commit, "-"); ok {
+			cuts = append(cuts, boundary)
+		}
+	}
+	return cuts, err
 }
 
 func distinct(refs map[string]string) []string {

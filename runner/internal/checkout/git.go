@@ -54,12 +54,12 @@ func (d Dir) script(ctx context.Context, name, text string, command Command, arg
 
 // send copies a commit to the mirror, which checks every object.
 func (d Dir) send(ctx context.Context, commit string) error {
-	return d.transfer(ctx, []string{commit}, d.gitWith, d.mirror.git, "unpack-objects", "-q", "--strict")
+	return d.transfer(ctx, []string{commit}, nil, d.gitWith, d.mirror.git, "unpack-objects", "-q", "--strict")
 }
 
 type gitFunc func(context.Context, Command, ...string) (string, error)
 
-func (d Dir) transfer(ctx context.Context, wanted []string, from, to gitFunc, store ...string) error {
+func (d Dir) transfer(ctx context.Context, wanted, cuts []string, from, to gitFunc, store ...string) error {
 	revisions, err := d.commonCommits(ctx)
 	if err != nil {
 		return err
@@ -68,10 +68,10 @@ func (d Dir) transfer(ctx context.Context, wanted []string, from, to gitFunc, st
 		if !commitID.MatchString(commit) {
 			return fmt.Errorf("%.80q is not a commit", commit)
 		}
-		if d.shallow {
-			revisions = append(revisions, "--shallow "+commit)
-		}
 		revisions = append(revisions, commit)
+	}
+	for _, commit := range cuts {
+		revisions = append(revisions, "--shallow "+commit)
 	}
 	return pipe(func(w io.Writer) error {
 		_, err := from(ctx, Command{Stdin: joinLines(revisions), Stdout: w}, "pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset")

@@ -17,7 +17,26 @@ import (
 // git.Start, or empty when git is nil. A shallow one has no history, and is
 // quick to make from a large repository. The caller removes it, also after an error.
 func (s *Store) Scratch(ctx context.Context, git *api.RunGit, shallow bool) (Dir, error) {
-	d := Dir{Path: path.Join(s.Root, "scratch", strings.ToLower(rand.Text()[:10])), store: s, shallow: shallow}
+	return Dir{Path: path.Join(s.Root, "scratch", scratchName()), store: s, shallow: shallow}.makeScratch(ctx, git)
+}
+
+// replyDepth is how many commits of history a reply gets. It keeps an answer about a large repository quick.
+const replyDepth = 1000
+
+// ReplyScratch is a shallow Scratch with the recent history. It takes the place of an earlier one, if that is
+// named, since an agent resumes a session only in the directory where it began.
+func (s *Store) ReplyScratch(ctx context.Context, git *api.RunGit, earlier string) (Dir, error) {
+	name := path.Base(earlier)
+	if !safeName.MatchString(name) {
+		name = scratchName()
+	}
+	d := Dir{Path: path.Join(s.Root, "scratch", name), store: s, shallow: true, depth: replyDepth}
+	return d.makeScratch(ctx, git)
+}
+
+func scratchName() string { return strings.ToLower(rand.Text()[:10]) }
+
+func (d Dir) makeScratch(ctx context.Context, git *api.RunGit) (Dir, error) {
 	if err := d.create(ctx); err != nil || git == nil {
 		return d, err
 	}
@@ -69,7 +88,7 @@ func (d Dir) AddProject(ctx context.Context, name string, git *api.RunGit) error
 	if !safeName.MatchString(name) {
 		return fmt.Errorf("%q cannot name a directory", name)
 	}
-	project := Dir{Path: path.Join(d.Path, name), store: d.store, shallow: true}
+	project := Dir{Path: path.Join(d.Path, name), store: d.store, shallow: true, depth: d.depth}
 	err := project.create(ctx)
 	if err == nil {
 		err = project.checkOut(ctx, git)

@@ -119,12 +119,13 @@ func (s *Store) record(task string) (record Record, found bool) {
 	return record, true
 }
 
-func (s *Store) write(record Record) error {
-	data, err := json.Marshal(record)
+func (s *Store) write(record Record) error { return writeJSON(s.recordPath(record.Task), record) }
+
+func writeJSON(name string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	name := s.recordPath(record.Task)
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}

@@ -62,9 +62,12 @@ func NewModel(tracker api.Caller, self *member.Self, settings Settings, starts *
 
 // Brief reads from the tracker what the first prompt is made of. A kind of run may add to it before Converse.
 func (m *Model) Brief(ctx context.Context, r *run.Run) (*prompt.Brief, error) {
-	brief := &prompt.Brief{Member: m.self.Get(), Role: m.settings.RolePrompt, Run: r.Run}
+	brief := &prompt.Brief{Member: m.self.Get(), Role: m.settings.RolePrompt, Run: r.Run, Timeout: m.settings.Timeout}
 	if err := brief.Gather(ctx, m.tracker); err != nil {
 		return nil, fmt.Errorf("read from the tracker: %w", err)
+	}
+	for _, fault := range brief.Library.Faults {
+		r.Transcript.Note(fault)
 	}
 	return brief, nil
 }
@@ -112,7 +115,7 @@ func (m *Model) policy(w *workspace.Workspace, terms Terms) access.Policy {
 	policy := m.settings.Policy
 	policy.Dir, policy.Temp, policy.Siblings = w.Dir.Path, w.Space.Temp.Path, w.Space.Siblings.Path
 	if terms.ReadOnly {
-		policy.Mode, policy.Max = access.ReadOnly, access.ReadOnly
+		policy.Mode, policy.Max, policy.ReadGit = access.ReadOnly, access.ReadOnly, true
 	}
 	return policy
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
@@ -30,6 +31,9 @@ func startSession(ctx context.Context, program *host.Program, w *workspace.Works
 	config, err := program.Config(w.Run.Member, w.Dir.Path, w.Space, writable)
 	if err != nil {
 		return nil, err
+	}
+	if !writable {
+		config.Env = append(config.Env, access.ReadGitEnv)
 	}
 	s, earlier := &session{workspace: w}, w.Record().Session
 	config.Servers = append(config.Servers, agent.Server{Name: tools.ServerName, URL: endpoint.URL, Headers: agent.Bearer(w.Run.ToolToken)})

@@ -30,6 +30,19 @@ type Project struct {
 	Commands map[string]Command
 }
 
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Line is the command as it would be typed into a shell.
+func (c Command) Line() string {
+	words := slices.Clone(c.Run)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // WithArgs adds a task's arguments, having checked each whole against the pattern at its place.
 func (c Command) WithArgs(args []string) (Command, error) {
 	if len(args) > len(c.Args) {

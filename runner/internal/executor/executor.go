@@ -13,7 +13,6 @@ import (
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/process"
-	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/workspace"
 )
 
@@ -42,7 +41,7 @@ func (e *Executor) Lookup(project, name string) (Command, error) {
 
 // SetupLine is a project's setup as a person would type it.
 func (e *Executor) SetupLine(project string) string {
-	return strings.Join(e.project(project).Setup.Run, " ")
+	return e.project(project).Setup.Line()
 }
 
 // SetUp runs the project's setup.
@@ -58,34 +57,36 @@ func (e *Executor) SetUp(ctx context.Context, w *workspace.Workspace) error {
 	return nil
 }
 
-// Run runs a command, shows it in the transcript and returns the end of its output, where failures are summed up.
+// Run runs a command, shows it in the transcript and returns the end of its output.
 func (e *Executor) Run(ctx context.Context, w *workspace.Workspace, command Command) (string, error) {
+	log, err := e.RunForLog(ctx, w, command)
+	return ending(log), err
+}
+
+// RunForLog is Run for a caller that wants the whole output.
+func (e *Executor) RunForLog(ctx context.Context, w *workspace.Workspace, command Command) (string, error) {
 	r, timeout := w.Run, command.Timeout
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
 	defer cancel()
 	entry := api.Entry{Kind: api.EntryTool, ID: r.NextStepID(), Text: strings.Join(command.Run, " "), Status: "in_progress"}
 	r.Transcript.Add(entry)
 
-	// The tail is longer than what is kept, so that a secret cut in two by its start is dropped whole.
-	tail := &process.Tail{Max: 2 * run.MaxOutput}
-	err := e.host.In(w.Space).Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: tail, Stderr: tail,
+	output := newOutput(maxLog)
+	err := e.host.In(w.Space).Exec(ctx, checkout.Command{Args: command.Run, Dir: w.Dir.Path, Stdout: output, Stderr: output,
 		Env: append(checkout.Identity(r.Member), process.Environment(command.PassEnv, command.Env)...)})
 	if err != nil {
 		// What the checkout lacks may be why the command failed.
 		for _, gap := range w.Dir.Gaps {
-			_, _ = fmt.Fprint(tail, "\n", gap) // it cannot fail
+			_, _ = fmt.Fprint(output, "\n", gap) // it cannot fail
 		}
 	}
-	output := r.Mask.Text(tail.String())
-	if len(output) > run.MaxOutput {
-		output = "[... cut ...]\n" + strings.ToValidUTF8(output[len(output)-run.MaxOutput:], "")
-	}
-	entry.Status, entry.Output = "completed", output
+	log := output.masked(r.Mask)
+	entry.Status, entry.Output = "completed", ending(log)
 	if err != nil {
 		entry.Status = "failed"
 	}
 	r.Transcript.Add(entry)
-	return output, err
+	return log, err
 }
 
 // OwnExit picks from an error of Run the status with which the command itself exited.

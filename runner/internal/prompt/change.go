@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -26,24 +27,41 @@ type Change struct {
 	Folded bool
 }
 
-// Change words the brief's diff, or returns nil if it has none.
-func (b Brief) Change() *Change {
-	if b.Diff == nil {
+// LastVerdict returns the agent's latest verdict on an earlier revision, if it has given one.
+func (b Brief) LastVerdict() *api.Review {
+	for _, review := range slices.Backward(b.Task.Reviews) {
+		if review.Member == b.Member.Name && review.Revision != b.Task.Revision {
+			return &review
+		}
+	}
+	return nil
+}
+
+// Change words the whole submission, or returns nil if it has no diff. A returning reviewer gets only its files.
+func (b Brief) Change() *Change { return word(b.Diff, b.Rework == nil) }
+
+// SinceVerdict words what a returning reviewer has not seen, or returns nil for any other.
+func (b Brief) SinceVerdict() *Change { return word(b.Rework, true) }
+
+func word(d *api.Diff, withDiffs bool) *Change {
+	if d == nil {
 		return nil
 	}
-	parts, files := map[string]patch.Part{}, b.Diff.Changed()
-	for _, part := range patch.Split(b.Diff.Diff) {
-		if parts[part.Path] = part; b.Diff.Files == nil { // an earlier tracker lists none
+	parts, files := map[string]patch.Part{}, d.Changed()
+	for _, part := range patch.Split(d.Diff) {
+		if parts[part.Path] = part; d.Files == nil { // an earlier tracker lists none
 			files = append(files, part.DiffFile)
 		}
 	}
-	change := &Change{Folded: b.Diff.Truncated}
+	change := &Change{Folded: d.Truncated}
 	var diff strings.Builder
 	var lines, generated []string
 	for _, file := range files {
 		part, found := parts[file.Path]
 		whole := found && part.Added == file.Added && part.Deleted == file.Deleted
 		switch line := describe(file); {
+		case !withDiffs:
+			lines = append(lines, line)
 		case file.Generated:
 			change.Folded, generated = true, append(generated, line+", generated, not shown")
 		case !whole || len(part.Text) > min(maxShownFile, maxShownDiff-diff.Len()):

@@ -11,12 +11,11 @@ import (
 const (
 	maxRelatives = 20
 	maxThread    = 30
-	maxRecent    = 10
 )
 
 // Gather reads the run's surroundings from the tracker.
 func (b *Brief) Gather(ctx context.Context, c api.Caller) error {
-	for _, step := range []func(context.Context, api.Caller) error{b.project, b.task, b.conversation, b.forKind} {
+	for _, step := range []func(context.Context, api.Caller) error{b.project, b.library, b.task, b.runs, b.conversation, b.change} {
 		if err := step(ctx, c); err != nil {
 			return err
 		}
@@ -78,6 +77,15 @@ func (b *Brief) task(ctx context.Context, c api.Caller) error {
 	return optional(err)
 }
 
+func (b *Brief) runs(ctx context.Context, c api.Caller) error {
+	if b.Task == nil {
+		return nil
+	}
+	runs, err := api.RunList.Call(ctx, c, api.RunListInput{Task: b.Task.Key, State: api.RunEnded})
+	b.Earlier = runs.Items
+	return err
+}
+
 func details(ctx context.Context, c api.Caller, keys []string) ([]api.TaskDetail, error) {
 	var tasks []api.TaskDetail
 	for i, key := range keys[:min(len(keys), maxRelatives)] {
@@ -96,25 +104,24 @@ func details(ctx context.Context, c api.Caller, keys []string) ([]api.TaskDetail
 
 func (b *Brief) conversation(ctx context.Context, c api.Caller) (err error) {
 	here := func(m api.Event) bool { return m.Project == b.Run.Project && m.Task == b.Run.Task }
-	if b.Thread, err = messages(ctx, c, b.Run.Project, b.Run.Task, maxThread, here); err != nil {
+	if b.Thread, err = messages(ctx, c, api.EventListInput{Project: b.Run.Project, Task: b.Run.Task}, maxThread, here); err != nil {
 		return err
 	}
 	team, err := api.MemberList.Call(ctx, c, api.MemberListInput{Page: api.Page{Limit: api.MaxLimit}})
-	b.Team = slices.DeleteFunc(team.Items, func(m api.Member) bool { return m.Disabled || m.Kind == api.KindBridge })
+	b.Team = slices.DeleteFunc(team.Items, func(m api.Member) bool {
+		elsewhere := b.Run.Project != "" && m.Projects != nil && !slices.Contains(m.Projects, b.Run.Project)
+		return m.Disabled || m.Kind == api.KindBridge || m.Name == b.Member.Name || elsewhere
+	})
 	if err != nil || b.Run.Task == "" {
 		return err
 	}
-	b.Recent, err = messages(ctx, c, b.Run.Project, "", maxRecent, func(m api.Event) bool {
-		return m.Task == "" && m.Data.Guest == "" &&
-			slices.ContainsFunc(b.Team, func(author api.Member) bool { return author.Name == m.Actor && author.Kind == api.KindHuman })
-	})
-	return err
+	return b.related(ctx, c)
 }
 
 // messages returns the latest that pass keep, oldest first and as last edited.
-func messages(ctx context.Context, c api.Caller, project, task string, limit int, keep func(api.Event) bool) ([]api.Event, error) {
-	list, err := api.EventList.Call(ctx, c, api.EventListInput{Project: project, Task: task,
-		Types: []api.EventType{api.EventMessage, api.EventMessageEdited}, Page: api.Page{Limit: api.MaxLimit}})
+func messages(ctx context.Context, c api.Caller, in api.EventListInput, limit int, keep func(api.Event) bool) ([]api.Event, error) {
+	in.Types, in.Limit = []api.EventType{api.EventMessage, api.EventMessageEdited}, api.MaxLimit
+	list, err := api.EventList.Call(ctx, c, in)
 	var kept []api.Event
 	for _, event := range slices.Backward(list.Items) {
 		if event.Type == api.EventMessage && keep(event) {
@@ -126,15 +133,22 @@ func messages(ctx context.Context, c api.Caller, project, task string, limit int
 	return kept[max(len(kept)-limit, 0):], err
 }
 
-func (b *Brief) forKind(ctx context.Context, c api.Caller) error {
+func (b *Brief) change(ctx context.Context, c api.Caller) error {
 	if b.Run.Kind != api.RunReview || b.Task.MR == nil && len(b.Task.Submitted) == 0 {
 		return nil
 	}
 	diff, err := api.MRDiff.Call(ctx, c, api.MRDiffInput{Task: b.Run.Task})
-	if err == nil {
-		b.Diff = &diff
+	if err != nil {
+		return optional(err)
 	}
-	return optional(err)
+	b.Diff = &diff
+	if verdict := b.LastVerdict(); verdict != nil {
+		// Where the earlier revision can no longer be read, the whole change is shown.
+		if rework, err := api.MRDiff.Call(ctx, c, api.MRDiffInput{Task: b.Run.Task, Since: verdict.Revision}); err == nil {
+			b.Rework = &rework
+		}
+	}
+	return nil
 }
 
 // optional lets a run go on without something that the member cannot see.

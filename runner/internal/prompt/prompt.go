@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/excerpt"
 	"uix.su/teamboard/runner/internal/transcript"
 )
 
@@ -22,6 +23,8 @@ type Brief struct {
 	Member api.Member
 	Role   string
 	Run    api.Run
+	// Timeout is how long the run may take.
+	Timeout time.Duration
 
 	Project      *api.Project
 	Projects     []api.Project
@@ -31,9 +34,15 @@ type Brief struct {
 	Dependencies []api.TaskDetail
 	Children     []api.TaskDetail
 	Asks         []api.Ask
-	Diff         *api.Diff
 	Team         []api.Member
-	// Thread is the conversation where the run takes place, and Recent is what people said in its project.
+	Library      Library
+	// Earlier are the task's runs that have ended, newest first.
+	Earlier []api.Run
+	// Diff is what a review judges, and Rework is the part of it that is new since the reviewer's last verdict.
+	Diff, Rework *api.Diff
+	// Commands says what each check does, where this runner knows.
+	Commands map[string]string
+	// Thread is the conversation where the run takes place, and Recent is what people said about the task in its project's chat.
 	Thread, Recent []api.Event
 	// Messages are addressed to the agent and wait for it.
 	Messages []api.Event
@@ -56,6 +65,10 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"message": message,
 	"join":    strings.Join,
 	"text":    func(text *string) string { return *cmp.Or(text, new(string)) },
+	"line":    line,
+	"output":  func(text string) string { return excerpt.Of(strings.TrimSpace(text), MaxCheckOutput) },
+	"log":     CheckLog,
+	"duty":    duty,
 	"silence": func() string { return Silence },
 }).ParseFS(sources, "*.tmpl"))
 
@@ -75,7 +88,7 @@ func (b Brief) Manager() bool { return b.Member.Level.AtLeast(api.LevelManager) 
 // Reviews returns the latest verdicts that the agent has not seen.
 func (b Brief) Reviews() []api.Review {
 	var unseen []api.Review
-	for _, review := range b.Task.Reviews {
+	for _, review := range WithoutOutput(*b.Task) {
 		if review.At.After(b.Since) {
 			unseen = append(unseen, review)
 		}
@@ -115,6 +128,11 @@ func (b Brief) Attachments() []api.File {
 	}
 	if b.Task != nil {
 		add(b.Task.Attachments)
+		for _, check := range b.Task.Checks {
+			if log := CheckLog(check); log != nil && b.Run.Kind == api.RunWork {
+				add([]api.File{*log})
+			}
+		}
 	}
 	for _, ancestor := range b.Ancestors {
 		add(ancestor.Attachments)
@@ -130,7 +148,7 @@ func Unread(messages []api.Event) string {
 	if len(messages) == 0 {
 		return ""
 	}
-	text := "New messages for you. Take them into account, and answer with chat_send and reply_to where one needs an answer.\n"
+	text := "New messages for you. Take them into account, and answer with `chat_send` and `reply_to` where one needs an answer.\n"
 	for _, m := range Current(messages) {
 		text += "\n" + message(64<<10, m) + "\n"
 	}
@@ -141,12 +159,12 @@ func Unread(messages []api.Event) string {
 func Reminder(kind api.RunKind) string {
 	switch kind {
 	case api.RunReview:
-		return "You ended your turn without a verdict. Call task_review now with approve or reject."
+		return "You ended your turn without a verdict. Call `task_review` now with `approve` or `reject`."
 	case api.RunReply:
 		return "You ended your turn without an answer. Write it now, or write " + Silence + " if none is needed."
 	}
 	return "You ended your turn without handing in the task, and nobody sees work that is not submitted. " +
-		"Finish it and call task_submit, or call ask_create if you need a person, or task_release if you cannot do it."
+		"Finish it and call `task_submit`, or call `ask_create` if you need a person, or `task_release` if you cannot do it."
 }
 
 func message(limit int, m api.Event) string {
@@ -162,6 +180,14 @@ func message(limit int, m api.Event) string {
 		quote(transcript.Clip(m.Data.Text, limit)))
 	for _, file := range m.Data.Attachments {
 		text += fmt.Sprintf("\nAttached: %q, file id %s", file.Path, file.ID)
+	}
+	return text
+}
+
+// line makes a text fit into one line of a list.
+func line(limit int, text string) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
 	}
 	return text
 }

@@ -87,6 +87,9 @@ func (l *Lease) Done() <-chan struct{} { return l.ended }
 // Stopped reports whether the tracker has ended the run from outside, or for a reason that could not be learned.
 func (l *Lease) Stopped() bool { return l.Over() && (l.reason == api.EndStopped || l.reason == "") }
 
+// Asked reports whether the run has ended with a question.
+func (l *Lease) Asked() bool { return l.Over() && l.reason == api.EndAsked }
+
 // Over reports whether the tracker has ended the run.
 func (l *Lease) Over() bool {
 	select {

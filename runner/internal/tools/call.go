@@ -26,7 +26,17 @@ func (e *Endpoint) call(ctx context.Context, caller api.Caller, spec *api.Spec, 
 	e.calls.Add(1)
 	defer e.calls.Add(-1)
 	e.mask(args)
-	e.fill(spec, args)
+	if err := e.fill(spec, args); err != nil {
+		return nil, err
+	}
+	out, err := e.perform(ctx, caller, spec, args)
+	if err != nil {
+		return nil, err
+	}
+	return shorten(args, out)
+}
+
+func (e *Endpoint) perform(ctx context.Context, caller api.Caller, spec *api.Spec, args map[string]any) (any, error) {
 	if !spec.Write {
 		return mcp.Forward(ctx, caller, spec, args)
 	}
@@ -136,7 +146,7 @@ func takePaths(args map[string]any, field string) ([]string, error) {
 }
 
 // fill adds what the model need not, or may not, choose.
-func (e *Endpoint) fill(spec *api.Spec, args map[string]any) {
+func (e *Endpoint) fill(spec *api.Spec, args map[string]any) error {
 	run := e.options.Run
 	absent := func(field string) bool { return args[field] == nil || args[field] == "" }
 	fallback := func(field, value string) {
@@ -163,10 +173,10 @@ func (e *Endpoint) fill(spec *api.Spec, args map[string]any) {
 			fallback("task", run.Task)
 		}
 	case api.TaskCreate.Spec, api.TaskPlan.Spec, api.TemplateStart.Spec:
-		if _, given := args["parent"]; !given && ownProject && run.Kind == api.RunWork {
-			args["parent"] = run.Task
-		} else if absent("parent") {
-			delete(args, "parent")
+		return e.fillParent(args, ownProject)
+	case api.TaskList.Spec, api.EventList.Spec, api.BoardSearch.Spec:
+		if args["limit"] == nil {
+			args["limit"] = pageSize
 		}
 	case api.ChatSend.Spec:
 		if !absent("project") || !absent("task") || !absent("reply_to") {
@@ -178,6 +188,27 @@ func (e *Endpoint) fill(spec *api.Spec, args map[string]any) {
 			fallback("task", run.Task)
 		}
 	}
+	return nil
+}
+
+// fillParent makes a work run's new task a subtask, unless it is separate. A blank parent says that too.
+func (e *Endpoint) fillParent(args map[string]any, ownProject bool) error {
+	separate, ok := args[separateField].(bool)
+	if !ok && args[separateField] != nil {
+		return api.Invalid(separateField, "must be true or false")
+	}
+	delete(args, separateField)
+	run := e.options.Run
+	parent, given := args["parent"]
+	switch key, _ := parent.(string); {
+	case separate && key != "" && strings.EqualFold(key, run.Task):
+		return api.Invalid("parent", "a separate task cannot lie under %s; leave out `parent`", run.Task)
+	case !given && !separate && ownProject && run.Kind == api.RunWork:
+		args["parent"] = run.Task
+	case parent == nil || parent == "":
+		delete(args, "parent")
+	}
+	return nil
 }
 
 // mask keeps a secret that the model has read out of the chat and the tasks.

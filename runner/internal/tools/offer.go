@@ -14,6 +14,8 @@ const (
 	filesField = "files"
 	// includeField names files that the setup changed, for the runner to commit.
 	includeField = "include"
+	// separateField keeps a new task from becoming a subtask of the run's own.
+	separateField = "separate"
 )
 
 // offered lists the tools that fit a run, without the fields that the runner fills in.
@@ -36,9 +38,11 @@ func offered(run api.Run) []mcp.Tool {
 			if run.Kind == api.RunWork {
 				tool.Optional = append(tool.Optional, "task")
 			}
-		case api.TaskCreate.Spec, api.TaskPlan.Spec:
+		case api.TaskCreate.Spec, api.TaskPlan.Spec, api.TemplateStart.Spec:
+			// A role's text serves every kind of run, so each takes the field.
+			tool.Extra = map[string]*huma.Schema{separateField: {Type: huma.TypeBoolean, Description: "It is no part of your task, which will not wait for it"}}
 			if run.Kind == api.RunWork {
-				tool.Description = tool.Spec.Summary + ". They are subtasks of yours and start when you submit, unless parent is null"
+				tool.Description = tool.Spec.Summary + ". Without `separate: true`, what you create is a subtask: it starts when you submit, and your task waits for it"
 			}
 		case api.TaskSubmit.Spec:
 			tool.Hide = append(tool.Hide, "branch", "head")

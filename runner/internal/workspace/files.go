@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/prompt"
+	"uix.su/teamboard/runner/internal/run"
 )
 
 const (
@@ -96,6 +97,17 @@ func (w *Workspace) Upload(ctx context.Context, paths []string, attachments bool
 		w.markUploaded(name, file)
 	}
 	return ids, nil
+}
+
+// Attach stores a text of the runner's own as an attachment, and returns its id.
+func (o *Opener) Attach(ctx context.Context, r *run.Run, name, text string) (string, error) {
+	var file api.File
+	options := client.UploadOptions{Run: r.ID, Attachment: true, IdempotencyKey: rand.Text()}
+	err := o.transfers.retry(ctx, func() (local, remote error) {
+		file, remote = o.transfers.http.Upload(ctx, r.Project, name, strings.NewReader(text), options)
+		return nil, remote
+	})
+	return file.ID, err
 }
 
 func (w *Workspace) markUploaded(name string, file api.File) {

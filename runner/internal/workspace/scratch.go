@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/run"
 )
 
@@ -18,7 +19,18 @@ type Scratch struct {
 func (s *Scratch) Open(ctx context.Context) (_ *Workspace, err error) {
 	s.Remove()
 	s.opened, err = s.opener.open(ctx, s.run, func(w *Workspace) (err error) {
-		w.Dir, err = s.opener.store.Scratch(ctx, s.run.Git, s.run.Kind == api.RunReply)
+		w.Dir, err = s.opener.store.Scratch(ctx, s.run.Git, false)
+		return err
+	})
+	return s.opened, err
+}
+
+// OpenReply is Open for a reply, which goes on with the session that asked a question, if one is given.
+func (s *Scratch) OpenReply(ctx context.Context, answered checkout.Question) (_ *Workspace, err error) {
+	s.Remove()
+	s.opened, err = s.opener.open(ctx, s.run, func(w *Workspace) (err error) {
+		w.record.Session = answered.Session
+		w.Dir, err = s.opener.store.ReplyScratch(ctx, s.run.Git, answered.Dir)
 		return err
 	})
 	return s.opened, err

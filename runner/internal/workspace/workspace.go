@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
@@ -25,6 +26,9 @@ type Workspace struct {
 	Remarks []string
 
 	transfers transfers
+	// record stands in for a checkout's, and goes with the run.
+	mu     sync.Mutex
+	record checkout.Record
 }
 
 // Close gives up the run's space. It removes a temporary directory, and lets the next run have a task's.
@@ -40,10 +44,12 @@ func (w *Workspace) Close() {
 	}
 }
 
-// Record is what earlier runs noted about the directory. A scratch directory has no past.
+// Record is what earlier runs noted about the directory.
 func (w *Workspace) Record() checkout.Record {
 	if w.Checkout == nil {
-		return checkout.Record{}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return w.record
 	}
 	return w.Checkout.Record()
 }
@@ -51,6 +57,9 @@ func (w *Workspace) Record() checkout.Record {
 // Remember changes the record, for the task's next run.
 func (w *Workspace) Remember(change func(*checkout.Record)) {
 	if w.Checkout == nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		change(&w.record)
 		return
 	}
 	if err := w.Checkout.Update(change); err != nil {
@@ -114,6 +123,9 @@ func (o *Opener) open(ctx context.Context, r *run.Run, prepare func(*Workspace) 
 	}
 	return w, nil
 }
+
+// Questions returns the member's sessions that wait for an answer.
+func (o *Opener) Questions() checkout.Questions { return o.store.Questions() }
 
 // Scratch returns a run's place for temporary directories. The caller calls Remove when the run is done.
 func (o *Opener) Scratch(r *run.Run) *Scratch { return &Scratch{opener: o, run: r} }

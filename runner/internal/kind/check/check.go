@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/excerpt"
 	"uix.su/teamboard/runner/internal/executor"
+	"uix.su/teamboard/runner/internal/prompt"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/workspace"
 )
@@ -36,12 +38,27 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	report.Output = r.Redact(report.Output, 2*run.MaxOutput)
+	k.keepLog(ctx, r, &report)
 	_, err := api.CheckReport.Call(ctx, k.tracker, report)
 	if err == nil {
 		r.Lease.Ended(api.EndCompleted)
 	}
 	return err
+}
+
+// keepLog shortens the report's output. The log of a check that did not pass becomes evidence, unless a prompt can quote it whole.
+func (k *Kind) keepLog(ctx context.Context, r *run.Run, report *api.CheckReportInput) {
+	log := r.Mask.Text(report.Output)
+	report.Output = excerpt.Of(log, run.MaxOutput)
+	if report.State == api.CheckPass || len(log) <= prompt.MaxCheckOutput {
+		return
+	}
+	id, err := k.workspaces.Attach(ctx, r, prompt.CheckLogName, log)
+	if err != nil {
+		r.Transcript.Note("The whole log could not be kept: " + err.Error())
+		return
+	}
+	report.Evidence = append([]string{id}, report.Evidence[:min(len(report.Evidence), workspace.MaxUploads-1)]...)
 }
 
 func (k *Kind) judge(ctx context.Context, r *run.Run, scratch *workspace.Scratch, report *api.CheckReportInput) error {
@@ -80,7 +97,7 @@ func (k *Kind) attempt(ctx context.Context, w *workspace.Workspace, command exec
 	if err := k.executor.SetUp(ctx, w); err != nil {
 		return false, "", err
 	}
-	output, err = k.executor.Run(ctx, w, command)
+	output, err = k.executor.RunForLog(ctx, w, command)
 	if exit, ok := k.executor.OwnExit(err); ok {
 		return false, strings.TrimSpace(output + "\n" + exit.Error()), nil
 	}

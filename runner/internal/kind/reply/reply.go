@@ -33,20 +33,24 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	}
 	scratch := k.workspaces.Scratch(r)
 	defer scratch.Remove()
-	w, err := scratch.Open(ctx)
+	answered := k.answered(ctx, r)
+	w, err := scratch.OpenReply(ctx, answered)
 	if err != nil {
 		// An answer without the code is better than none.
 		r.Git, brief.Run.Git = nil, nil
 		brief.Remarks = append(brief.Remarks, "The project's code is not available: "+r.Reason(err.Error()))
-		if w, err = scratch.Open(ctx); err != nil {
+		if w, err = scratch.OpenReply(ctx, answered); err != nil {
 			return err
 		}
 	}
+	asked := false
+	defer func() { k.remember(r, w, answered, asked || r.Lease.Asked()) }()
 	return k.model.Converse(ctx, w, brief, conversation.Terms{
 		Goal: "an answer",
 		// A reply has no task to change anything for, and should not call a person to look at code.
 		ReadOnly: true,
 		AfterTurn: func(ctx context.Context, endpoint *tools.Endpoint, text string) (bool, error) {
+			asked = prompt.Asks(text)
 			return k.answer(ctx, r, endpoint, text)
 		},
 	})

@@ -140,22 +140,14 @@ func (s *lastSave) patience() time.Duration {
 func (h handover) remarks(member, from string) (remarks []string) {
 	if i := slices.IndexFunc(h.earlier, func(e api.Run) bool { return e.Git.Branch == from }); i >= 0 {
 		if e := h.earlier[i]; e.Member != member || e.EndReason == api.EndStopped {
-			remarks = append(remarks, fmt.Sprintf("That work comes from a run of %s, which ended as %s%s. `git status` and `git log` show what it did.",
-				e.Member, e.EndReason, because(e)))
+			remarks = append(remarks, fmt.Sprintf("That work comes from a run of %s. `git status` and `git log` show what it did.", e.Member))
 		}
 	}
 	for _, e := range h.late {
 		if e.Member != member {
-			remarks = append(remarks, fmt.Sprintf("A run of %s was stopped%s, and its runner has not confirmed a last save. "+
-				"Its latest changes may be missing here, and stay in its own checkout.", e.Member, because(e)))
+			remarks = append(remarks, fmt.Sprintf("A run of %s was stopped, and its runner has not confirmed a last save. "+
+				"Its latest changes may be missing here, and stay in its own checkout.", e.Member))
 		}
 	}
 	return remarks
-}
-
-func because(e api.Run) string {
-	if e.Reason == "" {
-		return ""
-	}
-	return fmt.Sprintf(" (%.300q)", e.Reason)
 }

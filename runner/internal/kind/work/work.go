@@ -55,6 +55,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	}
 	defer k.janitor.Consider(r.Task)
 	defer w.Close()
+	brief.Commands = k.describeChecks(r.Project, brief.Task.EffectivePolicy.Checks)
 	brief.Continued = w.Checkout.Continued
 	brief.Remarks = append(brief.Remarks, handed.remarks(r.Member, w.Checkout.From)...)
 	notes := w.Checkout.Notes
@@ -89,6 +90,21 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 		k.warnInThread(r, fmt.Sprintf("The checkout has %s. It stays on the runner's host in %s.", kept, w.Dir.Path))
 	}
 	return err
+}
+
+// describeChecks says what the checks do, as far as this runner's configuration has them.
+func (k *Kind) describeChecks(project string, names []string) map[string]string {
+	described := map[string]string{}
+	for _, name := range names {
+		command, err := k.executor.Lookup(project, name)
+		if err != nil {
+			continue
+		}
+		if described[name] = "it runs `" + command.Line() + "`"; len(command.RedGreen) > 0 {
+			described[name] += ", which must also fail when only your changes to " + strings.Join(command.RedGreen, ", ") + " are applied"
+		}
+	}
+	return described
 }
 
 // setUp runs the project's setup. Where the task's own work or a conflict's

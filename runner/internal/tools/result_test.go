@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+)
+
+func TestResultsHoldWhatAModelUses(t *testing.T) {
+	task := api.Task{Key: "WEB-1", Title: "Greet", Description: new("Warmly."), Status: api.StatusTodo, Result: "Done.", Version: 3,
+		WaitingFor: []api.Wait{{Code: api.WaitPaused, Text: "It is paused."}}}
+	const short = `"key":"WEB-1","title":"Greet","status":"todo","waiting_for":["It is paused."]`
+	for want, out := range map[string]any{
+		`{` + short + `}`: &task,
+		`{"items":[{` + short + `,"priority":0}],"next_cursor":"c"}`: &api.List[api.Task]{Items: []api.Task{task}, NextCursor: "c", Position: api.Position{Epoch: "e"}},
+		`{"items":[]}`: &api.List[api.Task]{Items: []api.Task{}},
+		`{"seq":9007199254740993,"data":{"wakes":["coder"]}}`:        &api.Event{Seq: 9007199254740993, Data: api.EventData{Text: "Hello.", Wakes: []string{"coder"}}},
+		`{"path":"empty.md","size":0,"version":2,"text":""}`:         &api.FileText{File: api.File{Path: "empty.md", Version: 2, SHA256: "e3b0"}},
+		`{"diff":"+a","files":[{"path":"a","added":1,"deleted":0}]}`: &api.Diff{Diff: "+a", Files: &[]api.DiffFile{{Path: "a", Added: 1}, {Path: "b"}}},
+	} {
+		result, err := shorten(object{"path": "a"}, out)
+		require.NoError(t, err)
+		text, err := json.Marshal(result)
+		require.NoError(t, err)
+		assert.JSONEq(t, want, string(text))
+	}
+}
+
+func TestShortPiecesAddUpToTheFile(t *testing.T) {
+	whole, read := "a"+strings.Repeat("я", 100_000), ""
+	for offset := int64(0); ; {
+		piece := &api.FileText{File: api.File{Size: int64(len(whole))}, Text: strings.ToValidUTF8(whole[offset:min(offset+64<<10, int64(len(whole)))], "")}
+		if end := offset + int64(len(piece.Text)); end < piece.Size {
+			piece.NextOffset = end
+		}
+		shortenText(piece)
+		require.LessOrEqual(t, len(piece.Text), maxPiece)
+		if read, offset = read+piece.Text, piece.NextOffset; offset == 0 {
+			break
+		}
+	}
+	require.True(t, whole == read)
+}
