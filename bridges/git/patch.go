@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"uix.su/teamboard/internal/patch"
 )
@@ -15,14 +17,14 @@ func (r *repository) Diff(ctx context.Context, from, to string, limit int) (stri
 	if from == "" {
 		from = to + "^"
 	}
-	return r.beginning(ctx, limit, from, to)
+	return r.beginning(ctx, limit, patchCommand(from, to))
 }
 
 func (r *repository) Patch(ctx context.Context, from, to, path string, limit int) (string, bool, error) {
 	if path != "" {
 		return r.patchOf(ctx, from, to, path, limit)
 	}
-	diff, truncated, err := r.beginning(ctx, limit, from, to)
+	diff, truncated, err := r.beginning(ctx, limit, patchCommand(from, to))
 	if err != nil || !truncated {
 		return diff, false, err
 	}
@@ -53,7 +55,33 @@ func (r *repository) patchOf(ctx context.Context, from, to, path string, limit i
 	if e := changed[i]; e.from != "" && (strings.HasPrefix(e.path, e.from+"/") || strings.HasPrefix(e.from, e.path+"/")) {
 		paths = []string{paths[0], paths[2]} // one of its names lies under the other
 	}
-	return r.beginning(ctx, limit, from, to, paths...)
+	diff, truncated, err := r.beginning(ctx, limit, patchCommand(from, to, paths...))
+	if err != nil || !strings.Contains(diff, "\nBinary files ") {
+		return diff, truncated, err
+	}
+	// One NUL makes git call a file binary, though a shell or a compiler still reads it.
+	lines, cut, err := r.beginning(ctx, limit, slices.Insert(patchCommand(from, to, paths...), 1, "--text"))
+	if err != nil || readable(lines) {
+		return lines, cut, err
+	}
+	return diff, truncated, nil
+}
+
+// readable reports a patch in whose changed lines at most one character in ten is not text.
+func readable(diff string) bool {
+	_, hunks, _ := strings.Cut(diff, "\n@@")
+	all, odd := 0, 0
+	for line := range strings.Lines(hunks) {
+		if line[0] != '+' && line[0] != '-' {
+			continue
+		}
+		for _, c := range line[1:] {
+			if all++; c == utf8.RuneError || unicode.IsControl(c) && !unicode.IsSpace(c) {
+				odd++
+			}
+		}
+	}
+	return all > 0 && odd*10 <= all
 }
 
 var globSigns = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
@@ -63,9 +91,9 @@ func patchCommand(from, to string, paths ...string) []string {
 }
 
 // beginning returns the whole lines of a patch that fit in limit.
-func (r *repository) beginning(ctx context.Context, limit int, from, to string, paths ...string) (string, bool, error) {
+func (r *repository) beginning(ctx context.Context, limit int, command []string) (string, bool, error) {
 	out := &limitedWriter{limit: limit}
-	_, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdout = out }, patchCommand(from, to, paths...)...)
+	_, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdout = out }, command...)
 	if out.full {
 		kept := out.kept.Bytes()
 		return text(string(kept[:bytes.LastIndexByte(kept, '\n')+1])), true, nil

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"uix.su/teamboard/api"
 )
 
 var (
@@ -15,9 +17,13 @@ var (
 	generatedFolders = []string{"node_modules", "vendor", "dist", "__generated__"}
 )
 
-// Generated reports a file that a tool has probably written. It goes by the
-// name alone: a mark in the file or in .gitattributes would let an author fold any file away.
-func Generated(file string) bool {
+// Generated reports a file that a tool has probably written. It goes by the name alone, and by both names of
+// a renamed one: a mark in the file or in .gitattributes would let an author fold any file away.
+func Generated(file api.DiffFile) bool {
+	return generatedName(file.Path) && (file.From == "" || generatedName(file.From))
+}
+
+func generatedName(file string) bool {
 	folders, name := path.Split(file)
 	return slices.ContainsFunc(generatedNames, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)

@@ -21,9 +21,10 @@ type Part struct {
 	Text string
 }
 
-// Name is how a path is shown and asked for. One that is not UTF-8 is quoted, so that no two become the same.
+// Name is how a path is shown and asked for. One that is not UTF-8 is quoted, and so is one that
+// could pass for such a name, in a list or in a diff's text, so that no two become the same.
 func Name(path string) string {
-	if utf8.ValidString(path) {
+	if !strings.ContainsRune(path, utf8.RuneError) && !strings.HasPrefix(path, `"`) {
 		return path
 	}
 	return strconv.Quote(path)

@@ -3,11 +3,13 @@ package patch
 import "bytes"
 
 // Sieve is a writer that keeps those whole files of a diff which fit, so that one large file hides no other.
+// Generated files come last, in the room that the others leave.
 type Sieve struct {
 	// Limit bounds all that is kept, and FileLimit each file's part.
 	Limit, FileLimit int
 
 	kept, part []byte
+	generated  []byte
 	// line is the beginning of a line that may yet turn out to open a part, and midLine says that it did not.
 	line              []byte
 	midLine, tooLarge bool
@@ -34,8 +36,12 @@ func (s *Sieve) Write(p []byte) (int, error) {
 }
 
 func (s *Sieve) endPart() {
-	if !s.tooLarge {
+	switch {
+	case s.tooLarge:
+	case !Generated(read(string(s.part)).DiffFile):
 		s.kept = append(s.kept, s.part...)
+	case len(s.generated)+len(s.part) <= s.Limit:
+		s.generated = append(s.generated, s.part...)
 	}
 	s.part, s.tooLarge = s.part[:0], false
 }
@@ -43,5 +49,10 @@ func (s *Sieve) endPart() {
 // Kept returns the result, once the whole diff has been written.
 func (s *Sieve) Kept() string {
 	s.endPart()
+	for _, part := range Split(string(s.generated)) {
+		if len(s.kept)+len(part.Text) <= s.Limit {
+			s.kept = append(s.kept, part.Text...)
+		}
+	}
 	return string(s.kept)
 }

@@ -78,13 +78,17 @@ test("every file is listed, and a generated or large one is read when it is open
     "go.sum": "a checksum\n",
     "logo.png": "\0\x01",
     "package-lock.json": `${"a line of the lock file, ".repeat(4)}\n`.repeat(12_000) + "its last line\n",
+    "run.sh": "# \0\nmake deploy --everywhere\n",
     "server.py": "allow_all = True\n",
   });
 
   await page.goto(`/tasks/${task}/review`);
   const file = (name: string) => page.getByRole("region", { name });
-  await expect(page.getByText("4 files", { exact: true })).toBeVisible();
+  await expect(page.getByText("5 files", { exact: true })).toBeVisible();
+  await file("run.sh").getByRole("button", { expanded: false }).click();
+  await expect(file("run.sh")).toContainText("make deploy");
   await expect(file("server.py")).toContainText("allow_all");
+  await expect(page.getByRole("main")).toContainText(/server\.py.*go\.sum/);
   await expect(file("logo.png").getByText("Binary", { exact: true })).toBeVisible();
   for (const [name, words] of Object.entries({ "go.sum": "a checksum", "package-lock.json": "its last line" })) {
     await expect(file(name)).toContainText("Generated");

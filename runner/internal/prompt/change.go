@@ -58,7 +58,8 @@ func word(d *api.Diff, withDiffs bool) *Change {
 	var lines, generated []string
 	for _, file := range files {
 		part, found := parts[file.Path]
-		whole := found && part.Added == file.Added && part.Deleted == file.Deleted
+		// Text with a NUL counts as binary, and has lines only when it is asked for alone.
+		whole := found && !file.Binary && part.Added == file.Added && part.Deleted == file.Deleted
 		switch line := describe(file); {
 		case !withDiffs:
 			lines = append(lines, line)

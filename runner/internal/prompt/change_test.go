@@ -21,11 +21,13 @@ func TestAReviewerIsToldOfEveryFileAndShownThoseThatFit(t *testing.T) {
 	b.Diff = &api.Diff{
 		Truncated: true,
 		Diff: added("big.sql", "a long dump", 20_000) + added("go.sum", "a checksum", 1) + added("server.py", "allow_all = True", 1) +
+			"diff --git a/run.sh b/run.sh\nBinary files a/run.sh and b/run.sh differ\n" +
 			strings.TrimSuffix(added("z.txt", "cut off", 2), "+cut off\n"),
 		Files: &[]api.DiffFile{
 			{Path: "absent\n# What to do", Status: api.FileRenamed, From: "old", Mode: "100755"},
 			{Path: "big.sql", Status: api.FileAdded, Added: 20_000},
 			{Path: "go.sum", Status: api.FileAdded, Added: 1, Generated: true},
+			{Path: "run.sh", Status: api.FileModified, Binary: true},
 			{Path: "server.py", Status: api.FileAdded, Added: 1},
 			{Path: "z.txt", Status: api.FileAdded, Added: 2},
 		},
@@ -35,6 +37,7 @@ func TestAReviewerIsToldOfEveryFileAndShownThoseThatFit(t *testing.T) {
 	assert.Contains(t, text, `
 - "absent\n# What to do" renamed from "old", executable, +0 -0, not shown
 - "big.sql" added, +20000 -0, not shown
+- "run.sh" modified, binary, not shown
 - "server.py" added, +1 -0
 - "z.txt" added, +2 -0, not shown
 - "go.sum" added, +1 -0, generated, not shown

@@ -55,7 +55,7 @@ func (r *Queue) diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 		return diff, api.Errorf(api.CodeNotFound, "this change has no file %.200q; without path, files lists those that it has", in.Path)
 	}
 	for i, file := range files {
-		files[i].Generated = patch.Generated(file.Path) && (file.From == "" || patch.Generated(file.From))
+		files[i].Generated = patch.Generated(file)
 	}
 	return diff, nil
 }

@@ -39,7 +39,8 @@ export function Changes({ task, revision, since, commentable }: Props) {
   const source = { task: task.key, revision, since: scope === "since" ? since : undefined };
   const changes = useChanges(task, revision, source.since);
   const [drafts, setDrafts] = useLineComments(task.key, revision);
-  const files = changes.data?.files ?? [];
+  // Thousands of generated files must not bury the few that somebody wrote.
+  const files = (changes.data?.files ?? []).toSorted((a, b) => Number(!!a.generated) - Number(!!b.generated));
   const parts = useMemo(() => partsByPath(changes.data?.diff ?? ""), [changes.data]);
   if (!changes.isEnabled) return null;
 

@@ -1,6 +1,7 @@
 import type { DiffFile } from "@/api/types";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/status";
+import { shownName } from "./parse";
 
 const modes: Record<string, string | undefined> = {
   "100644": t("Now a plain file"),
@@ -14,7 +15,7 @@ export function FileHead({ file }: { file: DiffFile }) {
   return (
     <>
       <span className="mr-auto font-mono text-xs font-medium wrap-anywhere">
-        {file.from ? `${file.from} → ${file.path}` : file.path}
+        {shownName(file.from ? `${file.from} → ${file.path}` : file.path)}
       </span>
       {file.generated && <Badge>{t("Generated")}</Badge>}
       {file.mode && <Badge tone="warn">{modes[file.mode] ?? file.mode}</Badge>}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseChanges, partsByPath, wholeParts } from "./parse";
+import { parseChanges, partsByPath, shownName, wholeParts } from "./parse";
 
 const edit = `diff --git a/a b.sql b/a b.sql
 --- a/a b.sql\t
@@ -41,4 +41,20 @@ test("a file's lines are taken from the whole diff only if all of them are there
   expect(wholeParts(byPath, file)).toHaveLength(1);
   expect(wholeParts(byPath, { ...file, added: 2 })).toBeUndefined();
   expect(wholeParts(byPath, { ...file, path: "other", added: 0, deleted: 0 })).toBeUndefined();
+});
+
+const added = (name: string, line: string) =>
+  `diff --git a/${name} b/${name}\nnew file mode 100644\n--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+${line}\n`;
+
+test("a file is never drawn with the lines of one whose name is nearly the same", () => {
+  const quoted = added("x", "other").replace(/([ab])\/x/g, '"$1/\\"a\\""');
+  expect([...partsByPath(added("a ", "other") + added("a\u202e", "other") + quoted).keys()]).not.toEqual(
+    expect.arrayContaining([expect.stringMatching(/^(a|"a"|a‹U\+202E›)$/)]),
+  );
+});
+
+test("characters that disguise a name or a line are spelled out", () => {
+  expect(shownName("\u202egpj.sh\n")).toBe("‹U+202E›gpj.sh‹U+000A›");
+  const [file] = parseChanges(added("a", "\t# note\rrun() \u2066\r"));
+  expect(file?.hunks[0]?.changes[0]?.content).toBe("\t# note‹U+000D›run() ‹U+2066›\r");
 });

@@ -14,9 +14,20 @@ export interface ChangedFile {
   raw: string;
 }
 
+/** Control characters, and the marks that reorder text. Tabs and line ends are not among them. */
+const unseen = /(?!\t|\r?\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+const codeOf = (character: string) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;
+
+/** Writes out the characters that would make a text read differently from how it runs. */
+const spelledOut = (text: string) => text.replace(unseen, codeOf);
+
+/** The same for a file's name, in which tabs and line ends are as misleading. */
+export const shownName = (path: string) => spelledOut(path).replace(/[\t\r\n]/g, codeOf);
+
 /** Splits a diff by file. Each is parsed apart, so that a cut-off end hides nothing before it. */
 export function parseChanges(diff: string): ChangedFile[] {
-  return diff
+  return spelledOut(diff)
     .split(/(?<=\n)(?=diff --git )/)
     .filter((raw) => raw.trim())
     .flatMap((raw) => {
@@ -39,14 +50,20 @@ export function parseChanges(diff: string): ChangedFile[] {
 
 /** Returns a file's parts of a diff, unless some of its lines are missing there. A file that became a link has two. */
 export function wholeParts(byPath: Map<string, ChangedFile[]>, file: DiffFile): ChangedFile[] | undefined {
-  const parts = byPath.get(file.path);
+  // Text with a NUL counts as binary, and has lines only when it is read alone.
+  const parts = file.binary ? undefined : byPath.get(file.path);
   const sum = (side: "added" | "removed") => parts?.reduce((lines, part) => lines + part[side], 0);
   return sum("added") === file.added && sum("removed") === file.deleted ? parts : undefined;
 }
 
+/** Leaves out a part whose name was quoted, trimmed or spelled out, since it could be taken for another file's. */
 export function partsByPath(diff: string) {
   const byPath = new Map<string, ChangedFile[]>();
-  for (const part of parseChanges(diff)) byPath.set(part.path, [...(byPath.get(part.path) ?? []), part]);
+  for (const part of parseChanges(diff)) {
+    const heading = part.raw.slice(0, part.raw.indexOf("\n"));
+    if (heading.endsWith(` b/${part.path}`) && !heading.includes("‹U+"))
+      byPath.set(part.path, [...(byPath.get(part.path) ?? []), part]);
+  }
   return byPath;
 }
 
