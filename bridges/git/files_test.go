@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"strings"
@@ -107,6 +108,77 @@ func TestLeftoversAreWhatOnlyTheBranchsHistoryHolds(t *testing.T) {
 	left, err := repo.(forge.Comparer).Leftovers(t.Context(), base, head, head)
 	require.NoError(t, err)
 	require.Equal(t, []string{".env", "added in a merge"}, left)
+}
+
+func TestLeftoversIncludeUndoneChangesAndOverwrittenSecrets(t *testing.T) {
+	t.Parallel()
+	const start = "token = \"known-to-the-base\"\n"
+	cases := map[string]struct {
+		draft, final string
+		left         bool
+	}{
+		"undone":          {start + "anything\n", start, true},
+		"variable":        {"API_KEY=made-up-value\n", "API_KEY=\n", true},
+		"yaml":            {"  password: made-up\r\n", "  password: ${PASSWORD}\r\n", true},
+		"json":            {`{"apiToken": "made-up"}`, `{}`, true},
+		"go":              {`secret := "made-up"`, `secret := os.Getenv("SECRET")`, true},
+		"address":         {"postgres://app:made-up@db/app", "postgres://db/app", true},
+		"header":          {"Authorization: Bearer made-up-made-up-made-up", "Authorization:", true},
+		"pem":             {"\x00-----BEGIN RSA PRIVATE KEY-----\n", "none\n", true},
+		"reworked":        {"key := cache.Key(a)\nreturn 1\n", "return 2\n", false},
+		"approved secret": {"KEY=made-up\n", "KEY=made-up\nmore\n", false},
+		"the base's own":  {start + "more\n", "more\n", false},
+	}
+	before, drafts, finals := files{}, files{}, files{}
+	var want []string
+	for name, c := range cases {
+		if before[name], drafts[name], finals[name] = start, c.draft, c.final; c.left {
+			want = append(want, name)
+		}
+	}
+	drafts["new"], finals["new"] = "TOKEN=made-up", "TOKEN="
+	bare, work := gittest.Seeded(t)
+	base := work.Commit(before)
+	work.Commit(drafts)
+	head := work.Commit(finals)
+	work.Push("feature")
+	repo, _ := fetched(t, bare.Path)
+	left, err := repo.(forge.Comparer).Leftovers(t.Context(), base, head, head)
+	require.NoError(t, err)
+	require.ElementsMatch(t, append(want, "new"), left)
+}
+
+func TestTextWithANULCanBeReadAlone(t *testing.T) {
+	t.Parallel()
+	bare, work := gittest.Seeded(t)
+	from := work.Git("rev-parse", "HEAD")
+	to := work.Commit(files{"run.sh": "#!/bin/sh\n# \x00\nmake deploy\n"})
+	work.Push("main")
+	repo, _ := fetched(t, bare.Path)
+	diff, _, err := repo.(forge.Comparer).Patch(t.Context(), from, to, "run.sh", 1000)
+	require.NoError(t, err)
+	require.Contains(t, diff, "+# \uFFFD\n+make deploy\n")
+}
+
+func TestANameThatGitWillNotCheckOutBreaksTheRepository(t *testing.T) {
+	t.Parallel()
+	bare, work := gittest.Seeded(t)
+	from := work.Git("rev-parse", "HEAD")
+	work.Commit(files{"a/b": "x", "a.b": "x", "я": "x"})
+	tree := filepath.Join(t.TempDir(), "tree")
+	blob, err := hex.DecodeString(work.Git("rev-parse", "HEAD:a.b"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(tree, []byte("100644 .GIT\x00"+string(blob)), 0o600))
+	forbidden := work.Git("commit-tree", "-p", "HEAD", "-m", "Add", work.Git("hash-object", "-w", "--literally", "-t", "tree", tree))
+	work.Git("push", bare.Path, forbidden+":refs/heads/feature")
+	repo, _ := fetched(t, bare.Path)
+
+	broken, err := repo.(forge.Verifier).Broken(t.Context(), from, forbidden+"^")
+	require.NoError(t, err)
+	require.Empty(t, broken)
+	broken, err = repo.(forge.Verifier).Broken(t.Context(), from, forbidden)
+	require.NoError(t, err)
+	require.Equal(t, []string{".GIT has a name that git refuses to check out. Remove or rename it."}, broken)
 }
 
 func TestTwoMovesOfASubmoduleConflict(t *testing.T) {

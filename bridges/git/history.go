@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"uix.su/teamboard/internal/patch"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -46,52 +44,39 @@ func (r *repository) restore(ctx context.Context, tree, commit string, paths []s
 	if err != nil {
 		return "", err
 	}
-	var updates strings.Builder
 	differing, _ := entries(out)
-	for _, e := range differing {
-		if slices.Contains(paths, e.path) {
-			fmt.Fprintf(&updates, "%s %s\t%s\x00", e.mode(), e.object(), e.path)
-		}
+	differing = slices.DeleteFunc(differing, func(e entry) bool { return !slices.Contains(paths, e.path) })
+	return r.inIndex(ctx, tree, differing, "write-tree")
+}
+
+// inIndex runs a command on a throw-away index, which holds a tree with some entries written over it.
+func (r *repository) inIndex(ctx context.Context, tree string, written []entry, command ...string) (out string, err error) {
+	var updates strings.Builder
+	for _, e := range written {
+		fmt.Fprintf(&updates, "%s %s\t%s\x00", e.mode(), e.object(), e.path)
 	}
 	dir, err := os.MkdirTemp("", "teamboard-index-")
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	inIndex := func(cmd *exec.Cmd) {
+	withIndex := func(cmd *exec.Cmd) {
 		cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index")), strings.NewReader(updates.String())
 	}
-	for _, args := range [][]string{{"read-tree", tree}, {"update-index", "-z", "--index-info"}, {"write-tree"}} {
-		if out, err = r.gitWith(ctx, inIndex, args...); err != nil {
+	for _, args := range [][]string{{"read-tree", tree}, {"update-index", "-z", "--index-info"}, command} {
+		if out, err = r.gitWith(ctx, withIndex, args...); err != nil {
 			return "", err
 		}
 	}
 	return out, nil
 }
 
-func (r *repository) Leftovers(ctx context.Context, base, head, result string) ([]string, error) {
-	commits, err := r.git(ctx, "rev-list", "--end-of-options", head, "^"+base, "--")
-	if err != nil {
-		return nil, err
+func (r *repository) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	out, err := r.git(ctx, "merge-base", "--all", "--end-of-options", a, b)
+	if exitedWithOne(err) {
+		return nil, nil
 	}
-	// -c shows what a merge commit has that none of its parents had.
-	out, err := r.gitWith(ctx, func(cmd *exec.Cmd) { cmd.Stdin = strings.NewReader(commits + "\n") },
-		compare("--stdin", "--no-commit-id", "--root", "-c", "--raw", "-z", "--no-renames")...)
-	if err != nil {
-		return nil, err
-	}
-	left := map[string]bool{}
-	written, _ := entries(out)
-	for _, e := range written {
-		if e.mode() != noMode {
-			left[patch.Name(e.path)] = true
-		}
-	}
-	out, err = r.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", result)
-	for _, name := range names(out) {
-		delete(left, patch.Name(name))
-	}
-	return slices.Sorted(maps.Keys(left)), err
+	return strings.Fields(out), err
 }
 
 func (r *repository) Steps(ctx context.Context, from, to string) ([]string, error) {

@@ -22,6 +22,13 @@ func (r *repository) Broken(ctx context.Context, from, to string) (broken []stri
 		return nil, err
 	}
 	changed, _ := entries(out)
+	forbidden, err := r.forbiddenPaths(ctx, changed)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range forbidden {
+		broken = append(broken, text(path)+" has a name that git refuses to check out. Remove or rename it.")
+	}
 	var files []entry
 	for _, e := range changed {
 		if e.mode() != linkMode {
@@ -38,6 +45,18 @@ func (r *repository) Broken(ctx context.Context, from, to string) (broken []stri
 		return nil, ctx.Err()
 	}
 	return broken, err
+}
+
+// forbiddenPaths returns those that git will not take into an index, such as any under .git.
+func (r *repository) forbiddenPaths(ctx context.Context, changed []entry) (forbidden []string, err error) {
+	out, err := r.inIndex(ctx, "--empty", changed, "ls-files", "-z")
+	taken := names(out) // in the order of their bytes
+	for _, e := range changed {
+		if _, found := slices.BinarySearch(taken, e.path); !found {
+			forbidden = append(forbidden, e.path)
+		}
+	}
+	return forbidden, err
 }
 
 func (r *repository) submodules(ctx context.Context, commit string) map[string]gitrepo.Submodule {

@@ -18,8 +18,11 @@ type Comparer interface {
 	// Replay applies the change between two commits to a third, whatever their
 	// histories, and returns an unpushed commit. A file that conflicts stays as onto has it.
 	Replay(ctx context.Context, from, to, onto string) (commit string, clean bool, err error)
-	// Leftovers lists the files that result lacks, though they were written by commits which head has and base has not.
+	// Leftovers lists the files in which the commits that head has and base has not wrote what no reader of the diff from
+	// base to result would suspect: those that result lacks or has as base does, and those that lost what looks like a secret.
 	Leftovers(ctx context.Context, base, head, result string) ([]string, error)
+	// MergeBases lists the best common ancestors of two commits. After merges in both directions there are several.
+	MergeBases(ctx context.Context, a, b string) ([]string, error)
 	// Steps lists the first parents by which to goes beyond from, oldest first and ending with to.
 	Steps(ctx context.Context, from, to string) ([]string, error)
 }

@@ -114,14 +114,8 @@ func (p *pass) revise(ctx context.Context, m *request, landing repository.Landin
 	change := repository.Change{Branch: m.MR.Branch, Base: landing.Base, Head: m.MR.Head, Onto: landing.Onto}
 	if p.hosted != nil {
 		// A host ties its diff and its approvals to the head, so the new revision needs a head of its own, with the base in it.
-		head, err := p.mergeBaseIn(ctx, m)
-		if err == nil {
-			err = p.push(ctx, m.MR.Branch, head)
-		}
-		if err == nil {
-			change, err = repository.Examine(ctx, p.remote, p.base(), m.MR.Branch, head)
-		}
-		if err != nil {
+		var err error
+		if change, err = p.pushBaseIn(ctx, m); err != nil {
 			return err
 		}
 	}
@@ -131,6 +125,36 @@ func (p *pass) revise(ctx context.Context, m *request, landing repository.Landin
 			"%s has changed so that merging this work would do something other than what was shown. It is a new revision, which needs its own review.",
 			p.repo.BaseBranch), map[string]string{"branch": p.repo.BaseBranch})
 	})
+}
+
+// untangle gives a head that has several merge bases a new revision with the base in it.
+// A host shows the diff from just one of them, which can leave out a part of what would land.
+func (p *pass) untangle(ctx context.Context, m *request) error {
+	if m.Status() != api.StatusInReview {
+		return nil
+	}
+	bases, err := repository.ComparerOf(p.remote).MergeBases(ctx, p.base(), m.MR.Head)
+	if err != nil || len(bases) < 2 {
+		return err
+	}
+	change, err := p.pushBaseIn(ctx, m)
+	if err != nil {
+		return err
+	}
+	p.next = m.Key
+	return p.propose(ctx, m, change, func(*task.Set, *task.Task) {})
+}
+
+// pushBaseIn merges the base into the task's branch, and returns what that then holds.
+func (p *pass) pushBaseIn(ctx context.Context, m *request) (repository.Change, error) {
+	head, err := p.mergeBaseIn(ctx, m)
+	if err == nil {
+		err = p.push(ctx, m.MR.Branch, head)
+	}
+	if err != nil {
+		return repository.Change{}, err
+	}
+	return repository.Examine(ctx, p.remote, p.base(), m.MR.Branch, head)
 }
 
 // propose makes a new revision of what the task's branch holds.

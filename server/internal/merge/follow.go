@@ -46,7 +46,7 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 	if p.hosted == nil {
 		return p.readCI(ctx, m)
 	}
-	for _, step := range []func(context.Context, *request) error{p.writePull, p.readVerdicts, p.readCI, p.tell} {
+	for _, step := range []func(context.Context, *request) error{p.untangle, p.writePull, p.readVerdicts, p.readCI, p.tell} {
 		if err := step(ctx, m); err != nil {
 			return err
 		}

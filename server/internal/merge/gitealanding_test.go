@@ -37,6 +37,28 @@ func TestE2EAnApprovalInGiteaDoesNotOutliveARewrittenBase(t *testing.T) {
 	g.WaitStatus(key, api.StatusDone)
 }
 
+func TestE2EGiteaShowsWhatLandsAfterMergesInBothDirections(t *testing.T) {
+	t.Parallel()
+	g := newGiteaTeam(t, api.PolicyPatch{})
+	run := g.take(g.Todo("WEB", "Change files", api.TaskFields{}).Key)
+	ours := g.work.Commit(files{"ours": "one"})
+	theirs := g.pushByHand("main", files{"theirs": "two"})
+	g.work.Git("merge", "--no-edit", ours)
+	g.work.Push("main")
+	g.work.Git("checkout", ours)
+	g.work.Git("merge", "--no-edit", theirs)
+	// From either merge base, only one of the two deletions shows.
+	g.work.Git("rm", "ours", "theirs")
+	g.submit(run, g.work.Commit(nil))
+
+	diff, _, err := g.repo.Person.GetPullRequestDiff(g.repo.Person.Login, g.repo.Name, g.pull(run.Task), sdk.PullRequestDiffOptions{})
+	require.NoError(t, err)
+	require.Contains(t, string(diff), "\n-one\n")
+	require.Contains(t, string(diff), "\n-two\n")
+	g.approveInGitea(run.Task, g.repo.Person)
+	g.WaitStatus(run.Task, api.StatusDone)
+}
+
 func TestE2EABaseThatIsRewrittenInsideGiteasMergeCallsAPerson(t *testing.T) {
 	t.Parallel()
 	g := newGiteaTeam(t, api.PolicyPatch{})

@@ -28,7 +28,7 @@ func (p *pass) whySquash(ctx context.Context, m *request, landing repository.Lan
 	if len(left) > 0 {
 		args["files"] = call.Clip(strings.Join(left, ", "), 1000)
 		return &notice{Code: "squashed_files", Args: args, Text: fmt.Sprintf(
-			"The merge was a squash, to keep out of the history of %s the files that the branch's commits hold and the approved result lacks: %s",
+			"The merge was a squash, to keep out of the history of %s what the branch's commits hold and the approved result lacks, in these files: %s",
 			p.repo.BaseBranch, args["files"])}, nil
 	}
 	for _, commit := range m.state.Dropped {

@@ -234,9 +234,10 @@ func TestASubmissionThatConflictsReturnsBeforeAnythingIsSpentOnIt(t *testing.T) 
 func TestCommitsThatTheBaseDroppedDoNotComeBackWithAMerge(t *testing.T) {
 	t.Parallel()
 	tm := onPlainGit(t, api.PolicyPatch{})
-	tm.pushByHand("main", files{"config": "password=made-up"})
-	tm.pushByHand("main", files{"config": "password="})
-	key := tm.change(files{"a": "a"})
+	tm.pushByHand("main", files{"config": "none"})
+	tm.pushByHand("main", files{"config": "made-up"})
+	tm.pushByHand("main", files{"config": "none"})
+	key := tm.change(files{"config": "ours"})
 	before := tm.published(key)
 	tm.work.Start("main")
 	tm.work.Git("reset", "--soft", "HEAD~2")
@@ -245,6 +246,23 @@ func TestCommitsThatTheBaseDroppedDoNotComeBackWithAMerge(t *testing.T) {
 	tm.judge(key, api.Approve)
 	require.Equal(t, before.Revision, tm.WaitStatus(key, api.StatusDone).Revision)
 	tm.waitNotice("squashed_commits")
+	require.NotContains(t, tm.work.Git("log", "--patch", tm.work.Start("main")), "made-up")
+}
+
+func TestCommitsThatTheBaseDroppedBeforeTheSubmissionDoNotComeBack(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{})
+	tm.pushByHand("main", files{"notes": "clean"})
+	tm.pushByHand("main", files{"notes": "made-up"})
+	tm.pushByHand("main", files{"notes": "clean"})
+	run := tm.take(tm.Todo("WEB", "Change files", api.TaskFields{}).Key)
+	head := tm.work.Commit(files{"a": "a"})
+	tm.dropFromMain()
+	tm.dropFromMain()
+	tm.work.Git("checkout", head)
+	tm.submit(run, head)
+	tm.judge(run.Task, api.Approve)
+	require.Equal(t, "notes", tm.waitNotice("squashed_files").Data.Args["files"])
 	require.NotContains(t, tm.work.Git("log", "--patch", tm.work.Start("main")), "made-up")
 }
 

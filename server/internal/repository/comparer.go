@@ -70,4 +70,9 @@ func (r byDiff) Replay(ctx context.Context, from, to, onto string) (string, bool
 
 func (byDiff) Leftovers(context.Context, string, string, string) ([]string, error) { return nil, nil }
 
+func (r byDiff) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	base, err := r.MergeBase(ctx, a, b)
+	return strings.Fields(base), err
+}
+
 func (byDiff) Steps(_ context.Context, _, to string) ([]string, error) { return []string{to}, nil }

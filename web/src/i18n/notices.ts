@@ -76,7 +76,7 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
     t("The merge was a squash, since the branch began from commits that {branch} no longer has.", args),
   squashed_files: (args) =>
     t(
-      "The merge was a squash, to keep out of the history of {branch} the files that the branch's commits hold and the approved result lacks: {files}",
+      "The merge was a squash, to keep out of the history of {branch} what the branch's commits hold and the approved result lacks, in these files: {files}",
       args,
     ),
   outage: (args) => t("{member} cannot reach its model, and will try again by itself. {reason}", args),
