@@ -17,6 +17,8 @@ var scripts = map[string]scripted.Script{"architect": plan, "coder": code, "revi
 
 var taskHeading = regexp.MustCompile(`(?m)^# Task (\S+): (.*)$`)
 
+var addsUnquotedCells = regexp.MustCompile(`(?m)^> \+.*row\.join\(","\)`)
+
 // pace is the time between an agent's steps, so that a person can follow them.
 const pace = 600 * time.Millisecond
 
@@ -71,7 +73,7 @@ func review(t *scripted.Turn) error {
 	}
 	think(t, "Reading the diff against the acceptance criteria.")
 	verdict := object{"verdict": "approve", "comment": "The criteria are met, and every import resolves."}
-	if strings.Contains(t.Prompt, `row.join(",")`) {
+	if addsUnquotedCells.MatchString(t.Prompt) {
 		verdict = object{"verdict": "reject", "comment": "“Moby-Dick; or, The Whale” would split into two cells.",
 			"lines": []object{{"path": "src/csv.js", "line": 2, "text": "Quote a cell that holds a comma, a quote or a line break."}}}
 	}

@@ -34,6 +34,9 @@ func offered(run api.Run) []mcp.Tool {
 			if run.Task != "" {
 				tool.Optional = append(tool.Optional, "task")
 			}
+			if tool.Spec == api.MRDiff.Spec {
+				tool.Description = "Show what a task's submission would change. If the result is truncated, read the missing files by `path`"
+			}
 		case api.TaskUpdate.Spec:
 			if run.Kind == api.RunWork {
 				tool.Optional = append(tool.Optional, "task")

@@ -11,6 +11,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/excerpt"
+	"uix.su/teamboard/internal/patch"
 	"uix.su/teamboard/runner/internal/prompt"
 )
 
@@ -32,7 +33,7 @@ var (
 	file    = []string{"id", "path", "version", "size", "draft", "text", "next_offset"}
 	// within lists what is kept of a thing that lies inside a result, by the field that holds it.
 	within = map[string][]string{
-		"task": {"title", "status", "assignee", "holder"}, "children": listed,
+		"task": {"title", "status", "assignee", "holder"}, "children": listed, "waiting_for": {"code", "text"},
 		"attachments": file, "submitted": file, "evidence": file, "file": file,
 		"mr":  {"state", "head", "url"},
 		"run": {"kind", "member", "end_reason", "reason"}, "ask": {"id", "from", "text", "options", "state", "answer"},
@@ -49,9 +50,8 @@ func shorten(args object, out any) (any, error) {
 	case *api.FileText:
 		shortenText(long)
 	case *api.Diff:
-		if path, _ := args["path"].(string); path != "" {
-			long.Files = new(slices.DeleteFunc(long.Changed(), func(file api.DiffFile) bool { return file.Path != path }))
-		}
+		path, _ := args["path"].(string)
+		shortenDiff(long, path)
 	}
 	raw, err := json.Marshal(out)
 	if err != nil {
@@ -106,6 +106,24 @@ func shortenChecks(task *api.TaskDetail) {
 	}
 }
 
+// shortenDiff lists only the file that was asked for, or keeps the whole files' diffs that fit.
+func shortenDiff(diff *api.Diff, path string) {
+	if path != "" {
+		diff.Files = new(slices.DeleteFunc(diff.Changed(), func(file api.DiffFile) bool { return file.Path != path }))
+		return
+	}
+	if len(diff.Diff) <= maxPiece || diff.Files == nil { // an earlier tracker takes no path
+		return
+	}
+	var kept strings.Builder
+	for _, part := range patch.Split(diff.Diff) {
+		if kept.Len()+len(part.Text) <= maxPiece {
+			kept.WriteString(part.Text)
+		}
+	}
+	diff.Diff, diff.Truncated = kept.String(), true
+}
+
 // shortenText leaves the end of a long piece to the next call. Where the tracker has replaced bytes, the offset could not be known.
 func shortenText(piece *api.FileText) {
 	if len(piece.Text) <= maxPiece {
@@ -123,11 +141,6 @@ func tidy(value any) {
 		for name, field := range fields {
 			if kept := within[name]; kept != nil {
 				keep(field, kept...)
-			}
-			if waits, ok := field.([]any); ok && name == "waiting_for" {
-				for i, wait := range waits {
-					waits[i] = wait.(object)["text"]
-				}
 			}
 			if tidy(field); empty(field) && name != "text" {
 				delete(fields, name)

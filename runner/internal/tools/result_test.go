@@ -2,6 +2,7 @@ package tools
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 func TestResultsHoldWhatAModelUses(t *testing.T) {
 	task := api.Task{Key: "WEB-1", Title: "Greet", Description: new("Warmly."), Status: api.StatusTodo, Result: "Done.", Version: 3,
 		WaitingFor: []api.Wait{{Code: api.WaitPaused, Text: "It is paused."}}}
-	const short = `"key":"WEB-1","title":"Greet","status":"todo","waiting_for":["It is paused."]`
+	const short = `"key":"WEB-1","title":"Greet","status":"todo","waiting_for":[{"code":"paused","text":"It is paused."}]`
 	for want, out := range map[string]any{
 		`{` + short + `}`: &task,
 		`{"items":[{` + short + `,"priority":0}],"next_cursor":"c"}`: &api.List[api.Task]{Items: []api.Task{task}, NextCursor: "c", Position: api.Position{Epoch: "e"}},
@@ -29,6 +30,16 @@ func TestResultsHoldWhatAModelUses(t *testing.T) {
 		require.NoError(t, err)
 		assert.JSONEq(t, want, string(text))
 	}
+}
+
+func TestALongDiffKeepsWholeFilesAndListsAll(t *testing.T) {
+	added := func(name string, lines int) string {
+		return fmt.Sprintf("diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -0,0 +1,%d @@\n%s", name, lines, strings.Repeat("+line\n", lines))
+	}
+	files := []api.DiffFile{{Path: "a"}, {Path: "b"}, {Path: "c"}}
+	diff := api.Diff{Diff: added("a", 2) + added("b", 9000) + added("c", 1), Files: &files}
+	shortenDiff(&diff, "")
+	assert.Equal(t, api.Diff{Diff: added("a", 2) + added("c", 1), Files: &files, Truncated: true}, diff)
 }
 
 func TestShortPiecesAddUpToTheFile(t *testing.T) {
