@@ -184,6 +184,7 @@ type RunEndInput struct {
 	EndReason EndReason `json:"end_reason" enum:"completed,released,failed" doc:"Only a reply run completes this way"`
 	Reason    string    `json:"reason,omitempty"`
 	Cause     Cause     `json:"cause,omitempty" enum:"outage,login,shutdown" doc:"What is to blame, if not the task"`
+	ResetAt   time.Time `json:"reset_at,omitzero" doc:"When the limit behind an outage ends. The agent rests until then, for at most 32 days"`
 }
 
 // RunInput names a run.

@@ -33,7 +33,10 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 	if in.EndReason == api.EndCompleted && tx.Run.Kind != api.RunReply {
 		return api.Run{}, api.Errorf(api.CodeConflict, "a %s run completes through task.submit, task.review or check.report", tx.Run.Kind)
 	}
-	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: in.Reason, Cause: in.Cause}, in.Run)
+	if !in.ResetAt.IsZero() && in.Cause != api.CauseOutage {
+		return api.Run{}, api.Errorf(api.CodeInvalid, "reset_at needs the cause outage")
+	}
+	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: in.Reason, Cause: in.Cause, ResetAt: in.ResetAt}, in.Run)
 	if err != nil || in.Cause != api.CauseLogin || tx.Actor.Paused {
 		return ended, err
 	}

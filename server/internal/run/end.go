@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,6 +21,8 @@ type Ending struct {
 	How    api.EndReason
 	Reason string
 	Cause  api.Cause
+	// ResetAt is when the limit behind an outage ends, if the provider said so.
+	ResetAt time.Time
 }
 
 // Counts reports an end that is held against the work: not one that a person, a pause, a budget or an outage caused.
@@ -72,7 +75,7 @@ func endWhere(ctx context.Context, tx *call.Tx, end Ending, condition string, ar
 		if emit(tx, api.EventRunEnded, r); tx.Run != nil && tx.Run.ID == r.ID {
 			tx.Run.Ended = true
 		}
-		if err := noteHealth(ctx, tx, r); err != nil {
+		if err := noteHealth(ctx, tx, r, end.ResetAt); err != nil {
 			return nil, err
 		}
 	}

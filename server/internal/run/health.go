@@ -1,8 +1,10 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -10,12 +12,15 @@ import (
 	"uix.su/teamboard/server/internal/roster"
 )
 
+// maxRest covers a monthly limit.
+const maxRest = 32 * 24 * time.Hour
+
 // noteHealth rests an agent whose provider is away, until one of its runs completes.
-func noteHealth(ctx context.Context, tx *call.Tx, r Run) error {
+func noteHealth(ctx context.Context, tx *call.Tx, r Run, resetAt time.Time) error {
 	member := tx.Roster.Members[r.Member]
 	switch {
 	case r.Cause == api.CauseOutage:
-		until := tx.Backoff(member.Outages + 1)
+		until := restUntil(tx, member, resetAt)
 		if member.Outages == 0 {
 			tx.Notice(r.Project, r.Task, "outage",
 				fmt.Sprintf("%s cannot reach its model, and will try again by itself. %s", member.Name, r.Reason),
@@ -27,4 +32,11 @@ func noteHealth(ctx context.Context, tx *call.Tx, r Run) error {
 		roster.SetRest(tx.Tx, member.Name, 0, nil)
 	}
 	return nil
+}
+
+// restUntil never shortens a rest, since the agent's other runs fail too, and may not be told the reset time.
+func restUntil(tx *call.Tx, member *roster.Member, resetAt time.Time) *time.Time {
+	backoff := tx.Backoff(member.Outages + 1)
+	reset := slices.MinFunc([]time.Time{resetAt, tx.Now().Add(maxRest)}, time.Time.Compare)
+	return new(slices.MaxFunc([]time.Time{*backoff, reset, *cmp.Or(member.RestingUntil, backoff)}, time.Time.Compare).UTC())
 }

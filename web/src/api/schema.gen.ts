@@ -3507,6 +3507,11 @@ export interface components {
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             reason?: string;
+            /**
+             * Format: date-time
+             * @description When the limit behind an outage ends. The agent rests until then, for at most 32 days
+             */
+            reset_at?: string;
             /** @description The run's id */
             run: string;
         };
