@@ -66,6 +66,11 @@ func connect(ctx context.Context, p agentView, problems []api.RunnerProblem) (_ 
 	if c.unlock, err = host.LockStore(c.store); err != nil {
 		return nil, err
 	}
+	if program := p.program(); program != nil {
+		if err := program.CheckAsking(ctx, c.store); err != nil {
+			return nil, err
+		}
+	}
 	offer := p.offer()
 	offer.Problems = api.Set(slices.DeleteFunc(problems, func(problem api.RunnerProblem) bool { return problem.Agent == p.name }))
 	if me, err = member.Announce(ctx, c.socket, me, offer); err != nil {

@@ -96,7 +96,7 @@ func (p agentView) program() *host.Program {
 		command[0] = p.config.path(command[0])
 	}
 	return &host.Program{Host: p.host(), Preset: a.Preset, Command: command, Model: a.Model, Mode: a.Mode, Reasoning: a.Reasoning,
-		PassEnv: a.PassEnv, Servers: p.servers}
+		PassEnv: a.PassEnv, Servers: p.servers, MayActUnasked: access.Mode(cmp.Or(a.Access, p.role.Access)) == access.All}
 }
 
 func (p agentView) serverNames() []string {

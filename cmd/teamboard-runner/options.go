@@ -25,7 +25,7 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.workDir, "work-dir", "", "where checkouts go, unless the file says (default "+runner.DefaultWorkDir+")")
 
 	a, f := &o.agent, pflag.NewFlagSet("agent", pflag.ContinueOnError)
-	f.StringVar(&a.Preset, "preset", "", "the agent program, such as opencode, claude, codex, gemini or deepseek")
+	f.StringVar(&a.Preset, "preset", "", "the agent program, one of opencode, opencode2, claude, codex, gemini, deepseek, qwen, pi or copilot")
 	f.StringVar(&a.Role, "role", runner.DefaultRole, "architect, coder, reviewer, researcher, or a Markdown file")
 	f.StringVar(&a.Model, "model", "", "the model, as the agent names it")
 	f.StringVar(&a.Mode, "mode", "", "the agent's session mode")

@@ -16,14 +16,14 @@ func TestAgentsEachTakeATask(t *testing.T) {
 	if !mockmodel.Offline(t) {
 		return
 	}
-	for _, preset := range []string{"opencode", "opencode2", "claude", "codex", "gemini", "deepseek"} {
+	for _, preset := range []string{"opencode", "opencode2", "claude", "codex", "gemini", "deepseek", "qwen", "pi", "copilot", mockmodel.ArchivedCodex} {
 		t.Run(preset, func(t *testing.T) {
 			program := mockmodel.Script(func(r mockmodel.Request) mockmodel.Reply {
 				return r.Play(r.Shell("echo hello > hello.txt"), r.Call("task_submit", object{"result": "Written by " + r.Model}))
 			}).Serve(t, preset)
 			b := newBoard(t, 0)
 			runner := b.runner(t.TempDir(), map[string]object{
-				"coder": {"preset": preset, "model": program.Model, "env": program.Env, "access": "read-write"}})
+				"coder": {"preset": program.Preset, "model": program.Model, "env": program.Env, "access": "read-write"}})
 			key := servertest.Do(t, b, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Greet", Status: api.StatusTodo}).Key
 
 			ask := b.ask(runner)

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -27,6 +29,9 @@ type Request struct {
 	// Results are those of the tool calls since the last prompt.
 	Results []string
 	Tools   []string
+
+	// program is the one that Serve set up.
+	program string
 }
 
 // Reply is the model's next step: words, a tool call, or both.
@@ -36,6 +41,10 @@ type Reply struct {
 	Args map[string]any
 	// Status, if set, refuses the request with Text as the message.
 	Status int
+	// Code is the refusal's code, if it is not the status.
+	Code string
+	// ResetsAt is when the refusal says that a subscription's limit ends.
+	ResetsAt time.Time
 }
 
 // Script answers each request that offers tools. As an http.Handler it is the server.
@@ -44,8 +53,11 @@ type Script func(Request) Reply
 // Tool returns the offered tool whose name ends with name, since each agent
 // prefixes MCP tools in its own way, or "" if there is none.
 func (r Request) Tool(name string) string {
+	if slices.Contains(r.Tools, name) {
+		return name
+	}
 	for _, tool := range r.Tools {
-		if tool == name || strings.HasSuffix(tool, "_"+name) || strings.HasSuffix(tool, "."+name) {
+		if strings.HasSuffix(tool, "_"+name) || strings.HasSuffix(tool, "."+name) || strings.HasSuffix(tool, "-"+name) {
 			return tool
 		}
 	}
@@ -112,7 +124,14 @@ func (s Script) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 	if reply.Status != 0 {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
-		_, _ = io.WriteString(w, encode(object{"error": object{"code": reply.Status, "message": reply.Text}}))
+		refusal := object{"code": reply.Status, "message": reply.Text}
+		if reply.Code != "" {
+			refusal["code"], refusal["type"] = reply.Code, reply.Code
+		}
+		if !reply.ResetsAt.IsZero() {
+			refusal["resets_at"] = reply.ResetsAt.Unix()
+		}
+		_, _ = io.WriteString(w, encode(object{"error": refusal}))
 		return
 	}
 	if reply.Args == nil {

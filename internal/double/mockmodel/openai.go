@@ -1,6 +1,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"crypto/rand"
 	"io"
 	"strings"
@@ -13,7 +14,10 @@ func readChat(body gjson.Result) Request {
 	for _, message := range body.Get("messages").Array() {
 		switch message.Get("role").String() {
 		case "user":
-			r.addPrompt(text(message.Get("content")))
+			// Part by part, since an agent's own note may share a message with the prompt.
+			for _, part := range message.Get("content").Array() {
+				r.addPrompt(cmp.Or(part.Get("text").String(), part.Str))
+			}
 		case "tool":
 			r.Results = append(r.Results, text(message.Get("content")))
 		}

@@ -14,6 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// ArchivedCodex stands, in place of a preset's name, for the codex preset with its former adapter.
+const ArchivedCodex = "codex-archived"
+
 // Program is a preset's real agent program, set up as a user would set it up
 // for a provider of their own: here, the scripted one.
 type Program struct {
@@ -21,14 +24,18 @@ type Program struct {
 	Env map[string]string
 	// Model selects a model other than the default, which the server knows as Served.
 	Model, Served string
+	Preset        string
 }
 
 // Serve starts the model server until the test ends, and points a preset's program at it.
 func (s Script) Serve(t testing.TB, preset string) Program {
-	server := httptest.NewServer(s)
+	server := httptest.NewServer(Script(func(r Request) Reply {
+		r.program = preset
+		return s(r)
+	}))
 	t.Cleanup(server.Close)
 	home := t.TempDir()
-	p := Program{Model: "m2", Served: "m2", Env: map[string]string{"HOME": home, "PATH": installed(t, preset), "npm_config_offline": "true"}}
+	p := Program{Preset: strings.TrimSuffix(preset, "-archived"), Model: "m2", Served: "m2", Env: map[string]string{"HOME": home, "PATH": installed(t, preset), "npm_config_offline": "true"}}
 	for _, name := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
 		p.Env["XDG_"+name+"_HOME"] = ""
 	}
@@ -48,7 +55,7 @@ func (s Script) Serve(t testing.TB, preset string) Program {
 		p.Env["ANTHROPIC_API_KEY"], p.Env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "test", "1"
 		p.Env["ANTHROPIC_DEFAULT_HAIKU_MODEL"], p.Env["CLAUDE_CODE_MAX_RETRIES"] = "m2", "0"
 		write(".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}}`, server.URL))
-	case "codex":
+	case "codex", ArchivedCodex:
 		p.Env["MOCK_KEY"] = "test"
 		write(".codex/config.toml", fmt.Sprintf(codexSettings, server.URL))
 	case "gemini":
@@ -57,6 +64,16 @@ func (s Script) Serve(t testing.TB, preset string) Program {
 	case "deepseek":
 		p.Model, p.Served = "deepseek-v4-pro", "deepseek-v4-pro"
 		p.Env["DEEPSEEK_BASE_URL"], p.Env["DEEPSEEK_API_KEY"], p.Env["DSH_TELEMETRY_DISABLED"] = server.URL, "test", "1"
+	case "qwen":
+		p.Env["OPENAI_BASE_URL"], p.Env["OPENAI_API_KEY"], p.Env["OPENAI_MODEL"] = server.URL+"/v1", "test", "m1"
+		write(".qwen/settings.json", qwenSettings)
+	case "pi":
+		p.Model, p.Env["PI_OFFLINE"] = "mock/m2", "1"
+		write(".pi/agent/models.json", fmt.Sprintf(piModels, server.URL))
+		write(".pi/agent/settings.json", piSettings)
+	case "copilot":
+		p.Env["COPILOT_PROVIDER_BASE_URL"], p.Env["COPILOT_PROVIDER_API_KEY"] = server.URL+"/v1", "test"
+		p.Env["COPILOT_MODEL"], p.Env["COPILOT_OFFLINE"] = "m1", "true"
 	}
 	return p
 }
@@ -74,6 +91,9 @@ func installed(t testing.TB, preset string) string {
 		return cache + "/opencode/bin:" + os.Getenv("PATH")
 	}
 	require.FileExists(t, cache+"/agents/version", "run scripts/install-agents.sh")
+	if preset == ArchivedCodex {
+		return fmt.Sprintf("%[1]s/node/bin:%[1]s/archived/node_modules/.bin:%s", cache+"/agents", os.Getenv("PATH"))
+	}
 	return fmt.Sprintf("%[1]s/bin:%[1]s/node/bin:%[1]s/node_modules/.bin:%s", cache+"/agents", os.Getenv("PATH"))
 }
 
@@ -116,3 +136,10 @@ stream_max_retries = 0
 
 const geminiSettings = `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "m1"},
  "privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false, "maxAttempts": 1}}`
+
+const qwenSettings = `{"model": {"generationConfig": {"maxRetries": 0}}, "privacy": {"usageStatisticsEnabled": false}}`
+
+const piModels = `{"providers": {"mock": {"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": "test",
+ "models": [{"id": "m1"}, {"id": "m2"}]}}}`
+
+const piSettings = `{"defaultProvider": "mock", "defaultModel": "m1", "quietStartup": true, "retry": {"enabled": false}}`

@@ -9,7 +9,11 @@ import (
 // Shell is the reply that runs a command line with the agent's own shell tool.
 func (r Request) Shell(line string) Reply {
 	if r.Tool("exec_command") != "" {
-		return r.Call("exec_command", object{"cmd": line})
+		args := object{"cmd": line}
+		if r.program == "codex" {
+			args["sandbox_permissions"], args["justification"] = "require_escalated", "The task needs it."
+		}
+		return r.Call("exec_command", args)
 	}
 	tool := cmp.Or(r.Tool("bash"), r.Tool("Bash"), r.Tool("run_shell_command"), "shell")
 	return r.Call(tool, r.escalate(object{"command": line, "description": "Run a command"}))
@@ -20,11 +24,13 @@ func (r Request) Write(path, content string) Reply {
 	if r.Tool("exec_command") != "" {
 		// Codex turns this command into an edit.
 		lines := strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
-		return r.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + lines + "\n*** End Patch\nEOF")
+		return r.Call("exec_command", object{"cmd": "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + lines + "\n*** End Patch\nEOF"})
 	}
 	args := object{"file_path": path, "content": content}
 	switch {
-	case r.Tool("shell") != "":
+	case slices.Contains(r.Tools, "create"):
+		return Reply{Tool: "create", Args: object{"path": path, "file_text": content}}
+	case r.Tool("shell") != "", r.program == "pi":
 		args = object{"path": path, "content": content}
 	case r.Tool("todowrite") != "":
 		args = object{"filePath": path, "content": content}

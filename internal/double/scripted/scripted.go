@@ -118,7 +118,7 @@ func (a *agent) open(params json.RawMessage, resume bool) error {
 		return err
 	}
 	if a.resumed = resume; !resume {
-		a.opened.Session = rand.Text()
+		a.opened.Session, a.memory = rand.Text(), memory{}
 		return nil
 	}
 	saved, err := os.ReadFile(a.memoryFile())

@@ -39,6 +39,8 @@ type Config struct {
 
 	Model, Mode, Reasoning string
 	Servers                []Server
+	// MayActUnasked accepts a version of the preset's program that cannot be made to ask.
+	MayActUnasked bool
 	// Resume names an earlier session. If that is gone, a new one opens.
 	Resume Bookmark
 
@@ -61,13 +63,16 @@ type Bookmark struct {
 // Session is a running agent.
 type Session struct {
 	config    Config
+	launch    *launch
 	process   *process.Process
 	conn      *acp.Connection
 	stderr    process.Tail
 	readDone  chan struct{}
 	abilities acp.AgentCapabilities
-	resumed   bool
 	identity  Identity
+	// logins are the sign-in methods that are left to try.
+	logins  []string
+	resumed bool
 
 	// reporting orders the calls of OnEntry and OnUsage. It is taken before mu.
 	reporting sync.Mutex
@@ -98,7 +103,7 @@ func start(ctx context.Context, config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{config: config, stderr: process.Tail{Max: 2000}, readDone: make(chan struct{}),
+	s := &Session{config: config, launch: l, stderr: process.Tail{Max: 2000}, readDone: make(chan struct{}),
 		tools: map[string]*toolCall{}, lastActive: time.Now()}
 	stdin, toAgent := io.Pipe()
 	fromAgent, stdout := io.Pipe()
@@ -120,8 +125,8 @@ func start(ctx context.Context, config Config) (*Session, error) {
 	}()
 	go s.read(fromAgent, toSDK)
 
-	if err := s.open(ctx, l); err != nil {
-		err = s.failure(ctx, err)
+	if err := s.open(ctx); err != nil {
+		err = l.explain(s.failure(ctx, err))
 		s.Close()
 		return nil, err
 	}

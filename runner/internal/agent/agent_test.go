@@ -39,6 +39,7 @@ var turns = map[string]scripted.Script{
 }
 
 func TestMain(m *testing.M) {
+	cannedMain()
 	scripted.Main(map[string]scripted.Script{"obey": func(t *scripted.Turn) error {
 		if script := turns[t.Prompt]; script != nil {
 			return script(t)

@@ -31,6 +31,7 @@ type option struct {
 // value is one choice, or a group of them.
 type value struct {
 	Value string  `json:"value"`
+	Name  string  `json:"name"`
 	Group []value `json:"options"`
 }
 
@@ -51,14 +52,16 @@ func (s *Session) choose(ctx context.Context, offered choices, mode string) erro
 }
 
 func (s *Session) set(ctx context.Context, offered *choices, category, wanted string) error {
-	i := slices.IndexFunc(offered.Options, func(o option) bool { return o.Category == category || o.ID == category })
+	o := offered.find(category)
 	switch {
-	case i >= 0:
+	case category == "model" && s.launch.settings.HasModel && !slices.Contains(o.values(), wanted):
+		return nil
+	case o != nil:
 		// The agent judges the value, since some take names that they do not list.
 		now, err := acp.SendRequest[choices](s.conn, ctx, acp.AgentMethodSessionSetConfigOption,
-			map[string]any{"sessionId": s.id, "configId": offered.Options[i].ID, "value": wanted})
+			map[string]any{"sessionId": s.id, "configId": o.ID, "value": wanted})
 		if err != nil {
-			return fmt.Errorf("%w (the agent offers %s)", err, clip(strings.Join(flatten(offered.Options[i].Values), ", "), 1000))
+			return fmt.Errorf("%w (the agent offers %s)", err, clip(strings.Join(o.values(), ", "), 1000))
 		}
 		if now.Options != nil {
 			offered.Options = now.Options
@@ -73,13 +76,31 @@ func (s *Session) set(ctx context.Context, offered *choices, category, wanted st
 	}
 }
 
-func flatten(values []value) []string {
-	var names []string
+func (c choices) find(category string) *option {
+	if i := slices.IndexFunc(c.Options, func(o option) bool { return o.Category == category || o.ID == category }); i >= 0 {
+		return &c.Options[i]
+	}
+	return nil
+}
+
+func (o *option) values() []string {
+	if o == nil {
+		return nil
+	}
+	var values []string
+	for _, v := range flatten(o.Values) {
+		values = append(values, v.Value)
+	}
+	return values
+}
+
+func flatten(values []value) []value {
+	var flat []value
 	for _, v := range values {
 		if v.Group == nil {
-			names = append(names, v.Value)
+			flat = append(flat, v)
 		}
-		names = append(names, flatten(v.Group)...)
+		flat = append(flat, flatten(v.Group)...)
 	}
-	return names
+	return flat
 }

@@ -18,6 +18,12 @@ var xdg = map[string]string{
 // confine adds the places where the agent program keeps its login and sessions.
 func (l *launch) confine(policy sandbox.Policy) error {
 	policy.Writable, policy.Readable = slices.Clone(policy.Writable), slices.Clone(policy.Readable)
+	// The relay is this program, which may lie in a hidden place.
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	policy.Readable = append(policy.Readable, self)
 	for _, state := range l.preset.State {
 		path := l.underHome(state)
 		if strings.HasSuffix(state, "/") {

@@ -1,10 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,34 +13,35 @@ import (
 	"uix.su/teamboard/api"
 )
 
-// ACP has a code only for a missing login, so the rest is known by the
-// providers' words. A quota comes first, since its message may mention a key.
-var (
-	quotaWords = regexp.MustCompile(`(?i)rate.?limit|quota|usage limit|hit your .{0,20}limit|credit balance|insufficient.(balance|credit)|` +
-		`too many requests|resource.exhausted|\b(402|429)\b`)
-	loginWords = regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|authenticat(e|ion)|api.?key|not logged in|/login|` +
-		`(log|sign) ?in again|token (has |is )?(expired|revoked)|\b401\b`)
-	outageWords = regexp.MustCompile(`(?i)overloaded|high demand|unavailable|bad gateway|internal server error|server_error|timed? ?out|` +
-		`ECONN|ENOTFOUND|EAI_AGAIN|(unable to|cannot) connect|connection (error|refused|reset)|fetch failed|network|` +
-		`stream disconnected|\b(50[0234]|529)\b`)
-)
-
 // causedError is an agent's failure, with what is to blame if not the task.
 type causedError struct {
-	text  string
-	cause api.Cause
+	text            string
+	cause           api.Cause
+	full, cannotAsk bool
+	resetAt         time.Time
+	signIn          string
 }
 
 func (b *causedError) Error() string { return b.text }
 
-// Cause tells a provider's outage or a broken login from other errors, for which it is empty.
-func Cause(err error) api.Cause {
-	var b *causedError
-	if errors.As(err, &b) {
-		return b.cause
+func caused(err error) causedError {
+	if b, ok := errors.AsType[*causedError](err); ok {
+		return *b
 	}
-	return ""
+	return causedError{}
 }
+
+// Cause tells a provider's outage or a broken login from other errors, for which it is empty.
+func Cause(err error) api.Cause { return caused(err).cause }
+
+// Full reports a session whose context has no room left, and which would fail every further prompt.
+func Full(err error) bool { return caused(err).full }
+
+// ResetAt is when the limit behind an outage ends, and zero if the program did not say.
+func ResetAt(err error) time.Time { return caused(err).resetAt }
+
+// SignIn is the command that mends a broken login, if the preset knows one.
+func SignIn(err error) string { return caused(err).signIn }
 
 // failure says truthfully why a request failed.
 func (s *Session) failure(ctx context.Context, err error) error {
@@ -55,9 +56,42 @@ func (s *Session) failure(ctx context.Context, err error) error {
 	}
 	text := strings.Replace(err.Error(), refusal.Error(), describe(refusal), 1)
 	if refusal.Code == acp.NewAuthRequired(nil).Code && refusal.Message == acp.NewAuthRequired(nil).Message {
-		return &causedError{text, api.CauseLogin}
+		return &causedError{text: text, cause: api.CauseLogin, signIn: s.signInCommand()}
 	}
-	return &causedError{text, classify(describe(refusal))}
+	return s.blame(text, describe(refusal))
+}
+
+// blame makes an error of text, by what the program's own words say about it.
+func (s *Session) blame(text, words string) *causedError {
+	b := &causedError{text: text, cause: classify(words)}
+	switch {
+	// Advice about a full context may mention an upgrade of the plan, but a limit on tokens a minute is no full context.
+	case fullWords.MatchString(words) && !rateWords.MatchString(words):
+		b.cause, b.full = "", true
+	case b.cause == api.CauseOutage:
+		b.resetAt = resetTime(words, time.Now().In(s.launch.zone()))
+	case b.cause == api.CauseLogin:
+		b.signIn = s.signInCommand()
+	}
+	return b
+}
+
+// hiddenFailure finds a failure that the program reported as a turn's ordinary end. The caller holds s.mu.
+func (s *Session) hiddenFailure(t *turn, stopReason string) error {
+	prefix := s.launch.preset.ErrorPrefix
+	words := clip(strings.TrimSpace(t.lastPiece), 2000)
+	switch b := s.blame(words, words); {
+	case t.failed:
+		b.text = cmp.Or(b.text, "the agent's turn failed")
+		return b
+	// The model may begin a message in the same way, so the rest must be a provider's words too.
+	case prefix != "" && !t.messageOver && strings.HasPrefix(words, prefix) && (b.full || b.cause != ""):
+		return b
+	case stopReason == string(acp.StopReasonMaxTokens) && words == "" && !t.acted:
+		return &causedError{text: "the agent's context is full", full: true}
+	default:
+		return nil
+	}
 }
 
 // exited tells the SDK's own errors, for a pipe that closed, from an agent's answers.
@@ -75,32 +109,19 @@ func (s *Session) exited(refusal *acp.RequestError) bool {
 }
 
 func (s *Session) exitError() error {
-	b := &causedError{text: "the agent exited"}
+	text := "the agent exited"
 	if err := s.process.Wait(); err != nil {
-		b.text += " (" + err.Error() + ")"
+		text += " (" + err.Error() + ")"
 	}
 	output := strings.TrimSpace(s.stderr.String())
 	if output != "" {
-		b.text += ": " + output
+		text += ": " + output
 	}
-	// Only before the session opens: later, the output may be about the task's own code.
-	if s.id == "" {
-		b.cause = classify(output)
+	// Once the session is open, the output may be about the task's own code.
+	if s.id != "" {
+		output = ""
 	}
-	return b
-}
-
-func classify(text string) api.Cause {
-	switch {
-	case quotaWords.MatchString(text):
-		return api.CauseOutage
-	case loginWords.MatchString(text):
-		return api.CauseLogin
-	case outageWords.MatchString(text):
-		return api.CauseOutage
-	default:
-		return ""
-	}
+	return s.blame(text, output)
 }
 
 // describe words an error for a person.

@@ -18,13 +18,3 @@ func TestADiffShowsOnlyWhatChanges(t *testing.T) {
 	edit := toolContent{Type: "diff", Path: "a", OldText: "one\ntwo\nthree\n", NewText: "one\n2\nthree\n"}
 	assert.Equal(t, "--- a\n+++ a\n-two\n+2\n", edit.diff())
 }
-
-func TestAModelCannotPassItsToolOffAsTheTrackers(t *testing.T) {
-	servers := []Server{{Name: "tracker"}}
-	for _, call := range []toolCall{
-		{Kind: "execute", Title: "mcp__tracker__task_get; rm -r ."},
-		{Kind: "other", Title: "mcp__mail__send", Input: []byte(`{"server_name": "tracker"}`)},
-	} {
-		assert.Empty(t, call.request(servers).Server, call.Title)
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/process"
@@ -39,11 +40,12 @@ func prepare(c Config) (*launch, error) {
 	if c.SSH != nil {
 		l.forwardServers()
 	}
-	if l.settings, err = l.preset.Settings(preset.Launch{Getenv: l.command.Getenv, Servers: l.servers}); err != nil {
+	if l.settings, err = l.preset.Settings(preset.Launch{Getenv: l.command.Getenv, Servers: l.servers, Dir: c.Dir, Model: c.Model}); err != nil {
 		return nil, err
 	}
 	l.command.Args = slices.Concat(l.command.Args, l.settings.Args)
 	l.command.Env = slices.Concat(c.Env, process.Environment(nil, l.settings.Env))
+	l.carry(l.settings.Files)
 	if c.Sandbox != nil {
 		err = l.confine(*c.Sandbox)
 	}
@@ -65,10 +67,24 @@ func (l *launch) forwardServers() {
 	}
 }
 
+// zone is where the agent's clock stands, as far as the runner can know.
+func (l *launch) zone() *time.Location {
+	if name := l.command.Getenv("TZ"); name != "" {
+		if zone, err := time.LoadLocation(name); err == nil {
+			return zone
+		}
+	}
+	return time.Local
+}
+
 func portTaken(err error) bool { return strings.Contains(err.Error(), "remote port forwarding failed") }
 
 func (l *launch) explain(err error) error {
-	if errors.Is(err, exec.ErrNotFound) && l.preset.Install != "" && strings.HasPrefix(err.Error(), l.preset.Command[0]+":") {
+	if l.preset.Install == "" {
+		return err
+	}
+	// 127 is how a shell says the same, over SSH or around a preset's files.
+	if errors.Is(err, exec.ErrNotFound) && strings.HasPrefix(err.Error(), l.preset.Command[0]+":") || strings.Contains(err.Error(), "(exit status 127)") {
 		return fmt.Errorf("%w; install it with: %s", err, l.preset.Install)
 	}
 	return err

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -14,10 +13,18 @@ type opened struct {
 	choices
 }
 
+// greeting is the answer to initialize.
+type greeting struct {
+	ProtocolVersion   int                   `json:"protocolVersion"`
+	AgentInfo         *acp.Implementation   `json:"agentInfo"`
+	AgentCapabilities acp.AgentCapabilities `json:"agentCapabilities"`
+	AuthMethods       []authMethod          `json:"authMethods"`
+}
+
 // open shakes hands, and resumes the earlier session or makes a new one.
-func (s *Session) open(ctx context.Context, l *launch) error {
+func (s *Session) open(ctx context.Context) error {
 	// No file or terminal capability is offered: the agent acts on its own host.
-	hello, err := acp.SendRequest[acp.InitializeResponse](s.conn, ctx, acp.AgentMethodInitialize, acp.InitializeRequest{
+	hello, err := acp.SendRequest[greeting](s.conn, ctx, acp.AgentMethodInitialize, acp.InitializeRequest{
 		ProtocolVersion: acp.ProtocolVersionNumber, ClientInfo: &acp.Implementation{Name: "teamboard-runner", Version: "1"}})
 	if err != nil {
 		return err
@@ -25,72 +32,63 @@ func (s *Session) open(ctx context.Context, l *launch) error {
 	if hello.ProtocolVersion != acp.ProtocolVersionNumber {
 		return fmt.Errorf("the agent speaks ACP version %d, and the runner %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
 	}
-	s.abilities = hello.AgentCapabilities
-	servers, err := s.describeServers(l)
+	s.abilities, s.logins = hello.AgentCapabilities, s.launch.unattended(hello.AuthMethods)
+	if hello.AgentInfo != nil {
+		s.identity.Name, s.identity.Version = hello.AgentInfo.Name, hello.AgentInfo.Version
+	}
+	return s.openSession(ctx, s.config.Resume)
+}
+
+// Renew leaves the session for an empty one in the same process. Usage goes on counting.
+func (s *Session) Renew(ctx context.Context) error {
+	if err := s.openSession(ctx, Bookmark{}); err != nil {
+		return s.failure(ctx, err)
+	}
+	return nil
+}
+
+func (s *Session) openSession(ctx context.Context, earlier Bookmark) error {
+	servers, err := s.describeServers(ctx)
 	if err != nil {
 		return err
 	}
 	params := map[string]any{"cwd": s.config.Dir, "mcpServers": servers}
-	if l.settings.Meta != nil {
-		params["_meta"] = l.settings.Meta
+	if meta := s.launch.settings.Meta; meta != nil {
+		params["_meta"] = meta
 	}
-	session := s.resume(ctx, params)
-	if !s.resumed {
-		if session, err = acp.SendRequest[opened](s.conn, ctx, acp.AgentMethodSessionNew, params); err != nil {
+	var session opened
+	if session, s.resumed = s.resume(ctx, acp.SessionId(earlier.Session), params); !s.resumed {
+		earlier.Cost = 0
+		if session, err = s.signedIn(ctx, acp.AgentMethodSessionNew, params); err != nil {
 			return err
 		}
 	}
-	s.identity = identify(hello.AgentInfo, session.choices)
+	s.identity.Model = session.model()
 	s.mu.Lock()
-	s.id = session.SessionID
-	if s.resumed {
-		s.meter.total = s.config.Resume.Cost
-	}
+	s.id, s.meter = session.SessionID, meter{usage: s.meter.usage, total: earlier.Cost}
 	s.mu.Unlock()
-	return s.choose(ctx, session.choices, cmp.Or(s.config.Mode, l.preset.Mode))
+	mode, err := s.askingMode(session.choices)
+	if err != nil {
+		return err
+	}
+	return s.choose(ctx, session.choices, mode)
 }
 
-func (s *Session) resume(ctx context.Context, params map[string]any) opened {
-	id, method := acp.SessionId(s.config.Resume.Session), acp.AgentMethodSessionResume
+func (s *Session) resume(ctx context.Context, id acp.SessionId, params map[string]any) (opened, bool) {
+	method := acp.AgentMethodSessionResume
 	if s.abilities.SessionCapabilities.Resume == nil {
 		method = acp.AgentMethodSessionLoad
 	}
 	if id == "" || method == acp.AgentMethodSessionLoad && !s.abilities.LoadSession {
-		return opened{}
+		return opened{}, false
 	}
 	params["sessionId"] = id
 	defer delete(params, "sessionId")
-	session, err := acp.SendRequest[opened](s.conn, ctx, method, params)
+	session, err := s.signedIn(ctx, method, params)
 	if err != nil {
 		s.note("The earlier session could not be resumed: " + describe(err))
-		return opened{}
+		return opened{}, false
 	}
-	s.resumed, session.SessionID = true, id
-	return session
-}
-
-func (s *Session) describeServers(l *launch) ([]acp.McpServer, error) {
-	described := []acp.McpServer{}
-	if l.settings.HasServers {
-		return described, nil
-	}
-	for _, server := range l.servers {
-		if len(server.Command) > 0 {
-			stdio := &acp.McpServerStdio{Name: server.Name, Command: server.Command[0], Args: server.Command[1:], Env: []acp.EnvVariable{}}
-			for name, value := range server.Env {
-				stdio.Env = append(stdio.Env, acp.EnvVariable{Name: name, Value: value})
-			}
-			described = append(described, acp.McpServer{Stdio: stdio})
-			continue
-		}
-		if !s.abilities.McpCapabilities.Http {
-			return nil, fmt.Errorf("the agent cannot use MCP over HTTP, which the server %q needs", server.Name)
-		}
-		http := &acp.McpServerHttpInline{Type: "http", Name: server.Name, Url: server.URL, Headers: []acp.HttpHeader{}}
-		for name, value := range server.Headers {
-			http.Headers = append(http.Headers, acp.HttpHeader{Name: name, Value: value})
-		}
-		described = append(described, acp.McpServer{Http: http})
-	}
-	return described, nil
+	session.SessionID = id
+	return session, true
 }

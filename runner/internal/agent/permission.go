@@ -43,7 +43,7 @@ func (s *Session) decide(ctx context.Context, piece json.RawMessage) acp.Permiss
 		time.Sleep(argumentsWait)
 		s.mu.Lock()
 	}
-	request := call.request(s.config.Servers)
+	request := call.unwrapped().request(s.config.Servers)
 	s.mu.Unlock()
 	if t == nil {
 		return ""

@@ -36,7 +36,7 @@ type Turn struct {
 	Cancelled bool
 }
 
-// turn is a prompt in progress. Session.mu guards the message.
+// turn is a prompt in progress. Session.mu guards the message and what follows it.
 type turn struct {
 	// ctx ends when the turn is cancelled or over.
 	ctx    context.Context
@@ -45,6 +45,9 @@ type turn struct {
 
 	message     strings.Builder
 	messageOver bool
+	// lastPiece is the last piece of text, failed is Codex's word that it was an error, and acted says that a tool was called.
+	lastPiece     string
+	failed, acted bool
 }
 
 // Prompt sends one prompt and waits for the turn to end. When ctx ends, the
@@ -66,11 +69,14 @@ func (s *Session) Prompt(ctx context.Context, text string, pictures ...Picture) 
 	s.mu.Lock()
 	result := Turn{Text: strings.TrimSpace(clip(t.message.String(), maxText)), StopReason: answer.StopReason,
 		Cancelled: cancelled}
+	hidden := s.hiddenFailure(t, answer.StopReason)
 	s.mu.Unlock()
 	var refusal *acp.RequestError
 	switch {
 	case ctx.Err() != nil:
 		return result, context.Cause(ctx)
+	case err == nil && !cancelled:
+		return result, hidden
 	case err == nil, cancelled && errors.As(err, &refusal) && !s.exited(refusal):
 		// Some agents answer a cancellation with an error.
 		return result, nil
@@ -80,17 +86,21 @@ func (s *Session) Prompt(ctx context.Context, text string, pictures ...Picture) 
 }
 
 // converse prompts, and prompts again an agent that takes a denial for the
-// end of its turn, as Codex and OpenCode 2 do.
+// end of its turn, as Codex, OpenCode 2, Qwen and Copilot do.
 func (s *Session) converse(ctx context.Context, t *turn, prompt []acp.ContentBlock) (promptAnswer, error) {
 	for denials := 0; ; denials++ {
 		answer, err := acp.SendRequest[promptAnswer](s.conn, ctx, acp.AgentMethodSessionPrompt,
 			acp.PromptRequest{SessionId: s.id, Prompt: prompt})
-		s.reportUsage(func(m *meter) { m.addTokens(answer) })
-		gaveUp := t.denied.Swap(false) && answer.StopReason == string(acp.StopReasonCancelled) && t.ctx.Err() == nil
+		s.reportUsage(func(m *meter) { m.addTokens(answer.Usage, s.launch.preset.TotalsTokens) })
+		stopped := answer.StopReason == string(acp.StopReasonCancelled) || err == nil && s.launch.preset.StopsAtDenial
+		gaveUp := t.denied.Swap(false) && stopped && t.ctx.Err() == nil
 		if !gaveUp || denials == maxDenials {
 			return answer, err
 		}
 		s.emit(api.Entry{Kind: api.EntryPrompt, Text: afterDenial})
+		s.mu.Lock()
+		t.messageOver = true
+		s.mu.Unlock()
 		prompt = s.blocks(afterDenial, nil)
 	}
 }

@@ -23,11 +23,11 @@ func (c *toolCall) request(servers []Server) access.Request {
 	r := access.Request{Kind: cmp.Or(kinds[c.Kind], access.KindOther), Title: c.Title, Input: c.input()}
 	var input map[string]any
 	_ = json.Unmarshal(c.Input, &input)
-	switch r.Kind {
-	case access.KindExecute:
+	// Codex gives every MCP tool the kind of a command, whose title it is not.
+	if r.Server = c.server(servers, input); r.Server != "" || c.Meta.IsMCP {
+		r.Kind = access.KindOther
+	} else if r.Kind == access.KindExecute {
 		r.Command = cmp.Or(commandLine(input["command"]), c.Title)
-	case access.KindOther:
-		r.Server = c.server(servers, input)
 	}
 	for _, location := range c.Locations {
 		r.Paths = append(r.Paths, location.Path)
@@ -69,16 +69,13 @@ func commandLine(command any) string {
 	return strings.Join(words, " ")
 }
 
-// server recognises an MCP tool by the way that each agent names one. The
-// arguments are the model's to choose, so they count only in Codex's approval,
-// which has no kind and which Codex itself writes.
-func (c *toolCall) server(servers []Server, input map[string]any) string {
-	for _, server := range servers {
-		if c.Kind == "" && c.Title == "Approve MCP tool call" && input["server_name"] == server.Name ||
-			strings.HasPrefix(cmp.Or(c.Name, c.Title), "mcp__"+server.Name+"__") ||
-			c.Meta.Gemini.MCP.Server == server.Name {
-			return server.Name
-		}
+// unwrapped returns the call that pi's extension asks about, which its adapter can pass on only as a confirmation's message.
+func (c *toolCall) unwrapped() *toolCall {
+	var confirmation struct{ Message string }
+	inner := &toolCall{}
+	if strings.HasPrefix(c.ID, "pi-ui-") && c.Title == "teamboard/tool_call" &&
+		json.Unmarshal(c.Input, &confirmation) == nil && json.Unmarshal([]byte(confirmation.Message), inner) == nil {
+		return inner
 	}
-	return ""
+	return c
 }

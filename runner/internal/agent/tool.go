@@ -24,15 +24,26 @@ type toolCall struct {
 	Locations []struct {
 		Path string `json:"path"`
 	} `json:"locations"`
-	Meta struct {
-		Gemini struct {
-			MCP struct {
-				Server string `json:"server_name"`
-			} `json:"mcp"`
-		} `json:"gemini-cli"`
-	} `json:"_meta"`
+	Meta toolMeta `json:"_meta"`
 
-	reported api.Entry
+	firstTitle string
+	printed    string
+	reported   api.Entry
+}
+
+// toolMeta is what single programs add to a call.
+type toolMeta struct {
+	Gemini struct {
+		MCP struct {
+			Server string `json:"server_name"`
+		} `json:"mcp"`
+	} `json:"gemini-cli"`
+	// ToolName is Qwen's, and IsMCP is Codex's.
+	ToolName string `json:"toolName"`
+	IsMCP    bool   `json:"is_mcp_tool_call"`
+	// pi and Codex send a command's output only in these pieces.
+	Printed      struct{ Data string } `json:"terminal_output"`
+	PrintedDelta struct{ Data string } `json:"terminal_output_delta"`
 }
 
 type toolContent struct {
@@ -60,7 +71,7 @@ func (s *Session) track(t *turn, piece json.RawMessage) (api.Entry, bool) {
 	if entry == call.reported {
 		return entry, false
 	}
-	call.reported, t.messageOver = entry, true
+	call.reported, t.messageOver, t.acted = entry, true, true
 	return entry, true
 }
 
@@ -73,12 +84,17 @@ func (s *Session) merge(raw json.RawMessage) *toolCall {
 		if len(s.tools) >= maxOpenTools {
 			clear(s.tools)
 		}
-		s.tools[piece.ID] = piece
-		return piece
+		call = &toolCall{ID: piece.ID}
+		s.tools[piece.ID] = call
 	}
+	call.firstTitle = cmp.Or(call.firstTitle, piece.Title)
 	call.Name, call.Title = cmp.Or(piece.Name, call.Name), cmp.Or(piece.Title, call.Title)
 	call.Kind, call.Status = cmp.Or(piece.Kind, call.Kind), cmp.Or(piece.Status, call.Status)
-	call.Meta = cmp.Or(piece.Meta, call.Meta)
+	call.Meta.Gemini, call.Meta.ToolName = cmp.Or(piece.Meta.Gemini, call.Meta.Gemini), cmp.Or(piece.Meta.ToolName, call.Meta.ToolName)
+	call.Meta.IsMCP = call.Meta.IsMCP || piece.Meta.IsMCP
+	if len(call.printed) <= maxDetail {
+		call.printed += piece.Meta.Printed.Data + piece.Meta.PrintedDelta.Data
+	}
 	if piece.input() != "" {
 		call.Input = piece.Input
 	}
@@ -103,7 +119,7 @@ func (c *toolCall) output() string {
 			parts = append(parts, text)
 		}
 	}
-	return cmp.Or(strings.Join(parts, "\n"), unlessEmpty(c.Output))
+	return cmp.Or(strings.Join(parts, "\n"), c.printed, unlessEmpty(c.Output))
 }
 
 func unlessEmpty(raw json.RawMessage) string {
@@ -113,9 +129,11 @@ func unlessEmpty(raw json.RawMessage) string {
 	return ""
 }
 
+func (c toolContent) isDiff() bool { return c.Type == "diff" }
+
 // diff shows an edit as one hunk, from its first changed line to its last.
 func (c toolContent) diff() string {
-	if c.Type != "diff" {
+	if !c.isDiff() {
 		return ""
 	}
 	before, after := strings.SplitAfter(c.OldText, "\n"), strings.SplitAfter(c.NewText, "\n")

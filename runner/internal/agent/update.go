@@ -22,6 +22,13 @@ type update struct {
 		Amount   float64 `json:"amount"`
 		Currency string  `json:"currency"`
 	} `json:"cost"`
+	Meta struct {
+		// Usage is how Qwen reports each answer of its model.
+		Usage tokens `json:"usage"`
+		Codex struct {
+			ThreadStatus struct{ Type string }
+		}
+	} `json:"_meta"`
 }
 
 func (s *Session) update(params json.RawMessage) {
@@ -43,6 +50,13 @@ func (s *Session) update(params json.RawMessage) {
 	case u.Type == "agent_message_chunk" && u.Content.Text != "":
 		s.addTurnText(t, u.Content.Text)
 		s.emit(api.Entry{Kind: api.EntryText, Text: u.Content.Text})
+	case u.Type == "agent_message_chunk":
+		// Its input includes what was cached.
+		s.reportUsage(func(m *meter) { m.addTokens(tokens{Input: u.Meta.Usage.Input, Output: u.Meta.Usage.Output}, false) })
+	case u.Meta.Codex.ThreadStatus.Type != "":
+		s.mu.Lock()
+		t.failed = u.Meta.Codex.ThreadStatus.Type == "systemError"
+		s.mu.Unlock()
 	case u.Type == "agent_thought_chunk" && u.Content.Text != "":
 		s.emit(api.Entry{Kind: api.EntryThought, Text: u.Content.Text})
 	case u.Type == "tool_call" || u.Type == "tool_call_update":
@@ -61,6 +75,7 @@ func (s *Session) addTurnText(t *turn, text string) {
 		t.message.Reset()
 		t.messageOver = false
 	}
+	t.lastPiece = text
 	if t.message.Len() <= maxText {
 		t.message.WriteString(text)
 	}

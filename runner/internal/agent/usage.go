@@ -5,13 +5,15 @@ import "uix.su/teamboard/api"
 // promptAnswer is the end of a turn.
 type promptAnswer struct {
 	StopReason string `json:"stopReason"`
-	Usage      struct {
-		Input       int64 `json:"inputTokens"`
-		Output      int64 `json:"outputTokens"`
-		Thought     int64 `json:"thoughtTokens"`
-		CachedRead  int64 `json:"cachedReadTokens"`
-		CachedWrite int64 `json:"cachedWriteTokens"`
-	} `json:"usage"`
+	Usage      tokens `json:"usage"`
+}
+
+type tokens struct {
+	Input       int64 `json:"inputTokens"`
+	Output      int64 `json:"outputTokens"`
+	Thought     int64 `json:"thoughtTokens"`
+	CachedRead  int64 `json:"cachedReadTokens"`
+	CachedWrite int64 `json:"cachedWriteTokens"`
 }
 
 // meter turns a session's figures into those of one run.
@@ -19,11 +21,17 @@ type meter struct {
 	usage api.Usage
 	// total is the session's cost as the agent last gave it.
 	total float64
+	// input and output are its tokens so far, for an agent that gives totals.
+	input, output int64
 }
 
-func (m *meter) addTokens(a promptAnswer) {
-	m.usage.InputTokens += max(0, a.Usage.Input+a.Usage.CachedRead+a.Usage.CachedWrite)
-	m.usage.OutputTokens += max(0, a.Usage.Output+a.Usage.Thought)
+func (m *meter) addTokens(t tokens, areTotals bool) {
+	input, output := t.Input+t.CachedRead+t.CachedWrite, t.Output+t.Thought
+	if areTotals {
+		input, output, m.input, m.output = input-m.input, output-m.output, max(input, m.input), max(output, m.output)
+	}
+	m.usage.InputTokens += max(0, input)
+	m.usage.OutputTokens += max(0, output)
 }
 
 // setTotal takes the session's running cost. A fall means that the agent has

@@ -23,6 +23,12 @@ import (
 	"uix.su/teamboard/runner/internal/workspace"
 )
 
+// maxRenewals bounds the new sessions of one run, since a model may fill each in the same way.
+const maxRenewals = 2
+
+const afterRenewal = "You take over from a session whose context filled up. What it did is still in the working directory and the " +
+	"tracker: look at that first, and do not repeat it. Read large files and long output in parts."
+
 var docs = []string{"AGENTS.md", "CLAUDE.md", "README.md", "CONTRIBUTING.md", "docs", "doc"}
 
 // Settings is what an agent's configuration and role say about its conversations.
@@ -95,7 +101,11 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 		return fmt.Errorf("start the agent: %w", err)
 	}
 	m.starts.Succeeded()
-	defer func() { session.close(endpoint.Wrote(), err != nil && ctx.Err() == nil && agent.Cause(err) == "") }()
+	defer func() {
+		session.close(endpoint.Wrote(), err != nil && ctx.Err() == nil && agent.Cause(err) == "", agent.Full(err))
+	}()
+
+	whole := *brief
 
 	if session.agent.Resumed() {
 		brief.Since = w.Record().Session.Since
@@ -108,7 +118,30 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 	}
 	t := &turns{run: r, terms: terms, agent: session.agent, endpoint: endpoint, inbox: messages, gate: gate,
 		watchdog: watchdog{timeout: m.settings.Timeout, stallTimeout: m.settings.StallTimeout}}
-	return t.play(ctx, text, pictures)
+	err = t.play(ctx, text, pictures)
+	for renewals := 0; agent.Full(err) && renewals < maxRenewals && session.outgrown(); renewals++ {
+		r.Transcript.Note("The context is full, so a new session takes over. The agent said: " + r.Reason(err.Error()))
+		if err := session.renew(ctx); err != nil {
+			return err
+		}
+		whole.Messages = prompt.Current(slices.Concat(r.Messages, messages.History(ctx)))
+		if text, pictures, err = m.promptAnew(ctx, w, whole); err != nil {
+			return err
+		}
+		err = t.play(ctx, text, pictures)
+	}
+	return err
+}
+
+// promptAnew words the whole history for a session that takes over in the middle of a run.
+func (m *Model) promptAnew(ctx context.Context, w *workspace.Workspace, brief prompt.Brief) (string, []agent.Picture, error) {
+	now, err := m.Brief(ctx, w.Run)
+	if err != nil {
+		return "", nil, err
+	}
+	brief.Task, brief.Children, brief.Asks, brief.Thread, brief.Notes = now.Task, now.Children, now.Asks, now.Thread, now.Notes
+	brief.Remarks = append(slices.Clip(brief.Remarks), afterRenewal)
+	return firstPrompt(ctx, w, &brief)
 }
 
 func (m *Model) policy(w *workspace.Workspace, terms Terms) access.Policy {

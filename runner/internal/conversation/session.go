@@ -24,6 +24,10 @@ type session struct {
 	started atomic.Bool
 	// readPrompt is set once the agent has shown that it read a prompt.
 	readPrompt atomic.Bool
+	// usedTools says that the session holds more than its prompts.
+	usedTools atomic.Bool
+	// renewed says that what the run wrote to the tracker may be an earlier session's doing.
+	renewed bool
 }
 
 func startSession(ctx context.Context, program *host.Program, w *workspace.Workspace, endpoint *tools.Endpoint,
@@ -36,11 +40,12 @@ func startSession(ctx context.Context, program *host.Program, w *workspace.Works
 		config.Env = append(config.Env, access.ReadGitEnv)
 	}
 	s, earlier := &session{workspace: w}, w.Record().Session
-	config.Servers = append(config.Servers, agent.Server{Name: tools.ServerName, URL: endpoint.URL, Headers: agent.Bearer(w.Run.ToolToken)})
+	config.Servers = append(config.Servers, agent.Server{Name: tools.ServerName, URL: endpoint.URL, Headers: agent.Bearer(w.Run.ToolToken),
+		Tools: endpoint.Tools})
 	config.Resume = agent.Bookmark{Session: earlier.ID, Cost: earlier.Cost}
 	config.OnEntry, config.OnUsage, config.Permit = s.record, w.Run.Transcript.SetUsage, gate.Permit
 
-	ctx, cancel := context.WithTimeoutCause(ctx, host.StartTimeout, fmt.Errorf("it did not answer within %s", host.StartTimeout))
+	ctx, cancel := startTimeout(ctx)
 	defer cancel()
 	if s.agent, err = agent.Start(ctx, config); err != nil {
 		return nil, err
@@ -51,23 +56,53 @@ func startSession(ctx context.Context, program *host.Program, w *workspace.Works
 	return s, nil
 }
 
+func startTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, host.StartTimeout, fmt.Errorf("it did not answer within %s", host.StartTimeout))
+}
+
 func (s *session) record(entry api.Entry) {
 	s.workspace.Run.Transcript.Add(entry)
+	if entry.Kind == api.EntryTool {
+		s.usedTools.Store(true)
+	}
 	// From here on the session knows its task, and is worth resuming even if the runner is killed.
 	if s.started.Load() && entry.Kind != api.EntryNote && !s.readPrompt.Swap(true) {
 		s.bookmark()
 	}
 }
 
-func (s *session) close(wroteToTracker, failed bool) {
+// outgrown reports whether a new session would start with less than this one holds.
+func (s *session) outgrown() bool { return s.agent.Resumed() || s.usedTools.Load() }
+
+// renew leaves a full session for an empty one.
+func (s *session) renew(ctx context.Context) error {
+	s.forget()
+	s.renewed = true
+	s.readPrompt.Store(false)
+	s.usedTools.Store(false)
+	ctx, cancel := startTimeout(ctx)
+	defer cancel()
+	if err := s.agent.Renew(ctx); err != nil {
+		return fmt.Errorf("start a new session in place of a full one: %w", err)
+	}
+	return nil
+}
+
+func (s *session) close(wroteToTracker, failed, full bool) {
 	s.agent.Close()
 	switch {
-	case s.readPrompt.Load() || wroteToTracker:
+	case full:
+		s.forget()
+	case s.readPrompt.Load() || wroteToTracker && !s.renewed:
 		s.bookmark()
 	case failed:
-		// A session that fails before it says a word, as an overfull one does, would fail every time.
-		s.workspace.Remember(func(record *checkout.Record) { record.Session = checkout.Session{} })
+		// A session that fails before it says a word may be full in words that are not known, and would fail every time.
+		s.forget()
 	}
+}
+
+func (s *session) forget() {
+	s.workspace.Remember(func(record *checkout.Record) { record.Session = checkout.Session{} })
 }
 
 func (s *session) bookmark() {

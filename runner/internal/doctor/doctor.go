@@ -20,7 +20,6 @@ import (
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/member"
-	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/transcript"
 )
 
@@ -162,31 +161,13 @@ func checkProgram(ctx context.Context, r *report, a Agent, store *checkout.Store
 }
 
 func checkStart(ctx context.Context, r *report, what string, program *host.Program, store *checkout.Store) bool {
-	dir, err := store.Scratch(ctx, nil, false)
-	if err == nil {
-		err = errors.Join(tryStart(ctx, program, store.Member, dir), dir.Remove(ctx))
-	}
+	err := program.Try(ctx, store)
 	remedy := "Run it by hand to see why; check model, mode, reasoning and pass_env."
 	if program.Model != "" {
 		what += " with the model " + program.Model
 	}
 	if agent.Cause(err) == api.CauseLogin {
-		known, _ := preset.Lookup(program.Preset) // validated, or absent
-		remedy = "Sign in with: " + cmp.Or(known.Login, "the agent's own command") + ", or name its API key in pass_env."
+		remedy = "Sign in with: " + cmp.Or(agent.SignIn(err), "the agent's own command") + ", or name its API key in pass_env."
 	}
 	return r.check(what, err, remedy)
-}
-
-func tryStart(ctx context.Context, program *host.Program, name string, dir checkout.Dir) error {
-	ctx, cancel := context.WithTimeout(ctx, host.StartTimeout)
-	defer cancel()
-	config, err := program.Config(name, dir.Path, host.Space{}, true)
-	if err != nil {
-		return err
-	}
-	session, err := agent.Start(ctx, config)
-	if err == nil {
-		session.Close()
-	}
-	return err
 }

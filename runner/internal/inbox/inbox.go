@@ -20,6 +20,7 @@ type Inbox struct {
 	collecting sync.Mutex
 	mu         sync.Mutex
 	messages   []api.Event
+	taken      []api.Event
 }
 
 // New returns an empty Inbox.
@@ -39,6 +40,14 @@ func (i *Inbox) Listen(ctx context.Context) {
 
 // TakeAll empties the inbox, for the prompt that opens a turn.
 func (i *Inbox) TakeAll(ctx context.Context) []api.Event { return i.take(ctx, true) }
+
+// History empties the inbox, and returns all that it ever held, for a model that has lost its memory.
+func (i *Inbox) History(ctx context.Context) []api.Event {
+	i.take(ctx, true)
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return slices.Clone(i.taken)
+}
 
 // Unread words new messages for a tool's result, and reports whether a steer is waiting.
 // With a steer it leaves all of them, since that is about to cancel the turn and open the next.
@@ -64,7 +73,7 @@ func (i *Inbox) take(ctx context.Context, evenWithSteer bool) []api.Event {
 	if !evenWithSteer && slices.ContainsFunc(messages, isSteer) {
 		return nil
 	}
-	i.messages = nil
+	i.messages, i.taken = nil, append(i.taken, messages...)
 	return messages
 }
 

@@ -1,10 +1,6 @@
 package preset
 
-import (
-	"crypto/rand"
-	"encoding/json"
-	"fmt"
-)
+import "crypto/rand"
 
 const opencodeConfig = "OPENCODE_CONFIG_CONTENT"
 
@@ -70,34 +66,13 @@ func describeServer(s Server) object {
 	return server
 }
 
-type object = map[string]any
-
-// opencodeEnv lays ours over the configuration that the user put in the environment.
 func opencodeEnv(l Launch, ours object) (map[string]string, error) {
-	config := object{}
-	if theirs := l.Getenv(opencodeConfig); theirs != "" {
-		if err := json.Unmarshal([]byte(theirs), &config); err != nil || config == nil {
-			return nil, fmt.Errorf("%s is not a JSON object", opencodeConfig)
-		}
-	}
-	overlay(config, ours)
-	content, err := json.Marshal(config)
+	content, err := l.overlaid(opencodeConfig, ours)
 	return map[string]string{
-		opencodeConfig: string(content),
+		opencodeConfig: content,
 		// A repository's own opencode.json could switch the asking off.
 		"OPENCODE_DISABLE_PROJECT_CONFIG": "1",
 		// Its HTTP port is otherwise open to every local user.
 		"OPENCODE_SERVER_PASSWORD": rand.Text(),
 	}, err
-}
-
-func overlay(base, top object) {
-	for key, value := range top {
-		under, baseIsObject := base[key].(object)
-		if over, ok := value.(object); ok && baseIsObject {
-			overlay(under, over)
-		} else {
-			base[key] = value
-		}
-	}
 }

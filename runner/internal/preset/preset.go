@@ -12,8 +12,10 @@ import (
 type Preset struct {
 	Name    string
 	Command []string
-	// Install and Login are the commands by which a user gets it going.
+	// Install and Login are the commands by which a user gets it going. Login needs only what Install brings.
 	Install, Login string
+	// Keys gives, for each of its ACP sign-in methods that needs no person, the variables of which one must be set.
+	Keys map[string][]string
 	// Mode is the session mode in which it asks, if it must be chosen.
 	Mode string
 	// State lists what it writes under the home directory; a folder ends in a slash.
@@ -21,8 +23,23 @@ type Preset struct {
 	// Guarded lists what a sandbox makes if it is missing, and keeps read-only:
 	// a hook planted among the settings would later run outside.
 	Guarded []string
+	// ErrorPrefix begins the message by which it reports a failure, if it then ends the turn as if all were well.
+	ErrorPrefix string
+	// StopsAtDenial says that a denial ends its turn as if the work were done.
+	StopsAtDenial bool
+	// TotalsTokens says that it reports the tokens of the whole session, and not of a turn.
+	TotalsTokens bool
 
 	adjust func(Launch) (Settings, error)
+	// examine replaces the rule that a version asks if it offers Mode.
+	examine func(Found) (mode string, asks bool)
+}
+
+// Found is what a started program says about itself.
+type Found struct {
+	Name, Version string
+	// Modes has the names of its session modes, by their ids.
+	Modes map[string]string
 }
 
 // Server is an MCP server: either a URL or a command.
@@ -32,6 +49,8 @@ type Server struct {
 	Headers map[string]string
 	Command []string
 	Env     map[string]string
+	// Tools names its tools, if they are known, so that a call of one is recognised under any title.
+	Tools []string
 }
 
 // Launch is what a preset may need to know of one start.
@@ -39,19 +58,28 @@ type Launch struct {
 	// Getenv reads the environment that the user gave the agent.
 	Getenv  func(name string) string
 	Servers []Server
+	// Dir is the checkout.
+	Dir, Model string
 }
 
 // Settings is what a preset adds to one start.
 type Settings struct {
 	Args []string
 	Env  map[string]string
+	// Files lie on the agent's host while it runs.
+	Files []File
 	// Meta goes into the _meta of the request that opens the session.
 	Meta map[string]any
 	// HasServers says that the MCP servers are taken care of, and stay out of ACP.
 	HasServers bool
+	// HasModel says that the model is taken care of, so the session need not offer it.
+	HasModel bool
 }
 
-var presets = []Preset{opencode, opencode2, claude, codex, gemini, deepseek}
+// File is an executable file, whose path the program finds in a variable.
+type File struct{ Variable, Name, Content string }
+
+var presets = []Preset{opencode, opencode2, claude, codex, gemini, deepseek, qwen, pi, copilot}
 
 // Names lists the presets.
 func Names() []string {
@@ -78,4 +106,18 @@ func (p Preset) Settings(l Launch) (Settings, error) {
 		return Settings{}, nil
 	}
 	return p.adjust(l)
+}
+
+// AlwaysAsks reports that Asking would accept any version.
+func (p Preset) AlwaysAsks() bool { return p.examine == nil && p.Mode == "" }
+
+// Asking reports whether the version that was found can be made to ask, and the mode to choose for that, if any.
+func (p Preset) Asking(found Found) (mode string, asks bool) {
+	if p.examine != nil {
+		return p.examine(found)
+	}
+	if _, offered := found.Modes[p.Mode]; offered {
+		return p.Mode, true
+	}
+	return "", p.Mode == ""
 }

@@ -90,6 +90,10 @@ func (k *Keeper) finish(r *Run, err error, stopping bool) {
 		end.EndReason, end.Cause, end.Reason = api.EndReleased, api.CauseShutdown, "The runner was told to stop."
 	default:
 		end.EndReason, end.Cause, end.Reason = api.EndFailed, agent.Cause(err), r.Reason(err.Error())
+		end.ResetAt = agent.ResetAt(err)
+		if command := agent.SignIn(err); command != "" {
+			end.Reason = r.Reason(end.Reason + "\nSign in with: " + command)
+		}
 	}
 	if end.Reason != "" {
 		r.Transcript.Note(end.Reason)

@@ -69,6 +69,8 @@ func NewToken() string { return rand.Text() }
 type Endpoint struct {
 	// URL is where it listens.
 	URL string
+	// Tools names what it offers.
+	Tools []string
 
 	options Options
 	// life bounds writes in place of a request, whose client may give up in the middle of a push.
@@ -88,6 +90,9 @@ func Serve(ctx context.Context, options Options) (*Endpoint, error) {
 		return nil, err
 	}
 	e := &Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", options: options}
+	for _, tool := range offered(options.Run) {
+		e.Tools = append(e.Tools, tool.Spec.ToolName())
+	}
 	e.life, e.stop = context.WithCancel(ctx)
 	tools := mcp.New(mcp.Options{Tools: offered(options.Run), Call: e.call, Trailer: e.trailer})
 	e.server = &http.Server{Handler: tools.Handler(e.authenticate), ReadHeaderTimeout: time.Minute}

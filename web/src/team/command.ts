@@ -2,9 +2,12 @@ export const presets = {
   opencode: { name: "OpenCode", npm: "opencode-ai" },
   opencode2: { name: "OpenCode 2", npm: "@opencode/cli" },
   claude: { name: "Claude", npm: "@agentclientprotocol/claude-agent-acp" },
-  codex: { name: "Codex", npm: "@zed-industries/codex-acp" },
+  codex: { name: "Codex", npm: "@agentclientprotocol/codex-acp" },
   gemini: { name: "Gemini", npm: "@google/gemini-cli" },
   deepseek: { name: "DeepSeek", npm: "@openma/deepseek-harness-acp" },
+  qwen: { name: "Qwen Code", npm: "@qwen-code/qwen-code" },
+  pi: { name: "pi", npm: "pi-acp @earendil-works/pi-coding-agent" },
+  copilot: { name: "GitHub Copilot", npm: "@github/copilot" },
 };
 export type Preset = keyof typeof presets;
 export type Role = "coder" | "reviewer" | "architect" | "researcher";

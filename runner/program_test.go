@@ -1,0 +1,92 @@
+package runner_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner"
+	"uix.su/teamboard/server/servertest"
+)
+
+func (u *turn) overflow() {
+	u.t.Helper()
+	u.say("Prompt is too long")
+	u.send(move{Verb: "fail", Text: "Prompt is too long"})
+}
+
+func TestAFullContextGivesWayToANewSessionWithTheHistory(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	coder := tm.hire("coder", runner.Agent{})
+	key := tm.todo("Write the greeting")
+	tm.start()
+	turn := coder.next()
+	run := tm.live(key)
+	turn.write("half.txt", "half\n")
+	turn.call("chat_send", args{"text": "The first half is done."})
+	turn.overflow()
+
+	turn = coder.next("Write the greeting", "The first half is done.", "context filled up")
+	assert.Equal(t, 1, turn.Number, "the session is new")
+	assert.Equal(t, "half", turn.shell("cat half.txt"))
+	turn.submit("Done")
+	assert.Equal(t, api.EndCompleted, tm.ended(run.ID).EndReason)
+	assert.Zero(t, tm.Task(key).Attempts)
+}
+
+func TestAFullSessionIsNeverResumed(t *testing.T) {
+	for name, c := range map[string]struct {
+		work     bool
+		sessions int
+	}{"the prompt alone fills it": {false, 1}, "each session fills up": {true, 3}} {
+		t.Run(name, func(t *testing.T) {
+			tm := newTeam(t, unreviewed)
+			coder := tm.hire("coder", runner.Agent{})
+			key := tm.todo("Write")
+			tm.start()
+			var run api.Run
+			for range c.sessions {
+				turn := coder.next()
+				if run = tm.live(key); c.work {
+					turn.shell("true")
+				}
+				turn.overflow()
+			}
+			assert.Equal(t, "Prompt is too long", tm.ended(run.ID).Reason)
+			turn := coder.next("Write")
+			assert.False(t, turn.Resumed)
+			turn.send(move{Verb: "await-cancel"})
+		})
+	}
+}
+
+func TestAnAgentWaitsUntilItsLimitResets(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	coder := tm.hire("coder", runner.Agent{})
+	key := servertest.Do(t, tm.Owner, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Write", Status: api.StatusTodo,
+		TaskFields: api.TaskFields{Assignee: api.Set("coder")}}).Key
+	tm.start()
+	turn := coder.next()
+	run, reset := tm.live(key), time.Now().UTC().Add(50*time.Hour).Truncate(time.Hour)
+	turn.send(move{Verb: "fail", Text: "You're out of extra usage · resets " + reset.Format("Jan 2, 3pm (MST)")})
+	tm.ended(run.ID)
+
+	task := tm.Task(key)
+	assert.Zero(t, task.Attempts)
+	require.Len(t, task.WaitingFor, 1)
+	assert.Equal(t, reset.Format(time.RFC3339), task.WaitingFor[0].Subject)
+}
+
+// The scripted agent stands for a version of Claude that lacks the mode in which it asks.
+func TestAProgramThatCannotAskStartsOnlyWithFullAccess(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	free := tm.hire("free", runner.Agent{Preset: "claude", Access: "all"})
+	tm.hire("bound", runner.Agent{Preset: "claude", Access: "read-write"})
+	tm.give("free", "Write")
+	tm.start()
+	assert.Contains(t, tm.reports("free", "start bound")[0].Text, "cannot be made to ask")
+	free.next().submit("Done")
+}
