@@ -86,3 +86,12 @@ func TestAgentsCannotAskAndAnswerForEver(t *testing.T) {
 	b.refused(b.architect, "ask.answer", ask(b.coder, key))
 	b.refused(b.architect, "ask.answer", ask(b.Owner, b.add(b.Owner, nil))) // a person asks people
 }
+
+func TestABridgeThatActsForNobodyKeepsToAProjectsTasks(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "project.update", in{"project": "WEB", "daily_budget": in{"tasks": 0}})
+	bridge := b.Member("bridge", api.KindBridge, api.MemberFields{})
+	b.refused(bridge, "task.plan", plan(1))
+	b.do(b.Owner, "member.link", in{"member": "owner", "identity": "telegram:1"})
+	b.do(bridge, "task.plan", with(plan(1), in{"on_behalf_of": "telegram:1"}))
+}

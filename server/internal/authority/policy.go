@@ -130,6 +130,14 @@ func (o *Override) Shown() *api.PolicyPatch {
 	return new(stricter(o.Set.PolicyPatch, o.Floor))
 }
 
+// ShownWithoutFloor is what people said in the override.
+func (o *Override) ShownWithoutFloor() *api.PolicyPatch {
+	if o == nil {
+		return nil
+	}
+	return (&Override{Set: o.Set}).orNil().Shown()
+}
+
 // HasFloor reports an override that a model had a hand in.
 func (o *Override) HasFloor() bool { return o != nil && !reflect.ValueOf(o.Floor).IsZero() }
 

@@ -22,7 +22,7 @@ func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInp
 	case Binds(actor) && target.Kind != api.KindAgent:
 		return refuse("%s is no agent, so only a person may pause or resume them", target.Name)
 	case actor.Level != api.LevelOwner && target.Projects != nil && !self && actor.Projects != nil && !slices.ContainsFunc(target.Projects, actor.Sees):
-		return api.Errorf(api.CodeForbidden, "%s works in none of your projects; ask an owner", target.Name)
+		return actor.Refuse("%s works in none of your projects, so only an owner may pause or resume them", target.Name)
 	}
 	return actor.Need(api.LevelManager, "pause or resume a member")
 }
@@ -46,7 +46,7 @@ func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
 // MayUpdateBoard judges a change to the board's own settings.
 func MayUpdateBoard(actor call.Actor, in api.BoardUpdateInput) error {
 	if actor.Projects != nil {
-		return api.Errorf(api.CodeForbidden, "only a member of every project may change the whole board; pause your project instead")
+		return actor.Refuse("only a member of every project may change the whole board, though you may pause your own projects")
 	}
 	if in.Responder.Given {
 		return actor.Need(api.LevelOwner, "name the responder")

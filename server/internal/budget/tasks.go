@@ -26,7 +26,7 @@ func CountTasks(ctx context.Context, tx *call.Tx, project string, run *call.Fenc
 			return err
 		}
 	}
-	if err := countForDay(ctx, tx, tx.Actor.Name, "", tx.Actor.DailyBudget, count); err != nil || tx.Actor.Kind != api.KindAgent {
+	if err := countForDay(ctx, tx, tx.Actor.Name, "", tx.Actor.DailyBudget, count); err != nil || tx.Actor.Person() {
 		return err
 	}
 	return countForDay(ctx, tx, "", project, *cmp.Or(tx.Roster.Projects[project].DailyBudget, &api.Budget{}), count)

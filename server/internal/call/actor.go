@@ -43,9 +43,17 @@ func (a Actor) Need(level api.Level, action string) error {
 		return nil
 	}
 	if a.Delegate && level == api.LevelOwner {
-		return api.Errorf(api.CodeForbidden, "a delegate token cannot %s; do it on the board", action)
+		return a.Refuse("a delegate token cannot %s", action)
 	}
-	return api.Errorf(api.CodeForbidden, "it takes level %s to %s, and %s acts as a %s", level, action, a.Name, a.Level)
+	return a.Refuse("it takes level %s to %s, and %s acts as a %s", level, action, a.Name, a.Level)
+}
+
+// Refuse says what the actor has no right to do, and tells a model where to turn.
+func (a Actor) Refuse(format string, args ...any) error {
+	if !a.Human() {
+		format += "; ask a person"
+	}
+	return api.Errorf(api.CodeForbidden, format, args...)
 }
 
 // NewID returns an opaque id with a prefix that says what it names.

@@ -24,11 +24,11 @@ func (c *Call) checkRights() error {
 	case actor.Guest && !guestMay[spec.Name]:
 		return api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", c.Envelope.OnBehalfOf)
 	case bridge && spec.Write && !spec.Bridge:
-		return api.Errorf(api.CodeForbidden, "a bridge cannot call %s", spec.Name)
+		return actor.Refuse("a bridge cannot call %s", spec.Name)
 	case actor.Delegate && spec.Write && !spec.Delegate:
-		return api.Errorf(api.CodeForbidden, "a delegate token cannot call %s; do it on the board", spec.Name)
+		return actor.Refuse("a delegate token cannot call %s", spec.Name)
 	case spec.HumanOnly && !actor.Person():
-		return api.Errorf(api.CodeForbidden, "only a person may call %s", spec.Name)
+		return actor.Refuse("only a person may call %s", spec.Name)
 	}
 	if c.Transport == MCP && spec.Write {
 		c.Actor.Runner = false // whoever calls over MCP is a model, and so takes no check and no command

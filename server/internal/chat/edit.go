@@ -55,6 +55,8 @@ func findEditable(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.E
 		return old, api.Invalid("seq", "event %d is not a message or an answer", in.Seq)
 	case !own:
 		return old, api.Errorf(api.CodeForbidden, "only its author may edit a message")
+	case tx.Actor.Delegate && old.Via != tx.Actor.Via:
+		return old, tx.Actor.Refuse("a delegate token edits only what was sent through it")
 	case strings.TrimSpace(in.Text) == "":
 		return old, api.Invalid("text", "must not be blank")
 	}
