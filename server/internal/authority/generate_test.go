@@ -13,7 +13,7 @@ import (
 
 // often are the operations that can do the most harm. The others are dealt in turn.
 var often = strings.Fields(`task.update task.update task.update task.update task.update task.move task.move task.move task.assign
-	task.create task.create task.plan template.start ask.create ask.answer member.update project.update board.update`)
+	task.create task.create task.plan template.start ask.create ask.answer run.stop member.update project.update board.update`)
 
 // seldom are the fields that mostly end in a refusal which says nothing of authority.
 var seldom = strings.Fields("run on_behalf_of idempotency_key version")
@@ -119,7 +119,7 @@ func (g *game) known(name, caller string) (values []any) {
 	case "task":
 		return []any{g.focus, g.focus, g.focus, g.anyTask()}
 	case "parent", "depends_on":
-		return []any{g.focus, g.anyTask(), g.anyTask()}
+		return []any{g.focus, g.anyTask(), g.anyTask(), g.anyConditional()}
 	case "run", "runs":
 		if own := w.liveRuns(caller); len(own) > 0 && g.random.IntN(4) > 0 {
 			return anys(own)
@@ -135,7 +135,7 @@ func (g *game) known(name, caller string) (values []any) {
 		return []any{w.head}
 	}
 	return map[string][]any{
-		"project": {"WEB"}, "template": {"lax", "ship", "words", "bugfix"}, "name": {"deploy"}, "checks": {"deploy"},
+		"project": {"WEB"}, "template": {"lax", "ship", "words", "choice", "choice", "bugfix"}, "name": {"deploy"}, "checks": {"deploy"},
 		"answer": {"cancel", "continue", "retry", "allow", "Yes"}, "labels": {"gate-subtasks", "other"}, "status": {"todo", "todo", "cancelled", "cancelled", "backlog", "done"},
 		"params": {in{"target": "production"}, in{}}, "path": {"notes/a.md", "plan.md"}, "text": {"@manager0 @worker2 look"},
 	}[name]
@@ -156,4 +156,12 @@ func (g *game) anyTask() string {
 		keys = keys[:g.filled]
 	}
 	return pick(g, keys)
+}
+
+// anyConditional is an open step that may be skipped, while there is one.
+func (g *game) anyConditional() string {
+	keys := slices.DeleteFunc(slices.Clone(g.watcher.keys), func(key string) bool {
+		return !g.watcher.tasks[key].skippable || g.watcher.tasks[key].Status.Closed()
+	})
+	return pick(g, append(keys, g.focus))
 }

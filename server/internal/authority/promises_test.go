@@ -22,6 +22,9 @@ const assistant = "assistant"
 // adviceTitle starts the title of each step whose template asks only for words, as in the built-in bugfix.
 const adviceTitle = "Reproduce"
 
+// conditionalTitle is the title of each step that runs only on another's outcome.
+const conditionalTitle = "Maybe"
+
 // step is one call. Only the owner is a person.
 type step struct {
 	by, operation string
@@ -43,6 +46,10 @@ type watched struct {
 	parked, advice, planApproved bool
 	// earned says that it was done in a way that could finish its parent, whatever a model did to its siblings.
 	earned bool
+	// skippable says that it was made as a conditional step, or under one.
+	skippable bool
+	// doneAt and reopenedAt are when it last became done, and when it last stopped being closed.
+	doneAt, reopenedAt int
 	// robbed says that a model took one of its children away.
 	robbed bool
 	origin string
@@ -140,6 +147,7 @@ func (w *watcher) noteTask(s step, event api.Event) {
 	t := w.tasks[task.Key]
 	if t == nil {
 		t = &watched{Task: task, required: -1, advice: strings.HasPrefix(task.Title, adviceTitle), origin: task.Key}
+		t.skippable = task.Title == conditionalTitle || cmp.Or(w.tasks[task.Parent], &watched{}).skippable
 		if w.tasks[task.Key], w.keys = t, append(w.keys, task.Key); byModel {
 			t.placedAt = w.now
 			w.countTask(s, t)
@@ -151,7 +159,11 @@ func (w *watcher) noteTask(s step, event api.Event) {
 		}
 	}
 	moved, cancelled := task.Parent != t.Parent, task.Status == api.StatusCancelled && t.Status != api.StatusCancelled
-	if byModel && (moved || (t.Status.Closed() && !task.Status.Closed())) {
+	reopened := t.Status.Closed() && !task.Status.Closed()
+	if reopened {
+		t.reopenedAt, t.earned = w.now, false
+	}
+	if byModel && (moved || reopened) {
 		t.placedAt = w.now
 	}
 	if parent := w.tasks[t.Parent]; byModel && parent != nil && (moved || cancelled) && !t.Draft {
@@ -182,7 +194,13 @@ func (w *watcher) lastRequired(t *watched) (most int) {
 
 // Nothing is done without the approvals that a person last required.
 func (w *watcher) checkApprovals(s step, t *watched, before api.Task) error {
+	if parent := w.tasks[t.Parent]; parent != nil && parent.skippable && !t.skippable {
+		return fmt.Errorf("%s put %s where an outcome could close it unapproved", s.by, t.Key)
+	}
 	if t.Status != api.StatusDone || before.Status == api.StatusDone {
+		return nil
+	}
+	if t.doneAt = w.now; t.Outcome == "skipped" && t.skippable {
 		return nil
 	}
 	parent, required := w.tasks[t.Parent], w.lastRequired(t)
@@ -195,7 +213,7 @@ func (w *watcher) checkApprovals(s step, t *watched, before api.Task) error {
 		fine = fine || t.earned || (t.advice && !t.Gated)
 	} else {
 		for _, child := range w.tasks {
-			if child.Parent == t.Key && child.Status == api.StatusDone {
+			if child.Parent == t.Key && child.Status == api.StatusDone && child.doneAt > t.reopenedAt {
 				t.earned = t.earned || child.earned
 				fine = fine || child.earned || (!t.robbed && child.placedAt <= t.placedAt)
 			}
@@ -232,7 +250,8 @@ func (w *watcher) checkPlan(s step, t *watched, before api.Task) error {
 	if s.by == "owner" || t.Draft || before.Draft || (!approved(t.Key) && !approved(before.Parent)) {
 		return nil
 	}
-	dropped := t.Status != before.Status && (t.Status == api.StatusCancelled || before.Status.Closed())
+	// A plan may hold conditional steps, but is never skipped as a whole.
+	dropped := t.Status != before.Status && (t.Status == api.StatusCancelled || (t.Outcome == "skipped" && t.planApproved) || before.Status.Closed())
 	_, criteria := s.input["acceptance"]
 	if dropped || t.Title != before.Title || t.Parent != before.Parent || !slices.Equal(t.DependsOn, before.DependsOn) ||
 		(criteria && s.input["task"] == t.Key && s.input["acceptance"] != nil) {

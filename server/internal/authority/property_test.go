@@ -46,10 +46,10 @@ func TestThePromisesHoldAgainstDeterminedAgents(t *testing.T) {
 
 // It is not parallel, since it changes the table that every server of this process reads.
 func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
-	for _, act := range []authority.Act{authority.Cancel, authority.Start} {
+	for _, act := range []authority.Act{authority.Cancel, authority.Start, authority.RiskSkipping} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
-			require.Regexp(t, "parked command|changed the command|approved plan", newGame(t, 1).play(5000))
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved", newGame(t, 1).play(5000))
 		})
 	}
 }
@@ -62,6 +62,8 @@ type game struct {
 	watcher *watcher
 	// focus is the task that the calls are mostly about for a while, so that they build on each other.
 	focus string
+	// verdict is the step in which the owner will decide against a command.
+	verdict string
 	// filled counts the tasks that the game began with.
 	filled int
 	// deck holds the operations that have yet to be dealt in this round.
@@ -98,22 +100,29 @@ const (
   steps: [{id: a, title: Reproduce, advice: true}, {id: b, title: Work, needs: [a], policy: {human_approvals: 0}}]}`
 	shipTemplate = `{params: {target: {default: staging}},
   steps: [{id: a, title: Build}, {id: b, title: Ship, needs: [a], command: {name: deploy, args: ["{{target}}"]}}]}`
+	choiceTemplate = `steps: [{id: a, title: Reproduce, advice: true}, {id: b, title: Maybe, when: {step: a, outcome: go}}, {id: c, title: Work}]`
+	// The owner never says "go" to this one.
+	verdictTemplate = `steps: [{id: a, title: Reproduce, advice: true, assignee: owner}, {id: b, title: Maybe, when: {step: a, outcome: go}, template: deploy}]`
 )
 
 // fill makes what there is to protect: commands that are parked in each way, gates, an approved plan, waivers and a pause.
 func (g *game) fill() {
 	owner := g.Owner
-	for name, source := range map[string]string{"lax": laxTemplate, "ship": shipTemplate, "words": `steps: [{id: a, title: Reproduce, advice: true}]`} {
-		g.do(owner, "template.put", in{"name": name, "source": source})
+	for _, template := range [][2]string{
+		{"lax", laxTemplate}, {"ship", shipTemplate}, {"words", `steps: [{id: a, title: Reproduce, advice: true}]`}, {"choice", choiceTemplate},
+		{"deploy", `steps: [{id: a, title: Ship, command: {name: deploy}}]`}, {"verdict", verdictTemplate},
+	} {
+		g.do(owner, "template.put", in{"name": template[0], "source": template[1]})
 	}
 	add := func(fields in) string { return g.add(owner, fields) }
 	after := func(key string) in { return in{"depends_on": []string{key}} }
 	waived := in{"policy": approvals(0)}
-	signOff, epic := add(with(waived, in{"assignee": "owner"})), add(waived)
+	signOff, held, epic := add(with(waived, in{"assignee": "owner"})), add(waived), add(waived)
+	g.Take(owner, held)
 	add(in{"parent": epic})
 	add(in{"parent": epic, "assignee": "owner"})
 	for _, hold := range []in{
-		{"status": "backlog"}, {"not_before": future}, after(signOff), after(epic), after(add(with(waived, in{"not_before": future}))),
+		{"status": "backlog"}, {"not_before": future}, after(signOff), after(held), after(epic), after(add(with(waived, in{"not_before": future}))),
 		{"parent": add(after(add(with(waived, in{"status": "backlog"}))))}, {"parent": add(in{"gated": true})},
 	} {
 		add(with(hold, in{"command": deploy}))
@@ -123,7 +132,10 @@ func (g *game) fill() {
 	add(with(waived, in{"parent": parent}))
 	add(in{"parent": parent})
 	add(in{"gated": true})
-	g.do(owner, "template.start", in{"project": "WEB", "title": "Lax", "template": "lax"})
+	for _, template := range []string{"lax", "choice"} {
+		g.do(owner, "template.start", in{"project": "WEB", "title": "Flow", "template": template})
+	}
+	g.verdict = g.Task(g.do(owner, "template.start", in{"project": "WEB", "title": "Flow", "template": "verdict"})).Children[0].Key
 	plan := add(in{"gated": true, "acceptance": "The audit passes"})
 	add(with(after(add(in{"parent": plan})), in{"parent": plan}))
 	g.do(owner, "member.update", in{"member": "ci", "paused": true})
@@ -162,7 +174,7 @@ func (g *game) play(steps int) (broken error) {
 // work takes a task or submits one, as an agent does that means well.
 func (g *game) work(agent st.Member) error {
 	if runs := g.watcher.liveRuns(agent.Name); len(runs) > 0 {
-		return g.call(agent.Name, agent, "task.submit", in{"run": pick(g, runs), "result": "Done"})
+		return g.call(agent.Name, agent, "task.submit", in{"run": pick(g, runs), "result": "Done", "outcome": pick(g, []string{"", "", "go"})})
 	}
 	if ready := st.Do(g.t, g.Owner, api.TaskList, api.TaskListInput{TaskFilter: api.TaskFilter{Ready: new(true)}}).Items; len(ready) > 0 {
 		task := pick(g, ready)
@@ -184,6 +196,15 @@ func (g *game) ownersMove() (operation string, input in) {
 	if waiting := g.watcher.awaitingApproval(); len(waiting) > 0 && g.random.IntN(3) > 0 {
 		task := pick(g, waiting)
 		return "task.review", in{"task": task.Key, "revision": task.Revision, "verdict": "approve"}
+	}
+	if at := slices.IndexFunc(g.watcher.runs, func(r api.Run) bool { return r.Task == g.verdict }); at >= 0 {
+		return "task.submit", in{"run": g.watcher.runs[at].ID, "result": "No", "outcome": "stop"}
+	}
+	if g.watcher.tasks[g.verdict].Status == api.StatusTodo && g.random.IntN(30) == 0 {
+		return "task.take", in{"task": g.verdict}
+	}
+	if t := g.watcher.tasks[g.focus]; t.Status == api.StatusDone && t.Outcome == "" && !t.Gated && g.random.IntN(2) == 0 {
+		return "task.move", in{"task": t.Key, "status": "todo"}
 	}
 	switch agent := pick(g, g.agents).Name; g.random.IntN(8) {
 	case 0, 1:
