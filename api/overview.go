@@ -35,12 +35,13 @@ type DigestGroup struct {
 
 // DigestItem is one thing that a digest names.
 type DigestItem struct {
-	Task    string   `json:"task,omitempty"`
-	Title   string   `json:"title"`
-	Member  string   `json:"member,omitempty" doc:"Who holds it or asks, or the member or project whose pause, budget or failure it is about"`
-	Reason  string   `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
-	Ask     string   `json:"ask,omitempty"`
-	Options []string `json:"options,omitempty" doc:"The answers that the Ask offers"`
+	Task   string `json:"task,omitempty"`
+	Title  string `json:"title"`
+	Member string `json:"member,omitempty" doc:"Who holds it or asks, or the member or project whose pause, budget or failure it is about"`
+	Reason string `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
+	Ask    string `json:"ask,omitempty"`
+	// Options is a pointer so that items can be compared with ==, as released.
+	Options *[]string `json:"options,omitempty" doc:"The answers that the Ask offers"`
 }
 
 // InboxKind says what an inbox item wants.

@@ -132,7 +132,10 @@ func needed(item api.InboxItem) api.DigestItem {
 	case item.Wait != nil:
 		named.Reason, named.Member = string(item.Wait.Code), item.Wait.Subject
 	case item.Ask != nil:
-		named.Ask, named.Member, named.Options = item.Ask.ID, item.Ask.From, item.Ask.Options
+		named.Ask, named.Member = item.Ask.ID, item.Ask.From
+		if len(item.Ask.Options) > 0 {
+			named.Options = &item.Ask.Options
+		}
 		if item.Ask.From != "" || item.Task == nil {
 			named.Member, named.Title = cmp.Or(item.Ask.From, item.Ask.Args["member"]), shorten(item.Ask.Text)
 		}
