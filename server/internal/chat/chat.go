@@ -17,7 +17,7 @@ func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
 	call.Handle(p, api.RunSteer, steer)
 	call.HandleSteps(p, api.ChatTake, taker{dispatcher}.take)
 	// The fence holds the run, and a reply run is never opened in its thread meanwhile.
-	call.HandleShared(p, api.ChatUnread, unread)
+	call.HandleSteps(p, api.ChatUnread, unread)
 	call.Handle(p, api.EventList, listEvents)
 }
 

@@ -92,7 +92,26 @@ func fromPerson(message delivery.Pending) bool {
 	return message.Origin == fmt.Sprint(personOrigin, message.Seq)
 }
 
-func unread(ctx context.Context, tx *call.Tx, _ api.ChatUnreadInput) (out api.Messages, err error) {
+// unread takes the board's lock only if there is something to collect, since every MCP tool ends with it, a read too.
+func unread(ctx context.Context, c *call.Call, _ api.ChatUnreadInput) (api.Messages, error) {
+	var waiting bool
+	err := c.Read(ctx, func(tx *call.Tx) (err error) {
+		waiting, err = delivery.HasUnread(ctx, tx)
+		return err
+	})
+	if err != nil {
+		return api.Messages{}, err
+	}
+	if waiting {
+		return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Messages, error) { return collectUnread(ctx, tx) })
+	}
+	return api.Messages{Messages: []api.Event{}}, c.Pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error {
+		run.Renew(tx.Tx, tx.Now(), c.Actor.Name, []string{c.Envelope.Run})
+		return nil
+	})
+}
+
+func collectUnread(ctx context.Context, tx *call.Tx) (out api.Messages, err error) {
 	out.Messages = []api.Event{}
 	collected, err := delivery.CollectUnread(ctx, tx)
 	if err != nil {

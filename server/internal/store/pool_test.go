@@ -63,6 +63,8 @@ func TestWaitingWritersLeaveConnectionsToEverybodyElse(t *testing.T) {
 			require.NoError(t, coder.Call(ctx, api.RunAppend.Name, api.RunAppendInput{
 				RunWrite: tb.In(run), Entries: []api.Entry{{Kind: api.EntryText, Text: "working"}}, Usage: &api.Usage{CostUSD: new(0.1)},
 			}, nil))
+			// Every MCP tool ends with this.
+			require.NoError(t, coder.Call(ctx, api.ChatUnread.Name, api.ChatUnreadInput{RunWrite: tb.In(run)}, nil))
 			list, err := api.TaskList.Call(ctx, coder, api.TaskListInput{})
 			require.NoError(t, err)
 			require.Len(t, list.Items, 1)

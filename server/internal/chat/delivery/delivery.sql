@@ -30,6 +30,12 @@ where deliveries.member = @member and seq in (
     and run = ''
 returning seq;
 
+-- Whether DeliveryCollectUnread or CorrectionList would give anything.
+-- name: DeliveryHasUnread :one
+select (exists (select from deliveries d where d.member = @member and d.run = '' and d.ask = ''
+        and (d.steer = @run or (d.steer = '' and (@anywhere::boolean or (d.project = @project and d.task = @task)))))
+    or exists (select from corrections c where c.run = @run))::boolean;
+
 -- A run that ends before it has heard of an edit has answered the old words, so the message is offered again.
 -- name: DeliveryFinish :exec
 with unheard as (

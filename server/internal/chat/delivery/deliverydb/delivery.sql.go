@@ -157,6 +157,34 @@ func (q *Queries) DeliveryForget(ctx context.Context) error {
 	return err
 }
 
+const deliveryHasUnread = `-- name: DeliveryHasUnread :one
+select (exists (select from deliveries d where d.member = $1 and d.run = '' and d.ask = ''
+        and (d.steer = $2 or (d.steer = '' and ($3::boolean or (d.project = $4 and d.task = $5)))))
+    or exists (select from corrections c where c.run = $2))::boolean
+`
+
+type DeliveryHasUnreadParams struct {
+	Member   string
+	Run      string
+	Anywhere bool
+	Project  string
+	Task     string
+}
+
+// Whether DeliveryCollectUnread or CorrectionList would give anything.
+func (q *Queries) DeliveryHasUnread(ctx context.Context, arg DeliveryHasUnreadParams) (bool, error) {
+	row := q.db.QueryRow(ctx, deliveryHasUnread,
+		arg.Member,
+		arg.Run,
+		arg.Anywhere,
+		arg.Project,
+		arg.Task,
+	)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const deliveryHold = `-- name: DeliveryHold :exec
 update deliveries set not_before = $1, ask = $2 where member = $3 and seq = any($4::bigint[])
 `
