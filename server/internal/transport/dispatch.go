@@ -52,6 +52,14 @@ func (s *socket) start(rpc rpcRequest, req call.Request) bool {
 	}
 	s.calls.Go(func() {
 		defer s.callQuota.release(s.member)
+		if paged()[rpc.Method] {
+			select {
+			case s.pages <- struct{}{}:
+				defer func() { <-s.pages }()
+			case <-s.ctx.Done():
+				return // nobody is left to read it
+			}
+		}
 		result, err := s.perform(withRequestID(ctx, s.id+"/"+string(rpc.ID)), s.member, req)
 		done()
 		s.answer(rpc, result, err)

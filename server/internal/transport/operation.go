@@ -118,6 +118,15 @@ var mayWait = sync.OnceValue(func() map[string]bool {
 	return names
 })
 
+// paged names the reads that answer with a page. None of them waits for a writer or a repository.
+var paged = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, spec := range api.Operations() {
+		names[spec.Name] = spec.InputSchema().Properties["cursor"] != nil
+	}
+	return names
+})
+
 // decodeStrict reads the input of a route or a socket method that the pipeline does not validate.
 func decodeStrict(raw []byte, in any) error {
 	if len(bytes.TrimSpace(raw)) == 0 {

@@ -25,6 +25,8 @@ const (
 	// maxFrameBytes lies well above the request limit, so that a call which is
 	// too large gets an answer that says so.
 	maxFrameBytes = 4 * api.MaxRequestBytes
+	// pagesAtOnce bounds the pages that one socket has in memory, from their reading until they are sent.
+	pagesAtOnce = 8
 	// closeTimeout is how long a peer has to answer a close frame.
 	closeTimeout = time.Second
 )
@@ -47,6 +49,7 @@ type socket struct {
 	missed  atomic.Int32 // pings since the peer last sent anything
 	closing atomic.Bool
 	tasks   sync.WaitGroup // the subscription and the watch
+	pages   chan struct{}  // has a place for each of pagesAtOnce
 
 	mu      sync.Mutex
 	calls   sync.WaitGroup                 // added to under mu, until stopped
@@ -78,6 +81,7 @@ func (t *Transport) openSocket(c echo.Context) error {
 		return err
 	}
 	s := &socket{Transport: t, id: c.Response().Header().Get(echo.HeaderXRequestID), member: actor.Name, token: req.Token}
+	s.pages = make(chan struct{}, pagesAtOnce)
 	s.actor.Store(&actor)
 	// Counted before the hijack, after which a shutdown no longer waits for the request.
 	t.sockets.running.Add(1)

@@ -13,6 +13,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/server"
+	tb "uix.su/teamboard/server/internal/testboard"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -147,6 +148,26 @@ func TestSlowReaderIsDisconnectedAndResumes(t *testing.T) {
 		got = append(got, resumed.receive().Params.Seq)
 	}
 	assert.Equal(t, sent, got)
+}
+
+func TestASocketReadsOnlyAFewPagesAtOnce(t *testing.T) {
+	t.Parallel()
+	const asked = 30
+	s := st.New(t)
+	socket, observer := dial(t, s, owner), tb.Observe(t, s.Config.DatabaseURL)
+	_, err := observer.Exec(t.Context(), "begin; lock table templates")
+	require.NoError(t, err)
+	for i := range asked {
+		socket.start(strconv.Itoa(100+i), "template.list", "{}")
+	}
+	// All of them at once would leave no connection for this call.
+	socket.call("member.me", "{}")
+	observer.Until("count(*) = 8 from pg_locks where relation = 'templates'::regclass and not granted and database = (select oid from pg_database where datname = current_database())")
+	_, err = observer.Exec(t.Context(), "rollback")
+	require.NoError(t, err)
+	for range asked {
+		assert.Zero(t, socket.receive().Error)
+	}
 }
 
 func TestTwoMissedPingsEndASocket(t *testing.T) {
