@@ -49,7 +49,7 @@ func TestMisbehavingAgentFailsTruthfully(t *testing.T) {
 			assert.ErrorIs(t, syscall.Kill(daemon, 0), syscall.ESRCH)
 			assert.ErrorIs(t, syscall.Kill(turn.PID, 0), syscall.ESRCH)
 			assert.Equal(t, "half\n", tm.show(run.Git.Branch, "half.txt"))
-			coder.next("unfinished work").send(move{Verb: "await-cancel"})
+			coder.next("unfinished work", "A run of coder failed after", c.reason).send(move{Verb: "await-cancel"})
 			assert.Positive(t, tm.Task(key).Attempts)
 		})
 	}
