@@ -147,3 +147,9 @@ func TestTailKeepsValidText(t *testing.T) {
 	_, _ = io.WriteString(&tail, "\x00")
 	assert.Equal(t, "ет", tail.String())
 }
+
+func TestHangUpOfTheSupervisorEndsNothing(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, Run(t.Context(), Command{Args: script("kill -HUP $PPID; $0 daemon >/dev/null; echo survived"), Stdout: &out}))
+	assert.Equal(t, "survived\n", out.String())
+}

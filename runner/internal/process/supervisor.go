@@ -35,7 +35,9 @@ func supervise(args []string) int {
 	syscall.CloseOnExec(lifelineFD)
 	adoptOrphans()
 	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
+	// A reload that is sent to every process of the runner's program must end no run. The child would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 
 	child, err := syscall.ForkExec(args[0], args, &syscall.ProcAttr{
 		Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}})
@@ -45,7 +47,7 @@ func supervise(args []string) int {
 	}
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
-		stop <- syscall.SIGHUP
+		stop <- syscall.SIGTERM
 	}()
 	exited := make(chan int, 1)
 	go reap(child, exited)
