@@ -25,6 +25,7 @@ func TestAPromptHasTheTasksSurroundings(t *testing.T) {
 	tm := newTeam(t, humanReview)
 	coder := tm.hire("coder", runner.Agent{Timeout: duration(45 * time.Minute)})
 	tm.Member("lead", api.KindAgent, api.MemberFields{Level: api.LevelManager, Capabilities: api.Set([]string{"plan"})})
+	servertest.Do(t, tm.Owner, api.MemberUpdate, api.MemberUpdateInput{Member: "lead", Profiles: api.Set([]string{"strong"})})
 	tm.Member("outsider", api.KindAgent, api.MemberFields{Projects: api.Set([]string{})})
 	servertest.Do(t, tm.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{MaxAttempts: api.Set(2)}})
 	tm.store("docs/style.md", "Be brief.")
@@ -40,7 +41,7 @@ func TestAPromptHasTheTasksSurroundings(t *testing.T) {
 	tm.start()
 
 	turn := coder.next("- docs/style.md", "- skills/release/SKILL.md: Use when: you tag.\n", "- WEB-3 (todo, waits for this task): Download",
-		"- lead (agent): plans and assigns work; capabilities: plan; is offline", "review by 1 person", "after 45 minutes", "2 attempts left",
+		"- lead (agent): plans and assigns work; capabilities: plan; profiles: strong; is offline", "review by 1 person", "after 45 minutes", "2 attempts left",
 		"use commas", "quote everything")
 	assert.NotRegexp(t, "Lunch|outsider|Sign the tag|tag.sh|skills/wide", turn.Prompt)
 	assert.Contains(t, turn.call("file_read", args{"path": "skills/release/SKILL.md"}), "Sign the tag.")

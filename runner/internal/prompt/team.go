@@ -27,7 +27,7 @@ func (b Brief) Teammates() []api.Member {
 	return team[:min(len(team), maxTeammates)]
 }
 
-// duty words a member's role from what the tracker knows: its level, the runs that it asks for, and its capabilities.
+// duty words a member's role from what the tracker knows: its level, the runs that it asks for, and what it offers.
 func duty(m api.Member) string {
 	var does []string
 	add := func(applies bool, text string) {
@@ -45,6 +45,7 @@ func duty(m api.Member) string {
 	add(takes(api.RunReview), "reviews")
 	add(takes(api.RunCheck) && m.Runner, "runs checks")
 	add(len(m.Capabilities) > 0, "capabilities: "+strings.Join(m.Capabilities, ", "))
+	add(len(m.Profiles) > 0, "profiles: "+strings.Join(m.Profiles, ", "))
 	add(m.Paused, "is paused")
 	add(m.Kind == api.KindAgent && !m.Online, "is offline")
 	return cmp.Or(strings.Join(does, "; "), "has taken no work yet")

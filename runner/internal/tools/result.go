@@ -29,7 +29,7 @@ type object = map[string]any
 var (
 	// receipt says what became of a task, without repeating what the model has just sent.
 	receipt = []string{"key", "title", "status", "draft", "parent", "assignee", "depends_on", "waiting_for"}
-	listed  = append([]string{"priority", "labels", "capabilities", "holder", "outcome"}, receipt...)
+	listed  = append([]string{"priority", "labels", "capabilities", "profile", "holder", "outcome"}, receipt...)
 	file    = []string{"id", "path", "version", "size", "draft", "text", "next_offset"}
 	// within lists what is kept of a thing that lies inside a result, by the field that holds it.
 	within = map[string][]string{
