@@ -62,3 +62,18 @@ func TestAReplyToAStuckTaskGetsTheOptionsAgain(t *testing.T) {
 	w.tg.Press(owner, again, "Продолжить без неё")
 	require.Empty(t, w.Waits(second))
 }
+
+func TestAnEditInTheRoomReplacesTheBotsCopyOfAnEarlierOne(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	written, alone := w.write(owner, "drop PROD"), w.write(owner, "a typo")
+	servertest.Do(t, w.Owner, api.ChatEdit, api.ChatEditInput{Seq: w.heard("drop PROD").Seq, Text: "drop STAGING"})
+	w.tg.Await("drop STAGING")
+	w.tg.Edit(alone, "no typo")
+	w.tg.Edit(written, "drop TEST")
+	w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessageEdited && e.Data.Text == "drop TEST" })
+	w.say(api.ChatSendInput{Text: "that is all"})
+	w.tg.Await("that is all")
+	require.NotContains(t, w.posted(), "STAGING")
+	require.Equal(t, 1, strings.Count(w.posted(), "drop TEST"))
+	require.NotContains(t, w.posted(), "typo", "the room's own words are not repeated")
+}

@@ -27,6 +27,13 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 	if err != nil {
 		return err
 	}
+	if p.fromRoom(edit) {
+		// The first is the person's own. Any other is the bot's copy of an earlier edit on the board.
+		if len(posts) < 2 {
+			return p.advancePast(ctx, &p.talk, edit)
+		}
+		posts = posts[1:]
+	}
 	parts := p.Limits.Message.Split(p.words(edit))
 	for _, post := range posts {
 		part := richtext.Plain("…")

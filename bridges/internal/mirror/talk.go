@@ -13,11 +13,13 @@ import (
 var talkTypes = []api.EventType{api.EventMessage, api.EventMessageEdited, api.EventNotice,
 	api.EventRunEnded, api.EventCheckReported, api.EventAgentOffline}
 
-// isTalk picks messages that did not come from the room, notices, and failures.
+// isTalk picks messages that did not come from the room, edits, notices, and failures.
 func (p *publisher) isTalk(e api.Event) bool {
 	switch e.Type {
-	case api.EventMessage, api.EventMessageEdited:
-		return p.typeEnabled(api.EventMessage) && e.Via != p.name && e.Actor != p.name
+	case api.EventMessageEdited:
+		return p.typeEnabled(api.EventMessage)
+	case api.EventMessage:
+		return p.typeEnabled(api.EventMessage) && !p.fromRoom(e)
 	case api.EventRunEnded:
 		return p.typeEnabled(e.Type) && e.Data.Run != nil && (e.Data.Run.EndReason == api.EndFailed || e.Data.Run.EndReason == api.EndExpired)
 	case api.EventCheckReported:
@@ -25,6 +27,8 @@ func (p *publisher) isTalk(e api.Event) bool {
 	}
 	return p.typeEnabled(e.Type)
 }
+
+func (p *publisher) fromRoom(e api.Event) bool { return e.Via == p.name || e.Actor == p.name }
 
 func (p *publisher) postTalk(ctx context.Context) error {
 	if err := p.reread(ctx, p.talk.queue); err != nil {
