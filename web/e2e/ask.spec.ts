@@ -119,11 +119,33 @@ test("an edit changes a quotation and a mention that are on the screen", async (
   const { seq } = await agent.call("chat.send", { project, text: "@owner I will drop PROD" });
   await agent.call("chat.send", { reply_to: seq, text: "In an hour" });
   await page.goto(`/chat?project=${project}`);
-  await expect(page.getByText("drop PROD")).toHaveCount(2);
+  await button(page, "Reply").first().click();
+  await expect(page.getByText("drop PROD")).toHaveCount(3);
   await agent.call("chat.edit", { seq, text: "@owner I will drop STAGING" });
-  await expect(page.getByText("drop STAGING")).toHaveCount(2);
+  await expect(page.getByText("drop STAGING")).toHaveCount(3);
   await page.goto("/inbox");
   await expect(page.getByText("drop STAGING")).toBeVisible();
   await agent.call("chat.edit", { seq, text: "I will drop STAGING" });
   await expect(page.getByText("drop STAGING")).toBeHidden();
+});
+
+test("the chat shows an answer's current words, and an option as its button reads", async ({
+  browse,
+  scene: { agent, owner, project, task },
+}) => {
+  const page = await browse({ locale: "ru-RU" });
+  await page.goto(`/chat?project=${project}`);
+  const dropped = await task("Отменённая");
+  await task("Зависимая", { depends_on: [dropped] });
+  await owner.call("task.move", { task: dropped, status: "cancelled" });
+  const { id } = await agent.call("ask.create", { run: await agent.take(await task("Чистка")), text: "Какую базу?" });
+  const { seq = 0 } = await owner.call("ask.answer", { ask: id, answer: "PROD" });
+  await expect(page.getByText(/: PROD/)).toBeVisible();
+  await owner.call("chat.edit", { seq, text: "STAGING" });
+  await expect(page.getByText(/: STAGING/)).toBeVisible();
+  await expect(page.getByText(/: PROD/)).toBeHidden();
+  const stuck = (await owner.call("ask.list", { state: "open" })).items.find((ask) => ask.project === project);
+  await owner.call("ask.answer", { ask: stuck?.id ?? "", answer: "continue" });
+  await expect(page.getByText(": Продолжить без неё")).toBeVisible();
+  await inspect(page, "chat-answers-ru");
 });

@@ -10,7 +10,7 @@ import { Button } from "@/ui/button";
 import { complain } from "@/ui/toast";
 import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { authorOf } from "./item";
+import { Quotation } from "./item";
 import { availability, useMentions } from "./mentions";
 import { whoWakes } from "./wakes";
 
@@ -84,7 +84,7 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, draft, a
       {replyTo && onCancelReply && (
         <div className="flex items-center gap-2 border-b pr-1 pl-3 text-xs text-muted">
           <Reply className="size-3.5" />
-          <span className="flex-1 truncate">{`${authorOf(replyTo)}: ${replyTo.data.text}`}</span>
+          <Quotation seq={replyTo.seq} known={replyTo} />
           <Button icon={X} label={t("Cancel reply")} onClick={onCancelReply} />
         </div>
       )}

@@ -1,7 +1,7 @@
-import type { BoardEvent } from "@/api/types";
+import type { Ask, BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { checkNames, endNames, statusNames } from "@/i18n/names";
-import { noticeText, unfenced } from "@/i18n/notices";
+import { noticeText, optionText, unfenced } from "@/i18n/notices";
 
 /** A sentence for an event that is not a message, or nothing for one that would only repeat its neighbour. */
 export function describe({ type, data, ...event }: BoardEvent): string | undefined {
@@ -64,7 +64,9 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
       // Its list of tasks changed, which the Ask itself shows.
       return undefined;
     case "ask_answered":
-      return t("{name} answered: {text}", { name: data.ask?.answered_by ?? name, text: data.ask?.answer });
+      return (
+        data.ask && t("{name} answered: {text}", { name: data.ask.answered_by ?? name, text: answerText(data.ask) })
+      );
     case "ask_expired":
       return data.ask && t("No longer waits for an answer: {text}", { text: unfenced(noticeText(data.ask)) });
     case "agent_connected":
@@ -92,4 +94,9 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
     default:
       return undefined;
   }
+}
+
+/** One of the tracker's own options reads as its button did. */
+function answerText({ answer = "", from, kind, options, task_count }: Ask) {
+  return options.includes(answer) && (!from || kind === "permission") ? optionText(answer, task_count) : answer;
 }

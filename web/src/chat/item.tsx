@@ -97,12 +97,22 @@ function When({ event, inThread }: Props) {
   );
 }
 
+/** An event's words as they are now. `known` is an earlier copy, which serves until it has been read. */
+export function Quotation({ seq, known }: { seq: number; known?: BoardEvent }) {
+  const read = useRead("event.list", { before: seq + 1, limit: 1 }).data?.items.find((event) => event.seq === seq);
+  const quoted = read ?? known;
+  return (
+    <span className="flex-1 truncate">
+      {quoted && `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? ""}`}
+    </span>
+  );
+}
+
 function Quote({ seq }: { seq: number }) {
-  const quoted = useRead("event.list", { before: seq + 1, limit: 1 }).data?.items.find((event) => event.seq === seq);
   return (
     <p className="flex h-5 items-center gap-1.5 text-xs text-muted">
       <CornerUpLeft className="size-3" />
-      <span className="truncate">{quoted && `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? ""}`}</span>
+      <Quotation seq={seq} />
     </p>
   );
 }
