@@ -60,9 +60,9 @@ func DenyOverdue(ctx context.Context, tx *call.Tx) ([]api.Ask, error) {
 	return expireWhere(ctx, tx, "expires_at <= $1", tx.Now())
 }
 
-// ExpireLogins closes the Asks about agents that are no longer paused.
+// ExpireLogins closes the Asks about agents that are no longer paused, or are disabled.
 func ExpireLogins(ctx context.Context, tx *call.Tx) error {
-	_, err := expireWhere(ctx, tx, "project = '' and cause in (select $1 || ' ' || name from members where not paused)", Login)
+	_, err := expireWhere(ctx, tx, "project = '' and cause in (select $1 || ' ' || name from members where not paused or disabled)", Login)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	tb "uix.su/teamboard/server/internal/testboard"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -92,4 +93,12 @@ func TestTheDigestSaysWhatIsWanted(t *testing.T) {
 			require.Contains(t, s.digest(api.LangRussian).Text, want[1])
 		})
 	}
+}
+
+func TestADisabledAgentsLoginLeavesTheInbox(t *testing.T) {
+	s := newScene(t)
+	tb.Move(t, s.Server, waits["a broken login"].begin(s), api.StatusCancelled)
+	require.Len(t, s.inbox(), 1)
+	st.Do(t, s.Owner, api.MemberUpdate, api.MemberUpdateInput{Member: "coder", Disabled: api.Set(true)})
+	require.Empty(t, s.inbox())
 }
