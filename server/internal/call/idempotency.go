@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -48,6 +49,8 @@ func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, er
 		return nil, api.Errorf(api.CodeConflict, "this idempotency key was used with other input; use a new key")
 	case earlier.result == nil:
 		return nil, api.Errorf(api.CodeConflict, "%s was already done with this key, and its secret is shown only once", c.spec.Name)
+	case c.spec == api.ChatUnread.Spec:
+		return c.withCurrentWords(ctx, earlier.result)
 	case c.spec != api.TaskTake.Spec && c.spec != api.ChatTake.Spec:
 		return earlier.result, nil
 	}
@@ -63,7 +66,33 @@ func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, er
 	if ended != "" {
 		return nil, LeaseLost(taken.Run.ID, ended, reason)
 	}
+	if c.spec == api.ChatTake.Spec {
+		return c.withCurrentWords(ctx, earlier.result)
+	}
 	return earlier.result, nil
+}
+
+// withCurrentWords reads a result's messages again, since an agent that lost the first reply must not be given what was edited since.
+func (c *Call) withCurrentWords(ctx context.Context, result []byte) (json.RawMessage, error) {
+	var given api.Messages
+	if err := json.Unmarshal(result, &given); err != nil {
+		return nil, err
+	}
+	var seqs []int64
+	places := map[int64]int{}
+	for i, event := range given.Messages {
+		if event.Type == api.EventMessage {
+			seqs, places[event.Seq] = append(seqs, event.Seq), i
+		}
+	}
+	current, err := feed.BySeq(ctx, c.Pipeline.DB, seqs...)
+	if err != nil {
+		return nil, err
+	}
+	for _, message := range current {
+		given.Messages[places[message.Seq]] = message
+	}
+	return json.Marshal(given)
 }
 
 func (p *Pipeline) forgetKeys(ctx context.Context) error {

@@ -237,3 +237,21 @@ func TestAnIndexThatLagsShowsNoOldText(t *testing.T) {
 	reword(t, s.Owner, seq, "drop STAGING")
 	require.Empty(t, search())
 }
+
+func TestARepeatedCallGivesAnAgentTheCurrentWords(t *testing.T) {
+	s := tb.New(t)
+	coder := s.Agent("coder")
+	first := say(t, s.Owner, api.ChatSendInput{Text: "@coder drop PROD"})
+	taking := api.ChatTakeInput{Write: api.Write{IdempotencyKey: "take"}}
+	run := st.Do(t, coder, api.ChatTake, taking).Run
+	second := say(t, s.Owner, api.ChatSendInput{Text: "@coder and its backup of PROD"})
+	reading := api.ChatUnreadInput{RunWrite: api.RunWrite{Run: run.ID, IdempotencyKey: "unread"}}
+	st.Do(t, coder, api.ChatUnread, reading)
+	reword(t, s.Owner, first, "@coder drop STAGING")
+	reword(t, s.Owner, second, "@coder but keep its backup")
+
+	again := st.Do(t, coder, api.ChatTake, taking)
+	require.Equal(t, run.ID, again.Run.ID)
+	require.Equal(t, "@coder drop STAGING", again.Messages[0].Data.Text)
+	require.Equal(t, "@coder but keep its backup", st.Do(t, coder, api.ChatUnread, reading).Messages[0].Data.Text)
+}
