@@ -19,6 +19,18 @@ test("a new architect gets a command, turns green, and becomes the responder", a
   expect((await scene.owner.call("project.get", { project: scene.project })).responder).toBe("architect");
 });
 
+test("the steps for an agent install and start the program that was chosen", async ({ page }) => {
+  await page.goto("/team");
+  await button(page, "Add agent").click();
+  const dialog = page.getByRole("dialog");
+  const program = dialog.getByLabel("Agent program");
+  await expect(program.getByRole("option")).toContainText(["Qwen Code", "pi", "GitHub Copilot"]);
+  await program.selectOption("pi");
+  await button(dialog, "Add agent").click();
+  await expect(dialog).toContainText("npm install -g pi-acp @earendil-works/pi-coding-agent");
+  await expect(dialog).toContainText("--preset pi --role coder");
+});
+
 test("a transcript grows live, and its run is steered and stopped", async ({ page, scene: { agent, task } }) => {
   const run = await agent.take(await task("Think"));
   await page.goto(`/runs/${run}`);
