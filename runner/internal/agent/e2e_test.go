@@ -77,8 +77,8 @@ func TestE2ESandboxGuardsTheAgentsSettings(t *testing.T) {
 // provider settings, resumes its session, leaves a full one, and has a refused key blamed rightly.
 func checkPreset(t *testing.T, name string, config agent.Config) {
 	dir := t.TempDir()
-	if config.Sandbox == nil { // which would hide the link with the rest of /tmp
-		// A work directory may lie behind a link, which a program's settings by path must survive.
+	if name == "codex" && config.Sandbox == nil {
+		// Codex is told by path not to trust the checkout, which must hold behind a link too.
 		dir += "/link"
 		require.NoError(t, os.Symlink(t.TempDir(), dir))
 	}
@@ -158,7 +158,6 @@ func checkPreset(t *testing.T, name string, config agent.Config) {
 	if _, err = s.Prompt(ctx, "OVERFLOW"); err != nil {
 		assert.True(t, agent.Full(err), "%v", err)
 	}
-	t.Logf("a full context: %v", err)
 	for len(results) > 0 {
 		<-results
 	}
