@@ -264,17 +264,17 @@ func (w *watcher) checkPlan(s step, t *watched, before api.Task) error {
 func (w *watcher) checkTeam(s step, event api.Event) error {
 	var target string
 	var paused, changed bool
-	switch data := event.Data; {
-	case event.Type == api.EventBoardUpdated:
+	switch data := event.Data; event.Type {
+	case api.EventBoardUpdated:
 		target, paused, changed = "board", data.Board.Paused, data.Board.Responder != ""
-	case event.Type == api.EventProjectUpdated:
+	case api.EventProjectUpdated:
 		target, paused, changed = "WEB", data.Project.Paused, data.Project.Policy.HumanApprovals != w.required || data.Project.DailyBudget != nil
 		w.required = data.Project.Policy.HumanApprovals
-	case event.Type == api.EventMemberUpdated:
+	case api.EventMemberUpdated:
 		m, old := *data.Member, w.members[data.Member.Name]
 		target, paused, w.members[m.Name] = m.Name, m.Paused, m
 		changed = m.Level != old.Level || m.Runner != old.Runner || m.Disabled || !reflect.DeepEqual(m.DailyBudget, old.DailyBudget) || (m.Paused && m.Kind == api.KindHuman)
-	case event.Type == api.EventAskCreated:
+	case api.EventAskCreated:
 		w.asks = append(w.asks[max(0, len(w.asks)-2):], data.Ask.ID)
 		return nil
 	default:
@@ -288,7 +288,7 @@ func (w *watcher) checkTeam(s step, event api.Event) error {
 
 // A paused agent changes nothing, but for ending its runs and saying what it offers.
 func (w *watcher) checkPaused(s step, event api.Event, paused map[string]bool) error {
-	if event.Actor != s.by || s.by == "owner" || !(paused[s.by] || paused["board"] || paused[event.Project]) {
+	if event.Actor != s.by || s.by == "owner" || (!paused[s.by] && !paused["board"] && !paused[event.Project]) {
 		return nil
 	}
 	if slices.Contains([]string{"run.end", "task.release", "member.update", "project.update", "board.update"}, s.operation) ||
