@@ -15,6 +15,9 @@ create table task_counts (
     primary key (day, member, project)
 );
 
+-- The project in which agents first woke each other for an origin. Its max_wakes follows them elsewhere.
+alter table origins add column project text not null default '';
+
 alter table tasks
     add column placed bigint not null default 0, -- the place in the log at which a model last added, moved or reopened it
     add column reshaped boolean not null default false; -- a model has changed its children, so they no longer finish it

@@ -95,3 +95,15 @@ func TestABridgeThatActsForNobodyKeepsToAProjectsTasks(t *testing.T) {
 	b.do(b.Owner, "member.link", in{"member": "owner", "identity": "telegram:1"})
 	b.do(bridge, "task.plan", with(plan(1), in{"on_behalf_of": "telegram:1"}))
 }
+
+func TestAProjectsWakeLimitFollowsItsAgentsIntoTheTeamRoom(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "project.update", in{"project": "WEB", "max_wakes": 1})
+	work := b.Take(b.coder, b.add(b.Owner, nil))
+	first := st.Do(t, b.coder, api.ChatSend, api.ChatSendInput{Write: api.Write{Run: work.ID}, Text: "@architect look"})
+	require.Empty(t, first.Project)
+	require.Equal(t, []string{"architect"}, first.Data.Wakes)
+	reply := st.Do(t, b.architect, api.ChatTake, api.ChatTakeInput{}).Run
+	second := st.Do(t, b.architect, api.ChatSend, api.ChatSendInput{Write: api.Write{Run: reply.ID}, Text: "@coder look too"})
+	require.Empty(t, second.Data.Wakes)
+}

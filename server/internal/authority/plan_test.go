@@ -78,3 +78,12 @@ func TestWhatAnApprovalWouldFixNeedsANewLookWhenItChanges(t *testing.T) {
 		require.Equal(t, c.stands, b.Task(gate).Revision == seen, name)
 	}
 }
+
+func TestAModelsParameterLiftsNoGate(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "template.put", in{"name": "guarded", "source": `{params: {mark: {default: gate-subtasks}}, steps: [{id: a, title: A, labels: ["{{mark}}"]}]}`})
+	start := in{"project": "WEB", "title": "x", "template": "guarded"}
+	b.do(b.architect, "template.start", start)
+	b.refused(b.architect, "template.start", with(start, in{"params": in{"mark": "free"}}))
+	b.do(b.Owner, "template.start", with(start, in{"params": in{"mark": "free"}}))
+}

@@ -16,17 +16,22 @@ type Step struct {
 	// Outcome is the one that it runs on, if it has a condition.
 	Outcome, Assignee string
 	Capabilities      []string
+	GatesSubtasks     bool
 }
 
-// MayStartTemplate keeps a model's title and parameters from reaching a command, or what holds one back.
+// MayStartTemplate keeps a model's title and parameters from lifting a gate, and from reaching a command or what holds one back.
 // chosen are the steps as they would be made, and stored the same with none of the actor's values.
 func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []Step) error {
-	if !Binds(actor) || !slices.ContainsFunc(stored, func(s Step) bool { return s.Command != nil }) {
+	if !Binds(actor) {
 		return nil
 	}
+	hasCommand := slices.ContainsFunc(stored, func(s Step) bool { return s.Command != nil })
 	for i, step := range chosen {
 		signer := team.Members[strings.ToLower(stored[i].Assignee)]
 		switch {
+		case stored[i].GatesSubtasks && !step.GatesSubtasks:
+			return refuse("these parameters leave the subtasks of %.60q with no gate, and only a person may %s", step.Title, Ungate)
+		case !hasCommand:
 		case differ(step.Command, stored[i].Command):
 			return refuse("the command %s takes its arguments from the title or the parameters, which only a person may choose", step.Command.Name)
 		case step.Command != nil && (step.Assignee != stored[i].Assignee || !slices.Equal(step.Capabilities, stored[i].Capabilities)):

@@ -23,9 +23,9 @@ on conflict (id) do update set tasks = origins.tasks + excluded.tasks
 returning tasks;
 
 -- name: OriginAddWakes :one
-insert into origins (id, wakes) values ($1, $2)
-on conflict (id) do update set wakes = origins.wakes + excluded.wakes
-returning tasks, wakes;
+insert into origins (id, project, wakes) values ($1, $2, $3)
+on conflict (id) do update set wakes = origins.wakes + excluded.wakes, project = coalesce(nullif(origins.project, ''), excluded.project)
+returning project, tasks, wakes;
 
 -- name: OriginStop :execrows
 insert into origins (id, stopped) values ($1, true) on conflict (id) do update set stopped = true where not origins.stopped;

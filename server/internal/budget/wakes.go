@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"context"
 
 	"uix.su/teamboard/api"
@@ -18,13 +19,17 @@ type Wakes struct {
 	FirstRefusal bool
 }
 
-// CountWakes counts as many of an agent's wakes as the origin has room for.
+// CountWakes counts as many of an agent's wakes as the origin has room for. The limit of the project
+// in which they began holds wherever they go on, so moving to the team room gains nothing.
 func CountWakes(ctx context.Context, tx *call.Tx, origin, project string, wanted int) (Wakes, error) {
-	db := budgetdb.New(tx)
-	used, err := db.OriginAddWakes(ctx, origin, wanted)
-	wakes := Wakes{Allowed: wanted, Limit: roomWakes}
-	if p := tx.Roster.Projects[project]; p != nil {
-		wakes.Limit = p.MaxWakes
+	db, began := budgetdb.New(tx), project
+	if tx.Run != nil {
+		began = cmp.Or(tx.Run.Project, project)
+	}
+	used, err := db.OriginAddWakes(ctx, origin, began, wanted)
+	wakes := Wakes{Allowed: wanted, Limit: maxWakes(tx, project)}
+	if used.Project != "" {
+		wakes.Limit = min(wakes.Limit, maxWakes(tx, used.Project))
 	}
 	if wakes.Limit *= 1 + used.Tasks; err != nil || used.Wakes <= wakes.Limit {
 		return wakes, err
@@ -36,6 +41,13 @@ func CountWakes(ctx context.Context, tx *call.Tx, origin, project string, wanted
 	first, err := db.OriginStop(ctx, origin)
 	wakes.FirstRefusal = first > 0
 	return wakes, err
+}
+
+func maxWakes(tx *call.Tx, project string) int {
+	if p := tx.Roster.Projects[project]; p != nil {
+		return p.MaxWakes
+	}
+	return roomWakes
 }
 
 // CountWake counts a wake that cannot be left out of what the agent does, and so refuses that past the limit.

@@ -186,7 +186,10 @@ func (t *State) holdsPlan() bool { return t.Gated && !t.PlanApproved && t.status
 // plainWork reports a task that has no way of its own to be done with no review.
 func (t *State) plainWork() bool { return !t.Advice && t.Command == nil && t.Condition == nil }
 
-func (t *State) gatesSubtasks() bool { return slices.Contains(t.Labels, labelGateSubtasks) }
+func (t *State) gatesSubtasks() bool { return GatesSubtasks(t.Labels) }
+
+// GatesSubtasks reports labels that make a gate of each child of their task.
+func GatesSubtasks(labels []string) bool { return slices.Contains(labels, labelGateSubtasks) }
 
 // Outdated reports that something which the task's revision covers has changed, and forgets it.
 func (t *Task) Outdated() (outdated bool) {

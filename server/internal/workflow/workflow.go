@@ -102,7 +102,10 @@ func mayStart(tx *call.Tx, l *library, name string, start template.Start, chosen
 func steps(nodes []template.Node) []authority.Step {
 	all := make([]authority.Step, len(nodes))
 	for i, node := range nodes {
-		all[i] = authority.Step{Title: node.Title, Outcome: node.WhenOutcome, Assignee: node.Assignee.Value, Capabilities: node.Capabilities.Value}
+		all[i] = authority.Step{
+			Title: node.Title, Outcome: node.WhenOutcome, Assignee: node.Assignee.Value, Capabilities: node.Capabilities.Value,
+			GatesSubtasks: task.GatesSubtasks(node.Labels.Value),
+		}
 		if node.Command.Has() {
 			all[i].Command = &node.Command.Value
 		}

@@ -48,20 +48,21 @@ func (q *Queries) OriginAddTasks(ctx context.Context, iD string, tasks int) (int
 }
 
 const originAddWakes = `-- name: OriginAddWakes :one
-insert into origins (id, wakes) values ($1, $2)
-on conflict (id) do update set wakes = origins.wakes + excluded.wakes
-returning tasks, wakes
+insert into origins (id, project, wakes) values ($1, $2, $3)
+on conflict (id) do update set wakes = origins.wakes + excluded.wakes, project = coalesce(nullif(origins.project, ''), excluded.project)
+returning project, tasks, wakes
 `
 
 type OriginAddWakesRow struct {
-	Tasks int
-	Wakes int
+	Project string
+	Tasks   int
+	Wakes   int
 }
 
-func (q *Queries) OriginAddWakes(ctx context.Context, iD string, wakes int) (OriginAddWakesRow, error) {
-	row := q.db.QueryRow(ctx, originAddWakes, iD, wakes)
+func (q *Queries) OriginAddWakes(ctx context.Context, iD string, project string, wakes int) (OriginAddWakesRow, error) {
+	row := q.db.QueryRow(ctx, originAddWakes, iD, project, wakes)
 	var i OriginAddWakesRow
-	err := row.Scan(&i.Tasks, &i.Wakes)
+	err := row.Scan(&i.Project, &i.Tasks, &i.Wakes)
 	return i, err
 }
 
