@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -104,14 +105,29 @@ func (s *stage) exported(project, format string) (lines []any) {
 	defer content.Close()
 	text, err := io.ReadAll(content)
 	require.NoError(s.t, err)
+	if format == api.FormatCSV {
+		return s.cells(string(text))
+	}
 	for line := range strings.Lines(string(text)) {
-		var value any = line
-		if format == api.FormatJSONL {
-			require.NoError(s.t, json.Unmarshal([]byte(line), &value))
-		}
+		var value any
+		require.NoError(s.t, json.Unmarshal([]byte(line), &value))
 		lines = append(lines, value)
 	}
 	return lines
+}
+
+// cells names each cell of a row by its position, so that a table may gain columns only at its end.
+func (s *stage) cells(table string) (rows []any) {
+	records, err := csv.NewReader(strings.NewReader(table)).ReadAll()
+	require.NoError(s.t, err)
+	for _, record := range records {
+		row := object{}
+		for i, cell := range record {
+			row[fmt.Sprint(i)] = cell
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // changes lists where a JSON value has lost or altered something. It may gain fields.
