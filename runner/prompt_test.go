@@ -146,6 +146,7 @@ func TestAnArchitectKeepsItsSessionAcrossQuestions(t *testing.T) {
 	assert.NotContains(t, turn.Prompt, "You are the architect")
 	turn.say("With a header?")
 	turn.end()
+	tm.eventually("the run that asked ends", func() bool { return len(tm.Events(api.EventRunEnded)) == 2 })
 	tm.say(api.ChatSendInput{ReplyTo: tm.heard("With a header?").Seq, Text: "@architect by all means"})
 	turn = architect.next("by all means")
 	assert.True(t, turn.Resumed)

@@ -41,6 +41,7 @@ func (t *turns) play(ctx context.Context, text string, pictures []agent.Picture)
 				return err
 			}
 		}
+		release := t.inbox.Hold()
 		text = prompt.Unread(t.inbox.TakeAll(ctx))
 		switch {
 		case t.run.Lease.Over():
@@ -53,6 +54,7 @@ func (t *turns) play(ctx context.Context, text string, pictures []agent.Picture)
 		default:
 			return unfinished(t.terms.Goal, turn)
 		}
+		release()
 	}
 }
 

@@ -20,7 +20,9 @@ type Inbox struct {
 	collecting sync.Mutex
 	mu         sync.Mutex
 	messages   []api.Event
-	taken      []api.Event
+	// held is guarded by collecting.
+	held  bool
+	taken []api.Event
 }
 
 // New returns an empty Inbox.
@@ -33,8 +35,23 @@ func (i *Inbox) Listen(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-i.run.MessageArrived:
-			i.collect(ctx)
+			i.collect(ctx, false)
 		}
+	}
+}
+
+// Hold keeps Listen from collecting while the run is about to end. The tracker counts
+// a collected message as read, and keeps any other for the agent's next run.
+func (i *Inbox) Hold() (release func()) {
+	set := func(held bool) {
+		i.collecting.Lock()
+		defer i.collecting.Unlock()
+		i.held = held
+	}
+	set(true)
+	return func() {
+		set(false)
+		i.run.MessageArrived.Raise()
 	}
 }
 
@@ -66,7 +83,7 @@ func (i *Inbox) Steered() bool {
 }
 
 func (i *Inbox) take(ctx context.Context, evenWithSteer bool) []api.Event {
-	i.collect(ctx)
+	i.collect(ctx, true)
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	messages := i.messages
@@ -77,9 +94,12 @@ func (i *Inbox) take(ctx context.Context, evenWithSteer bool) []api.Event {
 	return messages
 }
 
-func (i *Inbox) collect(ctx context.Context) {
+func (i *Inbox) collect(ctx context.Context, forModel bool) {
 	i.collecting.Lock()
 	defer i.collecting.Unlock()
+	if i.held && !forModel {
+		return
+	}
 	unread, err := api.ChatUnread.Call(ctx, i.tracker, api.ChatUnreadInput{RunWrite: i.run.Fence()})
 	if api.CodeOf(err) == api.CodeLeaseLost {
 		i.run.Lease.CheckNow()

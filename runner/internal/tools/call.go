@@ -64,6 +64,12 @@ func (e *Endpoint) end(spec *api.Spec, args map[string]any, reason api.EndReason
 	if e.ended.Load() {
 		return nil, errEnded
 	}
+	release := e.options.Inbox.Hold()
+	defer func() {
+		if !e.ended.Load() {
+			release()
+		}
+	}()
 	// A message that the run has collected reaches nobody else, so it must be read before the end.
 	if unread, steered := e.options.Inbox.Unread(e.life); steered {
 		return nil, api.Errorf(api.CodeConflict, "not done: new instructions are on their way; end your turn to get them")

@@ -38,6 +38,8 @@ type Work interface {
 // steered says that the turn is about to be cancelled.
 type Inbox interface {
 	Unread(ctx context.Context) (text string, steered bool)
+	// Hold leaves new messages with the tracker until release is called.
+	Hold() (release func())
 }
 
 // Lease is told that the model has ended the run.
