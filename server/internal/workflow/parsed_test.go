@@ -21,14 +21,12 @@ func TestASourceIsParsedWithoutTheBoardsLock(t *testing.T) {
 
 func TestStoringATemplateDoesNotParseTheOthersAgain(t *testing.T) {
 	m := team{Server: st.New(t), t: t}
-	var steps strings.Builder
-	for i := range 400 {
-		fmt.Fprintf(&steps, "  - id: s%d\n    title: A step\n", i)
-	}
+	// Each comment costs the parser a token, and the check of the steps nothing.
+	source := strings.Repeat("# a\n", 15_000) + "steps: [{id: a, title: A}]\n"
 	for i := range 10 {
-		m.put(fmt.Sprint("large", i), fmt.Sprintf("description: Number %d\nsteps:\n%s", i, &steps))
+		m.put(fmt.Sprint("large", i), fmt.Sprintf("%sdescription: Number %d", source, i))
 	}
-	alloctest.AtMost(t, 15, func() { m.put("small", "steps: [{id: a, title: A}]") })
+	alloctest.AtMost(t, 10, func() { m.put("small", "steps: [{id: a, title: A}]") })
 }
 
 func TestAServerSeesTheTemplateThatAnotherChanged(t *testing.T) {
