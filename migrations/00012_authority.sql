@@ -20,6 +20,7 @@ alter table origins add column project text not null default '';
 
 alter table tasks
     add column placed bigint not null default 0, -- the place in the log at which a model last added, moved or reopened it
+    add column trimmed boolean not null default false, -- a child was cancelled during the review that it is in
     add column reshaped boolean not null default false; -- a model has changed its children, so they no longer finish it
 create index tasks_open_commands on tasks (id) where command_name is not null and status not in ('done', 'cancelled');
 

@@ -50,3 +50,11 @@ func TestAProjectsBudgetOfMoneyStopsLiveRuns(t *testing.T) {
 	require.Equal(t, []api.WaitCode{api.WaitBudget}, s.Waits(key))
 	require.Empty(t, tb.Next(t, coder))
 }
+
+func TestABudgetOfZeroPromisesNothingForTomorrow(t *testing.T) {
+	s := tb.New(t, testclock.AtNoon)
+	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(0)})}})
+	notice := s.WaitEvent(func(e api.Event) bool { return e.Data.Code == "budget_zero" })
+	require.Equal(t, "WEB has a daily budget of 0. No run starts until it is raised.", notice.Data.Text)
+	require.Equal(t, "Project WEB has a daily budget of 0.", s.Task(s.Todo("WEB", "T", api.TaskFields{}).Key).WaitingFor[0].Text)
+}

@@ -17,13 +17,14 @@ type Overdraft struct {
 	// Stop says that live runs must end.
 	Stop bool
 
-	spent roster.Spent
+	budget *api.Budget
+	spent  roster.Spent
 	// first says that the feed has not been told.
 	first bool
 }
 
 // Reason says why runs stop.
-func (o Overdraft) Reason() string { return cmp.Or(o.Member, o.Project) + " has used today's budget" }
+func (o Overdraft) Reason() string { return roster.Exhausted(cmp.Or(o.Member, o.Project), o.budget) }
 
 // Overdrafts finds the budgets that have run out.
 func Overdrafts(ctx context.Context, db store.Querier, team *roster.Roster, today string) (found []Overdraft, err error) {
@@ -39,6 +40,7 @@ func Overdrafts(ctx context.Context, db store.Querier, team *roster.Roster, toda
 		if o.spent = (roster.Spent{Day: today, Runs: sums[o].Runs, CostUSD: sums[o].CostUsd}); !o.spent.Exhausts(budget, today) {
 			return
 		}
+		o.budget = budget
 		o.first, o.Stop = !recorded.Exhausts(budget, today), overspent(&o.spent, budget)
 		if o.first || (o.Stop && !overspent(recorded, budget)) {
 			found = append(found, o)
@@ -73,14 +75,20 @@ func Record(ctx context.Context, tx *call.Tx) ([]Overdraft, error) {
 		if err != nil {
 			return nil, err
 		}
-		code := "budget_member"
-		if o.Member == "" {
-			code = "budget_project"
-		}
 		if o.first {
-			tx.Notice(o.Project, "", code, o.Reason()+". No run starts until tomorrow, or until the budget is raised.",
-				map[string]string{"member": o.Member, "project": o.Project})
+			o.announce(tx)
 		}
 	}
 	return found, tx.ReloadRoster(ctx)
+}
+
+func (o Overdraft) announce(tx *call.Tx) {
+	code, until := "budget_member", "tomorrow, or until the budget is raised"
+	if roster.AllowsNoRun(o.budget) {
+		code, until = "budget_zero", "it is raised"
+	} else if o.Member == "" {
+		code = "budget_project"
+	}
+	tx.Notice(o.Project, "", code, o.Reason()+". No run starts until "+until+".",
+		map[string]string{"member": o.Member, "project": o.Project, "budget": cmp.Or(o.Member, o.Project)})
 }

@@ -51,6 +51,8 @@ func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, er
 		return nil, api.Errorf(api.CodeConflict, "%s was already done with this key, and its secret is shown only once", c.spec.Name)
 	case c.spec == api.ChatUnread.Spec:
 		return c.withCurrentWords(ctx, earlier.result)
+	case c.spec == api.ChatSend.Spec || c.spec == api.ChatEdit.Spec:
+		return c.asItReadsNow(ctx, earlier.result)
 	case c.spec != api.TaskTake.Spec && c.spec != api.ChatTake.Spec:
 		return earlier.result, nil
 	}
@@ -93,6 +95,19 @@ func (c *Call) withCurrentWords(ctx context.Context, result []byte) (json.RawMes
 		given.Messages[places[message.Seq]] = message
 	}
 	return json.Marshal(given)
+}
+
+// asItReadsNow reads a result that is one event again.
+func (c *Call) asItReadsNow(ctx context.Context, result []byte) (json.RawMessage, error) {
+	var event api.Event
+	if err := json.Unmarshal(result, &event); err != nil {
+		return nil, err
+	}
+	current, err := feed.BySeq(ctx, c.Pipeline.DB, event.Seq)
+	if err != nil || len(current) == 0 {
+		return result, err
+	}
+	return json.Marshal(current[0])
 }
 
 func (p *Pipeline) forgetKeys(ctx context.Context) error {

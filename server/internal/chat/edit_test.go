@@ -255,3 +255,14 @@ func TestARepeatedCallGivesAnAgentTheCurrentWords(t *testing.T) {
 	require.Equal(t, "@coder drop STAGING", again.Messages[0].Data.Text)
 	require.Equal(t, "@coder but keep its backup", st.Do(t, coder, api.ChatUnread, reading).Messages[0].Data.Text)
 }
+
+func TestARepeatedWriteGivesItsAuthorTheCurrentWords(t *testing.T) {
+	s := tb.New(t)
+	sending := api.ChatSendInput{Write: api.Write{IdempotencyKey: "send"}, Text: "drop PROD"}
+	seq := say(t, s.Owner, sending)
+	editing := api.ChatEditInput{Write: api.Write{IdempotencyKey: "edit"}, Seq: seq, Text: "drop TEST"}
+	st.Do(t, s.Owner, api.ChatEdit, editing)
+	reword(t, s.Owner, seq, "drop STAGING")
+	require.Equal(t, "drop STAGING", st.Do(t, s.Owner, api.ChatSend, sending).Data.Text)
+	require.Equal(t, "drop STAGING", st.Do(t, s.Owner, api.ChatEdit, editing).Data.Text)
+}

@@ -120,8 +120,7 @@ func endedBy(team *roster.Roster, wait api.Wait) api.Level {
 	} else if member := team.Members[wait.Subject]; member != nil {
 		budget = &member.DailyBudget
 	}
-	// Tomorrow's budget is as empty as today's.
-	if budget != nil && ((budget.Runs != nil && *budget.Runs == 0) || (budget.CostUSD != nil && *budget.CostUSD == 0)) {
+	if roster.AllowsNoRun(budget) {
 		return api.LevelOwner
 	}
 	return ""

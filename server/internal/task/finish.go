@@ -18,7 +18,7 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 	var finished []*Task
 	split := map[*Task]bool{}
 	for _, t := range tasks {
-		emptied := s.emptiedPlan(t)
+		emptied := s.emptied(t)
 		t.PlanApproved, t.MR.Merging, t.MR.QueuedAt = t.Gated, false, nil
 		t.reshaped = t.reshaped && !t.PlanApproved // a person has seen its children as they now are
 		// Only children count: it would not wait for what is left open under a closed one, and so be ready for ever.
@@ -40,10 +40,11 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 	return s.close(ctx, finished, Finish)
 }
 
-// emptiedPlan reports a plan whose every step was cancelled before its approval. Approving it is no work, so it finishes nothing.
-func (s *Set) emptiedPlan(t *Task) bool {
-	steps := s.loadedChildren(t)
-	return t.holdsPlan() && t.MR.State != api.MRMerged && len(steps) > 0 && !slices.ContainsFunc(steps, func(step *Task) bool { return step.status != cancelled })
+// emptied reports a plan or a split whose every step was cancelled before its approval. What was
+// submitted left work to those steps, so accepting it finishes nothing.
+func (s *Set) emptied(t *Task) bool {
+	steps, plan := s.loadedChildren(t), t.holdsPlan() && t.MR.State != api.MRMerged
+	return (plan || t.trimmed) && len(steps) > 0 && !slices.ContainsFunc(steps, func(step *Task) bool { return step.status != cancelled })
 }
 
 // release starts a draft of an accepted submission. A person's command stays behind, unless a person submitted or approved the plan.
@@ -83,6 +84,10 @@ func (s *Set) Cancel(ctx context.Context, tasks ...*Task) error {
 		return err
 	}
 	for _, t := range tasks {
+		if parent := s.byKey[t.Parent]; parent != nil && parent.status == api.StatusInReview && !t.status.Closed() {
+			parent.trimmed = true
+			s.Touch(parent)
+		}
 		s.leave(&t.State)
 	}
 	return s.close(ctx, open, Cancel)

@@ -60,3 +60,17 @@ func TestApprovingAPlanWhoseStepsWereCancelledFinishesNothing(t *testing.T) {
 	s.Submit(planner, s.Take(planner, gate))
 	require.Equal(t, api.StatusDone, s.Judge(gate, api.Approve).Status, "doing it does")
 }
+
+func TestApprovingASplitWhoseSubtasksWereCancelledFinishesNothing(t *testing.T) {
+	s := tb.New(t)
+	coder := s.Agent("coder")
+	parent := s.Todo("WEB", "Parent", fields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(1)})}).Key
+	run := s.Take(coder, parent)
+	rest := st.Do(t, coder, api.TaskCreate, api.TaskCreateInput{Write: api.Write{Run: run.ID}, Project: "WEB", Title: "The rest", TaskFields: tb.Under(parent)})
+	st.Do(t, coder, api.FileWrite, api.FileWriteInput{Write: api.Write{Run: run.ID}, Project: "WEB", Path: "half.md", Text: "The first half."})
+	require.Equal(t, api.StatusInReview, s.Submit(coder, run).Status)
+	tb.Move(t, s, rest.Key, api.StatusCancelled)
+	require.Equal(t, api.StatusTodo, s.Judge(parent, api.Approve).Status)
+	s.Submit(coder, s.Take(coder, parent))
+	require.Equal(t, api.StatusDone, s.Judge(parent, api.Approve).Status, "doing the rest does")
+}

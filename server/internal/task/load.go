@@ -19,7 +19,7 @@ const (
 	t.command_args, t.attempts, nullif(t.waiting_for, '[]'), t.held, t.has_parts, t.outcome, t.revision, t.version, t.created_by,
 	t.created_at, t.updated_at, t.profile`
 	// ruleColumns are the rest of what the rules need.
-	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
+	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.trimmed, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
 	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at`
 	surroundingColumns = `t.acceptance <> '',
 	(select true from tasks where parent = t.key limit 1) is not null,
@@ -78,7 +78,7 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 	var texts Texts
 	scan := stateScanner(func(t *State) []any {
 		targets := []any{
-			&t.PlanApproved, &t.Placed, &t.reshaped, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
+			&t.PlanApproved, &t.Placed, &t.reshaped, &t.trimmed, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
 			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt,
 		}
 		if extent.surroundings {

@@ -65,6 +65,7 @@ func (s *Set) Step(t *Task, step Step) error {
 	if t.status, t.Holder = transition.to, ""; t.status == inProgress {
 		t.Holder = s.Tx.Actor.Name
 	}
+	t.trimmed = t.trimmed && t.status == api.StatusInReview
 	s.Touch(t)
 	return nil
 }

@@ -83,6 +83,8 @@ type State struct {
 	Gated, PlanApproved, Draft bool
 	// reshaped says that a model has changed what its children amount to.
 	reshaped bool
+	// trimmed says that a child was cancelled during the review that it is in.
+	trimmed bool
 	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
 	Advice bool
 	// Origin is empty for a task that is its own.

@@ -38,6 +38,7 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   branch_protected: (args) => t("{member} protected the branch {branch}.", args),
   budget_member: ({ member }) => budgetSpent(member),
   budget_project: ({ project }) => budgetSpent(project),
+  budget_zero: ({ budget }) => t("Work waits, since the daily budget of {name} is 0.", { name: budget }),
   fruitless: () => t("Several runs ended with no verdict. Their transcripts say why; answer to try again."),
   pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
