@@ -16,8 +16,9 @@ func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
 	call.Handle(p, api.ChatEdit, edit)
 	call.Handle(p, api.RunSteer, steer)
 	call.HandleSteps(p, api.ChatTake, taker{dispatcher}.take)
-	// The fence holds the run, and a reply run is never opened in its thread meanwhile.
-	call.HandleSteps(p, api.ChatUnread, unread)
+	// Every MCP tool ends with this, a read too, so it must not wait for the board. The fence holds
+	// the run, and the deliveries' own rows keep it in order with edits and with chat.take.
+	call.HandleUnlocked(p, api.ChatUnread, unread)
 	call.Handle(p, api.EventList, listEvents)
 }
 

@@ -56,8 +56,8 @@ func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Mess
 		return out, err
 	}
 	pending, err := delivery.InThread(ctx, tx, *thread)
-	if err != nil {
-		return out, err
+	if err != nil || len(pending) == 0 {
+		return out, cmp.Or(err, dispatch.ErrNothing) // a live run has just collected them
 	}
 	reply := run.Run{Run: api.Run{ID: run.NewID(), Kind: api.RunReply, Project: thread.Project, Task: thread.Task, Git: run.ReadOnlyGit(tx, thread.Project)}}
 	var seqs []int64
@@ -92,26 +92,7 @@ func fromPerson(message delivery.Pending) bool {
 	return message.Origin == fmt.Sprint(personOrigin, message.Seq)
 }
 
-// unread takes the board's lock only if there is something to collect, since every MCP tool ends with it, a read too.
-func unread(ctx context.Context, c *call.Call, _ api.ChatUnreadInput) (api.Messages, error) {
-	var waiting bool
-	err := c.Read(ctx, func(tx *call.Tx) (err error) {
-		waiting, err = delivery.HasUnread(ctx, tx)
-		return err
-	})
-	if err != nil {
-		return api.Messages{}, err
-	}
-	if waiting {
-		return call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Messages, error) { return collectUnread(ctx, tx) })
-	}
-	return api.Messages{Messages: []api.Event{}}, c.Pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error {
-		run.Renew(tx.Tx, tx.Now(), c.Actor.Name, []string{c.Envelope.Run})
-		return nil
-	})
-}
-
-func collectUnread(ctx context.Context, tx *call.Tx) (out api.Messages, err error) {
+func unread(ctx context.Context, tx *call.Tx, _ api.ChatUnreadInput) (out api.Messages, err error) {
 	out.Messages = []api.Event{}
 	collected, err := delivery.CollectUnread(ctx, tx)
 	if err != nil {

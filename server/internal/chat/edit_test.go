@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -265,4 +267,21 @@ func TestARepeatedWriteGivesItsAuthorTheCurrentWords(t *testing.T) {
 	reword(t, s.Owner, seq, "drop STAGING")
 	require.Equal(t, "drop STAGING", st.Do(t, s.Owner, api.ChatSend, sending).Data.Text)
 	require.Equal(t, "drop STAGING", st.Do(t, s.Owner, api.ChatEdit, editing).Data.Text)
+}
+
+func TestAnEditThatRacesWithItsDeliveryIsNeverMissed(t *testing.T) {
+	s := tb.New(t)
+	coder, key := s.Agent("coder"), s.Todo("WEB", "T", api.TaskFields{}).Key
+	reading := api.ChatUnreadInput{RunWrite: tb.In(s.Take(coder, key))}
+	for range 60 {
+		seq := say(t, s.Owner, api.ChatSendInput{Task: key, Text: "drop PROD"})
+		var editing sync.WaitGroup
+		editing.Go(func() {
+			assert.NoError(t, s.Owner.Call(t.Context(), api.ChatEdit.Name, api.ChatEditInput{Seq: seq, Text: "drop STAGING"}, nil))
+		})
+		heard := st.Do(t, coder, api.ChatUnread, reading).Messages
+		editing.Wait()
+		heard = append(heard, st.Do(t, coder, api.ChatUnread, reading).Messages...)
+		require.Contains(t, heard[len(heard)-1].Data.Text, "drop STAGING")
+	}
 }

@@ -42,6 +42,7 @@ func TestWaitingWritersLeaveConnectionsToEverybodyElse(t *testing.T) {
 				return string(body)
 			}
 
+			st.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Task: run.Task, Text: "A word"})
 			observer := tb.Observe(t, url)
 			release := observer.HoldBoard()
 			var pile sync.WaitGroup
@@ -63,8 +64,9 @@ func TestWaitingWritersLeaveConnectionsToEverybodyElse(t *testing.T) {
 			require.NoError(t, coder.Call(ctx, api.RunAppend.Name, api.RunAppendInput{
 				RunWrite: tb.In(run), Entries: []api.Entry{{Kind: api.EntryText, Text: "working"}}, Usage: &api.Usage{CostUSD: new(0.1)},
 			}, nil))
-			// Every MCP tool ends with this.
-			require.NoError(t, coder.Call(ctx, api.ChatUnread.Name, api.ChatUnreadInput{RunWrite: tb.In(run)}, nil))
+			unread, err := api.ChatUnread.Call(ctx, coder, api.ChatUnreadInput{RunWrite: tb.In(run)}) // every MCP tool ends with this
+			require.NoError(t, err)
+			require.Len(t, unread.Messages, 1)
 			list, err := api.TaskList.Call(ctx, coder, api.TaskListInput{})
 			require.NoError(t, err)
 			require.Len(t, list.Items, 1)

@@ -27,6 +27,10 @@ func Withdraw(ctx context.Context, tx *call.Tx, seq int64, members []string) ([]
 
 // Readers lists the live runs of other agents that were given one of the actor's messages or answers, or work because of it.
 func Readers(ctx context.Context, tx *call.Tx, said api.Event, origin string) (readers []Reader, err error) {
+	// A run that is collecting the message either finishes first, and is a reader, or waits, and gets the new words.
+	if err := deliverydb.New(tx).DeliveryLock(ctx, said.Seq); err != nil {
+		return nil, err
+	}
 	query := deliverydb.RunListReadersParams{
 		Editor: tx.Actor.Name, Seq: said.Seq, At: said.At, Project: said.Project, Threads: []string{said.Task}, Origin: origin,
 		InEveryPrompt: said.Task == "" && tx.Actor.Person(),

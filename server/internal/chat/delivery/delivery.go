@@ -51,23 +51,11 @@ func Collect(ctx context.Context, tx *call.Tx, run string, seqs []int64) error {
 
 // CollectUnread hands the call's run what has arrived for it, and returns the seqs.
 func CollectUnread(ctx context.Context, tx *call.Tx) ([]int64, error) {
-	return deliverydb.New(tx).DeliveryCollectUnread(ctx, unreadOf(tx))
-}
-
-// HasUnread reports whether a message or a correction waits for the call's run.
-func HasUnread(ctx context.Context, tx *call.Tx) (bool, error) {
-	of := unreadOf(tx)
-	return deliverydb.New(tx).DeliveryHasUnread(ctx, deliverydb.DeliveryHasUnreadParams{
-		Run: of.Run, Member: of.Member, Project: of.Project, Task: of.Task, Anywhere: of.Anywhere,
-	})
-}
-
-func unreadOf(tx *call.Tx) deliverydb.DeliveryCollectUnreadParams {
-	return deliverydb.DeliveryCollectUnreadParams{
+	return deliverydb.New(tx).DeliveryCollectUnread(ctx, deliverydb.DeliveryCollectUnreadParams{
 		Run: tx.Run.ID, Member: tx.Actor.Name, Project: tx.Run.Project, Task: tx.Run.Task,
 		// An agent that opens no reply runs would otherwise never hear what was said elsewhere.
 		Anywhere: !slices.Contains(tx.Actor.Takes, api.RunReply),
-	}
+	})
 }
 
 // PutBack lets messages that were just collected wait again.

@@ -16,7 +16,11 @@ limit 1;
 select seq, origin from deliveries
 where member = $1 and project = $2 and task = $3 and run = '' and steer = '' and ask = ''
 order by seq
-limit 50;
+limit 50
+for update skip locked;
+
+-- name: DeliveryLock :exec
+select from deliveries where seq = $1 for update;
 
 -- name: DeliveryCollect :exec
 update deliveries set run = @run where member = @member and seq = any(@seqs::bigint[]);
@@ -29,12 +33,6 @@ where deliveries.member = @member and seq in (
     order by d.seq limit 50)
     and run = ''
 returning seq;
-
--- Whether DeliveryCollectUnread or CorrectionList would give anything.
--- name: DeliveryHasUnread :one
-select (exists (select from deliveries d where d.member = @member and d.run = '' and d.ask = ''
-        and (d.steer = @run or (d.steer = '' and (@anywhere::boolean or (d.project = @project and d.task = @task)))))
-    or exists (select from corrections c where c.run = @run))::boolean;
 
 -- A run that ends before it has heard of an edit has answered the old words, so the message is offered again.
 -- name: DeliveryFinish :exec

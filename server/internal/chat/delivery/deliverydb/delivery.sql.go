@@ -157,34 +157,6 @@ func (q *Queries) DeliveryForget(ctx context.Context) error {
 	return err
 }
 
-const deliveryHasUnread = `-- name: DeliveryHasUnread :one
-select (exists (select from deliveries d where d.member = $1 and d.run = '' and d.ask = ''
-        and (d.steer = $2 or (d.steer = '' and ($3::boolean or (d.project = $4 and d.task = $5)))))
-    or exists (select from corrections c where c.run = $2))::boolean
-`
-
-type DeliveryHasUnreadParams struct {
-	Member   string
-	Run      string
-	Anywhere bool
-	Project  string
-	Task     string
-}
-
-// Whether DeliveryCollectUnread or CorrectionList would give anything.
-func (q *Queries) DeliveryHasUnread(ctx context.Context, arg DeliveryHasUnreadParams) (bool, error) {
-	row := q.db.QueryRow(ctx, deliveryHasUnread,
-		arg.Member,
-		arg.Run,
-		arg.Anywhere,
-		arg.Project,
-		arg.Task,
-	)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const deliveryHold = `-- name: DeliveryHold :exec
 update deliveries set not_before = $1, ask = $2 where member = $3 and seq = any($4::bigint[])
 `
@@ -211,6 +183,7 @@ select seq, origin from deliveries
 where member = $1 and project = $2 and task = $3 and run = '' and steer = '' and ask = ''
 order by seq
 limit 50
+for update skip locked
 `
 
 type DeliveryListThreadRow struct {
@@ -236,6 +209,15 @@ func (q *Queries) DeliveryListThread(ctx context.Context, member string, project
 		return nil, err
 	}
 	return items, nil
+}
+
+const deliveryLock = `-- name: DeliveryLock :exec
+select from deliveries where seq = $1 for update
+`
+
+func (q *Queries) DeliveryLock(ctx context.Context, seq int64) error {
+	_, err := q.db.Exec(ctx, deliveryLock, seq)
+	return err
 }
 
 const deliveryNextThread = `-- name: DeliveryNextThread :one
