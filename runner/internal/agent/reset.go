@@ -24,7 +24,7 @@ var (
 		`(?:(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?P<year>\d{4}),? )?(?:at )?|` +
 		`(?:(?P<year>\d{4})-)?(?P<month>\d\d)-(?P<day>\d\d)(?:T| at | ))?` +
 		`(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?[ \x{202f}]?(?P<half>[ap]m\b)?` +
-		` ?(?:\((?P<zone>[\w/+:-]+)\)|(?P<zone>(?-i:(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|[A-Z]{2,3}[TC]\b|Z\b)))?`)
+		` ?(?:\((?P<zone>[\w/+:-]+)\)|(?P<zone>(?-i:(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|[A-Z]{2,3}[TC]\b|MSK\b|Z\b)))?`)
 	offsetPattern = regexp.MustCompile(`^(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?$`)
 )
 
@@ -32,6 +32,13 @@ var units = map[string]time.Duration{
 	"ms": time.Millisecond, "s": time.Second, "sec": time.Second, "second": time.Second,
 	"m": time.Minute, "min": time.Minute, "minute": time.Minute, "h": time.Hour, "hr": time.Hour, "hour": time.Hour,
 	"d": 24 * time.Hour, "day": 24 * time.Hour,
+}
+
+// abbreviations are the zones that programs print by such a name, in hours east of UTC, and that the zone database does not know by it.
+// Those with several meanings, such as CST and IST, are left out.
+var abbreviations = map[string]int{
+	"AKST": -9, "AKDT": -8, "PST": -8, "PDT": -7, "MDT": -6, "CDT": -5, "EDT": -4, "ADT": -3,
+	"WEST": 1, "CEST": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }
 
 // resetTime reads when a limit ends, and is zero if the text names no time ahead. now is in the agent's own zone.
@@ -108,6 +115,9 @@ func findZone(name string, now time.Time) *time.Location {
 	if match := offsetPattern.FindStringSubmatch(name); match != nil {
 		offset, _ := time.ParseDuration(match[1] + match[2] + "h" + cmp.Or(match[3], "0") + "m")
 		return time.FixedZone(name, int(offset.Seconds()))
+	}
+	if hours, known := abbreviations[name]; known {
+		return time.FixedZone(name, hours*3600)
 	}
 	if name == "Z" {
 		return time.UTC
