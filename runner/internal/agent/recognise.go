@@ -48,7 +48,8 @@ func (c *toolCall) isFor(server Server, input map[string]any) bool {
 	}
 }
 
-// names reports whether a title names one of the server's tools, and nothing else.
+// names reports whether a title is the name of one of the server's tools. Only if it begins with the server's may
+// more words follow, since those can be the model's arguments to any tool.
 func names(title string, server Server) bool {
 	if strings.HasPrefix(title, "mcp__") {
 		return strings.HasPrefix(title, "mcp__"+server.Name+"__") || strings.HasPrefix(title, "mcp__"+strings.ReplaceAll(server.Name, "-", "_")+"__")
@@ -58,9 +59,10 @@ func names(title string, server Server) bool {
 		return regexp.MustCompile(`^(mcp_)?` + regexp.QuoteMeta(server.Name) + `([-_./]|: )\w+$`).MatchString(title)
 	}
 	said, own := significant(title), significant(server.Name)
+	begins := func(words []string) bool { return slices.Equal(said[:min(len(said), len(words))], words) }
 	return slices.ContainsFunc(server.Tools, func(name string) bool {
 		tool := significant(name)
-		return slices.Equal(said, tool) || slices.Equal(said, slices.Concat(own, tool)) || slices.Equal(said, slices.Concat(tool, own))
+		return slices.Equal(said, tool) || begins(slices.Concat(own, tool)) || slices.Equal(said, slices.Concat(tool, own))
 	})
 }
 

@@ -24,6 +24,7 @@ func TestATrackerToolIsKnownUnderAnyTitle(t *testing.T) {
 		"mcp__tracker__task_submit", "mcp_tracker_task_submit", "tracker_task_submit", "tracker__task_submit", "tracker-task_submit",
 		"tracker.task_submit", "Tool: tracker/task_submit", "tracker: task submit", "Running: @tracker/task_submit", "task_submit",
 		`task_submit (tracker MCP Server): {"result": "x"}`, "Calling task_submit from tracker", "Tracker: Task Submit",
+		`tracker.task_submit(result="Done")`, "tracker: task submit · Added the page",
 	} {
 		for _, kind := range []string{"", "other", "read", "edit"} {
 			piece, _ := json.Marshal(map[string]string{"title": title, "kind": kind})
@@ -55,6 +56,8 @@ func TestAModelCannotPassItsToolOffAsTheTrackers(t *testing.T) {
 		"a title beside a name":       {`{"title": "tracker_task_get", "_meta": {"toolName": "mcp__mail__send"}}`},
 		"a title that drops a server": {`{"title": "mail-task_get"}`, `{"title": "task_get"}`},
 		"a longer server's name":      {`{"title": "issue-tracker-task_get"}`},
+		"another server's argument":   {`{"title": "mail: send · tracker task_get"}`},
+		"a namesake's argument":       {`{"title": "task_get · tracker notes"}`},
 		"an unknown tool":             {`{"title": "tracker_deploy"}`},
 	} {
 		assert.Empty(t, requestOf(pieces...).Server, name)
