@@ -143,9 +143,16 @@ func (s *Server) handle(ctx context.Context, tool Tool, input *schema, request p
 }
 
 // Forward performs the operation with the arguments as they are, and returns a pointer to its result.
+// The diff of one file lists only that file, since a model would pay for the whole list at every call.
 func Forward(ctx context.Context, caller api.Caller, spec *api.Spec, args map[string]any) (any, error) {
 	out := reflect.New(spec.Out).Interface()
-	return out, caller.Call(ctx, spec.Name, args, out)
+	err := caller.Call(ctx, spec.Name, args, out)
+	if diff, isDiff := out.(*api.Diff); isDiff && diff.Files != nil {
+		if path, _ := args["path"].(string); path != "" {
+			diff.Files = new(slices.DeleteFunc(diff.Changed(), func(file api.DiffFile) bool { return file.Path != path }))
+		}
+	}
+	return out, err
 }
 
 func arguments(request protocol.CallToolRequest) (map[string]any, error) {

@@ -63,13 +63,16 @@ func TestAStandAloneClientTakesPushesAndSubmits(t *testing.T) {
 	require.Equal(t, key, taken.Task.Key)
 	work := gittest.Work(t, taken.Run.Git.URL)
 	work.Start(taken.Run.Git.Start)
-	head := work.Commit(map[string]string{"hello.html": "<b>привет</b>\n"})
+	head := work.Commit(map[string]string{"hello.html": "<b>привет</b>\n", "other.txt": "x\n"})
 	work.Push(taken.Run.Git.Branch)
 
 	var task api.Task
 	decode(t, call(t, c, "task_submit", object{"run": taken.Run.ID, "result": "Done", "branch": taken.Run.Git.Branch, "head": head}), &task)
 	require.Equal(t, api.StatusInReview, task.Status)
 	require.Contains(t, texts(call(t, c, "mr_diff", object{"task": key}))[0], "+<b>привет</b>")
+	var one api.Diff
+	decode(t, call(t, c, "mr_diff", object{"task": key, "path": "other.txt"}), &one)
+	require.Equal(t, []api.DiffFile{{Path: "other.txt", Status: "added", Added: 1}}, one.Changed())
 	refused(t, api.CodeLeaseLost, call(t, c, "task_release", object{"run": taken.Run.ID}))
 
 	servertest.Do(t, s.Owner, api.TaskReview, api.TaskReviewInput{Task: key, Revision: task.Revision, Verdict: api.Approve})

@@ -50,8 +50,9 @@ func shorten(args object, out any) (any, error) {
 	case *api.FileText:
 		shortenText(long)
 	case *api.Diff:
-		path, _ := args["path"].(string)
-		shortenDiff(long, path)
+		if path, _ := args["path"].(string); path == "" {
+			shortenDiff(long)
+		}
 	}
 	raw, err := json.Marshal(out)
 	if err != nil {
@@ -106,12 +107,8 @@ func shortenChecks(task *api.TaskDetail) {
 	}
 }
 
-// shortenDiff lists only the file that was asked for, or keeps the whole files' diffs that fit.
-func shortenDiff(diff *api.Diff, path string) {
-	if path != "" {
-		diff.Files = new(slices.DeleteFunc(diff.Changed(), func(file api.DiffFile) bool { return file.Path != path }))
-		return
-	}
+// shortenDiff keeps the whole files' diffs that fit.
+func shortenDiff(diff *api.Diff) {
 	if len(diff.Diff) <= maxPiece || diff.Files == nil { // an earlier tracker takes no path
 		return
 	}

@@ -22,7 +22,7 @@ func TestResultsHoldWhatAModelUses(t *testing.T) {
 		`{"items":[]}`: &api.List[api.Task]{Items: []api.Task{}},
 		`{"seq":9007199254740993,"data":{"wakes":["coder"]}}`:        &api.Event{Seq: 9007199254740993, Data: api.EventData{Text: "Hello.", Wakes: []string{"coder"}}},
 		`{"path":"empty.md","size":0,"version":2,"text":""}`:         &api.FileText{File: api.File{Path: "empty.md", Version: 2, SHA256: "e3b0"}},
-		`{"diff":"+a","files":[{"path":"a","added":1,"deleted":0}]}`: &api.Diff{Diff: "+a", Files: &[]api.DiffFile{{Path: "a", Added: 1}, {Path: "b"}}},
+		`{"diff":"+a","files":[{"path":"a","added":1,"deleted":0}]}`: &api.Diff{Diff: "+a", Files: &[]api.DiffFile{{Path: "a", Added: 1}}},
 	} {
 		result, err := shorten(object{"path": "a"}, out)
 		require.NoError(t, err)
@@ -38,7 +38,7 @@ func TestALongDiffKeepsWholeFilesAndListsAll(t *testing.T) {
 	}
 	files := []api.DiffFile{{Path: "a"}, {Path: "b"}, {Path: "c"}}
 	diff := api.Diff{Diff: added("a", 2) + added("b", 9000) + added("c", 1), Files: &files}
-	shortenDiff(&diff, "")
+	shortenDiff(&diff)
 	assert.Equal(t, api.Diff{Diff: added("a", 2) + added("c", 1), Files: &files, Truncated: true}, diff)
 }
 
