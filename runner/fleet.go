@@ -91,11 +91,11 @@ func (f *fleet) tellAll() {
 	}
 }
 
-// connected notes that a worker works by these settings or, with nil, no longer does.
-func (f *fleet) connected(w *worker, by *anchors) {
+// connected notes that a worker works through a connection or, with nil, no longer does.
+func (f *fleet) connected(w *worker, by *connection) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if w.anchors = by; by != nil {
+	if w.connection = by; by != nil {
 		w.failure, w.givenUp = nil, false
 		f.tellAll()
 	}

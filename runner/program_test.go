@@ -90,3 +90,15 @@ func TestAProgramThatCannotAskStartsOnlyWithFullAccess(t *testing.T) {
 	assert.Contains(t, tm.reports("free", "start bound")[0].Text, "cannot be made to ask")
 	free.next().submit("Done")
 }
+
+func TestAReloadCannotBindAProgramThatCannotAsk(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	free := tm.hire("free", runner.Agent{Preset: "claude", Access: "all"})
+	tm.start()
+	tm.awaitMember("free", "works", func(m api.Member) bool { return len(m.Takes) > 0 })
+	tm.edit("free", func(a *runner.Agent) { a.Access = "read-write" })
+	tm.reload()
+	assert.Contains(t, tm.reports("free", "reload ")[0].Text, "cannot be made to ask")
+	tm.give("free", "Write")
+	free.next().submit("Done")
+}

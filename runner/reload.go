@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"time"
 
+	"uix.su/teamboard/runner/internal/checkout"
+	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/member"
 	"uix.su/teamboard/runner/internal/transcript"
 )
@@ -38,43 +42,59 @@ func (f *fleet) reload(ctx context.Context, read func() (Config, error)) {
 
 // try refuses views that would stop an agent which works now. A new or stopped agent may fail alone, as at the start.
 func (f *fleet) try(ctx context.Context, views []agentView) error {
-	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
-	defer cancel()
 	var failures []error
 	for _, view := range views {
-		if held := f.anchorsOf(view.name); held != nil {
-			failures = append(failures, view.named(explained(trySuccessor(ctx, view, *held))))
+		if held := f.connectionOf(view.name); held != nil {
+			failures = append(failures, view.named(explained(trySuccessor(ctx, view, held))))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func (f *fleet) anchorsOf(name string) *anchors {
+func (f *fleet) connectionOf(name string) *connection {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if w := f.workers[name]; w != nil {
-		return w.anchors
+		return w.connection
 	}
 	return nil
 }
 
-func trySuccessor(ctx context.Context, view agentView, held anchors) error {
-	if err := checkHost(ctx, view); err != nil {
-		return err
+func trySuccessor(ctx context.Context, view agentView, held *connection) error {
+	store, err := successorStore(ctx, view, held)
+	if program := view.program(); err == nil && program != nil && !sameProgram(program, held.view.Load().program()) {
+		return program.CheckAsking(ctx, store)
 	}
-	if next, err := view.anchors(); err != nil || next == held {
-		return err
+	return err
+}
+
+// sameProgram spares a reload the start of a program that has passed under the same settings.
+func sameProgram(next, held *host.Program) bool {
+	return held != nil && next.Preset == held.Preset && slices.Equal(next.Command, held.Command) && next.MayActUnasked == held.MayActUnasked &&
+		next.Host.Env["PATH"] == held.Host.Env["PATH"] && reflect.DeepEqual(next.Host.SSH, held.Host.SSH)
+}
+
+// successorStore tries the host and the token of a view, and returns where its checkouts would lie.
+func successorStore(ctx context.Context, view agentView, held *connection) (*checkout.Store, error) {
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	if err := checkHost(ctx, view); err != nil {
+		return nil, err
+	}
+	if next, err := view.anchors(); err != nil || next == held.anchors {
+		return held.store, err
 	}
 	tracker, err := view.newClient()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	me, err := member.Identify(ctx, tracker)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, err := view.host().OpenStore(ctx, me.Name); err != nil {
-		return fmt.Errorf("its work directory: %w", err)
+	store, err := view.host().OpenStore(ctx, me.Name)
+	if err != nil {
+		return nil, fmt.Errorf("its work directory: %w", err)
 	}
-	return nil
+	return store, nil
 }

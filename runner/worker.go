@@ -28,9 +28,9 @@ type worker struct {
 
 	// The fleet's lock guards the rest.
 	view *agentView
-	// anchors are set while it is connected.
-	anchors *anchors
-	failure error
+	// connection is nil unless it is connected.
+	connection *connection
+	failure    error
 	// givenUp says that it has failed, and that nothing has changed since.
 	givenUp   bool
 	interrupt context.CancelFunc
@@ -64,7 +64,7 @@ func (w *worker) serve(ctx, attempt context.Context, view *agentView) error {
 		return err
 	}
 	defer c.close()
-	w.fleet.connected(w, &c.anchors)
+	w.fleet.connected(w, c)
 	defer w.fleet.connected(w, nil)
 
 	l := assemble(*view, c, w.fleet.sleep)
