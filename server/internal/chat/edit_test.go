@@ -136,6 +136,28 @@ func TestAnEditReachesTheWorkThatFollowedFromItsMessage(t *testing.T) {
 	}
 }
 
+func TestAnEditInTheRoomCorrectsOnlyTheRunsThatItConcerns(t *testing.T) {
+	s := board(t)
+	coder := s.Agent("coder")
+	parent := s.Todo("WEB", "Parent", api.TaskFields{}).Key
+	key := s.Todo("WEB", "Part", api.TaskFields{Parent: api.Set(parent)}).Key
+	inRoom := func(text string, replyTo int64) int64 {
+		return say(t, s.Owner, api.ChatSendInput{Project: "WEB", Text: text, ReplyTo: replyTo})
+	}
+	aboutTask, aboutParent := inRoom("Keep "+key+" small", 0), inRoom("See web-1.", 0)
+	var chatter int64
+	for range 10 {
+		chatter = inRoom("Lunch, and then "+key+"0", 0)
+	}
+	reply := inRoom("And fast", aboutTask)
+	run := s.Take(coder, key)
+	st.Do(t, coder, api.RunAppend, api.RunAppendInput{RunWrite: tb.In(run), Entries: []api.Entry{}, Agent: &api.RunAgent{Program: "claude", RunnerVersion: "v2"}})
+	for seq, corrections := range map[int64]int{aboutTask: 1, aboutParent: 1, reply: 1, chatter: 0} {
+		reword(t, s.Owner, seq, "Never mind")
+		assert.Len(t, unread(t, coder, run), corrections, seq)
+	}
+}
+
 func TestAReplyThatMissedACorrectionIsOpenedAgain(t *testing.T) {
 	s := board(t)
 	coder := s.Agent("coder")

@@ -33,11 +33,11 @@ func Readers(ctx context.Context, tx *call.Tx, said api.Event, origin string) (r
 	}
 	query := deliverydb.RunListReadersParams{
 		Editor: tx.Actor.Name, Seq: said.Seq, At: said.At, Project: said.Project, Threads: []string{said.Task}, Origin: origin,
-		InEveryPrompt: said.Task == "" && tx.Actor.Person(),
+		PersonInRoom: said.Task == "" && tx.Actor.Person(), Text: said.Data.Text, Wakes: said.Data.Wakes, IsReply: said.Data.ReplyTo != 0,
 	}
 	addressed := said.Data.Wakes
 	if a := said.Data.Ask; a != nil {
-		query.Threads, query.InEveryPrompt, addressed = a.Tasks, false, []string{a.From}
+		query.Threads, query.PersonInRoom, addressed = a.Tasks, false, []string{a.From}
 		if a.Task != "" {
 			query.Threads = []string{a.Task}
 		}

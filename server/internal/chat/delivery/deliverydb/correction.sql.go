@@ -77,7 +77,11 @@ where r.ended_at is null and r.lease_expires_at is not null and r.kind <> 'check
     and (r.origin = $3
         or exists (select from deliveries d where d.member = r.member and d.seq = $2 and d.run = r.id)
         or (r.project = $4 and coalesce(r.task, '') = any($5::text[]))
-        or (r.project = $4 and $6::boolean and r.started_at between $7::timestamptz and coalesce((
+        or (r.project = $4 and $6::boolean and r.started_at >= $7::timestamptz and exists (
+            select from tasks own join tasks t on t.key = any(own.ancestors || own.key)
+            where own.key = r.task and ($8::text ~* ('\m' || t.key || '\M')
+                or (t.created_by = any($9::text[]) and t.created_at between $7::timestamptz and $7::timestamptz + interval '1 hour'))))
+        or (r.project = $4 and $6::boolean and (r.agent is null or $10::boolean) and r.started_at between $7::timestamptz and coalesce((
             select e.at from events e
             where e.type = 'message' and e.seq > $2 and e.project = $4 and e.task = ''
                 and e.actor in (select name from members where kind = 'human')
@@ -86,13 +90,16 @@ order by r.started_at
 `
 
 type RunListReadersParams struct {
-	Editor        string
-	Seq           int64
-	Origin        string
-	Project       string
-	Threads       []string
-	InEveryPrompt bool
-	At            time.Time
+	Editor       string
+	Seq          int64
+	Origin       string
+	Project      string
+	Threads      []string
+	PersonInRoom bool
+	At           time.Time
+	Text         string
+	Wakes        []string
+	IsReply      bool
 }
 
 type RunListReadersRow struct {
@@ -100,8 +107,10 @@ type RunListReadersRow struct {
 	Member string
 }
 
-// A run has read its own thread and what it has collected. The runner also puts the last ten
-// messages of people in a project's room into each prompt. Whoever has yet to collect the message needs no correction.
+// A run has read its own thread and what it has collected. Whoever has yet to collect the message needs no correction.
+// Of what people said in a project's room before a run began, its prompt has the messages that name its task or an ancestor,
+// the request behind those, and replies to these. A run that names no agent may be the first release's, which has the last ten.
+// Any reply counts if it is among those ten, since a needless correction costs less than a missed one.
 func (q *Queries) RunListReaders(ctx context.Context, arg RunListReadersParams) ([]RunListReadersRow, error) {
 	rows, err := q.db.Query(ctx, runListReaders,
 		arg.Editor,
@@ -109,8 +118,11 @@ func (q *Queries) RunListReaders(ctx context.Context, arg RunListReadersParams) 
 		arg.Origin,
 		arg.Project,
 		arg.Threads,
-		arg.InEveryPrompt,
+		arg.PersonInRoom,
 		arg.At,
+		arg.Text,
+		arg.Wakes,
+		arg.IsReply,
 	)
 	if err != nil {
 		return nil, err
