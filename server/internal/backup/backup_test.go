@@ -106,6 +106,29 @@ func TestARestoreMakesClientsResync(t *testing.T) {
 	require.Equal(t, []string{"APP-1", "New"}, []string{event.Task, event.Data.Task.Title})
 }
 
+func TestARestoreKeepsProfilesAndModels(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	plain, coder := s.Agent("plain"), s.Agent("coder")
+	servertest.Do(t, coder, api.MemberUpdate, api.MemberUpdateInput{Member: "coder", Profiles: api.Set([]string{"strong"})})
+	hard := api.TaskFields{Profile: api.Set("strong")}
+	run, agent := s.Take(coder, s.Todo("WEB", "Begun", hard).Key), &api.RunAgent{Program: "claude", Model: "opus", RunnerVersion: "v2"}
+	servertest.Do(t, coder, api.RunAppend, api.RunAppendInput{RunWrite: api.RunWrite{Run: run.ID}, Entries: []api.Entry{}, Agent: agent})
+	s.Submit(coder, run)
+	waiting := s.Todo("WEB", "Waiting", hard).Key
+	path, _ := save(t, s.Config)
+	s.Stop()
+	_, err := server.Restore(t.Context(), s.Config, path, func() error { return nil })
+	require.NoError(t, err)
+	s.Restart()
+
+	require.Equal(t, agent, servertest.Do(t, s.Owner, api.RunList, api.RunListInput{Task: run.Task}).Items[0].Agent)
+	require.Nil(t, servertest.Do(t, plain, api.TaskTake, api.TaskTakeInput{}).Task)
+	taken := servertest.Do(t, coder, api.TaskTake, api.TaskTakeInput{}).Task
+	require.Equal(t, []string{waiting, "strong"}, []string{taken.Key, taken.Profile})
+}
+
 func TestADamagedArchiveChangesNothing(t *testing.T) {
 	t.Parallel()
 	s := servertest.New(t)
