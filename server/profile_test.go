@@ -106,3 +106,29 @@ func TestAgentWithNoTokenSaysSo(t *testing.T) {
 	st.Do(t, s.Owner, api.TokenCreate, api.TokenCreateInput{Member: "coder", Label: "third"})
 	assert.False(t, lacks())
 }
+
+func TestWorkForAStoppedAgentIsInTheOwnersInbox(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	s.Agent("coder")
+	sibling := s.Agent("sibling")
+	report := func(problems ...api.RunnerProblem) {
+		st.Do(t, sibling, api.MemberUpdate, api.MemberUpdateInput{Member: "sibling", RunnerProblems: api.Set(append([]api.RunnerProblem{}, problems...))})
+	}
+	waits := func() (all []string) {
+		for _, item := range st.Do(t, s.Owner, api.InboxList, api.InboxListInput{}).Items {
+			all = append(all, item.Task.Key+" "+string(item.Wait.Code)+" "+item.Wait.Subject)
+		}
+		return all
+	}
+	report(api.RunnerProblem{Code: api.ProblemStart, Agent: "coder", Text: "no such program"})
+	s.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAgentConnected && e.Actor == "sibling" })
+	assert.Empty(t, waits(), "no work waits for it")
+	key := s.Todo("WEB", "T", api.TaskFields{Assignee: api.Set("coder")}).Key
+	assert.Equal(t, []string{key + " stopped coder"}, waits())
+	report()
+	assert.Empty(t, waits(), "it is merely offline")
+	st.Do(t, s.Owner, api.TokenRevoke, api.TokenRevokeInput{ID: st.Do(t, s.Owner, api.TokenList, api.TokenListInput{Member: "coder"}).Items[0].ID})
+	assert.Equal(t, []string{key + " stopped coder"}, waits())
+}

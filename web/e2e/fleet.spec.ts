@@ -30,6 +30,18 @@ test("the team says why an agent is stopped", async ({ page, scene: { owner, age
   await expect(problems).toHaveCount(0);
 });
 
+test("work for a stopped agent is in the inbox", async ({ page, scene: { owner, project } }) => {
+  const { name } = await owner.add("cut-off");
+  await owner.call("task.create", { project, title: "Mend the login", status: "todo", assignee: name });
+  for (const { id } of (await owner.call("token.list", { member: name })).items)
+    await owner.call("token.revoke", { id });
+
+  await page.goto("/inbox");
+  await expect(page.getByText("Work waits, since the agent cut-off is stopped.")).toBeVisible();
+  await page.getByRole("link", { name: "See why" }).click();
+  await expect(page.getByRole("listitem", { name, exact: true })).toContainText("Token revoked");
+});
+
 test("a task gets a profile, and its model shows in the run and in insights", async ({
   page,
   scene: { agent, project, task },

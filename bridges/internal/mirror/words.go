@@ -46,6 +46,8 @@ func (s *session) hold(wait api.Wait) string {
 		return s.say("held_budget", wait.Subject)
 	case wait.Code == api.WaitCallback:
 		return s.say("held_callback", wait.Subject)
+	case wait.Code == api.WaitStopped:
+		return s.say("held_stopped", wait.Subject)
 	case wait.Subject == string(api.StatusBacklog):
 		return s.say("held_backlog", wait.Task)
 	}
@@ -89,6 +91,7 @@ var phrases = map[string]phrase{
 	"inbox":         {"Waiting for you: %d", "Ждёт вас: %d"},
 	"held_paused":   {"waits for a pause to end: %s", "ждёт снятия паузы: %s"},
 	"held_budget":   {"waits, since the budget of %s is 0", "ждёт: бюджет %s равен нулю"},
+	"held_stopped":  {"waits, since the agent %s is stopped", "ждёт: агент %s остановлен"},
 	"held_callback": {"waits, since the callback of %s has failed", "ждёт: доставка событий для %s остановлена"},
 	"held_backlog":  {"waits for %s, which is in the backlog", "ждёт задачу %s, которая лежит в бэклоге"},
 	"held_yours":    {"waits for %s, which is yours to do", "ждёт задачу %s, а она за вами"},

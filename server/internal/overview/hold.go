@@ -18,7 +18,7 @@ import (
 // demand is work that lacks only a run or a merge: a queue of ready tasks, or what a project's tasks in review want.
 type demand = overviewdb.DemandListRow
 
-// hold is a pause, a budget or a failed callback that keeps a demand from being met.
+// hold is a pause, a budget, a failed callback or a stopped agent that keeps a demand from being met.
 type hold struct {
 	demand
 	wait api.Wait
@@ -35,12 +35,29 @@ func absences(ctx context.Context, tx *call.Tx) (absence, error) {
 			away[agent.Name] = &api.Wait{Code: api.WaitCallback, Text: "The tracker has given up on the callback of " + agent.Name + ".", Subject: agent.Name}
 		}
 	}
+	for name, wait := range away {
+		if wait == nil && stopped(tx.Roster, name, away) {
+			away[name] = &api.Wait{Code: api.WaitStopped, Text: name + " is stopped, and the Team page says why.", Subject: name}
+		}
+	}
 	for name := range tx.Roster.Members {
 		if wait := tx.Roster.MemberHold(name, tx.Today(), tx.Now()); wait != nil {
 			away[name] = wait
 		}
 	}
 	return away, err
+}
+
+// stopped reports an offline agent that will not come back by itself. An offline reporter's word may be old.
+func stopped(team *roster.Roster, name string, offline absence) bool {
+	for _, m := range team.Members {
+		_, gone := offline[m.Name]
+		reports := !gone && !m.Disabled && slices.ContainsFunc(m.RunnerProblems, func(p api.RunnerProblem) bool { return p.Agent == name })
+		if reports || (m.Name == name && m.NoToken) {
+			return true
+		}
+	}
+	return false
 }
 
 func holds(ctx context.Context, tx *call.Tx, projects []string) (found []hold, err error) {
@@ -111,7 +128,7 @@ func endedBy(team *roster.Roster, wait api.Wait) api.Level {
 	switch wait.Code {
 	case api.WaitPaused:
 		return api.LevelManager
-	case api.WaitCallback:
+	case api.WaitCallback, api.WaitStopped:
 		return api.LevelOwner
 	}
 	var budget *api.Budget
@@ -126,7 +143,7 @@ func endedBy(team *roster.Roster, wait api.Wait) api.Level {
 	return ""
 }
 
-// heldForPerson lists one entry for each pause, budget of 0 and failed callback that holds work up, and that the actor can end.
+// heldForPerson lists one entry for each pause, budget of 0, failed callback and stopped agent that holds work up, and that the actor can end.
 func heldForPerson(ctx context.Context, tx *call.Tx, projects []string, level api.Level) (entries []entry, err error) {
 	found, err := holds(ctx, tx, projects)
 	if err != nil || len(found) == 0 {

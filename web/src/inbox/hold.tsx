@@ -53,6 +53,13 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
         {t("Open the settings")}
       </Link>,
     ];
+  if (code === "stopped")
+    return [
+      t("Work waits, since the agent {name} is stopped.", { name }),
+      <Link to="/team" className={buttonClass()}>
+        {t("See why")}
+      </Link>,
+    ];
   if (!task) return ["", null];
   // There is no button to start it unseen, since an agent may have made work wait for a task that was parked on purpose.
   return [
