@@ -18,6 +18,9 @@ import (
 // networkTimeout ends a transfer that hangs, which would otherwise hold a slot for ever.
 const networkTimeout = 15 * time.Minute
 
+// remoteHead is where a submodule's mirror has the tip of the remote's default branch.
+const remoteHead = "refs/default/HEAD"
+
 // mirror is the runner's own bare copy of a remote.
 type mirror struct {
 	store *Store
@@ -81,6 +84,10 @@ func (m *mirror) fetch(ctx context.Context, base string) (map[string]string, err
 	}
 	fetch := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--", m.url,
 		"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
+	if base == "" {
+		// As a pattern it does not fail where HEAD names no branch.
+		fetch = append(fetch, "+HEAD*:"+remoteHead+"*")
+	}
 	if _, err = m.git(ctx, Command{}, fetch...); err != nil && strings.Contains(err.Error(), ".lock") {
 		// A lock that a power cut left would fail every run. No live git holds one for a minute.
 		remove := Command{Dir: m.dir, Args: []string{"find", ".", "-name", "*.lock", "-mmin", "+1", "-delete"}}

@@ -15,11 +15,13 @@ const (
 	passedSecret
 	nestedRepository
 	submoduleWork
+	strayFiles
 	noLFSContent
 	noLFSProgram
 	privateKey
 	newEnvFile
 	tooLarge
+	onceIgnored
 )
 
 func (f fault) confirmable() bool { return f >= privateKey }
@@ -33,11 +35,14 @@ var advice = [...]string{
 	submoduleWork: "The submodule %[1]s has changes or commits that its own remote lacks, and this task cannot push there. " +
 		"They are kept on this host. Create a task in that repository's project with the change in its description, or ask a person. " +
 		"To submit the rest, run `git -C %[2]s stash --include-untracked`, and check out there a commit that its remote has.",
+	strayFiles: "The submodule %[1]s is not checked out, so the files in it would be left out, and this task cannot push there. " +
+		"They are kept on this host. Move them elsewhere, or delete them, to submit the rest.",
 	noLFSContent: "%[1]s is a Git LFS pointer whose content is not here. Put the real file in its place.",
 	noLFSProgram: "%[1]s belongs in Git LFS, and git-lfs is not installed on this host. Ask a person to install it.",
 	privateKey:   "A private key is in %[1]s.",
 	newEnvFile:   "%[1]s is a new file of environment settings, which often hold passwords.",
 	tooLarge:     fmt.Sprintf("%%[1]s is larger than %d MiB, and would stay in the history for ever.", largeFile>>20),
+	onceIgnored:  "Git ignored %[1]s when you began, so it may come from the project's setup or the runner rather than from you.",
 }
 
 type finding struct {
@@ -65,7 +70,7 @@ func (r refusal) Error() string {
 		}
 	}
 	if slices.ContainsFunc(r, func(f finding) bool { return f.fault.confirmable() }) {
-		lines = append(lines, "Delete a key, a settings file or a large file that does not belong in the repository, or have git ignore it. "+
+		lines = append(lines, "Delete such a file if it does not belong in the repository, or have git ignore it and no longer track it. "+
 			"If it does belong there, submit again to confirm that.")
 	}
 	return strings.Join(lines, "\n")

@@ -17,6 +17,9 @@ import (
 // largeFile is the size above which a file in git, rather than in LFS, is more likely a mistake than not.
 const largeFile = 10 << 20
 
+// ownFiles is where the runner puts attachments and the link to other projects.
+const ownFiles = ".teamboard"
+
 var (
 	envFile     = regexp.MustCompile(`^\.env([.-].+)?$|.\.env$`)
 	envTemplate = regexp.MustCompile(`(?i)(^|[._-])(example|sample|template|tmpl|dist|defaults?)($|[._-])`)
@@ -44,9 +47,10 @@ func (c *Checkout) screen(ctx context.Context, commit string) (v verdict, err er
 	if err != nil {
 		return v, err
 	}
+	noted := map[finding]bool{}
 	note := func(f finding) {
-		if !slices.Contains(v.findings, f) {
-			v.findings = append(v.findings, f)
+		if !noted[f] {
+			v.findings, noted[f] = append(v.findings, f), true
 		}
 	}
 	for _, content := range contents {
@@ -57,7 +61,14 @@ func (c *Checkout) screen(ctx context.Context, commit string) (v verdict, err er
 			v.lfs = append(v.lfs, content.oid)
 		}
 	}
+	ignored := map[string]bool{ownFiles: true}
+	for _, name := range c.Record().Unseen {
+		ignored[strings.TrimSuffix(name, "/")] = true
+	}
 	for _, change := range changes {
+		if len(change.Earlier) == 0 && !change.Link && within(change.Path, ignored) {
+			note(finding{change.Path, onceIgnored})
+		}
 		faults, err := c.faults(ctx, change, contents[change.ID], search)
 		if err != nil {
 			return v, err
@@ -71,6 +82,11 @@ func (c *Checkout) screen(ctx context.Context, commit string) (v verdict, err er
 		note(f)
 	}
 	return v, err
+}
+
+// within reports whether the set has the path, or a directory above it.
+func within(name string, set map[string]bool) bool {
+	return name != "." && name != "/" && (set[name] || within(path.Dir(name), set))
 }
 
 // news selects the commit's history up to what was submitted or is another's. Earlier saves

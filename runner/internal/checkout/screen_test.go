@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -123,4 +124,44 @@ func TestSearchFindsASecretAcrossChunks(t *testing.T) {
 			assert.True(t, found.secret, "%d bytes before %d", before, edge)
 		}
 	}
+}
+
+func TestSearchFindsASecretHoweverItIsWritten(t *testing.T) {
+	t.Parallel()
+	const phrase, lines = "made up/key&(0123)???", "made-up-first\nmade-up-second"
+	long := strings.Repeat("made-up-0123456789", 6)
+	encoded := base64.StdEncoding.EncodeToString([]byte(long))
+	s := (&Checkout{Dir: Dir{store: &Store{}}, runSecrets: []string{phrase, lines, long}}).newSearch(t.Context())
+	for i := range s.secrets {
+		s.secrets[i].public = func() bool { return false }
+	}
+	for text, want := range map[string]bool{
+		encoded[:76] + "\n" + encoded[76:]:                  true,
+		base64.URLEncoding.EncodeToString([]byte(phrase)):   true,
+		"made%20up%2Fkey%26%280123%29%3F%3F%3F":             true,
+		"made%20up/key%26%280123%29%3F%3F%3F":               true,
+		"made%20up%2Fkey%26(0123)%3F%3F%3F":                 true,
+		`made up\/key&(0123)???`:                            true,
+		`made up/key\u0026(0123)???`:                        true,
+		"key: |\r\n  made-up-first\r\n  made-up-second\r\n": true,
+		strings.Join(strings.Split(phrase, ""), "\x00"):     true,
+		"madeup/key&(0123)???":                              false,
+		"made-up-first made-up-second":                      false,
+	} {
+		found, err := s.in(strings.NewReader(text))
+		require.NoError(t, err)
+		assert.Equal(t, want, found.secret, "%q", text)
+	}
+}
+
+func TestIgnoredOutputOfTheSetupIsRefusedOnce(t *testing.T) {
+	s, c := withSecret(t, "printf 'deps/\\n*.cfg\\n' > .gitignore")
+	require.NoError(t, c.Disregard(t.Context(), func() { s.sh(c.Path, "mkdir deps app; echo d > deps/d; echo l > app/local.cfg") }))
+	s.sh(c.Path, "echo '*.tmp' > .gitignore; echo x > app/page; mkdir .teamboard; echo '*' > .teamboard/.gitignore; git add -f .teamboard")
+	require.NoError(t, c.Save(t.Context()))
+	assert.Equal(t, ".gitignore\napp/page", s.changed("run/1"))
+	s.refused(c, "Git ignored .teamboard/.gitignore, app/local.cfg, deps/d when")
+	s.sh(c.Path, "git rm -qrf .teamboard; echo deps/ >> .gitignore")
+	s.commit(c)
+	assert.Equal(t, ".gitignore\napp/local.cfg\napp/page", s.changed("run/1"))
 }

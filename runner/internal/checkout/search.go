@@ -48,6 +48,8 @@ type search struct {
 	// overlap is how much of a chunk is read again with the next, so that no match is cut in two.
 	overlap int
 	buffer  []byte
+	// unfolded is the chunk as secrets are looked for in it.
+	unfolded []byte
 }
 
 func (c *Checkout) newSearch(ctx context.Context) *search {
@@ -73,34 +75,64 @@ func (c *Checkout) newSearch(ctx context.Context) *search {
 	return s
 }
 
-// forms returns a value as it appears in plain text, JSON, a URL and base64.
+// forms returns a value as it appears in plain text, JSON, a URL and base64, each in the ways that common encoders write it.
 func forms(value string) [][]byte {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string cannot fail
-	texts := []string{value, quoted.String()[1 : quoted.Len()-2], url.QueryEscape(value)}
+	texts := []string{value}
+	for _, escapeHTML := range []bool{false, true} {
+		var quoted strings.Builder
+		encoder := json.NewEncoder(&quoted)
+		encoder.SetEscapeHTML(escapeHTML)
+		_ = encoder.Encode(value) // a string cannot fail
+		text := quoted.String()[1 : quoted.Len()-2]
+		texts = append(texts, text, strings.ReplaceAll(text, "/", `\/`))
+	}
+	query := url.QueryEscape(value)
+	component := strings.ReplaceAll(query, "+", "%20")
+	texts = append(texts, query, component, strings.ReplaceAll(component, "%2F", "/"), keptByJavaScript.Replace(component),
+		url.PathEscape(value), url.User(value).String())
 	// Base64 works on groups of three bytes, and the value may begin anywhere in one.
 	for skip := range 3 {
-		if whole := value[skip : skip+(len(value)-skip)/3*3]; len(whole) >= minSecret {
-			texts = append(texts, base64.StdEncoding.EncodeToString([]byte(whole)))
+		if whole := []byte(value[skip : skip+(len(value)-skip)/3*3]); len(whole) >= minSecret {
+			texts = append(texts, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))
 		}
 	}
 	slices.Sort(texts)
 	var all [][]byte
 	for _, text := range slices.Compact(texts) {
-		all = append(all, []byte(text))
+		all = append(all, new(unfolder).append(nil, []byte(text)))
 	}
 	return all
 }
 
+var keptByJavaScript = strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+// unfolder drops what layout puts inside a value: line breaks, as in wrapped base64,
+// the indentation after them, as in YAML, and the zero bytes of UTF-16.
+type unfolder struct{ indenting bool }
+
+func (u *unfolder) append(to, text []byte) []byte {
+	for _, b := range text {
+		switch {
+		case b == '\n' || b == '\r':
+			u.indenting = true
+		case b == 0, u.indenting && (b == ' ' || b == '\t'):
+		default:
+			to, u.indenting = append(to, b), false
+		}
+	}
+	return to
+}
+
 // in reads a text of any size to its end.
 func (s *search) in(text io.Reader) (found traces, err error) {
+	var unfold unfolder
+	s.unfolded = s.unfolded[:0]
 	for kept := 0; ; kept = copy(s.buffer, s.buffer[chunk:]) {
 		n, err := io.ReadFull(text, s.buffer[kept:])
 		window := s.buffer[:kept+n]
+		s.unfolded = unfold.append(slices.Delete(s.unfolded, 0, max(len(s.unfolded)-s.overlap, 0)), window[kept:])
 		found.secret = found.secret || slices.ContainsFunc(s.secrets, func(secret secret) bool {
-			return slices.ContainsFunc(secret.forms, func(form []byte) bool { return bytes.Contains(window, form) }) && !secret.public()
+			return slices.ContainsFunc(secret.forms, func(form []byte) bool { return bytes.Contains(s.unfolded, form) }) && !secret.public()
 		})
 		for _, form := range keyForms {
 			for _, key := range form.FindAll(window, 100) {

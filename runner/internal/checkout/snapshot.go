@@ -79,7 +79,12 @@ func (c *Checkout) Disregard(ctx context.Context, setup func()) error {
 		return err
 	}
 	setup()
-	return c.endBaselines(ctx)
+	list, err := c.trees(ctx, "look at the files", `each_repository strays
+git --no-optional-locks status --porcelain -z --no-renames --ignored=matching --untracked-files=normal --ignore-submodules | tr '\0' '\n' | LC_ALL=C sed -n 's/^!! //p' | tr '\n' '\0'`, Command{})
+	if err != nil {
+		return err
+	}
+	return c.Update(func(r *Record) { r.Unseen = splitNUL(list) })
 }
 
 // endBaselines must follow whatever begins one, before an agent may touch the files.

@@ -55,6 +55,8 @@ type Record struct {
 	Withheld []string `json:"withheld,omitempty"`
 	// Prepared says that the project's setup has run on these contents.
 	Prepared bool `json:"prepared,omitempty"`
+	// Unseen lists the paths that git passed over when the setup ended: ignored ones, and submodules with files but no repository.
+	Unseen []string `json:"unseen,omitempty"`
 	// Uploaded gives the SHA-256 of each file that the tracker has, when there is no repository.
 	Uploaded map[string]string `json:"uploaded,omitempty"`
 	Session  Session           `json:"session,omitzero"`

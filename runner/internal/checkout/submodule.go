@@ -86,6 +86,10 @@ mkdir -p "./$3"; git rev-parse --quiet --verify "HEAD:$3" || true`, Command{}, m
 		for name, tip := range branches {
 			refs["refs/remotes/origin/"+name] = tip
 		}
+		// "git submodule update --remote" follows this one. A remote may have none.
+		if tip, err := source.git(ctx, Command{}, "rev-parse", "--verify", remoteHead); err == nil {
+			refs["refs/remotes/origin/HEAD"] = tip
+		}
 	}
 	if err := d.receive(ctx, refs); err != nil {
 		return err
@@ -190,18 +194,37 @@ message=$1; each_repository keep`, Command{}, snapshotSubject)
 	for _, name := range splitNUL(list) {
 		found = append(found, finding{name, submoduleWork})
 	}
+	if err != nil {
+		return nil, err
+	}
+	strays, err := c.strays(ctx)
+	for _, name := range strays {
+		found = append(found, finding{name, strayFiles})
+	}
 	return found, err
 }
 
 // repositoriesWithWork lists the repositories inside that hold anything which their remotes lack.
 func (c *Checkout) repositoriesWithWork(ctx context.Context) ([]string, error) {
 	list, err := c.trees(ctx, "look at submodules", `look() {
+	# Git moves a submodule's repository here before it removes the files.
+	find .git/modules -type d -name objects -prune 2>/dev/null | while IFS= read -r dir; do
+		export GIT_DIR="${dir%/*}"
+		if [ -f "$GIT_DIR/HEAD" ] && [ -n "$(unpublished --all --reflog)" ]; then printf '%s\0' "${place:+$place/}$GIT_DIR"; fi
+	done
 	[ -n "$place" ] || return 0
 	own=$(unpublished --all --reflog)
 	if [ -n "$own" ] || [ "$tree" != "$(known "HEAD^{tree}")" ]; then printf '%s\0' "$place"; fi
 }
 each_repository look`, Command{})
 	return splitNUL(list), err
+}
+
+// strays lists the submodules that are not checked out, and in which the agent has put files.
+func (c *Checkout) strays(ctx context.Context) ([]string, error) {
+	list, err := c.trees(ctx, "look at submodules", `[ ! -f .gitmodules ] || each_repository strays`, Command{})
+	unseen := c.Record().Unseen
+	return slices.DeleteFunc(splitNUL(list), func(name string) bool { return slices.Contains(unseen, name) }), err
 }
 
 // brokenLink says why nobody else could follow a link, or nothing.

@@ -180,3 +180,57 @@ func TestWhatWasMissingArrivesWithTheNextRun(t *testing.T) {
 	assert.Equal(t, "two\none\nold picture", s.sh(c.Path, "cat file lib/lib.c old.psd; echo mine > lib/lib.c"))
 	s.refused(c, "The submodule lib has changes")
 }
+
+func TestRepositoryWithNoCommitHoldsUpNoSave(t *testing.T) {
+	s := newSite(t, "")
+	c := s.open(s.Store, "run/1")
+	require.NoError(t, c.Disregard(t.Context(), func() { s.sh(c.Path, "git init -q tool") }))
+	s.sh(c.Path, "git init -q apps/new; echo a > apps/new/a; echo x > page")
+	require.NoError(t, c.Save(t.Context()))
+	assert.Equal(t, "page", s.changed("run/1"))
+	assert.Contains(t, s.unsaved(c), "(apps/new)")
+	s.refused(c, "apps/new is a git repository of its own")
+	s.sh(c.Path, "rm -rf apps/new/.git")
+	s.commit(c)
+	assert.Equal(t, "apps/new/a\npage", s.changed("run/1"))
+}
+
+func TestWorkInARemovedSubmoduleIsKept(t *testing.T) {
+	for line, want := range map[string]string{
+		"git rm -qf lib": "",
+		"git -C lib commit -q --allow-empty -m mine; git rm -qf lib": "work in a repository inside it, which is not pushed (.git/modules/lib)",
+	} {
+		t.Run(line, func(t *testing.T) {
+			s := withSubmodule(t)
+			c := s.open(s.Store, "run/1")
+			s.sh(c.Path, line)
+			s.commit(c)
+			assert.Equal(t, want, s.unsaved(c))
+		})
+	}
+}
+
+func TestFilesInASubmoduleThatIsNotCheckedOutAreRefusedAndKept(t *testing.T) {
+	s := withSubmodule(t)
+	s.push("git config -f .gitmodules submodule.lib.update none")
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, "echo mine > lib/new.c; echo x > page")
+	s.refused(c, "The submodule lib is not checked out")
+	require.NoError(t, c.Save(t.Context()))
+	assert.Contains(t, s.unsaved(c), "held back from the push (lib)")
+
+	s.sh(c.Path, "mv lib/new.c .")
+	require.NoError(t, c.Disregard(t.Context(), func() { s.sh(c.Path, "echo downloaded > lib/lib.c") }))
+	s.commit(c)
+	assert.Equal(t, "new.c\npage", s.changed("run/1"))
+	assert.Empty(t, s.unsaved(c))
+}
+
+func TestSubmoduleFollowsItsDefaultBranch(t *testing.T) {
+	s := withSubmodule(t)
+	s.person("git -C lib.git branch -m trunk")
+	c := s.open(s.Store, "run/1")
+	s.sh(c.Path, "git submodule -q update --remote")
+	s.commit(c)
+	assert.Equal(t, "two", s.cloned("run/1", "cat lib/lib.c"))
+}

@@ -69,12 +69,16 @@ func (c *Checkout) Unpushable(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	repositories, err := c.repositoriesWithWork(ctx)
+	if err != nil {
+		return "", err
+	}
+	strays, err := c.strays(ctx)
 	var kinds []string
 	if len(repositories) > 0 {
 		kinds = append(kinds, "work in a repository inside it, which is not pushed ("+Some(repositories)+")")
 	}
 	files := slices.DeleteFunc(slices.Clone(c.Record().Withheld), func(name string) bool { return slices.Contains(repositories, name) })
-	if len(files) > 0 {
+	if files = append(files, strays...); len(files) > 0 {
 		kinds = append(kinds, "files that were held back from the push ("+Some(files)+")")
 	}
 	return strings.Join(kinds, ", and "), err

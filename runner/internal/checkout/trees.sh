@@ -11,6 +11,11 @@ tab=$(printf '\t')
 
 known() { git rev-parse --quiet --verify "$1" || true; }
 
+has_commit() ( [ -e "./$1/.git" ] && cd "./$1" && [ -n "$(known HEAD)" ] )
+
+# links prints the paths of the submodules in the tree $1.
+links() { git ls-tree -r -d "$1" | grep '^160000' | cut -f2-; }
+
 # unmoved succeeds if the submodule $1 is where the runner put it, and has never been elsewhere.
 unmoved() (
 	[ -e "./$1/.git" ] && cd "./$1" && [ ! -s "$(git rev-parse --git-path logs/HEAD)" ] &&
@@ -31,6 +36,10 @@ files_tree() (
 	else
 		cp -p "$index" "$GIT_INDEX_FILE"
 	fi
+	# Adding fails on a repository with no commit, unless it is linked already. Any id will do for a link that is never pushed.
+	git ls-files --others --exclude-standard | sed -n 's|/$||p' | while IFS= read -r dir; do
+		has_commit "$dir" || git update-index --add --replace --cacheinfo "160000,$(git hash-object -t tree /dev/null),$dir"
+	done
 	git add --all
 	# A merge or a rebase moves a link and not its submodule, and adding would move the link back.
 	grep '^160000 [0-9a-f]* 0' "$tmp/entries" | while IFS=$tab read -r entry dir; do
@@ -99,8 +108,15 @@ with_paths() (
 each_repository() {
 	tree=$(work_tree)
 	"$1"
-	git ls-tree -r -d "$tree" | grep '^160000' | while IFS=$tab read -r _ dir; do
-		if [ -e "./$dir/.git" ]; then (cd "./$dir" && place=${place:+$place/}$dir && each_repository "$1") </dev/null; fi
+	links "$tree" | while IFS= read -r dir; do
+		if has_commit "$dir"; then (cd "./$dir" && place=${place:+$place/}$dir && each_repository "$1") </dev/null; fi
+	done
+}
+
+# strays is for each_repository. It prints the submodules that are not checked out and yet have files, which git does not see.
+strays() {
+	links "$tree" | while IFS= read -r dir; do
+		if [ ! -e "./$dir/.git" ] && [ -n "$(ls -A "./$dir" 2>/dev/null)" ]; then printf '%s\0' "${place:+$place/}$dir"; fi
 	done
 }
 
