@@ -54,27 +54,35 @@ func group[Row taskRow](rows []Row, err error) (api.DigestGroup, error) {
 	return g, err
 }
 
-// stuck sums up the tasks that an Ask lists, and those that only a budget keeps from running.
+// longRest is the least that must be left of an agent's rest for its work to count as stuck. An ordinary back-off is shorter.
+const longRest = time.Hour
+
+// stuck sums up the tasks that an Ask lists, and those that only a budget or an agent's long rest keeps from running.
 func stuck(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup, error) {
 	found, err := holds(ctx, tx, projects)
 	if err != nil {
 		return api.DigestGroup{}, err
 	}
 	var queues, inReview []string
+	found = slices.DeleteFunc(found, func(h hold) bool { return !lasts(h.wait, tx.Now()) })
 	for _, h := range found {
-		if h.wait.Code == api.WaitBudget {
-			queues, inReview = append(queues, h.Queue), append(inReview, h.Tasks...)
-		}
+		queues, inReview = append(queues, h.Queue), append(inReview, h.Tasks...)
 	}
 	g, err := group(overviewdb.New(tx).DigestStuck(ctx, projects, queues, inReview))
 	if err != nil {
 		return g, err
 	}
-	return g, explain(ctx, tx, g.Items)
+	return g, explain(ctx, tx, g.Items, found)
 }
 
-// explain gives each stuck task the first of its waits as its reason, unless a budget alone holds it.
-func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem) error {
+// lasts reports a hold that ends by itself, but not soon. The subject of a rest is its end.
+func lasts(wait api.Wait, now time.Time) bool {
+	until, err := time.Parse(time.RFC3339, wait.Subject)
+	return wait.Code == api.WaitBudget || (wait.Code == api.WaitBackoff && err == nil && until.Sub(now) >= longRest)
+}
+
+// explain gives each stuck task the first of its waits as its reason, unless a hold alone keeps it.
+func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem, found []hold) error {
 	keys := make([]string, len(items))
 	for i, item := range items {
 		keys[i] = item.Task
@@ -87,8 +95,13 @@ func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem) error {
 	tasks, err := set.Load(ctx, keys)
 	for i, t := range tasks {
 		waits := set.Brief(t).WaitingFor
-		if items[i].Reason = string(api.WaitBudget); len(waits) > 0 && slices.Contains(asked, t.Key) {
+		held := slices.IndexFunc(found, func(h hold) bool {
+			return slices.Contains(h.Tasks, t.Key) || (h.Queue != "" && h.Queue == t.ReadyQueue())
+		})
+		if len(waits) > 0 && slices.Contains(asked, t.Key) {
 			items[i].Reason = string(waits[0].Code)
+		} else if held >= 0 {
+			items[i].Reason = string(found[held].wait.Code)
 		}
 	}
 	return err

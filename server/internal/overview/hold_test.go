@@ -2,6 +2,7 @@ package overview_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -101,4 +102,20 @@ func TestADisabledAgentsLoginLeavesTheInbox(t *testing.T) {
 	require.Len(t, s.inbox(), 1)
 	st.Do(t, s.Owner, api.MemberUpdate, api.MemberUpdateInput{Member: "coder", Disabled: api.Set(true)})
 	require.Empty(t, s.inbox())
+}
+
+func TestTheDigestReportsWorkThatWaitsOutALongRest(t *testing.T) {
+	for rest, reasons := range map[time.Duration][]string{time.Minute: nil, 30 * 24 * time.Hour: {"backoff"}} {
+		t.Run(rest.String(), func(t *testing.T) {
+			s := newScene(t)
+			run := s.Take(s.coder, s.todo(api.TaskFields{}))
+			st.Do(t, s.coder, api.RunEnd, api.RunEndInput{
+				RunWrite: tb.In(run), EndReason: api.EndFailed, Cause: api.CauseOutage, ResetAt: run.StartedAt.Add(rest)})
+			var got []string
+			for _, item := range s.digest("").Stuck.Items {
+				got = append(got, item.Reason)
+			}
+			require.Equal(t, reasons, got)
+		})
+	}
 }

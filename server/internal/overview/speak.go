@@ -41,6 +41,7 @@ var wordings = map[string]wording{
 			"ask": "“%[1]s” waits for an answer", "budget": "“%[1]s” is over budget", "capability": "nobody can take “%[1]s”",
 			"dependency": "“%[1]s” waits for another task", "check": "“%[1]s” waits for a check", "ci": "“%[1]s” waits for CI",
 			"agent_review": "“%[1]s” waits for a review", "human_review": "“%[1]s” waits for a review", "merge": "“%[1]s” cannot be merged",
+			"backoff": "“%[1]s” waits for a model's limit to reset",
 		},
 		wants: map[string]string{
 			"paused": "“%[1]s” waits for the pause to end", "paused@": "“%[1]s” waits while %[2]s is paused",
@@ -63,6 +64,7 @@ var wordings = map[string]wording{
 			"ask": "«%[1]s» ждёт ответа", "budget": "на «%[1]s» не хватает бюджета", "capability": "«%[1]s» некому взять",
 			"dependency": "«%[1]s» ждёт другую задачу", "check": "«%[1]s» ждёт автоматической проверки", "ci": "«%[1]s» ждёт CI",
 			"agent_review": "«%[1]s» ждёт проверки", "human_review": "«%[1]s» ждёт проверки", "merge": "«%[1]s» не удаётся слить",
+			"backoff": "«%[1]s» ждёт сброса лимита модели",
 		},
 		wants: map[string]string{
 			"paused": "«%[1]s» ждёт снятия паузы", "paused@": "«%[1]s» ждёт, пока %[2]s на паузе",

@@ -58,8 +58,8 @@ func (r Route) despite(waits []api.Wait) (_ Route, ready bool) {
 	return r, true
 }
 
-// readyQueue names the queue of a ready task, and is empty for any other.
-func (t *State) readyQueue() string {
+// ReadyQueue names the queue of a ready task, and is empty for any other.
+func (t *State) ReadyQueue() string {
 	r, ready := t.readyRoute()
 	if !ready {
 		return ""

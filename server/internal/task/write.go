@@ -28,7 +28,7 @@ func (s *Set) Write(ctx context.Context) error {
 	var changes changes
 	for _, t := range tasks {
 		t.waits = append(t.waits, asks.Waits[t.Key]...)
-		t.queue = t.readyQueue()
+		t.queue = t.ReadyQueue()
 		shows := t.isNew || t.showsChange()
 		if shows && !t.isNew {
 			t.Version, t.UpdatedAt = t.Version+1, s.Tx.Now()
