@@ -32,6 +32,7 @@ alter table task_policies
     add column agent_approvals_since bigint not null default 1,
     add column checks_since bigint not null default 1,
     add column ci_since bigint not null default 1,
+    add column merge_since bigint not null default 1,
     drop constraint task_policies_pkey,
     add primary key (task, kind);
 

@@ -17,6 +17,7 @@ const (
 	DependencyCancelled = "dependency_cancelled"
 	NoCapability        = "no_capability"
 	Attempts            = "attempts"
+	Rerun               = "rerun"
 	NoCheck             = "no_check"
 	UnnamedCheck        = "unnamed_check"
 	NoReviewer          = "no_reviewer"

@@ -221,3 +221,23 @@ func TestACheckThatOnlyAModelNamedWaitsForAPerson(t *testing.T) {
 	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"checks": []string{"lint"}}})
 	require.ElementsMatch(t, []string{"lint", "test"}, b.Task(key).EffectivePolicy.Checks, "allowing one check waives no other")
 }
+
+func TestAModelKeepsTheRouteOfAStepThatACommandWaitsFor(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "template.put", in{"name": "audit", "source": `{params: {who: {}}, steps: [{id: a, title: A, assignee: "{{who}}"}]}`})
+	b.do(b.Owner, "template.put", in{"name": "ship", "source": `
+params: {who: {default: coder}, skill: {default: security}, model: {default: strong}, host: {default: ""}, free: {}, after: {default: coder}}
+steps:
+  - {id: audit, title: Audit, template: audit, params: {who: "{{who}}"}}
+  - {id: sign, title: Sign, needs: [audit], capabilities: ["{{skill}}"], profile: "{{model}}", assignee: "{{free}}"}
+  - {id: deploy, title: Deploy, needs: [sign], profile: "{{host}}", command: {name: deploy}}
+  - {id: tell, title: Tell, needs: [deploy], assignee: "{{after}}"}`})
+	start := func(params in) in {
+		return in{"project": "WEB", "title": "x", "template": "ship", "params": with(in{"free": "coder"}, params)}
+	}
+	for _, params := range []in{{"who": "architect"}, {"who": ""}, {"skill": ""}, {"model": "cheap"}, {"host": "production"}} {
+		b.refused(b.architect, "template.start", start(params))
+		b.do(b.Owner, "template.start", start(params))
+	}
+	b.do(b.architect, "template.start", start(in{"free": "architect", "after": "architect"}))
+}

@@ -107,3 +107,11 @@ func TestAProjectsWakeLimitFollowsItsAgentsIntoTheTeamRoom(t *testing.T) {
 	second := st.Do(t, b.architect, api.ChatSend, api.ChatSendInput{Write: api.Write{Run: reply.ID}, Text: "@coder look too"})
 	require.Empty(t, second.Data.Wakes)
 }
+
+func TestARunOnABridgesTaskIsNoWayAroundTheDaysBudget(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "project.update", in{"project": "WEB", "daily_budget": in{"tasks": 1}})
+	bridge := b.Member("bridge", api.KindBridge, api.MemberFields{Level: api.LevelManager})
+	run := b.Take(b.coder, b.add(bridge, nil))
+	b.refused(b.coder, "task.create", in{"run": run.ID, "project": "WEB", "title": "More"})
+}

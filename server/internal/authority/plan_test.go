@@ -87,3 +87,13 @@ func TestAModelsParameterLiftsNoGate(t *testing.T) {
 	b.refused(b.architect, "template.start", with(start, in{"params": in{"mark": "free"}}))
 	b.do(b.Owner, "template.start", with(start, in{"params": in{"mark": "free"}}))
 }
+
+func TestTheSameAttachmentsDoNotRewordAPlan(t *testing.T) {
+	b := newBoard(t)
+	root := b.add(b.Owner, in{"gated": true})
+	step := b.add(b.Owner, in{"parent": root})
+	b.work(root)
+	b.Judge(root, api.Approve)
+	b.do(b.architect, "task.update", in{"task": step, "priority": 0, "attachments": []string{}})
+	b.refused(b.architect, "task.update", in{"task": step, "attachments": []string{"file_other"}})
+}

@@ -25,6 +25,7 @@ type Waivers struct {
 	AgentApprovalsSince int64 `json:"agent_approvals_since"`
 	ChecksSince         int64 `json:"checks_since"`
 	CISince             int64 `json:"ci_since"`
+	MergeSince          int64 `json:"merge_since"`
 }
 
 // Layer is one task of a lineage.
@@ -64,7 +65,7 @@ func Unwaived(project api.Policy, lineage []Layer) api.Policy {
 func (w Waivers) after(place int64) api.PolicyPatch {
 	return api.PolicyPatch{
 		HumanApprovals: keptIf(w.HumanApprovals, w.HumanApprovalsSince > place), AgentApprovals: keptIf(w.AgentApprovals, w.AgentApprovalsSince > place),
-		Checks: keptIf(w.Checks, w.ChecksSince > place), CI: keptIf(w.CI, w.CISince > place), Merge: w.Merge,
+		Checks: keptIf(w.Checks, w.ChecksSince > place), CI: keptIf(w.CI, w.CISince > place), Merge: keptIf(w.Merge, w.MergeSince > place),
 	}
 }
 
@@ -138,6 +139,11 @@ func (o *Override) ShownWithoutFloor() *api.PolicyPatch {
 	return (&Override{Set: o.Set}).orNil().Shown()
 }
 
+// AsksApproval reports an override in which a person has asked for approvals.
+func (o *Override) AsksApproval() bool {
+	return o != nil && o.Set.HumanApprovals.Value+o.Set.AgentApprovals.Value > 0
+}
+
 // HasFloor reports an override that a model had a hand in.
 func (o *Override) HasFloor() bool { return o != nil && !reflect.ValueOf(o.Floor).IsZero() }
 
@@ -154,7 +160,7 @@ func (o *Override) Given(patch api.Patch[api.PolicyPatch], place int64) *Overrid
 	}
 	for since, given := range map[*int64]bool{
 		&next.Set.HumanApprovalsSince: p.HumanApprovals.Has(), &next.Set.AgentApprovalsSince: p.AgentApprovals.Has(),
-		&next.Set.ChecksSince: p.Checks.Has(), &next.Set.CISince: p.CI.Has(),
+		&next.Set.ChecksSince: p.Checks.Has(), &next.Set.CISince: p.CI.Has(), &next.Set.MergeSince: p.Merge.Has(),
 	} {
 		if given {
 			*since = place
@@ -178,7 +184,8 @@ func (o *Override) Ended() *Override {
 	set := o.Set.PolicyPatch
 	next := Override{Floor: o.Floor, Set: Waivers{PolicyPatch: api.PolicyPatch{
 		HumanApprovals: keptIf(set.HumanApprovals, set.HumanApprovals.Value > 0), AgentApprovals: keptIf(set.AgentApprovals, set.AgentApprovals.Value > 0),
-		Checks: keptIf(set.Checks, len(set.Checks.Value) > 0), CI: keptIf(set.CI, set.CI.Value), Merge: set.Merge,
+		Checks: keptIf(set.Checks, len(set.Checks.Value) > 0), CI: keptIf(set.CI, set.CI.Value),
+		Merge: keptIf(set.Merge, set.Merge.Value == api.MergeSquash),
 	}}}
 	return next.orNil()
 }

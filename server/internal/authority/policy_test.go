@@ -176,3 +176,50 @@ func TestATableLeavesOutWhatAModelAskedFor(t *testing.T) {
 	require.Nil(t, b.Task("NEW-1").Policy)
 	require.Equal(t, &api.PolicyPatch{HumanApprovals: api.Set(2)}, b.Task("NEW-2").Policy)
 }
+
+func TestAMergeCommitUnderASquashPolicyIsAWaiver(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"merge": "squash"}})
+	method := func(key string) string { return b.Task(key).EffectivePolicy.Merge }
+	key := b.add(b.Owner, in{"policy": in{"merge": "merge"}})
+	require.Equal(t, "merge", method(b.add(b.Owner, in{"parent": key})))
+	require.Equal(t, "squash", method(b.add(b.architect, in{"parent": key})))
+	require.Equal(t, "merge", method(key))
+	b.move(b.Owner, key, "done")
+	b.move(b.architect, key, "todo")
+	require.Equal(t, "squash", method(key))
+}
+
+func TestASplitDoesNotFinishARejectedTask(t *testing.T) {
+	b := newBoard(t)
+	b.requireApprovals(1)
+	key := b.add(b.Owner, nil)
+	b.work(key)
+	b.Judge(key, api.Reject)
+	run := b.Take(b.coder, key)
+	piece := b.add(b.coder, in{"parent": key})
+	b.Submit(b.coder, run)
+	b.work(piece)
+	require.Equal(t, api.StatusDone, b.Judge(piece, api.Approve).Status)
+	require.Equal(t, api.StatusInReview, b.work(key))
+}
+
+func TestAdviceNeedsTheApprovalThatAPersonAskedOfIt(t *testing.T) {
+	b := newBoard(t)
+	b.requireApprovals(1)
+	steps := b.Task(b.do(b.Owner, "template.start", in{"project": "WEB", "title": "x", "template": "brainstorm"})).Children
+	b.do(b.Owner, "task.update", in{"task": steps[0].Key, "policy": approvals(1)})
+	require.Equal(t, api.StatusInReview, b.work(steps[0].Key))
+	require.Equal(t, api.StatusDone, b.Judge(steps[0].Key, api.Approve).Status)
+	require.Equal(t, api.StatusDone, b.work(steps[1].Key))
+}
+
+func TestReshapedChildrenDoNotSpareTheirParentItsChecks(t *testing.T) {
+	b := newBoard(t)
+	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"checks": []string{"test"}}})
+	root := b.do(b.Owner, "template.start", in{"project": "WEB", "title": "x", "template": "bugfix"})
+	steps := b.Task(root).Children
+	b.work(steps[0].Key)
+	b.move(b.architect, steps[1].Key, "cancelled")
+	require.Equal(t, api.StatusInReview, b.work(root))
+}

@@ -14,14 +14,26 @@ type Step struct {
 	Title   string
 	Command *api.Command
 	// Outcome is the one that it runs on, if it has a condition.
-	Outcome, Assignee string
-	Capabilities      []string
-	GatesSubtasks     bool
+	Outcome, Assignee, Profile string
+	Capabilities               []string
+	GatesSubtasks              bool
+	// BeforeCommand marks a step that one of the template's commands waits for, however indirectly.
+	BeforeCommand bool
+}
+
+// keepsRoute reports a step that still names all that the stored one does about who takes it.
+// A value that contains blank came from a parameter with no default, so no person has set it.
+func (s Step) keepsRoute(stored Step, blank string) bool {
+	kept := func(value string, among ...string) bool {
+		return value == "" || strings.Contains(value, blank) || slices.ContainsFunc(among, func(v string) bool { return strings.EqualFold(v, value) })
+	}
+	return kept(stored.Assignee, s.Assignee) && kept(stored.Profile, s.Profile) &&
+		!slices.ContainsFunc(stored.Capabilities, func(c string) bool { return !kept(c, s.Capabilities...) })
 }
 
 // MayStartTemplate keeps a model's title and parameters from lifting a gate, and from reaching a command or what holds one back.
-// chosen are the steps as they would be made, and stored the same with none of the actor's values.
-func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []Step) error {
+// chosen are the steps as they would be made, and stored the same with blank for the actor's values.
+func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []Step, blank string) error {
 	if !Binds(actor) {
 		return nil
 	}
@@ -34,12 +46,14 @@ func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []St
 		case !hasCommand:
 		case differ(step.Command, stored[i].Command):
 			return refuse("the command %s takes its arguments from the title or the parameters, which only a person may choose", step.Command.Name)
-		case step.Command != nil && (step.Assignee != stored[i].Assignee || !slices.Equal(step.Capabilities, stored[i].Capabilities)):
+		case step.Command != nil && (step.Assignee != stored[i].Assignee || step.Profile != stored[i].Profile || !slices.Equal(step.Capabilities, stored[i].Capabilities)):
 			return refuse("the title or the parameters say which runner executes the command %s, which only a person may choose", step.Command.Name)
 		case step.Outcome != stored[i].Outcome:
 			return refuse("the template has a command, so only a person may choose the outcome that %.60q runs on", step.Title)
 		case signer != nil && signer.Kind == api.KindHuman && !strings.EqualFold(step.Assignee, signer.Name):
 			return refuse("the template has a command, so only a person may take %.60q from %s", step.Title, signer.Name)
+		case step.BeforeCommand && !step.keepsRoute(stored[i], blank):
+			return refuse("a command waits for %.60q, so only a person may %s", step.Title, Reroute)
 		}
 	}
 	return nil

@@ -43,7 +43,8 @@ func (s submitter) submitCommits(ctx context.Context, c *call.Call, in api.TaskS
 }
 
 func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *repository.Change) (api.Task, error) {
-	if _, err := run.Complete(ctx, tx); err != nil {
+	work, err := run.Complete(ctx, tx)
+	if err != nil {
 		return api.Task{}, err
 	}
 	set := task.Open(tx)
@@ -57,6 +58,9 @@ func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *re
 	}
 	if err := Propose(ctx, set, t, change); err != nil {
 		return api.Task{}, err
+	}
+	if work.StatusBefore == api.StatusRejected && t.Status() == api.StatusTodo {
+		set.Reshape(t.Key) // a split needs no approval, so it is no answer to a rejection
 	}
 	return SaveAndShow(ctx, set, t)
 }
@@ -128,8 +132,9 @@ func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repositor
 }
 
 // needsNoApproval reports an ordinary task that only splits, or an advice step that gives only words.
+// Advice is exempt from what it inherits, but not from the approvals that a person asked of that very step.
 func needsNoApproval(ctx context.Context, set *task.Set, t *task.Task) (bool, error) {
-	if t.Gated || t.MR.Open() {
+	if t.Gated || t.MR.Open() || (t.Advice && t.Override.AsksApproval()) {
 		return false, nil
 	}
 	if split, err := set.HasDrafts(ctx, t); err != nil || split == t.Advice {

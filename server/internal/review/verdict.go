@@ -103,8 +103,6 @@ func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source
 	}
 	t.MR.QueuedAt, t.MR.Merging, t.BackoffUntil = nil, false, nil
 	set.Reserve(t)
-	if author := tx.Roster.Members[t.LastHolder]; author != nil && author.Kind == api.KindAgent {
-		t.Attempts++
-	}
+	set.CountRejection(t)
 	return set.Step(t, task.Reject)
 }

@@ -15,7 +15,31 @@ import (
 
 // outOfAttempts does not hold an expiry against a task while its holder may yet resume.
 func (s *Set) outOfAttempts(t *Task) bool {
-	return t.takeable() && t.Attempts >= s.Tx.Roster.Projects[t.Project].MaxAttempts && (!t.Lapsed || !s.reserved(t))
+	allowed := s.Tx.Roster.Projects[t.Project].MaxAttempts
+	if t.Command != nil && t.status == rejected {
+		allowed = 1 // it has had its effect, and only a person lets it have that again
+	}
+	return t.takeable() && t.Attempts >= allowed && (!t.Lapsed || !s.reserved(t))
+}
+
+// CountRejection holds a rejection against an agent's work. A person's rejection of a command is their word to run it again.
+func (s *Set) CountRejection(t *Task) {
+	switch author := s.Tx.Roster.Members[t.LastHolder]; {
+	case t.Command != nil && s.Tx.Actor.Human():
+		t.Attempts = 0
+	case t.Command != nil || (author != nil && author.Kind == api.KindAgent):
+		t.Attempts++
+	}
+}
+
+// holdInterrupted uses up the attempts of a command whose run a model's pause has stopped. Lifting that pause would otherwise run it again.
+func (s *Set) holdInterrupted(t *Task, r run.Run) {
+	team := s.Tx.Roster
+	project := team.Projects[t.Project]
+	byModel := team.PausedBy != "" || project.PausedBy != "" || team.Members[r.Member].PausedBy != ""
+	if t.Command != nil && r.EndReason == api.EndStopped && byModel {
+		t.Attempts = max(t.Attempts, project.MaxAttempts)
+	}
 }
 
 // askAboutAttempts stops the tasks that have used their attempts.
@@ -34,6 +58,10 @@ func (s *Set) askAboutAttempts(ctx context.Context, tasks []*Task) error {
 // attemptsQuestion takes the way in which the last run ended for the cause. A runner that died, a broken
 // agent and a check that always fails each stop any number of tasks, whose runs' reasons differ in detail.
 func attemptsQuestion(t *Task, last run.Ending) *ask.Question {
+	if t.Command != nil && (last.How == api.EndCompleted || last.How == api.EndStopped) {
+		return &ask.Question{Code: ask.Rerun, Options: []string{ask.Retry, ask.Cancel},
+			Text: "A command was interrupted, or its result was sent back. It may have had its effect, so it runs again only if you answer."}
+	}
 	attempts := strconv.Itoa(t.Attempts)
 	q := &ask.Question{
 		Code: ask.Attempts, Subject: string(last.How), Args: map[string]string{"attempts": attempts, "end": string(last.How)},

@@ -195,7 +195,7 @@ func (c *creation) authorise(ctx context.Context) error {
 		}
 	}
 	if c.Template && !slices.ContainsFunc(c.tasks, c.facesReview) {
-		c.reshape(c.tasks[0].Parent)
+		c.Reshape(c.tasks[0].Parent)
 	}
 	return nil
 }
@@ -233,7 +233,7 @@ func (c *creation) count(ctx context.Context) error {
 	switch {
 	case !authority.Binds(c.Tx.Actor):
 		return nil
-	case c.Tx.Actor.Kind != api.KindAgent:
+	case c.Tx.Actor.Person():
 		return budget.CountTasks(ctx, c.Tx, c.Project, nil, len(c.tasks))
 	case c.cause == nil: // leaving out the run does not escape the count
 		live, err := run.Latest(ctx, c.Tx)

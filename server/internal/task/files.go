@@ -46,6 +46,16 @@ func SetFiles(ctx context.Context, tx *call.Tx, t *Task, role string, ids []stri
 	return putFiles(ctx, tx, t, role, ids)
 }
 
+// sameAttachments reports a patch that names just the attachments that the task has, and so is no change.
+func (s *Set) sameAttachments(ctx context.Context, t *Task, patch api.Patch[[]string]) (bool, error) {
+	if !patch.Given {
+		return false, nil
+	}
+	ids, err := taskdb.New(s.Tx).TaskFileList(ctx, t.Key, Attachment)
+	slices.Sort(ids)
+	return slices.Equal(ids, slices.Compact(slices.Sorted(slices.Values(patch.Value)))), err
+}
+
 func putFiles(ctx context.Context, tx *call.Tx, t *Task, role string, ids []string) error {
 	if err := taskdb.New(tx.Later()).TaskFileClear(ctx, t.Key, role); err != nil || len(ids) == 0 {
 		return err

@@ -95,8 +95,8 @@ func (s *Set) reopen(ctx context.Context, t *Task) error {
 		return err
 	}
 	// Its children may have been cancelled with it, and its own end may need no approval.
-	s.reshape(t.Key)
-	s.reshape(t.Parent)
+	s.Reshape(t.Key)
+	s.Reshape(t.Parent)
 	return nil
 }
 

@@ -59,18 +59,18 @@ func (s *Set) gateUnderParent(t *Task, in api.TaskFields) {
 	}
 }
 
-// reshape follows a model's change to what the children of a task amount to. They may
+// Reshape follows a model's change to what the children of a task amount to. They may
 // now be done without anybody having approved the task's work, so they no longer finish it.
-func (s *Set) reshape(key string) {
+func (s *Set) Reshape(key string) {
 	if t := s.byKey[key]; t != nil && !t.reshaped && !t.status.Closed() && authority.Binds(s.Tx.Actor) {
 		t.reshaped = true
 		s.Touch(t)
 	}
 }
 
-// leave is reshape for the parent of a task that is cancelled or moved away. A draft was never part of its work.
+// leave is Reshape for the parent of a task that is cancelled or moved away. A draft was never part of its work.
 func (s *Set) leave(t *State) {
 	if parent := s.byKey[t.Parent]; parent != nil && (!t.Draft || parent.Draft) {
-		s.reshape(parent.Key)
+		s.Reshape(parent.Key)
 	}
 }

@@ -22,10 +22,10 @@ func (s *Set) layers(t *Task) (project api.Policy, layers []authority.Layer) {
 	return s.Tx.Roster.Projects[t.Project].Policy, layers
 }
 
-// needsApproval reports a policy under which somebody must approve.
-func (s *Set) needsApproval(t *Task) bool {
+// needsVerdict reports a policy under which work with no commits must be approved or checked.
+func (s *Set) needsVerdict(t *Task) bool {
 	policy := s.Policy(t)
-	return policy.HumanApprovals+policy.AgentApprovals > 0
+	return policy.HumanApprovals+policy.AgentApprovals > 0 || (len(policy.Checks) > 0 && s.Tx.Roster.Projects[t.Project].Repo == nil)
 }
 
 // place is this write's place in the log. Writes that place tasks or give waivers under one root run one at a time, so it orders them.

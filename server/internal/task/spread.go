@@ -158,7 +158,7 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 func (s *Set) finishedByChildren(t *Task, family family) bool {
 	// Cancelling is no work, and nor is the skipping that follows from it.
 	earned := family.anyDone || !family.anyCancelled
-	return earned && (!t.reshaped || !s.needsApproval(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
+	return earned && (!t.reshaped || !s.needsVerdict(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
 }
 
 // skipUnwanted closes those conditional tasks, whose turn has come, for which the outcome that they run on did not occur.

@@ -128,6 +128,7 @@ func (s *Set) giveBack(t *Task, r run.Run) error {
 			t.BackoffUntil = s.Tx.Backoff(t.Attempts)
 		}
 	}
+	s.holdInterrupted(t, r)
 	if r.EndReason == api.EndExpired {
 		t.Lapsed = true
 		s.Reserve(t)

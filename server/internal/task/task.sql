@@ -58,10 +58,10 @@ delete from task_policies where task = any(@tasks::text[]);
 
 -- name: PolicyAdd :exec
 insert into task_policies (task, kind, human_approvals, agent_approvals, checks, ci, merge_method,
-    human_approvals_since, agent_approvals_since, checks_since, ci_since)
-select task, kind, human_approvals, agent_approvals, checks, ci, merge, human_approvals_since, agent_approvals_since, checks_since, ci_since
+    human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since)
+select task, kind, human_approvals, agent_approvals, checks, ci, merge, human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since
 from json_to_recordset(@policies::json) p(task text, kind text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text,
-    human_approvals_since bigint, agent_approvals_since bigint, checks_since bigint, ci_since bigint);
+    human_approvals_since bigint, agent_approvals_since bigint, checks_since bigint, ci_since bigint, merge_since bigint);
 
 -- name: PullAuthorAdd :exec
 insert into pull_authors (task, member) values ($1, $2) on conflict do nothing;

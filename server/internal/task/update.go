@@ -13,6 +13,11 @@ import (
 
 // Update edits a task within the actor's rights. It must have been loaded whole if its texts are to change.
 func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
+	if same, err := s.sameAttachments(ctx, t, in.Attachments); err != nil {
+		return err
+	} else if same {
+		in.Attachments = api.Patch[[]string]{}
+	}
 	before := &Task{State: t.State, Texts: t.Texts}
 	was := s.subject(before)
 	s.Touch(t)
@@ -76,7 +81,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 		}
 	}
 	if before.Acceptance != "" && t.Acceptance == "" {
-		s.reshape(t.Key)
+		s.Reshape(t.Key)
 	}
 	if in.Attachments.Given {
 		t.Announce()
@@ -151,7 +156,7 @@ func (s *Set) carryOver(ctx context.Context, t *Task, before *State) (err error)
 	}
 	// It may bring a waiver of its own, or need no approval at all.
 	if s.leave(before); !t.Draft || !t.plainWork() || t.Override != nil || t.has.children {
-		s.reshape(t.Parent)
+		s.Reshape(t.Parent)
 	}
 	if !ownDraft {
 		if t.status != backlog && slices.ContainsFunc(moved.Ancestors, func(a authority.Task) bool { return a.Draft }) {

@@ -96,15 +96,16 @@ func mayStart(tx *call.Tx, l *library, name string, start template.Start, chosen
 	if err != nil {
 		return api.Invalid("params", "%s", oneLine(err))
 	}
-	return authority.MayStartTemplate(tx.Actor, tx.Roster, steps(chosen), steps(stored))
+	return authority.MayStartTemplate(tx.Actor, tx.Roster, steps(chosen), steps(stored), unknown)
 }
 
 func steps(nodes []template.Node) []authority.Step {
 	all := make([]authority.Step, len(nodes))
+	awaited := template.AwaitedByCommands(nodes)
 	for i, node := range nodes {
 		all[i] = authority.Step{
 			Title: node.Title, Outcome: node.WhenOutcome, Assignee: node.Assignee.Value, Capabilities: node.Capabilities.Value,
-			GatesSubtasks: task.GatesSubtasks(node.Labels.Value),
+			GatesSubtasks: task.GatesSubtasks(node.Labels.Value), Profile: node.Profile.Value, BeforeCommand: awaited[node.Ref],
 		}
 		if node.Command.Has() {
 			all[i].Command = &node.Command.Value

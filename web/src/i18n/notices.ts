@@ -40,6 +40,10 @@ const wordings: Record<string, ((args: Args) => string) | undefined> = {
   budget_project: ({ project }) => budgetSpent(project),
   budget_zero: ({ budget }) => t("Work waits, since the daily budget of {name} is 0.", { name: budget }),
   fruitless: () => t("Several runs ended with no verdict. Their transcripts say why; answer to try again."),
+  rerun: () =>
+    t(
+      "A command was interrupted, or its result was sent back. It may have had its effect, so it runs again only if you answer.",
+    ),
   pull_refused: (args) => t("{url} is not taken as this task's submission: {reason}", args),
   callback_failed: (args) => t("The callback of {member} to {host} was given up: {error}", args),
   ci_silent: () => t("CI has not finished in time. Start it again, or take CI out of the policy."),
