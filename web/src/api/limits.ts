@@ -11,8 +11,8 @@ export const limits = {
   approvals: { type: "number", min: 0, max: 10 },
   attempts: { type: "number", min: 1, max: 1000 },
   wakes: { type: "number", min: 0, max: 1000 },
-  dailyTasks: { type: "number", min: 0, max: 1_000_000_000 },
   dailyRuns: { type: "number", min: 0, max: 1_000_000_000 },
+  dailyTasks: { type: "number", min: 0, max: 1_000_000_000 },
   dailyCost: { type: "number", min: 0, step: "any" },
 };
 
