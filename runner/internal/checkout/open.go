@@ -176,6 +176,7 @@ func (c *Checkout) reset(ctx context.Context, commit string) error {
 		return err
 	}
 	_, err := c.script(ctx, "git checkout", `git rebase --quit 2>/dev/null || true
+rm -rf .git/rebase-apply .git/sequencer
 git checkout --quiet --force -B "$1" "$2"
 git clean --quiet -ffd
 if [ "$(git log -1 --format=%s)" = "$3" ] && ! git rev-parse --quiet --verify HEAD^2 >/dev/null; then git reset --quiet --soft HEAD^; fi`,

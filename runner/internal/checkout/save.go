@@ -111,17 +111,25 @@ func (c *Checkout) refuse(found []finding, err error) error {
 	return refusal(found)
 }
 
-// checkMerge refuses conflicts that are not resolved.
+// checkMerge refuses conflicts that are not resolved, and a rebase or the like that has commits still to apply.
 func (c *Checkout) checkMerge(ctx context.Context) error {
 	_, err := c.script(ctx, "commit", `base=$1; shift
+if [ -d .git/rebase-merge ] || [ -d .git/rebase-apply ] || [ -d .git/sequencer ]; then
+	echo "a rebase or a series of commits is half applied: see git status, and continue or abort it" >&2; exit 1
+fi
 link=$(git ls-files --unmerged | grep '^160000' | cut -f2- | head -n 1)
 if [ -n "$link" ]; then
 	echo "both sides moved the submodule $link: check out the right commit in it, and run git add $link" >&2; exit 1
 fi
-[ $# -gt 0 ] || exit 0
-if marked=$(git grep -l -E '^(<<<<<<<|>>>>>>>) ' -- "$@"); then
+marked() { git grep --no-color -l -E '^(<<<<<<<|>>>>>>>) ' -- "$@" || true; }
+marked=$({
+	[ $# = 0 ] || marked "$@"
+	git ls-files --unmerged | cut -f2- | uniq | while IFS= read -r name; do marked "$name"; done
+} | sort -u)
+if [ -n "$marked" ]; then
 	echo "resolve the conflict markers in" $marked >&2; exit 1
 fi
+[ $# -gt 0 ] || exit 0
 if ! git merge-base --is-ancestor "$base" HEAD && ! git merge-base --is-ancestor "$base" MERGE_HEAD 2>/dev/null; then
 	echo "merge $base and resolve its conflicts first" >&2; exit 1
 fi`, Command{}, append([]string{c.baseRef()}, c.refs.Conflicts...)...)

@@ -123,3 +123,33 @@ func TestSavesAskForNoCIAndSubmissionsDo(t *testing.T) {
 	s.commit(s.open(s.newStore(), "run/3", "run/2"))
 	assert.Equal(t, continuedSubject, skips("run/3"))
 }
+
+func TestHalfDoneGitWorkIsRefused(t *testing.T) {
+	const fork = `git branch side; echo a > file; git commit -qam a; echo x > page; git add page; git commit -qm b; git branch series
+git checkout -q side; echo b > file; git commit -qam side
+`
+	for name, c := range map[string]struct{ begin, refusal, finish string }{
+		"rebase":      {"git rebase side series || echo c > file; git add file", "half applied", "git rebase --continue"},
+		"cherry-pick": {"git cherry-pick ..series || echo c > file; git add file", "half applied", "git cherry-pick --continue"},
+		"merge":       {"git merge series || true", "conflict markers in file", "echo c > file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, "")
+			checkout := s.open(s.Store, "run/1")
+			s.sh(checkout.Path, fork+c.begin)
+			s.refused(checkout, c.refusal)
+			s.sh(checkout.Path, "export GIT_EDITOR=true; "+c.finish)
+			s.commit(checkout)
+			assert.Equal(t, "c\nx", s.cloned("run/1", "cat file page"))
+		})
+	}
+}
+
+func TestSparseCheckoutSubmitsOnlyWhatWasWritten(t *testing.T) {
+	s := newSite(t, "mkdir a b; echo a > a/a; echo b > b/b")
+	c := s.open(s.Store, "run/1")
+	require.NoError(t, c.Disregard(t.Context(), func() { s.sh(c.Path, "git sparse-checkout set a") }))
+	s.sh(c.Path, "mkdir c; echo c > c/c")
+	s.commit(c)
+	assert.Equal(t, "c/c", s.changed("run/1"))
+}

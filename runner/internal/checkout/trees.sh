@@ -40,7 +40,7 @@ files_tree() (
 	git ls-files --others --exclude-standard | sed -n 's|/$||p' | while IFS= read -r dir; do
 		has_commit "$dir" || git update-index --add --replace --cacheinfo "160000,$(git hash-object -t tree /dev/null),$dir"
 	done
-	git add --all
+	git add --all --sparse
 	# A merge or a rebase moves a link and not its submodule, and adding would move the link back.
 	grep '^160000 [0-9a-f]* 0' "$tmp/entries" | while IFS=$tab read -r entry dir; do
 		if unmoved "$dir"; then printf '%s\t%s\n' "$entry" "$dir" | git update-index --index-info; fi

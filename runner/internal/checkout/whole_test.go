@@ -164,7 +164,7 @@ func TestPointerWithoutContentIsRefused(t *testing.T) {
 func TestAgentsHostWithoutGitLFS(t *testing.T) {
 	s := newSite(t, withLFS)
 	bin := t.TempDir()
-	for _, name := range []string{"git", "cat", "cp", "cut", "grep", "head", "mkdir", "mktemp", "mv", "rm"} {
+	for _, name := range []string{"git", "cat", "cp", "cut", "grep", "head", "ls", "mkdir", "mktemp", "mv", "rm", "sed", "sort", "tr", "uniq"} {
 		program, err := exec.LookPath(name)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(program, filepath.Join(bin, name)))
