@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
@@ -44,6 +45,9 @@ git config -z --list -f .gitmodules 2>/dev/null || git config -z --list --blob H
 	modules, trusted := gitrepo.Submodules(list), slices.Collect(maps.Values(d.mirror.submodules(ctx, vouched)))
 	for line := range strings.SplitSeq(links, "\n") {
 		entry, name, _ := strings.Cut(line, "\t")
+		if strings.HasPrefix(name, `"`) {
+			name, _ = strconv.Unquote(name)
+		}
 		module, listed := modules[name]
 		fields := strings.Fields(entry)
 		if !listed || module.Skipped || len(fields) != 3 || !commitID.MatchString(fields[1]) {

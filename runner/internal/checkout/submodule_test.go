@@ -42,6 +42,18 @@ func TestSubmodulesAreCheckedOutAtEveryDepth(t *testing.T) {
 	s.refused(c, "vendor/lib/наши картинки")
 }
 
+func TestASubmodulesPathMayBeOneThatGitQuotes(t *testing.T) {
+	s := newSite(t, "")
+	s.repository("lib", "echo one > lib.c")
+	s.push(`git submodule -q add --name lib ../lib.git 'the "100%s" либа'`)
+	c := s.open(s.Store, "run/1")
+	assert.Equal(t, "one", s.sh(c.Path, "cat the*/lib.c"))
+	assert.Empty(t, s.commit(c))
+	s.sh(c.Path, "cd the*; echo mine > lib.c")
+	s.refused(c, "100%s")
+	assert.Contains(t, s.unsaved(c), "work in a repository inside it")
+}
+
 func TestWorkInsideASubmoduleIsRefusedAndKept(t *testing.T) {
 	for name, line := range map[string]string{
 		"an edit":             "echo mine > lib/lib.c",

@@ -13,6 +13,11 @@ known() { git rev-parse --quiet --verify "$1" || true; }
 
 has_commit() ( [ -e "./$1/.git" ] && cd "./$1" && [ -n "$(known HEAD)" ] )
 
+# unquote_dir makes a path of $dir, which git has printed in quotes if it holds a quote, a backslash or a control character.
+unquote_dir() {
+	case $dir in \"*) dir=$(printf -- "$(printf %s "$dir" | sed 's/^"//; s/"$//; s/\\\\/\\134/g; s/\\"/\\042/g; s/%/%%/g')") ;; esac
+}
+
 # links prints the paths of the submodules in the tree $1.
 links() { git ls-tree -r -d "$1" | grep '^160000' | cut -f2-; }
 
@@ -37,13 +42,15 @@ files_tree() (
 		cp -p "$index" "$GIT_INDEX_FILE"
 	fi
 	# Adding fails on a repository with no commit, unless it is linked already. Any id will do for a link that is never pushed.
-	git ls-files --others --exclude-standard | sed -n 's|/$||p' | while IFS= read -r dir; do
+	git ls-files --others --exclude-standard | sed -n 's|/\("*\)$|\1|p' | while IFS= read -r dir; do
+		unquote_dir
 		has_commit "$dir" || git update-index --add --replace --cacheinfo "160000,$(git hash-object -t tree /dev/null),$dir"
 	done
 	git add --all --sparse
 	# A merge or a rebase moves a link and not its submodule, and adding would move the link back.
 	grep '^160000 [0-9a-f]* 0' "$tmp/entries" | while IFS=$tab read -r entry dir; do
-		if unmoved "$dir"; then printf '%s\t%s\n' "$entry" "$dir" | git update-index --index-info; fi
+		unquote_dir
+		if unmoved "$dir"; then printf '%s\t%s\0' "$entry" "$dir" | git update-index -z --index-info; fi
 	done
 	git write-tree
 )
@@ -109,6 +116,7 @@ each_repository() {
 	tree=$(work_tree)
 	"$1"
 	links "$tree" | while IFS= read -r dir; do
+		unquote_dir
 		if has_commit "$dir"; then (cd "./$dir" && place=${place:+$place/}$dir && each_repository "$1") </dev/null; fi
 	done
 }
@@ -116,6 +124,7 @@ each_repository() {
 # strays is for each_repository. It prints the submodules that are not checked out and yet have files, which git does not see.
 strays() {
 	links "$tree" | while IFS= read -r dir; do
+		unquote_dir
 		if [ ! -e "./$dir/.git" ] && [ -n "$(ls -A "./$dir" 2>/dev/null)" ]; then printf '%s\0' "${place:+$place/}$dir"; fi
 	done
 }
