@@ -90,6 +90,24 @@ func TestAModelCannotRemoveWhatHoldsACommandBack(t *testing.T) {
 	b.do(b.architect, "task.assign", in{"task": signOff, "assignee": "architect"})
 }
 
+func TestAModelsEarlierSubtaskDoesNotSignOffForAPerson(t *testing.T) {
+	b := newBoard(t)
+	b.Project("OPS", st.Approvals(0, 0))
+	for _, c := range []struct {
+		planner api.Caller
+		command bool
+		want    api.Status
+	}{{b.architect, true, api.StatusTodo}, {b.architect, false, api.StatusDone}, {b.Owner, true, api.StatusDone}} {
+		signOff := b.add(b.Owner, in{"project": "OPS", "assignee": "owner"})
+		subtask := b.add(c.planner, in{"project": "OPS", "parent": signOff})
+		if c.command {
+			b.add(b.Owner, in{"project": "OPS", "command": deploy, "depends_on": []string{signOff}})
+		}
+		require.Equal(t, api.StatusDone, b.work(subtask))
+		require.Equal(t, c.want, b.Task(signOff).Status)
+	}
+}
+
 func TestARefusalDoesNotNameAHiddenCommand(t *testing.T) {
 	b := newBoard(t)
 	b.Project("OPS", st.Approvals(0, 0))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -133,7 +134,11 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 			continue
 		}
 		if childClosed && t.status == todo && !t.holdsPlan() && !family.anyOpen {
-			if s.finishedByChildren(t, family) {
+			signOff, err := s.awaitsSignOff(ctx, t, family)
+			if err != nil {
+				return err
+			}
+			if !signOff && s.finishedByChildren(t, family) {
 				finished = append(finished, t)
 				continue
 			}
@@ -161,6 +166,16 @@ func (s *Set) finishedByChildren(t *Task, family family) bool {
 	return earned && (!t.reshaped || !s.needsVerdict(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
 }
 
+// awaitsSignOff reports a person's task that holds a command back, and has a subtask that a model put there.
+// The command may be younger than that subtask, so refusing the model is not enough.
+func (s *Set) awaitsSignOff(ctx context.Context, t *Task, family family) (bool, error) {
+	if !family.anyPlaced || !s.isPerson(t.Assignee) {
+		return false, nil
+	}
+	command, err := s.commandFinder(ctx)(authority.BeforeCommand, []string{t.Key})
+	return command != "", err
+}
+
 // skipUnwanted closes those conditional tasks, whose turn has come, for which the outcome that they run on did not occur.
 func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 	earlier := make([]string, len(due))
@@ -185,6 +200,8 @@ func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 type family struct {
 	// anyDone leaves out the steps that were skipped.
 	anyOpen, anyDone, anyCancelled bool
+	// anyPlaced says that a model added, moved or reopened one.
+	anyPlaced bool
 	// awaited counts the open children that are no drafts, and first is the oldest of them.
 	awaited int
 	first   string
@@ -219,12 +236,14 @@ func (s *Set) families(ctx context.Context, parents []*Task) (map[string]family,
 		if stored := s.storedChildren[parent.Key]; len(stored) > 0 {
 			stored = slices.DeleteFunc(stored, func(row taskdb.TaskListChildrenRow) bool { return s.byKey[row.Key] != nil })
 			for _, row := range stored {
+				f.anyPlaced = f.anyPlaced || row.Placed > 0
 				f.add(row.Key, row.ID, api.Status(row.Status), row.Draft, row.Outcome == OutcomeSkipped)
 			}
 			s.storedChildren[parent.Key] = stored
 		}
 		for _, child := range s.children[parent.Key] {
 			if child.Parent == parent.Key {
+				f.anyPlaced = f.anyPlaced || child.Placed > 0
 				f.add(child.Key, child.ID, child.status, child.Draft, child.Outcome == OutcomeSkipped)
 			}
 		}

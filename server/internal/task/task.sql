@@ -30,7 +30,7 @@ from unnest((select @tasks::json[])) one, json_populate_record(null::tasks, one)
 where t.key = n.key;
 
 -- name: TaskListChildren :many
-select key, id, parent::text as parent, status, draft, outcome from tasks where parent = any(@parents::text[]);
+select key, id, parent::text as parent, status, draft, outcome, placed from tasks where parent = any(@parents::text[]);
 
 -- The open conditional steps that closing these tasks may reach, one through another, and all that lies under those.
 -- name: TaskListSkippable :many

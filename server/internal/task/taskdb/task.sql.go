@@ -361,7 +361,7 @@ func (q *Queries) TaskListAwaiting(ctx context.Context, most int, keys []string,
 }
 
 const taskListChildren = `-- name: TaskListChildren :many
-select key, id, parent::text as parent, status, draft, outcome from tasks where parent = any($1::text[])
+select key, id, parent::text as parent, status, draft, outcome, placed from tasks where parent = any($1::text[])
 `
 
 type TaskListChildrenRow struct {
@@ -371,6 +371,7 @@ type TaskListChildrenRow struct {
 	Status  string
 	Draft   bool
 	Outcome string
+	Placed  int64
 }
 
 func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]TaskListChildrenRow, error) {
@@ -389,6 +390,7 @@ func (q *Queries) TaskListChildren(ctx context.Context, parents []string) ([]Tas
 			&i.Status,
 			&i.Draft,
 			&i.Outcome,
+			&i.Placed,
 		); err != nil {
 			return nil, err
 		}
