@@ -33,7 +33,8 @@ func TestE2EOpenCodeOverSSH(t *testing.T) {
 var stdioOnly = []string{"sh", "-c", `opencode acp | sed -u 's/"http":true/"http":false/'`}
 
 func TestE2ERelayInTheSandbox(t *testing.T) {
-	checkPreset(t, "opencode", agent.Config{Command: stdioOnly, Sandbox: &sandbox.Policy{}})
+	// The sandbox shows only the shell by itself, and the cache may lie in /tmp, which it hides.
+	checkPreset(t, "opencode", agent.Config{Command: stdioOnly, Sandbox: &sandbox.Policy{Readable: []string{mockmodel.Cache() + "/opencode"}}})
 }
 
 func TestE2ERelayOverSSH(t *testing.T) {
@@ -118,7 +119,7 @@ func checkPreset(t *testing.T, name string, config agent.Config) {
 	config.Preset, config.Dir, config.Model, config.Env = program.Preset, dir, program.Model, process.Environment(nil, program.Env)
 	if config.Sandbox != nil {
 		config.Sandbox.Writable = []string{dir}
-		config.Sandbox.Readable = []string{program.Env["HOME"]}
+		config.Sandbox.Readable = append(config.Sandbox.Readable, program.Env["HOME"])
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
