@@ -22,6 +22,10 @@ alter table tasks
     add column placed bigint not null default 0, -- the place in the log at which a model last added, moved or reopened it
     add column trimmed boolean not null default false, -- a child was cancelled during the review that it is in
     add column reshaped boolean not null default false; -- a model has changed its children, so they no longer finish it
+alter table tasks add column work_left boolean not null default false; -- it was still to do after its done children
+update tasks set work_left = true where status not in ('done', 'cancelled') and key in (
+    select parent from tasks group by parent
+    having bool_or(status = 'done' and outcome <> 'skipped') and bool_and(draft or status in ('done', 'cancelled')));
 create index tasks_open_commands on tasks (id) where command_name is not null and status not in ('done', 'cancelled');
 
 -- A task has up to two overrides: what people set, and the floor that models asked for.

@@ -40,11 +40,12 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 	return s.close(ctx, finished, Finish)
 }
 
-// emptied reports a plan or a split whose every step was cancelled before its approval. What was
+// emptied reports a plan or a split whose every new step was cancelled before its approval. What was
 // submitted left work to those steps, so accepting it finishes nothing.
 func (s *Set) emptied(t *Task) bool {
 	steps, plan := s.loadedChildren(t), t.holdsPlan() && t.MR.State != api.MRMerged
-	return (plan || t.trimmed) && len(steps) > 0 && !slices.ContainsFunc(steps, func(step *Task) bool { return step.status != cancelled })
+	allCancelled := len(steps) > 0 && !slices.ContainsFunc(steps, func(step *Task) bool { return step.status != cancelled })
+	return (plan && allCancelled) || (t.trimmed && (allCancelled || t.workLeft))
 }
 
 // release starts a draft of an accepted submission. A person's command stays behind, unless a person submitted or approved the plan.

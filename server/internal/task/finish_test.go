@@ -74,3 +74,49 @@ func TestApprovingASplitWhoseSubtasksWereCancelledFinishesNothing(t *testing.T) 
 	s.Submit(coder, s.Take(coder, parent))
 	require.Equal(t, api.StatusDone, s.Judge(parent, api.Approve).Status, "doing the rest does")
 }
+
+func TestEarlierSubtasksDoNotFinishAParentThatCameBack(t *testing.T) {
+	s := tb.New(t)
+	for name, comeBack := range map[string]func(parent, first string){
+		"it is reopened": func(parent, first string) {
+			tb.Move(t, s, first, api.StatusDone)
+			tb.Move(t, s, parent, api.StatusTodo)
+		},
+		"it is cancelled and reopened": func(parent, first string) {
+			s.Todo("WEB", "Cancelled with it", tb.Under(parent))
+			tb.Move(t, s, first, api.StatusDone)
+			tb.Move(t, s, parent, api.StatusCancelled)
+			tb.Move(t, s, parent, api.StatusTodo)
+		},
+		"its open subtask is moved away": func(parent, first string) {
+			second := s.Todo("WEB", "Second", tb.Under(parent)).Key
+			tb.Move(t, s, first, api.StatusDone)
+			st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: second, TaskFields: tb.Under("")})
+		},
+	} {
+		parent := s.Todo("WEB", name, fields{}).Key
+		comeBack(parent, s.Todo("WEB", "First", tb.Under(parent)).Key)
+		tb.Move(t, s, s.Todo("WEB", "New", tb.Under(parent)).Key, api.StatusCancelled)
+		require.Equal(t, api.StatusTodo, s.Task(parent).Status, name)
+		require.Empty(t, s.Waits(parent), name)
+
+		kept, dropped := s.Todo("WEB", "Kept", tb.Under(parent)).Key, s.Todo("WEB", "Dropped", tb.Under(parent)).Key
+		tb.Move(t, s, kept, api.StatusDone)
+		tb.Move(t, s, dropped, api.StatusCancelled)
+		require.Equal(t, api.StatusDone, s.Task(parent).Status, "new work finishes it after %s", name)
+	}
+}
+
+func TestApprovingAReopenedPlanWhoseNewStepWasCancelledFinishesNothing(t *testing.T) {
+	s := tb.New(t)
+	planner, parent := s.Agent("planner"), s.Todo("WEB", "Parent", fields{}).Key
+	tb.Move(t, s, s.Todo("WEB", "First", tb.Under(parent)).Key, api.StatusDone)
+	tb.Move(t, s, parent, api.StatusTodo)
+	st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: parent, TaskFields: fields{Gated: api.Set(true)}})
+	step := s.Todo("WEB", "Step", tb.Under(parent)).Key
+	s.Submit(planner, s.Take(planner, parent))
+	tb.Move(t, s, step, api.StatusCancelled)
+	require.Equal(t, api.StatusTodo, s.Judge(parent, api.Approve).Status)
+	s.Submit(planner, s.Take(planner, parent))
+	require.Equal(t, api.StatusDone, s.Judge(parent, api.Approve).Status, "doing it does")
+}

@@ -20,7 +20,7 @@ const (
 	t.created_at, t.updated_at, t.profile`
 	// ruleColumns are the rest of what the rules need.
 	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.trimmed, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
-	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at`
+	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at, t.work_left`
 	surroundingColumns = `t.acceptance <> '',
 	(select true from tasks where parent = t.key limit 1) is not null,
 	(select true from dependencies where depends_on = t.key limit 1) is not null,
@@ -79,7 +79,7 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 	scan := stateScanner(func(t *State) []any {
 		targets := []any{
 			&t.PlanApproved, &t.Placed, &t.reshaped, &t.trimmed, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
-			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt,
+			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt, &t.workLeft,
 		}
 		if extent.surroundings {
 			columns, targets = columns+", "+surroundingColumns, append(targets, &has.criteria, &has.children, &has.dependents, &has.runs, &has.asks)

@@ -57,6 +57,7 @@ type row struct {
 	Placed           int64      `json:"placed"`
 	Reshaped         bool       `json:"reshaped"`
 	Trimmed          bool       `json:"trimmed"`
+	WorkLeft         bool       `json:"work_left"`
 	Advice           bool       `json:"advice"`
 	Origin           string     `json:"origin"`
 	ExternalID       string     `json:"external_id"`
@@ -107,7 +108,7 @@ func (t *Task) row() row {
 		Status: t.status, Priority: t.Priority, Labels: orEmpty(t.Labels), Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee,
 		Profile: t.Profile, NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
 		ConditionTask: condition.Task, ConditionOutcome: condition.Outcome, Gated: t.Gated, PlanApproved: t.PlanApproved, Draft: t.Draft,
-		Placed: t.Placed, Reshaped: t.reshaped, Trimmed: t.trimmed, Advice: t.Advice,
+		Placed: t.Placed, Reshaped: t.reshaped, Trimmed: t.trimmed, WorkLeft: t.workLeft, Advice: t.Advice,
 		Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
 		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
 		Outcome: t.Outcome, Revision: t.Revision, WaitingFor: orEmpty(t.waits), Held: t.held, Queue: t.queue, WakeAt: t.wakeAt,

@@ -61,6 +61,7 @@ func (s *Set) touchNeighbours(ctx context.Context, changed []*Task) error {
 		if parent := s.byKey[t.Parent]; parent != nil && (flipped || t.Draft != before.Draft || t.Parent != before.Parent) {
 			// A draft was never part of its parent's work, so its end finishes nothing.
 			parent.childClosed = parent.childClosed || (flipped && t.status.Closed() && !before.Draft)
+			parent.workLeft = parent.workLeft && (!finished[t] || t.Outcome == OutcomeSkipped)
 			s.Touch(parent)
 		}
 	}
@@ -144,6 +145,7 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 			}
 			s.Reserve(t)
 		}
+		t.workLeft = t.workLeft || (family.anyDone && family.awaited == 0)
 		s.deriveWaits(t, family)
 		// The backlog is no shelter from a condition, since it does not hold back what is under a task.
 		if t.Condition != nil && !t.held && !s.awaitsDependency(t) {
@@ -162,7 +164,7 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 // finishedByChildren reports a parent that needs no verification once its last child has closed.
 func (s *Set) finishedByChildren(t *Task, family family) bool {
 	// Cancelling is no work, and nor is the skipping that follows from it.
-	earned := family.anyDone || !family.anyCancelled
+	earned := (family.anyDone && !t.workLeft) || !family.anyCancelled
 	return earned && (!t.reshaped || !s.needsVerdict(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
 }
 

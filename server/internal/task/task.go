@@ -85,6 +85,8 @@ type State struct {
 	reshaped bool
 	// trimmed says that a child was cancelled during the review that it is in.
 	trimmed bool
+	// workLeft says that it was still to do after its done children, so only a child that is done later finishes it.
+	workLeft bool
 	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
 	Advice bool
 	// Origin is empty for a task that is its own.

@@ -258,11 +258,11 @@ func (q *Queries) TaskFileList(ctx context.Context, task string, role string) ([
 
 const taskInsert = `-- name: TaskInsert :exec
 insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
-    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, draft, advice, origin, external_id, command_name, command_args,
+    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
 select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
-    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, draft, advice, origin, external_id, command_name, command_args,
+    parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
     condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
 from json_populate_recordset(null::tasks, $1::json)
@@ -490,7 +490,7 @@ update tasks t set
     result = coalesce(n.result, t.result), status = n.status, priority = n.priority, labels = n.labels, profile = n.profile,
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
     gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped, trimmed = n.trimmed,
-    command_name = n.command_name, command_args = n.command_args,
+    work_left = n.work_left, command_name = n.command_name, command_args = n.command_args,
     condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
     lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
     earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,
