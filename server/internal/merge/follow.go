@@ -93,6 +93,11 @@ func (p *pass) closeLost(ctx context.Context, m *request) error {
 
 func (p *pass) recordMerged(ctx context.Context, m *request, commit string) error {
 	revision, ours := &m.state.Revision, m.MR.Merging
+	if discarded, err := p.discarded(ctx, m, commit); err != nil {
+		return err
+	} else if discarded {
+		return p.closeDiscarded(ctx, m)
+	}
 	var surprise *notice
 	if ours && m.pull.MergeCommit != "" {
 		var err error

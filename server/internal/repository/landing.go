@@ -85,3 +85,38 @@ func same(ctx context.Context, remote forge.Repository, a, b Landing) (bool, err
 	differs, err := Differ(ctx, remote, replayed, b.Result)
 	return !differs && err == nil, err
 }
+
+// WhollyIn reports a commit to which the change would add nothing, whatever their histories.
+func (l Landing) WhollyIn(ctx context.Context, remote forge.Repository, commit string) (bool, error) {
+	replayed, clean, err := ComparerOf(remote).Replay(ctx, l.Onto, l.Result, commit)
+	if err != nil || !clean {
+		return false, err
+	}
+	return Landing{Onto: commit, Result: replayed}.Empty(ctx, remote)
+}
+
+// MissedBy reports a merge that has no part of the change: all of it is still to be made there, or,
+// where the two conflict, the merge has left every one of its files as the first parent had it.
+func (l Landing) MissedBy(ctx context.Context, remote forge.Repository, merge string) (bool, error) {
+	comparer := ComparerOf(remote)
+	wanted, err := comparer.Files(ctx, l.Onto, l.Result)
+	if err != nil || len(wanted) == 0 {
+		return false, err
+	}
+	replayed, clean, err := comparer.Replay(ctx, l.Onto, l.Result, merge)
+	if err != nil {
+		return false, err
+	} else if clean {
+		return same(ctx, remote, l, Landing{Onto: merge, Result: replayed})
+	}
+	parent, err := Parent(ctx, remote, merge)
+	if err != nil {
+		return false, err
+	}
+	brought, err := comparer.Files(ctx, parent, merge)
+	paths := make(map[string]bool, len(wanted))
+	for _, file := range wanted {
+		paths[file.Path] = true
+	}
+	return err == nil && !slices.ContainsFunc(brought, func(file forge.File) bool { return paths[file.Path] }), err
+}
