@@ -54,7 +54,7 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 		"%s does not allow both merge commits and squashing: allow the one that the policy names", fullName)
 	note(&report.Warnings, user.IsAdmin || strings.EqualFold(user.UserName, r.owner), "personal_token",
 		"the token looks like a person's own: %s will be the author of every pull request, and so cannot approve any in Gitea; use a bot account", user.UserName)
-	if branch, _, err := client.GetRepoBranch(r.owner, r.name, report.BaseBranch); err == nil {
+	if branch, err := r.branch(ctx, report.BaseBranch); err == nil {
 		report.Protected = branch.EnableStatusCheck && slices.Contains(branch.StatusCheckContexts, forge.StatusContext)
 		note(&report.Missing, rights.Push && !branch.UserCanMerge, "no_merge", "add %s to those who may merge into %s", user.UserName, report.BaseBranch)
 	}
@@ -84,7 +84,7 @@ func (r *repository) lacksScope(ctx context.Context) bool {
 
 func (r *repository) Protect(ctx context.Context, branch string) error {
 	client := r.client(ctx)
-	current, _, err := client.GetRepoBranch(r.owner, r.name, branch)
+	current, err := r.branch(ctx, branch)
 	if err != nil {
 		return r.displayError(err)
 	}

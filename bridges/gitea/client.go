@@ -23,18 +23,6 @@ func (f *Forge) client(ctx context.Context) *sdk.Client {
 	return client
 }
 
-// rereader repeats a read once if it gets a 500, which a busy Gitea gives now and then for no fault of the request's.
-type rereader struct{ http.RoundTripper }
-
-func (r rereader) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := r.RoundTripper.RoundTrip(request)
-	if err != nil || request.Method != http.MethodGet || response.StatusCode != http.StatusInternalServerError {
-		return response, err
-	}
-	_ = response.Body.Close()
-	return r.RoundTripper.RoundTrip(request)
-}
-
 // displayError is an error of Gitea's that a task may show: one short line, without the token.
 func (f *Forge) displayError(err error) error {
 	if err == nil {

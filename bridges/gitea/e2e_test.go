@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -72,6 +73,25 @@ func TestE2ECheckSaysWhatIsMissing(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"build", forge.StatusContext}, rule.StatusCheckContexts)
 	require.EqualValues(t, 2, rule.RequiredApprovals)
+}
+
+func TestE2EABranchIsProtectedRightAfterTheFirstPush(t *testing.T) {
+	t.Parallel()
+	repo := server.Repo(t, false)
+	hosted, work := open(t, repo, repo.Bot.Token), repo.Work()
+	work.Git("commit", "--allow-empty", "--message", "First")
+	protected := make(chan error)
+	go func() {
+		for {
+			// Until the push there is no such branch. The first other answer counts.
+			if err := hosted.Protect(t.Context(), "main"); err == nil || !strings.Contains(strings.ToLower(err.Error()), "not found") {
+				protected <- err
+				return
+			}
+		}
+	}()
+	work.Push("main")
+	require.NoError(t, <-protected)
 }
 
 func TestE2EEveryRefusalToMergeHasItsReason(t *testing.T) {

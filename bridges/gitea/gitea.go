@@ -57,7 +57,7 @@ func New(config Config) (*Forge, error) {
 		origin: u.Scheme + "://" + u.Host,
 		token:  token,
 		git:    git.NewWithPassword(config.Dir, git.Password{User: "teamboard", Secret: token}),
-		http:   &http.Client{Timeout: requestTimeout, Transport: rereader{http.DefaultTransport}},
+		http:   &http.Client{Timeout: requestTimeout},
 	}, nil
 }
 

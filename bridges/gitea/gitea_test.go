@@ -3,7 +3,6 @@ package gitea_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,23 +40,4 @@ func TestErrorsLeaveOutTheToken(t *testing.T) {
 	_, err = gitea.New(gitea.Config{URL: "https://bot:s3cret@example.com", Token: "s3cret"})
 	require.ErrorContains(t, err, "without credentials")
 	require.NotContains(t, err.Error(), "s3cret")
-}
-
-func TestAReadIsRepeatedOnceAfterAnInternalError(t *testing.T) {
-	var faults atomic.Int32
-	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		if faults.Add(-1) >= 0 {
-			w.WriteHeader(http.StatusInternalServerError)
-		}
-		_, _ = w.Write([]byte(`{"login": "bot"}`))
-	}))
-	defer busy.Close()
-	f := connect(t, busy.URL, "s3cret")
-	faults.Store(1)
-	account, err := f.Account(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, "bot", account)
-	faults.Store(2)
-	_, err = f.Account(t.Context())
-	require.Error(t, err)
 }
