@@ -65,7 +65,7 @@ type InboxItem struct {
 	Task    *Task     `json:"task,omitempty"`
 	Ask     *Ask      `json:"ask,omitempty"`
 	Message *Event    `json:"message,omitempty" doc:"Of a mention"`
-	Wait    *Wait     `json:"wait,omitempty" doc:"What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, a stopped agent, or a task in the backlog or of the caller's own"`
+	Wait    *Wait     `json:"wait,omitempty" doc:"What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, a stopped agent, or a task in the backlog or of the caller's own. With the code elsewhere, task is the one that another project waits for"`
 }
 
 // WaitCallback is found only in the inbox: the agent that would do the work is offline, and its callback was given up.
@@ -73,6 +73,9 @@ const WaitCallback WaitCode = "callback"
 
 // WaitStopped is found only in the inbox: the agent that would do the work has no token, or its runner has stopped it.
 const WaitStopped WaitCode = "stopped"
+
+// WaitElsewhere is found only in the inbox: work in a project that the list leaves out waits for the item's task.
+const WaitElsewhere WaitCode = "elsewhere"
 
 // InboxListInput is the input of inbox.list.
 type InboxListInput struct {

@@ -48,6 +48,8 @@ func (s *session) hold(wait api.Wait) string {
 		return s.say("held_callback", wait.Subject)
 	case wait.Code == api.WaitStopped:
 		return s.say("held_stopped", wait.Subject)
+	case wait.Code == api.WaitElsewhere:
+		return s.say("held_other")
 	case wait.Subject == string(api.StatusBacklog):
 		return s.say("held_backlog", wait.Task)
 	}
@@ -95,6 +97,7 @@ var phrases = map[string]phrase{
 	"held_callback": {"waits, since the callback of %s has failed", "ждёт: доставка событий для %s остановлена"},
 	"held_backlog":  {"waits for %s, which is in the backlog", "ждёт задачу %s, которая лежит в бэклоге"},
 	"held_yours":    {"waits for %s, which is yours to do", "ждёт задачу %s, а она за вами"},
+	"held_other":    {"holds up work in another project", "задерживает работу в другом проекте"},
 	"inbox_empty":   {"Nothing needs you.", "Вас ничего не ждёт."},
 
 	"via":                {"via %s", "через %s"},

@@ -140,6 +140,8 @@ func needed(item api.InboxItem) api.DigestItem {
 	switch {
 	case item.Message != nil:
 		named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
+	case item.Wait != nil && item.Wait.Code == api.WaitElsewhere:
+		named.Reason = string(api.WaitElsewhere)
 	case item.Wait != nil && item.Wait.Task != "":
 		named.Reason = string(api.WaitDependency)
 	case item.Wait != nil:

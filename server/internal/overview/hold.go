@@ -173,10 +173,14 @@ func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level 
 	rows, err := overviewdb.New(tx).BlockerList(ctx, overviewdb.BlockerListParams{
 		Projects: projects, Manager: level.AtLeast(api.LevelManager), Member: tx.Actor.Name, Queues: queues})
 	for _, row := range rows {
-		wait := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name, Text: "Waits for " + row.Blocker + ", which is yours to do."}
+		wait, waits, why := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name}, "Waits", "yours to do"
 		if row.Parked {
-			wait.Subject, wait.Text = string(api.StatusBacklog), "Waits for "+row.Blocker+", which is in the backlog."
+			wait.Subject, why = string(api.StatusBacklog), "in the backlog"
 		}
+		if row.Elsewhere {
+			wait.Code, waits = api.WaitElsewhere, "Work in another project waits"
+		}
+		wait.Text = waits + " for " + row.Blocker + ", which is " + why + "."
 		entries = append(entries, stuckEntry(row.ID, row.Task, row.At, wait))
 	}
 	return entries, err

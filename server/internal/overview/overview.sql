@@ -57,42 +57,44 @@ where member = '' and command = '' and capabilities <> '{}' and capabilities <@ 
 select (args ->> 'member')::text from asks where state = 'open' and cause is not null and project = '' and code = 'login';
 
 -- One row for each task that others depend on and nobody else will do, and one for each parent of such tasks.
+-- Those that wait may be in any project. A row that is elsewhere has none in these, and says nothing of the one that it has.
 -- name: BlockerList :many
 with blockers as not materialized (
-    select key, id, parent, status = 'backlog' as parked from tasks
+    select key, id, parent, status = 'backlog' as parked, updated_at from tasks
     where status in ('backlog', 'todo', 'rejected', 'in_progress') and project = any(@projects::text[])
         and ((@manager::boolean and status = 'backlog' and not draft) or (status = 'in_progress' and holder = @member::text)
             or (assignee = @member::text and queue is not null) or queue = any(@queues::text[]))
 ), waiting as not materialized (
-    select key, id, ancestors, held, gated and not plan_approved as planning, updated_at from tasks
-    where status in ('todo', 'rejected') and queue is null and project = any(@projects::text[])
+    select key, id, ancestors, held, gated and not plan_approved as planning, updated_at, project <> all(@projects::text[]) as elsewhere
+    from tasks where status in ('todo', 'rejected') and queue is null
 ), heirs as (
     -- Siblings inherit the same waits, so one stands for them all.
-    select distinct on (ancestors) key, id, ancestors, updated_at from waiting where held order by ancestors, id
+    select distinct on (ancestors) key, id, ancestors, updated_at, elsewhere from waiting where held order by ancestors, id
 )
-select distinct on (item) item::text as id, code::text as code, task::text as task, blocker::text as blocker, parked::boolean as parked,
-    at::timestamptz as at
+select distinct on (item) item::text as id, code::text as code, blocker::text as blocker, parked::boolean as parked, elsewhere::boolean as elsewhere,
+    (case when elsewhere then blocker else task end)::text as task, (case when elsewhere then blocker_at else at end)::timestamptz as at
 from (
-    select 'dependency:' || b.key as item, 'dependency' as code, w.key as task, b.key as blocker, b.parked, w.updated_at as at, w.id as age
+    select 'dependency:' || b.key as item, 'dependency' as code, w.key as task, b.key as blocker, b.parked, w.updated_at as at, w.id as age,
+        w.elsewhere, b.updated_at as blocker_at
     from waiting w join dependencies d on d.task = w.key join blockers b on b.key = d.depends_on
     union all
-    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id, w.elsewhere, b.updated_at
     from heirs w join dependencies d on d.task = any(w.ancestors) join blockers b on b.key = d.depends_on
     union all
     -- A draft starts when its nearest ancestor that is none is submitted.
-    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id
+    select 'dependency:' || b.key, 'dependency', w.key, b.key, b.parked, w.updated_at, w.id, w.elsewhere, b.updated_at
     from tasks draft join dependencies d on d.depends_on = draft.key join waiting w on w.key = d.task join blockers b on b.key = (
         select key from tasks above where above.key = any(draft.ancestors) and not above.draft order by cardinality(above.ancestors) desc limit 1)
     where draft.status = 'backlog' and draft.draft and draft.project = any(@projects::text[]) and b.key <> w.key and b.key <> all(w.ancestors)
     union all
-    select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id
+    select 'plan:' || b.key, 'plan', w.key, b.key, b.parked, w.updated_at, w.id, w.elsewhere, b.updated_at
     from heirs w join blockers b on b.key = any(w.ancestors) join tasks gate on gate.key = b.key
     where gate.gated and not gate.plan_approved
     union all
-    select 'children:' || w.key, 'children', w.key, b.key, b.parked, w.updated_at, b.id
+    select 'children:' || w.key, 'children', w.key, b.key, b.parked, w.updated_at, b.id, w.elsewhere, b.updated_at
     from waiting w join blockers b on b.parent = w.key where not w.planning
 ) found
-order by item, age limit 1000;
+order by item, elsewhere, age limit 1000;
 
 -- name: UnreadCount :one
 select count(*)::int from (

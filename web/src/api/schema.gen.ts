@@ -2875,7 +2875,7 @@ export interface components {
             /** @description Of a mention */
             message?: components["schemas"]["Event"];
             task?: components["schemas"]["Task"];
-            /** @description What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, a stopped agent, or a task in the backlog or of the caller's own */
+            /** @description What only the caller can end, and task is one that it holds up: a pause, a budget of 0, a failed callback, a stopped agent, or a task in the backlog or of the caller's own. With the code elsewhere, task is the one that another project waits for */
             wait?: components["schemas"]["Wait"];
         };
         InboxListInput: {

@@ -63,11 +63,19 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
   if (!task) return ["", null];
   // There is no button to start it unseen, since an agent may have made work wait for a task that was parked on purpose.
   return [
-    name === "backlog"
-      ? t("It waits for {task}, which is in the backlog.", { task })
-      : t("It waits for {task}, which is yours to do.", { task }),
+    awaited(task, name === "backlog", code === "elsewhere"),
     <TaskLink task={task} className={buttonClass()}>
       {t("Open {task}", { task })}
     </TaskLink>,
   ];
+}
+
+function awaited(task: string, parked: boolean, elsewhere: boolean) {
+  if (elsewhere)
+    return parked
+      ? t("Work in another project waits for this task, which is in the backlog.")
+      : t("Work in another project waits for this task, which is yours to do.");
+  return parked
+    ? t("It waits for {task}, which is in the backlog.", { task })
+    : t("It waits for {task}, which is yours to do.", { task });
 }
