@@ -55,6 +55,13 @@ type Member struct {
 	Profiles       []string        `json:"profiles,omitempty" doc:"Names of the models that its runner offers for a task's profile"`
 	RunnerProblems []RunnerProblem `json:"runner_problems,omitempty" doc:"What its runner last reported; current only while it is online"`
 	NoToken        bool            `json:"no_token,omitempty" doc:"An agent whose last token was revoked"`
+	SpentToday     *Spending       `json:"spent_today,omitempty" doc:"Only from member.get and member.list: what counts against daily_budget, in the projects that the caller sees"`
+}
+
+// Spending is what an agent has used in a day.
+type Spending struct {
+	Runs    int     `json:"runs"`
+	CostUSD float64 `json:"cost_usd"`
 }
 
 // RunnerProblem is something that a runner cannot do. Its working agents report it, since a stopped one may have no valid token.

@@ -47,6 +47,7 @@ type Task struct {
 	Policy       *PolicyPatch `json:"policy,omitempty"`
 	Attempts     int          `json:"attempts"`
 	WaitingFor   []Wait       `json:"waiting_for"`
+	Unattended   *Unattended  `json:"unattended,omitempty" doc:"Only from task.get and task.list: why no agent is about to take a ready task"`
 	Result       string       `json:"result,omitempty"`
 	Outcome      string       `json:"outcome,omitempty"`
 	Revision     string       `json:"revision,omitempty"`
@@ -71,6 +72,8 @@ func (t Task) Texts() (description, acceptance string) {
 // TaskDetail is a task with what hangs on it.
 type TaskDetail struct {
 	Task
+	CostUSD         float64  `json:"cost_usd,omitempty" doc:"Of its runs and of those of all its descendants"`
+	OwnCostUSD      float64  `json:"own_cost_usd,omitempty" doc:"Of its own runs alone"`
 	Children        []Task   `json:"children"`
 	Reviews         []Review `json:"reviews" doc:"Of every revision, oldest first"`
 	Checks          []Check  `json:"checks" doc:"The latest of each name"`
@@ -114,6 +117,25 @@ const (
 	WaitAgentReview WaitCode = "agent_review"
 	WaitHumanReview WaitCode = "human_review"
 	WaitMerge       WaitCode = "merge"
+)
+
+// Unattended says why no agent is about to take a task that is ready.
+type Unattended struct {
+	Code   UnattendedCode `json:"code" enum:"offline,paused,budget,busy"`
+	Text   string         `json:"text"`
+	Agents []string       `json:"agents,omitempty" doc:"The first five that would take it but for this. Absent if the cause is the project's or the board's, or if no agent takes such work"`
+	Until  *time.Time     `json:"until,omitempty" doc:"With offline: the agent is cut off from its model, and tries again then"`
+}
+
+// UnattendedCode classifies Unattended.
+type UnattendedCode string
+
+// The reasons why a ready task is not taken.
+const (
+	UnattendedOffline UnattendedCode = "offline"
+	UnattendedPaused  UnattendedCode = "paused"
+	UnattendedBudget  UnattendedCode = "budget"
+	UnattendedBusy    UnattendedCode = "busy"
 )
 
 // TaskFields are the fields that task.create, task.plan and task.update share.
@@ -184,6 +206,8 @@ type TaskFilter struct {
 	Ask      string   `json:"ask,omitempty" maxLength:"64" doc:"The tasks that this Ask is about"`
 	Ready    *bool    `json:"ready,omitempty"`
 	Q        string   `json:"q,omitempty" maxLength:"300" doc:"Part of a title, or a key"`
+
+	Unattended bool `json:"unattended,omitempty" doc:"Only the ready tasks that no agent is about to take"`
 }
 
 // TaskListInput is the input of task.list.

@@ -222,3 +222,27 @@ func TestStatusSaysWhyAnAgentIsStopped(t *testing.T) {
 	ok(t, "token", "revoke", servertest.Do(t, s.Owner, api.TokenList, api.TokenListInput{Member: "gone"}).Items[0].ID)
 	require.Contains(t, ok(t, "status"), "Problems (2)\nThe runner of coder has stopped reviewer: set REVIEWER_TOKEN\ngone has no token")
 }
+
+func TestStatusSaysWhyReadyTasksAreNotTaken(t *testing.T) {
+	s := board(t)
+	s.Agent("coder")
+	require.NotContains(t, ok(t, "status"), "Unattended")
+	plan := api.TaskPlanInput{Project: "WEB", Status: api.StatusTodo}
+	for _, ref := range strings.Split("abcdefghijklmnopqrstu", "") {
+		plan.Tasks = append(plan.Tasks, api.PlannedTask{Ref: ref, Title: "Part " + ref})
+	}
+	servertest.Do(t, s.Owner, api.TaskPlan, plan)
+
+	require.Regexp(t, `(?s)Unattended \(21\).*WEB-1 +Part a +coder is offline\..*WEB-20 [^\n]*\nSee them all`, ok(t, "status"))
+	require.Regexp(t, `WEB-21 .*coder is offline`, ok(t, "task", "list", "--unattended", "--all"))
+}
+
+func TestATaskShowsTheCostOfItsSubtasks(t *testing.T) {
+	s := board(t)
+	coder := s.Agent("coder")
+	parent := s.Todo("WEB", "Parent", api.TaskFields{}).Key
+	run := s.Take(coder, s.Todo("WEB", "Child", api.TaskFields{Parent: api.Set(parent)}).Key)
+	servertest.Do(t, coder, api.RunAppend, api.RunAppendInput{RunWrite: api.RunWrite{Run: run.ID}, Entries: []api.Entry{}, Usage: &api.Usage{CostUSD: new(1.25)}})
+
+	require.Contains(t, ok(t, "task", "get", parent), "\ncost usd: 1.25\n")
+}

@@ -25,7 +25,7 @@ const (
 // A column is a JSON path, or a heading, a colon and paths of which the first
 // with a value shows. Any other thing shows all of its plain fields.
 var columns = map[string]string{
-	"Task":      "key status priority member:holder,assignee title waiting:waiting_for.0.text",
+	"Task":      "key status priority member:holder,assignee title waiting:waiting_for.0.text,unattended.text",
 	"Member":    "name kind level online paused capabilities profiles projects",
 	"Project":   "key name paused repository:repo.url",
 	"Run":       "id kind task member state model:agent.model started:started_at latest:end_reason,activity",

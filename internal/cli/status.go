@@ -17,13 +17,13 @@ var statusSections = []struct {
 	field, heading, layout, state string
 	list                          *api.Spec
 }{
-	{"members", "Team", "name kind level online paused capabilities profiles", "", api.MemberList.Spec},
+	{"members", "Team", "name kind level online paused usd_today:spent_today.cost_usd usd_a_day:daily_budget.cost_usd capabilities profiles", "", api.MemberList.Spec},
 	{"runs", "Live runs", "id kind task member started:started_at activity", api.RunLive, api.RunList.Spec},
 	{"asks", "Open Asks", "id kind task:task,tasks from text options", api.AskOpen, api.AskList.Spec},
 }
 
 func statusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show the team, its live runs and its open Asks", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "status", Short: "Show the team, its live runs, its open Asks and the ready tasks that nobody takes", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = connected(func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		status, err := readStatus(cmd.Context(), c)
@@ -44,12 +44,47 @@ func statusCommand() *cobra.Command {
 			fmt.Fprintf(&text, "\n%s (%d)\n", section.heading, len(items.Array()))
 			writeTable(&text, section.layout, items)
 		}
+		writeUnattended(&text, gjson.ParseBytes(status["unattended"]))
 		if err := writeProblems(&text, status["members"]); err != nil {
 			return err
 		}
 		return printText(cmd.OutOrStdout(), text.String())
 	})
 	return cmd
+}
+
+// statusTasks is how many unattended tasks the status names. A board may have thousands.
+const statusTasks = 20
+
+func writeUnattended(w *strings.Builder, unattended gjson.Result) {
+	items, count := unattended.Get("items"), int(unattended.Get("count").Int())
+	if len(items.Array()) == 0 {
+		return
+	}
+	orMore := ""
+	if count >= api.MaxCount {
+		orMore = "+"
+	}
+	fmt.Fprintf(w, "\nUnattended (%d%s)\n", count, orMore)
+	writeTable(w, "key title why:unattended.text", items)
+	if count > len(items.Array()) {
+		w.WriteString("See them all with: teamboard task list --unattended --all\n")
+	}
+}
+
+// readUnattended returns the first of the ready tasks that nobody is about to take, and their count.
+func readUnattended(ctx context.Context, c api.Caller) (json.RawMessage, error) {
+	filter := api.TaskFilter{Status: []api.Status{api.StatusTodo, api.StatusRejected}, Unattended: true}
+	first, err := api.TaskList.Call(ctx, c, api.TaskListInput{TaskFilter: filter, Page: api.Page{Limit: statusTasks}})
+	if err != nil {
+		return nil, err
+	}
+	counted, err := api.TaskCount.Call(ctx, c, api.TaskCountInput{TaskFilter: filter})
+	if err != nil {
+		return nil, err
+	}
+	count := min(counted.Counts[api.StatusTodo]+counted.Counts[api.StatusRejected], api.MaxCount)
+	return json.Marshal(map[string]any{"count": count, "items": first.Items})
 }
 
 // writeProblems says why agents are stopped. Each working agent of a runner reports the same, and an absent one's word may be old.
@@ -89,7 +124,11 @@ func readStatus(ctx context.Context, c api.Caller) (map[string]json.RawMessage, 
 	if err := c.Call(ctx, api.BoardGet.Name, api.Empty{}, &board); err != nil {
 		return nil, err
 	}
-	status := map[string]json.RawMessage{"board": board}
+	unattended, err := readUnattended(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	status := map[string]json.RawMessage{"board": board, "unattended": unattended}
 	for _, section := range statusSections {
 		input := map[string]any{}
 		if section.state != "" {

@@ -15,7 +15,7 @@ type entry struct {
 const (
 	envelope = "run idempotency_key on_behalf_of"
 	page     = " limit cursor"
-	filter   = "project status assignee label parent ask ready q"
+	filter   = "project status assignee label parent ask ready q unattended"
 	// settings are a task's own, each of which makes one of the acts below; see changes.
 	settings = "title description acceptance attachments priority labels capabilities profile assignee parent depends_on not_before gated " +
 		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.merge"

@@ -51,3 +51,13 @@ func CountCost(ctx context.Context, tx *call.Tx, project string, before, total f
 		Day: tx.Today(), Member: tx.Actor.Name, Project: project, Before: before, Total: total,
 	})
 }
+
+// SpentToday sums up, for each agent that has run today, what it used in the projects that the actor sees.
+func SpentToday(ctx context.Context, tx *call.Tx) (map[string]*api.Spending, error) {
+	rows, err := budgetdb.New(tx).SpendingSumByMember(ctx, tx.Today(), tx.Actor.Projects)
+	spent := make(map[string]*api.Spending, len(rows))
+	for _, row := range rows {
+		spent[row.Member] = &api.Spending{Runs: row.Runs, CostUSD: row.CostUsd}
+	}
+	return spent, err
+}

@@ -37,3 +37,8 @@ update origins set wakes = $2 where id = $1;
 insert into task_counts (day, member, project, tasks) values ($1, $2, $3, $4)
 on conflict (day, member, project) do update set tasks = task_counts.tasks + excluded.tasks
 returning tasks;
+
+-- name: SpendingSumByMember :many
+select member, sum(runs)::int as runs, sum(cost_usd)::float8 as cost_usd from spending
+where day = @day and (sqlc.narg(projects)::text[] is null or project = '' or project = any(sqlc.narg(projects)::text[]))
+group by member;

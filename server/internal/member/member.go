@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
 )
@@ -40,7 +41,13 @@ func me(_ context.Context, tx *call.Tx, _ api.Empty) (api.Member, error) {
 }
 
 func get(ctx context.Context, tx *call.Tx, in api.MemberInput) (api.Member, error) {
-	return find(ctx, tx, in.Member)
+	member, err := find(ctx, tx, in.Member)
+	if err != nil {
+		return member, err
+	}
+	spent, err := budget.SpentToday(ctx, tx)
+	member.SpentToday = spent[member.Name]
+	return member, err
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.List[api.Member], err error) {
@@ -54,6 +61,13 @@ func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.Li
 	}
 	if after != nil {
 		members = slices.DeleteFunc(members, func(m api.Member) bool { return m.Name <= *after })
+	}
+	spent, err := budget.SpentToday(ctx, tx)
+	if err != nil {
+		return none, err
+	}
+	for i := range members {
+		members[i].SpentToday = spent[members[i].Name]
 	}
 	return call.List(tx, in.Page, members, func(i int) string { return members[i].Name })
 }

@@ -104,7 +104,6 @@ func holdsOn(tx *call.Tx, d demand, away absence) (waits []api.Wait) {
 	return waits
 }
 
-// wouldDo leaves out people who merely could, and agents that have only ever asked for other runs.
 func wouldDo(m *roster.Member, d demand) bool {
 	route, kind := task.Route{Project: d.Project, Member: d.Member, Capabilities: d.Capabilities, Command: d.Command, Profile: d.Profile}, api.RunWork
 	if name, check := strings.CutPrefix(d.Purpose, "check:"); check {
@@ -112,15 +111,7 @@ func wouldDo(m *roster.Member, d demand) bool {
 	} else if d.Purpose == "review" {
 		kind = api.RunReview
 	}
-	switch {
-	case !route.Admits(m.Member) || slices.Contains(d.Barred, m.Name):
-		return false
-	case d.Member != "":
-		return true
-	case kind == api.RunWork && ((m.Breadth == roster.RoutedOnly && !route.Routed()) || (m.Breadth == roster.CommandsOnly && route.Command == "")):
-		return false
-	}
-	return m.Kind == api.KindAgent && (len(m.Takes) == 0 || slices.Contains(m.Takes, kind))
+	return route.Draws(m, kind) && !slices.Contains(d.Barred, m.Name)
 }
 
 // endedBy returns the level that it takes to end a hold, or "" if it ends by itself.

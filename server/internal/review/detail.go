@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -40,7 +41,17 @@ func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDet
 	if detail.Attachments, err = task.Files(ctx, tx, t, task.Attachment); err != nil {
 		return detail, err
 	}
-	err = addLists(ctx, set, t, *from, &detail)
+	if detail.OwnCostUSD, detail.CostUSD, err = run.Cost(ctx, tx, t.Key); err != nil {
+		return detail, err
+	}
+	if err := addLists(ctx, set, t, *from, &detail); err != nil {
+		return detail, err
+	}
+	shown := []*api.Task{&detail.Task}
+	for i := range detail.Children {
+		shown = append(shown, &detail.Children[i])
+	}
+	err = task.Attend(ctx, tx, shown)
 	return detail, err
 }
 

@@ -161,3 +161,9 @@ func shown(runs []Run) []api.Run {
 func emit(tx *call.Tx, event api.EventType, r Run) {
 	tx.Emit(api.Event{Type: event, Project: r.Project, Task: r.Task, Data: api.EventData{Run: &r.Run}})
 }
+
+// Cost returns what a task's own runs have cost, and the total with those of its descendants.
+func Cost(ctx context.Context, tx *call.Tx, task string) (own, total float64, err error) {
+	sum, err := rundb.New(tx).RunSumCost(ctx, task)
+	return sum.Own, sum.Total, err
+}

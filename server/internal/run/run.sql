@@ -46,3 +46,12 @@ select coalesce(beat.now >= least(
     (select min(wake_at) from tasks),
     (select min(expires_at) from asks where state = 'open')), false)::boolean as due, beat.now::timestamptz as now
 from beat;
+
+-- The walk goes by parents, so a task with no children costs one look at an index.
+-- name: RunSumCost :one
+with recursive family(key) as (
+    select @task::text
+    union all select child.key from family f, lateral (select key from tasks where parent = f.key offset 0) child
+)
+select coalesce(sum(spent.cost) filter (where f.key = @task::text), 0)::float8 as own, coalesce(sum(spent.cost), 0)::float8 as total
+from family f, lateral (select sum(cost_usd) as cost from runs where task = f.key) spent;

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -58,6 +59,13 @@ func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List
 	for room := store.PageBytes; len(items) < len(tasks) && room > 0; {
 		t := s.show(tasks[len(items)], math.MaxInt)
 		items, room = append(items, t), room-(len(t.WaitingFor)+len(t.DependsOn))*linkBytes
+	}
+	shown := make([]*api.Task, len(items))
+	for i := range items {
+		shown[i] = &items[i]
+	}
+	if err := Attend(ctx, tx, shown); err != nil {
+		return page, err
 	}
 	return call.ListSized(tx, in.Page, items, cut || len(items) < len(tasks), func(i int) sortKey {
 		return sortKey{tasks[i].Priority, tasks[i].UpdatedAt, tasks[i].ID}
@@ -152,6 +160,13 @@ func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, 
 			}
 		}
 		where.And("(queue is not null and project <> all(?) and coalesce(assignee, '') <> all(?)) = ?", projects, members, *in.Ready)
+	}
+	if in.Unattended {
+		queues, err := UnattendedQueues(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		where.And("queue = any(?)", slices.Collect(maps.Keys(queues)))
 	}
 	return where, nil
 }

@@ -64,6 +64,10 @@ func (t *State) ReadyQueue() string {
 	if !ready {
 		return ""
 	}
+	return r.queue()
+}
+
+func (r Route) queue() string {
 	name := r.Project + ":" + r.Member
 	if len(r.Capabilities) > 0 || r.Command != "" {
 		needs, _ := json.Marshal(append([]string{r.Command}, slices.Sorted(slices.Values(r.Capabilities))...)) // strings always encode
@@ -81,6 +85,19 @@ func (r Route) Admits(m api.Member) bool {
 		!slices.ContainsFunc(r.Capabilities, func(c string) bool { return !slices.Contains(m.Capabilities, c) }) &&
 		(r.Command == "" || slices.Contains(roster.Commands(m), r.Command)) &&
 		(r.Profile == "" || m.Kind == api.KindHuman || slices.Contains(m.Profiles, r.Profile))
+}
+
+// Draws reports a member who would come for such a run by itself. That leaves out
+// people who merely could, and agents that have only ever asked for other runs.
+func (r Route) Draws(m *roster.Member, kind api.RunKind) bool {
+	switch {
+	case r.Member != "":
+	case m.Kind != api.KindAgent || (len(m.Takes) > 0 && !slices.Contains(m.Takes, kind)):
+		return false
+	case kind == api.RunWork && ((m.Breadth == roster.RoutedOnly && !r.Routed()) || (m.Breadth == roster.CommandsOnly && r.Command == "")):
+		return false
+	}
+	return r.Admits(m.Member)
 }
 
 // Routed reports a task that is not for just anybody.

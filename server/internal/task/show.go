@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
 )
 
 // briefInherited is how many of its ancestors' dependencies a brief task names. An epic's children would otherwise each repeat all of them.
@@ -70,15 +71,18 @@ func distinct(waits []api.Wait) []api.Wait {
 
 // hold returns the pause or the budget that keeps a run from starting on the task, or nil.
 func (s *Set) hold(t *State) *api.Wait {
-	team, today := s.Tx.Roster, s.Tx.Today()
 	switch {
 	case t.takeable():
-		if wait := team.ProjectHold(t.Project, today); wait != nil {
-			return wait
-		}
-		return team.MemberHold(t.Assignee, today, s.Tx.Now())
+		return workHold(s.Tx, t.Project, t.Assignee)
 	case t.status == inReview && slices.ContainsFunc(t.waits, func(w api.Wait) bool { return w.Code == api.WaitCheck || w.Code == api.WaitAgentReview }):
-		return team.ProjectHold(t.Project, today)
+		return s.Tx.Roster.ProjectHold(t.Project, s.Tx.Today())
 	}
 	return nil
+}
+
+func workHold(tx *call.Tx, project, assignee string) *api.Wait {
+	if wait := tx.Roster.ProjectHold(project, tx.Today()); wait != nil {
+		return wait
+	}
+	return tx.Roster.MemberHold(assignee, tx.Today(), tx.Now())
 }

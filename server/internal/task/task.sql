@@ -145,3 +145,8 @@ with recursive reached(key, at_end, first) as (
 select c.key, c.project from reached r, lateral (
     select key, project, command_name, status from tasks where key = r.key offset 0
 ) c where not r.first and c.command_name is not null and c.status not in ('done', 'cancelled') limit 1;
+
+-- The roster's copy of presence may be old. A reply has a slot of its own, so it keeps no agent from work.
+-- name: AgentListPresent :one
+select array(select name from members where online and kind = 'agent')::text[] as online,
+    array(select distinct member from runs where ended_at is null and kind <> 'reply')::text[] as busy;

@@ -3015,6 +3015,8 @@ export interface components {
             runner: boolean;
             /** @description What its runner last reported; current only while it is online */
             runner_problems?: components["schemas"]["RunnerProblem"][];
+            /** @description Only from member.get and member.list: what counts against daily_budget, in the projects that the caller sees */
+            spent_today?: components["schemas"]["Spending"];
             /** @description The kinds of run that it has asked for */
             takes: string[];
         };
@@ -3616,6 +3618,12 @@ export interface components {
             project: string;
             timezone: string;
         };
+        Spending: {
+            /** Format: double */
+            cost_usd: number;
+            /** Format: int64 */
+            runs: number;
+        };
         Taken: {
             run?: components["schemas"]["Run"];
             task?: components["schemas"]["Task"];
@@ -3655,6 +3663,8 @@ export interface components {
             /** @enum {string} */
             status: "backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled";
             title: string;
+            /** @description Only from task.get and task.list: why no agent is about to take a ready task */
+            unattended?: components["schemas"]["Unattended"];
             /** Format: date-time */
             updated_at: string;
             /** Format: int64 */
@@ -3683,6 +3693,8 @@ export interface components {
             q?: string;
             ready?: boolean;
             status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];
+            /** @description Only the ready tasks that no agent is about to take */
+            unattended?: boolean;
         };
         TaskCounts: {
             /** @description 1000 stands for that many or more */
@@ -3755,6 +3767,11 @@ export interface components {
             checks: components["schemas"]["Check"][];
             children: components["schemas"]["Task"][];
             command?: components["schemas"]["Command"];
+            /**
+             * Format: double
+             * @description Of its runs and of those of all its descendants
+             */
+            cost_usd?: number;
             /** Format: date-time */
             created_at: string;
             created_by: string;
@@ -3775,6 +3792,11 @@ export interface components {
             /** Format: date-time */
             not_before?: string;
             outcome?: string;
+            /**
+             * Format: double
+             * @description Of its own runs alone
+             */
+            own_cost_usd?: number;
             parent?: string;
             policy?: components["schemas"]["PolicyPatch"];
             /** Format: int64 */
@@ -3791,6 +3813,8 @@ export interface components {
             /** @description The files that the current revision covers */
             submitted: components["schemas"]["File"][];
             title: string;
+            /** @description Only from task.get and task.list: why no agent is about to take a ready task */
+            unattended?: components["schemas"]["Unattended"];
             /** Format: date-time */
             updated_at: string;
             /** Format: int64 */
@@ -3833,6 +3857,8 @@ export interface components {
             q?: string;
             ready?: boolean;
             status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];
+            /** @description Only the ready tasks that no agent is about to take */
+            unattended?: boolean;
         };
         TaskMoveInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -4096,6 +4122,18 @@ export interface components {
             on_behalf_of?: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+        };
+        Unattended: {
+            /** @description The first five that would take it but for this. Absent if the cause is the project's or the board's, or if no agent takes such work */
+            agents?: string[];
+            /** @enum {string} */
+            code: "offline" | "paused" | "budget" | "busy";
+            text: string;
+            /**
+             * Format: date-time
+             * @description With offline: the agent is cut off from its model, and tries again then
+             */
+            until?: string;
         };
         Usage: {
             /** Format: double */
@@ -7338,6 +7376,7 @@ export interface operations {
                 q?: string;
                 ready?: boolean;
                 status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];
+                unattended?: boolean;
             };
             header?: never;
             path?: never;
@@ -7512,6 +7551,7 @@ export interface operations {
                 q?: string;
                 ready?: boolean;
                 status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];
+                unattended?: boolean;
             };
             header?: never;
             path?: never;

@@ -160,6 +160,38 @@ func (q *Queries) SpendingSum(ctx context.Context, day string) ([]SpendingSumRow
 	return items, nil
 }
 
+const spendingSumByMember = `-- name: SpendingSumByMember :many
+select member, sum(runs)::int as runs, sum(cost_usd)::float8 as cost_usd from spending
+where day = $1 and ($2::text[] is null or project = '' or project = any($2::text[]))
+group by member
+`
+
+type SpendingSumByMemberRow struct {
+	Member  string
+	Runs    int
+	CostUsd float64
+}
+
+func (q *Queries) SpendingSumByMember(ctx context.Context, day string, projects []string) ([]SpendingSumByMemberRow, error) {
+	rows, err := q.db.Query(ctx, spendingSumByMember, day, projects)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SpendingSumByMemberRow{}
+	for rows.Next() {
+		var i SpendingSumByMemberRow
+		if err := rows.Scan(&i.Member, &i.Runs, &i.CostUsd); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const taskCountAdd = `-- name: TaskCountAdd :one
 insert into task_counts (day, member, project, tasks) values ($1, $2, $3, $4)
 on conflict (day, member, project) do update set tasks = task_counts.tasks + excluded.tasks

@@ -204,6 +204,28 @@ func (q *Queries) RunSetAgent(ctx context.Context, agent []byte, iD string) erro
 	return err
 }
 
+const runSumCost = `-- name: RunSumCost :one
+with recursive family(key) as (
+    select $1::text
+    union all select child.key from family f, lateral (select key from tasks where parent = f.key offset 0) child
+)
+select coalesce(sum(spent.cost) filter (where f.key = $1::text), 0)::float8 as own, coalesce(sum(spent.cost), 0)::float8 as total
+from family f, lateral (select sum(cost_usd) as cost from runs where task = f.key) spent
+`
+
+type RunSumCostRow struct {
+	Own   float64
+	Total float64
+}
+
+// The walk goes by parents, so a task with no children costs one look at an index.
+func (q *Queries) RunSumCost(ctx context.Context, task string) (RunSumCostRow, error) {
+	row := q.db.QueryRow(ctx, runSumCost, task)
+	var i RunSumCostRow
+	err := row.Scan(&i.Own, &i.Total)
+	return i, err
+}
+
 const transcriptAdd = `-- name: TranscriptAdd :exec
 insert into transcripts (run, position, entry)
 select $1, (entry->>'index')::int, entry from jsonb_array_elements($2::jsonb) entry

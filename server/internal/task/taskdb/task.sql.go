@@ -9,6 +9,24 @@ import (
 	"context"
 )
 
+const agentListPresent = `-- name: AgentListPresent :one
+select array(select name from members where online and kind = 'agent')::text[] as online,
+    array(select distinct member from runs where ended_at is null and kind <> 'reply')::text[] as busy
+`
+
+type AgentListPresentRow struct {
+	Online []string
+	Busy   []string
+}
+
+// The roster's copy of presence may be old. A reply has a slot of its own, so it keeps no agent from work.
+func (q *Queries) AgentListPresent(ctx context.Context) (AgentListPresentRow, error) {
+	row := q.db.QueryRow(ctx, agentListPresent)
+	var i AgentListPresentRow
+	err := row.Scan(&i.Online, &i.Busy)
+	return i, err
+}
+
 const dependencyAdd = `-- name: DependencyAdd :exec
 insert into dependencies (task, depends_on, position, locked)
 select task, depends_on, position, locked from json_populate_recordset(null::dependencies, $1::json)
