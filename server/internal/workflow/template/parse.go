@@ -20,18 +20,28 @@ const (
 
 // Parse reads a source and checks all that does not depend on other templates.
 // Every fault is a Problem, and several are joined.
-func Parse(source string) (*Template, error) { return parse(source, checkShape) }
+func Parse(source string) (*Template, error) { return parse(source, scanWithinLimits) }
 
-// ParseStored is Parse without the limits on width and depth, which a template that is already stored may be older than.
+// ParseStored is Parse without the limits on repeats, width and depth, which a template that is already stored may be older than.
 func ParseStored(source string) (*Template, error) {
-	return parse(source, func(token.Tokens) error { return nil })
+	return parse(source, func(source string) (token.Tokens, error) { return lexer.Tokenize(source), nil })
 }
 
-func parse(source string, checkShape func(token.Tokens) error) (*Template, error) {
+type scanner func(source string) (token.Tokens, error)
+
+func scanWithinLimits(source string) (token.Tokens, error) {
+	if err := checkRepeats(source); err != nil {
+		return nil, err
+	}
+	tokens := lexer.Tokenize(source)
+	return tokens, checkShape(tokens)
+}
+
+func parse(source string, scan scanner) (*Template, error) {
 	if len(source) > MaxSourceBytes {
 		return nil, Problem{1, "a template is at most 64 KiB; move some steps to a nested template"}
 	}
-	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source), checkShape)
+	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source), scan)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, Problem{max(syntax.GetToken().Position.Line, 1), syntax.GetMessage()}
 	}
@@ -47,9 +57,9 @@ func parse(source string, checkShape func(token.Tokens) error) (*Template, error
 	return t, nil
 }
 
-func decode(source string, checkShape func(token.Tokens) error) (*Template, error) {
-	tokens := lexer.Tokenize(source)
-	if err := checkShape(tokens); err != nil {
+func decode(source string, scan scanner) (*Template, error) {
+	tokens, err := scan(source)
+	if err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)

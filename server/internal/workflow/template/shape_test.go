@@ -32,6 +32,10 @@ func TestExcessIsRefusedBeforeItIsParsed(t *testing.T) {
 		"steps":              {"steps: [" + strings.Repeat("{},", 20_000) + "]", "at most 1000 entries"},
 		"a long key":         {long + ": [" + items + "]", "at most 400 bytes"},
 		"an explicit key":    {"? " + long + " # c\n: [" + items + "]", "at most 400 bytes"},
+		"angle brackets":     {oneStep + "    description: " + strings.Repeat("<", 60_000), "line 4: at most 100 of the character <"},
+		"blank lines":        {"description: |\n x" + strings.Repeat("\n", 60_000), "line 103: at most 100 blank lines"},
+		"lines of spaces":    {"description: |\n x" + strings.Repeat("\r ", 30_000), "at most 100 blank lines"},
+		"tabs":               {`description: "` + strings.Repeat("\ta", 30_000), "at most 100 tabs"},
 		"aliases":            {"a: &a [x, x]\nb: [*a, *a]", "aliases"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -40,6 +44,16 @@ func TestExcessIsRefusedBeforeItIsParsed(t *testing.T) {
 			require.ErrorContains(t, err, c.want)
 		})
 	}
+}
+
+func TestRepeatsAreAcceptedUpToTheLimitAndInAStoredTemplate(t *testing.T) {
+	repeating := func(count int) string {
+		return oneStep + `    description: "` + strings.Repeat("<", count) + strings.Repeat("\ta", count) + "\"\n" + strings.Repeat("\n", count) + "description: A"
+	}
+	_, err := template.Parse(repeating(100))
+	require.NoError(t, err)
+	_, err = template.ParseStored(repeating(101))
+	require.NoError(t, err)
 }
 
 func TestTheLargestWorkflowIsAccepted(t *testing.T) {
