@@ -21,7 +21,7 @@ const (
 	Deny  = "deny"
 )
 
-// Ask is a question or a permission request that waits for a person.
+// Ask is a question or a permission request that waits for a person, or first for an agent.
 type Ask struct {
 	ID         string            `json:"id"`
 	Kind       string            `json:"kind" enum:"question,permission"`
@@ -30,6 +30,8 @@ type Ask struct {
 	Tasks      []string          `json:"tasks,omitempty" doc:"When the tracker asks: the first 200 tasks that share the cause. task is set if there is only one"`
 	TaskCount  int               `json:"task_count,omitempty" doc:"How many tasks share the cause; task.list with ask has them all"`
 	From       string            `json:"from,omitempty" doc:"Absent when the tracker asks"`
+	To         string            `json:"to,omitempty" doc:"The agent that is asked first. It is cleared, with an ask_updated, when the question passes to people"`
+	ForPerson  bool              `json:"for_person,omitempty" doc:"No agent may answer this question: its asker said so, or an agent has passed it on"`
 	Run        string            `json:"run,omitempty"`
 	Code       string            `json:"code,omitempty" doc:"When the tracker asks: names the wording, for translation"`
 	Args       map[string]string `json:"args,omitempty" doc:"When the tracker asks: the values in the text"`
@@ -50,6 +52,8 @@ type AskCreateInput struct {
 	Kind           string   `json:"kind,omitempty" enum:"question,permission"`
 	Options        []string `json:"options,omitempty" maxItems:"10"`
 	TimeoutSeconds int      `json:"timeout_seconds,omitempty" minimum:"1" maximum:"86400" doc:"For a permission"`
+	To             string   `json:"to,omitempty" maxLength:"100" doc:"A manager agent to ask first; people are called if it gives no answer"`
+	ForPerson      bool     `json:"for_person,omitempty" doc:"It is a person's decision, which no agent may answer"`
 }
 
 // AskInput names an Ask.
@@ -74,7 +78,7 @@ type AskAnswerInput struct {
 // Operations on Asks.
 var (
 	AskCreate = declare[AskCreateInput, Ask](Spec{
-		Name: "ask.create", Summary: "Ask a person; a question ends the run, and the answer brings the task back",
+		Name: "ask.create", Summary: "Ask a person or a manager agent; a question ends the run, and the answer brings the task back",
 		Level: LevelWorker, Args: []string{"run", "text"}, Tool: LevelWorker})
 	AskGet = declare[AskInput, Ask](Spec{
 		Name: "ask.get", Summary: "Show an Ask", Level: LevelViewer, Args: []string{"ask"}})
@@ -82,5 +86,5 @@ var (
 		Name: "ask.list", Summary: "List Asks, newest first", Level: LevelViewer})
 	AskAnswer = declare[AskAnswerInput, Ask](Spec{
 		Name: "ask.answer", Summary: "Answer an Ask", Level: LevelWorker,
-		Args: []string{"ask", "answer"}, Bridge: true, Delegate: true})
+		Args: []string{"ask", "answer"}, Tool: LevelManager, Bridge: true, Delegate: true})
 )

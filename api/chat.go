@@ -28,7 +28,7 @@ type ChatTakeInput struct {
 // Messages are words addressed to the caller, oldest first.
 type Messages struct {
 	Run      *Run    `json:"run,omitempty" doc:"From chat.take: the reply run that answers them"`
-	Messages []Event `json:"messages"`
+	Messages []Event `json:"messages" doc:"From chat.take, a question for ask.answer comes alone, as its ask_created with a text"`
 }
 
 // ChatUnreadInput is the input of chat.unread.

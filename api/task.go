@@ -95,6 +95,7 @@ type Wait struct {
 	Text    string   `json:"text"`
 	Task    string   `json:"task,omitempty"`
 	Subject string   `json:"subject,omitempty" doc:"The member, check, capability or time that the text names"`
+	To      string   `json:"to,omitempty" doc:"Of an ask: the agent whose answer is awaited, if not a person's"`
 }
 
 // WaitCode classifies a Wait.

@@ -20,9 +20,13 @@ const clearField = "clear"
 
 // summaries replace those of the operations that speak of null, or of what only a person may do.
 var summaries = map[*api.Spec]string{
+	api.AskAnswer.Spec:  "Answer a question that was put to you",
 	api.TaskUpdate.Spec: "Edit a task",
 	api.TaskMove.Spec:   "Start a backlog task or reopen a closed one (todo), put a todo task back (backlog), or cancel an open one",
 }
+
+// shortened replace the descriptions of fields that many tools repeat, or that speak of what only a person may do.
+var shortened = map[string]string{"run": "Your run's id", "profile": "Picks among a runner's models", "answer": ""}
 
 func (t Tool) plainInput() *schema {
 	input := t.input()
@@ -55,7 +59,10 @@ func (s *schema) makePlain() {
 	case s.Items != nil:
 		s.Items.makePlain()
 	}
-	for _, field := range s.Properties {
+	for name, field := range s.Properties {
+		if short, ok := shortened[name]; ok {
+			field.Description = short
+		}
 		field.makePlain()
 	}
 }

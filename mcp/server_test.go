@@ -31,7 +31,7 @@ func TestToolsFollowTheLevelAndFitTheBudget(t *testing.T) {
 	reads := []string{"task_get", "task_list", "mr_diff", "event_list", "board_search", "file_list", "file_read"}
 	work := append([]string{"task_create", "task_plan", "task_update", "task_take", "task_release", "task_submit",
 		"task_review", "chat_send", "ask_create", "file_write"}, reads...)
-	manage := append([]string{"task_assign", "task_move", "template_start", "board_digest"}, work...)
+	manage := append([]string{"task_assign", "task_move", "template_start", "board_digest", "ask_answer"}, work...)
 
 	for level, want := range map[api.Level][]string{api.LevelViewer: reads, api.LevelWorker: work, api.LevelManager: manage} {
 		member := s.Member(string(level), api.KindAgent, api.MemberFields{Level: level})

@@ -125,3 +125,19 @@ func git(t *testing.T, dir string, args ...string) string {
 	require.NoError(t, err, string(out))
 	return strings.TrimSpace(string(out))
 }
+
+func TestAQuestionToAnAgentIsPostedOnlyWhenItPassesToPeople(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	planner := w.Member("planner", api.KindAgent, api.MemberFields{Level: api.LevelManager})
+	ask := func(text, to string) {
+		servertest.Do(t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: w.take(w.Todo("WEB", "Export", api.TaskFields{}).Key), Text: text, To: to})
+	}
+	ask("Which separator?", "planner")
+	ask("Which price?", "")
+	w.tg.Await("Which price?") // decisions are posted in order
+	require.NotContains(t, w.posted(), "Which separator?")
+
+	reply := servertest.Do(t, planner, api.ChatTake, api.ChatTakeInput{}).Run
+	servertest.Do(t, planner, api.RunEnd, api.RunEndInput{RunWrite: api.RunWrite{Run: reply.ID}, EndReason: api.EndCompleted})
+	w.tg.Await("coder asks", "Which separator?")
+}

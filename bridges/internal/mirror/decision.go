@@ -22,9 +22,8 @@ const (
 // cardTasks bounds the tasks that the heading of an Ask names.
 const cardTasks = 5
 
-// Neither list has ask_updated. An Ask that gains or loses a task is still the same open question.
 var (
-	decisionTypes = []api.EventType{api.EventAskCreated, api.EventTaskUpdated, api.EventTaskReviewed,
+	decisionTypes = []api.EventType{api.EventAskCreated, api.EventAskUpdated, api.EventTaskUpdated, api.EventTaskReviewed,
 		api.EventMRCreated, api.EventMRUpdated, api.EventMRApproved, api.EventCheckReported}
 	outcomeTypes = []api.EventType{api.EventAskAnswered, api.EventAskExpired, api.EventTaskUpdated, api.EventMessageEdited}
 )
@@ -34,8 +33,9 @@ func (p *publisher) needsDecision(e api.Event) bool {
 	if !p.typeEnabled(api.EventAskCreated) {
 		return false
 	}
-	if e.Type == api.EventAskCreated {
-		return e.Data.Ask != nil
+	if ask := e.Data.Ask; ask != nil {
+		// A member's Ask is updated only as it passes to people. The board's own gain and lose tasks, and are still the same question.
+		return ask.To == "" && (e.Type == api.EventAskCreated || e.Type == api.EventAskUpdated && ask.From != "")
 	}
 	return e.Task != "" && (e.Data.Task == nil || e.Data.Task.Status == api.StatusInReview)
 }
@@ -55,7 +55,7 @@ func (p *publisher) postDecision(ctx context.Context) error {
 }
 
 func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, error) {
-	if event.Type == api.EventAskCreated {
+	if event.Data.Ask != nil {
 		ask, err := api.AskGet.Call(ctx, p.socket, api.AskInput{Ask: event.Data.Ask.ID})
 		// One of the board's own that ended unseen is no news, and an upgrade may end thousands.
 		if err != nil || (ask.From == "" && ask.State == api.AskExpired) {

@@ -89,7 +89,8 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 	messages := inbox.New(m.tracker, r)
 	gate := permission.NewGate(m.tracker, r, m.policy(w, terms), m.settings.PermissionTimeout)
 	endpoint, err := tools.Serve(ctx, tools.Options{Caller: m.tracker, Level: brief.Member.Level, Run: r.Run,
-		Files: w, Inbox: messages, Lease: r.Lease, Work: terms.Work, Mask: r.Mask, Token: r.ToolToken, ReplyTo: r.ReplyTo()})
+		Files: w, Inbox: messages, Lease: r.Lease, Work: terms.Work, Mask: r.Mask, Token: r.ToolToken, ReplyTo: r.ReplyTo(),
+		Question: prompt.Question(r.Messages), Adviser: brief.Adviser()})
 	if err != nil {
 		return err
 	}

@@ -164,7 +164,7 @@ func Reminder(kind api.RunKind) string {
 		return "You ended your turn without an answer. Write it now, or write " + Silence + " if none is needed."
 	}
 	return "You ended your turn without handing in the task, and nobody sees work that is not submitted. " +
-		"Finish it and call `task_submit`, or call `ask_create` if you need a person, or `task_release` if you cannot do it."
+		"Finish it and call `task_submit`, or call `ask_create` if you need an answer, or `task_release` if you cannot do it."
 }
 
 func message(limit int, m api.Event) string {

@@ -51,7 +51,8 @@ func (e *Endpoint) perform(ctx context.Context, caller api.Caller, spec *api.Spe
 	out, err := mcp.Forward(e.life, caller, spec, args)
 	if err == nil {
 		e.wrote.Store(true)
-		if said, ok := out.(*api.Event); ok && said.Project == e.options.Run.Project && said.Task == e.options.Run.Task {
+		said, ok := out.(*api.Event)
+		if spec == api.AskAnswer.Spec || ok && said.Project == e.options.Run.Project && said.Task == e.options.Run.Task {
 			e.spoke.Store(true)
 		}
 	}
@@ -173,6 +174,12 @@ func (e *Endpoint) fill(spec *api.Spec, args map[string]any) error {
 		fallback("task", run.Task)
 	case api.TaskReview.Spec:
 		args["task"], args["revision"] = run.Task, run.Revision
+	case api.AskAnswer.Spec:
+		args["ask"] = e.options.Question
+	case api.AskCreate.Spec:
+		if args["for_person"] != true {
+			fallback("to", e.options.Adviser)
+		}
 	case api.FileList.Spec, api.FileRead.Spec:
 		if ownProject && absent("id") {
 			fallback("project", run.Project)

@@ -62,6 +62,10 @@ type Options struct {
 	Token string
 	// ReplyTo is the message that a reply run answers.
 	ReplyTo int64
+	// Question is the Ask that a reply run is for, and the only one that its model can answer.
+	Question string
+	// Adviser is the agent that gets a question, unless the model says who should.
+	Adviser string
 }
 
 // NewToken makes a bearer for one run.
@@ -92,11 +96,11 @@ func Serve(ctx context.Context, options Options) (*Endpoint, error) {
 		return nil, err
 	}
 	e := &Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", options: options}
-	for _, tool := range offered(options.Run) {
+	for _, tool := range offered(options.Run, options.Question != "") {
 		e.Tools = append(e.Tools, tool.Spec.ToolName())
 	}
 	e.life, e.stop = context.WithCancel(ctx)
-	tools := mcp.New(mcp.Options{Tools: offered(options.Run), Call: e.call, Trailer: e.trailer})
+	tools := mcp.New(mcp.Options{Tools: offered(options.Run, options.Question != ""), Call: e.call, Trailer: e.trailer})
 	e.server = &http.Server{Handler: tools.Handler(e.authenticate), ReadHeaderTimeout: time.Minute}
 	go func() { _ = e.server.Serve(listener) }() // it returns when closed
 	return e, nil
@@ -111,7 +115,7 @@ func (e *Endpoint) Close() {
 	e.ended.Store(true)
 }
 
-// Spoke reports whether the model has written in the run's own thread since the last call.
+// Spoke reports whether the model has written in the run's own thread, or answered its question, since the last call.
 func (e *Endpoint) Spoke() bool { return e.spoke.Swap(false) }
 
 // Wrote reports whether the model has changed anything in the tracker.

@@ -19,10 +19,10 @@ const (
 )
 
 // offered lists the tools that fit a run, without the fields that the runner fills in.
-func offered(run api.Run) []mcp.Tool {
+func offered(run api.Run, answering bool) []mcp.Tool {
 	var tools []mcp.Tool
 	for _, tool := range mcp.AgentTools() {
-		if !fits(tool.Spec, run.Kind) {
+		if !fits(tool.Spec, run.Kind, answering) {
 			continue
 		}
 		tool.Hide = []string{"run", "idempotency_key", "on_behalf_of"}
@@ -57,6 +57,11 @@ func offered(run api.Run) []mcp.Tool {
 			tool.Hide = append(tool.Hide, "task", "revision")
 		case api.AskCreate.Spec:
 			tool.Hide = append(tool.Hide, "kind", "timeout_seconds")
+			if run.Kind == api.RunReply {
+				tool.Hide, tool.Description = append(tool.Hide, "to", "for_person"), "Ask a person; this ends the run, and the answer comes as a message"
+			}
+		case api.AskAnswer.Spec:
+			tool.Hide, tool.Description = append(tool.Hide, "ask"), "Answer the question that was put to you; its asker goes on with your words"
 		case api.ChatSend.Spec:
 			tool.Hide = append(tool.Hide, "guest")
 			tool.Extra = map[string]*huma.Schema{filesField: pathList("Paths in the working directory, to attach")}
@@ -66,7 +71,7 @@ func offered(run api.Run) []mcp.Tool {
 	return tools
 }
 
-func fits(spec *api.Spec, kind api.RunKind) bool {
+func fits(spec *api.Spec, kind api.RunKind, answering bool) bool {
 	switch spec {
 	case api.TaskTake.Spec:
 		return false
@@ -74,6 +79,10 @@ func fits(spec *api.Spec, kind api.RunKind) bool {
 		return kind == api.RunWork
 	case api.TaskReview.Spec:
 		return kind == api.RunReview
+	case api.AskAnswer.Spec:
+		return answering
+	case api.AskCreate.Spec:
+		return !answering // a question that is left open reaches people by itself
 	}
 	// A reviewer must not alter what it judges.
 	return kind != api.RunReview || !spec.Write ||

@@ -69,6 +69,22 @@ func TestWhatAModelIsToldToSendIsValid(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRunForAQuestionCanAnswerIt(t *testing.T) {
+	run := api.Run{Kind: api.RunReply, Project: "WEB", Task: "WEB-2"}
+	brief := fullBrief(run, api.LevelManager)
+	brief.Messages = []api.Event{{Type: api.EventAskCreated, Data: api.EventData{Ask: &api.Ask{ID: "ask_1"}}}}
+	text, err := brief.Text()
+	require.NoError(t, err)
+	text = strings.ReplaceAll(text, "`tracker`", "tracker")
+	assert.NotEmpty(t, list(t, run, api.LevelManager).Faults(text))
+
+	endpoint, err := Serve(t.Context(), Options{Run: run, Level: api.LevelManager, Token: "token", Question: "ask_1"})
+	require.NoError(t, err)
+	defer endpoint.Close()
+	assert.Empty(t, tooltest.List(t, endpoint.URL, "token").Faults(text))
+	assert.NotContains(t, endpoint.Tools, "ask_create")
+}
+
 func TestTheRunnersRefusalsAndRemarksAreValid(t *testing.T) {
 	tools := list(t, api.Run{Kind: api.RunWork, Project: "WEB", Git: &api.RunGit{}}, api.LevelWorker)
 	for _, dir := range []string{".", "../checkout", "../workspace", "../kind/work"} {

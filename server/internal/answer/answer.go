@@ -26,6 +26,10 @@ func Register(p *call.Pipeline) {
 
 // create frees the slot of a run that asks a question, and shows the wait on its task.
 func create(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, error) {
+	in, err := address(ctx, tx, in)
+	if err != nil {
+		return api.Ask{}, err
+	}
 	a, err := ask.OpenForRun(ctx, tx, in)
 	if err != nil {
 		return a, err
@@ -39,7 +43,10 @@ func create(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, e
 	if err != nil {
 		return a, err
 	}
-	return a, review.Save(ctx, set)
+	if err := review.Save(ctx, set); err != nil {
+		return a, err
+	}
+	return a, ask.KeepEvent(ctx, tx, a)
 }
 
 func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, error) {

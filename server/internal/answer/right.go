@@ -21,10 +21,10 @@ func mayAnswer(ctx context.Context, tx *call.Tx, a api.Ask, answer string) error
 	if err != nil {
 		return err
 	}
-	if err := task.Open(tx).May(ctx, authority.Answer, keys...); err != nil || tx.Actor.Person() {
+	if err := task.Open(tx).May(ctx, authority.Answer, keys...); err != nil || tx.Actor.Person() || a.To != "" {
 		return err
 	}
-	// A question costs no attempt, so two agents could otherwise ask and answer all night.
+	// A question costs no attempt, so two agents could otherwise ask and answer all night. One with an addressee was counted as it was asked.
 	asked, err := run.Find(ctx, tx, a.Run)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package ask stores the questions and permission requests that wait for a
-// person. What an answer does is up to package answer.
+// person, or first for an agent. What an answer does is up to package answer.
 package ask
 
 import (
@@ -98,7 +98,7 @@ func load(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]ap
 
 // An Ask's tasks are of one project, so their keys sort by length as their numbers do.
 const selectAsks = `select id, kind, project, coalesce(task, ''), asker, coalesce(run, ''), code, args, text, options, state, answer, answered_by,
-	created_at, expires_at, nullif(array(select task from ask_tasks where ask = asks.id order by length(task), task limit 200), '{}'),
+	addressee, for_person, created_at, expires_at, nullif(array(select task from ask_tasks where ask = asks.id order by length(task), task limit 200), '{}'),
 	(select count(*) from ask_tasks where ask = asks.id)
 	from asks where `
 
@@ -109,7 +109,7 @@ func query(ctx context.Context, tx *call.Tx, bytes int, condition string, args .
 	}
 	return store.CollectPage(rows, bytes, func(row pgx.Row) (a api.Ask, err error) {
 		err = row.Scan(&a.ID, &a.Kind, &a.Project, &a.Task, &a.From, &a.Run, &a.Code, &a.Args, &a.Text, &a.Options, &a.State,
-			&a.Answer, &a.AnsweredBy, &a.CreatedAt, &a.ExpiresAt, &a.Tasks, &a.TaskCount)
+			&a.Answer, &a.AnsweredBy, &a.To, &a.ForPerson, &a.CreatedAt, &a.ExpiresAt, &a.Tasks, &a.TaskCount)
 		nameTasks(&a)
 		return a, err
 	})
@@ -137,5 +137,9 @@ func nameTasks(a *api.Ask) {
 }
 
 func emit(tx *call.Tx, actor call.Actor, event api.EventType, a api.Ask) {
-	tx.EmitAs(actor, api.Event{Type: event, Project: a.Project, Task: a.Task, Data: api.EventData{Ask: &a}})
+	data := api.EventData{Ask: &a}
+	if event == api.EventAskCreated && a.To != "" {
+		data.Wakes = []string{a.To}
+	}
+	tx.EmitAs(actor, api.Event{Type: event, Project: a.Project, Task: a.Task, Data: data})
 }

@@ -53,12 +53,15 @@ func (q *Question) Cause() string {
 // row is a new Ask, by its columns.
 type row struct {
 	api.Ask
-	Project string            `json:"project"`
-	Asker   string            `json:"asker"`
-	Code    string            `json:"code"`
-	Args    map[string]string `json:"args"`
-	Blocks  bool              `json:"blocks"`
-	Cause   string            `json:"cause,omitempty"`
+	Project   string            `json:"project"`
+	Asker     string            `json:"asker"`
+	Code      string            `json:"code"`
+	Args      map[string]string `json:"args"`
+	Blocks    bool              `json:"blocks"`
+	Cause     string            `json:"cause,omitempty"`
+	Addressee string            `json:"addressee"`
+	ForPerson bool              `json:"for_person"`
+	ReplyBy   *time.Time        `json:"reply_by,omitempty"`
 }
 
 func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
@@ -66,7 +69,11 @@ func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
 	if a.Args == nil {
 		a.Args = map[string]string{}
 	}
-	return row{Ask: a, Project: a.Project, Asker: a.From, Code: a.Code, Args: a.Args, Blocks: blocks}
+	r := row{Ask: a, Project: a.Project, Asker: a.From, Code: a.Code, Args: a.Args, Blocks: blocks, Addressee: a.To, ForPerson: a.ForPerson}
+	if a.To != "" {
+		r.ReplyBy = new(tx.Now().Add(agentPatience))
+	}
+	return r
 }
 
 func (q *Question) row(tx *call.Tx, project string) row {
@@ -102,14 +109,14 @@ func Open(ctx context.Context, tx *call.Tx, project string, q Question) (string,
 
 const defaultTimeoutSeconds = 600
 
-// OpenForRun stores what the call's run asks.
+// OpenForRun stores what the call's run asks. The caller has checked its addressee, and ends the write with KeepEvent.
 func OpenForRun(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, error) {
 	if strings.TrimSpace(in.Text) == "" {
 		return api.Ask{}, api.Invalid("text", "must not be blank")
 	}
 	a := api.Ask{
 		Kind: cmp.Or(in.Kind, api.AskQuestion), Project: tx.Run.Project, Task: tx.Run.Task,
-		From: tx.Actor.Name, Run: tx.Run.ID, Text: in.Text, Options: in.Options,
+		From: tx.Actor.Name, Run: tx.Run.ID, Text: in.Text, Options: in.Options, To: in.To, ForPerson: in.ForPerson,
 	}
 	if a.Kind == api.AskPermission {
 		a.Options = []string{api.Allow, api.Deny}

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -78,7 +79,7 @@ func (s *Synced) keepOrLeave(ctx context.Context, tx *call.Tx, concerns []Concer
 			}
 		default:
 			listed[c.Task] = listed[c.Task] || link.Cause != ""
-			s.wait(c.Task, link.ID, link.Text, link.Blocks)
+			s.wait(c.Task, link.ID, link.Text, link.Addressee, link.Blocks)
 		}
 	}
 	unlisted = slices.DeleteFunc(slices.Clone(concerns), func(c Concern) bool { return c.Question == nil || listed[c.Task] })
@@ -122,7 +123,7 @@ func (s *Synced) join(ctx context.Context, tx *call.Tx, concerns []Concern) erro
 			s.events[a.ID] = api.EventAskUpdated
 		}
 		joined.add(a.ID, c.Task)
-		s.wait(c.Task, a.ID, a.Text, a.Blocks)
+		s.wait(c.Task, a.ID, a.Text, "", a.Blocks)
 	}
 	if len(opened) > 0 {
 		if err := insert(ctx, tx, opened...); err != nil {
@@ -132,9 +133,11 @@ func (s *Synced) join(ctx context.Context, tx *call.Tx, concerns []Concern) erro
 	return askdb.New(tx.Later()).AskTaskAdd(ctx, joined.asks, joined.tasks)
 }
 
-func (s *Synced) wait(task, id, text string, blocks bool) {
+func (s *Synced) wait(task, id, text, to string, blocks bool) {
 	if blocks {
-		s.Waits[task] = append(s.Waits[task], api.Wait{Code: api.WaitAsk, Text: "Waits for a person's answer: " + call.Clip(text, 200), Subject: id})
+		s.Waits[task] = append(s.Waits[task], api.Wait{
+			Code: api.WaitAsk, Text: "Waits for " + cmp.Or(to, "a person") + "'s answer: " + call.Clip(text, 200), Subject: id, To: to,
+		})
 	}
 }
 

@@ -9,15 +9,17 @@ import (
 	"uix.su/teamboard/server/internal/roster"
 )
 
-// MayAnswer lets a manager agent answer another agent's question. All else is a
-// person's to say, and an answer that acts takes the level of that action.
+// MayAnswer lets a manager agent answer a question that was put to it, or another agent's that is left
+// open to anybody. All else is a person's to say, and an answer that acts takes the level of that action.
 func MayAnswer(actor call.Actor, team *roster.Roster, a api.Ask, answer string) error {
 	switch asker := team.Members[a.From]; {
 	case a.Kind == api.AskPermission && !actor.Human():
 		return refuse("only a person grants a permission, and not through a delegate token")
 	case a.Code == ask.UnnamedCheck && !actor.Human():
 		return refuse("only a person says which check a runner may execute")
-	case !actor.Person() && (actor.Kind != api.KindAgent || asker == nil || asker.Kind != api.KindAgent || a.From == actor.Name):
+	case !actor.Person() && a.To != "" && a.To != actor.Name:
+		return refuse("this question was put to %s", a.To)
+	case !actor.Person() && a.To == "" && (a.ForPerson || actor.Kind != api.KindAgent || asker == nil || asker.Kind != api.KindAgent || a.From == actor.Name):
 		return refuse("this Ask waits for a person")
 	case !actor.Person():
 		return actor.Need(api.LevelManager, "answer another agent's question")

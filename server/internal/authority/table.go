@@ -74,7 +74,7 @@ var operations = map[string]entry{
 	"task.submit":  {fields: "result outcome branch head attachments"},
 	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line text")},
 	"check.report": {fields: "state output evidence"},
-	"ask.create":   {fields: "text kind options timeout_seconds"},
+	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
 	"ask.answer":   {fields: "ask answer"},
 	"chat.send":    {fields: "text project task reply_to attachments guest"},
 	"chat.edit":    {fields: "seq text"},

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
@@ -27,7 +28,7 @@ func (t taker) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (ap
 	want := dispatch.Want{Member: c.Actor.Member, Kinds: []api.RunKind{api.RunReply}}
 	err := t.dispatcher.Await(ctx, c, want, in.WaitSeconds, func() (string, error) {
 		// An idle agent looks without the lock.
-		if err := c.Read(ctx, func(tx *call.Tx) error { _, err := nextThread(ctx, tx); return err }); err != nil {
+		if err := c.Read(ctx, func(tx *call.Tx) error { _, _, err := next(ctx, tx); return err }); err != nil {
 			return "", err
 		}
 		opened, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Messages, error) { return openReply(ctx, tx, in.LeaseSeconds) })
@@ -39,21 +40,28 @@ func (t taker) take(ctx context.Context, c *call.Call, in api.ChatTakeInput) (ap
 	return taken, err
 }
 
-func nextThread(ctx context.Context, tx *call.Tx) (thread *delivery.Thread, err error) {
+// next finds a question for the actor, which holds up a task, or else a thread.
+func next(ctx context.Context, tx *call.Tx) (question *ask.Addressed, thread *delivery.Thread, err error) {
 	projects, allowed := budget.OpenProjects(tx)
-	if allowed {
-		thread, err = delivery.NextThread(ctx, tx, projects)
+	if !allowed {
+		return nil, nil, dispatch.ErrNothing
 	}
-	if thread == nil && err == nil {
+	if question, err = ask.NextAddressed(ctx, tx, projects); question != nil || err != nil {
+		return question, nil, err
+	}
+	if thread, err = delivery.NextThread(ctx, tx, projects); thread == nil && err == nil {
 		err = dispatch.ErrNothing
 	}
-	return thread, err
+	return nil, thread, err
 }
 
 func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Messages, err error) {
-	thread, err := nextThread(ctx, tx)
+	question, thread, err := next(ctx, tx)
 	if err != nil {
 		return out, err
+	}
+	if question != nil {
+		return openQuestion(ctx, tx, *question, leaseSeconds)
 	}
 	pending, err := delivery.InThread(ctx, tx, *thread)
 	if err != nil || len(pending) == 0 {

@@ -211,7 +211,7 @@ func (w *waiter) concerns(event *api.Event) bool {
 			return (wait.Code == api.WaitAgentReview && slices.Contains(w.Kinds, api.RunReview)) ||
 				(wait.Code == api.WaitCheck && slices.Contains(w.Kinds, api.RunCheck) && slices.Contains(roster.Commands(w.Member), wait.Subject))
 		})
-	case api.EventMessage, api.EventMessageEdited:
+	case api.EventMessage, api.EventMessageEdited, api.EventAskCreated:
 		return replies && slices.Contains(data.Wakes, w.Member.Name)
 	case api.EventRunEnded:
 		return replies && data.Run.Member == w.Member.Name

@@ -81,7 +81,14 @@ func End(ctx context.Context, set *task.Set, end run.Ending, ids ...string) ([]r
 	if err != nil {
 		return nil, err
 	}
-	return ended, review.TakeBack(ctx, set, ended)
+	return ended, takeBack(ctx, set, ended)
+}
+
+func takeBack(ctx context.Context, set *task.Set, ended []run.Run) error {
+	if err := review.TakeBack(ctx, set, ended); err != nil {
+		return err
+	}
+	return passOnQuestions(ctx, set, ended)
 }
 
 // Resume lifts the pause of an agent whose login was broken, if the actor may. A person may have paused it as well.

@@ -45,14 +45,17 @@ func (d *Dispatcher) sweep(ctx context.Context) {
 	}
 }
 
-// endOverdue ends a batch of the leases, permission requests and waits whose time is up.
+// endOverdue ends a batch of the leases, permission requests, questions to agents and waits whose time is up.
 func endOverdue(ctx context.Context, tx *call.Tx) error {
 	set := task.Open(tx)
 	expired, err := run.Expire(ctx, tx)
 	if err != nil {
 		return err
 	}
-	if err := review.TakeBack(ctx, set, expired); err != nil {
+	if err := takeBack(ctx, set, expired); err != nil {
+		return err
+	}
+	if err := passOn(ctx, set, nil); err != nil {
 		return err
 	}
 	denied, err := ask.DenyOverdue(ctx, tx)

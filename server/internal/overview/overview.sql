@@ -2,7 +2,7 @@
 select (case when a.kind = 'permission' then 0 when a.asker <> '' then 1 else 2 end)::int as rank,
     a.created_at as at, a.id::text as id, coalesce(a.task, '')::text as task, 0::bigint as seq
 from asks a
-where @decides::boolean and a.state = 'open' and a.project = any(@projects::text[])
+where @decides::boolean and a.state = 'open' and a.addressee = '' and a.project = any(@projects::text[])
 union all
 select case when t.gated and not t.plan_approved then 3 else 4 end, t.updated_at, t.key || '@' || t.revision, t.key, 0
 from tasks t join revisions v on v.id = t.revision
@@ -127,14 +127,14 @@ order by priority, id limit 10;
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any(@projects::text[])
-    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks and addressee = ''
         union all select key from tasks ready where ready.queue = any(@queues::text[])
         union all select unnest(@in_review::text[]))
 order by t.priority, t.id limit 10;
 
 -- name: AskListTasks :many
 select task from ask_tasks where stuck and task = any(@tasks::text[])
-union all select task from asks where state = 'open' and blocks and task = any(@tasks::text[]);
+union all select task from asks where state = 'open' and blocks and addressee = '' and task = any(@tasks::text[]);
 
 -- In the next two, a row with a day is that day's, one with a member that member's, and one with a program that model's.
 -- The row with none of them is the total.

@@ -34,7 +34,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Ask a person; a question ends the run, and the answer brings the task back
+         * Ask a person or a manager agent; a question ends the run, and the answer brings the task back
          * @description Needs the level worker or above.
          */
         post: operations["ask.create"];
@@ -1929,6 +1929,8 @@ export interface components {
             created_at: string;
             /** Format: date-time */
             expires_at?: string;
+            /** @description No agent may answer this question: its asker said so, or an agent has passed it on */
+            for_person?: boolean;
             /** @description Absent when the tracker asks */
             from?: string;
             id: string;
@@ -1953,6 +1955,8 @@ export interface components {
             /** @description When the tracker asks: the first 200 tasks that share the cause. task is set if there is only one */
             tasks?: string[];
             text: string;
+            /** @description The agent that is asked first. It is cleared, with an ask_updated, when the question passes to people */
+            to?: string;
         };
         AskAnswerInput: {
             /** @description allow or deny for a permission. If the tracker asks and offers no retry, words that are none of its options go to the chat, and the Ask stays open */
@@ -1966,6 +1970,8 @@ export interface components {
             run?: string;
         };
         AskCreateInput: {
+            /** @description It is a person's decision, which no agent may answer */
+            for_person?: boolean;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @enum {string} */
@@ -1981,6 +1987,8 @@ export interface components {
              * @description For a permission
              */
             timeout_seconds?: number;
+            /** @description A manager agent to ask first; people are called if it gives no answer */
+            to?: string;
         };
         AskInput: {
             ask: string;
@@ -3150,6 +3158,7 @@ export interface components {
             runner_problems?: components["schemas"]["RunnerProblem"][] | null;
         };
         Messages: {
+            /** @description From chat.take, a question for ask.answer comes alone, as its ask_created with a text */
             messages: components["schemas"]["Event"][];
             /** @description From chat.take: the reply run that answers them */
             run?: components["schemas"]["Run"];
@@ -4149,6 +4158,8 @@ export interface components {
             subject?: string;
             task?: string;
             text: string;
+            /** @description Of an ask: the agent whose answer is awaited, if not a person's */
+            to?: string;
         };
         WelcomeInput: {
             code: string;

@@ -36,7 +36,7 @@ const views = [
   {
     value: "alerts",
     label: t("Alerts"),
-    types: ["notice", "ask_created", "ask_answered", "run_ended", "agent_offline"],
+    types: ["notice", "ask_created", "ask_updated", "ask_answered", "run_ended", "agent_offline"],
   },
 ];
 

@@ -56,13 +56,14 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         .join(" · ");
     }
     case "ask_created":
+      if (data.ask?.to) return t("{name} asks {to}: {text}", { name, to: data.ask.to, text: unfenced(data.ask.text) });
       return (
         data.ask &&
         t("{name} asks: {text}", { name: data.ask.from ?? "Team Board", text: unfenced(noticeText(data.ask)) })
       );
     case "ask_updated":
-      // Its list of tasks changed, which the Ask itself shows.
-      return undefined;
+      // The board's own Ask has gained or lost a task, which it shows itself.
+      return data.ask?.from && t("The question passes to people: {text}", { text: unfenced(data.ask.text) });
     case "ask_answered":
       return (
         data.ask && t("{name} answered: {text}", { name: data.ask.answered_by ?? name, text: answerText(data.ask) })

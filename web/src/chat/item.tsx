@@ -143,6 +143,7 @@ const icons: Record<string, LucideIcon | undefined> = {
   mr_merged: GitMerge,
   run_started: Play,
   ask_created: Hand,
+  ask_updated: Hand,
   ask_answered: Reply,
   file_updated: FileText,
 };
@@ -152,7 +153,7 @@ function Happening({ event, inThread }: Props) {
   const Icon = review ? (review.verdict === "approve" ? Check : Undo2) : (icons[event.type] ?? Dot);
   const sentence = describe(event) ?? "";
   const at = event.task && !inThread ? sentence.indexOf(event.task) : -1;
-  const loud = event.type === "notice" || event.type === "ask_created";
+  const loud = event.type === "notice" || (ask?.state === "open" && !ask.to);
   return (
     <div className={clsx("flex gap-3 px-2 py-1", loud ? "text-warn" : "text-muted")}>
       <span className="grid h-5 w-7 shrink-0 place-items-center *:size-3.5">

@@ -78,7 +78,9 @@ function TaskView({ task }: { task: TaskDetail }) {
               >
                 <p className="flex items-center gap-2 font-medium text-warn">
                   <Hand />
-                  {t("{name} needs an answer", { name: ask.from ?? "Team Board" })}
+                  {ask.to
+                    ? t("{name} asks {to} first. You can answer too.", { name: ask.from, to: ask.to })
+                    : t("{name} needs an answer", { name: ask.from ?? "Team Board" })}
                 </p>
                 <AskBody ask={ask} />
               </section>

@@ -5,13 +5,13 @@ import { moment } from "@/i18n/format";
 type Wait = Schemas["Wait"];
 
 /** Why a task waits, in the reader's language. A reason that is not known here keeps the server's words. */
-export function waitText({ code, text, task, subject }: Wait): string {
+export function waitText({ code, text, task, subject, to }: Wait): string {
   const time = subject && !Number.isNaN(Date.parse(subject)) ? moment(subject) : undefined;
   const wordings: Record<string, string | undefined> = {
     dependency: task && t("Waits for {task}", { task }),
     children: t("Waits for its subtasks"),
     plan: t("Waits for its plan to be approved"),
-    ask: t("Waits for an answer"),
+    ask: to ? t("Waits for an answer from {name}", { name: to }) : t("Waits for an answer"),
     not_before: time && t("Starts after {time}", { time }),
     backoff: time && t("Tries again at {time}", { time }),
     reserved: subject && t("Reserved for {name}", { name: subject }),
@@ -30,6 +30,7 @@ export function waitText({ code, text, task, subject }: Wait): string {
 }
 
 /** Whether only a person can end the wait. */
-export const needsPerson = (wait: Wait) => ["ask", "human_review", "capability", "budget"].includes(wait.code);
+export const needsPerson = (wait: Wait) =>
+  !wait.to && ["ask", "human_review", "capability", "budget"].includes(wait.code);
 
 export const firstWait = (task: Task) => task.waiting_for.find(needsPerson) ?? task.waiting_for[0];

@@ -68,8 +68,8 @@ func (q *Queries) AskExpireUnneeded(ctx context.Context, ids []string) ([]string
 }
 
 const askInsert = `-- name: AskInsert :exec
-insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at)
-select id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at
+insert into asks (id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at, addressee, for_person, reply_by)
+select id, kind, project, task, asker, run, code, args, text, options, blocks, expires_at, cause, created_at, addressee, for_person, reply_by
 from json_populate_recordset(null::asks, $1::json)
 `
 
@@ -79,10 +79,10 @@ func (q *Queries) AskInsert(ctx context.Context, asks []byte) error {
 }
 
 const askListOnTasks = `-- name: AskListOnTasks :many
-select a.task::text as task, a.id, ''::text as cause, a.state, a.outdated, a.blocks, left(a.text, 201)::text as text, a.created_at
+select a.task::text as task, a.id, ''::text as cause, a.state, a.outdated, a.blocks, left(a.text, 201)::text as text, a.addressee, a.created_at
 from asks a where a.state = 'open' and a.task = any($1::text[])
 union all
-select l.task, a.id, a.cause, a.state, a.outdated, a.blocks, left(a.text, 201), a.created_at
+select l.task, a.id, a.cause, a.state, a.outdated, a.blocks, left(a.text, 201), a.addressee, a.created_at
 from ask_tasks l join asks a on a.id = l.ask where l.stuck and l.task = any($1::text[])
 order by created_at
 `
@@ -95,6 +95,7 @@ type AskListOnTasksRow struct {
 	Outdated  bool
 	Blocks    bool
 	Text      string
+	Addressee string
 	CreatedAt time.Time
 }
 
@@ -116,6 +117,7 @@ func (q *Queries) AskListOnTasks(ctx context.Context, tasks []string) ([]AskList
 			&i.Outdated,
 			&i.Blocks,
 			&i.Text,
+			&i.Addressee,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -166,6 +168,79 @@ func (q *Queries) AskListOpenCauses(ctx context.Context, projects []string, caus
 		return nil, err
 	}
 	return items, nil
+}
+
+const askNextAddressed = `-- name: AskNextAddressed :one
+select a.id, a.event::bigint as event, r.origin from asks a join runs r on r.id = a.run
+where a.state = 'open' and a.addressee <> '' and a.addressee = $1 and a.reply_run is null and a.reply_by > $2::timestamptz
+    and a.project = any($3::text[])
+order by a.reply_by limit 1
+`
+
+type AskNextAddressedRow struct {
+	ID     string
+	Event  int64
+	Origin string
+}
+
+func (q *Queries) AskNextAddressed(ctx context.Context, member string, now time.Time, projects []string) (AskNextAddressedRow, error) {
+	row := q.db.QueryRow(ctx, askNextAddressed, member, now, projects)
+	var i AskNextAddressedRow
+	err := row.Scan(&i.ID, &i.Event, &i.Origin)
+	return i, err
+}
+
+const askOfferAgain = `-- name: AskOfferAgain :exec
+update asks set reply_run = null where state = 'open' and addressee <> '' and reply_run = any($1::text[])
+`
+
+func (q *Queries) AskOfferAgain(ctx context.Context, runs []string) error {
+	_, err := q.db.Exec(ctx, askOfferAgain, runs)
+	return err
+}
+
+const askPassOn = `-- name: AskPassOn :many
+update asks set addressee = '', for_person = true
+where state = 'open' and addressee <> '' and (reply_run = any($1::text[]) or (reply_run is null and reply_by <= $2::timestamptz))
+returning id
+`
+
+func (q *Queries) AskPassOn(ctx context.Context, runs []string, now time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, askPassOn, runs, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askSetEvent = `-- name: AskSetEvent :exec
+update asks set event = $1::bigint where id = $2
+`
+
+func (q *Queries) AskSetEvent(ctx context.Context, event int64, iD string) error {
+	_, err := q.db.Exec(ctx, askSetEvent, event, iD)
+	return err
+}
+
+const askSetReplyRun = `-- name: AskSetReplyRun :exec
+update asks set reply_run = $1::text where id = $2
+`
+
+func (q *Queries) AskSetReplyRun(ctx context.Context, run string, iD string) error {
+	_, err := q.db.Exec(ctx, askSetReplyRun, run, iD)
+	return err
 }
 
 const askTaskAdd = `-- name: AskTaskAdd :exec

@@ -67,7 +67,7 @@ func (q *Queries) AskListLogins(ctx context.Context) ([]string, error) {
 
 const askListTasks = `-- name: AskListTasks :many
 select task from ask_tasks where stuck and task = any($1::text[])
-union all select task from asks where state = 'open' and blocks and task = any($1::text[])
+union all select task from asks where state = 'open' and blocks and addressee = '' and task = any($1::text[])
 `
 
 func (q *Queries) AskListTasks(ctx context.Context, tasks []string) ([]string, error) {
@@ -331,7 +331,7 @@ const digestStuck = `-- name: DigestStuck :many
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any($1::text[])
-    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks
+    and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks and addressee = ''
         union all select key from tasks ready where ready.queue = any($2::text[])
         union all select unnest($3::text[]))
 order by t.priority, t.id limit 10
@@ -373,7 +373,7 @@ const inboxList = `-- name: InboxList :many
 select (case when a.kind = 'permission' then 0 when a.asker <> '' then 1 else 2 end)::int as rank,
     a.created_at as at, a.id::text as id, coalesce(a.task, '')::text as task, 0::bigint as seq
 from asks a
-where $1::boolean and a.state = 'open' and a.project = any($2::text[])
+where $1::boolean and a.state = 'open' and a.addressee = '' and a.project = any($2::text[])
 union all
 select case when t.gated and not t.plan_approved then 3 else 4 end, t.updated_at, t.key || '@' || t.revision, t.key, 0
 from tasks t join revisions v on v.id = t.revision

@@ -24,6 +24,7 @@ with beat as (
 select coalesce(beat.now >= least(
     (select min(lease_expires_at) from runs where ended_at is null and not after_gap),
     (select min(wake_at) from tasks),
+    (select min(reply_by) from asks where state = 'open' and addressee <> '' and reply_run is null),
     (select min(expires_at) from asks where state = 'open')), false)::boolean as due, beat.now::timestamptz as now
 from beat
 `
