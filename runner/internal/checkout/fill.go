@@ -28,6 +28,10 @@ if command -v git-lfs >/dev/null; then
 	printf '%s\n' 'clean = git-lfs clean -- %f' 'smudge = git-lfs smudge -- %f' 'process = git-lfs filter-process' 'required = true'
 else
 	printf '%s\n' 'clean =' 'smudge =' 'process =' 'required = false'
+fi
+# "git checkout next" finds origin/next by this rule. The remote has no address, so nothing may be sent to fetch from it.
+if [ -n "$TEAMBOARD_SUBMODULE" ]; then
+	printf '%s\n' '[remote "origin"]' 'fetch = +refs/heads/*:refs/remotes/origin/*' 'skipFetchAll = true' '[branch]' 'autoSetupMerge = false'
 fi`
 
 // fill gives the directory a repository that has the commit, and the base branch as origin/<name>.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -107,6 +108,14 @@ func (d Dir) commonCommits(ctx context.Context) (exclusions []string, err error)
 
 func splitNUL(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+}
+
+// unquote reads a path as git prints it on a line.
+func unquote(name string) string {
+	if strings.HasPrefix(name, `"`) {
+		name, _ = strconv.Unquote(name)
+	}
+	return name
 }
 
 func joinNUL(list []string) io.Reader { return strings.NewReader(strings.Join(list, "\x00")) }

@@ -104,7 +104,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 }
 
 func (c *Checkout) forgetContents() {
-	c.record.Branch, c.record.Saved, c.record.Withheld, c.record.Prepared = "", "", nil, false
+	c.record.Branch, c.record.Saved, c.record.Withheld, c.record.FromSetup, c.record.Prepared = "", "", nil, nil, false
 }
 
 // setAside keeps a directory that cannot be trusted or saved, since it may hold the only copy of something.
@@ -172,7 +172,7 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable 
 // reset turns a snapshot back into uncommitted changes, so that it stays out of the history.
 func (c *Checkout) reset(ctx context.Context, commit string) error {
 	// With no branch on record, a crash in the middle cannot push half a reset over saved work.
-	if err := c.Update(func(r *Record) { r.Branch, r.Withheld, r.Prepared = "", nil, false }); err != nil {
+	if err := c.Update(func(r *Record) { r.Branch, r.Withheld, r.FromSetup, r.Prepared = "", nil, nil, false }); err != nil {
 		return err
 	}
 	_, err := c.script(ctx, "git checkout", `git rebase --quit 2>/dev/null || true

@@ -22,6 +22,8 @@ const (
 	newEnvFile
 	tooLarge
 	onceIgnored
+	madeBySetup
+	sameLinesAsSetup
 )
 
 func (f fault) confirmable() bool { return f >= privateKey }
@@ -43,6 +45,9 @@ var advice = [...]string{
 	newEnvFile:   "%[1]s is a new file of environment settings, which often hold passwords.",
 	tooLarge:     fmt.Sprintf("%%[1]s is larger than %d MiB, and would stay in the history for ever.", largeFile>>20),
 	onceIgnored:  "Git ignored %[1]s when you began, so it may come from the project's setup or the runner rather than from you.",
+	madeBySetup:  "The project's setup made %[1]s, and you have changed it, so the whole file would be submitted as your work.",
+	sameLinesAsSetup: "The project's setup or a git filter changed %[1]s where you did too, so its changes would be submitted with yours. " +
+		"Undo those that the task does not need, and submit again.",
 }
 
 type finding struct {
@@ -59,17 +64,21 @@ func paths(findings []finding) []string {
 	return slices.Compact(all)
 }
 
+func pathsWith(kind fault, findings []finding) []string {
+	return paths(slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.fault != kind }))
+}
+
 // refusal tells the agent why its work was not submitted, and what to do.
 type refusal []finding
 
 func (r refusal) Error() string {
 	var lines []string
 	for f, text := range advice {
-		if names := paths(slices.DeleteFunc(slices.Clone(r), func(found finding) bool { return found.fault != fault(f) })); len(names) > 0 {
+		if names := pathsWith(fault(f), r); len(names) > 0 {
 			lines = append(lines, fmt.Sprintf(text, Some(names), names[0]))
 		}
 	}
-	if slices.ContainsFunc(r, func(f finding) bool { return f.fault.confirmable() }) {
+	if slices.ContainsFunc(r, func(f finding) bool { return f.fault.confirmable() && f.fault != sameLinesAsSetup }) {
 		lines = append(lines, "Delete such a file if it does not belong in the repository, or have git ignore it and no longer track it. "+
 			"If it does belong there, submit again to confirm that.")
 	}

@@ -34,7 +34,7 @@ func (c *Checkout) Save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	withheld := paths(ready.findings)
+	withheld, fromSetup := paths(ready.findings), pathsWith(madeBySetup, ready.findings)
 	if len(withheld) > 0 {
 		if ready, err = c.squash(ctx, now, continuedSubject, withheld); err != nil {
 			return err
@@ -51,7 +51,7 @@ func (c *Checkout) Save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Update(func(r *Record) { r.Withheld = withheld }); err != nil {
+	if err := c.Update(func(r *Record) { r.Withheld, r.FromSetup = withheld, fromSetup }); err != nil {
 		return err
 	}
 	return c.push(ctx, now, top, ready.lfs)
@@ -82,7 +82,14 @@ func (c *Checkout) Commit(ctx context.Context, message string) (head string, err
 	// Submitting again confirms what was refused. Saves hold it back until a submission has passed as a whole.
 	c.confirmed = maps.Clone(c.refused)
 	ready, err := c.prepare(ctx, now, message)
-	if found := slices.Concat(ready.findings, inside); err != nil || len(found) > 0 {
+	found := slices.Concat(ready.findings, inside)
+	// Saves do carry these, since the agent's edits of the project's own files must reach the next run.
+	for _, name := range now.inseparable {
+		if f := (finding{name, sameLinesAsSetup}); !c.confirmed[f] {
+			found = append(found, f)
+		}
+	}
+	if err != nil || len(found) > 0 {
 		c.confirmed = nil
 		return "", c.refuse(found, err)
 	}
@@ -92,7 +99,7 @@ if git merge-base --is-ancestor HEAD "$1"; then echo unchanged; fi`, Command{}, 
 		return "", err
 	}
 	now = state{commit: ready.commit, fingerprint: fingerprint(ready.commit, "", now.tree)}
-	if err := c.Update(func(r *Record) { r.Withheld = nil }); err != nil {
+	if err := c.Update(func(r *Record) { r.Withheld, r.FromSetup = nil, nil }); err != nil {
 		return "", err
 	}
 	if unchanged != "" && c.refs.Start == c.refs.BaseBranch {

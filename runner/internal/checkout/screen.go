@@ -65,7 +65,14 @@ func (c *Checkout) screen(ctx context.Context, commit string) (v verdict, err er
 	for _, name := range c.Record().Unseen {
 		ignored[strings.TrimSuffix(name, "/")] = true
 	}
+	setups, err := c.setupsFiles(ctx)
+	if err != nil {
+		return v, err
+	}
 	for _, change := range changes {
+		if len(change.Earlier) == 0 && !change.Link && setups[change.Path] {
+			note(finding{change.Path, madeBySetup})
+		}
 		if len(change.Earlier) == 0 && !change.Link && within(change.Path, ignored) {
 			note(finding{change.Path, onceIgnored})
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -30,6 +31,8 @@ type state struct {
 	onHead bool
 	// mixed says that the agent's own commits hold something of the baseline.
 	mixed bool
+	// inseparable lists the files that hold changes of the baseline, since the agent has edited the same lines.
+	inseparable []string
 }
 
 // snapshot commits what is uncommitted, if anything is, on no branch.
@@ -39,22 +42,28 @@ head=$(git rev-parse --verify HEAD)
 committed=$(git rev-parse "$head^{tree}")
 merging=$(known MERGE_HEAD)
 tree=$(work_tree)
+inseparable=$(cat "$tmp/inseparable" 2>/dev/null || true)
 unmixed=$(without_baseline "$committed")
 commit=$head
 if [ -n "$merging" ] || [ "$tree" != "$committed" ]; then
 	commit=$(git commit-tree -F "$tmp/message" -p "$head" ${merging:+-p "$merging"} "$tree")
 fi
-echo "$commit:$head:$merging:$tree:$committed:$unmixed"`, Command{Stdin: strings.NewReader(message)})
+printf '%s\n' "$commit:$head:$merging:$tree:$committed:$unmixed" "$inseparable"`, Command{Stdin: strings.NewReader(message)})
 	if err != nil {
 		return state{}, err
 	}
-	fields := strings.Split(out, ":")
+	ids, names, _ := strings.Cut(out, "\n")
+	fields := strings.Split(ids, ":")
 	if len(fields) != 6 || !commitID.MatchString(fields[0]) || !commitID.MatchString(fields[3]) {
 		return state{}, fmt.Errorf("snapshot: git answered %.80q", out)
 	}
 	commit, head, merging, tree := fields[0], fields[1], fields[2], fields[3]
-	return state{commit: commit, tree: tree, fingerprint: fingerprint(head, merging, tree),
-		onHead: commit != head && merging == "", mixed: fields[4] != fields[5]}, nil
+	now := state{commit: commit, tree: tree, fingerprint: fingerprint(head, merging, tree),
+		onHead: commit != head && merging == "", mixed: fields[4] != fields[5]}
+	for name := range strings.Lines(names) {
+		now.inseparable = append(now.inseparable, unquote(strings.TrimSuffix(name, "\n")))
+	}
+	return now, nil
 }
 
 func fingerprint(head, merging, tree string) string { return head + ":" + merging + ":" + tree }
@@ -98,10 +107,28 @@ func (c *Checkout) Disregarded(ctx context.Context) ([]string, error) {
 	if c.mirror == nil {
 		return nil, nil
 	}
+	return c.baselineChanges(ctx)
+}
+
+func (c *Checkout) baselineChanges(ctx context.Context, options ...string) ([]string, error) {
 	list, err := c.script(ctx, "git diff-tree", `if git rev-parse --quiet --verify refs/baseline/after >/dev/null; then
-	git diff-tree -r -z --name-only refs/baseline/before refs/baseline/after
-fi`, Command{})
+	git diff-tree -r -z --name-only "$@" refs/baseline/before refs/baseline/after
+fi`, Command{}, options...)
 	return splitNUL(list), err
+}
+
+// setupsFiles returns the files that the setup made, and that the agent has not included.
+func (c *Checkout) setupsFiles(ctx context.Context) (map[string]bool, error) {
+	made, err := c.baselineChanges(ctx, "--diff-filter=A")
+	return setOf(append(made, c.Record().FromSetup...)), err
+}
+
+func setOf(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 // Include makes files that were disregarded count as the agent's work.
@@ -124,5 +151,11 @@ func (c *Checkout) Include(ctx context.Context, names []string) error {
 	_, err = c.trees(ctx, "include files", `[ -n "$(known refs/baseline/after)" ] || exit 0
 before=$(with_paths refs/baseline/before refs/baseline/after)
 git update-ref refs/baseline/before "$before"`, Command{Stdin: joinNUL(paths)})
-	return err
+	if err != nil {
+		return err
+	}
+	included := setOf(paths)
+	return c.Update(func(r *Record) {
+		r.FromSetup = slices.DeleteFunc(slices.Clone(r.FromSetup), func(name string) bool { return within(name, included) })
+	})
 }

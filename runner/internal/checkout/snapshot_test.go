@@ -23,8 +23,8 @@ func TestSetupsChangesAreNotTheAgents(t *testing.T) {
 		"committed by the agent":  {agent: "echo x > page; git add -A; git commit -qm all", changed: "page"},
 		"undone by the agent":     {agent: "git checkout -q .; git clean -qfd; echo x > page", changed: "page"},
 		"edited elsewhere":        {agent: "echo agent >> lock", changed: "lock", check: "sed -n '1p;$p' lock", want: "1\nagent"},
-		"edited in the same line": {agent: "sed 1s/setup/agent/ lock > new; mv new lock", changed: "lock", check: "head -n 1 lock", want: "agent"},
-		"a new file edited":       {agent: `echo y > 'наш кэш/a "b"'`, changed: `"наш кэш/a \"b\""`},
+		"edited after a new mode": {agent: "echo two > file", changed: "file", check: "git ls-files --stage file | cut -c-6", want: "100644"},
+		"committed, then removed": {agent: "echo y | tee -a наш*/a*; git add -A; git commit -qm all; git rm -qr наш*; echo x > page", changed: "page"},
 		"deleted by the agent":    {agent: "rm lock", changed: "lock", check: "ls", want: "file\ngone"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -42,6 +42,56 @@ func TestSetupsChangesAreNotTheAgents(t *testing.T) {
 			assert.Empty(t, s.unsaved(checkout))
 		})
 	}
+}
+
+func TestAnEditedFileOfTheSetupsIsRefusedOnce(t *testing.T) {
+	const made = `наш кэш/a "b"`
+	for name, c := range map[string]struct {
+		then func(*site, *Checkout) *Checkout
+		want string
+	}{
+		"confirmed": {func(_ *site, c *Checkout) *Checkout { return c }, "x\ny"},
+		"left out":  {func(s *site, c *Checkout) *Checkout { s.sh(c.Path, "rm -r наш*"); return c }, ""},
+		"after another setup": {func(s *site, _ *Checkout) *Checkout {
+			c := s.open(s.Store, "run/2", "run/1")
+			s.setUp(c, "true")
+			s.refused(c, "setup made "+made)
+			return c
+		}, "x\ny"},
+		"included in the next run": {func(s *site, _ *Checkout) *Checkout {
+			c := s.open(s.Store, "run/2", "run/1")
+			require.NoError(s.t, c.Include(s.t.Context(), []string{"наш кэш"}))
+			return c
+		}, "x\ny"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, withLock)
+			checkout := s.open(s.Store, "run/1")
+			s.setUp(checkout, setup)
+			s.sh(checkout.Path, "echo y >> '"+made+"'; echo x > page")
+			require.NoError(t, checkout.Save(t.Context()))
+			assert.Equal(t, "page", s.changed("run/1"))
+			assert.Contains(t, s.unsaved(checkout), made)
+			s.refused(checkout, "setup made "+made, "submit again to confirm")
+
+			checkout = c.then(s, checkout)
+			s.commit(checkout)
+			assert.Equal(t, c.want, s.cloned(checkout.Record().Branch, "cat наш*/* 2>/dev/null || true"))
+			assert.Empty(t, s.unsaved(checkout))
+		})
+	}
+}
+
+func TestAnEditOfTheSetupsLinesIsSavedAndRefusedOnce(t *testing.T) {
+	s := newSite(t, withLock)
+	c := s.open(s.Store, "run/1")
+	s.setUp(c, setup)
+	s.sh(c.Path, "sed 1s/setup/agent/ lock > new; mv new lock")
+	require.NoError(t, c.Save(t.Context()))
+	assert.Equal(t, "lock", s.changed("run/1"))
+	s.refused(c, "changed lock where you did too")
+	s.commit(c)
+	assert.Equal(t, "agent", s.cloned("run/1", "head -n 1 lock"))
 }
 
 func TestAgentMayIncludeWhatSetupChanged(t *testing.T) {

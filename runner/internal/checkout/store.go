@@ -53,6 +53,8 @@ type Record struct {
 	Start string `json:"start,omitempty"`
 	// Withheld lists the paths that the last save left out, so that only the directory has them.
 	Withheld []string `json:"withheld,omitempty"`
+	// FromSetup lists those of them that a setup made. A later setup or merge would take them for the agent's.
+	FromSetup []string `json:"from_setup,omitempty"`
 	// Prepared says that the project's setup has run on these contents.
 	Prepared bool `json:"prepared,omitempty"`
 	// Unseen lists the paths that git passed over when the setup ended: ignored ones, and submodules with files but no repository.

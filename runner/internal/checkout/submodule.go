@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
@@ -45,9 +44,7 @@ git config -z --list -f .gitmodules 2>/dev/null || git config -z --list --blob H
 	modules, trusted := gitrepo.Submodules(list), slices.Collect(maps.Values(d.mirror.submodules(ctx, vouched)))
 	for line := range strings.SplitSeq(links, "\n") {
 		entry, name, _ := strings.Cut(line, "\t")
-		if strings.HasPrefix(name, `"`) {
-			name, _ = strconv.Unquote(name)
-		}
+		name = unquote(name)
 		module, listed := modules[name]
 		fields := strings.Fields(entry)
 		if !listed || module.Skipped || len(fields) != 3 || !commitID.MatchString(fields[1]) {
@@ -71,6 +68,9 @@ git config -z --list -f .gitmodules 2>/dev/null || git config -z --list --blob H
 func (p *placement) place(ctx context.Context, parent Dir, module gitrepo.Submodule, commit string, depth int) error {
 	source, err := parent.mirror.fetchSubmodule(ctx, module.URL, commit)
 	if err != nil {
+		return err
+	}
+	if err := p.moveStrays(ctx, parent, module); err != nil {
 		return err
 	}
 	// With these, git's own submodule commands find it initialised.
@@ -102,9 +102,13 @@ mkdir -p "./$3"; git rev-parse --quiet --verify "HEAD:$3" || true`, Command{}, m
 	if p.gaps = append(p.gaps, gaps...); err != nil {
 		return err
 	}
-	_, err = d.trees(ctx, "git checkout", `if [ "$3" = true ] || [ -z "$(known HEAD)" ]; then
+	_, err = d.trees(ctx, "git checkout", `if [ "$3" = true ]; then
 	git checkout --quiet --force --detach "$1"
 	git clean --quiet -ffd
+elif [ -z "$(known HEAD)" ]; then
+	# Files here belong to a repository that the agent has begun. Git refuses to write over them.
+	git checkout --quiet --no-overwrite-ignore --detach "$1"
+	[ -z "$(git ls-files --others)" ] || exit 0
 elif unmoved . && [ "$(known HEAD)" != "$1" ] && [ "$(work_tree)" = "$(known "HEAD^{tree}")" ]; then
 	git checkout --quiet --force --detach "$1"
 else
@@ -122,6 +126,9 @@ if [ "$1" = "$2" ]; then git update-ref refs/teamboard/placed "$1"; else git upd
 }
 
 func (p *placement) clone(ctx context.Context, parent Dir, module gitrepo.Submodule) error {
+	if err := p.moveStrays(ctx, parent, module); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
 	defer cancel()
 	_, err := parent.script(ctx, "its address is not on the base branch yet, so it gets none of the runner's credentials",
@@ -222,13 +229,6 @@ func (c *Checkout) repositoriesWithWork(ctx context.Context) ([]string, error) {
 }
 each_repository look`, Command{})
 	return splitNUL(list), err
-}
-
-// strays lists the submodules that are not checked out, and in which the agent has put files.
-func (c *Checkout) strays(ctx context.Context) ([]string, error) {
-	list, err := c.trees(ctx, "look at submodules", `[ ! -f .gitmodules ] || each_repository strays`, Command{})
-	unseen := c.Record().Unseen
-	return slices.DeleteFunc(splitNUL(list), func(name string) bool { return slices.Contains(unseen, name) }), err
 }
 
 // brokenLink says why nobody else could follow a link, or nothing.

@@ -246,3 +246,40 @@ func TestSubmoduleFollowsItsDefaultBranch(t *testing.T) {
 	s.commit(c)
 	assert.Equal(t, "two", s.cloned("run/1", "cat lib/lib.c"))
 }
+
+func TestASubmodulesBranchIsCheckedOutByItsName(t *testing.T) {
+	s := withSubmodule(t)
+	s.person("cd lib; echo next > lib.c; git commit -qam next; git push -q origin HEAD:next")
+	c := s.open(s.Store, "run/1")
+	assert.Equal(t, "two", s.sh(c.Path, "git -C lib switch -q main; git -C lib fetch --all -q; git submodule -q update --remote; cat lib/lib.c"))
+	s.sh(c.Path, "git -C lib checkout -q next")
+	s.commit(c)
+	assert.Equal(t, "next", s.cloned("run/1", "cat lib/lib.c"))
+	assert.Empty(t, s.unsaved(c))
+
+	s.sh(c.Path, "git -C lib commit -q --allow-empty -m mine; git -C lib fetch -q")
+	s.refused(c, "The submodule lib has changes")
+}
+
+func TestFilesInAnEmptySubmoduleOutlastItsArrival(t *testing.T) {
+	for name, left := range map[string]string{"never begun": "", "half made": "git init -q lib; touch lib/.git/runner.config"} {
+		t.Run(name, func(t *testing.T) {
+			s := withSubmodule(t)
+			s.person("mv lib.git away.git")
+			c := s.open(s.Store, "run/1")
+			s.sh(c.Path, left+"\necho mine > lib/lib.c; echo new > lib/.new; echo x > page")
+			s.refused(c, "The submodule lib is not checked out")
+			s.person("mv away.git lib.git")
+
+			c = s.open(s.Store, "run/2", "run/1")
+			require.Len(t, c.Gaps, 1)
+			assert.Contains(t, c.Gaps[0], s.sh(c.Path, "echo .git/strays.*/lib"))
+			assert.Equal(t, "one\nmine\nnew", s.sh(c.Path, "cat lib/lib.c .git/strays.*/lib/lib.c .git/strays.*/lib/.new"))
+			s.commit(c)
+			assert.Equal(t, "page", s.changed("run/2"))
+			assert.Contains(t, s.unsaved(c), "held back from the push (.git/strays.")
+			s.sh(c.Path, "rm -rf .git/strays.*/lib")
+			assert.Empty(t, s.unsaved(c))
+		})
+	}
+}

@@ -73,12 +73,16 @@ func (c *Checkout) Unpushable(ctx context.Context) (string, error) {
 		return "", err
 	}
 	strays, err := c.strays(ctx)
+	if err != nil {
+		return "", err
+	}
+	moved, err := c.movedStrays(ctx)
 	var kinds []string
 	if len(repositories) > 0 {
 		kinds = append(kinds, "work in a repository inside it, which is not pushed ("+Some(repositories)+")")
 	}
 	files := slices.DeleteFunc(slices.Clone(c.Record().Withheld), func(name string) bool { return slices.Contains(repositories, name) })
-	if files = append(files, strays...); len(files) > 0 {
+	if files = slices.Concat(files, strays, moved); len(files) > 0 {
 		kinds = append(kinds, "files that were held back from the push ("+Some(files)+")")
 	}
 	return strings.Join(kinds, ", and "), err

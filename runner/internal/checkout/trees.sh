@@ -71,7 +71,7 @@ end_baseline() {
 }
 
 # without_baseline prints the tree $1 with the baseline's changes undone. Where those cannot be
-# told from the agent's, the file stays as the agent left it.
+# told from the agent's, the file stays as the agent left it, and is named in $tmp/inseparable.
 without_baseline() (
 	before=$(known refs/baseline/before) after=$(known refs/baseline/after)
 	if [ "$before" = "$after" ]; then echo "$1" && exit; fi
@@ -83,10 +83,16 @@ without_baseline() (
 		set -- $entry
 		if [ "$name" != "$last" ]; then texts= last=$name; fi
 		case $1 in 100*) git cat-file blob "$2" >"$tmp/$3" && texts=$texts$3 ;; esac
+		case $3 in 1) mode_after=$1 ;; 2) mode_before=$1 ;; esac
 		if [ "$3" != 3 ]; then
 			set -- 0 "$2"
-		elif [ "$texts" = 123 ] && git merge-file --quiet "$tmp/3" "$tmp/1" "$tmp/2" 2>/dev/null; then
-			set -- "$1" "$(git hash-object -w --no-filters "$tmp/3")"
+		elif [ "$texts" = 123 ]; then
+			if [ "$1" = "$mode_after" ]; then set -- "$mode_before" "$2"; fi
+			if git merge-file --quiet "$tmp/3" "$tmp/1" "$tmp/2" 2>/dev/null; then
+				set -- "$1" "$(git hash-object -w --no-filters "$tmp/3")"
+			elif ! cmp -s "$tmp/1" "$tmp/2"; then
+				printf '%s\n' "$name" >>"$tmp/inseparable"
+			fi
 		fi
 		printf '%s %s\t%s\n' "$1" "$2" "$name"
 	done <"$tmp/entries" >"$tmp/resolved"
@@ -121,11 +127,16 @@ each_repository() {
 	done
 }
 
+# has_strays succeeds if the submodule $1 has files and no commit. The runner's own repository may be there, from a checkout that failed.
+has_strays() {
+	{ [ ! -e "./$1/.git" ] || { [ -e "./$1/.git/runner.config" ] && ! has_commit "$1"; }; } && ls -A "./$1" 2>/dev/null | grep -qvxF .git
+}
+
 # strays is for each_repository. It prints the submodules that are not checked out and yet have files, which git does not see.
 strays() {
 	links "$tree" | while IFS= read -r dir; do
 		unquote_dir
-		if [ ! -e "./$dir/.git" ] && [ -n "$(ls -A "./$dir" 2>/dev/null)" ]; then printf '%s\0' "${place:+$place/}$dir"; fi
+		if has_strays "$dir"; then printf '%s\0' "${place:+$place/}$dir"; fi
 	done
 }
 
