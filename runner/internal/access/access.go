@@ -49,8 +49,8 @@ type Policy struct {
 	Max Mode
 	// Network allows the agent's own fetch and search tools.
 	Network bool
-	// ReadGit allows the commands of git that only read.
-	ReadGit bool
+	// ReadGit, if set, allows the commands of git that only read, and cd.
+	ReadGit *Shell
 	// Allow and Deny are command patterns, in which * stands for any text. Deny wins.
 	Allow, Deny []string
 	// Dir is the checkout, and Temp the run's temporary directory. Files outside them need the mode All.
@@ -74,7 +74,9 @@ func (p Policy) Decide(r Request) Decision {
 		return Allow
 	case r.Kind == KindFetch:
 		return Deny
-	case r.Kind == KindExecute && (allowed(p.Allow, r.Command) || p.ReadGit && p.readsGit(r.Command)):
+	case r.Kind == KindExecute && allowed(p.Allow, r.Command):
+		return Allow
+	case r.Kind == KindExecute && p.ReadGit != nil && p.ReadGit.follow(p.Dir, func(at folders) bool { return p.readsGit(at, r.Command) }):
 		return Allow
 	}
 	needed := p.needs(r)

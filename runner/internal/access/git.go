@@ -31,10 +31,12 @@ var (
 )
 
 // readsGit reports whether a line only has git read the run's own repositories. Whatever it does not know fails it.
-func (p Policy) readsGit(line string) bool {
+func (p Policy) readsGit(at folders, line string) bool {
 	var words []string
 	piped := false
-	simple := func() bool { return piped && filter.MatchString(strings.Join(words, " ")) || p.gitReads(words) }
+	simple := func() bool {
+		return piped && filter.MatchString(strings.Join(words, " ")) || p.gitReads(at, words) || p.enters(at, words)
+	}
 	for line = strings.TrimSpace(line); line != ""; {
 		match := token.FindStringSubmatch(line)
 		switch {
@@ -52,7 +54,8 @@ func (p Policy) readsGit(line string) bool {
 	return simple()
 }
 
-func (p Policy) gitReads(words []string) bool {
+func (p Policy) gitReads(at folders, words []string) bool {
+	outside := func(name string) bool { return slices.ContainsFunc(at.reach(name), p.outside) }
 	if len(words) < 2 || words[0] != "git" {
 		return false
 	}
@@ -60,7 +63,7 @@ func (p Policy) gitReads(words []string) bool {
 	if len(words) > 2 && words[0] == "-C" {
 		dir, words = words[1], words[2:]
 	}
-	if len(words) == 0 || p.outside(dir) {
+	if len(words) == 0 || outside(dir) {
 		return false
 	}
 	command, args := words[0], words[1:]
@@ -80,8 +83,8 @@ func (p Policy) gitReads(words []string) bool {
 		}
 		// Given a path outside its repository, diff reads any file.
 		if path.IsAbs(arg) || strings.HasPrefix(arg, "~") {
-			return p.outside(arg)
+			return outside(arg)
 		}
-		return p.outside(dir + "/" + arg)
+		return outside(dir + "/" + arg)
 	})
 }

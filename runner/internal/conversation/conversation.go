@@ -149,7 +149,7 @@ func (m *Model) policy(w *workspace.Workspace, terms Terms) access.Policy {
 	policy := m.settings.Policy
 	policy.Dir, policy.Temp, policy.Siblings = w.Dir.Path, w.Space.Temp.Path, w.Space.Siblings.Path
 	if terms.ReadOnly {
-		policy.Mode, policy.Max, policy.ReadGit = access.ReadOnly, access.ReadOnly, true
+		policy.Mode, policy.Max, policy.ReadGit = access.ReadOnly, access.ReadOnly, &access.Shell{}
 	}
 	return policy
 }
