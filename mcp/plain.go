@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/patch"
 )
 
 // Gemini refuses a list of types, additionalProperties and an object with no properties. OpenAI's strict mode
@@ -36,6 +37,9 @@ func (t Tool) plainInput() *schema {
 	}
 	if types := input.Properties["types"]; types != nil && t.Spec == api.EventList.Spec {
 		types.Description = "Such as message, for the chat alone"
+	}
+	if t.Spec == api.MRDiff.Spec {
+		input.Properties[patch.OffsetField] = &schema{Type: huma.TypeInteger, Description: "The last result's next offset, for more files"}
 	}
 	if t.Spec == api.TaskUpdate.Spec {
 		names := &schema{Type: huma.TypeString}

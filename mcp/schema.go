@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -25,7 +24,7 @@ type schema struct {
 	Maximum     *float64           `json:"maximum,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
-	Required    []string           `json:"required,omitempty"`
+	Required    []string           `json:"required,omitzero"`
 
 	// These are not sent; see plain.go.
 	isTime, isMap, nullable, positive bool
@@ -41,7 +40,7 @@ var effects = map[*api.Spec]struct{ destructive, idempotent bool }{
 
 func (t Tool) describe(input *schema) protocol.Tool {
 	raw, _ := json.Marshal(input) // A schema holds only plain values.
-	tool := protocol.NewToolWithRawSchema(t.Spec.ToolName(), cmp.Or(t.Description, summaries[t.Spec], t.Spec.Summary), raw)
+	tool := protocol.NewToolWithRawSchema(t.Spec.ToolName(), t.Summary(), raw)
 	tool.Annotations = protocol.ToolAnnotation{ReadOnlyHint: new(!t.Spec.Write), OpenWorldHint: new(false)}
 	if effect := effects[t.Spec]; t.Spec.Write {
 		tool.Annotations.DestructiveHint, tool.Annotations.IdempotentHint = &effect.destructive, &effect.idempotent
@@ -77,7 +76,8 @@ func compact(full *huma.Schema) *schema {
 		s.Items = compact(full.Items)
 	}
 	if _, s.isMap = full.AdditionalProperties.(*huma.Schema); !s.isMap && full.Type == huma.TypeObject {
-		s.Properties = map[string]*schema{}
+		// Some validators of OpenAI's form refuse an object that has no list of required fields.
+		s.Properties, s.Required = map[string]*schema{}, []string{}
 	}
 	for name, field := range full.Properties {
 		if !slices.Contains(unlisted, name) {

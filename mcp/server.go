@@ -4,9 +4,11 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/patch"
 	"uix.su/teamboard/internal/version"
 )
 
@@ -46,6 +49,9 @@ type Tool struct {
 	// Extra adds optional fields, which Call must take out of the arguments.
 	Extra map[string]*huma.Schema
 }
+
+// Summary is the description that the tool is served with.
+func (t Tool) Summary() string { return cmp.Or(t.Description, summaries[t.Spec], t.Spec.Summary) }
 
 // AgentTools lists the operations that are declared as tools, for every level.
 func AgentTools() []Tool {
@@ -129,6 +135,9 @@ func (s *Server) handle(ctx context.Context, tool Tool, input *schema, request p
 	if err == nil {
 		out, err = s.options.Call(ctx, caller, tool.Spec, args)
 	}
+	if diff, isDiff := out.(*api.Diff); isDiff && err == nil {
+		out, err = patch.PageOf(*diff, args)
+	}
 	if err != nil {
 		out = s.inToolTerms(ctx, *asAPIError(err))
 	}
@@ -145,6 +154,10 @@ func (s *Server) handle(ctx context.Context, tool Tool, input *schema, request p
 // Forward performs the operation with the arguments as they are, and returns a pointer to its result.
 // The diff of one file lists only that file, since a model would pay for the whole list at every call.
 func Forward(ctx context.Context, caller api.Caller, spec *api.Spec, args map[string]any) (any, error) {
+	if spec == api.MRDiff.Spec {
+		args = maps.Clone(args)
+		delete(args, patch.OffsetField)
+	}
 	out := reflect.New(spec.Out).Interface()
 	err := caller.Call(ctx, spec.Name, args, out)
 	if diff, isDiff := out.(*api.Diff); isDiff && diff.Files != nil {

@@ -3,6 +3,7 @@ package mcp_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/git/gittest"
+	"uix.su/teamboard/internal/patch"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/mcp"
 	"uix.su/teamboard/server/servertest"
@@ -79,6 +81,39 @@ func TestAStandAloneClientTakesPushesAndSubmits(t *testing.T) {
 	s.WaitStatus(key, api.StatusDone)
 	work.Start("main")
 	require.Equal(t, "<b>привет</b>\n", work.Read("hello.html"))
+}
+
+func TestADiffOfManyFilesComesInPages(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	bare, _ := gittest.Seeded(t)
+	s.Project("WEB", api.ProjectFields{Repo: api.Set(api.RepoPatch{URL: bare.Path})})
+	key, coder := s.Todo("WEB", "Greet", api.TaskFields{}).Key, s.Agent("coder")
+	run, files := s.Take(coder, key), map[string]string{}
+	for i := range 101 {
+		files[fmt.Sprintf("%03d.txt", i)] = "x\n"
+	}
+	work := gittest.Work(t, run.Git.URL)
+	work.Start(run.Git.Start)
+	head := work.Commit(files)
+	work.Push(run.Git.Branch)
+	c := dial(t, s.URL()+"/mcp", coder.Token)
+	decode(t, call(t, c, "task_submit", object{"run": run.ID, "result": "Done", "branch": run.Git.Branch, "head": head}), &api.Task{})
+
+	var first, last, one patch.Page
+	decode(t, call(t, c, "mr_diff", object{"task": key}), &first)
+	require.Equal(t, []int{100, 101, 100}, []int{len(first.Changed()), first.FileCount, first.NextOffset})
+	require.NotContains(t, first.Diff.Diff, "100.txt")
+	decode(t, call(t, c, "mr_diff", object{"task": key, "offset": 100}), &last)
+	require.Equal(t, []api.DiffFile{{Path: "100.txt", Status: "added", Added: 1}}, last.Changed())
+	require.Contains(t, last.Diff.Diff, "+++ b/100.txt")
+	require.Zero(t, last.NextOffset)
+	decode(t, call(t, c, "mr_diff", object{"task": key, "offset": 100, "path": "100.txt"}), &one)
+	require.Equal(t, last.Changed(), one.Changed())
+	require.NotContains(t, texts(call(t, c, "mr_diff", object{"task": key, "offset": 5000}))[0], ".txt")
+	for _, offset := range []any{-1, 1.5, "x"} {
+		refused(t, api.CodeInvalid, call(t, c, "mr_diff", object{"task": key, "offset": offset}))
+	}
 }
 
 func TestUnreadMessagesRideOnResultsOnce(t *testing.T) {

@@ -75,6 +75,7 @@ func (tools Tools) checkPlain(t *testing.T, at string, schema object) {
 		tools.checkPlain(t, at+"[]", schema["items"].(object))
 	case "object":
 		require.NotEmpty(t, schema["properties"], at)
+		assert.NotNil(t, schema["required"], at)
 		for name, field := range schema["properties"].(object) {
 			tools.checkPlain(t, at+"."+name, field.(object))
 		}

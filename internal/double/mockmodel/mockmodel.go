@@ -118,7 +118,9 @@ func (s Script) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 	}
 	// Without tools it is the agent's own errand, such as a title.
 	reply := Reply{Text: "Scripted"}
-	if len(request.Tools) > 0 {
+	if why := refusedSchema(gjson.GetBytes(body, "tools")); why != "" {
+		reply = Reply{Status: http.StatusBadRequest, Text: why}
+	} else if len(request.Tools) > 0 {
 		reply = s(request)
 	}
 	if reply.Status != 0 {

@@ -83,5 +83,5 @@ func tracker(t *testing.T) ([]agent.Server, <-chan string) {
 		handler.ServeHTTP(w, r)
 	}))
 	t.Cleanup(web.Close)
-	return []agent.Server{{Name: "tracker", Tools: []string{"task_submit"}, URL: web.URL + "/mcp", Headers: map[string]string{"Authorization": "Bearer run-token"}}}, results
+	return []agent.Server{{Name: "tracker", Tools: map[string]string{"task_submit": "Submit"}, URL: web.URL + "/mcp", Headers: map[string]string{"Authorization": "Bearer run-token"}}}, results
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,13 +10,61 @@ import (
 	"uix.su/teamboard/runner/internal/access"
 )
 
+// The keys under which programs put a call's parts, in lower case and with nothing between the words.
 var (
-	wordBreak = regexp.MustCompile(`[^\p{L}\p{N}]+`)
-	// filler is what agents say around the names of a server and its tool.
-	filler = strings.Fields("mcp tool server call calling run running use using execute approve allow from on via of the")
+	serverKeys   = strings.Fields("server servername serverid serverlabel mcpserver mcpservername extensionname")
+	toolKeys     = strings.Fields("tool toolname mcptool mcptoolname")
+	argumentKeys = strings.Fields("arguments args input rawinput toolinput params parameters")
+	resultKeys   = strings.Fields("output rawoutput result toolresponse")
 )
 
-// server says which MCP server the call is for, if any. It believes only what the program wrote, never the model's arguments.
+// dispatcher is the name of a program's one tool for calling all those of MCP servers.
+var dispatcher = regexp.MustCompile(`(?i)^(use|call|run)?_?mcp_?(tool)?$`)
+
+// address is a call's server and tool, as far as a program has put them into fields.
+type address struct{ server, tool string }
+
+func (a address) or(other address) address {
+	return address{cmp.Or(a.server, other.server), cmp.Or(a.tool, other.tool)}
+}
+
+func plainKey(key string) string { return strings.ToLower(wordBreak.ReplaceAllString(key, "")) }
+
+// addressIn searches a call's _meta, apart from what the model or a tool wrote there.
+func addressIn(meta map[string]any) (found address) {
+	for _, key := range slices.Sorted(maps.Keys(meta)) {
+		text, _ := meta[key].(string)
+		inner, _ := meta[key].(map[string]any)
+		switch key := plainKey(key); {
+		case slices.Contains(argumentKeys, key), slices.Contains(resultKeys, key):
+		case inner != nil:
+			found = found.or(addressIn(inner))
+		case slices.Contains(serverKeys, key):
+			found.server = text
+		case slices.Contains(toolKeys, key):
+			found.tool = text
+		}
+	}
+	return found
+}
+
+// envelope reads an input that is nothing but an address around the model's arguments.
+func envelope(input map[string]any) (found address) {
+	for key, value := range input {
+		text, _ := value.(string)
+		switch key := plainKey(key); {
+		case slices.Contains(serverKeys, key):
+			found.server = text
+		case slices.Contains(toolKeys, key), key == "name":
+			found.tool = text
+		case !slices.Contains(argumentKeys, key):
+			return address{}
+		}
+	}
+	return found
+}
+
+// server says which MCP server the call is for, if any. The most trustworthy identity that the program gave decides alone.
 func (c *toolCall) server(servers []Server, input map[string]any) string {
 	for _, server := range servers {
 		if c.isFor(server, input) {
@@ -26,48 +75,44 @@ func (c *toolCall) server(servers []Server, input map[string]any) string {
 }
 
 func (c *toolCall) isFor(server Server, input map[string]any) bool {
-	kind, name := kinds[c.Kind], cmp.Or(c.Name, c.Meta.ToolName)
+	kind, name, wrapped := kinds[c.Kind], cmp.Or(c.Name, c.addressed.tool), envelope(input)
 	switch {
-	case c.Meta.Gemini.MCP.Server != "":
-		return c.Meta.Gemini.MCP.Server == server.Name
+	case c.addressed.server != "":
+		return c.addressed.server == server.Name
 	case c.Meta.IsMCP:
 		// Codex wraps the model's arguments in an input of its own, in both its adapters.
 		return input["server"] == server.Name
 	case c.Kind == "" && c.Title == "Approve MCP tool call":
 		return input["server_name"] == server.Name
-	case name != "":
-		return names(name, server)
+	case wrapped.server != "" && wrapped.server != server.Name:
+		return false
+	case name != "" && !dispatcher.MatchString(name):
+		return naming(name, server) != nil
 	case kind == access.KindExecute, kind != "" && len(c.Locations) > 0, slices.ContainsFunc(c.Content, toolContent.isDiff):
 		// The title is then a command, a path or a description, which the model chose.
 		return false
-	case len(significant(c.firstTitle)) > 0:
+	case c.firstTitle != "":
 		// A later title may drop the server's name, or show the arguments instead.
-		return names(c.firstTitle, server)
+		words := naming(c.firstTitle, server)
+		return words != nil && !echoes(words, server, input)
 	default:
-		return names(c.Title, server)
+		// Under a name or a title of its own, any tool could be given such an input by the model.
+		return kind == "" && len(input) > 1 && naming(wrapped.tool, server) != nil
 	}
 }
 
-// names reports whether a title is the name of one of the server's tools. Only if it begins with the server's may
-// more words follow, since those can be the model's arguments to any tool.
-func names(title string, server Server) bool {
-	if strings.HasPrefix(title, "mcp__") {
-		return strings.HasPrefix(title, "mcp__"+server.Name+"__") || strings.HasPrefix(title, "mcp__"+strings.ReplaceAll(server.Name, "-", "_")+"__")
+// echoes reports that the words of a title may come from an argument, as a search's or a sub-agent's do.
+func echoes(words []string, server Server, input map[string]any) bool {
+	if envelope(input).server != "" && envelope(input).tool != "" {
+		return false
 	}
-	if len(server.Tools) == 0 {
-		// Without the tools' names, only the server's before one identifier is safe.
-		return regexp.MustCompile(`^(mcp_)?` + regexp.QuoteMeta(server.Name) + `([-_./]|: )\w+$`).MatchString(title)
+	for _, value := range input {
+		text, _ := value.(string)
+		argument := significant(text)
+		if len(words) > 1 && (begins(argument, words) || sameWords(argument, words)) ||
+			slices.Equal(argument, significant(server.Name)) && !begins(words, argument) {
+			return true
+		}
 	}
-	said, own := significant(title), significant(server.Name)
-	begins := func(words []string) bool { return slices.Equal(said[:min(len(said), len(words))], words) }
-	return slices.ContainsFunc(server.Tools, func(name string) bool {
-		tool := significant(name)
-		return slices.Equal(said, tool) || begins(slices.Concat(own, tool)) || slices.Equal(said, slices.Concat(tool, own))
-	})
-}
-
-// significant returns the words of a title, without the filler and any arguments that follow as JSON.
-func significant(title string) []string {
-	title, _, _ = strings.Cut(strings.ToLower(title), "{")
-	return slices.DeleteFunc(wordBreak.Split(title, -1), func(word string) bool { return word == "" || slices.Contains(filler, word) })
+	return false
 }

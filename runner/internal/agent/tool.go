@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"uix.su/teamboard/api"
 )
 
@@ -26,21 +28,17 @@ type toolCall struct {
 	} `json:"locations"`
 	Meta toolMeta `json:"_meta"`
 
+	// firstTitle is the first that says more than "MCP tool", and addressed is what _meta has named.
 	firstTitle string
+	addressed  address
 	printed    string
 	reported   api.Entry
 }
 
 // toolMeta is what single programs add to a call.
 type toolMeta struct {
-	Gemini struct {
-		MCP struct {
-			Server string `json:"server_name"`
-		} `json:"mcp"`
-	} `json:"gemini-cli"`
-	// ToolName is Qwen's, and IsMCP is Codex's.
-	ToolName string `json:"toolName"`
-	IsMCP    bool   `json:"is_mcp_tool_call"`
+	// IsMCP is Codex's.
+	IsMCP bool `json:"is_mcp_tool_call"`
 	// pi and Codex send a command's output only in these pieces.
 	Printed      struct{ Data string } `json:"terminal_output"`
 	PrintedDelta struct{ Data string } `json:"terminal_output_delta"`
@@ -87,10 +85,9 @@ func (s *Session) merge(raw json.RawMessage) *toolCall {
 		call = &toolCall{ID: piece.ID}
 		s.tools[piece.ID] = call
 	}
-	call.firstTitle = cmp.Or(call.firstTitle, piece.Title)
+	call.identify(piece.Title, raw)
 	call.Name, call.Title = cmp.Or(piece.Name, call.Name), cmp.Or(piece.Title, call.Title)
 	call.Kind, call.Status = cmp.Or(piece.Kind, call.Kind), cmp.Or(piece.Status, call.Status)
-	call.Meta.Gemini, call.Meta.ToolName = cmp.Or(piece.Meta.Gemini, call.Meta.Gemini), cmp.Or(piece.Meta.ToolName, call.Meta.ToolName)
 	call.Meta.IsMCP = call.Meta.IsMCP || piece.Meta.IsMCP
 	if len(call.printed) <= maxDetail {
 		call.printed += piece.Meta.Printed.Data + piece.Meta.PrintedDelta.Data
@@ -108,6 +105,15 @@ func (s *Session) merge(raw json.RawMessage) *toolCall {
 		call.Locations = piece.Locations
 	}
 	return call
+}
+
+// identify notes what a piece says of the call's tool.
+func (c *toolCall) identify(title string, piece json.RawMessage) {
+	if c.firstTitle == "" && len(significant(title)) > 0 {
+		c.firstTitle = title
+	}
+	meta, _ := gjson.GetBytes(piece, "_meta").Value().(map[string]any)
+	c.addressed = addressIn(meta).or(c.addressed)
 }
 
 func (c *toolCall) input() string { return unlessEmpty(c.Input) }

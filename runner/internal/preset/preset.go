@@ -49,8 +49,8 @@ type Server struct {
 	Headers map[string]string
 	Command []string
 	Env     map[string]string
-	// Tools names its tools, if they are known, so that a call of one is recognised under any title.
-	Tools []string
+	// Tools has its tools' descriptions by their names, if they are known, so that a call of one is recognised under any title.
+	Tools map[string]string `json:"-"`
 }
 
 // Launch is what a preset may need to know of one start.

@@ -75,8 +75,8 @@ func NewToken() string { return rand.Text() }
 type Endpoint struct {
 	// URL is where it listens.
 	URL string
-	// Tools names what it offers.
-	Tools []string
+	// Tools has the descriptions of what it offers, by name.
+	Tools map[string]string
 
 	options Options
 	// life bounds writes in place of a request, whose client may give up in the middle of a push.
@@ -95,9 +95,9 @@ func Serve(ctx context.Context, options Options) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", options: options}
+	e := &Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", Tools: map[string]string{}, options: options}
 	for _, tool := range offered(options.Run, options.Question != "") {
-		e.Tools = append(e.Tools, tool.Spec.ToolName())
+		e.Tools[tool.Spec.ToolName()] = tool.Summary()
 	}
 	e.life, e.stop = context.WithCancel(ctx)
 	tools := mcp.New(mcp.Options{Tools: offered(options.Run, options.Question != ""), Call: e.call, Trailer: e.trailer})

@@ -50,9 +50,14 @@ func shorten(args object, out any) (any, error) {
 	case *api.FileText:
 		shortenText(long)
 	case *api.Diff:
-		if path, _ := args["path"].(string); path == "" {
-			shortenDiff(long)
+		page, err := patch.PageOf(*long, args)
+		if err != nil {
+			return nil, err
 		}
+		if path, _ := args["path"].(string); path == "" {
+			shortenDiff(&page.Diff)
+		}
+		out = page
 	}
 	raw, err := json.Marshal(out)
 	if err != nil {

@@ -3,6 +3,7 @@ package tools
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/patch"
 )
 
 func TestResultsHoldWhatAModelUses(t *testing.T) {
@@ -40,6 +42,31 @@ func TestALongDiffKeepsWholeFilesAndListsAll(t *testing.T) {
 	diff := api.Diff{Diff: added("a", 2) + added("b", 9000) + added("c", 1), Files: &files}
 	shortenDiff(&diff)
 	assert.Equal(t, api.Diff{Diff: added("a", 2) + added("c", 1), Files: &files, Truncated: true}, diff)
+}
+
+func TestPagesOfADiffAddUpToItsFiles(t *testing.T) {
+	files, text := []api.DiffFile{{Path: "a.lock", Generated: true}}, ""
+	for i := range 10_000 {
+		files = append(files, api.DiffFile{Path: fmt.Sprintf("src/%05d.go", i), Status: api.FileModified})
+		if i < 300 {
+			text += fmt.Sprintf("diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n-a\n+b\n", files[i+1].Path)
+		}
+	}
+	var listed []api.DiffFile
+	var shown string
+	for offset, more := 0, true; more; more = offset > 0 {
+		result, err := shorten(object{"offset": offset}, &api.Diff{Diff: text, Files: &files})
+		require.NoError(t, err)
+		raw, err := json.Marshal(result)
+		require.NoError(t, err)
+		require.Less(t, len(raw), maxPiece)
+		var page patch.Page
+		require.NoError(t, json.Unmarshal(raw, &page))
+		require.Equal(t, len(files), page.FileCount)
+		listed, shown, offset = append(listed, page.Changed()...), shown+page.Diff.Diff, page.NextOffset
+	}
+	assert.True(t, slices.Equal(slices.Concat(files[1:], files[:1]), listed), "each file once, and the generated one last")
+	assert.Equal(t, text, shown)
 }
 
 func TestShortPiecesAddUpToTheFile(t *testing.T) {
