@@ -26,6 +26,8 @@ type connection struct {
 	anchors anchors
 	// view is the latest, for the parts that outlast a reload.
 	view atomic.Pointer[agentView]
+	// unfit carries a run's finding that the program can no longer be made to ask.
+	unfit chan error
 }
 
 // connect refuses whatever would fail every run, and tells the tracker what the agent offers.
@@ -33,7 +35,7 @@ func connect(ctx context.Context, p agentView, problems []api.RunnerProblem) (_ 
 	if err := checkHost(ctx, p); err != nil {
 		return nil, err
 	}
-	c := &connection{live: &run.Live{}}
+	c := &connection{live: &run.Live{}, unfit: make(chan error, 1)}
 	defer func() {
 		if err != nil {
 			c.close()
@@ -95,6 +97,13 @@ func checkHost(ctx context.Context, p agentView) error {
 		return program.Find()
 	}
 	return nil
+}
+
+func (c *connection) suspend(why error) {
+	select {
+	case c.unfit <- why:
+	default: // another run has said so
+	}
 }
 
 func (c *connection) close() {

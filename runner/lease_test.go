@@ -134,13 +134,8 @@ func TestRunSurvivesARestartOfTheTracker(t *testing.T) {
 
 func TestCancelStopsTheAgentAndKeepsItsWork(t *testing.T) {
 	tm := newTeam(t, unreviewed)
-	coder := tm.hire("coder", runner.Agent{})
-	key := tm.todo("Write")
-	tm.start()
-	turn := coder.next()
-	run := tm.live(key)
-	turn.write("half.txt", "half\n")
-	servertest.Do(t, tm.Owner, api.TaskMove, api.TaskMoveInput{Task: key, Status: api.StatusCancelled})
+	_, turn, run := tm.halfDone("Write")
+	servertest.Do(t, tm.Owner, api.TaskMove, api.TaskMoveInput{Task: run.Task, Status: api.StatusCancelled})
 	turn.dies()
 	tm.eventually("the checkout goes", func() bool { return len(tm.checkouts()) == 0 })
 	assert.Equal(t, "half\n", tm.show(run.Git.Branch, "half.txt"))

@@ -1,6 +1,9 @@
 package runner_test
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -8,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/double/scripted"
 	"uix.su/teamboard/runner"
 	"uix.su/teamboard/server/servertest"
 )
@@ -20,12 +24,7 @@ func (u *turn) overflow() {
 
 func TestAFullContextGivesWayToANewSessionWithTheHistory(t *testing.T) {
 	tm := newTeam(t, unreviewed)
-	coder := tm.hire("coder", runner.Agent{})
-	key := tm.todo("Write the greeting")
-	tm.start()
-	turn := coder.next()
-	run := tm.live(key)
-	turn.write("half.txt", "half\n")
+	coder, turn, run := tm.halfDone("Write the greeting")
 	turn.call("chat_send", args{"text": "The first half is done."})
 	turn.overflow()
 
@@ -34,7 +33,7 @@ func TestAFullContextGivesWayToANewSessionWithTheHistory(t *testing.T) {
 	assert.Equal(t, "half", turn.shell("cat half.txt"))
 	turn.submit("Done")
 	assert.Equal(t, api.EndCompleted, tm.ended(run.ID).EndReason)
-	assert.Zero(t, tm.Task(key).Attempts)
+	assert.Zero(t, tm.Task(run.Task).Attempts)
 }
 
 func TestAFullSessionIsNeverResumed(t *testing.T) {
@@ -101,4 +100,44 @@ func TestAReloadCannotBindAProgramThatCannotAsk(t *testing.T) {
 	assert.Contains(t, tm.reports("free", "reload ")[0].Text, "cannot be made to ask")
 	tm.give("free", "Write")
 	free.next().submit("Done")
+}
+
+func TestAProgramReplacedByOneThatCannotAskStopsItsAgentUntilItIsMended(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	retry := make(chan struct{})
+	tm.sleep = func(ctx context.Context, d time.Duration) bool {
+		if d < 30*time.Second {
+			return ctx.Err() == nil
+		}
+		select {
+		case <-retry:
+		case <-ctx.Done():
+		}
+		return ctx.Err() == nil
+	}
+	// The scripted agent stands for pi's adapter, whose version alone says whether it asks.
+	version := filepath.Join(t.TempDir(), "version")
+	install := func(number string) { require.NoError(t, os.WriteFile(version, []byte(number), 0o600)) }
+	install("0.0.34")
+	coder := tm.hire("coder", runner.Agent{Preset: "pi", Access: "read-write", Env: map[string]string{scripted.VersionFile: version}})
+	tm.start()
+	tm.awaitMember("coder", "works", func(m api.Member) bool { return m.Online && len(m.Takes) > 0 })
+
+	install("0.0.33")
+	key := tm.give("coder", "Write")
+	ended := tm.WaitEvent(func(e api.Event) bool { return e.Type == api.EventRunEnded }).Data.Run
+	assert.Contains(t, ended.Reason, "0.0.33 cannot be made to ask")
+	assert.Contains(t, tm.reports("coder", "start coder")[0].Text, "0.0.33 cannot be made to ask")
+	tm.eventually("the owner's inbox has the task", func() bool {
+		items := servertest.Do(t, tm.Owner, api.InboxList, api.InboxListInput{}).Items
+		return len(items) == 1 && items[0].Wait != nil && items[0].Wait.Code == api.WaitStopped
+	})
+	assert.Zero(t, tm.Task(key).Attempts)
+
+	retry <- struct{}{}
+	retry <- struct{}{} // the first trial is over, and has failed
+	install("0.0.35")
+	close(retry)
+	coder.next("Write").send(move{Verb: "await-cancel"})
+	tm.reports("coder")
 }

@@ -134,6 +134,16 @@ func (tm *team) spawn(name string) func() *exec.Cmd {
 
 func (tm *team) todo(title string) string { return tm.Todo("WEB", title, api.TaskFields{}).Key }
 
+// halfDone starts a coder, and has it write half.txt for a new task.
+func (tm *team) halfDone(title string) (*puppet, *turn, api.Run) {
+	tm.t.Helper()
+	coder, key := tm.hire("coder", runner.Agent{}), tm.todo(title)
+	tm.start()
+	turn := coder.next()
+	turn.write("half.txt", "half\n")
+	return coder, turn, tm.live(key)
+}
+
 func (tm *team) say(in api.ChatSendInput) api.Event {
 	return servertest.Do(tm.t, tm.Owner, api.ChatSend, in)
 }

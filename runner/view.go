@@ -149,8 +149,12 @@ func (p agentView) commands(key string) executor.Project {
 }
 
 func (p agentView) offer() member.Offer {
-	return member.Offer{Capabilities: p.agent.Capabilities, RoleCapabilities: p.role.Capabilities, Commands: p.config.commandNames(),
-		Profiles: p.profileNames()}
+	offer := member.Offer{Capabilities: p.agent.Capabilities, RoleCapabilities: p.role.Capabilities, Commands: p.config.commandNames()}
+	// Only work has a profile, and a role that merely talks makes no take from which the tracker could tell.
+	if slices.Contains(p.role.Takes, api.RunWork) {
+		offer.Profiles = p.profileNames()
+	}
+	return offer
 }
 
 func (p agentView) wants() loop.Wants {

@@ -47,5 +47,5 @@ func duty(p agentView, c *connection, janitor *sweep.Janitor, sleep wait.Sleeper
 		}
 	}
 	return loop.Duty{Wants: p.wants(), Slots: max(p.agent.Slots, 1), Starts: starts, Kinds: kinds,
-		Keeper: run.NewKeeper(tracker, c.live, run.Settings{Secrets: p.secrets, RepoURL: p.config.repoURL, Agent: p.describe}, p.log)}
+		Keeper: run.NewKeeper(tracker, c.live, run.Settings{Secrets: p.secrets, RepoURL: p.config.repoURL, Agent: p.describe, Suspend: c.suspend}, p.log)}
 }

@@ -79,13 +79,22 @@ func (w *worker) serve(ctx, attempt context.Context, view *agentView) error {
 // follow gives the loop each new view, and tells the tracker of the fleet's problems.
 func (w *worker) follow(ctx context.Context, c *connection, l loop.Loop, view *agentView) {
 	log, reported := view.log, c.self.Get().RunnerProblems
+	var stop suspension
+	defer w.resume(&stop, l.Duties)
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-w.news:
+		case why := <-c.unfit:
+			if stop.mended == nil {
+				stop = w.suspend(ctx, c, l.Duties, why)
+			}
+		case <-stop.mended:
+			w.resume(&stop, l.Duties)
 		}
 		if next := w.fleet.viewOf(w); next != view {
+			w.resume(&stop, l.Duties) // the new settings may mend it, and the next run finds out
 			if view = next; !w.apply(ctx, c, l, view) {
 				log.Info("it takes no more work until its live runs have ended, and then disconnects")
 				l.Duties.Set(loop.Duty{})

@@ -73,6 +73,43 @@ func TestProfileThatNobodyOffersAsks(t *testing.T) {
 	assert.Empty(t, st.Do(t, s.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: key, TaskFields: profiled("")}).WaitingFor)
 }
 
+func TestAnAgentCountsOnlyForWhatItsPresentRoleTakes(t *testing.T) {
+	for role, take := range map[string]api.TaskTakeInput{
+		"architect":              {RoutedOnly: true},
+		"reviewer":               {Kinds: []api.RunKind{api.RunReview}},
+		"reviewer with commands": {Kinds: []api.RunKind{api.RunReview, api.RunWork}, CommandsOnly: true},
+	} {
+		t.Run(role, func(t *testing.T) {
+			t.Parallel()
+			s := st.New(t)
+			s.Project("WEB", api.ProjectFields{})
+			agent := s.Agent("agent")
+			start := func() {
+				st.Do(t, agent, api.MemberUpdate, api.MemberUpdateInput{Member: "agent", Profiles: api.Set([]string{"strong"}),
+					MemberFields: api.MemberFields{Commands: api.Set([]string{})}})
+			}
+			start()
+			st.Do(t, agent, api.TaskTake, api.TaskTakeInput{})
+			st.Do(t, agent, api.ChatTake, api.ChatTakeInput{})
+			key := s.Todo("WEB", "Hard", profiled("strong")).Key
+			st.Do(t, agent, api.TaskTake, take)
+			assert.Empty(t, s.OpenAsks(), "a client may ask in several ways")
+
+			start()
+			st.Do(t, agent, api.TaskTake, take)
+			assert.Contains(t, s.Waits(key), api.WaitCapability)
+			require.Len(t, s.OpenAsks(), 1)
+			assert.Contains(t, st.Do(t, agent, api.MemberMe, api.Empty{}).Takes, api.RunReply)
+			start()
+			require.Len(t, s.OpenAsks(), 1, "a start alone changes nothing")
+
+			assert.Equal(t, key, st.Do(t, agent, api.TaskTake, api.TaskTakeInput{}).Task.Key)
+			assert.Empty(t, s.OpenAsks())
+			assert.Equal(t, []api.RunKind{api.RunReply, api.RunWork}, st.Do(t, agent, api.MemberMe, api.Empty{}).Takes)
+		})
+	}
+}
+
 func TestModelPicksProfilesUntilThePlanIsApproved(t *testing.T) {
 	t.Parallel()
 	s := st.New(t)

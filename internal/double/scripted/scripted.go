@@ -54,6 +54,16 @@ func Main(scripts map[string]Script) {
 	os.Exit(0)
 }
 
+// VersionFile is a variable that may name a file with the version to report, so that a test can replace the program.
+const VersionFile = "SCRIPTED_VERSION_FILE"
+
+func version() string {
+	if text, err := os.ReadFile(os.Getenv(VersionFile)); err == nil {
+		return string(text)
+	}
+	return "1.0"
+}
+
 type object = map[string]any
 
 type agent struct {
@@ -90,7 +100,7 @@ func (a *agent) serve(ctx context.Context, method string, params json.RawMessage
 	defer a.mu.Unlock()
 	switch method {
 	case acp.AgentMethodInitialize:
-		return object{"protocolVersion": acp.ProtocolVersionNumber, "agentInfo": object{"name": "scripted", "version": "1.0"}, "agentCapabilities": object{
+		return object{"protocolVersion": acp.ProtocolVersionNumber, "agentInfo": object{"name": "scripted", "version": version()}, "agentCapabilities": object{
 			"mcpCapabilities": object{"http": true}, "promptCapabilities": object{"image": true},
 			"sessionCapabilities": object{"resume": object{}}}}, nil
 	case acp.AgentMethodSessionNew, acp.AgentMethodSessionResume:

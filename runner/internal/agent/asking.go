@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"uix.su/teamboard/api"
 	"uix.su/teamboard/runner/internal/preset"
 )
 
@@ -23,8 +22,7 @@ func (s *Session) askingMode(offered choices) (string, error) {
 		s.note(program + " cannot be made to ask before it acts, so no rule of access holds for it.")
 		return s.config.Mode, nil
 	}
-	// A run meets this if the program was replaced under the runner, which is no fault of the task.
-	return "", &causedError{cause: api.CauseOutage, cannotAsk: true, text: fmt.Sprintf(
+	return "", &causedError{cannotAsk: true, text: fmt.Sprintf(
 		`%s cannot be made to ask before it acts; update it with "%s", or set access = "all"`, program, s.launch.preset.Install)}
 }
 

@@ -18,13 +18,20 @@ type Duty struct {
 	Starts *wait.Backoff
 	Keeper *run.Keeper
 	Kinds  Kinds
+	// Suspended takes nothing, and yet keeps the loop going.
+	Suspended bool
 }
 
-func (d *Duty) taskSlots() int { return d.Slots }
+func (d *Duty) taskSlots() int {
+	if d.Suspended {
+		return 0
+	}
+	return d.Slots
+}
 
 // replySlots gives messages a slot of their own, so that a busy agent still answers.
 func (d *Duty) replySlots() int {
-	if d.Kinds.Reply == nil {
+	if d.Suspended || d.Kinds.Reply == nil {
 		return 0
 	}
 	return 1
@@ -57,6 +64,14 @@ func NewDuties(first Duty) *Duties { return &Duties{current: &first, changed: ma
 
 // Set replaces the Duty for the runs to come.
 func (d *Duties) Set(next Duty) { d.change(func() { d.current = &next }) }
+
+// Suspend stops or resumes the takes under the current Duty.
+func (d *Duties) Suspend(on bool) {
+	d.change(func() {
+		next := *d.current
+		next.Suspended, d.current = on, &next
+	})
+}
 
 func (d *Duties) count(runs int) { d.change(func() { d.live += runs }) }
 

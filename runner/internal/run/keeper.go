@@ -21,6 +21,8 @@ type Settings struct {
 	RepoURL func(project string) string
 	// Agent says what is to carry out a run.
 	Agent func(Taken) api.RunAgent
+	// Suspend is called when a run finds that the agent's program was replaced by one that cannot be made to ask.
+	Suspend func(error)
 }
 
 // Keeper sees runs through from their take to their end.
@@ -88,6 +90,10 @@ func (k *Keeper) finish(r *Run, err error, stopping bool) {
 	case err == nil || r.Lease.Over():
 	case stopping:
 		end.EndReason, end.Cause, end.Reason = api.EndReleased, api.CauseShutdown, "The runner was told to stop."
+	case agent.CannotAsk(err):
+		// The runner stops the agent. That is no fault of the task, and no outage for the tracker to wait out.
+		k.settings.Suspend(err)
+		end.EndReason, end.Cause, end.Reason = api.EndFailed, api.CauseShutdown, r.Reason(err.Error())
 	default:
 		end.EndReason, end.Cause, end.Reason = api.EndFailed, agent.Cause(err), r.Reason(err.Error())
 		end.ResetAt = agent.ResetAt(err)

@@ -27,9 +27,15 @@ var (
 
 // take serves every caller alike. Takes run side by side: each locks one task or one wanted run, and changes no other.
 func take(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
-	if in.Kinds = kindsOf(in); len(newKinds(tx.Actor, in.Kinds)) > 0 || widens(tx.Roster, tx.Actor, in) {
+	if in.Kinds = kindsOf(in); len(newKinds(tx.Actor, in.Kinds)) > 0 || widens(tx.Roster, tx.Actor, in) || restates(tx.Roster, tx.Actor, in) {
 		return none, errNewKinds
 	}
+	return takeNoted(ctx, tx, in)
+}
+
+// takeNoted serves a take that waits. It may be older than the agent's role, so it teaches the roster nothing more.
+func takeNoted(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
+	in.Kinds = kindsOf(in)
 	set := task.Open(tx)
 	t, r, err := choose(ctx, set, in)
 	if err != nil {
@@ -126,13 +132,13 @@ func (d *Dispatcher) keepTrying(ctx context.Context, c *call.Call, in api.TaskTa
 		return taken, cause
 	}
 	if errors.Is(cause, errNewKinds) {
-		if err := note(ctx, c, kindsOf(in), breadthOf(in)); err != nil {
+		if err := noteTake(ctx, c, in); err != nil {
 			return taken, err
 		}
 	}
 	want := Want{Member: c.Actor.Member, Kinds: kindsOf(in), Project: strings.ToUpper(in.Project), RoutedOnly: in.RoutedOnly, CommandsOnly: in.CommandsOnly}
 	err = d.Await(ctx, c, want, in.WaitSeconds, func() (key string, err error) {
-		got, err := call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Taken, error) { return take(ctx, tx, in) })
+		got, err := call.Commit(ctx, c, call.Shared, func(tx *call.Tx) (api.Taken, error) { return takeNoted(ctx, tx, in) })
 		if err != nil {
 			return "", err
 		}
@@ -155,14 +161,25 @@ func NoteTakes(ctx context.Context, c *call.Call, kinds ...api.RunKind) error {
 	if len(newKinds(c.Actor, kinds)) == 0 {
 		return nil
 	}
-	return note(ctx, c, kinds, roster.Unasked)
-}
-
-func note(ctx context.Context, c *call.Call, kinds []api.RunKind, breadth roster.Breadth) error {
 	return c.Pipeline.System(ctx, func(tx *call.Tx) error {
-		roster.AddTakes(tx.Tx, c.Actor.Name, kinds, breadth)
+		roster.AddTakes(tx.Tx, c.Actor.Name, kinds, roster.Unasked)
 		return Reconcile(ctx, tx)
 	})
+}
+
+func noteTake(ctx context.Context, c *call.Call, in api.TaskTakeInput) error {
+	return c.Pipeline.System(ctx, func(tx *call.Tx) error {
+		if restates(tx.Roster, c.Actor, in) {
+			roster.ForgetTakes(tx.Tx, c.Actor.Name)
+		}
+		roster.AddTakes(tx.Tx, c.Actor.Name, kindsOf(in), breadthOf(in))
+		return Reconcile(ctx, tx)
+	})
+}
+
+// restates reports the first take of a runner that has started or reloaded, which says all that its role takes.
+func restates(team *roster.Roster, actor call.Actor, in api.TaskTakeInput) bool {
+	return actor.Kind == api.KindAgent && in.Task == "" && team.Members[actor.Name].TakesStale
 }
 
 func widens(team *roster.Roster, actor call.Actor, in api.TaskTakeInput) bool {

@@ -35,6 +35,9 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if err := applyOffer(&m, in, tx.Actor.Name == m.Name); err != nil {
 		return m, err
 	}
+	if tx.Actor.Name == m.Name && in.Commands.Given {
+		roster.DoubtTakes(tx.Tx, m.Name)
+	}
 	// A runner states its capabilities at every connection, and the feed should not hear of that.
 	if reflect.DeepEqual(m, before) && pause == paused {
 		return m, nil

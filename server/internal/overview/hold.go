@@ -35,11 +35,13 @@ func absences(ctx context.Context, tx *call.Tx) (absence, error) {
 			away[agent.Name] = &api.Wait{Code: api.WaitCallback, Text: "The tracker has given up on the callback of " + agent.Name + ".", Subject: agent.Name}
 		}
 	}
-	for name, wait := range away {
-		if wait == nil && stopped(tx.Roster, name, away) {
-			away[name] = &api.Wait{Code: api.WaitStopped, Text: name + " is stopped, and the Team page says why.", Subject: name}
+	halted := absence{}
+	for name := range tx.Roster.Members {
+		if away[name] == nil && stopped(tx.Roster, name, away) {
+			halted[name] = &api.Wait{Code: api.WaitStopped, Text: name + " is stopped, and the Team page says why.", Subject: name}
 		}
 	}
+	maps.Copy(away, halted)
 	for name := range tx.Roster.Members {
 		if wait := tx.Roster.MemberHold(name, tx.Today(), tx.Now()); wait != nil {
 			away[name] = wait
@@ -48,12 +50,13 @@ func absences(ctx context.Context, tx *call.Tx) (absence, error) {
 	return away, err
 }
 
-// stopped reports an offline agent that will not come back by itself. An offline reporter's word may be old.
+// stopped reports an agent that will not come back by itself. An offline reporter's word may be old, and of an online agent only its own counts.
 func stopped(team *roster.Roster, name string, offline absence) bool {
+	_, away := offline[name]
 	for _, m := range team.Members {
 		_, gone := offline[m.Name]
-		reports := !gone && !m.Disabled && slices.ContainsFunc(m.RunnerProblems, func(p api.RunnerProblem) bool { return p.Agent == name })
-		if reports || (m.Name == name && m.NoToken) {
+		reports := (away || m.Name == name) && !gone && !m.Disabled && slices.ContainsFunc(m.RunnerProblems, func(p api.RunnerProblem) bool { return p.Agent == name })
+		if reports || (away && m.Name == name && m.NoToken) {
 			return true
 		}
 	}

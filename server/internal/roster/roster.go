@@ -34,6 +34,8 @@ type Member struct {
 	RestingUntil *time.Time
 	Outages      int
 	Breadth      Breadth
+	// TakesStale says that its next take replaces Takes and Breadth, where any other adds to them.
+	TakesStale bool
 }
 
 // Breadth is the widest choice of work that an agent has asked for. Each includes those before it, and the numbers are stored.

@@ -40,6 +40,17 @@ func AddTakes(tx *store.Tx, name string, kinds []api.RunKind, breadth Breadth) {
 		where name = $1`, name, kinds, int(breadth))
 }
 
+// DoubtTakes follows a runner's start or reload, which may have changed the agent's role. What the agent took
+// stands until its next take, so that no Ask comes and goes at each start.
+func DoubtTakes(tx *store.Tx, name string) {
+	tx.Queue("update members set takes_stale = true where name = $1 and takes <> '{}'", name)
+}
+
+// ForgetTakes forgets the tasks that an agent has asked for. Every role answers messages.
+func ForgetTakes(tx *store.Tx, name string) {
+	tx.Queue("update members set takes = array(select unnest(takes) intersect select 'reply'), breadth = 0, takes_stale = false where name = $1", name)
+}
+
 // SetRest records an agent's outages in a row, and until when it waits them out.
 func SetRest(tx *store.Tx, name string, outages int, until *time.Time) {
 	tx.Queue("update members set outages = $2, resting_until = $3 where name = $1", name, outages, until)

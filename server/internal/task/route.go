@@ -122,7 +122,15 @@ func (r Route) offered(team *roster.Roster) bool {
 // drawsAgent reports an agent that would come for such a task by itself.
 // A profile asks for a model, so it does not help that a person could take the task.
 func (r Route) drawsAgent(m *roster.Member) bool {
-	return m.Kind == api.KindAgent && (r.Routed() || m.Breadth != roster.RoutedOnly)
+	switch m.Breadth {
+	case roster.CommandsOnly:
+		return false
+	case roster.RoutedOnly:
+		return r.Routed()
+	case roster.Unasked:
+		return m.Kind == api.KindAgent && !slices.Contains(m.Takes, api.RunReview)
+	}
+	return true
 }
 
 func (r Route) needs() string {
