@@ -88,7 +88,7 @@ func (r Route) Admits(m api.Member) bool {
 }
 
 // Draws reports a member who would come for such a run by itself. That leaves out
-// people who merely could, and agents that have only ever asked for other runs.
+// people who merely could, and agents that ask for other runs.
 func (r Route) Draws(m *roster.Member, kind api.RunKind) bool {
 	switch {
 	case r.Member != "":
