@@ -144,8 +144,16 @@ func (o *Override) AsksApproval() bool {
 	return o != nil && o.Set.HumanApprovals.Value+o.Set.AgentApprovals.Value > 0
 }
 
-// HasFloor reports an override that a model had a hand in.
-func (o *Override) HasFloor() bool { return o != nil && !reflect.ValueOf(o.Floor).IsZero() }
+// ShownFloor is what models asked for in the override.
+func (o *Override) ShownFloor() *api.PolicyPatch {
+	if o == nil {
+		return nil
+	}
+	return (&Override{Floor: o.Floor}).orNil().Shown()
+}
+
+// HasEnded reports an override with a person's value that waives nothing any more.
+func (o *Override) HasEnded() bool { return o != nil && differ(o.Set.after(0), o.Set.after(-1)) }
 
 // Given returns the override after a person's patch at a place in the log. That replaces the floor under the same fields.
 func (o *Override) Given(patch api.Patch[api.PolicyPatch], place int64) *Override {

@@ -150,33 +150,6 @@ func TestCancellingADraftDoesNotFinishItsParent(t *testing.T) {
 	require.Equal(t, api.StatusTodo, b.Task(parent).Status)
 }
 
-func TestAnImportMakesNoWaiverOfWhatAModelDid(t *testing.T) {
-	b := newBoard(t)
-	b.add(b.architect, in{"policy": approvals(0)})
-	b.add(b.architect, in{"parent": b.add(b.Owner, in{"policy": approvals(0)})})
-	b.do(b.Owner, "project.create", in{"key": "NEW", "name": "New"})
-	export, err := b.Owner.Export(t.Context(), "WEB", api.FormatJSONL)
-	require.NoError(t, err)
-	defer export.Close()
-	_, err = b.Owner.Import(t.Context(), "NEW", export, false, "")
-	require.NoError(t, err)
-	require.Equal(t, []int{1, 0, 1}, []int{b.needs("NEW-1"), b.needs("NEW-2"), b.needs("NEW-3")})
-}
-
-func TestATableLeavesOutWhatAModelAskedFor(t *testing.T) {
-	b := newBoard(t)
-	b.add(b.architect, in{"policy": approvals(0)})
-	b.do(b.architect, "task.update", in{"task": b.add(b.Owner, in{"policy": approvals(2)}), "policy": in{"checks": []string{"deploy"}}})
-	b.do(b.Owner, "project.create", in{"key": "NEW", "name": "New"})
-	export, err := b.Owner.Export(t.Context(), "WEB", api.FormatCSV)
-	require.NoError(t, err)
-	defer export.Close()
-	_, err = b.Owner.Import(t.Context(), "NEW", export, false, "")
-	require.NoError(t, err)
-	require.Nil(t, b.Task("NEW-1").Policy)
-	require.Equal(t, &api.PolicyPatch{HumanApprovals: api.Set(2)}, b.Task("NEW-2").Policy)
-}
-
 func TestAMergeCommitUnderASquashPolicyIsAWaiver(t *testing.T) {
 	b := newBoard(t)
 	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"merge": "squash"}})

@@ -65,7 +65,7 @@ func (r Rules) write(ctx context.Context, out *bufio.Writer, kind string, tasks 
 		var records []format.Record
 		threads := threads{db: exchangedb.New(r.pipeline.DB)}
 		err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
-			if records, err = load(ctx, tx, keys, kind); err == nil && kind != api.FormatCSV {
+			if records, err = load(ctx, tx, keys); err == nil && kind != api.FormatCSV {
 				threads.messages, err = exchangedb.New(tx).MessageSizes(ctx, keys)
 			}
 			return err
@@ -88,7 +88,7 @@ func pageOf[T any](items []T, bytes func(T) int) (count int) {
 	return count
 }
 
-func load(ctx context.Context, tx *call.Tx, keys []string, kind string) ([]format.Record, error) {
+func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, error) {
 	tasks, err := task.Open(tx).LoadWhole(ctx, keys)
 	records := make([]format.Record, len(tasks))
 	for i, t := range tasks {
@@ -97,10 +97,8 @@ func load(ctx context.Context, tx *call.Tx, keys []string, kind string) ([]forma
 			Labels: t.Labels, Capabilities: t.Capabilities, Assignee: t.Assignee, Parent: t.Parent, DependsOn: t.DependsOn(),
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Result: t.Result, Outcome: t.Outcome,
 			CreatedAt: t.CreatedAt.UTC(), Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
-			Profile: t.Profile, Policy: t.Override.Shown(), PolicyIsFloor: t.Override.HasFloor(), ByModel: t.Placed > 0,
-		}
-		if kind == api.FormatCSV { // it cannot mark a floor, which an import would then take for a person's word
-			records[i].Policy = t.Override.ShownWithoutFloor()
+			Profile: t.Profile, Policy: t.Override.ShownWithoutFloor(), Floor: t.Override.ShownFloor(),
+			Ended: t.Override.HasEnded(), Placed: t.Placed > 0, Reshaped: t.Reshaped(),
 		}
 	}
 	return records, err

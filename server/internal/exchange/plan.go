@@ -108,7 +108,7 @@ func (p *plan) loadPreviewed(ctx context.Context) error {
 
 func (p *plan) task(r format.Record) (task.New, error) {
 	n := task.New{
-		Status: r.Status, Advice: r.Advice, Floor: r.PolicyIsFloor, Placed: r.ByModel,
+		Status: r.Status, Advice: r.Advice, Floor: r.Floor, Placed: r.Placed, Reshaped: r.Reshaped, Ended: r.Ended,
 		ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
 	}
 	n.PlannedTask = api.PlannedTask{Ref: p.fresh[r.Ref], Title: r.Title, TaskFields: api.TaskFields{

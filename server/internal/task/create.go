@@ -39,8 +39,10 @@ type New struct {
 	Locked []string
 	// Advice lets a submission of words alone through with no approval, and takes any other to a person.
 	Advice bool
-	// Floor and Placed carry over what a model did to a task that is copied: it gave the policy, or placed the task.
-	Floor, Placed   bool
+	// Floor, Placed and Reshaped carry over what models did to a task that is copied, and Ended that its policy waives nothing.
+	Floor                   *api.PolicyPatch
+	Placed, Reshaped, Ended bool
+
 	ExternalID      string
 	Result, Outcome string
 	CreatedAt       time.Time
@@ -82,7 +84,7 @@ func (c *creation) describe(context.Context) error {
 	for _, n := range c.Tasks {
 		t := &Task{isNew: true, whole: true, Texts: Texts{Result: n.Result}, State: State{
 			Key: placeholder + n.Ref, Project: c.Project, status: cmp.Or(n.Status, c.Status, backlog), Priority: api.DefaultPriority,
-			Advice: n.Advice, ExternalID: n.ExternalID, Outcome: n.Outcome,
+			Advice: n.Advice, ExternalID: n.ExternalID, Outcome: n.Outcome, reshaped: n.Reshaped,
 			Version: 1, CreatedBy: c.Tx.Actor.Name, CreatedAt: cmp.Or(n.CreatedAt, now).UTC(), UpdatedAt: now,
 		}}
 		if c.byRef[n.Ref] != nil {
@@ -105,11 +107,11 @@ func (c *creation) describePolicy(t *Task, n New) error {
 	if byModel || n.Placed {
 		t.Placed = place(c.Tx)
 	}
-	err := setPolicy(c.Tx, t, n.Policy, n.Floor || (byModel && !c.Template))
-	if byModel && t.Command == nil {
+	err := setPolicy(c.Tx, t, n.Policy, byModel && !c.Template)
+	if n.Ended || (byModel && t.Command == nil) {
 		t.Override = t.Override.Ended()
 	}
-	return err
+	return cmp.Or(err, setPolicy(c.Tx, t, api.SetIfAny(n.Floor), true))
 }
 
 func (c *creation) resolve(ctx context.Context, field, name string) (*Task, error) {

@@ -68,6 +68,9 @@ func (s *Set) Reshape(key string) {
 	}
 }
 
+// Reshaped reports a task to which that has happened.
+func (t *State) Reshaped() bool { return t.reshaped }
+
 // leave is Reshape for the parent of a task that is cancelled or moved away. A draft was never part of its work.
 func (s *Set) leave(t *State) {
 	if parent := s.byKey[t.Parent]; parent != nil && (!t.Draft || parent.Draft) {

@@ -45,7 +45,7 @@ var columns = []column{
 	listColumn("depends_on|dependencies|blocked by|blocked by (dependencies)|inward issue link (blocks)|зависит от|зависимости",
 		func(r *Record) *[]string { return &r.DependsOn }),
 	{"not_before|defer until|не раньше|не ранее", false, readNotBefore, writeNotBefore},
-	{"gated", false, readGated, func(r *Record) string { return strconv.FormatBool(r.Gated) }},
+	flagColumn("gated", func(r *Record) *bool { return &r.Gated }),
 	textColumn("result|результат", func(r *Record) *string { return &r.Result }),
 	textColumn("outcome", func(r *Record) *string { return &r.Outcome }),
 	{"command_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Command) },
@@ -54,6 +54,11 @@ var columns = []column{
 		func(r *Record) string { return jsonCell(r.Policy) }},
 	// Other programs' sheets may well have a column named profile.
 	textColumn("model_profile|профиль модели", func(r *Record) *string { return &r.Profile }),
+	{"policy_floor_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Floor) },
+		func(r *Record) string { return jsonCell(r.Floor) }},
+	flagColumn("waivers_ended", func(r *Record) *bool { return &r.Ended }),
+	flagColumn("placed_by_model", func(r *Record) *bool { return &r.Placed }),
+	flagColumn("reshaped_by_model", func(r *Record) *bool { return &r.Reshaped }),
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
 }
 
@@ -74,6 +79,18 @@ func textColumn(names string, field func(*Record) *string) column {
 	return column{names, false,
 		func(r *Record, cell string) error { *field(r) = cell; return nil },
 		func(r *Record) string { return *field(r) }}
+}
+
+func flagColumn(names string, field func(*Record) *bool) column {
+	return column{names, false,
+		func(r *Record, cell string) error {
+			var known bool
+			if *field(r), known = answers[fold(cell)]; !known {
+				return errors.New("write true or false")
+			}
+			return nil
+		},
+		func(r *Record) string { return strconv.FormatBool(*field(r)) }}
 }
 
 const listSeparators = ",;\n"
@@ -157,14 +174,6 @@ func writeNotBefore(r *Record) string {
 		return ""
 	}
 	return r.NotBefore.UTC().Format(time.RFC3339Nano)
-}
-
-func readGated(r *Record, cell string) error {
-	var known bool
-	if r.Gated, known = answers[fold(cell)]; !known {
-		return errors.New("write true or false")
-	}
-	return nil
 }
 
 func readComment(r *Record, cell string) error {

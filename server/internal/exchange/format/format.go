@@ -55,13 +55,16 @@ type Record struct {
 	Gated        bool             `json:"gated,omitempty"`
 	Command      *api.Command     `json:"command,omitempty"`
 	Policy       *api.PolicyPatch `json:"policy,omitempty"`
-	// PolicyIsFloor and ByModel keep an import from making waivers of what a model did.
-	PolicyIsFloor bool      `json:"policy_is_floor,omitempty"`
-	ByModel       bool      `json:"placed_by_model,omitempty"`
-	Result        string    `json:"result,omitempty"`
-	Outcome       string    `json:"outcome,omitempty"`
-	CreatedAt     time.Time `json:"created_at,omitzero"`
-	Comments      []Comment `json:"comments,omitempty"`
+	// These four keep the copy of a task from needing less review than the task does.
+	Floor    *api.PolicyPatch `json:"policy_floor,omitempty"`
+	Ended    bool             `json:"waivers_ended,omitempty"`
+	Placed   bool             `json:"placed_by_model,omitempty"`
+	Reshaped bool             `json:"reshaped_by_model,omitempty"`
+
+	Result    string    `json:"result,omitempty"`
+	Outcome   string    `json:"outcome,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+	Comments  []Comment `json:"comments,omitempty"`
 
 	// Row is the row that a spreadsheet or an editor shows it in.
 	Row int `json:"-"`
