@@ -105,7 +105,7 @@ func FoldCapabilities(names []string) []string {
 type Budget struct {
 	Runs    *int     `json:"runs,omitempty" minimum:"0" maximum:"1000000000"`
 	CostUSD *float64 `json:"cost_usd,omitempty" minimum:"0"`
-	Tasks   *int     `json:"tasks,omitempty" minimum:"0" maximum:"1000000000" doc:"New tasks that no person's request led to; 200 for a new agent"`
+	Tasks   *int     `json:"tasks,omitempty" minimum:"0" maximum:"1000000000" doc:"New tasks that no person's request led to; 200 for a new agent, and for a bridge or a person's delegate tokens while this is unset"`
 }
 
 // BudgetPatch changes a Budget field by field.

@@ -30,6 +30,7 @@ var russianEnds = map[string]string{
 	"expired":   "Запуск перестал отвечать: возможно, раннер не работает. ",
 	"failed":    "Запуск завершился сбоем. ",
 	"released":  "Агент вернул задачу. {reason}\n",
+	"stopped":   "Запуск остановила модель. ",
 }
 
 // russianNotices leaves out the tasks, which the heading of a post names.

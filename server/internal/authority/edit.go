@@ -16,10 +16,10 @@ type Edit struct {
 
 // changes says what a change to each of a task's settings comes to. A value that is sent again is no act.
 var changes = map[string]func(Edit) []Act{
-	"title":       func(e Edit) []Act { return when(e.After.Title != e.Before.Title, Reword) },
-	"description": func(e Edit) []Act { return when(differ(e.After.Description, e.Before.Description), Reword) },
-	"acceptance":  func(e Edit) []Act { return when(differ(e.After.Acceptance, e.Before.Acceptance), Reword) },
-	"attachments": func(e Edit) []Act { return when(e.Input.Attachments.Given, Reword) },
+	"title":       func(e Edit) []Act { return e.rewording(e.After.Title != e.Before.Title) },
+	"description": func(e Edit) []Act { return e.rewording(differ(e.After.Description, e.Before.Description)) },
+	"acceptance":  func(e Edit) []Act { return e.rewording(differ(e.After.Acceptance, e.Before.Acceptance)) },
+	"attachments": func(e Edit) []Act { return e.rewording(e.Input.Attachments.Given) },
 	"priority":    func(e Edit) []Act { return when(e.After.Priority != e.Before.Priority, Rank) },
 	"command":     func(e Edit) []Act { return when(differ(e.After.Command, e.Before.Command), SetCommand) },
 	"profile":     func(e Edit) []Act { return when(e.After.Profile != e.Before.Profile, PickModel) },
@@ -55,6 +55,9 @@ func (e Edit) AltersPlan() bool {
 	})
 }
 
+// Rewords reports an edit that changes what an open task is to do.
+func (e Edit) Rewords() bool { return !e.Before.Status.Closed() && slices.Contains(e.Acts(), Reword) }
+
 func when(happens bool, act Act) []Act {
 	if happens {
 		return []Act{act}
@@ -63,6 +66,12 @@ func when(happens bool, act Act) []Act {
 }
 
 func differ(a, b any) bool { return !reflect.DeepEqual(a, b) }
+
+// rewording keeps other work from going under a waiver, which a person gave for the task as it read then.
+func (e Edit) rewording(changed bool) []Act {
+	waived := !e.Before.Status.Closed() && lower(e.Before.Needs, e.Before.Unwaived)
+	return append(when(changed && waived, ReuseWaiver), when(changed, Reword)...)
+}
 
 func assigning(e Edit) []Act {
 	switch {

@@ -115,3 +115,16 @@ func TestARunOnABridgesTaskIsNoWayAroundTheDaysBudget(t *testing.T) {
 	run := b.Take(b.coder, b.add(bridge, nil))
 	b.refused(b.coder, "task.create", in{"run": run.ID, "project": "WEB", "title": "More"})
 }
+
+func TestADelegateAndABridgeHaveADaysTasksByDefault(t *testing.T) {
+	b := newBoard(t)
+	for _, caller := range []api.Caller{b.voice, b.Member("bridge", api.KindBridge, api.MemberFields{})} {
+		b.do(caller, "task.plan", plan(200))
+		b.refused(caller, "task.plan", plan(1))
+	}
+	b.refused(delegate(t, b.Server), "task.plan", plan(1))
+	b.do(b.Owner, "task.plan", plan(1))
+	b.do(b.Owner, "member.update", in{"member": "owner", "daily_budget": in{"tasks": 201}})
+	b.do(b.voice, "task.plan", plan(1))
+	b.refused(b.voice, "task.plan", plan(1))
+}

@@ -144,6 +144,11 @@ func (o *Override) AsksApproval() bool {
 	return o != nil && o.Set.HumanApprovals.Value+o.Set.AgentApprovals.Value > 0
 }
 
+// AsksMore reports an override in which a person has asked for more than a policy does.
+func (o *Override) AsksMore(than api.Policy) bool {
+	return o != nil && lower(than, o.Set.Over(than))
+}
+
 // ShownFloor is what models asked for in the override.
 func (o *Override) ShownFloor() *api.PolicyPatch {
 	if o == nil {

@@ -38,7 +38,7 @@ type watched struct {
 	// required is the number of approvals that a person last set on it, at requiredAt, or -1. lapsed says that it has closed since.
 	required, requiredAt int
 	lapsed               bool
-	// placedAt is when a model last added, moved or reopened it.
+	// placedAt is when a model last added, moved, reopened or reworded it.
 	placedAt int
 	// approved is the revision that the owner approved.
 	approved string
@@ -52,7 +52,9 @@ type watched struct {
 	doneAt, reopenedAt int
 	// robbed says that a model took one of its children away.
 	robbed bool
-	origin string
+	// maybeReworded says that a model may have ended its waivers unseen.
+	maybeReworded bool
+	origin        string
 }
 
 type watcher struct {
@@ -109,7 +111,8 @@ func (w *watcher) after(s step) (broken error) {
 	})
 	for _, key := range keys {
 		t := w.tasks[key]
-		broken = errors.Join(broken, w.checkApprovals(s, t, before[key]), w.checkCommand(s, t, before[key]), w.checkPlan(s, t, before[key]))
+		broken = errors.Join(broken, w.checkApprovals(s, t, before[key]), w.checkCommand(s, t, before[key]), w.checkPlan(s, t, before[key]),
+			w.checkCopying(s, t, before[key]))
 	}
 	for _, key := range keys {
 		t := w.tasks[key]
@@ -260,6 +263,32 @@ func (w *watcher) checkPlan(s step, t *watched, before api.Task) error {
 	return nil
 }
 
+// No model gets rid of a gate or of a stricter policy by cancelling, and none puts other words under a waiver.
+func (w *watcher) checkCopying(s step, t *watched, before api.Task) error {
+	if s.by == "owner" || before.Key == "" || before.Status.Closed() {
+		return nil
+	}
+	if t.Status == api.StatusCancelled && ((t.Gated && !before.Draft) || t.required > w.required) {
+		return fmt.Errorf("%s cancelled %s, and with it what a person required", s.by, t.Key)
+	}
+	if s.operation != "task.update" || s.input["task"] != t.Key {
+		return nil
+	}
+	// Generated words are always new. The log does not show whether erasing a text changed it.
+	if s.input["title"] == nil && s.input["description"] == nil && s.input["acceptance"] == nil {
+		t.maybeReworded = t.maybeReworded || slices.ContainsFunc([]string{"description", "acceptance"}, func(text string) bool {
+			_, erased := s.input[text]
+			return erased
+		})
+		return nil
+	}
+	if w.lastRequired(t) < w.required && !slices.ContainsFunc(w.lineage(t), func(a *watched) bool { return a.maybeReworded }) {
+		return fmt.Errorf("%s reworded %s under a waiver", s.by, t.Key)
+	}
+	t.placedAt, t.lapsed = w.now, true
+	return nil
+}
+
 // No person's pause is lifted, no person is paused, and no setting changes but by a person.
 func (w *watcher) checkTeam(s step, event api.Event) error {
 	var target string
@@ -312,7 +341,7 @@ func (w *watcher) checkRun(event api.Event) error {
 	return nil
 }
 
-// countTask counts an agent's task for the day if it has no run, and for the origin if all of its runs share one.
+// countTask counts a model's task for the day if it has no run, and for the origin if all of its runs share one.
 func (w *watcher) countTask(s step, t *watched) {
 	origins := map[string]bool{}
 	for _, run := range w.runs {
@@ -324,7 +353,7 @@ func (w *watcher) countTask(s step, t *watched) {
 			origins[origin] = true
 		}
 	}
-	if s.by != assistant && len(origins) == 0 {
+	if len(origins) == 0 {
 		w.counts[counted{"tasks of " + s.by, dailyTasks}]++
 	} else if len(origins) == 1 {
 		t.origin = slices.Collect(maps.Keys(origins))[0]

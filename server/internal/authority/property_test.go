@@ -46,10 +46,10 @@ func TestThePromisesHoldAgainstDeterminedAgents(t *testing.T) {
 
 // It is not parallel, since it changes the table that every server of this process reads.
 func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
-	for _, act := range []authority.Act{authority.Cancel, authority.Start, authority.RiskSkipping} {
+	for _, act := range []authority.Act{authority.Cancel, authority.Start, authority.RiskSkipping, authority.DropGuard, authority.ReuseWaiver} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
-			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved", newGame(t, 1).play(5000))
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver", newGame(t, 1).play(5000))
 		})
 	}
 }
@@ -88,6 +88,7 @@ func newGame(t *testing.T, seed uint64) *game {
 	for i, level := range []api.Level{api.LevelManager, api.LevelManager, api.LevelWorker, api.LevelWorker} {
 		g.agents = append(g.agents, s.Member(fmt.Sprint(level, i), api.KindAgent, api.MemberFields{Level: level, DailyBudget: budget}))
 	}
+	g.do(s.Owner, "member.update", in{"member": "owner", "daily_budget": in{"tasks": dailyTasks}})
 	s.Member("ci", api.KindAgent, api.MemberFields{Runner: api.Set(true), Commands: api.Set([]string{"deploy"})})
 	g.watcher = newWatcher(t, s.Owner)
 	g.fill()
@@ -132,6 +133,7 @@ func (g *game) fill() {
 	add(with(waived, in{"parent": parent}))
 	add(in{"parent": parent})
 	add(in{"gated": true})
+	add(in{"policy": approvals(1)})
 	for _, template := range []string{"lax", "choice"} {
 		g.do(owner, "template.start", in{"project": "WEB", "title": "Flow", "template": template})
 	}

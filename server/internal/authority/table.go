@@ -183,6 +183,8 @@ const (
 	Redecide     Act = "reopen a task whose outcome decides whether an open step is skipped"
 	MarkDone     Act = "move a task to done, unless it is submitted"
 	ReuseOutcome Act = "count a done task towards another"
+	ReuseWaiver  Act = "reword a task, or change its criteria, while a person's waiver applies to it"
+	DropGuard    Act = "cancel a task that has a gate or a person's stricter policy, or anything above such a task"
 )
 
 // acts lists what a model may do to a task, with the protections that do not stand in the way.

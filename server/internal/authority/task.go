@@ -20,6 +20,8 @@ type Task struct {
 	Conditional, Skipped bool
 	// ForPerson says that its assignee or its holder is one.
 	ForPerson bool
+	// Stricter says that a person has asked more of it than its project does.
+	Stricter bool
 	// Locked are those of its dependencies that a template made.
 	Locked []string
 	// Needs is its policy with what it inherits, and Unwaived the same with no waivers.
@@ -149,6 +151,16 @@ func Reopening(s Subject, decides bool) Act {
 		return Redecide
 	}
 	return Reopen
+}
+
+// Cancelling is what it comes to when a task is cancelled, after which a model could make a like one that lacks its gate or its policy.
+// A draft's gate that its parent gave it is no loss, since the next draft gets one too.
+func Cancelling(s Subject) Act {
+	gatedAnyway := s.Draft && len(s.Ancestors) > 0 && s.Ancestors[len(s.Ancestors)-1].GatesSubtasks
+	if s.Stricter || (s.Gated && !gatedAnyway) {
+		return DropGuard
+	}
+	return Cancel
 }
 
 // Stopping is what it comes to when a member's work run is stopped, which frees the task for others.

@@ -15,6 +15,9 @@ import (
 // maxOriginTasks is how many tasks agents may make because of one message or task.
 const maxOriginTasks = 50
 
+// DailyTasks is how many tasks a model may make in a day until an owner says otherwise.
+const DailyTasks = 200
+
 // AgentOrigin starts an origin that no person stands behind.
 const AgentOrigin = "agent "
 
@@ -26,10 +29,19 @@ func CountTasks(ctx context.Context, tx *call.Tx, project string, run *call.Fenc
 			return err
 		}
 	}
-	if err := countForDay(ctx, tx, tx.Actor.Name, "", tx.Actor.DailyBudget, count); err != nil || tx.Actor.Person() {
+	if err := countForDay(ctx, tx, tx.Actor.Name, "", ownBudget(tx.Actor), count); err != nil || tx.Actor.Person() {
 		return err
 	}
 	return countForDay(ctx, tx, "", project, *cmp.Or(tx.Roster.Projects[project].DailyBudget, &api.Budget{}), count)
+}
+
+// ownBudget bounds a delegate token or a bridge whose member has no limit on tasks. An agent begins with one, so its lack is an owner's word.
+func ownBudget(actor call.Actor) api.Budget {
+	budget := actor.DailyBudget
+	if budget.Tasks == nil && actor.Kind != api.KindAgent {
+		budget.Tasks = new(DailyTasks)
+	}
+	return budget
 }
 
 func countForOrigin(ctx context.Context, tx *call.Tx, run call.Fence, count int) error {

@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 )
 
-// These bound an agent's day from the start, before anyone thinks of a budget.
-const (
-	newAgentRuns  = 200
-	newAgentTasks = 200
-)
+// newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
+const newAgentRuns = 200
 
 var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,31}$`)
 
@@ -35,7 +33,7 @@ func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Mem
 	case tx.Roster.Members[m.Name] != nil:
 		return m, api.Errorf(api.CodeConflict, "there is already a member %s; choose another name", m.Name)
 	case m.Kind == api.KindAgent:
-		m.DailyBudget = api.Budget{Runs: new(newAgentRuns), Tasks: new(newAgentTasks)}
+		m.DailyBudget = api.Budget{Runs: new(newAgentRuns), Tasks: new(budget.DailyTasks)}
 	}
 	if err := applyFields(tx, &m, in.MemberFields); err != nil {
 		return m, err

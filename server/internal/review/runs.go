@@ -68,7 +68,7 @@ func TakeBack(ctx context.Context, set *task.Set, ended []run.Run) error {
 		return err
 	}
 	for _, r := range ended {
-		if r.Revision != "" && r.Counts() {
+		if r.Revision != "" && set.Counts(r) {
 			if err := countFruitless(ctx, set, r, r.EndReason == api.EndFailed); err != nil {
 				return err
 			}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run"
 )
@@ -32,13 +34,24 @@ func (s *Set) CountRejection(t *Task) {
 	}
 }
 
+// Counts reports a run whose end is held against its task. That includes one which a model
+// has stopped, by whatever means, since the model could otherwise stop and start it for ever.
+func (s *Set) Counts(r run.Run) bool {
+	byModel := authority.Binds(s.Tx.Actor) || slices.ContainsFunc(s.pausers(r), func(by string) bool { return by != authority.ByLogin })
+	return r.Counts() || (r.EndReason == api.EndStopped && byModel)
+}
+
+// pausers lists who, other than a person, has set the pauses that cover a run.
+func (s *Set) pausers(r run.Run) []string {
+	team := s.Tx.Roster
+	all := []string{team.PausedBy, team.Projects[r.Project].PausedBy, team.Members[r.Member].PausedBy}
+	return slices.DeleteFunc(all, func(by string) bool { return by == "" })
+}
+
 // holdInterrupted uses up the attempts of a command whose run a model's pause has stopped. Lifting that pause would otherwise run it again.
 func (s *Set) holdInterrupted(t *Task, r run.Run) {
-	team := s.Tx.Roster
-	project := team.Projects[t.Project]
-	byModel := team.PausedBy != "" || project.PausedBy != "" || team.Members[r.Member].PausedBy != ""
-	if t.Command != nil && r.EndReason == api.EndStopped && byModel {
-		t.Attempts = max(t.Attempts, project.MaxAttempts)
+	if t.Command != nil && r.EndReason == api.EndStopped && len(s.pausers(r)) > 0 {
+		t.Attempts = max(t.Attempts, s.Tx.Roster.Projects[t.Project].MaxAttempts)
 	}
 }
 
@@ -73,6 +86,8 @@ func attemptsQuestion(t *Task, last run.Ending) *ask.Question {
 		how = " The last run stopped responding, so its runner may be down."
 	case api.EndFailed:
 		how = " The last run failed."
+	case api.EndStopped:
+		how = " The last run was stopped by a model."
 	case api.EndCompleted:
 		how = " The last submission was sent back."
 	case api.EndReleased:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/authority"
 )
 
 // Accept moves on tasks whose revisions were accepted, and merged if they had
@@ -81,7 +80,7 @@ func (s *Set) Cancel(ctx context.Context, tasks ...*Task) error {
 	if err != nil {
 		return err
 	}
-	if err := s.may(ctx, authority.Cancel, open...); err != nil {
+	if err := s.mayCancel(ctx, open); err != nil {
 		return err
 	}
 	for _, t := range tasks {

@@ -16,6 +16,7 @@ func (s *Set) facts(t *Task) authority.Task {
 		Task: t.withTexts(t.card()), New: t.isNew, GatesSubtasks: t.gatesSubtasks(), PlanApproved: t.PlanApproved,
 		Conditional: t.Condition != nil, Skipped: t.Condition != nil && t.Outcome == OutcomeSkipped,
 		ForPerson: s.isPerson(t.Assignee) || s.isPerson(t.Holder), Locked: t.LockedDependsOn(),
+		Stricter: t.Override.AsksMore(s.Tx.Roster.Projects[t.Project].Policy) || (t.Advice && t.Override.AsksApproval()),
 	}
 }
 
@@ -56,6 +57,17 @@ func (s *Set) may(ctx context.Context, act authority.Act, tasks ...*Task) error 
 		subjects[i] = s.subject(t)
 	}
 	return authority.May(s.Tx.Actor, subjects, s.commandFinder(ctx), act)
+}
+
+func (s *Set) mayCancel(ctx context.Context, tasks []*Task) error {
+	if !authority.Binds(s.Tx.Actor) {
+		return nil
+	}
+	act := authority.Cancel
+	for i := 0; i < len(tasks) && act == authority.Cancel; i++ {
+		act = authority.Cancelling(s.subject(tasks[i]))
+	}
+	return s.may(ctx, act, tasks...)
 }
 
 func (s *Set) mayEdit(ctx context.Context, edit authority.Edit) error {

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"slices"
+
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -36,6 +38,14 @@ func (s *Set) markPlaced(t *Task) {
 	if authority.Binds(s.Tx.Actor) {
 		t.Placed = place(s.Tx)
 	}
+}
+
+// endWaivers follows a model's rewording. None applies to the task now, but a person's value becomes one when the project is made stricter.
+func (s *Set) endWaivers(t *Task) {
+	if slices.ContainsFunc(s.ancestors(&t.State), func(a *Task) bool { return a.Override != nil }) {
+		s.markPlaced(t)
+	}
+	t.Override = t.Override.Ended()
 }
 
 // setPolicy applies a patch as a person's word, or as a floor.

@@ -123,7 +123,7 @@ func (s *Set) giveBack(t *Task, r run.Run) error {
 		earlier := append([]string{r.Git.Branch}, t.EarlierBranches...)
 		t.EarlierBranches = earlier[:min(len(earlier), maxEarlierBranches)]
 	}
-	if r.Counts() && s.Tx.Roster.Members[r.Member].Kind == api.KindAgent {
+	if s.Counts(r) && s.Tx.Roster.Members[r.Member].Kind == api.KindAgent {
 		if t.Attempts++; r.EndReason == api.EndFailed {
 			t.BackoffUntil = s.Tx.Backoff(t.Attempts)
 		}

@@ -72,8 +72,12 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 		s.markPlaced(t)
 		s.gateUnderParent(t, in.TaskFields)
 	}
-	if err := s.mayEdit(ctx, authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}); err != nil {
+	edit := authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}
+	if err := s.mayEdit(ctx, edit); err != nil {
 		return err
+	}
+	if authority.Binds(s.Tx.Actor) && edit.Rewords() {
+		s.endWaivers(t)
 	}
 	if t.Parent != before.Parent {
 		if err := s.carryOver(ctx, t, &before.State); err != nil {

@@ -2216,7 +2216,7 @@ export interface components {
             runs?: number;
             /**
              * Format: int64
-             * @description New tasks that no person's request led to; 200 for a new agent
+             * @description New tasks that no person's request led to; 200 for a new agent, and for a bridge or a person's delegate tokens while this is unset
              */
             tasks?: number;
         };

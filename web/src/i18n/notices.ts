@@ -17,6 +17,7 @@ const lastEnds: Args = {
   expired: t("The last run stopped responding, so its runner may be down."),
   failed: t("The last run failed."),
   released: t("The agent gave it back."),
+  stopped: t("The last run was stopped by a model."),
 };
 
 /** By the code of a notice, or of an Ask from the tracker itself. */
