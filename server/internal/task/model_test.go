@@ -26,6 +26,8 @@ type modelTask struct {
 	priority  int
 	parent    *modelTask
 	dependsOn []*modelTask
+	// outlived says that it was left to do after its done children, and trimmed that a child was cancelled during its review.
+	outlived, trimmed bool
 }
 
 type model struct {
@@ -74,9 +76,26 @@ func (m *model) close(t *modelTask, status api.Status) {
 			m.cancelUnder(child)
 		}
 	}
-	if p := t.parent; p != nil && p.status == api.StatusTodo && !m.anyOpenChild(p) &&
-		slices.ContainsFunc(m.children(p), func(child *modelTask) bool { return child.status == api.StatusDone }) {
+	p := t.parent
+	if p == nil {
+		return
+	}
+	p.outlived, p.trimmed = p.outlived && status != api.StatusDone, p.trimmed || status == api.StatusCancelled
+	if p.status == api.StatusTodo && !m.anyOpenChild(p) && m.anyDoneChild(p) && !p.outlived {
 		m.close(p, api.StatusDone)
+	}
+}
+
+func (m *model) anyDoneChild(t *modelTask) bool {
+	return slices.ContainsFunc(m.children(t), func(c *modelTask) bool { return c.status == api.StatusDone })
+}
+
+// settle follows every action.
+func (m *model) settle() {
+	for _, t := range m.tasks {
+		unstarted := t.status == api.StatusBacklog || t.status == api.StatusTodo || t.status == api.StatusRejected
+		t.outlived = t.outlived || (unstarted && m.anyDoneChild(t) && !m.anyOpenChild(t))
+		t.trimmed = t.trimmed && t.status == api.StatusInReview
 	}
 }
 
@@ -199,7 +218,7 @@ func (m *model) review(t *rapid.T) {
 	switch {
 	case verdict == api.Reject:
 		task.status = api.StatusRejected
-	case m.anyOpenChild(task):
+	case m.anyOpenChild(task), task.trimmed && (task.outlived || (len(m.children(task)) > 0 && !m.anyDoneChild(task))):
 		task.status = api.StatusTodo
 	default:
 		m.close(task, api.StatusDone)
@@ -226,6 +245,7 @@ func (m *model) move(t *rapid.T) {
 }
 
 func (m *model) check(t *rapid.T) {
+	m.settle()
 	var list api.List[api.Task]
 	call(t, m.owner, true, "task.list", api.TaskListInput{TaskFilter: api.TaskFilter{Project: m.project}}, &list)
 	require.Len(t, list.Items, len(m.tasks))
