@@ -271,6 +271,7 @@ func (m *model) checkEvents(t *rapid.T, list api.List[api.Task]) {
 		own := slices.DeleteFunc(got.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitDependency && !slices.Contains(got.DependsOn, w.Task) })
 		slices.SortFunc(own, func(a, b api.Wait) int { return strings.Compare(a.Text, b.Text) })
 		got.WaitingFor, got.Version, got.UpdatedAt = own, 0, time.Time{}
+		got.Unattended = nil // it follows from who is online, and no event carries it
 		shown, err := json.Marshal([]any{got, ready})
 		require.NoError(t, err)
 		told := slices.ContainsFunc(events.Items, func(e api.Event) bool { return e.Task == got.Key })
