@@ -18,6 +18,8 @@ type MR struct {
 	Head       string `json:"head" doc:"A commit"`
 	State      string `json:"state" enum:"open,merged,closed"`
 	URL        string `json:"url,omitempty"`
+	// MergeCommit is in BaseBranch, which for a part of a feature is the feature's branch.
+	MergeCommit string `json:"merge_commit,omitempty" doc:"The commit by which it merged"`
 }
 
 // Verdict is a reviewer's answer.
@@ -85,6 +87,14 @@ type TaskReviewInput struct {
 	Verdict  Verdict       `json:"verdict" enum:"approve,reject"`
 	Comment  string        `json:"comment,omitempty"`
 	Lines    []LineComment `json:"lines,omitempty" maxItems:"500"`
+}
+
+// TaskRevertInput is the input of task.revert.
+type TaskRevertInput struct {
+	Write
+	Task   string `json:"task"`
+	Reason string `json:"reason" minLength:"1" maxLength:"20000"`
+	Reopen bool   `json:"reopen,omitempty" doc:"Also send the task back with the reason, to be done again once it is reverted"`
 }
 
 // MRListInput is the input of mr.list.
@@ -156,6 +166,9 @@ var (
 	TaskReview = declare[TaskReviewInput, Task](Spec{
 		Name: "task.review", Summary: "Approve or reject one revision", Level: LevelWorker,
 		Args: []string{"task", "verdict"}, Tool: LevelWorker, Bridge: true})
+	TaskRevert = declare[TaskRevertInput, Task](Spec{
+		Name: "task.revert", Summary: "Undo a merged task or feature through a new task, which counts as approved by you", Level: LevelManager,
+		Args: []string{"task", "reason"}})
 	MRList = declare[MRListInput, List[MR]](Spec{
 		Name: "mr.list", Summary: "List merge requests, newest first", Level: LevelViewer})
 	MRDiff = declare[MRDiffInput, Diff](Spec{

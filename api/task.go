@@ -42,6 +42,7 @@ type Task struct {
 	DependsOn    []string     `json:"depends_on"`
 	NotBefore    *time.Time   `json:"not_before,omitempty"`
 	Gated        bool         `json:"gated"`
+	Feature      bool         `json:"feature" required:"false" doc:"It owns a branch, into which the tasks under it merge"`
 	Draft        bool         `json:"draft"`
 	Command      *Command     `json:"command,omitempty"`
 	Policy       *PolicyPatch `json:"policy,omitempty"`
@@ -52,6 +53,8 @@ type Task struct {
 	Outcome      string       `json:"outcome,omitempty"`
 	Revision     string       `json:"revision,omitempty"`
 	MR           *MR          `json:"mr,omitempty"`
+	Reverts      string       `json:"reverts,omitempty" doc:"The task whose merge it undoes"`
+	RevertedBy   string       `json:"reverted_by,omitempty" doc:"The latest task that was made to undo its merge"`
 	Version      int          `json:"version"`
 	CreatedBy    string       `json:"created_by"`
 	CreatedAt    time.Time    `json:"created_at"`
@@ -80,6 +83,7 @@ type TaskDetail struct {
 	Attachments     []File   `json:"attachments"`
 	Submitted       []File   `json:"submitted" doc:"The files that the current revision covers"`
 	EffectivePolicy Policy   `json:"effective_policy" doc:"With what it inherits"`
+	PartOf          string   `json:"part_of,omitempty" doc:"The feature into whose branch it merges, until that has landed"`
 	NextCursor      string   `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews"`
 }
 
@@ -152,6 +156,7 @@ type TaskFields struct {
 	DependsOn    Patch[[]string]    `json:"depends_on,omitzero" maxItems:"200"`
 	NotBefore    Patch[time.Time]   `json:"not_before,omitzero"`
 	Gated        Patch[bool]        `json:"gated,omitzero" doc:"A person approves its plan"`
+	Feature      Patch[bool]        `json:"feature,omitzero" doc:"Subtasks merge into its own branch, and a person approves the whole once"`
 	Command      Patch[Command]     `json:"command,omitzero"`
 	Policy       Patch[PolicyPatch] `json:"policy,omitzero"`
 	Attachments  Patch[[]string]    `json:"attachments,omitzero" maxItems:"100" doc:"File ids"`

@@ -47,7 +47,7 @@ func TestToolsFollowTheLevelAndFitTheBudget(t *testing.T) {
 		text, err := json.Marshal(list)
 		require.NoError(t, err)
 		t.Logf("a %s's list has %d bytes", level, len(text))
-		require.LessOrEqual(t, len(text), 14_000)
+		require.LessOrEqual(t, len(text), 15_000)
 		require.NotContains(t, string(text), "$ref")
 	}
 }

@@ -26,7 +26,7 @@ var (
 		api.LevelWorker: strings.Fields(`ask.answer ask.create bridge.find bridge.hold bridge.link bridge.pair bridge.save
 			chat.edit chat.send chat.take chat.unread check.report file.delete file.move file.write member.update run.append
 			run.end run.heartbeat task.create task.plan task.release task.review task.submit task.take task.update`),
-		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move template.start`),
+		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move task.revert template.start`),
 		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get
 			member.create member.link member.unlink project.create repo.check repo.protect template.delete template.put
 			token.create token.list token.revoke`),

@@ -34,6 +34,17 @@ func (r *repository) Replay(ctx context.Context, from, to, onto string) (string,
 	return commit, clean, err
 }
 
+func (r *repository) Revert(ctx context.Context, from, to string, c forge.Commit) (string, error) {
+	undone, clean, err := r.Replay(ctx, to, from, c.Base)
+	if err != nil {
+		return "", err
+	}
+	if !clean {
+		return "", &forge.Conflict{}
+	}
+	return r.commitTree(ctx, c, committerName, committerEmail, undone+"^{tree}", "-p", c.Base)
+}
+
 func (r *repository) scratchCommit(ctx context.Context, args ...string) (string, error) {
 	return r.commitTree(ctx, forge.Commit{Message: "Compare", At: time.Unix(0, 0)}, committerName, committerEmail, args...)
 }

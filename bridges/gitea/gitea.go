@@ -104,7 +104,7 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Verifier: mirror.(forge.Verifier),
+	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Verifier: mirror.(forge.Verifier), Reverter: mirror.(forge.Reverter),
 		Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
 }
 
@@ -112,6 +112,7 @@ type repository struct {
 	forge.Repository
 	forge.Comparer
 	forge.Verifier
+	forge.Reverter
 	*Forge
 	host, owner, name string
 }

@@ -39,3 +39,9 @@ type Retargeter interface {
 	// RetargetPull points an open pull request at another base branch.
 	RetargetPull(ctx context.Context, number int64, baseBranch string) (Pull, error)
 }
+
+// Reverter is an optional ability of a Repository. Without it, undoing a merge is work for an agent.
+type Reverter interface {
+	// Revert makes an unpushed commit on top of c.Base that undoes the change between two commits, or returns a *Conflict.
+	Revert(ctx context.Context, from, to string, c Commit) (string, error)
+}

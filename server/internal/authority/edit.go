@@ -12,6 +12,8 @@ import (
 type Edit struct {
 	Before, After Subject
 	Input         api.TaskFields
+	// Reframes says that work which has begun would now merge into another feature's branch, or into none.
+	Reframes bool
 }
 
 // changes says what a change to each of a task's settings comes to. A value that is sent again is no act.
@@ -31,6 +33,9 @@ var changes = map[string]func(Edit) []Act{
 	},
 	"gated": func(e Edit) []Act {
 		return append(when(e.Before.Gated && !e.After.Gated, Ungate), when(!e.Before.Gated && e.After.Gated, Gate)...)
+	},
+	"feature": func(e Edit) []Act {
+		return slices.Concat(when(e.Reframes, Reframe), when(!e.Before.Feature && e.After.Feature, Frame), when(e.Before.Feature && !e.After.Feature, Unframe))
 	},
 	"assignee":   assigning,
 	"not_before": dating,

@@ -17,7 +17,7 @@ const (
 	page     = " limit cursor"
 	filter   = "project status assignee label parent ask ready q unattended"
 	// settings are a task's own, each of which makes one of the acts below; see changes.
-	settings = "title description acceptance attachments priority labels capabilities profile assignee parent depends_on not_before gated " +
+	settings = "title description acceptance attachments priority labels capabilities profile assignee parent depends_on not_before gated feature " +
 		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.merge"
 )
 
@@ -124,6 +124,7 @@ var operations = map[string]entry{
 	"project.create":    forPeople,
 	"repo.check":        forPeople,
 	"repo.protect":      forPeople,
+	"task.revert":       forPeople,
 	"template.delete":   forPeople,
 	"template.put":      forPeople,
 	"token.create":      forPeople,
@@ -161,6 +162,8 @@ const (
 	AddDependency  Act = "add a dependency"
 	DropDependency Act = "remove a dependency"
 	Gate           Act = "gate it"
+	Frame          Act = "make it a feature"
+	Unframe        Act = "stop it being a feature"
 	Tighten        Act = "tighten its policy"
 	Reparent       Act = "give it another parent"
 	AddSubtask     Act = "add a subtask"
@@ -178,6 +181,7 @@ const (
 	Ungate       Act = "lift a gate"
 	Unlock       Act = "remove a template's dependency"
 	Escape       Act = "move a task out from under a gate or a template's dependencies"
+	Reframe      Act = "change which feature holds work that has begun"
 	Unskip       Act = "start a step that its template skipped"
 	RiskSkipping Act = "move a task under a step that its template may skip"
 	Redecide     Act = "reopen a task whose outcome decides whether an open step is skipped"
@@ -199,6 +203,8 @@ var acts = map[Act]Protection{
 	Answer:         InPlan | BeforeCommand | AboveCommand,
 	SubmitUnheld:   InPlan | BeforeCommand | AboveCommand,
 	Tighten:        InPlan | BeforeCommand, // above a command, a reviewer's rejection would run it again
+	Frame:          InPlan | BeforeCommand,
+	Unframe:        BeforeCommand,
 	Reroute:        InPlan | AboveCommand,
 	AddDependency:  BeforeCommand | AboveCommand,
 	Park:           BeforeCommand | AboveCommand,

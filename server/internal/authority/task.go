@@ -113,9 +113,10 @@ func OwnDraft(actor call.Actor, s Subject) bool {
 	return s.Draft && Splitting(actor, s.Ancestors) != nil
 }
 
-// MayEdit leaves a worker only its own drafts.
-func MayEdit(actor call.Actor, s Subject) error {
-	if OwnDraft(actor, s) {
+// MayEdit leaves a worker only its own drafts, and whether the task that it holds, and may split, is a feature.
+func MayEdit(actor call.Actor, s Subject, in api.TaskUpdateInput) error {
+	onlyFeature := in.Feature.Given && in.Title == "" && !differ(in.TaskFields, api.TaskFields{Feature: in.Feature})
+	if OwnDraft(actor, s) || (onlyFeature && s.Holder == actor.Name && !actor.Delegate) {
 		return nil
 	}
 	return actor.Need(api.LevelManager, "edit anything but the drafts of a task that you hold")

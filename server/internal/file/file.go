@@ -72,7 +72,7 @@ func find(ctx context.Context, tx *call.Tx, at address) (api.File, error) {
 	var row filedb.File
 	if at.version != 0 {
 		row, err = q.FileVersion(ctx, project, path, at.version)
-	} else if row, err = q.FileCurrent(ctx, project, path); err == nil || store.Missing(err) {
+	} else if row, err = beneath(ctx, tx, project, path, task); err == nil || store.Missing(err) {
 		// After a conflict the author needs the version to merge with, more than its own.
 		draft, draftErr := q.DraftGet(ctx, task, path)
 		if !store.Missing(draftErr) && (!draft.Conflicted || err != nil) {

@@ -16,15 +16,15 @@ order by version desc limit @most::int;
 select coalesce(max(version), 0)::int from files where project = $1 and path = $2 and version > 0 and not draft;
 
 -- name: FileList :many
--- A task's drafts stand in for the files that they would replace.
+-- A task's drafts, and then its feature's, stand in for the files that they would replace.
 select files.* from (
     select distinct on (path) path, file from (
-        (select t.path, t.file, 1 as place from file_tree t
+        (select t.path, t.file, 2 as place from file_tree t
         where t.project = @project and t.path > @after::text and t.path >= @prefix::text and t.path < @prefix::text || chr(1114111)
         order by t.path limit @most::int)
         union all
-        select d.path, d.file, case when d.conflicted then 2 else 0 end from file_drafts d
-        where d.task = @task and d.task <> '' and d.open and d.path > @after::text and starts_with(d.path, @prefix::text)
+        select d.path, d.file, case when d.conflicted then 3 when d.task = @task then 0 else 1 end from file_drafts d
+        where d.task in (@task, @feature::text) and d.task <> '' and d.open and d.path > @after::text and starts_with(d.path, @prefix::text)
     ) candidates order by path, place
 ) listed join files on files.id = listed.file
 order by listed.path limit @most::int;
@@ -97,7 +97,7 @@ order by d.path;
 
 -- name: DraftListToPublish :many
 -- A submitted draft fits if the file that it replaces is still current, and no other is in its way; see FileInTheWay.
-select sqlc.embed(files), d.task,
+select sqlc.embed(files), d.task, d.base,
     (d.base = coalesce((select t.file from file_tree t where t.project = files.project and t.path = d.path), '')
         and not exists (select from file_tree t where t.project = files.project and t.path > d.path || '/' and t.path < d.path || '0')
         and not exists (select from file_tree t where t.project = files.project and t.path = any(array(

@@ -20,6 +20,9 @@ func list(ctx context.Context, tx *call.Tx, in api.FileListInput) (page api.List
 	if query.Task, err = taskToRead(ctx, tx, project.Key, in.Task); err != nil {
 		return page, err
 	}
+	if query.Feature, err = featureOf(ctx, tx, query.Task); err != nil {
+		return page, err
+	}
 	if after, err := call.After[string](tx, in.Page); err != nil {
 		return page, err
 	} else if after != nil {

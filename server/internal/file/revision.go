@@ -35,7 +35,9 @@ func Drafts(ctx context.Context, tx *call.Tx, t *task.Task, named []api.File) (i
 // Submission is an accepted revision that has files.
 type Submission struct {
 	Task string
-	// Publish makes its drafts current at once, as no merge comes first.
+	// Feature is the one that the task is a part of, if any. Its drafts then become the feature's instead of current.
+	Feature string
+	// Publish does that at once, as no merge comes first.
 	Publish bool
 }
 
@@ -55,18 +57,26 @@ func Accept(ctx context.Context, tx *call.Tx, submissions []Submission) (conflic
 	}
 	conflicts = map[string][]string{}
 	for _, s := range submissions {
+		if err := p.fitInto(ctx, tx, s); err != nil {
+			return nil, err
+		}
 		clean, paths := p.sortOut(s.Task)
 		if conflicts[s.Task] = paths; s.Publish && len(paths) == 0 {
-			p.add(clean)
+			if err := p.pass(ctx, tx, clean, s.Feature); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return conflicts, p.store(ctx, tx)
 }
 
-// PublishMerged makes a merged task's drafts current. One can be in conflict here
+// PublishMerged makes a merged task's drafts current, or its feature's. One can be in conflict here
 // only if it changed while the revision's commits were merging; the newer version then stays.
-func PublishMerged(ctx context.Context, tx *call.Tx, t *task.Task) error {
+func PublishMerged(ctx context.Context, tx *call.Tx, t *task.Task, feature string) error {
 	p, err := newPublication(ctx, tx, []string{t.Key})
+	if err == nil {
+		err = p.fitInto(ctx, tx, Submission{Task: t.Key, Feature: feature})
+	}
 	if err != nil {
 		return err
 	}
@@ -75,7 +85,9 @@ func PublishMerged(ctx context.Context, tx *call.Tx, t *task.Task) error {
 		tx.Notice(t.Project, t.Key, "files_kept", "These files changed during the merge, so this task's versions stay drafts: "+paths,
 			map[string]string{"paths": paths})
 	}
-	p.add(clean)
+	if err := p.pass(ctx, tx, clean, feature); err != nil {
+		return err
+	}
 	return p.store(ctx, tx)
 }
 
@@ -115,11 +127,15 @@ func (p *publication) sortOut(task string) (clean []draft, conflicts []string) {
 	return clean, conflicts
 }
 
-func (p *publication) add(drafts []draft) {
+func (p *publication) pass(ctx context.Context, tx *call.Tx, drafts []draft, feature string) error {
+	if feature != "" {
+		return handOver(ctx, tx, drafts, feature)
+	}
 	for _, d := range drafts {
 		p.published = append(p.published, d)
 		p.taken.take(d.File)
 	}
+	return nil
 }
 
 func (p *publication) store(ctx context.Context, tx *call.Tx) (err error) {

@@ -114,8 +114,8 @@ func taskToWrite(ctx context.Context, tx *call.Tx, project, named string) (strin
 // again keeps its first base, or another's change in between would be lost unseen.
 func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64) error {
 	q := filedb.New(tx)
-	now, err := current(ctx, tx, p.Project, p.Path)
-	if err != nil {
+	now, err := beneath(ctx, tx, p.Project, p.Path, p.task)
+	if err != nil && !store.Missing(err) {
 		return err
 	}
 	draft, err := q.DraftGet(ctx, p.task, p.Path)

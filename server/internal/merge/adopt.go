@@ -13,6 +13,7 @@ import (
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mergedb"
+	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
@@ -28,7 +29,8 @@ func (p *pass) adoptPulls(ctx context.Context, requests []*request) error {
 	for _, pull := range pulls {
 		match := keyForm.FindStringSubmatch(pull.Branch + " " + pull.Title)
 		known := slices.ContainsFunc(requests, func(m *request) bool { return m.MR.Open() && m.MR.Branch == pull.Branch })
-		if match == nil || known || pull.Fork || pull.BaseBranch != p.repo.BaseBranch || p.tips[pull.Branch] == "" {
+		if match == nil || known || pull.Fork || p.tips[pull.Branch] == "" || p.tips[pull.BaseBranch] == "" ||
+			(pull.BaseBranch != p.repo.BaseBranch && !strings.HasPrefix(pull.BaseBranch, repository.BranchPrefix)) {
 			continue
 		}
 		err = errors.Join(err, p.adopt(ctx, pull, strings.ToUpper(match[1])))
@@ -46,7 +48,7 @@ func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 	if err != nil || !wanted {
 		return err
 	}
-	change, err := repository.Examine(ctx, p.remote, p.base(), pull.Branch, p.tips[pull.Branch])
+	change, err := repository.Examine(ctx, p.remote, p.tips[pull.BaseBranch], pull.Branch, p.tips[pull.Branch])
 	if change.Empty || errors.Is(err, repository.ErrUnrelated) {
 		return nil
 	} else if err != nil {
@@ -74,7 +76,7 @@ func awaits(t *task.Task, pull forge.Pull) bool {
 	if t.MR.Exists() && t.MR.URL == pull.URL {
 		return t.Status() == api.StatusRejected
 	}
-	return pull.Branch != review.Branch(t.Key)
+	return pull.Branch != mr.Branch(t.Key)
 }
 
 func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, change repository.Change) error {
@@ -90,8 +92,13 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 		setURL(set, t, pull.URL)
 		return review.Save(ctx, set)
 	}
-	if t.MR.Exists() && t.MR.URL == pull.URL {
+	switch target := set.Target(t); {
+	case pull.BaseBranch != target:
+		return api.Errorf(api.CodeConflict, "the task merges into %s", target)
+	case t.MR.Exists() && t.MR.URL == pull.URL:
 		return propose()
+	case set.IsFeature(t):
+		return api.Errorf(api.CodeConflict, "the task is a feature, whose work is on %s", mr.Branch(t.Key))
 	}
 	return asLinked(tx, t, pull.Author, func() error {
 		switch {

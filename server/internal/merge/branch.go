@@ -38,18 +38,24 @@ func (p *pass) followBranch(ctx context.Context, m *request) error {
 }
 
 func (p *pass) publish(ctx context.Context, m *request) error {
-	tip, ahead := p.tips[m.MR.Branch], false
-	if tip != "" && tip != m.state.Published {
+	tip, to := p.tips[m.MR.Branch], m.MR.Head
+	if tip != "" && (tip != m.state.Published || m.feature) {
 		base, err := p.remote.MergeBase(ctx, tip, m.MR.Head)
-		if ahead = base == m.MR.Head; err == nil && !ahead && base != tip {
+		switch {
+		case err != nil || base == tip:
+		case base == m.MR.Head:
+			to = tip
+		case m.feature && base != "":
+			to, err = p.join(ctx, m, tip)
+		default:
 			err = p.keep(ctx, m, tip)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if !ahead {
-		if err := p.push(ctx, m.MR.Branch, m.MR.Head); err != nil {
+	if to != tip {
+		if err := p.push(ctx, m.MR.Branch, to); err != nil {
 			return err
 		}
 	}
@@ -77,10 +83,10 @@ func (p *pass) keep(ctx context.Context, m *request, tip string) error {
 
 // takePush makes a new revision of what someone else pushed.
 func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
-	change, err := repository.Examine(ctx, p.remote, p.base(), m.MR.Branch, tip)
+	change, err := repository.Examine(ctx, p.remote, p.base(m), m.MR.Branch, tip)
 	switch {
 	case errors.Is(err, repository.ErrUnrelated):
-		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.repo.BaseBranch)
+		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.target(m))
 	case err != nil:
 		return err
 	case change.Base == tip:
@@ -102,8 +108,8 @@ func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
 
 func (p *pass) mergeBaseIn(ctx context.Context, m *request) (string, error) {
 	return p.remote.Commit(ctx, forge.Commit{
-		Base: m.MR.Head, Head: p.base(), At: m.state.Revision.HeadAt.Truncate(time.Second),
-		Message: fmt.Sprintf("Merge %s into %s", p.repo.BaseBranch, m.MR.Branch),
+		Base: m.MR.Head, Head: p.base(m), At: m.state.Revision.HeadAt.Truncate(time.Second),
+		Message: fmt.Sprintf("Merge %s into %s", p.target(m), m.MR.Branch),
 	})
 }
 
@@ -130,7 +136,7 @@ func (p *pass) update(ctx context.Context, m *request) error {
 func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	revision := &m.state.Revision
 	head := revision.Update
-	base, err := p.remote.MergeBase(ctx, p.base(), head)
+	base, err := p.remote.MergeBase(ctx, p.base(m), head)
 	if err != nil {
 		return err
 	}

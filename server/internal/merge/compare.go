@@ -19,11 +19,14 @@ const maxSteps = 100
 
 // baseMoved reports an open request that has not been compared with the base's present tip.
 func (p *pass) baseMoved(m *request) bool {
+	if m.building() {
+		return false // it is not compared, but kept current
+	}
 	revision := m.state.Revision
-	if m.Status() != api.StatusInReview && revision.ID == m.Revision && revision.Searched == p.base() {
+	if m.Status() != api.StatusInReview && revision.ID == m.Revision && revision.Searched == p.base(m) {
 		return false
 	}
-	return m.MR.Open() && m.MR.Onto != p.base()
+	return m.MR.Open() && m.MR.Onto != p.base(m)
 }
 
 // compare works out afresh what a request would do to a base that has moved.
@@ -35,7 +38,7 @@ func (p *pass) compare(ctx context.Context, m *request) error {
 	if err := p.noteDropped(ctx, m); err != nil {
 		return err
 	}
-	landing, unmergeable := repository.Land(ctx, p.remote, p.base(), m.MR.Head)
+	landing, unmergeable := repository.Land(ctx, p.remote, p.base(m), m.MR.Head)
 	if unmergeable != nil && !needsAuthor(unmergeable) {
 		return unmergeable
 	}
@@ -51,7 +54,7 @@ func (p *pass) compare(ctx context.Context, m *request) error {
 	case commit != "":
 		return p.recordMerged(ctx, m, commit)
 	case m.Status() != api.StatusInReview:
-		m.state.Revision.Searched = p.base()
+		m.state.Revision.Searched = p.base(m)
 		return p.remember(ctx, m)
 	case unmergeable != nil:
 		return p.giveBack(ctx, m, unmergeable)
@@ -66,12 +69,12 @@ func needsAuthor(err error) bool {
 
 // noteDropped remembers a commit that the head has from the base, and that the base no longer has.
 func (p *pass) noteDropped(ctx context.Context, m *request) error {
-	kept, err := repository.Contains(ctx, p.remote, p.base(), m.MR.Base)
+	kept, err := repository.Contains(ctx, p.remote, p.base(m), m.MR.Base)
 	if err != nil || kept {
 		return err
 	}
 	// The oldest is in every branch that has any of them.
-	dropped, err := repository.ComparerOf(p.remote).Steps(ctx, p.base(), m.MR.Base)
+	dropped, err := repository.ComparerOf(p.remote).Steps(ctx, p.base(m), m.MR.Base)
 	if err != nil || len(dropped) == 0 || slices.Contains(m.state.Dropped, dropped[0]) {
 		return err
 	}
@@ -81,11 +84,11 @@ func (p *pass) noteDropped(ctx context.Context, m *request) error {
 
 // findChange returns the first of the base's new commits that has the whole change, as after a squash or a rebase by hand.
 func (p *pass) findChange(ctx context.Context, m *request) (string, error) {
-	steps, err := repository.ComparerOf(p.remote).Steps(ctx, cmp.Or(m.state.Revision.Searched, m.MR.Onto), p.base())
+	steps, err := repository.ComparerOf(p.remote).Steps(ctx, cmp.Or(m.state.Revision.Searched, m.MR.Onto), p.base(m))
 	if err != nil {
 		return "", err
 	}
-	for _, commit := range slices.Compact(append(steps[:min(len(steps), maxSteps)], p.base())) {
+	for _, commit := range slices.Compact(append(steps[:min(len(steps), maxSteps)], p.base(m))) {
 		change, err := repository.Examine(ctx, p.remote, commit, m.MR.Branch, m.MR.Head)
 		if err != nil && !errors.Is(err, repository.ErrUnrelated) {
 			return "", err
@@ -99,13 +102,13 @@ func (p *pass) findChange(ctx context.Context, m *request) (string, error) {
 
 // giveBack returns a change that does not merge to its author, and frees its place in the queue.
 func (p *pass) giveBack(ctx context.Context, m *request, cause error) error {
-	p.next, m.state.Revision.Wait, m.state.Revision.Searched = m.Key, "", p.base()
+	p.next, m.state.Revision.Wait, m.state.Revision.Searched = m.Key, "", p.base(m)
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		if conflict, ok := errors.AsType[*forge.Conflict](cause); ok {
-			return review.ReturnConflict(ctx, set, t, conflict)
+			return review.ReturnConflict(ctx, set, t, conflict, p.base(m))
 		}
 		return review.Return(ctx, set, t, fmt.Sprintf(
-			"%s was replaced, and has no history in common with this branch any more. Make the change again on top of it.", p.repo.BaseBranch), nil)
+			"%s was replaced, and has no history in common with this branch any more. Make the change again on top of it.", p.target(m)), nil)
 	})
 }
 
@@ -123,7 +126,7 @@ func (p *pass) revise(ctx context.Context, m *request, landing repository.Landin
 	return p.propose(ctx, m, change, func(set *task.Set, t *task.Task) {
 		set.Tx.Notice(t.Project, t.Key, "change_differs", fmt.Sprintf(
 			"%s has changed so that merging this work would do something other than what was shown. It is a new revision, which needs its own review.",
-			p.repo.BaseBranch), map[string]string{"branch": p.repo.BaseBranch})
+			p.target(m)), map[string]string{"branch": p.target(m)})
 	})
 }
 
@@ -133,7 +136,7 @@ func (p *pass) untangle(ctx context.Context, m *request) error {
 	if m.Status() != api.StatusInReview {
 		return nil
 	}
-	bases, err := repository.ComparerOf(p.remote).MergeBases(ctx, p.base(), m.MR.Head)
+	bases, err := repository.ComparerOf(p.remote).MergeBases(ctx, p.base(m), m.MR.Head)
 	if err != nil || len(bases) < 2 {
 		return err
 	}
@@ -154,7 +157,7 @@ func (p *pass) pushBaseIn(ctx context.Context, m *request) (repository.Change, e
 	if err != nil {
 		return repository.Change{}, err
 	}
-	return repository.Examine(ctx, p.remote, p.base(), m.MR.Branch, head)
+	return repository.Examine(ctx, p.remote, p.base(m), m.MR.Branch, head)
 }
 
 // propose makes a new revision of what the task's branch holds.
@@ -170,7 +173,7 @@ func (p *pass) propose(ctx context.Context, m *request, change repository.Change
 	return p.noteRevision(ctx, m)
 }
 
-// keepStanding shows the unchanged changes against the base's new tip. No task shows that, so there is no event.
+// keepStanding shows the unchanged changes for one target against its new tip. No task shows that, so there is no event.
 func (p *pass) keepStanding(ctx context.Context, requests []*request) {
 	standing := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool { return !m.stands || m.failed || !m.MR.Open() })
 	if len(standing) == 0 {
@@ -178,14 +181,14 @@ func (p *pass) keepStanding(ctx context.Context, requests []*request) {
 	}
 	// After a failure they are compared again, by the next pass and before any merge.
 	_ = p.changeAll(ctx, standing, func(_ context.Context, _ *task.Set, t *task.Task) error {
-		t.MR.Onto = p.base()
+		t.MR.Onto = p.base(standing[0])
 		return nil
 	})
 }
 
 // readSubmission inspects a submission that was taken while the repository did not answer.
 func (p *pass) readSubmission(ctx context.Context, m *request) error {
-	change, err := repository.Find(ctx, p.remote, p.tips, p.repo.BaseBranch, m.MR.Source, m.MR.Head)
+	change, err := repository.Find(ctx, p.remote, p.tips, p.target(m), m.MR.Source, m.MR.Head)
 	wrong, refused := errors.AsType[*api.Error](err)
 	if err != nil && !refused {
 		return err
@@ -194,6 +197,9 @@ func (p *pass) readSubmission(ctx context.Context, m *request) error {
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		if !refused && t.Status() == api.StatusInReview {
 			return review.Propose(ctx, set, t, &change)
+		}
+		if !refused && m.building() {
+			return review.Grown(ctx, set, t, change) // it came with a split
 		}
 		// The next run starts from an earlier submission, if there was one.
 		if t.MR.Source = ""; p.tips[t.MR.Branch] != "" {

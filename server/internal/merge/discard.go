@@ -31,7 +31,7 @@ func (p *pass) discarded(ctx context.Context, m *request, found string) (bool, e
 	if missed, err := shown.MissedBy(ctx, p.remote, merge); err != nil || !missed {
 		return false, err
 	}
-	broughtSince, err := shown.WhollyIn(ctx, p.remote, p.base())
+	broughtSince, err := shown.WhollyIn(ctx, p.remote, p.base(m))
 	return !broughtSince && err == nil, err
 }
 
@@ -41,6 +41,6 @@ func (p *pass) closeDiscarded(ctx context.Context, m *request) error {
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		t.MR.Source, t.MR.Merging = "", false
 		return review.Closed(ctx, set, t, fmt.Sprintf(
-			"Somebody merged the commit %s into %s and left out all of its change. Make the change again on top of %[2]s.", t.MR.Head, p.repo.BaseBranch))
+			"Somebody merged the commit %s into %s and left out all of its change. Make the change again on top of %[2]s.", t.MR.Head, p.target(m)))
 	})
 }

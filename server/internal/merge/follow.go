@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,9 @@ import (
 // follow brings an open merge request and its forge in step, short of merging it.
 func (p *pass) follow(ctx context.Context, m *request) error {
 	m.followed = true
+	if err := p.prepareTarget(ctx, m); err != nil {
+		return err
+	}
 	if m.MR.Unread() {
 		if err := p.readSubmission(ctx, m); err != nil || !m.MR.Open() {
 			return err
@@ -38,8 +42,11 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 			return review.Closed(ctx, set, t, "The pull request was closed in Gitea: "+t.MR.URL)
 		})
 	}
+	if m.building() {
+		return p.followBuilding(ctx, m)
+	}
 	for _, step := range []func(context.Context, *request) error{p.followBranch, p.compare} {
-		if err := step(ctx, m); err != nil || !m.MR.Open() {
+		if err := step(ctx, m); err != nil || !m.MR.Open() || m.building() {
 			return err
 		}
 	}
@@ -61,7 +68,7 @@ func (p *pass) noteRevision(ctx context.Context, m *request) error {
 	m.state.Revision = revisionState{ID: m.Revision, Heads: []string{m.MR.Head}, HeadAt: p.pipeline.Now()}
 	if m.Status() != api.StatusInReview {
 		// It may have conflicted at once, and what the base held before that is no merge of it.
-		m.state.Revision.Searched = p.base()
+		m.state.Revision.Searched = p.base(m)
 	}
 	return p.remember(ctx, m)
 }
@@ -72,7 +79,7 @@ func (p *pass) recordIfMerged(ctx context.Context, m *request) (bool, error) {
 		return true, p.recordMerged(ctx, m, m.pull.MergeCommit)
 	}
 	for _, commit := range slices.Concat(m.state.Revision.Commits, []string{m.MR.Head}) {
-		switch merged, err := repository.Contains(ctx, p.remote, p.base(), commit); {
+		switch merged, err := repository.Contains(ctx, p.remote, p.base(m), commit); {
 		case merged:
 			return true, p.recordMerged(ctx, m, commit)
 		case errors.Is(err, forge.ErrNoCommit) && commit != m.MR.Head: // another server made it, and it did not land
@@ -105,6 +112,16 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 			return err
 		}
 	}
+	grown, err := p.grown(ctx, m)
+	if err != nil {
+		return err
+	}
+	if commit == m.MR.Head { // somebody merged it by hand
+		found, err := p.findChange(ctx, m)
+		if commit = cmp.Or(found, commit); err != nil {
+			return err
+		}
+	}
 	m.state.Fault, m.state.Dropped, revision.Wait, revision.Commits = "", nil, "", []string{commit}
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		for _, n := range []*notice{revision.Squashed, surprise} {
@@ -120,6 +137,10 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 				return err
 			}
 		}
-		return review.Merged(ctx, set, t)
+		feature := set.FeatureOf(t)
+		if err := review.Merged(ctx, set, t, commit); err != nil || feature == nil || grown == nil {
+			return err
+		}
+		return review.Grown(ctx, set, feature, *grown)
 	})
 }

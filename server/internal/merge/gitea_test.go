@@ -202,3 +202,5 @@ func TestE2EPollingStandsInForWebhooksAndOutlastsAnOutage(t *testing.T) {
 	g.WaitStatus(key, api.StatusDone)
 	g.requireTokenHidden()
 }
+
+func TestE2EAFeatureIsBuiltAndUndoneInGitea(t *testing.T) { t.Parallel(); featureStory(t, onGitea) }

@@ -24,12 +24,12 @@ func (p *pass) whySquash(ctx context.Context, m *request, landing repository.Lan
 	if err != nil {
 		return nil, err
 	}
-	args := map[string]string{"branch": p.repo.BaseBranch}
+	args := map[string]string{"branch": p.target(m)}
 	if len(left) > 0 {
 		args["files"] = call.Clip(strings.Join(left, ", "), 1000)
 		return &notice{Code: "squashed_files", Args: args, Text: fmt.Sprintf(
 			"The merge was a squash, to keep out of the history of %s what the branch's commits hold and the approved result lacks, in these files: %s",
-			p.repo.BaseBranch, args["files"])}, nil
+			p.target(m), args["files"])}, nil
 	}
 	for _, commit := range m.state.Dropped {
 		inHead, err := repository.Contains(ctx, p.remote, m.MR.Head, commit)
@@ -41,7 +41,7 @@ func (p *pass) whySquash(ctx context.Context, m *request, landing repository.Lan
 		}
 		if restored, err := repository.Contains(ctx, p.remote, landing.Onto, commit); err != nil || !restored {
 			return &notice{Code: "squashed_commits", Args: args, Text: fmt.Sprintf(
-				"The merge was a squash, since the branch began from commits that %s no longer has.", p.repo.BaseBranch)}, err
+				"The merge was a squash, since the branch began from commits that %s no longer has.", p.target(m))}, err
 		}
 	}
 	return nil, nil

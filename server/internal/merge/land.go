@@ -31,14 +31,16 @@ const (
 // merge records a merge, freezes the task and makes the call. current says that the head contains the base.
 func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	revision := &m.state.Revision
-	landing, err := repository.Land(ctx, p.remote, p.base(), m.MR.Head)
+	landing, err := repository.Land(ctx, p.remote, p.base(m), m.MR.Head)
 	if err != nil {
 		return err
 	}
 	planned := forge.Commit{
-		Base: p.base(), Head: m.MR.Head, Squash: m.policy.Merge == api.MergeSquash, Message: p.mergeMessage(m.Task), At: revision.Merge.At,
+		Base: p.base(m), Head: m.MR.Head, Squash: m.policy.Merge == api.MergeSquash, Message: p.mergeMessage(m.Task), At: revision.Merge.At,
 	}
-	if revision.Squashed = nil; !planned.Squash {
+	if revision.Squashed = nil; m.joinsBase() {
+		planned.Squash = false
+	} else if !planned.Squash {
 		if revision.Squashed, err = p.whySquash(ctx, m, landing); err != nil {
 			return err
 		}
@@ -72,6 +74,10 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 		accepted, err := review.Accepted(ctx, set.Tx, t)
 		if err != nil {
 			return err
+		}
+		feature := set.FeatureOf(t)
+		if feature != nil && feature.MR.Merging {
+			return errChanged // the feature's own pass ends that
 		}
 		if !accepted[t.Key] || paused(set.Tx.Roster, t.Project) || tested(set.Policy(t)) && !current {
 			p.next = m.Key
@@ -118,7 +124,7 @@ func (p *pass) mayRepeat(ctx context.Context, m *request, commit string) (bool, 
 	planned := m.state.Revision.Merge
 	landing := repository.Landing{Onto: planned.Base, Result: commit}
 	same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landing)
-	if err != nil || !same || planned.Squash {
+	if err != nil || !same || planned.Squash || m.joinsBase() {
 		return same, err
 	}
 	why, err := p.whySquash(ctx, m, landing)
@@ -135,8 +141,8 @@ func (s *revisionState) offer(commit string) {
 // land makes the call, and then believes only what the forge shows. An unknown outcome leaves the task frozen.
 func (p *pass) land(ctx context.Context, m *request, commit string) error {
 	var outcome error
-	if p.hosted == nil {
-		outcome = p.remote.Push(ctx, p.repo.BaseBranch, m.state.Revision.Merge.Base, commit)
+	if p.hosted == nil || m.joinsBase() {
+		outcome = p.remote.Push(ctx, p.target(m), m.state.Revision.Merge.Base, commit)
 	} else {
 		outcome = p.mergePull(ctx, m)
 	}
@@ -163,8 +169,8 @@ func (p *pass) mergePull(ctx context.Context, m *request) error {
 	if err := p.fetch(ctx); err != nil {
 		return err
 	}
-	if p.base() != planned.Base {
-		return &forge.Refusal{Reason: p.repo.BaseBranch + " has moved meanwhile", Transient: true}
+	if p.base(m) != planned.Base {
+		return &forge.Refusal{Reason: p.target(m) + " has moved meanwhile", Transient: true}
 	}
 	return p.hosted.MergePull(ctx, m.state.Pull.Number, planned)
 }
@@ -181,16 +187,16 @@ func (p *pass) compareLanded(ctx context.Context, m *request) (*notice, error) {
 	if landed.Onto, err = repository.Parent(ctx, p.remote, landed.Result); err != nil {
 		return nil, err
 	}
-	args := map[string]string{"branch": p.repo.BaseBranch, "commit": landed.Result, "task": m.Key}
+	args := map[string]string{"branch": p.target(m), "commit": landed.Result, "task": m.Key}
 	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landed); err != nil || !same {
 		return &notice{Code: mergedUnshown, Args: args, Text: fmt.Sprintf(
 			"%s changed while Gitea was merging %s, and the commit %s differs from what was approved. Look at it, and revert it if need be.",
-			p.repo.BaseBranch, m.Key, landed.Result)}, err
+			p.target(m), m.Key, landed.Result)}, err
 	}
 	if !tested(m.policy) || landed.Onto == m.state.Revision.Merge.Base {
 		return nil, nil
 	}
-	return &notice{Code: "merged_untested", Args: args, Text: p.repo.BaseBranch + " moved while Gitea was merging, so this combination was not tested."}, nil
+	return &notice{Code: "merged_untested", Args: args, Text: p.target(m) + " moved while Gitea was merging, so this combination was not tested."}, nil
 }
 
 // mergedUnshown is the one notice that also calls a person.

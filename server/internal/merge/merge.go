@@ -42,7 +42,7 @@ type Queue struct {
 
 var _ http.Handler = (*Queue)(nil)
 
-// Register adds mr.diff and the background work to p.
+// Register adds mr.diff, task.revert and the background work to p.
 func Register(p *call.Pipeline, forges *repository.Forges, files *file.Rules, config Config) *Queue {
 	r := &Queue{
 		Config: config, pipeline: p, forges: forges, files: files, locks: store.NewLocks(p.DB),
@@ -50,6 +50,7 @@ func Register(p *call.Pipeline, forges *repository.Forges, files *file.Rules, co
 		pending: map[string]map[string]bool{}, passing: map[string]bool{}, hosts: map[string]chan struct{}{},
 	}
 	call.HandleSteps(p, api.MRDiff, r.diff)
+	call.HandleSteps(p, api.TaskRevert, r.revert)
 	p.Feed.Observe(r.observe)
 	p.Go(r.schedule)
 	return r

@@ -105,13 +105,24 @@ func (p *pass) run(ctx context.Context) error {
 }
 
 func (p *pass) visit(ctx context.Context, requests []*request) error {
+	// Each target has a queue of its own. The base's comes first, since a feature's request there moves the branch that its parts target.
+	queues := map[string][]*request{}
+	targets := []string{p.repo.BaseBranch}
 	for _, m := range requests {
-		if p.wants(m) && m.MR.Open() || p.baseMoved(m) {
-			p.attend(ctx, m, p.follow)
+		if target := p.target(m); queues[target] == nil && target != p.repo.BaseBranch {
+			targets = append(targets, target)
 		}
+		queues[p.target(m)] = append(queues[p.target(m)], m)
 	}
-	p.keepStanding(ctx, requests)
-	p.advance(ctx, requests)
+	for _, target := range targets {
+		for _, m := range queues[target] {
+			if p.wants(m) && m.MR.Open() || p.baseMoved(m) || p.behind(m) {
+				p.attend(ctx, m, p.follow)
+			}
+		}
+		p.keepStanding(ctx, queues[target])
+		p.advance(ctx, queues[target])
+	}
 	for _, m := range requests {
 		switch {
 		case m.failed:
@@ -137,13 +148,24 @@ func (p *pass) fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.tips = tips; p.base() == "" {
+	if p.tips = tips; p.trunk() == "" {
 		return fmt.Errorf("the base branch %s is gone", p.repo.BaseBranch)
 	}
 	return nil
 }
 
-func (p *pass) base() string { return p.tips[p.repo.BaseBranch] }
+// trunk is the tip of the project's base branch.
+func (p *pass) trunk() string { return p.tips[p.repo.BaseBranch] }
+
+// target is the branch that a request merges into, and base its tip.
+func (p *pass) target(m *request) string {
+	if m.MR.IntoFeature() {
+		return m.MR.BaseBranch
+	}
+	return p.repo.BaseBranch
+}
+
+func (p *pass) base(m *request) string { return p.tips[p.target(m)] }
 
 func (p *pass) push(ctx context.Context, branch, to string) error {
 	err := p.remote.Push(ctx, branch, p.tips[branch], to)

@@ -9,7 +9,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/merge/mergedb"
-	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -61,7 +61,7 @@ func (p *pass) writePull(ctx context.Context, m *request) (err error) {
 		return nil
 	}
 	// The words of a pull request that a person opened are left alone.
-	if m.pull.Number == 0 || m.MR.Branch == review.Branch(m.Key) {
+	if m.pull.Number == 0 || m.MR.Branch == mr.Branch(m.Key) {
 		m.pull, err = p.hosted.PutPull(ctx, forge.Pull{
 			Number: m.pull.Number, Branch: m.MR.Branch, BaseBranch: m.MR.BaseBranch, Title: title(m.Task), Body: p.pullBody(m.Task),
 		})

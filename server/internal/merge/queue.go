@@ -40,7 +40,7 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			}
 			return
 		}
-		if p.next != "" {
+		if p.next == m.Key {
 			return
 		}
 	}
@@ -70,7 +70,7 @@ func (p *pass) step(ctx context.Context, m *request) error {
 	if m.MR.Merging {
 		return p.resume(ctx, m)
 	}
-	current, err := repository.Contains(ctx, p.remote, m.MR.Head, p.base())
+	current, err := repository.Contains(ctx, p.remote, m.MR.Head, p.base(m))
 	switch {
 	case err != nil:
 		return err

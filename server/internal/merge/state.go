@@ -18,7 +18,9 @@ import (
 // request is a task's merge request as a pass has read it.
 type request struct {
 	*task.Task
-	policy  api.Policy
+	policy api.Policy
+	// feature says that other tasks merge into its branch.
+	feature bool
 	state   state
 	version int
 	// pull is the zero value until follow has read or opened one.
@@ -50,6 +52,8 @@ type state struct {
 	FaultRival   rival `json:"fault_rival,omitzero"`
 	// Dropped are commits that the branch got from the base, and that the base then lost.
 	Dropped []string `json:"dropped,omitempty"`
+	// Current is the tip of the base that was last merged into a feature's branch, or found to conflict with it.
+	Current string `json:"current,omitempty"`
 
 	Pull     pullState     `json:"pull,omitzero"`
 	Revision revisionState `json:"revision,omitzero"`
@@ -120,7 +124,7 @@ func loadRequests(ctx context.Context, tx *call.Tx, project string) ([]*request,
 	accepted, err := review.Accepted(ctx, tx, tasks...)
 	requests := make([]*request, len(tasks))
 	for i, t := range tasks {
-		requests[i] = &request{Task: t, policy: set.Policy(t), version: journals[i].Version, accepted: accepted[t.Key], inLine: t.MR.QueuedAt != nil}
+		requests[i] = &request{Task: t, policy: set.Policy(t), feature: set.IsFeature(t), version: journals[i].Version, accepted: accepted[t.Key], inLine: t.MR.QueuedAt != nil}
 		err = errors.Join(err, requests[i].read(journals[i]))
 	}
 	return requests, err

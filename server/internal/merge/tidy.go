@@ -7,8 +7,8 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/repository"
-	"uix.su/teamboard/server/internal/review"
 )
 
 // tidy does what is left in the forge once a merge request has merged or closed.
@@ -54,7 +54,7 @@ func (p *pass) deleteMerged(ctx context.Context, m *request) error {
 		if !ownedBy(m, branch) || branch == p.repo.BaseBranch {
 			continue
 		}
-		merged, err := repository.Contains(ctx, p.remote, p.base(), tip)
+		merged, err := repository.Contains(ctx, p.remote, p.base(m), tip)
 		if err == nil && !merged {
 			merged, err = repository.Contains(ctx, p.remote, m.MR.Head, tip)
 		}
@@ -74,6 +74,6 @@ func (p *pass) deleteMerged(ctx context.Context, m *request) error {
 }
 
 func ownedBy(m *request, branch string) bool {
-	return branch == m.MR.Branch || branch == review.Branch(m.Key) ||
+	return branch == m.MR.Branch || branch == mr.Branch(m.Key) || (m.Reverts != "" && strings.HasPrefix(branch, revertBranches(m.Reverts))) ||
 		strings.HasPrefix(branch, repository.BranchPrefix+"runs/"+m.Key+"/") || strings.HasPrefix(branch, repository.BranchPrefix+"kept/"+m.Key+"/")
 }

@@ -20,8 +20,9 @@ type Change struct {
 	// Onto is the commit against which the change is shown: the base's tip, or Base if the two conflict.
 	// It is empty, and Head is as it was submitted, while the repository could not be read.
 	Onto string
-	// Conflict is set if it does not merge.
+	// Conflict is set if it does not merge into Tip, the base's.
 	Conflict *forge.Conflict
+	Tip      string
 	// Empty says that merging it would change nothing.
 	Empty bool
 	// Own makes Branch the merge request's branch, as for a pull request opened by hand.
@@ -30,9 +31,9 @@ type Change struct {
 
 var hashForm = regexp.MustCompile(`^([0-9a-fA-F]{7,64})?$`)
 
-// Inspect checks a submitted branch against the repository. An empty head stands for the branch's tip.
+// Inspect checks a submitted branch against the one that it is to merge into. An empty head stands for the branch's tip.
 // A repository that does not answer is no fault of the work, which is then taken unread.
-func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string) (Change, error) {
+func (r *Forges) Inspect(ctx context.Context, repo api.Repo, target, branch, head string) (Change, error) {
 	if !hashForm.MatchString(head) {
 		return Change{}, notOnBranch(head, branch)
 	}
@@ -47,7 +48,12 @@ func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string
 	if err != nil || tips[repo.BaseBranch] == "" {
 		return unread, ctx.Err()
 	}
-	change, err := Find(ctx, remote, tips, repo.BaseBranch, branch, head)
+	if behind, err := Behind(ctx, remote, tips, target, repo.BaseBranch); err != nil {
+		return unread, ctx.Err()
+	} else if behind {
+		target = repo.BaseBranch
+	}
+	change, err := Find(ctx, remote, tips, target, branch, head)
 	if err != nil && api.CodeOf(err) != api.CodeInvalid {
 		return unread, ctx.Err()
 	}
@@ -58,6 +64,14 @@ func (r *Forges) Inspect(ctx context.Context, repo api.Repo, branch, head string
 		}
 	}
 	return change, err
+}
+
+// Behind reports a feature's branch that is missing, or holds nothing of its own and lags behind the base. The merge queue puts it at the base's tip.
+func Behind(ctx context.Context, remote forge.Repository, tips map[string]string, branch, baseBranch string) (bool, error) {
+	if tips[branch] == "" || tips[branch] == tips[baseBranch] {
+		return tips[branch] == "", nil
+	}
+	return Contains(ctx, remote, tips[baseBranch], tips[branch])
 }
 
 // Find is Inspect among branches that have been fetched. What is wrong with the submission is an *api.Error.
@@ -93,7 +107,7 @@ func notOnBranch(head, branch string) error {
 // Examine says what merging head into the base's tip would come to.
 func Examine(ctx context.Context, remote forge.Repository, tip, branch, head string) (Change, error) {
 	landing, err := Land(ctx, remote, tip, head)
-	change := Change{Branch: branch, Base: landing.Base, Head: head, Onto: tip}
+	change := Change{Branch: branch, Base: landing.Base, Head: head, Onto: tip, Tip: tip}
 	if conflict, ok := errors.AsType[*forge.Conflict](err); ok {
 		change.Onto, change.Conflict = change.Base, conflict
 		return change, nil

@@ -13,7 +13,14 @@ import (
 func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 	var running, finished []*task.Task
 	var submissions []file.Submission
+	// planned marks the features of which only the plan is accepted. Their commits and files wait for the whole.
+	planned := map[*task.Task]bool{}
 	for _, j := range accepted {
+		unbuilt, err := set.Unbuilt(ctx, j.t)
+		if err != nil {
+			return err
+		}
+		planned[j.t] = unbuilt && !j.t.MR.Merging
 		// A policy that was eased leaves runs whose verdict would reach a task that has moved on.
 		if len(j.Live) > 0 {
 			if err := set.Tx.NeedExclusive(); err != nil {
@@ -21,8 +28,8 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 			}
 			running = append(running, j.t)
 		}
-		if j.HasFiles && !j.t.MR.Merging {
-			submissions = append(submissions, file.Submission{Task: j.t.Key, Publish: !j.t.MR.Open()})
+		if j.HasFiles && !j.t.MR.Merging && !planned[j.t] {
+			submissions = append(submissions, file.Submission{Task: j.t.Key, Feature: featureKey(set, j.t), Publish: !j.t.MR.Open()})
 		}
 	}
 	if err := set.StopRuns(ctx, "the revision needs no more verdicts", running...); err != nil {
@@ -39,11 +46,15 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 			if err := Return(ctx, set, t, comment+strings.Join(paths, "\n- "), nil); err != nil {
 				return err
 			}
-		case t.MR.Open():
+		case t.MR.Open() && !planned[t]:
 			t.MR.QueuedAt = cmp.Or(t.MR.QueuedAt, new(set.Tx.Now()))
 			t.Wait(mergeWait(t))
 		default:
-			finished = append(finished, t)
+			if finished = append(finished, t); j.HasFiles && !planned[t] {
+				if err := contribute(ctx, set, t); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return set.Accept(ctx, finished...)

@@ -37,7 +37,7 @@ func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDet
 	if from = cmp.Or(from, &rest{Revision: t.Revision, Reviews: math.MaxInt64}); from.Revision != t.Revision {
 		return detail, api.Errorf(api.CodeConflict, "%s has another revision now; read it again without a cursor", t.Key)
 	}
-	detail.Task, detail.EffectivePolicy = set.Show(t), set.Policy(t)
+	detail.Task, detail.EffectivePolicy, detail.PartOf = set.Show(t), set.Policy(t), featureKey(set, t)
 	if detail.Attachments, err = task.Files(ctx, tx, t, task.Attachment); err != nil {
 		return detail, err
 	}

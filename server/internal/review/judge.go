@@ -65,6 +65,9 @@ func (j *judging) decide() (stage string) {
 		j.policy.HumanApprovals = max(1, j.policy.HumanApprovals)
 	}
 	agents, humans := j.policy.AgentApprovals-len(j.Agents), j.policy.HumanApprovals-len(j.Humans)
+	if j.Mechanical {
+		agents = 0
+	}
 	switch {
 	case t.MR.Merging:
 	case t.MR.Unread() || j.awaitsChecks():

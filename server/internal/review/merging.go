@@ -19,8 +19,10 @@ func Retarget(ctx context.Context, tx *call.Tx, keys []string, baseBranch string
 		return err
 	}
 	for _, t := range tasks {
-		t.MR.BaseBranch = baseBranch
-		set.AnnounceMR(t, api.EventMRUpdated)
+		if !t.MR.IntoFeature() {
+			t.MR.BaseBranch = baseBranch
+			set.AnnounceMR(t, api.EventMRUpdated)
+		}
 	}
 	return Save(ctx, set)
 }
@@ -52,20 +54,25 @@ func Closed(ctx context.Context, set *task.Set, t *task.Task, comment string) er
 
 // Merged records that the open merge request's commits are on the base
 // branch, by the queue or by hand, and finishes the task. A repeat does nothing.
-func Merged(ctx context.Context, set *task.Set, t *task.Task) error {
+func Merged(ctx context.Context, set *task.Set, t *task.Task, commit string) error {
 	if !t.MR.Open() {
 		return nil
 	}
 	if err := set.StopRuns(ctx, "its merge request has merged", t); err != nil {
 		return err
 	}
-	t.MR.State, t.MR.Merging, t.EarlierBranches = api.MRMerged, false, nil
-	set.AnnounceMR(t, api.EventMRMerged)
+	t.MR.State, t.MR.MergeCommit, t.MR.Merging, t.EarlierBranches, t.RevertedBy = api.MRMerged, commit, false, nil, ""
+	if set.AnnounceMR(t, api.EventMRMerged); set.IsFeature(t) {
+		t.Land()
+	}
+	if err := contribute(ctx, set, t); err != nil {
+		return err
+	}
 	if t.Gated && t.MR.QueuedAt == nil {
 		// A merge by hand approves no plan, which therefore still goes to a person.
 		return Propose(ctx, set, t, nil)
 	}
-	if err := file.PublishMerged(ctx, set.Tx, t); err != nil {
+	if err := file.PublishMerged(ctx, set.Tx, t, featureKey(set, t)); err != nil {
 		return err
 	}
 	return set.Accept(ctx, t)

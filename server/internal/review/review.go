@@ -4,6 +4,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
@@ -41,7 +42,13 @@ func Save(ctx context.Context, set *task.Set) error {
 				left = append(left, t.Key)
 			}
 		}
-		if err := set.Tx.As(call.Tracker, func() error { return judge(ctx, set, inReview) }); err != nil {
+		err = set.Tx.As(call.Tracker, func() error {
+			if err := followFeatures(ctx, set, reached); err != nil {
+				return err
+			}
+			return judge(ctx, set, slices.DeleteFunc(inReview, func(t *task.Task) bool { return t.Status() != api.StatusInReview }))
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,9 @@ insert into revisions (id, task, head, onto, stage)
 select unnest(@ids::text[]), unnest(@tasks::text[]), unnest(@heads::text[]), unnest(@ontos::text[]), unnest(@stages::text[])
 on conflict (id) do update set stage = excluded.stage;
 
+-- name: RevisionSetMechanical :exec
+update revisions set mechanical = true where id = $1;
+
 -- name: RevisionBeginning :one
 select head, onto from revisions where task = $1 and id = $2;
 
@@ -12,7 +15,7 @@ select task from revisions where id = any(@ids::text[]) and stage = 'accepted';
 
 -- All that judging needs to know of each revision, beside its task.
 -- name: RevisionListStanding :many
-select r.task, r.stage,
+select r.task, r.stage, r.mechanical,
     array(select member from task_authors a where a.task = r.task)::text[] as authors,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and v.human)::text[] as humans,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and not v.human)::text[] as agents,

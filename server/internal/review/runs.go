@@ -52,7 +52,7 @@ func Claim(ctx context.Context, set *task.Set, kinds []api.RunKind, projects []s
 		return nil, r, err
 	}
 	r.Origin = t.Source()
-	r.Run = api.Run{ID: run.NewID(), Kind: api.RunReview, Project: t.Project, Task: t.Key, Revision: t.Revision, Git: run.ReadOnlyGit(tx, t.Project)}
+	r.Run = api.Run{ID: run.NewID(), Kind: api.RunReview, Project: t.Project, Task: t.Key, Revision: t.Revision, Git: set.Git(t)}
 	if name, check := strings.CutPrefix(wanted.Purpose, purposeCheck); check {
 		r.Kind, r.Check = api.RunCheck, name
 	}

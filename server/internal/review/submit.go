@@ -67,8 +67,16 @@ func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *re
 
 func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitInput) (none repository.Change, err error) {
 	var work run.Run
+	var target string
 	err = c.Read(ctx, func(tx *call.Tx) (err error) {
-		work, err = run.Find(ctx, tx, in.Run)
+		if work, err = run.Find(ctx, tx, in.Run); err != nil || tx.Roster.Projects[work.Project].Repo == nil {
+			return err
+		}
+		set := task.Open(tx)
+		tasks, err := set.Load(ctx, []string{work.Task})
+		for _, t := range tasks {
+			target = set.Target(t)
+		}
 		return err
 	})
 	if err != nil {
@@ -79,10 +87,10 @@ func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitI
 		return none, api.Invalid("branch", "project %s has no repository; submit without branch and head", work.Project)
 	}
 	branch := strings.TrimPrefix(cmp.Or(in.Branch, cmp.Or(work.Git, &api.RunGit{}).Branch), "refs/heads/")
-	if branch == repo.BaseBranch {
+	if branch == repo.BaseBranch || branch == target {
 		return none, api.Invalid("branch", "%s is the base branch; push to a branch of your own", branch)
 	}
-	return s.forges.Inspect(ctx, *repo, branch, in.Head)
+	return s.forges.Inspect(ctx, *repo, target, branch, in.Head)
 }
 
 // attach fixes the files that the new revision covers.
@@ -104,9 +112,15 @@ func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repositor
 	if err := set.StopRuns(ctx, "a new revision has arrived", t); err != nil {
 		return err
 	}
+	if set.IsFeature(t) && t.MR.Source != "" && t.MR.State != api.MRMerged && (change == nil || change.Empty) {
+		// What its parts have merged is submitted, whatever else is.
+		if change = nil; !t.MR.Open() {
+			openMR(set, t, repository.Change{Branch: t.MR.Source, Base: t.MR.Base, Head: t.MR.Head, Onto: t.MR.Onto})
+		}
+	}
 	switch {
 	case change == nil:
-	case change.Empty:
+	case change.Empty && (t.Resolves == "" || change.Base == change.Head): // a merge of the base counts even if it changes no file
 		set.CloseMR(t)
 		t.EarlierBranches = nil
 	case change.Onto == "":
@@ -122,18 +136,24 @@ func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repositor
 	if err := cmp.Or(set.Step(t, task.Submit), revise(ctx, set.Tx, t)); err != nil {
 		return err
 	}
-	if change != nil && change.Conflict != nil {
-		return ReturnConflict(ctx, set, t, change.Conflict)
-	}
-	if free, err := needsNoApproval(ctx, set, t); err != nil || !free {
+	switch free, err := needsNoApproval(ctx, set, t); {
+	case err != nil:
 		return err
+	case free:
+		return set.Accept(ctx, t)
+	case change != nil && change.Conflict != nil:
+		return ReturnConflict(ctx, set, t, change.Conflict, change.Tip)
 	}
-	return set.Accept(ctx, t)
+	return nil
 }
 
 // needsNoApproval reports an ordinary task that only splits, or an advice step that gives only words.
 // Advice is exempt from what it inherits, but not from the approvals that a person asked of that very step.
 func needsNoApproval(ctx context.Context, set *task.Set, t *task.Task) (bool, error) {
+	// Whatever comes with the split of a feature stays in the feature, and is judged with the whole.
+	if set.IsFeature(t) && !t.HoldsPlan() && !t.Advice {
+		return set.HasDrafts(ctx, t)
+	}
 	if t.Gated || t.MR.Open() || (t.Advice && t.Override.AsksApproval()) {
 		return false, nil
 	}
@@ -144,19 +164,16 @@ func needsNoApproval(ctx context.Context, set *task.Set, t *task.Task) (bool, er
 	return !slices.ContainsFunc(files, func(f api.File) bool { return f.Draft }), err
 }
 
-// Branch is the task's own branch, which only the tracker moves.
-func Branch(key string) string { return repository.BranchPrefix + key }
-
 func openMR(set *task.Set, t *task.Task, change repository.Change) {
 	event := api.EventMRUpdated
 	if !t.MR.Open() {
 		event, t.MR.TaskID, t.MR.Project = api.EventMRCreated, t.ID, t.Project
-		t.MR.MR, t.MR.Stalled = api.MR{Task: t.Key, Branch: Branch(t.Key), State: api.MROpen}, false
+		t.MR.MR, t.MR.Stalled = api.MR{Task: t.Key, Branch: mr.Branch(t.Key), State: api.MROpen}, false
 	}
 	if change.Own {
 		t.MR.Branch = change.Branch
 	}
-	t.MR.BaseBranch, t.MR.Base, t.MR.Head = set.Tx.Roster.Projects[t.Project].Repo.BaseBranch, change.Base, change.Head
+	t.MR.BaseBranch, t.MR.Base, t.MR.Head = set.Target(t), change.Base, change.Head
 	t.MR.Source, t.MR.Onto = change.Branch, change.Onto
 	set.AnnounceMR(t, event)
 }

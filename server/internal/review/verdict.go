@@ -66,8 +66,13 @@ func Return(ctx context.Context, set *task.Set, t *task.Task, comment string, co
 	return set.Tx.As(call.Tracker, func() error { return give(ctx, set, t, api.Review{Verdict: api.Reject, Comment: comment}, "") })
 }
 
-// ReturnConflict returns a revision that does not merge into the base branch.
-func ReturnConflict(ctx context.Context, set *task.Set, t *task.Task, conflict *forge.Conflict) error {
+// ReturnConflict returns a revision that does not merge into tip, which is its base branch's. A feature gets a subtask for that instead.
+func ReturnConflict(ctx context.Context, set *task.Set, t *task.Task, conflict *forge.Conflict, tip string) error {
+	if set.IsFeature(t) && !t.HoldsPlan() {
+		if resolving, err := resolve(ctx, set, t, conflict, tip); err != nil || resolving {
+			return err
+		}
+	}
 	comment := "The change conflicts with " + t.MR.BaseBranch + ". Merge it in, and resolve"
 	if len(conflict.Files) == 0 {
 		return Return(ctx, set, t, comment+" the conflict.", nil)
@@ -83,19 +88,7 @@ func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source
 			return err
 		}
 	}
-	v.Revision, v.Head, v.At, v.Lines = t.Revision, head(t), tx.Now(), append([]api.LineComment{}, v.Lines...)
-	err := reviewdb.New(tx.Later()).ReviewInsert(ctx, reviewdb.ReviewInsertParams{
-		Task: t.Key, Member: v.Member, Human: tx.Actor.Human(), Verdict: v.Verdict, Revision: v.Revision, Head: v.Head,
-		Comment: v.Comment, Lines: v.Lines, Source: source, At: v.At,
-	})
-	// The verdict comes first in the log, with the task as its consequences leave it.
-	event := api.Event{Type: api.EventTaskReviewed, Project: t.Project, Task: t.Key, Data: api.EventData{Review: &v, Task: set.Afterwards(t)}}
-	if t.MR.Open() {
-		if event.Type, event.Data.MR = api.EventMRApproved, t.MR.Shown(); v.Verdict == api.Reject {
-			event.Type = api.EventMRRejected
-		}
-	}
-	if tx.Emit(event); err != nil || v.Verdict == api.Approve {
+	if err := tell(ctx, set, t, &v, source); err != nil || v.Verdict == api.Approve {
 		return err
 	}
 	if err := set.StopRuns(ctx, "the revision was rejected", t); err != nil {
@@ -105,4 +98,23 @@ func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source
 	set.Reserve(t)
 	set.CountRejection(t)
 	return set.Step(t, task.Reject)
+}
+
+// tell stores a verdict on the task's latest revision, and puts it in the log.
+func tell(ctx context.Context, set *task.Set, t *task.Task, v *api.Review, source string) error {
+	tx := set.Tx
+	v.Revision, v.Head, v.At, v.Lines = t.Revision, head(t), tx.Now(), append([]api.LineComment{}, v.Lines...)
+	err := reviewdb.New(tx.Later()).ReviewInsert(ctx, reviewdb.ReviewInsertParams{
+		Task: t.Key, Member: v.Member, Human: tx.Actor.Human(), Verdict: v.Verdict, Revision: v.Revision, Head: v.Head,
+		Comment: v.Comment, Lines: v.Lines, Source: source, At: v.At,
+	})
+	// The verdict comes first in the log, with the task as its consequences leave it.
+	event := api.Event{Type: api.EventTaskReviewed, Project: t.Project, Task: t.Key, Data: api.EventData{Review: v, Task: set.Afterwards(t)}}
+	if t.MR.Open() {
+		if event.Type, event.Data.MR = api.EventMRApproved, t.MR.Shown(); v.Verdict == api.Reject {
+			event.Type = api.EventMRRejected
+		}
+	}
+	tx.Emit(event)
+	return err
 }

@@ -148,6 +148,9 @@ func (c *creation) link(ctx context.Context) error {
 			return err
 		}
 	}
+	if _, err := c.imply(ctx, c.tasks); err != nil {
+		return err
+	}
 	return c.refuseCycle(ctx, c.tasks)
 }
 
@@ -158,6 +161,7 @@ func (c *creation) linkOne(ctx context.Context, t *Task, n New) error {
 			return err
 		}
 		t.Parent = parent.Key
+		t.Feature = t.Feature || (!n.Feature.Given && t.Command == nil && slices.Contains(parent.Labels, labelFeatureSubtasks))
 	}
 	for _, name := range n.DependsOn.Value {
 		other, err := c.resolve(ctx, "depends_on", name)

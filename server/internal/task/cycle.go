@@ -63,7 +63,7 @@ func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
 		links[row.Key] = row
 	}
 	for _, t := range changed {
-		links[t.Key] = link{Key: t.Key, Parent: t.Parent, DependsOn: t.DependsOn()}
+		links[t.Key] = link{Key: t.Key, Parent: t.Parent, DependsOn: t.dependencyKeys(func(Dependency) bool { return true })}
 	}
 	search := cycleSearch{waits: map[moment][]moment{}, onPath: map[moment]bool{}}
 	for key, link := range links {

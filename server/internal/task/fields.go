@@ -22,6 +22,7 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 	in.Acceptance.Apply(&t.Acceptance)
 	in.Gated.Apply(&t.Gated)
 	t.PlanApproved = t.PlanApproved && t.Gated
+	in.Feature.Apply(&t.Feature)
 	if in.Priority.Given {
 		t.Priority = in.Priority.Or(api.DefaultPriority)
 	}
@@ -52,6 +53,9 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 		if t.Command = nil; in.Command.Has() {
 			t.Command = &api.Command{Name: in.Command.Value.Name, Args: append([]string{}, in.Command.Value.Args...)}
 		}
+	}
+	if t.Feature && t.Command != nil {
+		return api.Invalid("feature", "a task with a command cannot be a feature; put the command in a task that depends on the feature")
 	}
 	if in.Assignee.Given {
 		return setAssignee(tx, t, in.Assignee.Value)

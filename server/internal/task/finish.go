@@ -15,13 +15,22 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 		return err
 	}
 	var finished []*Task
-	split := map[*Task]bool{}
+	split, approved := map[*Task]bool{}, map[*Task]bool{}
 	for _, t := range tasks {
+		unbuilt, err := s.Unbuilt(ctx, t)
+		if err != nil {
+			return err
+		}
 		emptied := s.emptied(t)
+		// Once its plan is approved, a feature is split again with no approval.
+		approved[t] = t.holdsPlan() || (t.Gated && !unbuilt)
+		if s.passUp(t); s.IsFeature(t) && !unbuilt && !emptied {
+			t.Land()
+		}
 		t.PlanApproved, t.MR.Merging, t.MR.QueuedAt = t.Gated, false, nil
 		t.reshaped = t.reshaped && !t.PlanApproved // a person has seen its children as they now are
 		// Only children count: it would not wait for what is left open under a closed one, and so be ready for ever.
-		if split[t] = slices.ContainsFunc(s.loadedChildren(t), func(child *Task) bool { return !child.status.Closed() }); !split[t] && !emptied {
+		if split[t] = slices.ContainsFunc(s.loadedChildren(t), func(child *Task) bool { return !child.status.Closed() }); !split[t] && !emptied && !unbuilt {
 			finished = append(finished, t)
 		} else if err := s.Step(t, AwaitChildren); err != nil {
 			return err
@@ -32,7 +41,7 @@ func (s *Set) Accept(ctx context.Context, tasks ...*Task) error {
 		drafters[d] = s.drafter(d)
 	}
 	for _, draft := range those(descendants, func(d *Task) bool { return split[drafters[d]] }) {
-		if err := s.release(draft, drafters[draft]); err != nil {
+		if err := s.release(draft, approved[drafters[draft]] || s.isPerson(drafters[draft].LastHolder)); err != nil {
 			return err
 		}
 	}
@@ -48,9 +57,9 @@ func (s *Set) emptied(t *Task) bool {
 }
 
 // release starts a draft of an accepted submission. A person's command stays behind, unless a person submitted or approved the plan.
-func (s *Set) release(draft, drafter *Task) error {
+func (s *Set) release(draft *Task, byPerson bool) error {
 	draft.Draft = false
-	if draft.Command == nil || draft.Placed > 0 || drafter.Gated || s.isPerson(drafter.LastHolder) {
+	if draft.Command == nil || draft.Placed > 0 || byPerson {
 		return s.Step(draft, Start)
 	}
 	s.Touch(draft)

@@ -17,10 +17,10 @@ const (
 	cardColumns = `t.id, t.key, t.project, t.title, t.status, t.priority, nullif(t.labels, '{}'), nullif(t.capabilities, '{}'),
 	t.assignee, t.holder, t.last_holder, t.parent, nullif(t.ancestors, '{}'), t.not_before, t.gated, t.draft, t.command_name,
 	t.command_args, t.attempts, nullif(t.waiting_for, '[]'), t.held, t.has_parts, t.outcome, t.revision, t.version, t.created_by,
-	t.created_at, t.updated_at, t.profile`
+	t.created_at, t.updated_at, t.profile, t.feature, t.reverts, t.reverted_by`
 	// ruleColumns are the rest of what the rules need.
 	ruleColumns = `t.plan_approved, t.placed, t.reshaped, t.trimmed, t.advice, t.origin, t.external_id, t.lapsed, t.backoff_until, t.reserved_until,
-	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at, t.work_left`
+	nullif(t.earlier_branches, '{}'), t.condition_task, t.condition_outcome, t.queue, t.wake_at, t.work_left, t.landed, t.resolves`
 	surroundingColumns = `t.acceptance <> '',
 	(select true from tasks where parent = t.key limit 1) is not null,
 	(select true from dependencies where depends_on = t.key limit 1) is not null,
@@ -29,7 +29,7 @@ const (
 	textColumns = "t.description, t.acceptance, t.result"
 
 	selectParts = `select
-	(select json_agg(json_build_object('Key', d.depends_on, 'Locked', d.locked,
+	(select json_agg(json_build_object('Key', d.depends_on, 'Locked', d.locked, 'Implied', d.implied,
 		'Status', (select status from tasks where key = d.depends_on)) order by d.position) from dependencies d where d.task = t.key),
 	(select json_object_agg(p.kind, jsonb_strip_nulls(to_jsonb(p) || jsonb_build_object('merge', p.merge_method)))
 		from task_policies p where p.task = t.key),
@@ -59,6 +59,7 @@ func stateScanner(more func(*State) []any) func(pgx.Row) (*State, error) {
 		orNothing(&t.Assignee), orNothing(&t.Holder), orNothing(&t.LastHolder), orNothing(&t.Parent), &t.Ancestors,
 		&t.NotBefore, &t.Gated, &t.Draft, orNothing(&command.Name), &command.Args, &t.Attempts, &t.waits, &t.held, &t.hasParts,
 		&t.Outcome, orNothing(&t.Revision), &t.Version, &t.CreatedBy, &t.CreatedAt, &t.UpdatedAt, orNothing(&t.Profile),
+		&t.Feature, orNothing(&t.Reverts), orNothing(&t.RevertedBy),
 	}, more(&t)...)
 	return func(row pgx.Row) (*State, error) {
 		t = State{}
@@ -79,7 +80,7 @@ func (s *Set) read(ctx context.Context, extent extent, condition string, args ..
 	scan := stateScanner(func(t *State) []any {
 		targets := []any{
 			&t.PlanApproved, &t.Placed, &t.reshaped, &t.trimmed, &t.Advice, &t.Origin, &t.ExternalID, &t.Lapsed, &t.BackoffUntil, &t.ReservedUntil, &t.EarlierBranches,
-			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt, &t.workLeft,
+			orNothing(&when.Task), orNothing(&when.Outcome), orNothing(&t.queue), &t.wakeAt, &t.workLeft, &t.landed, orNothing(&t.Resolves),
 		}
 		if extent.surroundings {
 			columns, targets = columns+", "+surroundingColumns, append(targets, &has.criteria, &has.children, &has.dependents, &has.runs, &has.asks)

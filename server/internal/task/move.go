@@ -55,7 +55,7 @@ func (s *Set) markDone(ctx context.Context, t *Task) error {
 	if err != nil {
 		return err
 	}
-	if err := s.close(ctx, []*Task{t}, Finish); err != nil {
+	if err := cmp.Or(s.partsChangeable(t, descendants), s.close(ctx, []*Task{t}, Finish)); err != nil {
 		return err
 	}
 	// Nothing will submit its drafts now, so they become ordinary backlog tasks.
@@ -83,6 +83,8 @@ func (s *Set) reopen(ctx context.Context, t *Task) error {
 	if err := s.may(ctx, authority.Reopening(s.subject(t), decides), t); err != nil {
 		return err
 	}
+	before := t.State
+	t.landed = false
 	t.PlanApproved, t.Revision, t.Outcome, t.Override = false, "", "", t.Override.Ended()
 	s.markPlaced(t)
 	if actor.Human() {
@@ -97,7 +99,8 @@ func (s *Set) reopen(ctx context.Context, t *Task) error {
 	// Its children may have been cancelled with it, and its own end may need no approval.
 	s.Reshape(t.Key)
 	s.Reshape(t.Parent)
-	return nil
+	_, err = s.reframe(ctx, t, &before)
+	return err
 }
 
 // decidesStep reports a task on whose outcome an open step runs.

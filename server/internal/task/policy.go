@@ -9,7 +9,15 @@ import (
 )
 
 // Policy is the project's policy, overridden by each ancestor's and then the task's own.
-func (s *Set) Policy(t *Task) api.Policy { return authority.Policy(s.layers(t)) }
+// People approve a feature as a whole, so its parts need only those of their approvals that were asked for inside it.
+func (s *Set) Policy(t *Task) api.Policy {
+	project, layers := s.layers(t)
+	policy := authority.Policy(project, layers)
+	if feature := s.FeatureOf(t); feature != nil {
+		policy.HumanApprovals = authority.Policy(api.Policy{}, layers[len(feature.Ancestors)+1:]).HumanApprovals
+	}
+	return policy
+}
 
 // MayRunCheck reports whether a runner may execute one of the checks of a task's policy.
 func (s *Set) MayRunCheck(t *Task, name string) bool {

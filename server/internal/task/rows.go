@@ -58,6 +58,11 @@ type row struct {
 	Reshaped         bool       `json:"reshaped"`
 	Trimmed          bool       `json:"trimmed"`
 	WorkLeft         bool       `json:"work_left"`
+	Feature          bool       `json:"feature"`
+	Landed           bool       `json:"landed"`
+	Resolves         string     `json:"resolves,omitzero"`
+	Reverts          string     `json:"reverts,omitzero"`
+	RevertedBy       string     `json:"reverted_by,omitzero"`
 	Advice           bool       `json:"advice"`
 	Origin           string     `json:"origin"`
 	ExternalID       string     `json:"external_id"`
@@ -86,6 +91,7 @@ type dependencyRow struct {
 	DependsOn string `json:"depends_on"`
 	Position  int    `json:"position"`
 	Locked    bool   `json:"locked"`
+	Implied   bool   `json:"implied"`
 }
 
 type policyRow struct {
@@ -109,6 +115,7 @@ func (t *Task) row() row {
 		Profile: t.Profile, NotBefore: t.NotBefore, CommandName: command.Name, CommandArgs: command.Args, Parent: t.Parent, Ancestors: orEmpty(t.Ancestors),
 		ConditionTask: condition.Task, ConditionOutcome: condition.Outcome, Gated: t.Gated, PlanApproved: t.PlanApproved, Draft: t.Draft,
 		Placed: t.Placed, Reshaped: t.reshaped, Trimmed: t.trimmed, WorkLeft: t.workLeft, Advice: t.Advice,
+		Feature: t.Feature, Landed: t.landed, Resolves: t.Resolves, Reverts: t.Reverts, RevertedBy: t.RevertedBy,
 		Origin: t.Origin, ExternalID: t.ExternalID, Holder: t.Holder, LastHolder: t.LastHolder, Lapsed: t.Lapsed,
 		Attempts: t.Attempts, BackoffUntil: t.BackoffUntil, ReservedUntil: t.ReservedUntil, EarlierBranches: orEmpty(t.EarlierBranches),
 		Outcome: t.Outcome, Revision: t.Revision, WaitingFor: orEmpty(t.waits), Held: t.held, Queue: t.queue, WakeAt: t.wakeAt,
@@ -124,7 +131,7 @@ func (c *changes) add(t *Task) {
 			c.relinked = append(c.relinked, t.Key)
 		}
 		for i, d := range t.Dependencies {
-			c.dependencies = append(c.dependencies, dependencyRow{t.Key, d.Key, i + 1, d.Locked})
+			c.dependencies = append(c.dependencies, dependencyRow{t.Key, d.Key, i + 1, d.Locked, d.Implied})
 		}
 	}
 	if !reflect.DeepEqual(t.Override, t.stored.Override) {

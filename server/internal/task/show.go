@@ -32,6 +32,7 @@ func (t *State) card() api.Task {
 		Capabilities: orEmpty(t.Capabilities), Assignee: t.Assignee, Holder: t.Holder, Parent: t.Parent, DependsOn: t.DependsOn(),
 		NotBefore: t.NotBefore, Gated: t.Gated, Draft: t.Draft, Command: t.Command, Policy: t.Override.Shown(), Attempts: t.Attempts,
 		Outcome: t.Outcome, Revision: t.Revision, MR: t.MR.Shown(), Version: t.Version,
+		Feature: t.Feature, Reverts: t.Reverts, RevertedBy: t.RevertedBy,
 		Profile: t.Profile, LastHolder: t.LastHolder, CreatedBy: t.CreatedBy, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}
 }

@@ -1,13 +1,12 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
 	"strings"
 
-	"uix.su/teamboard/api"
-	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -64,6 +63,7 @@ func (s *Set) touchNeighbours(ctx context.Context, changed []*Task) error {
 			parent.workLeft = parent.workLeft && (!finished[t] || t.Outcome == OutcomeSkipped)
 			s.Touch(parent)
 		}
+		s.tellFeatures(t, &before)
 	}
 	if err := s.loadDependents(ctx, closedOrReopened); err != nil {
 		return err
@@ -85,6 +85,7 @@ func (s *Set) touchNeighbours(ctx context.Context, changed []*Task) error {
 // passesDown reports a change in what a task's descendants inherit.
 func (s *Set) passesDown(t *Task, before *State) bool {
 	return t.holdsPlan() != before.holdsPlan() || !slices.Equal(t.Dependencies, before.Dependencies) || !reflect.DeepEqual(t.Override, before.Override) ||
+		t.ownsBranch() != before.ownsBranch() ||
 		// A waiver ends with its task, and does not reach through one that a model has placed since.
 		t.Placed != before.Placed || (t.Override != nil && t.status.Closed() != before.status.Closed()) ||
 		// Which of them asks about a cancelled dependency follows from this.
@@ -124,22 +125,26 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 	if err != nil {
 		return err
 	}
-	if err := s.loadCancelledDependencies(ctx, unstarted); err != nil {
+	if err := cmp.Or(s.loadCancelledDependencies(ctx, unstarted), s.loadAwaitedParts(ctx, unstarted)); err != nil {
 		return err
 	}
 	var finished, due []*Task
 	for _, t := range round {
 		childClosed, family := t.childClosed, families[t.Key]
 		t.waits, t.held, t.wakeAt, t.question, t.childClosed = nil, false, nil, nil, false
-		if !t.unstarted() {
+		if s.aim(t); !t.unstarted() {
 			continue
 		}
-		if childClosed && t.status == todo && !t.holdsPlan() && !family.anyOpen {
-			signOff, err := s.awaitsSignOff(ctx, t, family)
-			if err != nil {
+		feature := s.IsFeature(t)
+		if childClosed && (t.status == todo || (feature && t.status == rejected)) && !t.holdsPlan() && !family.anyOpen {
+			switch signOff, err := s.awaitsSignOff(ctx, t, family); {
+			case err != nil:
 				return err
-			}
-			if !signOff && s.finishedByChildren(t, family) {
+			case signOff:
+			case feature && t.builtByChildren(family):
+				t.built = true
+				continue
+			case !feature && s.finishedByChildren(t, family):
 				finished = append(finished, t)
 				continue
 			}
@@ -161,23 +166,6 @@ func (s *Set) deriveAll(ctx context.Context, round []*Task) error {
 	return s.skipUnwanted(ctx, due)
 }
 
-// finishedByChildren reports a parent that needs no verification once its last child has closed.
-func (s *Set) finishedByChildren(t *Task, family family) bool {
-	// Cancelling is no work, and nor is the skipping that follows from it.
-	earned := (family.anyDone && !t.workLeft) || !family.anyCancelled
-	return earned && (!t.reshaped || !s.needsVerdict(t)) && !t.hasCriteria() && t.Command == nil && !t.MR.Open()
-}
-
-// awaitsSignOff reports a person's task that holds a command back, and has a subtask that a model put there.
-// The command may be younger than that subtask, so refusing the model is not enough.
-func (s *Set) awaitsSignOff(ctx context.Context, t *Task, family family) (bool, error) {
-	if !family.anyPlaced || !s.isPerson(t.Assignee) {
-		return false, nil
-	}
-	command, err := s.commandFinder(ctx)(authority.BeforeCommand, []string{t.Key})
-	return command != "", err
-}
-
 // skipUnwanted closes those conditional tasks, whose turn has come, for which the outcome that they run on did not occur.
 func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 	earlier := make([]string, len(due))
@@ -196,60 +184,4 @@ func (s *Set) skipUnwanted(ctx context.Context, due []*Task) error {
 		t.Outcome = OutcomeSkipped
 	}
 	return s.close(ctx, skipped, Finish)
-}
-
-// family sums up a task's children.
-type family struct {
-	// anyDone leaves out the steps that were skipped.
-	anyOpen, anyDone, anyCancelled bool
-	// anyPlaced says that a model added, moved or reopened one.
-	anyPlaced bool
-	// awaited counts the open children that are no drafts, and first is the oldest of them.
-	awaited int
-	first   string
-	firstID int64
-}
-
-func (f *family) add(key string, id int64, status api.Status, draft, skipped bool) {
-	f.anyOpen, f.anyCancelled = f.anyOpen || !status.Closed(), f.anyCancelled || status == cancelled
-	f.anyDone = f.anyDone || (status == done && !skipped)
-	if status.Closed() || draft {
-		return
-	}
-	if f.awaited++; f.first == "" || id < f.firstID {
-		f.first, f.firstID = key, id
-	}
-}
-
-// families reads a little of each stored child, once, and takes the set's own copy where it has one.
-func (s *Set) families(ctx context.Context, parents []*Task) (map[string]family, error) {
-	if unread := those(parents, func(t *Task) bool { return t.has.children && s.storedChildren[t.Key] == nil }); len(unread) > 0 {
-		rows, err := taskdb.New(s.Tx).TaskListChildren(ctx, Keys(unread))
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			s.storedChildren[row.Parent] = append(s.storedChildren[row.Parent], row)
-		}
-	}
-	families := map[string]family{}
-	for _, parent := range parents {
-		var f family
-		if stored := s.storedChildren[parent.Key]; len(stored) > 0 {
-			stored = slices.DeleteFunc(stored, func(row taskdb.TaskListChildrenRow) bool { return s.byKey[row.Key] != nil })
-			for _, row := range stored {
-				f.anyPlaced = f.anyPlaced || row.Placed > 0
-				f.add(row.Key, row.ID, api.Status(row.Status), row.Draft, row.Outcome == OutcomeSkipped)
-			}
-			s.storedChildren[parent.Key] = stored
-		}
-		for _, child := range s.children[parent.Key] {
-			if child.Parent == parent.Key {
-				f.anyPlaced = f.anyPlaced || child.Placed > 0
-				f.add(child.Key, child.ID, child.status, child.Draft, child.Outcome == OutcomeSkipped)
-			}
-		}
-		families[parent.Key] = f
-	}
-	return families, nil
 }

@@ -69,11 +69,14 @@ func (s *Set) WhyNot(t *Task) string {
 // Hold makes the actor a ready task's holder, and describes the work run that goes with that.
 func (s *Set) Hold(t *Task) (run.Run, error) {
 	work := run.Run{Origin: t.Source(), StatusBefore: t.status}
-	work.Run = api.Run{ID: run.NewID(), Kind: api.RunWork, Project: t.Project, Task: t.Key, Git: run.ReadOnlyGit(s.Tx, t.Project)}
+	work.Run = api.Run{ID: run.NewID(), Kind: api.RunWork, Project: t.Project, Task: t.Key, Git: s.Git(t)}
 	if git := work.Git; git != nil {
 		git.Branch, git.Earlier = "teamboard/runs/"+t.Key+"/"+work.ID, t.EarlierBranches
-		if t.MR.Source != "" && t.MR.State != api.MRMerged {
-			git.Start, git.Conflicts = t.MR.Source, t.MR.Conflicts
+		if source := t.unmerged(); source != "" {
+			git.Start, git.Conflicts = source, t.MR.Conflicts
+		} else if feature := s.FeatureOf(t); feature != nil && t.Resolves != "" {
+			// A run merges its base in, and this one is there to merge the project's.
+			git.BaseBranch, git.Conflicts = s.Target(feature), feature.MR.Conflicts
 		}
 	}
 	// An expiry that its own holder resumes is no attempt.
@@ -82,6 +85,24 @@ func (s *Set) Hold(t *Task) (run.Run, error) {
 	}
 	t.LastHolder, t.Lapsed, t.ReservedUntil, t.BackoffUntil = s.Tx.Actor.Name, false, nil, nil
 	return work, s.Step(t, Take)
+}
+
+// Git describes a read-only checkout of what a task builds on, or is nil with no repository.
+func (s *Set) Git(t *Task) *api.RunGit {
+	git := run.ReadOnlyGit(s.Tx, t.Project)
+	// Until a feature has any work, its branch is the base branch over again, and may not exist.
+	if feature := s.FeatureOf(t); git != nil && feature != nil && feature.unmerged() != "" {
+		git.Start, git.BaseBranch = feature.unmerged(), feature.unmerged()
+	}
+	return git
+}
+
+// unmerged names a branch that holds what the task has submitted, unless that has merged.
+func (t *State) unmerged() string {
+	if t.MR.State == api.MRMerged {
+		return ""
+	}
+	return t.MR.Source
 }
 
 // AddPullAuthor records that the actor has worked on a task with no run, and so may not approve it.

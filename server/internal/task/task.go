@@ -53,7 +53,11 @@ type Task struct {
 	outdated bool
 	// childClosed says that a child has closed since it was last derived.
 	childClosed bool
-	question    *ask.Question
+	// built says that the last part of a feature has closed, so that the tracker submits it.
+	built bool
+	// partsRead says that the set has all that is open under it.
+	partsRead bool
+	question  *ask.Question
 	// afterwards get the task as Write leaves it.
 	afterwards []*api.Task
 }
@@ -81,6 +85,12 @@ type State struct {
 	Condition    *Condition
 
 	Gated, PlanApproved, Draft bool
+	// Feature asks for a branch of its own, and landed says that the work on that has reached the base. See feature.go.
+	Feature, landed bool
+	// Resolves is the commit of the base branch that it is to merge into its feature's branch, if the two conflict.
+	Resolves string
+	// Reverts and RevertedBy link a merged task and the one that undoes it.
+	Reverts, RevertedBy string
 	// reshaped says that a model has changed what its children amount to.
 	reshaped bool
 	// trimmed says that a child was cancelled during the review that it is in.
@@ -126,6 +136,8 @@ type Dependency struct {
 	Key string
 	// Locked marks a template's dependency, which only a person removes.
 	Locked bool
+	// Implied marks one on a feature, which nobody named: it follows from a dependency on one of the feature's parts.
+	Implied bool
 	// Status is as it was stored. The Set's own copy of that task comes before it.
 	Status api.Status
 }
@@ -144,16 +156,20 @@ const labelGateSubtasks = "gate-subtasks"
 // Status is the task's place in its life.
 func (t *State) Status() api.Status { return t.status }
 
-// DependsOn lists the keys of its own dependencies.
-func (t *State) DependsOn() []string { return t.dependencyKeys(false) }
+// DependsOn lists the keys of the dependencies that it was given.
+func (t *State) DependsOn() []string {
+	return t.dependencyKeys(func(d Dependency) bool { return !d.Implied })
+}
 
 // LockedDependsOn lists those that only a person removes.
-func (t *State) LockedDependsOn() []string { return t.dependencyKeys(true) }
+func (t *State) LockedDependsOn() []string {
+	return t.dependencyKeys(func(d Dependency) bool { return d.Locked })
+}
 
-func (t *State) dependencyKeys(onlyLocked bool) []string {
+func (t *State) dependencyKeys(wanted func(Dependency) bool) []string {
 	keys := []string{}
 	for _, d := range t.Dependencies {
-		if d.Locked || !onlyLocked {
+		if wanted(d) {
 			keys = append(keys, d.Key)
 		}
 	}

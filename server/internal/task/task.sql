@@ -5,11 +5,11 @@ from generate_series(1, (select @count::int));
 -- name: TaskInsert :exec
 insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
-    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    feature, landed, resolves, reverts, reverted_by, condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
 select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
-    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    feature, landed, resolves, reverts, reverted_by, condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
 from json_populate_recordset(null::tasks, @tasks::json);
 
@@ -22,6 +22,7 @@ update tasks t set
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
     gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped, trimmed = n.trimmed,
     work_left = n.work_left, command_name = n.command_name, command_args = n.command_args,
+    feature = n.feature, landed = n.landed, reverted_by = n.reverted_by,
     condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
     lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
     earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,
@@ -50,8 +51,8 @@ select key::text from reached where skippable;
 delete from dependencies where task = any(@tasks::text[]);
 
 -- name: DependencyAdd :exec
-insert into dependencies (task, depends_on, position, locked)
-select task, depends_on, position, locked from json_populate_recordset(null::dependencies, @dependencies::json);
+insert into dependencies (task, depends_on, position, locked, implied)
+select task, depends_on, position, locked, implied from json_populate_recordset(null::dependencies, @dependencies::json);
 
 -- name: PolicyClear :exec
 delete from task_policies where task = any(@tasks::text[]);
@@ -65,6 +66,9 @@ from json_to_recordset(@policies::json) p(task text, kind text, human_approvals 
 
 -- name: PullAuthorAdd :exec
 insert into pull_authors (task, member) values ($1, $2) on conflict do nothing;
+
+-- name: PullAuthorsCopy :exec
+insert into pull_authors (task, member) select distinct @feature::text, member from task_authors a where a.task = @part::text on conflict do nothing;
 
 -- name: QueueAdd :exec
 insert into queues (name, project, member, capabilities, command, profile) values ($1, $2, $3, $4, $5, $6) on conflict do nothing;

@@ -47,7 +47,7 @@ func (s *Set) assigned(ctx context.Context, t *Task) error {
 }
 
 func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, in api.TaskUpdateInput) error {
-	if err := authority.MayEdit(s.Tx.Actor, was); err != nil {
+	if err := authority.MayEdit(s.Tx.Actor, was, in); err != nil {
 		return err
 	}
 	if in.Version != 0 && in.Version != t.Version {
@@ -65,6 +65,10 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 	if err := s.relink(ctx, t, &before.State, in.TaskFields); err != nil {
 		return err
 	}
+	begun, err := s.reframe(ctx, t, &before.State)
+	if err != nil {
+		return err
+	}
 	if t.Draft && !authority.Binds(s.Tx.Actor) && !reflect.DeepEqual(t.Command, before.Command) {
 		t.Placed = 0 // it is now a person's command, which no model's submission releases
 	}
@@ -72,7 +76,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 		s.markPlaced(t)
 		s.gateUnderParent(t, in.TaskFields)
 	}
-	edit := authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields}
+	edit := authority.Edit{Before: was, After: s.subject(t), Input: in.TaskFields, Reframes: begun}
 	if err := s.mayEdit(ctx, edit); err != nil {
 		return err
 	}
@@ -102,7 +106,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 // relink changes the dependencies and the parent.
 func (s *Set) relink(ctx context.Context, t *Task, before *State, in api.TaskFields) (err error) {
 	if in.DependsOn.Given {
-		if t.Dependencies, err = s.resolveDependencies(ctx, t.Dependencies, in.DependsOn.Value); err != nil {
+		if t.Dependencies, err = s.resolveDependencies(ctx, given(t.Dependencies), in.DependsOn.Value); err != nil {
 			return err
 		}
 	}
@@ -121,7 +125,7 @@ func (s *Set) relink(ctx context.Context, t *Task, before *State, in api.TaskFie
 		}
 	}
 	s.index(t, before)
-	return s.refuseCycle(ctx, []*Task{t})
+	return nil
 }
 
 func (s *Set) resolveDependencies(ctx context.Context, kept []Dependency, names []string) (resolved []Dependency, err error) {
@@ -185,12 +189,16 @@ func (s *Set) DropCancelled(ctx context.Context, tasks []*Task, key string) erro
 	if err := s.loadCancelledDependencies(ctx, tasks); err != nil {
 		return err
 	}
+	if err := s.loadImplying(ctx, tasks); err != nil {
+		return err
+	}
 	var owners []*Task
 	kept := map[*Task][]string{}
 	for _, t := range tasks {
 		for _, owner := range s.lineage(t) {
 			rest := State{Dependencies: slices.DeleteFunc(slices.Clone(owner.Dependencies), func(d Dependency) bool {
-				return s.statusOf(d) == cancelled && (d.Key == key || slices.Contains(s.byKey[d.Key].Ancestors, key))
+				other := s.byKey[d.Key]
+				return other != nil && s.abandoned(other, owner) && (d.Key == key || slices.Contains(other.Ancestors, key))
 			})}
 			if len(rest.Dependencies) < len(owner.Dependencies) && kept[owner] == nil {
 				owners, kept[owner] = append(owners, owner), rest.DependsOn()

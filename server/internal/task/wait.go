@@ -21,6 +21,10 @@ func (s *Set) deriveWaits(t *Task, family family) {
 		count := strconv.Itoa(family.awaited)
 		t.Wait(api.Wait{Code: api.WaitChildren, Text: "Waits for its children: " + count + " open.", Task: family.first, Subject: count})
 	}
+	if feature := s.landingAwaited(t); feature != nil {
+		t.Wait(api.Wait{Code: api.WaitDependency, Task: feature.Key, Subject: "landing",
+			Text: "Waits for " + feature.Key + " to land, since a command never runs on a feature's unapproved code."})
+	}
 	s.WaitUntil(t, t.NotBefore, api.WaitNotBefore, "Does not start before ")
 	if !t.takeable() {
 		return

@@ -1578,6 +1578,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/task.revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo a merged task or feature through a new task, which counts as approved by you
+         * @description Needs the level manager or above.
+         */
+        post: operations["task.revert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/task.review": {
         parameters: {
             query?: never;
@@ -2964,6 +2984,8 @@ export interface components {
             branch: string;
             /** @description A commit */
             head: string;
+            /** @description The commit by which it merged */
+            merge_commit?: string;
             /** @enum {string} */
             state: "open" | "merged" | "closed";
             task: string;
@@ -3224,6 +3246,8 @@ export interface components {
             } | null;
             depends_on?: string[] | null;
             description?: string | null;
+            /** @description Subtasks merge into its own branch, and a person approves the whole once */
+            feature?: boolean | null;
             /** @description A person approves its plan */
             gated?: boolean | null;
             labels?: string[] | null;
@@ -3650,6 +3674,8 @@ export interface components {
             depends_on: string[];
             description?: string;
             draft: boolean;
+            /** @description It owns a branch, into which the tasks under it merge */
+            feature?: boolean;
             gated: boolean;
             holder?: string;
             key: string;
@@ -3668,6 +3694,10 @@ export interface components {
             profile?: string;
             project: string;
             result?: string;
+            /** @description The latest task that was made to undo its merge */
+            reverted_by?: string;
+            /** @description The task whose merge it undoes */
+            reverts?: string;
             revision?: string;
             /** @enum {string} */
             status: "backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled";
@@ -3731,6 +3761,8 @@ export interface components {
             } | null;
             depends_on?: string[] | null;
             description?: string | null;
+            /** @description Subtasks merge into its own branch, and a person approves the whole once */
+            feature?: boolean | null;
             /** @description A person approves its plan */
             gated?: boolean | null;
             /** @description A repeat with this key is answered, not done again */
@@ -3789,6 +3821,8 @@ export interface components {
             draft: boolean;
             /** @description With what it inherits */
             effective_policy: components["schemas"]["Policy"];
+            /** @description It owns a branch, into which the tasks under it merge */
+            feature?: boolean;
             gated: boolean;
             holder?: string;
             key: string;
@@ -3807,6 +3841,8 @@ export interface components {
              */
             own_cost_usd?: number;
             parent?: string;
+            /** @description The feature into whose branch it merges, until that has landed */
+            part_of?: string;
             policy?: components["schemas"]["PolicyPatch"];
             /** Format: int64 */
             priority: number;
@@ -3814,6 +3850,10 @@ export interface components {
             profile?: string;
             project: string;
             result?: string;
+            /** @description The latest task that was made to undo its merge */
+            reverted_by?: string;
+            /** @description The task whose merge it undoes */
+            reverts?: string;
             /** @description Of every revision, oldest first */
             reviews: components["schemas"]["Review"][];
             revision?: string;
@@ -3902,6 +3942,18 @@ export interface components {
             /** @description The run's id */
             run: string;
         };
+        TaskRevertInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            reason: string;
+            /** @description Also send the task back with the reason, to be done again once it is reverted */
+            reopen?: boolean;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            task: string;
+        };
         TaskReviewInput: {
             comment?: string;
             /** @description A repeat with this key is answered, not done again */
@@ -3967,6 +4019,8 @@ export interface components {
             } | null;
             depends_on?: string[] | null;
             description?: string | null;
+            /** @description Subtasks merge into its own branch, and a person approves the whole once */
+            feature?: boolean | null;
             /** @description A person approves its plan */
             gated?: boolean | null;
             /** @description A repeat with this key is answered, not done again */
@@ -7705,6 +7759,41 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["TaskReleaseInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "task.revert": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskRevertInput"];
             };
         };
         responses: {

@@ -123,7 +123,7 @@ func (q *Queries) DraftList(ctx context.Context, task string) ([]DraftListRow, e
 }
 
 const draftListToPublish = `-- name: DraftListToPublish :many
-select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.task,
+select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at, d.task, d.base,
     (d.base = coalesce((select t.file from file_tree t where t.project = files.project and t.path = d.path), '')
         and not exists (select from file_tree t where t.project = files.project and t.path > d.path || '/' and t.path < d.path || '0')
         and not exists (select from file_tree t where t.project = files.project and t.path = any(array(
@@ -138,6 +138,7 @@ order by d.path
 type DraftListToPublishRow struct {
 	File        File
 	Task        string
+	Base        string
 	Fits        bool
 	LastVersion int
 }
@@ -164,6 +165,7 @@ func (q *Queries) DraftListToPublish(ctx context.Context, tasks []string) ([]Dra
 			&i.File.CreatedBy,
 			&i.File.CreatedAt,
 			&i.Task,
+			&i.Base,
 			&i.Fits,
 			&i.LastVersion,
 		); err != nil {
@@ -357,12 +359,12 @@ func (q *Queries) FileLastVersion(ctx context.Context, project string, path stri
 const fileList = `-- name: FileList :many
 select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at from (
     select distinct on (path) path, file from (
-        (select t.path, t.file, 1 as place from file_tree t
+        (select t.path, t.file, 2 as place from file_tree t
         where t.project = $1 and t.path > $2::text and t.path >= $3::text and t.path < $3::text || chr(1114111)
         order by t.path limit $4::int)
         union all
-        select d.path, d.file, case when d.conflicted then 2 else 0 end from file_drafts d
-        where d.task = $5 and d.task <> '' and d.open and d.path > $2::text and starts_with(d.path, $3::text)
+        select d.path, d.file, case when d.conflicted then 3 when d.task = $5 then 0 else 1 end from file_drafts d
+        where d.task in ($5, $6::text) and d.task <> '' and d.open and d.path > $2::text and starts_with(d.path, $3::text)
     ) candidates order by path, place
 ) listed join files on files.id = listed.file
 order by listed.path limit $4::int
@@ -374,9 +376,10 @@ type FileListParams struct {
 	Prefix  string
 	Most    int
 	Task    string
+	Feature string
 }
 
-// A task's drafts stand in for the files that they would replace.
+// A task's drafts, and then its feature's, stand in for the files that they would replace.
 func (q *Queries) FileList(ctx context.Context, arg FileListParams) ([]File, error) {
 	rows, err := q.db.Query(ctx, fileList,
 		arg.Project,
@@ -384,6 +387,7 @@ func (q *Queries) FileList(ctx context.Context, arg FileListParams) ([]File, err
 		arg.Prefix,
 		arg.Most,
 		arg.Task,
+		arg.Feature,
 	)
 	if err != nil {
 		return nil, err

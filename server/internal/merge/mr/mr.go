@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -57,6 +58,14 @@ func (r Request) Open() bool { return r.State == api.MROpen }
 // Unread reports a submission that was taken while its repository did not answer. Its Head is as it was submitted, and may be empty.
 func (r Request) Unread() bool { return r.Open() && r.Onto == "" }
 
+// IntoFeature reports a request that targets a feature's branch. No base branch has such a name.
+func (r Request) IntoFeature() bool { return strings.HasPrefix(r.BaseBranch, branchPrefix) }
+
+const branchPrefix = "teamboard/"
+
+// Branch is a task's own branch, which only the tracker moves.
+func Branch(key string) string { return branchPrefix + key }
+
 // Shown returns the request as the API has it, or nil.
 func (r Request) Shown() *api.MR {
 	if !r.Exists() {
@@ -98,7 +107,7 @@ func list(ctx context.Context, tx *call.Tx, in api.MRListInput) (page api.List[a
 	}
 	items := make([]api.MR, len(rows))
 	for i, r := range rows {
-		items[i] = api.MR{Task: r.Task, Branch: r.Branch, BaseBranch: r.BaseBranch, Base: r.Base, Head: r.Head, State: r.State, URL: r.Url}
+		items[i] = api.MR{Task: r.Task, Branch: r.Branch, BaseBranch: r.BaseBranch, Base: r.Base, Head: r.Head, State: r.State, URL: r.Url, MergeCommit: r.MergeCommit}
 	}
 	return call.List(tx, in.Page, items, func(i int) int64 { return rows[i].TaskID })
 }

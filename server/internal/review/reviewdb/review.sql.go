@@ -156,7 +156,7 @@ func (q *Queries) RevisionListAccepted(ctx context.Context, ids []string) ([]str
 }
 
 const revisionListStanding = `-- name: RevisionListStanding :many
-select r.task, r.stage,
+select r.task, r.stage, r.mechanical,
     array(select member from task_authors a where a.task = r.task)::text[] as authors,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and v.human)::text[] as humans,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and not v.human)::text[] as agents,
@@ -172,16 +172,17 @@ from revisions r where r.id = any((select $1::text[])::text[])
 `
 
 type RevisionListStandingRow struct {
-	Task      string
-	Stage     string
-	Authors   []string
-	Humans    []string
-	Agents    []string
-	Passed    []byte
-	Live      []string
-	Wanted    []string
-	Fruitless []byte
-	HasFiles  bool
+	Task       string
+	Stage      string
+	Mechanical bool
+	Authors    []string
+	Humans     []string
+	Agents     []string
+	Passed     []byte
+	Live       []string
+	Wanted     []string
+	Fruitless  []byte
+	HasFiles   bool
 }
 
 // All that judging needs to know of each revision, beside its task.
@@ -197,6 +198,7 @@ func (q *Queries) RevisionListStanding(ctx context.Context, ids []string) ([]Rev
 		if err := rows.Scan(
 			&i.Task,
 			&i.Stage,
+			&i.Mechanical,
 			&i.Authors,
 			&i.Humans,
 			&i.Agents,
@@ -239,6 +241,15 @@ func (q *Queries) RevisionPut(ctx context.Context, arg RevisionPutParams) error 
 		arg.Ontos,
 		arg.Stages,
 	)
+	return err
+}
+
+const revisionSetMechanical = `-- name: RevisionSetMechanical :exec
+update revisions set mechanical = true where id = $1
+`
+
+func (q *Queries) RevisionSetMechanical(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, revisionSetMechanical, id)
 	return err
 }
 

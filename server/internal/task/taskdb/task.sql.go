@@ -28,8 +28,8 @@ func (q *Queries) AgentListPresent(ctx context.Context) (AgentListPresentRow, er
 }
 
 const dependencyAdd = `-- name: DependencyAdd :exec
-insert into dependencies (task, depends_on, position, locked)
-select task, depends_on, position, locked from json_populate_recordset(null::dependencies, $1::json)
+insert into dependencies (task, depends_on, position, locked, implied)
+select task, depends_on, position, locked, implied from json_populate_recordset(null::dependencies, $1::json)
 `
 
 func (q *Queries) DependencyAdd(ctx context.Context, dependencies []byte) error {
@@ -109,6 +109,15 @@ insert into pull_authors (task, member) values ($1, $2) on conflict do nothing
 
 func (q *Queries) PullAuthorAdd(ctx context.Context, task string, member string) error {
 	_, err := q.db.Exec(ctx, pullAuthorAdd, task, member)
+	return err
+}
+
+const pullAuthorsCopy = `-- name: PullAuthorsCopy :exec
+insert into pull_authors (task, member) select distinct $1::text, member from task_authors a where a.task = $2::text on conflict do nothing
+`
+
+func (q *Queries) PullAuthorsCopy(ctx context.Context, feature string, part string) error {
+	_, err := q.db.Exec(ctx, pullAuthorsCopy, feature, part)
 	return err
 }
 
@@ -277,11 +286,11 @@ func (q *Queries) TaskFileList(ctx context.Context, task string, role string) ([
 const taskInsert = `-- name: TaskInsert :exec
 insert into tasks (key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
-    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    feature, landed, resolves, reverts, reverted_by, condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at)
 select key, id, project, title, description, acceptance, result, status, priority, labels, capabilities, profile, assignee,
     parent, ancestors, not_before, gated, plan_approved, placed, reshaped, trimmed, work_left, draft, advice, origin, external_id, command_name, command_args,
-    condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
+    feature, landed, resolves, reverts, reverted_by, condition_task, condition_outcome, holder, last_holder, lapsed, attempts, backoff_until, reserved_until, earlier_branches,
     outcome, revision, waiting_for, held, has_parts, queue, wake_at, version, created_by, created_at, updated_at
 from json_populate_recordset(null::tasks, $1::json)
 `
@@ -509,6 +518,7 @@ update tasks t set
     capabilities = n.capabilities, assignee = n.assignee, parent = n.parent, ancestors = n.ancestors, not_before = n.not_before,
     gated = n.gated, plan_approved = n.plan_approved, draft = n.draft, placed = n.placed, reshaped = n.reshaped, trimmed = n.trimmed,
     work_left = n.work_left, command_name = n.command_name, command_args = n.command_args,
+    feature = n.feature, landed = n.landed, reverted_by = n.reverted_by,
     condition_task = n.condition_task, condition_outcome = n.condition_outcome, holder = n.holder, last_holder = n.last_holder,
     lapsed = n.lapsed, attempts = n.attempts, backoff_until = n.backoff_until, reserved_until = n.reserved_until,
     earlier_branches = n.earlier_branches, outcome = n.outcome, revision = n.revision, waiting_for = n.waiting_for, held = n.held,

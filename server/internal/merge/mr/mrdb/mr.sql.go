@@ -120,7 +120,7 @@ func (q *Queries) RequestClaimDue(ctx context.Context) ([]RequestClaimDueRow, er
 }
 
 const requestList = `-- name: RequestList :many
-select task_id, task, branch, base_branch, base, head, state, url from merge_requests
+select task_id, task, branch, base_branch, base, head, state, url, merge_commit from merge_requests
 where ($1::text = '' or project = $1) and ($2::text = '' or state = $2)
     and ($3::text[] is null or project = any($3)) and task_id < $4
 order by task_id desc
@@ -136,14 +136,15 @@ type RequestListParams struct {
 }
 
 type RequestListRow struct {
-	TaskID     int64
-	Task       string
-	Branch     string
-	BaseBranch string
-	Base       string
-	Head       string
-	State      string
-	Url        string
+	TaskID      int64
+	Task        string
+	Branch      string
+	BaseBranch  string
+	Base        string
+	Head        string
+	State       string
+	Url         string
+	MergeCommit string
 }
 
 func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]RequestListRow, error) {
@@ -170,6 +171,7 @@ func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]Req
 			&i.Head,
 			&i.State,
 			&i.Url,
+			&i.MergeCommit,
 		); err != nil {
 			return nil, err
 		}
@@ -231,15 +233,15 @@ func (q *Queries) RequestListUnsettledProjects(ctx context.Context) ([]string, e
 
 const requestPut = `-- name: RequestPut :exec
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, onto, stuck)
+    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit)
 select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
-    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck
+    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, '')
 from json_populate_recordset(null::merge_requests, $1::json)
 on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
     base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
     ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
     merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, onto = excluded.onto, stuck = excluded.stuck,
-    due = true, settled = false
+    merge_commit = excluded.merge_commit, due = true, settled = false
 `
 
 func (q *Queries) RequestPut(ctx context.Context, requests []byte) error {

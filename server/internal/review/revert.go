@@ -1,0 +1,101 @@
+package review
+
+import (
+	"context"
+	"fmt"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/review/reviewdb"
+	"uix.su/teamboard/server/internal/task"
+)
+
+// Revertible finds a task whose merge may be undone.
+func Revertible(ctx context.Context, set *task.Set, key string) (*task.Task, error) {
+	if !set.Tx.Actor.Human() {
+		return nil, api.Errorf(api.CodeForbidden, "only a person reverts a task; ask one")
+	}
+	t, err := set.Find(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if t.MR.State != api.MRMerged {
+		return nil, api.Errorf(api.CodeConflict, "%s has merged nothing itself, so there is nothing to revert", t.Key)
+	}
+	if feature := set.FeatureOf(t); feature != nil && feature.Status() == api.StatusCancelled && t.MR.IntoFeature() {
+		return nil, api.Errorf(api.CodeConflict, "%s merged only into %s, which is cancelled, so there is nothing to revert", t.Key, feature.Key)
+	}
+	if t.RevertedBy == "" {
+		return t, nil
+	}
+	earlier, err := set.Load(ctx, []string{t.RevertedBy})
+	for _, other := range earlier {
+		// One that is done may have been reverted in turn, which the repository shows.
+		if !other.Status().Closed() {
+			return nil, api.Errorf(api.CodeConflict, "%s is already being reverted by %s", t.Key, other.Key)
+		}
+	}
+	return t, err
+}
+
+// Revert makes the task that undoes t. With a change it is in review at once, approved by the actor. Without, it is work for an agent.
+func Revert(ctx context.Context, set *task.Set, t *task.Task, in api.TaskRevertInput, change *repository.Change) (api.Task, error) {
+	description := in.Reason
+	if change == nil {
+		description += fmt.Sprintf("\n\nUndo the change of %s, which merged as the commit %s, and keep all that came after it. "+
+			"It does not revert cleanly, so resolve the conflicts by hand. mr_diff shows what %[1]s changed.", t.Key, t.MR.MergeCommit)
+	}
+	planned := api.PlannedTask{Title: call.Clip("Revert "+t.Key+": "+t.Title, 300), TaskFields: api.TaskFields{
+		Description: api.Set(description), Priority: api.Set(0), Gated: api.Set(false), Feature: api.Set(false),
+	}}
+	made, err := set.Create(ctx, task.Graph{Project: t.Project, Parent: featureKey(set, t), Status: api.StatusTodo, Tasks: []task.New{{PlannedTask: planned}}})
+	if err != nil {
+		return api.Task{}, err
+	}
+	undoing := made[0]
+	undoing.Reverts, t.RevertedBy = t.Key, undoing.Key
+	set.Touch(t)
+	// It has to be stored before it can have a revision. No other write sees it in between.
+	if err := Save(ctx, set); err != nil {
+		return api.Task{}, err
+	}
+	if change != nil {
+		if err := submitRevert(ctx, set, undoing, in.Reason, change); err != nil {
+			return api.Task{}, err
+		}
+	}
+	if in.Reopen {
+		if err := sendBack(ctx, set, t, in.Reason); err != nil {
+			return api.Task{}, err
+		}
+	}
+	return SaveAndShow(ctx, set, undoing)
+}
+
+func submitRevert(ctx context.Context, set *task.Set, undoing *task.Task, reason string, change *repository.Change) error {
+	undoing.Result = "Reverts " + undoing.Reverts + ". " + reason
+	if err := Propose(ctx, set, undoing, change); err != nil {
+		return err
+	}
+	if err := reviewdb.New(set.Tx.Later()).RevisionSetMechanical(ctx, undoing.Revision); err != nil {
+		return err
+	}
+	return give(ctx, set, undoing, api.Review{Member: set.Tx.Actor.Name, Verdict: api.Approve}, "")
+}
+
+// sendBack reopens a task for after its revert, with the reason as a rejection, which its next run reads.
+func sendBack(ctx context.Context, set *task.Set, t *task.Task, reason string) error {
+	if t.Status() != api.StatusDone {
+		return api.Errorf(api.CodeConflict, "%s is %s, and only a task that is done can be sent back", t.Key, t.Status())
+	}
+	comment := fmt.Sprintf("%s\n\nThis work had merged, and %s takes it out again. Reverting that task's merge commit brings it back to build on.", reason, t.RevertedBy)
+	if err := tell(ctx, set, t, &api.Review{Member: set.Tx.Actor.Name, Verdict: api.Reject, Comment: comment}, ""); err != nil {
+		return err
+	}
+	if err := set.Move(ctx, t, api.StatusTodo); err != nil {
+		return err
+	}
+	set.Reserve(t)
+	return set.Update(ctx, t, api.TaskUpdateInput{TaskFields: api.TaskFields{DependsOn: api.Set(append(t.DependsOn(), t.RevertedBy))}})
+}
