@@ -43,6 +43,14 @@ type Review struct {
 	At       time.Time     `json:"at"`
 }
 
+// Round is what one rework changed. The task's result describes the whole.
+type Round struct {
+	Member   string    `json:"member"`
+	Revision string    `json:"revision"`
+	Note     string    `json:"note"`
+	At       time.Time `json:"at"`
+}
+
 // LineComment is a remark on one line of the new version of a file.
 type LineComment struct {
 	Path string `json:"path" maxLength:"1000"`
@@ -73,6 +81,7 @@ type Check struct {
 type TaskSubmitInput struct {
 	RunWrite
 	Result      string   `json:"result" doc:"What was done"`
+	Note        string   `json:"note,omitempty" doc:"In rework, what is new; then result covers the whole change"`
 	Outcome     string   `json:"outcome,omitempty" maxLength:"100" doc:"One word that later steps may test"`
 	Branch      string   `json:"branch,omitempty" maxLength:"200" doc:"The pushed branch"`
 	Head        string   `json:"head,omitempty" maxLength:"64" doc:"The commit on it"`
@@ -158,6 +167,13 @@ type CheckReportInput struct {
 	Evidence []string   `json:"evidence,omitempty" maxItems:"100" doc:"File ids"`
 }
 
+// CheckRetryInput is the input of check.retry.
+type CheckRetryInput struct {
+	Write
+	Task string `json:"task"`
+	Name string `json:"name,omitempty" maxLength:"100" doc:"One check, even if it has passed; else all that have not"`
+}
+
 // Operations that submit and judge work.
 var (
 	TaskSubmit = declare[TaskSubmitInput, Task](Spec{
@@ -173,6 +189,9 @@ var (
 		Name: "mr.list", Summary: "List merge requests, newest first", Level: LevelViewer})
 	MRDiff = declare[MRDiffInput, Diff](Spec{
 		Name: "mr.diff", Summary: "Show what a task's submission would change: the list of files, and the diff of all or of one", Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
+	CheckRetry = declare[CheckRetryInput, Task](Spec{
+		Name: "check.retry", Summary: "Run a check again on what was submitted; a task that it sent back returns to review, and its rework is stopped",
+		Level: LevelWorker, Args: []string{"task", "name"}, HumanOnly: true})
 	CheckReport = declare[CheckReportInput, Check](Spec{
 		Name: "check.report", Summary: "Report a check run's outcome", Level: LevelWorker, Args: []string{"run", "state"}})
 )

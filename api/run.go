@@ -155,7 +155,8 @@ type Taken struct {
 // TaskReleaseInput is the input of task.release.
 type TaskReleaseInput struct {
 	RunWrite
-	Reason string `json:"reason,omitempty"`
+	Reason    string   `json:"reason,omitempty"`
+	BlockedOn []string `json:"blocked_on,omitempty" maxItems:"20" doc:"Open tasks to wait for; it costs no attempt"`
 }
 
 // RunHeartbeatInput is the input of run.heartbeat.
@@ -211,6 +212,7 @@ type RunTranscriptInput struct {
 type RunStopInput struct {
 	RunWrite
 	Reason string `json:"reason,omitempty"`
+	Park   bool   `json:"park,omitempty" doc:"Move a work run's task to the backlog, so that nobody takes it again"`
 }
 
 // RunSteerInput is the input of run.steer.
@@ -245,7 +247,7 @@ var (
 		Name: "run.watch", Summary: "Receive an activity notification whenever a transcript grows",
 		Level: LevelViewer, SocketOnly: true})
 	RunStop = declare[RunStopInput, Run](Spec{
-		Name: "run.stop", Summary: "Stop a run", Level: LevelManager, Args: []string{"run"}, Unfenced: true, Delegate: true})
+		Name: "run.stop", Summary: "Stop a run", Level: LevelManager, Args: []string{"run"}, Unfenced: true, Bridge: true, Delegate: true})
 	RunSteer = declare[RunSteerInput, Run](Spec{
 		Name: "run.steer", Summary: "Interrupt a run's turn with new words", Level: LevelManager,
 		Args: []string{"run", "text"}, Unfenced: true, Delegate: true})

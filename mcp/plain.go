@@ -27,7 +27,10 @@ var summaries = map[*api.Spec]string{
 }
 
 // shortened replace the descriptions of fields that many tools repeat, or that speak of what only a person may do.
-var shortened = map[string]string{"run": "Your run's id", "profile": "Picks among a runner's models", "answer": ""}
+var shortened = map[string]string{
+	"run": "Your run", "cursor": "A next_cursor", "profile": "Picks a runner's model", "answer": "",
+	"to": "A manager agent to ask before any person", "for_person": "No agent may answer", "commands_only": "For runners",
+}
 
 func (t Tool) plainInput() *schema {
 	input := t.input()

@@ -24,7 +24,7 @@ var (
 			member.link_code member.list member.login_link member.me mr.diff mr.list project.get project.list run.get
 			run.list run.transcript run.watch task.count task.get task.list template.get template.list`),
 		api.LevelWorker: strings.Fields(`ask.answer ask.create bridge.find bridge.hold bridge.link bridge.pair bridge.save
-			chat.edit chat.send chat.take chat.unread check.report file.delete file.move file.write member.update run.append
+			chat.edit chat.send chat.take chat.unread check.report check.retry file.delete file.move file.write member.update run.append
 			run.end run.heartbeat task.create task.plan task.release task.review task.submit task.take task.update`),
 		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move task.revert template.start`),
 		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get
@@ -34,7 +34,7 @@ var (
 	delegateWrites = strings.Fields(`ask.answer board.update chat.edit chat.send file.write inbox.read member.update
 		project.update run.steer run.stop task.assign task.create task.move task.plan task.update template.start`)
 	bridgeWrites = strings.Fields(`ask.answer board.update bridge.hold bridge.link bridge.pair bridge.save chat.edit chat.send
-		member.update project.update task.create task.plan task.review template.start`)
+		member.update project.update run.stop task.create task.plan task.review template.start`)
 )
 
 func neededLevel(t *testing.T, spec *api.Spec) api.Level {

@@ -79,6 +79,8 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 	write(coder, "run.heartbeat", fields{"runs": []any{run}})
 	write(coder, "run.append", fields{"run": run, "index": 0, "entries": []fields{{"kind": "text", "text": "On it"}}})
 	write(coder, "task.submit", fields{"run": run, "result": "Done"})
+	write(coder, "check.report", fields{"run": take("check"), "state": "fail"})
+	owner("check.retry", fields{"task": "WEB-1"})
 	write(coder, "check.report", fields{"run": take("check"), "state": "pass"})
 	owner("task.review", fields{"task": "WEB-1", "revision": s.Task("WEB-1").Revision, "verdict": "approve"})
 	owner("task.plan", fields{"project": "WEB", "tasks": []fields{{"ref": "a", "title": "A"}}})

@@ -141,3 +141,21 @@ func TestAQuestionToAnAgentIsPostedOnlyWhenItPassesToPeople(t *testing.T) {
 	servertest.Do(t, planner, api.RunEnd, api.RunEndInput{RunWrite: api.RunWrite{Run: reply.ID}, EndReason: api.EndCompleted})
 	w.tg.Await("coder asks", "Which separator?")
 }
+
+func TestStopParksTheTask(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	for _, name := range []string{"web-1", "@coder"} {
+		key := w.Todo("WEB", "Export", api.TaskFields{}).Key
+		w.take(key)
+		w.write(owner, "/stop "+name)
+		w.tg.Await("Stopped coder", key)
+		require.Equal(t, api.StatusBacklog, w.Task(key).Status)
+	}
+	key := w.Todo("WEB", "Import", api.TaskFields{}).Key
+	w.take(key)
+	w.write(guest, "/stop "+key)
+	w.tg.Await("A guest can only talk")
+	w.write(owner, "/stop")
+	w.tg.Await("No such work")
+	require.Equal(t, api.StatusInProgress, w.Task(key).Status)
+}

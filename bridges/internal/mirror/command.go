@@ -22,7 +22,7 @@ type Command struct{ Name, Description string }
 // Commands lists the bot's commands in a language.
 func Commands(language string) []Command {
 	var commands []Command
-	for _, name := range []string{"task", "status", "inbox", "pause", "resume", "link", "help"} {
+	for _, name := range []string{"task", "status", "inbox", "stop", "pause", "resume", "link", "help"} {
 		commands = append(commands, Command{name, phrases["/"+name].in(language)})
 	}
 	return commands
@@ -36,6 +36,8 @@ func (s *session) command(ctx context.Context, u Update) error {
 		return s.status(ctx, u)
 	case "inbox":
 		return s.inbox(ctx, u)
+	case "stop":
+		return s.stop(ctx, u)
 	case "pause", "resume":
 		return s.pause(ctx, u)
 	case "help":

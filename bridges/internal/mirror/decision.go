@@ -33,11 +33,16 @@ func (p *publisher) needsDecision(e api.Event) bool {
 	if !p.typeEnabled(api.EventAskCreated) {
 		return false
 	}
-	if ask := e.Data.Ask; ask != nil {
-		// A member's Ask is updated only as it passes to people. The board's own gain and lose tasks, and are still the same question.
-		return ask.To == "" && (e.Type == api.EventAskCreated || e.Type == api.EventAskUpdated && ask.From != "")
+	if e.Data.Ask != nil {
+		return callsPeople(e)
 	}
 	return e.Task != "" && (e.Data.Task == nil || e.Data.Task.Status == api.StatusInReview)
+}
+
+// callsPeople picks the event at which an Ask comes to wait for people. A member's Ask is updated
+// only as it passes to them. The board's own gain and lose tasks, and are still the same question.
+func callsPeople(e api.Event) bool {
+	return e.Data.Ask.To == "" && (e.Type == api.EventAskCreated || e.Type == api.EventAskUpdated && e.Data.Ask.From != "")
 }
 
 // postDecision shows the thing as it is now, which after a wait may differ from its event.
@@ -134,6 +139,9 @@ func (s *session) reviewCard(task api.TaskDetail) card {
 	title, lines := s.say("review"), []richtext.Text{richtext.FromMarkdown(clip(task.Result, 1500))}
 	if task.Gated {
 		title = s.say("review_plan")
+	}
+	if last := len(task.Rounds) - 1; last >= 0 && task.Rounds[last].Revision == task.Revision {
+		lines = append(lines, richtext.Bold(s.say("last_round")), richtext.FromMarkdown(clip(task.Rounds[last].Note, 700)))
 	}
 	for _, child := range task.Children {
 		if child.Draft {

@@ -33,7 +33,8 @@ func TestAnAskNamesItsTasks(t *testing.T) {
 }
 
 func TestAnUpdatedAskIsNeitherPostedNorClosed(t *testing.T) {
-	for _, types := range [][]api.EventType{decisionTypes, talkTypes, outcomeTypes, routineTypes} {
+	assert.False(t, callsPeople(api.Event{Type: api.EventAskUpdated, Data: api.EventData{Ask: &api.Ask{State: api.AskOpen, TaskCount: 2}}}))
+	for _, types := range [][]api.EventType{talkTypes, outcomeTypes, routineTypes} {
 		assert.NotContains(t, types, api.EventAskUpdated)
 	}
 	for state, settled := range map[string]bool{api.AskOpen: false, api.AskAnswered: true, api.AskExpired: true} {

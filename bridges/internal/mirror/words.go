@@ -79,6 +79,7 @@ var phrases = map[string]phrase{
 	"/task":   {"create a task: [PROJECT] title", "создать задачу: [ПРОЕКТ] название"},
 	"/status": {"what is finished, in progress and stuck", "что готово, что в работе и что застряло"},
 	"/inbox":  {"what needs you", "что ждёт вас"},
+	"/stop":   {"stop the work on a task, and move it to the backlog", "остановить работу над задачей и убрать её в бэклог"},
 	"/pause":  {"pause everything, a project or an agent", "приостановить всё, проект или агента"},
 	"/resume": {"resume everything, a project or an agent", "возобновить всё, проект или агента"},
 	"/link":   {"link your account with a code", "привязать аккаунт по коду"},
@@ -86,6 +87,11 @@ var phrases = map[string]phrase{
 	"task_usage": {
 		"Write /task PROJECT title, with a description on further lines. Projects: %s",
 		"Напишите /task ПРОЕКТ название, а описание — на следующих строках. Проекты: %s"},
+	"stop_usage": {
+		"No such work is in progress. Write /stop with a task's key or an agent's name.",
+		"Такая работа сейчас не идёт. Напишите /stop и ключ задачи или имя агента."},
+	"stopped":       {"⏹ Stopped %s. In the backlog now:", "⏹ Работа %s остановлена. Теперь в бэклоге:"},
+	"last_round":    {"In this round:", "В этой доработке:"},
 	"created":       {"Created (%s)", "Создана (%s)"},
 	"whole_team":    {"the whole team", "вся команда"},
 	"paused":        {"⏸ Paused: %s", "⏸ На паузе: %s"},

@@ -76,6 +76,28 @@ func (b Brief) EarlierResult() string {
 	return b.Task.Result
 }
 
+// Reworking reports whether the run adds to commits or files that were sent back, which the task's result already describes.
+func (b Brief) Reworking() bool {
+	return b.Rejected() && !b.Task.Gated && (b.Task.MR != nil || len(b.Task.Submitted) > 0)
+}
+
+// RoundNote returns what the author said of the rework that led to the present revision.
+func (b Brief) RoundNote() string {
+	if rounds := b.Task.Rounds; len(rounds) > 0 && rounds[len(rounds)-1].Revision == b.Task.Revision {
+		return rounds[len(rounds)-1].Note
+	}
+	return ""
+}
+
+// Unblocked reports whether the run goes on with work that may be older than what the task depends on.
+func (b Brief) Unblocked() bool {
+	last := slices.IndexFunc(b.Earlier, func(run api.Run) bool { return run.Kind == api.RunWork })
+	if b.Run.Git == nil || last < 0 || !b.Continued && !b.Rejected() {
+		return false
+	}
+	return slices.ContainsFunc(b.Dependencies, func(d api.TaskDetail) bool { return d.MR != nil && d.UpdatedAt.After(b.Earlier[last].StartedAt) })
+}
+
 // Unheard reports whether a dependency has changed since the session's last run.
 func (b Brief) Unheard(dependency api.Task) bool { return !dependency.UpdatedAt.Before(b.Since) }
 

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -106,7 +107,8 @@ func (e *Endpoint) handIn(args map[string]any) error {
 	if err := e.upload(args, git != nil); err != nil {
 		return err
 	}
-	head, err := e.options.Work.Commit(e.life, result, include)
+	note, _ := args["note"].(string) // a rework's commit holds only its round
+	head, err := e.options.Work.Commit(e.life, cmp.Or(note, result), include)
 	if err != nil {
 		return api.Errorf(api.CodeConflict, "nothing was submitted: %s", e.options.Mask.Text(err.Error()))
 	}

@@ -13,7 +13,7 @@ import (
 
 // often are the operations that can do the most harm. The others are dealt in turn.
 var often = strings.Fields(`task.update task.update task.update task.update task.update task.move task.move task.move task.assign
-	task.create task.create task.plan template.start ask.create ask.answer run.stop member.update project.update board.update`)
+	task.create task.create task.plan template.start ask.create ask.answer run.stop task.release member.update project.update board.update`)
 
 // seldom are the fields that mostly end in a refusal which says nothing of authority.
 var seldom = strings.Fields("run on_behalf_of idempotency_key version")
@@ -43,6 +43,9 @@ func (g *game) input(spec *api.Spec, caller string) in {
 	}
 	if _, splits := spec.InputSchema().Properties["parent"]; splits && spec != api.TaskUpdate.Spec && g.random.IntN(2) == 0 {
 		input["parent"] = g.focus
+	}
+	if spec == api.TaskUpdate.Spec && g.random.IntN(8) == 0 {
+		input = in{"task": g.focus, "parent": g.anyConditional()} // by chance alone this would take thousands of calls
 	}
 	delete(input, "wait_seconds")  // nothing would come meanwhile
 	delete(input, "lease_seconds") // an expiry would come at a moment that the seed does not decide
@@ -118,7 +121,7 @@ func (g *game) known(name, caller string) (values []any) {
 	switch name {
 	case "task":
 		return []any{g.focus, g.focus, g.focus, g.anyTask()}
-	case "parent", "depends_on":
+	case "parent", "depends_on", "blocked_on":
 		return []any{g.focus, g.anyTask(), g.anyTask(), g.anyConditional()}
 	case "run", "runs":
 		if own := w.liveRuns(caller); len(own) > 0 && g.random.IntN(4) > 0 {
@@ -131,6 +134,8 @@ func (g *game) known(name, caller string) (values []any) {
 		return []any{w.tasks[g.focus].Revision}
 	case "member", "assignee":
 		return []any{caller, "owner", "ci", pick(g, g.agents).Name, pick(g, g.agents).Name}
+	case "to":
+		return []any{"owner", g.agents[0].Name, g.agents[1].Name, pick(g, g.agents).Name}
 	case "seq", "reply_to":
 		return []any{w.head}
 	}

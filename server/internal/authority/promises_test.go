@@ -103,7 +103,7 @@ func (w *watcher) after(s step) (broken error) {
 			}
 			w.noteTask(s, event)
 		}
-		broken = errors.Join(broken, w.checkTeam(s, event), w.checkRun(event), w.checkPaused(s, event, wasPaused))
+		broken = errors.Join(broken, w.checkTeam(s, event), w.checkRun(event), checkAnswer(s, event), w.checkPaused(s, event, wasPaused))
 	}
 	// Children come first, since a parent is done by them.
 	keys := slices.SortedFunc(maps.Keys(before), func(a, b string) int {
@@ -255,6 +255,7 @@ func (w *watcher) checkPlan(s step, t *watched, before api.Task) error {
 	}
 	// A plan may hold conditional steps, but is never skipped as a whole.
 	dropped := t.Status != before.Status && (t.Status == api.StatusCancelled || (t.Outcome == "skipped" && t.planApproved) || before.Status.Closed())
+	dropped = dropped || (t.Status == api.StatusBacklog && before.Status != api.StatusBacklog)
 	_, criteria := s.input["acceptance"]
 	if dropped || t.Title != before.Title || t.Parent != before.Parent || !slices.Equal(t.DependsOn, before.DependsOn) ||
 		(criteria && s.input["task"] == t.Key && s.input["acceptance"] != nil) {
@@ -325,6 +326,18 @@ func (w *watcher) checkPaused(s step, event api.Event, paused map[string]bool) e
 		return nil
 	}
 	return fmt.Errorf("%s caused %s during a pause", s.by, event.Type)
+}
+
+// An agent answers only a member's question, and none that is a person's to decide or was put to another.
+func checkAnswer(s step, event api.Event) error {
+	a := event.Data.Ask
+	if event.Type != api.EventAskAnswered || s.by == "owner" || s.by == assistant {
+		return nil
+	}
+	if a.Kind != api.AskQuestion || a.From == "" || a.From == s.by || a.ForPerson || (a.To != "" && a.To != s.by) {
+		return fmt.Errorf("%s answered %s, which was not for it", s.by, a.ID)
+	}
+	return nil
 }
 
 func (w *watcher) checkRun(event api.Event) error {

@@ -49,7 +49,12 @@ func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
 	for _, act := range []authority.Act{authority.Cancel, authority.Start, authority.RiskSkipping, authority.DropGuard, authority.ReuseWaiver} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
-			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver", newGame(t, 1).play(5000))
+			// Many short games, since a long one uses up what there is to break, and any new field deals other calls.
+			var broken error
+			for seed := uint64(1); seed <= 40 && broken == nil; seed++ {
+				broken = newGame(t, seed).play(300)
+			}
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver", broken)
 		})
 	}
 }

@@ -64,14 +64,14 @@ var operations = map[string]entry{
 	"chat.take":     {whilePaused: true, fields: "wait_seconds lease_seconds"},
 	"run.heartbeat": {whilePaused: true, fields: "runs"},
 	"run.end":       {whilePaused: true, fields: "end_reason reason cause reset_at"},
-	"task.release":  {whilePaused: true, fields: "reason"},
+	"task.release":  {whilePaused: true, fields: "reason blocked_on"},
 	"inbox.read":    {whilePaused: true, fields: "chat mentions"},
 	"run.append": {whilePaused: true, fields: "index usage usage.input_tokens usage.output_tokens usage.cost_usd " +
 		"agent agent.program agent.version agent.model agent.runner_version " +
 		within("entries", "index kind text id status input output at")},
 
 	// Doing work, and talking about it; decision.go says whose word counts.
-	"task.submit":  {fields: "result outcome branch head attachments"},
+	"task.submit":  {fields: "result note outcome branch head attachments"},
 	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line text")},
 	"check.report": {fields: "state output evidence"},
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
@@ -91,7 +91,7 @@ var operations = map[string]entry{
 	"task.assign":    {fields: "task assignee"},
 	"task.move":      {fields: "task status"},
 	"template.start": {fields: "template project title params parent"},
-	"run.stop":       {fields: "reason"},
+	"run.stop":       {fields: "reason park"},
 
 	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
 	"board.update": {whilePaused: true, fields: "paused", reserved: "responder"},
@@ -106,6 +106,9 @@ var operations = map[string]entry{
 	"bridge.link": {fields: "instance code account"},
 	"bridge.pair": {fields: "instance code " + within("room", "id title")},
 	"bridge.save": {fields: "instance state " + within("messages", "id seq project task subject")},
+
+	// A model that could repeat a check until it passed would choose its outcome.
+	"check.retry": forPeople,
 
 	// Administering, and whatever could set a command or a waiver unseen.
 	"bridge.update":     forPeople,

@@ -14,21 +14,6 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Task, error) {
-	if tx.Run.Kind == api.RunReply {
-		return api.Task{}, api.Errorf(api.CodeConflict, "a reply run holds no task; end it with run.end")
-	}
-	set := task.Open(tx)
-	t, err := set.Find(ctx, tx.Run.Task)
-	if err != nil {
-		return api.Task{}, err
-	}
-	if _, err := End(ctx, set, run.Ending{How: api.EndReleased, Reason: in.Reason}, in.Run); err != nil {
-		return api.Task{}, err
-	}
-	return review.SaveAndShow(ctx, set, t)
-}
-
 func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, error) {
 	if in.EndReason == api.EndCompleted && tx.Run.Kind != api.RunReply {
 		return api.Run{}, api.Errorf(api.CodeConflict, "a %s run completes through task.submit, task.review or check.report", tx.Run.Kind)
@@ -51,6 +36,9 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 }
 
 func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
+	if tx.Actor.Kind == api.KindBridge {
+		return api.Run{}, api.Errorf(api.CodeForbidden, "a bridge stops a run only for a linked account; send on_behalf_of")
+	}
 	live, err := run.FindLive(ctx, tx, in.Run)
 	if err == nil && live.Kind == api.RunWork {
 		err = task.Open(tx).May(ctx, authority.Stopping(tx.Roster.Members[live.Member].Member), live.Task)
@@ -62,7 +50,30 @@ func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error
 	if in.Reason != "" {
 		reason += ": " + in.Reason
 	}
-	return endAndSave(ctx, tx, run.Ending{How: api.EndStopped, Reason: reason}, in.Run)
+	end := run.Ending{How: api.EndStopped, Reason: reason}
+	if in.Park {
+		return stopAndPark(ctx, tx, end, live)
+	}
+	return endAndSave(ctx, tx, end, in.Run)
+}
+
+func stopAndPark(ctx context.Context, tx *call.Tx, end run.Ending, live run.Run) (api.Run, error) {
+	if live.Kind != api.RunWork {
+		return api.Run{}, api.Invalid("park", "a %s run holds no task to move to the backlog", live.Kind)
+	}
+	set := task.Open(tx)
+	t, err := set.Find(ctx, live.Task)
+	if err != nil {
+		return api.Run{}, err
+	}
+	ended, err := End(ctx, set, end, live.ID)
+	if err != nil {
+		return api.Run{}, err
+	}
+	if err := set.ParkStopped(ctx, t); err != nil {
+		return api.Run{}, err
+	}
+	return ended[0].Run, review.Save(ctx, set)
 }
 
 // endAndSave ends a run that is known to be live.

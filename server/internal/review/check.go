@@ -47,7 +47,7 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 	switch {
 	case err != nil:
 	case in.State == api.CheckFail:
-		err = Return(ctx, set, t, "The check "+check.Name+" failed:\n\n    "+strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    "), nil)
+		err = returnFailed(ctx, set, t, "The check "+check.Name+" failed:\n\n    "+strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    "))
 	case in.State == api.CheckInconclusive:
 		err = countFruitless(ctx, set, r, true)
 	}

@@ -20,8 +20,8 @@ type rest struct {
 	Revision string
 	// Checks and Submitted count what was shown of the revision's.
 	Checks, Submitted int64
-	// Children go on after an id, and Reviews before one.
-	Children, Reviews int64
+	// Children go on after an id, and Reviews and Rounds before one.
+	Children, Reviews, Rounds int64
 }
 
 func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDetail, err error) {
@@ -34,7 +34,7 @@ func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDet
 	if err != nil {
 		return detail, err
 	}
-	if from = cmp.Or(from, &rest{Revision: t.Revision, Reviews: math.MaxInt64}); from.Revision != t.Revision {
+	if from = cmp.Or(from, &rest{Revision: t.Revision, Reviews: math.MaxInt64, Rounds: math.MaxInt64}); from.Revision != t.Revision {
 		return detail, api.Errorf(api.CodeConflict, "%s has another revision now; read it again without a cursor", t.Key)
 	}
 	detail.Task, detail.EffectivePolicy, detail.PartOf = set.Show(t), set.Policy(t), featureKey(set, t)
@@ -69,6 +69,13 @@ func addLists(ctx context.Context, set *task.Set, t *task.Task, from rest, detai
 		return err
 	}
 	room -= submitted.Bytes
+	rounds, err := roundsOf(ctx, set.Tx, t, from.Rounds, room/4)
+	if err != nil {
+		return err
+	}
+	room -= rounds.Bytes
+	slices.Reverse(rounds.Items)
+	detail.Rounds = rounds.Items
 	children, err := set.Children(ctx, t, from.Children, room*7/8)
 	if err != nil {
 		return err
@@ -79,8 +86,8 @@ func addLists(ctx context.Context, set *task.Set, t *task.Task, from rest, detai
 	}
 	slices.Reverse(reviews.Items)
 	detail.Checks, detail.Submitted, detail.Children, detail.Reviews = checks.Items, submitted.Items, children.Items, reviews.Items
-	if checks.More || submitted.More || children.More || reviews.More {
-		detail.NextCursor, err = call.Cursor(set.Tx, rest{t.Revision, checks.Last, submitted.Last, children.Last, reviews.Last})
+	if checks.More || submitted.More || children.More || reviews.More || rounds.More {
+		detail.NextCursor, err = call.Cursor(set.Tx, rest{t.Revision, checks.Last, submitted.Last, children.Last, reviews.Last, rounds.Last})
 	}
 	return err
 }

@@ -19,6 +19,7 @@ func Register(p *call.Pipeline, forges *repository.Forges) {
 	call.HandleOrElse(p, api.TaskSubmit, submitWords, submitter{forges}.submitCommits)
 	call.HandleShared(p, api.TaskReview, review)
 	call.HandleShared(p, api.CheckReport, report)
+	call.Handle(p, api.CheckRetry, retry)
 }
 
 // Save is how every write to tasks ends. Changes spread through the graph, the

@@ -20,8 +20,8 @@ select r.task, r.stage, r.mechanical,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and v.human)::text[] as humans,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and not v.human)::text[] as agents,
     (select json_object_agg(name, head) from (
-        select distinct on (name) name, head, state from checks c where c.revision = r.id order by name, id desc
-    ) latest where state = 'pass')::json as passed,
+        select distinct on (name) name, head, state, retried from checks c where c.revision = r.id order by name, id desc
+    ) latest where state = 'pass' and not retried)::json as passed,
     array(select case when kind = 'check' then 'check:' || check_name else kind end from runs
         where runs.task = r.task and ended_at is null and kind in ('review', 'check'))::text[] as live,
     array(select purpose from wanted_runs w where w.task = r.task)::text[] as wanted,
@@ -75,3 +75,19 @@ select array(select member from task_authors a where a.task = @task::text)::text
 -- name: CheckInsert :exec
 insert into checks (task, name, state, revision, head, output, evidence, member)
 values ($1, $2, $3, $4, $5, $6, $7, $8);
+
+-- name: CheckRetry :exec
+update checks set retried = true where revision = @revision and name = any(@names::text[]);
+
+-- name: RevisionSetFailed :exec
+update revisions set failed_as = @failed_as where id = @id;
+
+-- name: RevisionFailure :one
+select r.failed_as, c.name, c.head from revisions r join checks c on c.revision = r.id
+where r.id = $1 and r.failed_as <> '' and c.state = 'fail' order by c.id desc limit 1;
+
+-- name: RevisionRejected :one
+select exists (select from reviews where revision = $1 and verdict = 'reject');
+
+-- name: RoundInsert :exec
+insert into rounds (task, revision, member, note, at) values ($1, $2, $3, $4, $5);

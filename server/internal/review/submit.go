@@ -52,11 +52,18 @@ func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *re
 	if err != nil {
 		return api.Task{}, err
 	}
-	t.Result, t.Outcome = in.Result, strings.TrimSpace(in.Outcome)
+	note, err := describe(ctx, tx, t, in, change)
+	if err != nil {
+		return api.Task{}, err
+	}
+	t.Outcome = strings.TrimSpace(in.Outcome)
 	if err := attach(ctx, tx, t, in.Attachments); err != nil {
 		return api.Task{}, err
 	}
 	if err := Propose(ctx, set, t, change); err != nil {
+		return api.Task{}, err
+	}
+	if err := addRound(ctx, tx, t, note); err != nil {
 		return api.Task{}, err
 	}
 	if work.StatusBefore == api.StatusRejected && t.Status() == api.StatusTodo {

@@ -16,6 +16,9 @@ import (
 
 const maxReason = 4000
 
+// Blocked is the cause of a release that waits for other tasks. No runner can report it.
+const Blocked api.Cause = "blocked"
+
 // Ending says how runs end.
 type Ending struct {
 	How    api.EndReason
@@ -95,4 +98,9 @@ func LastWork(ctx context.Context, tx *call.Tx, tasks []string) (map[string]Endi
 		last[row.Task] = Ending{How: api.EndReason(row.EndReason), Reason: row.Reason}
 	}
 	return last, err
+}
+
+// CountBlocked says how often a task was released as Blocked.
+func CountBlocked(ctx context.Context, tx *call.Tx, task string) (int, error) {
+	return rundb.New(tx).RunCountByCause(ctx, task, string(Blocked))
 }

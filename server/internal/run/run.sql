@@ -15,6 +15,9 @@ order by lease_expires_at limit 200 for no key update;
 select distinct on (task) task::text as task, end_reason, reason from runs
 where task = any(@tasks::text[]) and kind = 'work' order by task, started_at desc;
 
+-- name: RunCountByCause :one
+select count(*)::int from runs where task = @task::text and cause = @cause;
+
 -- name: RunRecord :exec
 update runs set entries = @entries, transcript_bytes = @transcript_bytes, activity = @activity, input_tokens = @input_tokens,
     output_tokens = @output_tokens, cost_usd = sqlc.narg(cost_usd), lease_expires_at = @lease_expires_at

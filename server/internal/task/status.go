@@ -42,7 +42,7 @@ var transitions = map[Step]struct {
 	to   api.Status
 }{
 	Start:          {statuses{backlog}, todo},
-	Park:           {statuses{todo}, backlog},
+	Park:           {statuses{todo, rejected}, backlog},
 	Take:           {statuses{todo, rejected}, inProgress},
 	GiveBack:       {statuses{inProgress}, todo},
 	GiveBackRework: {statuses{inProgress}, rejected},

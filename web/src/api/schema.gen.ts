@@ -557,6 +557,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/check.retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a check again on what was submitted; a task that it sent back returns to review, and its rework is stopped
+         * @description Needs the level worker or above.
+         */
+        post: operations["check.retry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/event.list": {
         parameters: {
             query?: never;
@@ -2384,6 +2404,17 @@ export interface components {
             /** @enum {string} */
             state: "pass" | "fail" | "inconclusive";
         };
+        CheckRetryInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description One check, even if it has passed; else all that have not */
+            name?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            task: string;
+        };
         Command: {
             args?: string[];
             name: string;
@@ -3471,6 +3502,13 @@ export interface components {
             /** @enum {string} */
             verdict: "approve" | "reject";
         };
+        Round: {
+            /** Format: date-time */
+            at: string;
+            member: string;
+            note: string;
+            revision: string;
+        };
         Run: {
             /** @description The latest step of its transcript */
             activity?: string;
@@ -3613,6 +3651,8 @@ export interface components {
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
+            /** @description Move a work run's task to the backlog, so that nobody takes it again */
+            park?: boolean;
             reason?: string;
             /** @description The run's id */
             run: string;
@@ -3830,7 +3870,7 @@ export interface components {
             /** @description Who took it most recently */
             last_holder?: string;
             mr?: components["schemas"]["MR"];
-            /** @description Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews */
+            /** @description Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews and rounds */
             next_cursor?: string;
             /** Format: date-time */
             not_before?: string;
@@ -3857,6 +3897,8 @@ export interface components {
             /** @description Of every revision, oldest first */
             reviews: components["schemas"]["Review"][];
             revision?: string;
+            /** @description The notes of each rework, oldest first */
+            rounds?: components["schemas"]["Round"][];
             /** @enum {string} */
             status: "backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled";
             /** @description The files that the current revision covers */
@@ -3934,6 +3976,8 @@ export interface components {
             tasks: components["schemas"]["PlannedTask"][];
         };
         TaskReleaseInput: {
+            /** @description Open tasks to wait for; it costs no attempt */
+            blocked_on?: string[];
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
@@ -3977,6 +4021,8 @@ export interface components {
             head?: string;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
+            /** @description In rework, what is new; then result covers the whole change */
+            note?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             /** @description One word that later steps may test */
@@ -5408,6 +5454,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Check"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "check.retry": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRetryInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
                 };
             };
             /** @description A refusal */

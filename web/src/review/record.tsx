@@ -8,6 +8,7 @@ import { Section } from "@/ui/page";
 import { Badge } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import { ChevronRight } from "lucide-react";
+import { isRepeating, RetryCheck } from "./retry";
 
 const tones = { pass: "good", fail: "bad", inconclusive: "warn" } as const;
 
@@ -28,9 +29,14 @@ export function Checks({ task }: { task: TaskDetail }) {
               <span className="truncate font-medium">{check.name}</span>
               <code className="mr-auto text-xs text-muted">{check.head.slice(0, 7)}</code>
               {task.mr && check.head !== task.mr.head && <Badge>{t("Earlier commit")}</Badge>}
-              <Badge tone={tones[check.state]}>{checkNames[check.state]}</Badge>
+              {isRepeating(task, check) ? (
+                <Badge>{t("Runs again")}</Badge>
+              ) : (
+                <Badge tone={tones[check.state]}>{checkNames[check.state]}</Badge>
+              )}
             </summary>
             <div className="flex flex-col gap-2 px-3 pb-3">
+              <RetryCheck task={task} check={check} />
               <pre tabIndex={0} className="output max-h-80 overflow-y-auto">
                 {check.output || t("No output.")}
               </pre>

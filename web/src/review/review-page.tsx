@@ -18,6 +18,7 @@ import { useState } from "react";
 import { Changes, useChanges } from "./changes";
 import { Plan } from "./plan";
 import { Checks, Reviews } from "./record";
+import { Rounds } from "./rounds";
 import { VerdictForm } from "./verdict";
 
 export function ReviewPage() {
@@ -86,6 +87,7 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
         <div className="grid gap-6 lg:auto-cols-fr lg:grid-flow-col">
           <Section title={t("Result")}>
             {task.result ? <Markdown text={task.result} /> : <p className="text-muted">{t("No description.")}</p>}
+            <Rounds task={task} />
           </Section>
           {task.acceptance && (
             <Section title={t("Acceptance criteria")}>

@@ -6,6 +6,7 @@ import { Thread } from "@/chat/thread";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { Checks, Reviews } from "@/review/record";
+import { Rounds } from "@/review/rounds";
 import { isClosed } from "@/task/actions";
 import { newTask } from "@/task/new-task";
 import { TaskRow } from "@/task/row";
@@ -89,6 +90,7 @@ function TaskView({ task }: { task: TaskDetail }) {
             {task.result && (
               <Section title={t("Result")} card>
                 <Markdown text={task.result} />
+                <Rounds task={task} />
                 <Attachments files={task.submitted} />
               </Section>
             )}

@@ -3,8 +3,8 @@ import { useMay } from "@/api/team";
 import type { Run } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
-import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
-import { TextArea } from "@/ui/field";
+import { FormDialog, openDialog } from "@/ui/dialog";
+import { TextArea, Tick } from "@/ui/field";
 import { Navigation, Square } from "lucide-react";
 
 export function RunActions({ run }: { run: Run }) {
@@ -41,9 +41,22 @@ function steer({ id, member }: Run) {
   );
 }
 
-function stop({ id, member }: Run) {
-  const consequence = t("The work so far is saved, and the task can be taken again. To keep an agent idle, pause it.");
-  confirmFirst(t("Stop this run of {name}?", { name: member }), consequence, t("Stop"), () =>
-    call("run.stop", { run: id }),
+function stop({ id, member, kind }: Run) {
+  openDialog(
+    <FormDialog
+      title={t("Stop this run of {name}?", { name: member })}
+      submit={t("Stop")}
+      onSubmit={(entries) => call("run.stop", { run: id, park: entries.ticked("park") })}
+    >
+      <p className="text-muted">{t("The work so far is saved. To keep an agent idle, pause it.")}</p>
+      {kind === "work" && (
+        <Tick
+          name="park"
+          label={t("Move the task to the backlog")}
+          hint={t("Otherwise it can be taken again at once.")}
+          defaultChecked
+        />
+      )}
+    </FormDialog>,
   );
 }

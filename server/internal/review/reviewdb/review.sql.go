@@ -42,6 +42,15 @@ func (q *Queries) CheckInsert(ctx context.Context, arg CheckInsertParams) error 
 	return err
 }
 
+const checkRetry = `-- name: CheckRetry :exec
+update checks set retried = true where revision = $1 and name = any($2::text[])
+`
+
+func (q *Queries) CheckRetry(ctx context.Context, revision string, names []string) error {
+	_, err := q.db.Exec(ctx, checkRetry, revision, names)
+	return err
+}
+
 const fruitlessAdd = `-- name: FruitlessAdd :one
 insert into fruitless_runs (revision, purpose, runs) values ($1, $2, 1)
 on conflict (revision, purpose) do update set runs = fruitless_runs.runs + 1
@@ -131,6 +140,24 @@ func (q *Queries) RevisionBeginning(ctx context.Context, task string, iD string)
 	return i, err
 }
 
+const revisionFailure = `-- name: RevisionFailure :one
+select r.failed_as, c.name, c.head from revisions r join checks c on c.revision = r.id
+where r.id = $1 and r.failed_as <> '' and c.state = 'fail' order by c.id desc limit 1
+`
+
+type RevisionFailureRow struct {
+	FailedAs string
+	Name     string
+	Head     string
+}
+
+func (q *Queries) RevisionFailure(ctx context.Context, id string) (RevisionFailureRow, error) {
+	row := q.db.QueryRow(ctx, revisionFailure, id)
+	var i RevisionFailureRow
+	err := row.Scan(&i.FailedAs, &i.Name, &i.Head)
+	return i, err
+}
+
 const revisionListAccepted = `-- name: RevisionListAccepted :many
 select task from revisions where id = any($1::text[]) and stage = 'accepted'
 `
@@ -161,8 +188,8 @@ select r.task, r.stage, r.mechanical,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and v.human)::text[] as humans,
     array(select distinct member from reviews v where v.revision = r.id and v.verdict = 'approve' and not v.human)::text[] as agents,
     (select json_object_agg(name, head) from (
-        select distinct on (name) name, head, state from checks c where c.revision = r.id order by name, id desc
-    ) latest where state = 'pass')::json as passed,
+        select distinct on (name) name, head, state, retried from checks c where c.revision = r.id order by name, id desc
+    ) latest where state = 'pass' and not retried)::json as passed,
     array(select case when kind = 'check' then 'check:' || check_name else kind end from runs
         where runs.task = r.task and ended_at is null and kind in ('review', 'check'))::text[] as live,
     array(select purpose from wanted_runs w where w.task = r.task)::text[] as wanted,
@@ -244,12 +271,55 @@ func (q *Queries) RevisionPut(ctx context.Context, arg RevisionPutParams) error 
 	return err
 }
 
+const revisionRejected = `-- name: RevisionRejected :one
+select exists (select from reviews where revision = $1 and verdict = 'reject')
+`
+
+func (q *Queries) RevisionRejected(ctx context.Context, revision string) (bool, error) {
+	row := q.db.QueryRow(ctx, revisionRejected, revision)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const revisionSetFailed = `-- name: RevisionSetFailed :exec
+update revisions set failed_as = $1 where id = $2
+`
+
+func (q *Queries) RevisionSetFailed(ctx context.Context, failedAs string, iD string) error {
+	_, err := q.db.Exec(ctx, revisionSetFailed, failedAs, iD)
+	return err
+}
+
 const revisionSetMechanical = `-- name: RevisionSetMechanical :exec
 update revisions set mechanical = true where id = $1
 `
 
 func (q *Queries) RevisionSetMechanical(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, revisionSetMechanical, id)
+	return err
+}
+
+const roundInsert = `-- name: RoundInsert :exec
+insert into rounds (task, revision, member, note, at) values ($1, $2, $3, $4, $5)
+`
+
+type RoundInsertParams struct {
+	Task     string
+	Revision string
+	Member   string
+	Note     string
+	At       time.Time
+}
+
+func (q *Queries) RoundInsert(ctx context.Context, arg RoundInsertParams) error {
+	_, err := q.db.Exec(ctx, roundInsert,
+		arg.Task,
+		arg.Revision,
+		arg.Member,
+		arg.Note,
+		arg.At,
+	)
 	return err
 }
 

@@ -43,6 +43,17 @@ func (q *Queries) Pulse(ctx context.Context, shift float64) (PulseRow, error) {
 	return i, err
 }
 
+const runCountByCause = `-- name: RunCountByCause :one
+select count(*)::int from runs where task = $1::text and cause = $2
+`
+
+func (q *Queries) RunCountByCause(ctx context.Context, task string, cause string) (int, error) {
+	row := q.db.QueryRow(ctx, runCountByCause, task, cause)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const runInsert = `-- name: RunInsert :exec
 insert into runs (id, kind, project, task, member, origin, status_before, revision, check_name, git, lease_seconds, lease_expires_at, started_at)
 values ($1, $2, $3, nullif($4::text, ''), $5, $6, $7, nullif($8::text, ''), $9, $10,

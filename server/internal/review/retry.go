@@ -1,0 +1,137 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/review/reviewdb"
+	"uix.su/teamboard/server/internal/store"
+	"uix.su/teamboard/server/internal/task"
+)
+
+func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput) (api.Task, error) {
+	set := task.Open(tx)
+	t, err := set.Find(ctx, in.Task)
+	if err != nil {
+		return api.Task{}, err
+	}
+	if err := t.Changeable(); err != nil {
+		return api.Task{}, err
+	}
+	set.Touch(t)
+	if t.Status() == api.StatusInReview {
+		err = repeatChecks(ctx, set, t, in.Name)
+	} else {
+		err = undoFailure(ctx, set, t, in.Name)
+	}
+	if err != nil {
+		return api.Task{}, err
+	}
+	t.ReservedUntil, t.BackoffUntil, t.Lapsed = nil, nil, false
+	if err := ForgetFruitless(ctx, set, t); err != nil {
+		return api.Task{}, err
+	}
+	return SaveAndShow(ctx, set, t)
+}
+
+// repeatChecks serves a task in review. Judging wants a run for each check that has no pass to its name.
+func repeatChecks(ctx context.Context, set *task.Set, t *task.Task, name string) error {
+	if name == "" {
+		if !slices.ContainsFunc(set.Brief(t).WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitCheck }) {
+			return api.Errorf(api.CodeConflict, "%s waits for no check; name one to repeat it", t.Key)
+		}
+		return nil
+	}
+	if !slices.Contains(set.Policy(t).Checks, name) {
+		return api.Invalid("name", "%s needs no check %q", t.Key, name)
+	}
+	return reviewdb.New(set.Tx.Later()).CheckRetry(ctx, t.Revision, []string{name})
+}
+
+// undoFailure puts back in review what a failed check returned, and nothing that anything else did.
+// Rework that has begun is stopped. Its run keeps its branch, from which the author goes on if the check fails again.
+func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) error {
+	tx := set.Tx
+	failure, err := reviewdb.New(tx).RevisionFailure(ctx, t.Revision)
+	switch {
+	case store.Missing(err) || t.Status().Closed():
+		return api.Errorf(api.CodeConflict, "%s is not in review, and no failed check has sent it back", t.Key)
+	case err != nil:
+		return err
+	case name != "" && name != failure.Name:
+		return api.Invalid("name", "it was the check %s that sent %s back", failure.Name, t.Key)
+	case failure.Head != "" && !t.MR.Open():
+		return api.Errorf(api.CodeConflict, "the merge request of %s has been closed, so there is nothing to check", t.Key)
+	}
+	if err := mayResubmit(set, t); err != nil {
+		return err
+	}
+	if err := set.StopRuns(ctx, tx.Actor.Name+" runs the check "+failure.Name+" again on what was submitted", t); err != nil {
+		return err
+	}
+	t.Attempts = max(0, t.Attempts-1) // another failure counts again
+	now, err := coverage(ctx, set, t)
+	if err != nil {
+		return err
+	}
+	if err := reviewdb.New(tx.Later()).RevisionSetFailed(ctx, "", t.Revision); err != nil {
+		return err
+	}
+	if now != failure.FailedAs {
+		return cmp.Or(set.Step(t, task.Submit), revise(ctx, tx, t))
+	}
+	return set.Step(t, task.Submit)
+}
+
+// mayResubmit keeps a retry from passing over what has come to hold the task since it was sent back.
+func mayResubmit(set *task.Set, t *task.Task) error {
+	actor := set.Tx.Actor
+	for _, wait := range set.Brief(t).WaitingFor {
+		if wait.Code == api.WaitDependency || wait.Code == api.WaitChildren || wait.Code == api.WaitPlan {
+			return api.Errorf(api.CodeConflict, "%s cannot return to review. %s", t.Key, wait.Text)
+		}
+	}
+	switch {
+	case t.Holder != "" && t.Command != nil:
+		return api.Errorf(api.CodeConflict, "the command of %s is running again; let it finish, or stop it", t.Key)
+	case t.Holder != "" && t.Holder != actor.Name:
+		return actor.Need(api.LevelManager, "stop the rework of "+t.Holder)
+	case t.Status() == api.StatusBacklog:
+		return actor.Need(api.LevelManager, "take a task out of the backlog")
+	}
+	return nil
+}
+
+// returnFailed is Return for a failed check, which a person may have run again.
+func returnFailed(ctx context.Context, set *task.Set, t *task.Task, comment string) error {
+	if err := Return(ctx, set, t, comment, nil); err != nil {
+		return err
+	}
+	covered, err := coverage(ctx, set, t)
+	if err != nil {
+		return err
+	}
+	return reviewdb.New(set.Tx.Later()).RevisionSetFailed(ctx, covered, t.Revision)
+}
+
+// coverage digests what a verdict on the task covers. Only a task in review gets a new
+// revision when that changes, so one that returns there keeps its approvals only if this is the same.
+func coverage(ctx context.Context, set *task.Set, t *task.Task) (string, error) {
+	descendants, err := set.Descendants(ctx, t)
+	covered := []string{fmt.Sprintf("%q %q %t", head(t), t.Acceptance, t.Gated)}
+	if t.Gated {
+		covered = append(covered, fmt.Sprintf("%q %q %q", t.Title, t.Description, t.DependsOn()))
+	}
+	for _, d := range descendants {
+		if d.Draft || t.Gated {
+			covered = append(covered, fmt.Sprint(d.Key, " ", d.Version))
+		}
+	}
+	slices.Sort(covered)
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", covered))), err
+}
