@@ -51,9 +51,8 @@ func TestAMergeByHandClosesATaskOnlyIfItBringsSomeOfTheChange(t *testing.T) {
 	}
 }
 
-func TestAChangeThatAMergeLeftOutIsMadeAgainAndLands(t *testing.T) {
-	t.Parallel()
-	tm := onPlainGit(t, api.PolicyPatch{}, pollEvery(quickly))
+func changeIsLeftOutOfAMerge(t *testing.T, on setting) {
+	tm := on(t, api.PolicyPatch{}, pollEvery(quickly))
 	key := tm.change(files{"a": "a"})
 	head := tm.published(key).MR.Head
 	tm.work.Start("main")

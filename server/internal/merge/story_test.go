@@ -22,6 +22,7 @@ func tellStories(t *testing.T, on setting) {
 		"two changes conflict, and are squashed": twoChangesConflict,
 		"the base is rewritten":                  baseIsRewritten,
 		"the base is renamed":                    baseIsRenamed,
+		"a merge leaves the change out":          changeIsLeftOutOfAMerge,
 		"links stay whole":                       linksStayWhole,
 	} {
 		t.Run(name, func(t *testing.T) {
