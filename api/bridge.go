@@ -16,6 +16,7 @@ type Bridge struct {
 	Language  string          `json:"language" enum:"en,ru"`
 	Types     []EventType     `json:"types" doc:"The events that it posts"`
 	Quiet     *QuietHours     `json:"quiet_hours,omitempty"`
+	Report    *ReportTime     `json:"report,omitempty" doc:"When it posts board.report, if at all"`
 	Warnings  []BridgeWarning `json:"warnings"`
 }
 
@@ -29,6 +30,12 @@ type BridgeRoom struct {
 type QuietHours struct {
 	From string `json:"from" pattern:"^([01][0-9]|2[0-3]):[0-5][0-9]$" patternDescription:"a time such as 23:00"`
 	To   string `json:"to" pattern:"^([01][0-9]|2[0-3]):[0-5][0-9]$" patternDescription:"a time such as 08:00"`
+}
+
+// ReportTime is when a bridge posts the report each day.
+type ReportTime struct {
+	At       string `json:"at" pattern:"^([01][0-9]|2[0-3]):[0-5][0-9]$" patternDescription:"a time such as 08:00"`
+	Timezone string `json:"timezone,omitempty" maxLength:"100" doc:"Such as Europe/Moscow; the server's, unless given"`
 }
 
 // BridgeWarning is something that an owner should mend.
@@ -53,6 +60,7 @@ type BridgeUpdateInput struct {
 	Language   string             `json:"language,omitempty" enum:"en,ru"`
 	Types      Patch[[]EventType] `json:"types,omitzero" maxItems:"50" doc:"null: the default"`
 	Quiet      Patch[QuietHours]  `json:"quiet_hours,omitzero"`
+	Report     Patch[ReportTime]  `json:"report,omitzero" doc:"When to post the report each day; null: never"`
 	Disconnect bool               `json:"disconnect,omitempty" doc:"Leave the room, and make a new set-up code"`
 }
 
@@ -76,6 +84,8 @@ type BridgeHoldInput struct {
 type BridgeHold struct {
 	Bridge Bridge            `json:"bridge"`
 	State  map[string]string `json:"state"`
+	// ReportDue goes by the tracker's clock, so instances on different hosts agree.
+	ReportDue *time.Time `json:"report_due,omitempty" doc:"The latest time at which a report was to be posted"`
 }
 
 // BridgePairInput is the input of bridge.pair.
@@ -129,7 +139,7 @@ var (
 	BridgeList = declare[BridgeListInput, List[Bridge]](Spec{
 		Name: "bridge.list", Summary: "List chat bridges with their state and warnings", Level: LevelViewer})
 	BridgeUpdate = declare[BridgeUpdateInput, Bridge](Spec{
-		Name: "bridge.update", Summary: "Choose a bridge's language, event types and quiet hours, or disconnect its room",
+		Name: "bridge.update", Summary: "Choose a bridge's language, event types, quiet hours and the hour of its report, or disconnect its room",
 		Level: LevelOwner, Args: []string{"member"}})
 	MemberLinkCode = declare[LinkCodeInput, LinkCode](Spec{
 		Name: "member.link_code", Summary: "Make a one-time code that links one's own chat account",

@@ -19,7 +19,7 @@ import (
 // neither a new operation nor a widened one goes unnoticed.
 var (
 	lowestLevel = map[api.Level][]string{
-		api.LevelViewer: strings.Fields(`ask.get ask.list board.digest board.get board.insights board.search bridge.list
+		api.LevelViewer: strings.Fields(`ask.get ask.list board.digest board.get board.insights board.report board.search bridge.list
 			event.list event.subscribe file.list file.notes file.read file.versions inbox.list inbox.read member.get
 			member.link_code member.list member.login_link member.me mr.diff mr.list project.get project.list run.get
 			run.list run.transcript run.watch task.count task.get task.list template.get template.list`),

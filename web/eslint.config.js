@@ -25,6 +25,7 @@ const layers = [
   "chat",
   // Screens that are put together from those.
   "inbox",
+  "report",
   "task-page",
   "board",
   "workflows",

@@ -18,6 +18,7 @@ import (
 	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/internal/postgres/pgtest"
+	"uix.su/teamboard/server"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -43,9 +44,9 @@ type world struct {
 	log   logBuffer
 }
 
-func newWorld(t *testing.T, chat models.Chat) *world {
+func newWorld(t *testing.T, chat models.Chat, options ...func(*server.Config)) *world {
 	t.Parallel()
-	w := &world{Server: servertest.New(t), t: t, tg: telegramtest.New(t, second)}
+	w := &world{Server: servertest.New(t, options...), t: t, tg: telegramtest.New(t, second)}
 	w.tg.AddChat(chat)
 	w.Project("WEB", api.ProjectFields{})
 	w.coder = w.Agent("coder")

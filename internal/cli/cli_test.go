@@ -246,3 +246,14 @@ func TestATaskShowsTheCostOfItsSubtasks(t *testing.T) {
 
 	require.Contains(t, ok(t, "task", "get", parent), "\ncost usd: 1.25\n")
 }
+
+func TestReportTakesHowLongAgo(t *testing.T) {
+	s := board(t)
+	coder := s.Agent("coder")
+	s.Judge(s.Submit(coder, s.Take(coder, s.Todo("WEB", "Login", api.TaskFields{}).Key)).Key, api.Approve)
+
+	require.Contains(t, ok(t, "report"), "- WEB-1 Login\n")
+	require.Contains(t, ok(t, "report", "--since", "12h", "--lang", "ru"), "Завершена 1 задача")
+	require.Equal(t, "Nothing needs you.\n\nNothing has merged or finished.\n", ok(t, "report", "--since", "2999-01-01T00:00:00Z"))
+	require.Equal(t, envflag.ExitUsage, run(t, "", "report", "--since", "yesterday").code)
+}

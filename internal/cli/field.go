@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -59,6 +60,8 @@ func (f *field) Set(text string) (err error) {
 		return f.addPair(text)
 	case f.schema.Type == huma.TypeArray:
 		return f.addItems(text)
+	case f.name() == "since" && f.schema.Format == "date-time":
+		f.value, err = parseSince(text)
 	default:
 		f.value, err = parseScalar(f.schema, text)
 	}
@@ -107,6 +110,18 @@ func (f *field) addItems(text string) error {
 	}
 	f.value = items
 	return nil
+}
+
+// parseSince takes a time, or how long ago that was.
+func parseSince(text string) (time.Time, error) {
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return time.Now().Add(-ago), nil
+	}
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return at, errors.New("give a time such as 2026-03-01T18:00:00Z, or how long ago, such as 12h")
+	}
+	return at, nil
 }
 
 func parseScalar(schema *huma.Schema, text string) (any, error) {

@@ -55,6 +55,9 @@ func operationCommand(spec *api.Spec) *cobra.Command {
 	return cmd
 }
 
+// reportCommand is the short name of `board report`.
+func reportCommand() *cobra.Command { return operationCommand(api.BoardReport.Spec) }
+
 // allPages returns the first page with every page's items. Its head is the
 // earliest, so the events after it cover whatever changed meanwhile.
 func allPages(ctx context.Context, c api.Caller, spec *api.Spec, input map[string]any) (json.RawMessage, error) {

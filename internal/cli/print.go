@@ -42,7 +42,8 @@ var columns = map[string]string{
 
 // bodies names the field that is all that a person wants from a result.
 var bodies = map[*api.Spec]string{
-	api.MRDiff.Spec: "diff", api.FileRead.Spec: "text", api.BoardDigest.Spec: "text", api.MemberLoginLink.Spec: "url",
+	api.MRDiff.Spec: "diff", api.FileRead.Spec: "text", api.BoardDigest.Spec: "text", api.BoardReport.Spec: "text",
+	api.MemberLoginLink.Spec: "url",
 }
 
 // printResult shows a list as a table and one thing as an outline. Remarks go to standard error.

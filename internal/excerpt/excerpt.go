@@ -44,9 +44,20 @@ func Of(log string, limit int) string {
 	e.keep(0, opening)
 	complains := e.goComplaints()
 	e.keepFailures(func(i int) bool { return complains[i] || isVerdict(e.lines[i]) }, 0)
-	e.keepFailures(func(i int) bool { return !passes(e.lines[i]) && containsAny(e.lines[i], hints) }, e.room/2)
+	e.keepFailures(func(i int) bool { return isHint(e.lines[i]) }, e.room/2)
 	e.keepEnd(e.room)
 	return e.text()
+}
+
+// Headline returns the one line that best says why a command failed: the first that marks a failure, or else the last.
+func Headline(log string) string {
+	lines := strings.Split(strings.TrimSpace(colours.ReplaceAllString(log, "")), "\n")
+	for _, fails := range []func(string) bool{isVerdict, isHint} {
+		if i := slices.IndexFunc(lines, fails); i >= 0 {
+			return strings.TrimSpace(lines[i])
+		}
+	}
+	return strings.TrimSpace(lines[len(lines)-1])
 }
 
 type selection struct {
@@ -139,6 +150,8 @@ func (e *selection) text() string {
 func isVerdict(line string) bool {
 	return !passes(line) && (containsAny(line, verdicts) || position.MatchString(line))
 }
+
+func isHint(line string) bool { return !passes(line) && containsAny(line, hints) }
 
 func passes(line string) bool {
 	line = strings.TrimSpace(line)

@@ -57,3 +57,14 @@ func FuzzOf(f *testing.F) {
 		require.True(t, utf8.ValidString(text) || !utf8.ValidString(log))
 	})
 }
+
+func TestTheHeadlineIsTheFirstFailure(t *testing.T) {
+	for log, want := range map[string]string{
+		"an error is logged\n  \x1b[31m--- FAIL: TestB\x1b[0m\nFAIL\n": "--- FAIL: TestB",
+		"ok  errors\nexpected 2\nbye":                                  "expected 2",
+		"building\nexit 3\n\n":                                         "exit 3",
+		"":                                                             "",
+	} {
+		require.Equal(t, want, Headline(log))
+	}
+}

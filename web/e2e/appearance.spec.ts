@@ -21,6 +21,7 @@ test("empty screens are accessible, and say what to do next", async ({ browse, t
   const screens = {
     "": "Create a project",
     inbox: "Nothing needs you",
+    report: "Nothing to report",
     team: "No agents yet",
     insights: "Nothing to measure yet",
   };

@@ -133,6 +133,7 @@ export async function fillBoard({ owner, folder }: Server) {
     submitted: `/tasks/${csv}`,
     review: `/tasks/${csv}/review`,
     inbox: "/inbox",
+    report: "/report",
     chat: "/chat",
     team: "/team",
     member: "/team/coder",

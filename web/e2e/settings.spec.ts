@@ -25,7 +25,7 @@ test("settings make and revoke a token, and switch theme and language", async ({
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
 
-test("Telegram shows its set-up code, then its group, and keeps quiet hours", async ({ page, scene: { owner } }) => {
+test("Telegram shows its set-up code, then its group, and keeps its hours", async ({ page, scene: { owner } }) => {
   const bridge = await owner.add("telegram", { kind: "bridge" });
   await bridge.call("bridge.hold", { instance: "one", service: "telegram", lease_seconds: 600 });
   await page.goto("/settings");
@@ -38,10 +38,12 @@ test("Telegram shows its set-up code, then its group, and keeps quiet hours", as
   await expect(section).toContainText("Night shift");
   await section.getByLabel("Quiet from").fill("23:00");
   await section.getByLabel("Quiet until").fill("08:00");
+  await section.getByLabel("Daily report at").fill("08:30");
+  await section.getByLabel("The report's time zone").selectOption("Europe/Moscow");
   await button(section, "Save").click();
   await expect
-    .poll(async () => (await owner.call("bridge.list", {})).items[0]?.quiet_hours)
-    .toEqual({ from: "23:00", to: "08:00" });
+    .poll(async () => (await owner.call("bridge.list", {})).items[0])
+    .toMatchObject({ quiet_hours: { from: "23:00", to: "08:00" }, report: { at: "08:30", timezone: "Europe/Moscow" } });
 });
 
 test("a callback is added with its secret, receives events, and is removed", async ({ page, scene }) => {

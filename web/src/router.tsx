@@ -38,6 +38,12 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
+    path: "/report",
+    validateSearch: parameters("project", "days"),
+    component: lazyRouteComponent(() => import("./report/report-page"), "ReportPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/chat",
     validateSearch: parameters("project", "show", "at"),
     component: lazyRouteComponent(() => import("./chat/chat-page"), "ChatPage"),

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ type Command struct{ Name, Description string }
 // Commands lists the bot's commands in a language.
 func Commands(language string) []Command {
 	var commands []Command
-	for _, name := range []string{"task", "status", "inbox", "stop", "pause", "resume", "link", "help"} {
+	for _, name := range []string{"task", "status", "report", "inbox", "stop", "pause", "resume", "link", "help"} {
 		commands = append(commands, Command{name, phrases["/"+name].in(language)})
 	}
 	return commands
@@ -34,6 +35,8 @@ func (s *session) command(ctx context.Context, u Update) error {
 		return s.createTask(ctx, u)
 	case "status":
 		return s.status(ctx, u)
+	case "report":
+		return s.report(ctx, u)
 	case "inbox":
 		return s.inbox(ctx, u)
 	case "stop":
@@ -132,13 +135,14 @@ func (s *session) projects(ctx context.Context) ([]string, error) {
 	return keys, err
 }
 
+// projectAsked returns the project that a command names, or else that of its topic.
+func (s *session) projectAsked(u Update) string {
+	return cmp.Or(strings.TrimSpace(u.Text.String()), s.projectOf(u))
+}
+
 func (s *session) status(ctx context.Context, u Update) error {
-	project := strings.TrimSpace(u.Text.String())
-	if project == "" {
-		project = s.projectOf(u)
-	}
 	digest, err := api.BoardDigest.Call(ctx, s.socket,
-		api.BoardDigestInput{Project: project, Lang: s.settings().Language, OnBehalfOf: s.writeFor(u).OnBehalfOf})
+		api.BoardDigestInput{Project: s.projectAsked(u), Lang: s.settings().Language, OnBehalfOf: s.writeFor(u).OnBehalfOf})
 	if err != nil {
 		return err
 	}

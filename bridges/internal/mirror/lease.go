@@ -53,7 +53,10 @@ func (s *session) holdLease(ctx context.Context, tracker api.Caller) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.bridge, s.leaseUntil = held.Bridge, asked.Add(leaseSeconds*time.Second)
-	if !in.Renew {
+	if due := held.ReportDue; due != nil && (s.reportDue == nil || !due.Equal(*s.reportDue)) {
+		signal(s.newEvents)
+	}
+	if s.reportDue = held.ReportDue; !in.Renew {
 		s.state = held.State
 	}
 	return nil

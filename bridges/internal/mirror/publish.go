@@ -76,6 +76,8 @@ func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 	switch {
 	case len(p.decisions.queue) > 0 && !p.talkLeadsUpToDecision():
 		return 0, p.postDecision(ctx)
+	case p.owesReport():
+		return 0, p.postReport(ctx)
 	case len(p.talk.queue) > 0:
 		return 0, p.postTalk(ctx)
 	case len(p.outcomes.queue) > 0:

@@ -36,6 +36,7 @@ type session struct {
 	bridge     api.Bridge
 	state      map[string]string
 	leaseUntil time.Time
+	reportDue  *time.Time
 	standing   Standing
 	warnings   map[string]bool
 	// latest is the newest message in the room, as far as the bridge knows.

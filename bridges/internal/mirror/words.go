@@ -78,6 +78,7 @@ var phrases = map[string]phrase{
 		"Пишите сюда, чтобы говорить с командой; @имя будит агента. Ответ на сообщение о задаче попадает в её обсуждение.\n"},
 	"/task":   {"create a task: [PROJECT] title", "создать задачу: [ПРОЕКТ] название"},
 	"/status": {"what is finished, in progress and stuck", "что готово, что в работе и что застряло"},
+	"/report": {"what merged, failed and was spent in the last day", "что влито, что не вышло и сколько потрачено за сутки"},
 	"/inbox":  {"what needs you", "что ждёт вас"},
 	"/stop":   {"stop the work on a task, and move it to the backlog", "остановить работу над задачей и убрать её в бэклог"},
 	"/pause":  {"pause everything, a project or an agent", "приостановить всё, проект или агента"},
@@ -146,6 +147,7 @@ var phrases = map[string]phrase{
 	"pressed_reject":    {"Rejected.", "Отклонено."},
 	"stale":             {"This button is stale: the matter is settled or has changed. See /inbox.", "Кнопка устарела: вопрос уже решён или изменился. Посмотрите /inbox."},
 
+	"report":          {"☀️ Daily report", "☀️ Ежедневный отчёт"},
 	"changes":         {"Changes", "Изменения"},
 	"more":            {"…%d more on the board", "…ещё %d на доске"},
 	"backlog":         {"backlog", "в бэклоге"},

@@ -30,6 +30,7 @@ var operations = map[string]entry{
 	"board.digest":    {fields: "lang project since on_behalf_of"},
 	"board.get":       {},
 	"board.insights":  {fields: "days project"},
+	"board.report":    {fields: "lang project since on_behalf_of"},
 	"board.search":    {fields: "project q" + page},
 	"bridge.find":     {fields: "id seq subject"},
 	"bridge.list":     {fields: page},

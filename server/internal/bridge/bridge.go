@@ -60,6 +60,9 @@ func update(ctx context.Context, tx *call.Tx, in api.BridgeUpdateInput) (api.Bri
 	} else if in.Quiet.Given {
 		row.Quiet = nil
 	}
+	if err := setReport(tx, &row, in.Report); err != nil {
+		return api.Bridge{}, err
+	}
 	if in.Disconnect {
 		// Taking the lease away stops the running instance from saving anything more about the old room.
 		row.Room, row.SetupCode, row.State, row.Instance, row.LeaseUntil = nil, newCode(), map[string]string{}, "", tx.Now()
@@ -79,14 +82,14 @@ func write(ctx context.Context, tx *call.Tx, before, row bridgedb.Bridge) (api.B
 	return shown, bridgedb.New(tx).BridgeUpdate(ctx, bridgedb.BridgeUpdateParams{
 		Member: row.Member, Service: row.Service, Account: row.Account, Room: row.Room, SetupCode: row.SetupCode,
 		Language: row.Language, Types: row.Types, Quiet: row.Quiet, Warnings: row.Warnings, State: row.State,
-		Instance: row.Instance, LeaseUntil: row.LeaseUntil,
+		Instance: row.Instance, LeaseUntil: row.LeaseUntil, Report: row.Report, ReportFrom: row.ReportFrom,
 	})
 }
 
 func show(tx *call.Tx, row bridgedb.Bridge) api.Bridge {
 	bridge := api.Bridge{
 		Member: row.Member, Service: row.Service, Account: row.Account, Online: row.LeaseUntil.After(tx.Now()),
-		Room: row.Room, Language: row.Language, Types: row.Types, Quiet: row.Quiet, Warnings: row.Warnings,
+		Room: row.Room, Language: row.Language, Types: row.Types, Quiet: row.Quiet, Report: row.Report, Warnings: row.Warnings,
 	}
 	if row.Types == nil {
 		bridge.Types = api.DefaultBridgeTypes()

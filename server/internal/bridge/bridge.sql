@@ -12,7 +12,8 @@ on conflict do nothing;
 -- name: BridgeUpdate :exec
 update bridges
 set service = @service, account = @account, room = @room, setup_code = @setup_code, language = @language, types = @types,
-    quiet = @quiet, warnings = @warnings, state = @state, instance = @instance, lease_until = @lease_until
+    quiet = @quiet, report = @report, report_from = @report_from,
+    warnings = @warnings, state = @state, instance = @instance, lease_until = @lease_until
 where member = @member;
 
 -- name: MessageInsert :exec

@@ -36,6 +36,9 @@ func hold(ctx context.Context, tx *call.Tx, in api.BridgeHoldInput) (held api.Br
 	row.Service, row.Account, row.Warnings = in.Service, cmp.Or(in.Account, row.Account), append([]api.BridgeWarning{}, in.Warnings...)
 	row.Instance, row.LeaseUntil = in.Instance, tx.Now().Add(time.Duration(in.LeaseSeconds)*time.Second)
 	held.State = row.State
+	if held.ReportDue, err = reportDue(tx, row); err != nil {
+		return held, err
+	}
 	held.Bridge, err = write(ctx, tx, before, row)
 	return held, err
 }
@@ -50,7 +53,9 @@ func pair(ctx context.Context, tx *call.Tx, in api.BridgePairInput) (api.Bridge,
 		return api.Bridge{}, api.Invalid("code", "this is not the set-up code; an owner sees it in the board's settings")
 	}
 	row := before
-	row.Room = &in.Room
+	if row.Room = &in.Room; before.Room == nil {
+		row.ReportFrom = tx.Now()
+	}
 	return write(ctx, tx, before, row)
 }
 

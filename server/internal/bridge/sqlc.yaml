@@ -18,6 +18,7 @@ sql:
           - {db_type: pg_catalog.int4, go_type: int}
           - {column: bridges.room, go_type: {import: uix.su/teamboard/api, type: BridgeRoom, pointer: true}}
           - {column: bridges.quiet, go_type: {import: uix.su/teamboard/api, type: QuietHours, pointer: true}}
+          - {column: bridges.report, go_type: {import: uix.su/teamboard/api, type: ReportTime, pointer: true}}
           - {column: bridges.types, go_type: {import: uix.su/teamboard/api, type: EventType, slice: true}}
           - {column: bridges.warnings, go_type: {import: uix.su/teamboard/api, type: BridgeWarning, slice: true}}
           - {column: bridges.state, go_type: {type: "map[string]string"}}

@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -20,10 +21,7 @@ func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Di
 	if err != nil {
 		return d, err
 	}
-	if d.Since = in.Since; d.Since.IsZero() {
-		d.Since = tx.Now().Add(-24 * time.Hour)
-	}
-	d.Paused = tx.Roster.Paused || (in.Project != "" && tx.Roster.Projects[projects[0]].Paused)
+	d.Since, d.Paused = periodStart(tx, in.Since), allPaused(tx, in.Project, projects)
 	queries := overviewdb.New(tx)
 	if d.Finished, err = group(queries.DigestFinished(ctx, d.Since, projects)); err != nil {
 		return d, err
@@ -34,15 +32,32 @@ func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Di
 	if d.Stuck, err = stuck(ctx, tx, projects); err != nil {
 		return d, err
 	}
-	if d.NeedsYou, err = needs(ctx, tx, projects); err != nil {
+	entries, _, err := waiting(ctx, tx, projects)
+	if err != nil {
+		return d, err
+	}
+	if d.NeedsYou, err = needs(ctx, tx, entries); err != nil {
 		return d, err
 	}
 	d.Text = speak(d, in.Lang)
 	return d, nil
 }
 
+func periodStart(tx *call.Tx, since time.Time) time.Time {
+	if since.IsZero() {
+		return tx.Now().Add(-24 * time.Hour)
+	}
+	return since
+}
+
+// allPaused reports a pause of the board, or of the one project that was asked for.
+func allPaused(tx *call.Tx, asked string, projects []string) bool {
+	return tx.Roster.Paused || (asked != "" && tx.Roster.Projects[projects[0]].Paused)
+}
+
 type taskRow interface {
-	overviewdb.DigestFinishedRow | overviewdb.DigestInProgressRow | overviewdb.DigestStuckRow
+	overviewdb.DigestFinishedRow | overviewdb.DigestInProgressRow | overviewdb.DigestStuckRow |
+		overviewdb.ReportMergedRow | overviewdb.ReportFinishedRow | overviewdb.ReportQueuedRow
 }
 
 func group[Row taskRow](rows []Row, err error) (api.DigestGroup, error) {
@@ -63,12 +78,18 @@ func stuck(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup
 	if err != nil {
 		return api.DigestGroup{}, err
 	}
-	var queues, inReview []string
 	found = slices.DeleteFunc(found, func(h hold) bool { return !lasts(h.wait, tx.Now()) })
+	return stuckBehind(ctx, tx, projects, found, math.MaxInt32)
+}
+
+// stuckBehind sums up the tasks that an Ask lists, and those that these holds keep. It counts at most so many of each queue.
+func stuckBehind(ctx context.Context, tx *call.Tx, projects []string, found []hold, most int) (api.DigestGroup, error) {
+	var queues, inReview []string
 	for _, h := range found {
 		queues, inReview = append(queues, h.Queue), append(inReview, h.Tasks...)
 	}
-	g, err := group(overviewdb.New(tx).DigestStuck(ctx, projects, queues, inReview))
+	queues = slices.Compact(queues) // each absent agent has a hold on the same queue
+	g, err := group(overviewdb.New(tx).DigestStuck(ctx, overviewdb.DigestStuckParams{Projects: projects, Queues: queues, Most: most, InReview: inReview}))
 	if err != nil {
 		return g, err
 	}
@@ -83,10 +104,7 @@ func lasts(wait api.Wait, now time.Time) bool {
 
 // explain gives each stuck task the first of its waits as its reason, unless a hold alone keeps it.
 func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem, found []hold) error {
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = item.Task
-	}
+	keys := keysOf(items)
 	asked, err := overviewdb.New(tx).AskListTasks(ctx, keys)
 	if err != nil {
 		return err
@@ -107,11 +125,15 @@ func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem, found []h
 	return err
 }
 
-func needs(ctx context.Context, tx *call.Tx, projects []string) (api.DigestGroup, error) {
-	entries, _, err := waiting(ctx, tx, projects)
-	if err != nil {
-		return api.DigestGroup{}, err
+func keysOf(items []api.DigestItem) []string {
+	keys := make([]string, len(items))
+	for i, item := range items {
+		keys[i] = item.Task
 	}
+	return keys
+}
+
+func needs(ctx context.Context, tx *call.Tx, entries []entry) (api.DigestGroup, error) {
 	items, err := load(ctx, tx, entries[:min(len(entries), digestItems)])
 	if err != nil {
 		return api.DigestGroup{}, err

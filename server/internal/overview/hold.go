@@ -63,10 +63,17 @@ func stopped(team *roster.Roster, name string, offline absence) bool {
 	return false
 }
 
-func holds(ctx context.Context, tx *call.Tx, projects []string) (found []hold, err error) {
+func holds(ctx context.Context, tx *call.Tx, projects []string) ([]hold, error) {
 	away, err := absences(ctx, tx)
-	if err != nil || !anythingHeld(tx, projects, away) {
+	if err != nil {
 		return nil, err
+	}
+	return holdsGiven(ctx, tx, projects, away)
+}
+
+func holdsGiven(ctx context.Context, tx *call.Tx, projects []string, away absence) (found []hold, err error) {
+	if !anythingHeld(tx, projects, away) {
+		return nil, nil
 	}
 	demands, err := overviewdb.New(tx).DemandList(ctx, projects)
 	for _, d := range demands {

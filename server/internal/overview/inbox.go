@@ -67,20 +67,31 @@ func waiting(ctx context.Context, tx *call.Tx, projects []string) ([]entry, api.
 	}
 	// The member's own level counts: what a delegate token cannot do still waits for its person.
 	level := tx.Roster.Members[tx.Actor.Name].Level
-	decides := tx.Actor.Person() && level.AtLeast(api.LevelWorker)
+	entries, err := waitingFor(ctx, tx, projects, reader{level, tx.Actor.Person() && level.AtLeast(api.LevelWorker), marks.Mentions})
+	return entries, api.ReadMarks(marks), err
+}
+
+// reader is what an inbox depends on, beside the actor's name.
+type reader struct {
+	level        api.Level
+	decides      bool
+	mentionsRead int64
+}
+
+func waitingFor(ctx context.Context, tx *call.Tx, projects []string, r reader) ([]entry, error) {
 	rows, err := overviewdb.New(tx).InboxList(ctx, overviewdb.InboxListParams{
-		Member: tx.Actor.Name, Projects: projects, MentionsRead: marks.Mentions,
-		Decides: decides, Owner: level == api.LevelOwner,
+		Member: tx.Actor.Name, Projects: projects, MentionsRead: r.mentionsRead,
+		Decides: r.decides, Owner: r.level == api.LevelOwner,
 	})
 	var entries []entry
-	if err == nil && decides {
-		entries, err = unasked(ctx, tx, projects, level)
+	if err == nil && r.decides {
+		entries, err = unasked(ctx, tx, projects, r.level)
 	}
 	for _, row := range rows {
 		entries = append(entries, entry{InboxListRow: row})
 	}
 	slices.SortFunc(entries, pressing)
-	return entries, api.ReadMarks(marks), err
+	return entries, err
 }
 
 // unasked lists the waits that open no Ask, and that a person of this level can end.

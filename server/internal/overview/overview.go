@@ -1,5 +1,5 @@
 // Package overview sums the board up: what needs a member, a digest to be read
-// aloud, and figures. It changes nothing but read marks.
+// aloud, a report, and figures. It changes nothing but read marks.
 package overview
 
 import (
@@ -11,6 +11,7 @@ import (
 func Register(p *call.Pipeline) {
 	call.Handle(p, api.InboxList, inbox)
 	call.Handle(p, api.BoardDigest, digest)
+	call.Handle(p, api.BoardReport, report)
 	call.Handle(p, api.BoardInsights, insights)
 	call.HandleUnlocked(p, api.InboxRead, markRead)
 }

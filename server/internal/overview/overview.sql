@@ -128,7 +128,8 @@ select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) ov
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any(@projects::text[])
     and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks and addressee = ''
-        union all select key from tasks ready where ready.queue = any(@queues::text[])
+        union all select ready.key from unnest(@queues::text[]) q(name),
+            lateral (select key from tasks where queue = q.name order by priority, id limit @most::int) ready
         union all select unnest(@in_review::text[]))
 order by t.priority, t.id limit 10;
 

@@ -41,13 +41,15 @@ var wordings = map[string]wording{
 			"ask": "“%[1]s” waits for an answer", "budget": "“%[1]s” is over budget", "capability": "nobody can take “%[1]s”",
 			"dependency": "“%[1]s” waits for another task", "check": "“%[1]s” waits for a check", "ci": "“%[1]s” waits for CI",
 			"agent_review": "“%[1]s” waits for a review", "human_review": "“%[1]s” waits for a review", "merge": "“%[1]s” cannot be merged",
-			"backoff": "“%[1]s” waits for a model's limit to reset",
+			"backoff": "“%[1]s” waits for a model's limit to reset", "paused": "“%[1]s” waits for a pause to end",
+			"offline": "“%[1]s” waits for a reviewer or a runner that is offline", "stopped": "“%[1]s” waits for an agent that is stopped",
+			"callback": "“%[1]s” waits for an agent whose callback has failed",
 		},
 		wants: map[string]string{
 			"paused": "“%[1]s” waits for the pause to end", "paused@": "“%[1]s” waits while %[2]s is paused",
 			"budget": "“%[1]s” waits, since the budget of %[2]s is 0", "callback": "“%[1]s” waits, since the callback of %[2]s has failed",
 			"dependency": "“%[1]s” waits for a task that is yours to start or to do", "stuck@": "a decision about %[2]s",
-			"elsewhere":  "another project waits for “%[1]s”",
+			"elsewhere": "another project waits for “%[1]s”", "stopped": "“%[1]s” waits, since %[2]s is stopped",
 			"permission": "%[2]s asks for permission: “%[1]s”", "question": "%[2]s asks “%[1]s”", "stuck": "a decision on “%[1]s”",
 			"plan": "the plan for “%[1]s”", "review": "a review of “%[1]s”", "mention": "%[2]s wrote “%[1]s”",
 		},
@@ -65,13 +67,15 @@ var wordings = map[string]wording{
 			"ask": "«%[1]s» ждёт ответа", "budget": "на «%[1]s» не хватает бюджета", "capability": "«%[1]s» некому взять",
 			"dependency": "«%[1]s» ждёт другую задачу", "check": "«%[1]s» ждёт автоматической проверки", "ci": "«%[1]s» ждёт CI",
 			"agent_review": "«%[1]s» ждёт проверки", "human_review": "«%[1]s» ждёт проверки", "merge": "«%[1]s» не удаётся слить",
-			"backoff": "«%[1]s» ждёт сброса лимита модели",
+			"backoff": "«%[1]s» ждёт сброса лимита модели", "paused": "«%[1]s» ждёт снятия паузы",
+			"offline": "«%[1]s» некому проверить: нужный агент не в сети", "stopped": "«%[1]s» некому проверить: нужный агент остановлен",
+			"callback": "«%[1]s» некому проверить: до нужного агента не доходят события",
 		},
 		wants: map[string]string{
 			"paused": "«%[1]s» ждёт снятия паузы", "paused@": "«%[1]s» ждёт, пока %[2]s на паузе",
 			"budget": "«%[1]s» ждёт, потому что бюджет %[2]s равен нулю", "callback": "«%[1]s» ждёт, потому что доставка событий для %[2]s остановлена",
 			"dependency": "«%[1]s» ждёт задачу, которую вам нужно запустить или сделать", "stuck@": "решение по агенту %[2]s",
-			"elsewhere":  "другой проект ждёт задачу «%[1]s»",
+			"elsewhere": "другой проект ждёт задачу «%[1]s»", "stopped": "«%[1]s» ждёт, потому что агент %[2]s остановлен",
 			"permission": "%[2]s просит разрешения: «%[1]s»", "question": "%[2]s спрашивает «%[1]s»", "stuck": "решение по «%[1]s»",
 			"plan": "план для «%[1]s»", "review": "проверка «%[1]s»", "mention": "%[2]s пишет «%[1]s»",
 		},
@@ -99,24 +103,33 @@ func (w wording) sentence(opening counted, g api.DigestGroup, plain string, byRe
 	}
 	var named []string
 	for _, item := range g.Items[:min(len(g.Items), spokenItems)] {
-		format := cmp.Or(byReason[item.Reason], plain)
-		if item.Member != "" {
-			format = cmp.Or(byReason[item.Reason+"@"], format)
-		}
-		named = append(named, fmt.Sprintf(format, shorten(item.Title), item.Member))
+		named = append(named, phrase(item, plain, byReason))
 	}
 	if rest := g.Count - len(named); rest > 0 {
 		named = append(named, fmt.Sprintf(w.andMore, rest))
 	}
-	form := plural.Cardinal.MatchPlural(w.tag, g.Count, 0, 0, 0, 0)
-	return fmt.Sprintf(opening[form], g.Count) + ": " + strings.Join(named, "; ") + "."
+	return w.count(opening, g.Count) + ": " + strings.Join(named, "; ") + "."
+}
+
+func (w wording) count(forms counted, n int) string {
+	return fmt.Sprintf(forms[plural.Cardinal.MatchPlural(w.tag, n, 0, 0, 0, 0)], n)
+}
+
+func phrase(item api.DigestItem, plain string, byReason map[string]string) string {
+	format := cmp.Or(byReason[item.Reason], plain)
+	if item.Member != "" {
+		format = cmp.Or(byReason[item.Reason+"@"], format)
+	}
+	return fmt.Sprintf(format, shorten(item.Title), oneLine(item.Member))
 }
 
 var markup = strings.NewReplacer("`", "", "*", "", "# ", "")
 
-// shorten makes one short line of a text.
-func shorten(text string) string {
-	line := strings.Join(strings.Fields(markup.Replace(text)), " ")
+// shorten makes one short line of a text, with no markup.
+func shorten(text string) string { return oneLine(markup.Replace(text)) }
+
+func oneLine(text string) string {
+	line := strings.Join(strings.Fields(text), " ")
 	if short := fmt.Sprintf("%.120s", line); short != line {
 		return fmt.Sprintf("%.119s…", line)
 	}

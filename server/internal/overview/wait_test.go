@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/bridges/git/gittest"
 	tb "uix.su/teamboard/server/internal/testboard"
 	"uix.su/teamboard/server/internal/testclock"
 	st "uix.su/teamboard/server/servertest"
@@ -46,16 +45,9 @@ func (s scene) ended(how api.EndReason) string {
 
 // pushed submits a commit to a project that has just got a repository.
 func (s scene) pushed(before func()) string {
-	work, _ := gittest.Seeded(s.t)
-	remote := s.t.TempDir()
-	work.Git("clone", "--bare", ".", remote)
-	tb.Change(s.t, s.Server, api.ProjectFields{Repo: api.Set(api.RepoPatch{URL: remote}), Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(1)})})
+	r := s.repository()
 	run := s.Take(s.coder, s.todo(api.TaskFields{}))
-	work = gittest.Work(s.t, remote)
-	work.Start(run.Git.Start)
-	head := work.Commit(map[string]string{"new.txt": "new"})
-	work.Push(run.Git.Branch)
-	st.Do(s.t, s.coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: tb.In(run), Result: "done", Branch: run.Git.Branch, Head: head})
+	r.submit(run, "new.txt")
 	before()
 	return s.Judge(run.Task, api.Approve).Key
 }

@@ -73,11 +73,18 @@ func ReturnConflict(ctx context.Context, set *task.Set, t *task.Task, conflict *
 			return err
 		}
 	}
-	comment := "The change conflicts with " + t.MR.BaseBranch + ". Merge it in, and resolve"
+	comment := conflictOpening + t.MR.BaseBranch + ". Merge it in, and resolve"
 	if len(conflict.Files) == 0 {
 		return Return(ctx, set, t, comment+" the conflict.", nil)
 	}
 	return Return(ctx, set, t, call.Clip(comment+":\n- "+strings.Join(conflict.Files, "\n- "), maxQuotedOutput), conflict.Files)
+}
+
+const conflictOpening = "The change conflicts with "
+
+// ConflictIn recognises the comment of ReturnConflict, and lists its files.
+func ConflictIn(comment string) (files string, found bool) {
+	return strings.Join(strings.Split(comment, "\n- ")[1:], ", "), strings.HasPrefix(comment, conflictOpening)
 }
 
 func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source string) error {

@@ -181,6 +181,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/board.report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say what merged, what needs the caller, what failed and why, what is stuck, and what it all cost
+         * @description Needs the level viewer or above.
+         */
+        get: operations["board.report.query"];
+        put?: never;
+        /**
+         * Say what merged, what needs the caller, what failed and why, what is stuck, and what it all cost
+         * @description Needs the level viewer or above.
+         */
+        post: operations["board.report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/board.search": {
         parameters: {
             query?: never;
@@ -363,7 +387,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Choose a bridge's language, event types and quiet hours, or disconnect its room
+         * Choose a bridge's language, event types, quiet hours and the hour of its report, or disconnect its room
          * @description Needs the level owner or above.
          */
         post: operations["bridge.update"];
@@ -2081,6 +2105,18 @@ export interface components {
             days?: number;
             project?: string;
         };
+        BoardReportInput: {
+            /** @enum {string} */
+            lang?: "en" | "ru";
+            /** @description From a bridge: the identity that it reads for */
+            on_behalf_of?: string;
+            project?: string;
+            /**
+             * Format: date-time
+             * @description A day ago, unless given. Anything earlier than 31 days ago stands for that
+             */
+            since?: string;
+        };
         BoardSearchInput: {
             /** @description next_cursor of the previous page */
             cursor?: string;
@@ -2108,6 +2144,8 @@ export interface components {
             /** @description An instance holds its lease */
             online: boolean;
             quiet_hours?: components["schemas"]["QuietHours"];
+            /** @description When it posts board.report, if at all */
+            report?: components["schemas"]["ReportTime"];
             /** @description Absent until it is set up */
             room?: components["schemas"]["BridgeRoom"];
             /** @description Such as telegram */
@@ -2126,6 +2164,11 @@ export interface components {
         };
         BridgeHold: {
             bridge: components["schemas"]["Bridge"];
+            /**
+             * Format: date-time
+             * @description The latest time at which a report was to be posted
+             */
+            report_due?: string;
             state: {
                 [key: string]: string;
             };
@@ -2238,6 +2281,12 @@ export interface components {
             quiet_hours?: {
                 from: string;
                 to: string;
+            } | null;
+            /** @description When to post the report each day; null: never */
+            report?: {
+                at: string;
+                /** @description Such as Europe/Moscow; the server's, unless given */
+                timezone?: string;
             } | null;
             /** @description Refuse unless this run is live and yours */
             run?: string;
@@ -3491,6 +3540,82 @@ export interface components {
             repo: components["schemas"]["Repo"];
             warnings: components["schemas"]["Finding"][];
         };
+        Report: {
+            /** @description The cost, dearest first */
+            by_agent: components["schemas"]["ReportGroup"];
+            /** @description The cost, dearest first. An item with no task is all the work outside features */
+            by_feature: components["schemas"]["ReportGroup"];
+            /**
+             * Format: double
+             * @description Of the runs that were live at any time in the period
+             */
+            cost_usd: number;
+            /** @description The latest failure of each task, those of open tasks first */
+            failed: components["schemas"]["ReportGroup"];
+            /** @description Tasks outside features that were done with nothing to merge */
+            finished: components["schemas"]["ReportGroup"];
+            in_progress: components["schemas"]["ReportGroup"];
+            /** @description What reached a base branch. A feature stands for its parts */
+            merged: components["schemas"]["ReportGroup"];
+            /** @description The caller's inbox. For a bridge that reads for nobody, what waits for an owner */
+            needs_you: components["schemas"]["ReportGroup"];
+            paused: boolean;
+            /** @description Ready tasks whose agents are busy */
+            queued: components["schemas"]["ReportGroup"];
+            /** Format: date-time */
+            since: string;
+            /** @description Tasks that wait for an answer, a pause, a budget or an absent agent */
+            stuck: components["schemas"]["ReportGroup"];
+            /** @description Plain text. A line that starts with a hyphen is an item, and its first word is its task's key if it has one */
+            text: string;
+            /**
+             * Format: date-time
+             * @description When it was made; the next report's since
+             */
+            until: string;
+        };
+        ReportGroup: {
+            /**
+             * Format: int64
+             * @description 1000 stands for that many or more
+             */
+            count: number;
+            items: components["schemas"]["ReportItem"][];
+        };
+        ReportItem: {
+            ask?: string;
+            /** @description Of a failure: the check's name */
+            check?: string;
+            /** Format: double */
+            cost_usd?: number;
+            /** @description Of a failure: one line of the run's reason, the check's output or the reviewer's comment */
+            detail?: string;
+            /** @description Who holds it or asks, or the member or project whose pause, budget or failure it is about */
+            member?: string;
+            /** @description The answers that the Ask offers */
+            options?: string[];
+            /** @description The code of a wait, or the kind of an inbox item */
+            reason?: string;
+            /**
+             * @description Of a failure: its task's, now
+             * @enum {string}
+             */
+            status?: "backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled";
+            task?: string;
+            /** @description The item in the report's language, but for its task's key and its cost */
+            text: string;
+            /**
+             * Format: int64
+             * @description Of a failure: how many the task had in the period
+             */
+            times?: number;
+            title: string;
+        };
+        ReportTime: {
+            at: string;
+            /** @description Such as Europe/Moscow; the server's, unless given */
+            timezone?: string;
+        };
         Review: {
             /** Format: date-time */
             at: string;
@@ -4700,6 +4825,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Insights"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "board.report.query": {
+        parameters: {
+            query?: {
+                lang?: "en" | "ru";
+                on_behalf_of?: string;
+                project?: string;
+                since?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "board.report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BoardReportInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
                 };
             };
             /** @description A refusal */

@@ -40,6 +40,7 @@ test.each([
   ["an ancestor gains a dependency", updated(task("WEB-1", { depends_on: ["API-2"] })), [...inherited, "inbox"]],
   ["an unrelated task moves", updated(task("WEB-9", { status: "done" }), "todo"), ["inbox"]],
   ["a task of another project is edited", updated(task("API-9")), ["inbox"]],
+  ["an agent goes offline", { type: "agent_offline", data: {} }, ["parent", "ready", "inbox"]],
   ["one task leaves an Ask, and one joins", listed({ tasks: ["WEB-5"], task_count: 1 }), ["asked", "ready", ...ofAsk]],
   [
     "an Ask has more tasks than it names",

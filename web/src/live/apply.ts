@@ -1,5 +1,5 @@
 import { cache } from "@/api/query";
-import type { Activity, Ask, BoardEvent, Run } from "@/api/types";
+import type { Activity, Ask, BoardEvent, Run, TaskDetail } from "@/api/types";
 import { store } from "@/store";
 import { useSyncExternalStore } from "react";
 import { refresh, refreshQuery } from "./refresh";
@@ -18,6 +18,7 @@ export function useActivity(run?: Run) {
 }
 
 export function applyActivity(activity: Activity) {
+  if (activity.usage.cost_usd !== activities.get()[activity.run]?.usage.cost_usd) refreshSpending(activity);
   activities.set({ ...activities.get(), [activity.run]: activity });
   refresh("run.transcript", (input) => input.run === activity.run);
 }
@@ -48,6 +49,9 @@ export function applyEvent(event: BoardEvent) {
     for (const read of ["event.list", "inbox.list", "board.search", "ask.list", "ask.get"] as const) refresh(read);
   }
   if (task?.status === "done" || event.type === "run_ended") refresh("board.insights");
+  if (event.data.from || event.type === "mr_merged" || run || ask || member || project || board) {
+    refresh("board.report");
+  }
   if (event.type === "notice" || (event.type === "task_created" && !task?.parent)) refresh("template.list");
   if (event.type === "notice" || event.data.callback) refresh("callback.list");
   if (event.type === "credential_issued") refresh("token.list");
@@ -71,7 +75,17 @@ function applyAsk({ id }: Ask) {
   refresh("task.count", (input) => input.ask === id);
 }
 
+/** A run's cost counts for its agent, its task and every task above that. */
+function refreshSpending({ task, project }: Pick<Run, "task" | "project">) {
+  refresh("member.list");
+  refresh("task.get", (input) => {
+    const shown = cache.getQueryData<TaskDetail>(["task.get", input]);
+    return !!task && !!shown && (shown.key === task || (shown.project === project && shown.children.length > 0));
+  });
+}
+
 function applyRun(run: Run) {
+  refreshSpending(run);
   refresh("run.list", (input) => !input.task || input.task === run.task);
   refresh("run.get", (input) => input.run === run.id);
   if (run.state === "ended") {

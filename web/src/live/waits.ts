@@ -5,10 +5,15 @@ import type { InfiniteData } from "@tanstack/react-query";
 import { refreshQuery } from "./refresh";
 
 /** Reads again only what shows a task whose waits the event may have changed. */
-export function refreshWaits({ type, data: { task, from, ask } }: BoardEvent) {
+export function refreshWaits({ type, data: { task, from, ask, run } }: BoardEvent) {
   if (task && type === "task_updated") refreshShowing((shown) => follows(shown, task, !!from));
   if (ask) refreshShowing((shown) => concerns(ask, shown));
+  // Whether anybody is about to take a task depends on who is online, who is busy and whose budget is used up.
+  if (run || type === "notice" || type.startsWith("agent_")) refreshShowing(ready);
 }
+
+const ready = ({ status, waiting_for, unattended }: Task) =>
+  !!unattended || ((status === "todo" || status === "rejected") && waiting_for.length === 0);
 
 function follows(shown: Task, changed: Task, moved: boolean) {
   if (shown.waiting_for.some((wait) => wait.task === changed.key)) return true;

@@ -65,8 +65,12 @@ function OwnAccount() {
   );
 }
 
+/** A zone has several names, and the browser lists only one of them. */
+const zonesWith = (zone: string) => [...new Set([zone, ...Intl.supportedValuesOf("timeZone")])].filter(Boolean).sort();
+
 function BridgeSettings({ bridge }: { bridge: Bridge }) {
-  const { member, room, account, setup_code: code, quiet_hours: quiet } = bridge;
+  const { member, room, account, setup_code: code, quiet_hours: quiet, report } = bridge;
+  const zone = report ? (report.timezone ?? "") : new Intl.DateTimeFormat().resolvedOptions().timeZone;
   function save(entries: Entries) {
     const [from, to] = [entries.text("from"), entries.text("to")];
     const unlisted = bridge.types.filter((type) => !(type in eventTypeNames));
@@ -75,6 +79,7 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
       language: entries.text("language") === "ru" ? "ru" : "en",
       types: [...entries.all("types"), ...unlisted],
       quiet_hours: from && to ? { from, to } : null,
+      report: entries.text("report") ? { at: entries.text("report"), timezone: entries.text("timezone") } : null,
     });
   }
   const disconnect = () =>
@@ -130,6 +135,20 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
           />
           <TextField label={t("Quiet from")} name="from" type="time" defaultValue={quiet?.from} />
           <TextField label={t("Quiet until")} name="to" type="time" defaultValue={quiet?.to} />
+          <TextField
+            label={t("Daily report at")}
+            hint={t("Leave it empty for none.")}
+            name="report"
+            type="time"
+            defaultValue={report?.at}
+          />
+          <SelectField
+            label={t("The report's time zone")}
+            className="sm:col-span-2"
+            name="timezone"
+            defaultValue={zone}
+            options={[["", t("The server's")], ...zonesWith(zone).map((name) => [name, name] as const)]}
+          />
         </div>
         <EventTypes label={t("What to post")} chosen={bridge.types} />
       </SaveForm>

@@ -1,14 +1,19 @@
-import { useAll } from "@/api/query";
+import { useAll, useRead } from "@/api/query";
 import { FirstSteps } from "@/board/first-steps";
-import { t } from "@/i18n";
+import { language, t } from "@/i18n";
 import { lastProject } from "@/project/last";
+import { hasNews, useAbsence } from "@/report/absence";
 import { Page } from "@/ui/page";
 import { Pending } from "@/ui/status";
 import { Navigate } from "@tanstack/react-router";
 
-/** Opens the board that was seen last, or starts a new team off. */
+/** Opens the report after an absence, or else the board that was seen last, or starts a new team off. */
 export function Home() {
   const projects = useAll("project.list", {});
+  const absence = useAbsence();
+  const report = useRead("board.report", { since: absence?.since, lang: language }, { enabled: !!absence?.unread });
+  if (!absence || (absence.unread && report.isPending)) return <Pending />;
+  if (absence.unread && report.data && hasNews(report.data, absence)) return <Navigate to="/report" replace />;
   if (projects.isPending || projects.error || projects.hasMore) return <Pending {...projects} />;
   const project = projects.items.find((project) => project.key === lastProject.get()) ?? projects.items[0];
   if (project) return <Navigate to="/projects/$project" params={{ project: project.key }} replace />;

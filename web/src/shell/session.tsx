@@ -4,9 +4,10 @@ import { MeContext } from "@/api/team";
 import type { Member, Position } from "@/api/types";
 import { SignIn } from "@/auth/sign-in";
 import { follow } from "@/live/socket";
+import { watchPresence } from "@/report/absence";
 import { Pending } from "@/ui/status";
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
 import { Shell } from "./shell";
 
 /** Shows the sign-in form in place of any page, so that the address survives signing in. */
@@ -35,6 +36,8 @@ async function readSession() {
 function SignedIn({ me, position }: { me: Member; position: Position }) {
   const [start] = useState(position);
   useEffect(() => follow(start), [start]);
+  // Before any page's own effects, since the first page depends on it.
+  useLayoutEffect(() => watchPresence(me.name), [me.name]);
   return (
     <MeContext value={useRead("member.me", {}).data ?? me}>
       <Shell />

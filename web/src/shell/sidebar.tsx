@@ -4,6 +4,7 @@ import { t } from "@/i18n";
 import { doingNames } from "@/i18n/names";
 import { newProject } from "@/project/dialogs";
 import { ProjectMark } from "@/project/mark";
+import { useAbsence } from "@/report/absence";
 import { newTask } from "@/task/new-task";
 import { addAgent } from "@/team/dialogs";
 import { Avatar } from "@/ui/avatar";
@@ -27,6 +28,7 @@ export function Sidebar() {
   const projects = useProjects();
   const mayWrite = useMay("worker") && projects.length > 0;
   const inbox = useInbox().data;
+  const absence = useAbsence();
   return (
     <nav
       aria-label={t("Main")}
@@ -50,6 +52,9 @@ export function Sidebar() {
               <span className="min-w-5 rounded-full bg-brand px-1.5 text-center text-xs leading-4.5 text-white tabular-nums">
                 {inbox.count}
               </span>
+            )}
+            {place.to === "/report" && absence?.since && absence.unread && (
+              <span role="img" aria-label={t("Since you were away")} className="mr-1.5 size-2 rounded-full bg-brand" />
             )}
             {place.to === "/chat" && !!inbox?.unread && (
               <span className="min-w-5 text-center text-xs text-ink tabular-nums">

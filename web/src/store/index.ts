@@ -35,6 +35,14 @@ export function stored<T>(key: string): Store<T | undefined> {
   return found as Store<T | undefined>;
 }
 
+/** Takes over what another tab has stored under a key, and returns it. */
+export function reread<T>(key: string) {
+  const source = stored<T>(key);
+  const latest = (load(key) as T | undefined) ?? source.get();
+  if (JSON.stringify(latest) !== JSON.stringify(source.get())) source.set(latest);
+  return latest;
+}
+
 export function useStored<T>(key: string) {
   const source = useMemo(() => stored<T>(key), [key]);
   return [useStore(source), source.set] as const;

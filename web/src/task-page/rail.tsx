@@ -6,7 +6,7 @@ import { money } from "@/i18n/format";
 import { updateTask } from "@/task/actions";
 import { TaskLink } from "@/task/link";
 import { AssigneePicker, PriorityPicker, StatusPicker, TaskPicker } from "@/task/pickers";
-import { needsPerson, waitText } from "@/task/waits";
+import { needsPerson, neglected, unattendedText, waitText } from "@/task/waits";
 import { RunRow } from "@/team/run-row";
 import { Avatar } from "@/ui/avatar";
 import { Button } from "@/ui/button";
@@ -105,12 +105,24 @@ export function Rail({ task }: { task: TaskDetail }) {
             )}
           </Property>
         )}
+        {task.cost_usd && (
+          <Property name={t("Cost")} plain>
+            {money(task.cost_usd)}
+            {task.cost_usd !== task.own_cost_usd && <span className="text-muted">{t("with subtasks")}</span>}
+          </Property>
+        )}
         <Property name={t("Created")} plain>
           {task.created_by} <Ago time={task.created_at} />
         </Property>
       </dl>
-      {task.waiting_for.length > 0 && (
+      {(task.waiting_for.length > 0 || unattendedText(task)) && (
         <ul aria-label={t("Why it waits")} className="flex flex-col gap-1.5 rounded-lg bg-sunken p-3">
+          {task.waiting_for.length === 0 && (
+            <li className={clsx("flex gap-2 wrap-anywhere", neglected(task) ? "text-warn" : "text-muted")}>
+              <Hourglass className="mt-0.75 size-3.5" />
+              {unattendedText(task)}
+            </li>
+          )}
           {task.waiting_for.map((wait, index) => (
             <li
               key={index}
@@ -183,20 +195,14 @@ function Related({ task, name, keys, single, onChange }: RelatedProps) {
   );
 }
 
-function Runs({ task }: { task: Task }) {
+function Runs({ task }: { task: TaskDetail }) {
   const runs = usePages("run.list", { task: task.key });
   if (runs.items.length === 0) return null;
-  const cost = runs.items.reduce((sum, run) => sum + (run.usage.cost_usd ?? 0), 0);
   return (
     <section aria-label={t("Runs")}>
       <h3 className="mb-1 flex justify-between font-medium">
         {t("Runs")}
-        {cost > 0 && (
-          <span className="font-normal text-muted">
-            {money(cost)}
-            {runs.hasMore && "+"}
-          </span>
-        )}
+        {task.own_cost_usd && <span className="font-normal text-muted">{money(task.own_cost_usd)}</span>}
       </h3>
       <div className="-mx-2">
         {runs.items.map((run) => (

@@ -7,7 +7,7 @@ import { useActivity } from "@/live/apply";
 import { Pulse } from "@/ui/status";
 import { clsx } from "clsx";
 import { Hand, Hourglass } from "lucide-react";
-import { firstWait, needsPerson, waitText } from "./waits";
+import { firstWait, needsPerson, neglected, unattendedText, waitText } from "./waits";
 
 /** One line on what is happening to a task this second, or on why nothing is. */
 export function TaskNow({ task }: { task: Task }) {
@@ -15,15 +15,17 @@ export function TaskNow({ task }: { task: Task }) {
   const run = useLiveRuns().find((run) => run.task === task.key && run.lease_expires_at);
   const wait = firstWait(task);
   if (run) return <Doing run={run} />;
-  if (!wait) return null;
-  const Icon = needsPerson(wait) ? Hand : Hourglass;
+  const text = wait ? waitText(wait) : unattendedText(task);
+  if (!text) return null;
+  const pressing = wait ? needsPerson(wait) : neglected(task);
+  const Icon = pressing ? Hand : Hourglass;
   return (
     <span
-      title={waitText(wait)}
-      className={clsx("flex min-w-0 items-center gap-1.5 text-xs", needsPerson(wait) ? "text-warn" : "text-muted")}
+      title={text}
+      className={clsx("flex min-w-0 items-center gap-1.5 text-xs", pressing ? "text-warn" : "text-muted")}
     >
       <Icon className="size-3" />
-      <span className="truncate">{waitText(wait)}</span>
+      <span className="truncate">{text}</span>
     </span>
   );
 }

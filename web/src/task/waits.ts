@@ -34,3 +34,22 @@ export const needsPerson = (wait: Wait) =>
   !wait.to && ["ask", "human_review", "capability", "budget"].includes(wait.code);
 
 export const firstWait = (task: Task) => task.waiting_for.find(needsPerson) ?? task.waiting_for[0];
+
+/** Why no agent is about to take a task that shows no other wait. */
+export function unattendedText({ unattended, waiting_for, status }: Task): string | undefined {
+  // A move shows at once, while the reason is still the one that was read.
+  if (!unattended || waiting_for.length > 0 || (status !== "todo" && status !== "rejected")) return undefined;
+  const { code, agents = [], until } = unattended;
+  const values = { names: agents.join(", "), count: agents.length };
+  if (agents.length === 0) return t("No agent takes such work");
+  if (until) return t("{names} waits for its model until {time}", { ...values, time: moment(until) });
+  return {
+    offline: t("{names} is offline|{names} are offline", values),
+    paused: t("{names} is paused|{names} are paused", values),
+    budget: t("{names} is out of budget|{names} are out of budget", values),
+    busy: t("{names} is busy|{names} are busy", values),
+  }[code];
+}
+
+/** Whether a ready task will go on waiting if nothing changes. Behind a busy agent, its turn will come. */
+export const neglected = ({ unattended }: Task) => !!unattended?.agents && unattended.code !== "busy";

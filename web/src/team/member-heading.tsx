@@ -10,6 +10,7 @@ import { Badge } from "@/ui/status";
 import { Link } from "@tanstack/react-router";
 import { Link2, Plug, UserCheck, UserX } from "lucide-react";
 import { reconnect } from "./add-agent";
+import { SpentToday } from "./budget";
 import { showLoginLink } from "./invite";
 import { memberPause } from "./pause";
 
@@ -41,6 +42,7 @@ export function MemberHeading({ member }: { member: Member }) {
             .filter(Boolean)
             .join(" · ")}
         </p>
+        {kind === "agent" && !disabled && <SpentToday member={member} />}
       </div>
       {member.paused && <Badge tone="warn">{t("Paused")}</Badge>}
       {disabled ? (

@@ -24,7 +24,7 @@ func (q *Queries) BridgeInsert(ctx context.Context, member string, service strin
 }
 
 const bridgeList = `-- name: BridgeList :many
-select member, service, account, room, setup_code, language, types, quiet, warnings, state, instance, lease_until from bridges where member > $1 order by member limit $2::int
+select member, service, account, room, setup_code, language, types, quiet, warnings, state, instance, lease_until, report, report_from from bridges where member > $1 order by member limit $2::int
 `
 
 func (q *Queries) BridgeList(ctx context.Context, after string, size int) ([]Bridge, error) {
@@ -49,6 +49,8 @@ func (q *Queries) BridgeList(ctx context.Context, after string, size int) ([]Bri
 			&i.State,
 			&i.Instance,
 			&i.LeaseUntil,
+			&i.Report,
+			&i.ReportFrom,
 		); err != nil {
 			return nil, err
 		}
@@ -61,7 +63,7 @@ func (q *Queries) BridgeList(ctx context.Context, after string, size int) ([]Bri
 }
 
 const bridgeLock = `-- name: BridgeLock :one
-select member, service, account, room, setup_code, language, types, quiet, warnings, state, instance, lease_until from bridges where member = $1 for no key update
+select member, service, account, room, setup_code, language, types, quiet, warnings, state, instance, lease_until, report, report_from from bridges where member = $1 for no key update
 `
 
 func (q *Queries) BridgeLock(ctx context.Context, member string) (Bridge, error) {
@@ -80,6 +82,8 @@ func (q *Queries) BridgeLock(ctx context.Context, member string) (Bridge, error)
 		&i.State,
 		&i.Instance,
 		&i.LeaseUntil,
+		&i.Report,
+		&i.ReportFrom,
 	)
 	return i, err
 }
@@ -87,8 +91,9 @@ func (q *Queries) BridgeLock(ctx context.Context, member string) (Bridge, error)
 const bridgeUpdate = `-- name: BridgeUpdate :exec
 update bridges
 set service = $1, account = $2, room = $3, setup_code = $4, language = $5, types = $6,
-    quiet = $7, warnings = $8, state = $9, instance = $10, lease_until = $11
-where member = $12
+    quiet = $7, report = $8, report_from = $9,
+    warnings = $10, state = $11, instance = $12, lease_until = $13
+where member = $14
 `
 
 type BridgeUpdateParams struct {
@@ -99,6 +104,8 @@ type BridgeUpdateParams struct {
 	Language   string
 	Types      []api.EventType
 	Quiet      *api.QuietHours
+	Report     *api.ReportTime
+	ReportFrom time.Time
 	Warnings   []api.BridgeWarning
 	State      map[string]string
 	Instance   string
@@ -115,6 +122,8 @@ func (q *Queries) BridgeUpdate(ctx context.Context, arg BridgeUpdateParams) erro
 		arg.Language,
 		arg.Types,
 		arg.Quiet,
+		arg.Report,
+		arg.ReportFrom,
 		arg.Warnings,
 		arg.State,
 		arg.Instance,

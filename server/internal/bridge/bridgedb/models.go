@@ -23,4 +23,6 @@ type Bridge struct {
 	State      map[string]string
 	Instance   string
 	LeaseUntil time.Time
+	Report     *api.ReportTime
+	ReportFrom time.Time
 }

@@ -332,10 +332,18 @@ select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) ov
 from tasks t
 where t.status in ('todo', 'rejected', 'in_review') and t.project = any($1::text[])
     and t.key in (select task from ask_tasks where stuck union all select task from asks where state = 'open' and blocks and addressee = ''
-        union all select key from tasks ready where ready.queue = any($2::text[])
-        union all select unnest($3::text[]))
+        union all select ready.key from unnest($2::text[]) q(name),
+            lateral (select key from tasks where queue = q.name order by priority, id limit $3::int) ready
+        union all select unnest($4::text[]))
 order by t.priority, t.id limit 10
 `
+
+type DigestStuckParams struct {
+	Projects []string
+	Queues   []string
+	Most     int
+	InReview []string
+}
 
 type DigestStuckRow struct {
 	Key    string
@@ -344,8 +352,13 @@ type DigestStuckRow struct {
 	Total  int
 }
 
-func (q *Queries) DigestStuck(ctx context.Context, projects []string, queues []string, inReview []string) ([]DigestStuckRow, error) {
-	rows, err := q.db.Query(ctx, digestStuck, projects, queues, inReview)
+func (q *Queries) DigestStuck(ctx context.Context, arg DigestStuckParams) ([]DigestStuckRow, error) {
+	rows, err := q.db.Query(ctx, digestStuck,
+		arg.Projects,
+		arg.Queues,
+		arg.Most,
+		arg.InReview,
+	)
 	if err != nil {
 		return nil, err
 	}
