@@ -110,6 +110,7 @@ func taskSnapshot(t *testing.T, s *st.Server) (map[string]api.Task, api.Position
 	list := st.Do(t, s.Owner, api.TaskList, api.TaskListInput{Page: api.Page{Limit: api.MaxLimit}})
 	tasks := map[string]api.Task{}
 	for _, task := range list.Items {
+		task.Unattended = nil // it follows from who is online, and no event carries it
 		tasks[task.Key] = task
 	}
 	return tasks, list.Position

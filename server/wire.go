@@ -51,12 +51,13 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	delivery.Register(p)
 	run.Register(p)
 	mr.Register(p)
-	task.Register(p)
+	attendance := new(task.Attendance)
+	task.Register(p, attendance)
 	files := file.Register(p, blobs, c.MaxFileBytes)
 	forges := repository.Register(p, c.Forges)
 
 	// The writes to tasks, each of which ends in review.Save.
-	review.Register(p, forges)
+	review.Register(p, forges, attendance)
 	plan.Register(p)
 	workflow.Register(p)
 	tasks := exchange.New(p)
@@ -73,7 +74,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 
 	// The readers of the log and the tables.
 	search.Register(p, files)
-	overview.Register(p)
+	overview.Register(p, attendance)
 	callback.Register(p, callback.Config{
 		Networks: c.CallbackNetworks, Backoff: c.CallbackBackoff, Seen: func(name string) { presence.Touch(name, call.HTTP) },
 	})

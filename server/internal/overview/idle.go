@@ -18,7 +18,7 @@ type idle struct {
 	queues map[string]*api.Unattended
 }
 
-func findIdle(ctx context.Context, tx *call.Tx, projects []string) (found idle, err error) {
+func findIdle(ctx context.Context, tx *call.Tx, attendance *task.Attendance, projects []string) (found idle, err error) {
 	away, err := absences(ctx, tx)
 	if err != nil {
 		return found, err
@@ -33,7 +33,7 @@ func findIdle(ctx context.Context, tx *call.Tx, projects []string) (found idle, 
 	}
 	// A ready task gets the reason that its card shows.
 	found.holds = slices.DeleteFunc(found.holds, func(h hold) bool { return h.Queue != "" })
-	found.queues, err = task.UnattendedQueues(ctx, tx)
+	found.queues, err = attendance.Queues(ctx, tx)
 	for name, why := range found.queues {
 		if why.Code == api.UnattendedBusy {
 			found.busy = append(found.busy, name)

@@ -3,15 +3,20 @@
 package overview
 
 import (
+	"context"
+
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/task"
 )
 
 // Register adds the operations to p.
-func Register(p *call.Pipeline) {
+func Register(p *call.Pipeline, attendance *task.Attendance) {
 	call.Handle(p, api.InboxList, inbox)
 	call.Handle(p, api.BoardDigest, digest)
-	call.Handle(p, api.BoardReport, report)
+	call.Handle(p, api.BoardReport, func(ctx context.Context, tx *call.Tx, in api.BoardReportInput) (api.Report, error) {
+		return report(ctx, tx, attendance, in)
+	})
 	call.Handle(p, api.BoardInsights, insights)
 	call.HandleUnlocked(p, api.InboxRead, markRead)
 }

@@ -10,23 +10,25 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/overview/overviewdb"
 	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/task"
 )
 
 // reporter gathers one report. It finds what the digest does and more, and words it for the eye.
 type reporter struct {
-	tx       *call.Tx
-	db       *overviewdb.Queries
-	projects []string
-	words    reportWording
+	tx         *call.Tx
+	db         *overviewdb.Queries
+	attendance *task.Attendance
+	projects   []string
+	words      reportWording
 	api.Report
 }
 
-func report(ctx context.Context, tx *call.Tx, in api.BoardReportInput) (api.Report, error) {
+func report(ctx context.Context, tx *call.Tx, attendance *task.Attendance, in api.BoardReportInput) (api.Report, error) {
 	projects, err := scope(tx, in.OnBehalfOf, in.Project)
 	if err != nil {
 		return api.Report{}, err
 	}
-	r := reporter{tx: tx, db: overviewdb.New(tx), projects: projects, words: reportWordingIn(in.Lang)}
+	r := reporter{tx: tx, db: overviewdb.New(tx), attendance: attendance, projects: projects, words: reportWordingIn(in.Lang)}
 	r.Since, r.Until, r.Paused = periodStart(tx, in.Since), tx.Now(), allPaused(tx, in.Project, projects)
 	if earliest := tx.Now().Add(-api.MaxReportDays * 24 * time.Hour); r.Since.Before(earliest) {
 		r.Since = earliest
@@ -117,7 +119,7 @@ func cause(row overviewdb.ReportFailedRow) (reason, detail string) {
 
 // addWaiting counts more as stuck than the digest does: by the morning, an agent that is offline or paused has cost the night.
 func (r *reporter) addWaiting(ctx context.Context) error {
-	idle, err := findIdle(ctx, r.tx, r.projects)
+	idle, err := findIdle(ctx, r.tx, r.attendance, r.projects)
 	if err != nil {
 		return err
 	}

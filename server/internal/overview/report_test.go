@@ -229,3 +229,48 @@ func (r repository) submit(run api.Run, file string) {
 	work.Push(run.Git.Branch)
 	st.Do(r.t, r.coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: tb.In(run), Result: "done", Branch: run.Git.Branch, Head: head})
 }
+
+func TestAFeatureStandsForItsParts(t *testing.T) {
+	s := newScene(t)
+	r := s.repository()
+	work := func(key string, cost float64) {
+		run := s.Take(s.coder, key)
+		st.Do(t, s.coder, api.RunAppend, api.RunAppendInput{RunWrite: tb.In(run), Entries: []api.Entry{}, Usage: &api.Usage{CostUSD: &cost}})
+		r.submit(run, key+".txt")
+	}
+	land := func(key string) {
+		s.WaitTask(key, func(task api.TaskDetail) bool {
+			return len(task.WaitingFor) == 1 && task.WaitingFor[0].Code == api.WaitHumanReview
+		})
+		s.Judge(key, api.Approve)
+		s.WaitStatus(key, api.StatusDone)
+	}
+	alone := s.Todo("WEB", "Typo", api.TaskFields{}).Key
+	work(alone, 0.5)
+	land(alone)
+	feature := s.Todo("WEB", "Export", api.TaskFields{Feature: api.Set(true)}).Key
+	inner := s.Todo("WEB", "Writers", api.TaskFields{Feature: api.Set(true), Parent: api.Set(feature)}).Key
+	parts := []string{s.todo(tb.Under(feature)), s.todo(tb.Under(inner))}
+	for _, part := range parts {
+		work(part, 1)
+		s.WaitStatus(part, api.StatusDone)
+	}
+	require.Equal(t, []string{"WEB-1 Typo"}, texts(s.report("").Merged))
+
+	land(feature)
+	require.Equal(t, `Nothing needs you.
+
+2 changes merged:
+- WEB-2 Export
+- WEB-1 Typo
+
+It cost $2.50.
+
+By feature:
+- WEB-2 Export: $2.00
+- Other work: $0.50
+
+By agent:
+- coder: $2.50`, s.report("").Text)
+	require.Contains(t, s.report(api.LangRussian).Text, "Влиты 2 изменения:\n")
+}

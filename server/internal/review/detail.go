@@ -24,7 +24,9 @@ type rest struct {
 	Children, Reviews, Rounds int64
 }
 
-func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDetail, err error) {
+type detailer struct{ attendance *task.Attendance }
+
+func (d detailer) get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDetail, err error) {
 	set := task.Open(tx)
 	t, err := set.Find(ctx, in.Task)
 	if err != nil {
@@ -51,7 +53,7 @@ func get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detail api.TaskDet
 	for i := range detail.Children {
 		shown = append(shown, &detail.Children[i])
 	}
-	err = task.Attend(ctx, tx, shown)
+	err = d.attendance.Explain(ctx, tx, shown)
 	return detail, err
 }
 

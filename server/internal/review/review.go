@@ -14,8 +14,8 @@ import (
 )
 
 // Register adds the operations that submit and judge work.
-func Register(p *call.Pipeline, forges *repository.Forges) {
-	call.Handle(p, api.TaskGet, get)
+func Register(p *call.Pipeline, forges *repository.Forges, attendance *task.Attendance) {
+	call.Handle(p, api.TaskGet, detailer{attendance}.get)
 	call.HandleOrElse(p, api.TaskSubmit, submitWords, submitter{forges}.submitCommits)
 	call.HandleShared(p, api.TaskReview, review)
 	call.HandleShared(p, api.CheckReport, report)

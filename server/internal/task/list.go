@@ -23,8 +23,10 @@ type sortKey struct {
 	ID       int64
 }
 
-func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List[api.Task], err error) {
-	where, err := filter(ctx, tx, in.TaskFilter)
+type lister struct{ attendance *Attendance }
+
+func (l lister) list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List[api.Task], err error) {
+	where, err := l.filter(ctx, tx, in.TaskFilter)
 	if err != nil {
 		return page, err
 	}
@@ -64,7 +66,7 @@ func list(ctx context.Context, tx *call.Tx, in api.TaskListInput) (page api.List
 	for i := range items {
 		shown[i] = &items[i]
 	}
-	if err := Attend(ctx, tx, shown); err != nil {
+	if err := l.attendance.Explain(ctx, tx, shown); err != nil {
 		return page, err
 	}
 	return call.ListSized(tx, in.Page, items, cut || len(items) < len(tasks), func(i int) sortKey {
@@ -80,8 +82,8 @@ const (
 	linkBytes = 100
 )
 
-func count(ctx context.Context, tx *call.Tx, in api.TaskCountInput) (out api.TaskCounts, err error) {
-	where, err := filter(ctx, tx, in.TaskFilter)
+func (l lister) count(ctx context.Context, tx *call.Tx, in api.TaskCountInput) (out api.TaskCounts, err error) {
+	where, err := l.filter(ctx, tx, in.TaskFilter)
 	if err != nil {
 		return out, err
 	}
@@ -114,7 +116,7 @@ func wanted(asked []api.Status) []api.Status {
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, "ё", "е", "Ё", "е")
 
-func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, error) {
+func (l lister) filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, error) {
 	where := &store.Where{}
 	project, err := tx.ProjectFilter(in.Project)
 	if err != nil {
@@ -162,7 +164,7 @@ func filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*store.Where, 
 		where.And("(queue is not null and project <> all(?) and coalesce(assignee, '') <> all(?)) = ?", projects, members, *in.Ready)
 	}
 	if in.Unattended {
-		queues, err := UnattendedQueues(ctx, tx)
+		queues, err := l.attendance.Queues(ctx, tx)
 		if err != nil {
 			return nil, err
 		}

@@ -90,14 +90,12 @@ func (r Route) Admits(m api.Member) bool {
 // Draws reports a member who would come for such a run by itself. That leaves out
 // people who merely could, and agents that ask for other runs.
 func (r Route) Draws(m *roster.Member, kind api.RunKind) bool {
-	switch {
-	case r.Member != "":
-	case m.Kind != api.KindAgent || (len(m.Takes) > 0 && !slices.Contains(m.Takes, kind)):
-		return false
-	case kind == api.RunWork && ((m.Breadth == roster.RoutedOnly && !r.Routed()) || (m.Breadth == roster.CommandsOnly && r.Command == "")):
-		return false
-	}
-	return r.Admits(m.Member)
+	return (r.Member != "" || r.askedForBy(m, kind)) && r.Admits(m.Member)
+}
+
+func (r Route) askedForBy(m *roster.Member, kind api.RunKind) bool {
+	narrower := (m.Breadth == roster.RoutedOnly && !r.Routed()) || (m.Breadth == roster.CommandsOnly && r.Command == "")
+	return m.Kind == api.KindAgent && (len(m.Takes) == 0 || slices.Contains(m.Takes, kind)) && (kind != api.RunWork || !narrower)
 }
 
 // Routed reports a task that is not for just anybody.

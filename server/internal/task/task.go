@@ -19,9 +19,9 @@ import (
 )
 
 // Register adds the operations that list tasks.
-func Register(p *call.Pipeline) {
-	call.Handle(p, api.TaskList, list)
-	call.Handle(p, api.TaskCount, count)
+func Register(p *call.Pipeline, attendance *Attendance) {
+	call.Handle(p, api.TaskList, lister{attendance}.list)
+	call.Handle(p, api.TaskCount, lister{attendance}.count)
 }
 
 // Task is a task in a Set. After changing a field, Touch it. Replace its slices

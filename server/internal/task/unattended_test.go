@@ -59,6 +59,17 @@ func TestAReadyTaskSaysWhyNobodyTakesIt(t *testing.T) {
 			team: func(c crew) { c.Agent("coder"); c.idle("other") }, fields: api.TaskFields{Assignee: api.Set("coder")},
 			want: because("offline", "coder is offline.", "coder"),
 		},
+		"an assignee that only reviews": {
+			team:   func(c crew) { c.online("reviewer", api.TaskTakeInput{Kinds: []api.RunKind{api.RunReview}}) },
+			fields: api.TaskFields{Assignee: api.Set("reviewer")}, want: because("offline", "No agent takes such work."),
+		},
+		"an agent that its runner has stopped": {
+			team: func(c crew) {
+				st.Do(c.t, c.idle("coder"), api.MemberUpdate, api.MemberUpdateInput{Member: "coder",
+					RunnerProblems: api.Set([]api.RunnerProblem{{Code: api.ProblemStart, Agent: "coder", Text: "no program"}})})
+			},
+			want: because("offline", "coder is offline.", "coder"),
+		},
 		"a paused agent": {
 			team: func(c crew) { c.Agent("gone"); c.idle("coder"); c.change("coder", pause) },
 			want: because("paused", "coder is paused.", "coder"),
@@ -125,4 +136,21 @@ func TestAnAgentThatRestsSaysUntilWhen(t *testing.T) {
 	require.Equal(t, api.UnattendedOffline, why.Code)
 	require.Equal(t, []string{"coder"}, why.Agents)
 	require.WithinDuration(t, reset, *why.Until, 0)
+}
+
+func TestTheReasonFollowsEachChangeAtOnce(t *testing.T) {
+	c := crew{tb.New(t), t}
+	peer, coder := c.Peer(), c.idle("coder")
+	key := c.Todo("WEB", "T", api.TaskFields{}).Key
+	require.Nil(t, peer.Task(key).Unattended)
+
+	st.Do(t, c.Owner, api.ChatSend, api.ChatSendInput{Text: "@coder hello"})
+	require.NotNil(t, st.Do(t, coder, api.ChatTake, api.ChatTakeInput{}).Run)
+	require.Nil(t, peer.Task(key).Unattended, "a reply keeps no agent from work")
+	run := c.work(coder)
+	require.Equal(t, api.UnattendedBusy, peer.Task(key).Unattended.Code)
+	c.Submit(coder, run)
+	require.Nil(t, peer.Task(key).Unattended)
+	c.change("coder", api.MemberFields{Paused: api.Set(true)})
+	require.Equal(t, api.UnattendedPaused, peer.Task(key).Unattended.Code)
 }
