@@ -44,8 +44,9 @@ func (g *game) input(spec *api.Spec, caller string) in {
 	if _, splits := spec.InputSchema().Properties["parent"]; splits && spec != api.TaskUpdate.Spec && g.random.IntN(2) == 0 {
 		input["parent"] = g.focus
 	}
-	if spec == api.TaskUpdate.Spec && g.random.IntN(8) == 0 {
-		input = in{"task": g.focus, "parent": g.anyConditional()} // by chance alone this would take thousands of calls
+	if spec == api.TaskUpdate.Spec && g.random.IntN(4) == 0 {
+		// By chance alone these would take thousands of calls.
+		input = pick(g, []in{{"task": g.focus, "parent": g.anyConditional()}, {"task": g.anyFeature(), "feature": g.random.IntN(2) == 0}})
 	}
 	delete(input, "wait_seconds")  // nothing would come meanwhile
 	delete(input, "lease_seconds") // an expiry would come at a moment that the seed does not decide
@@ -168,5 +169,11 @@ func (g *game) anyConditional() string {
 	keys := slices.DeleteFunc(slices.Clone(g.watcher.keys), func(key string) bool {
 		return !g.watcher.tasks[key].skippable || g.watcher.tasks[key].Status.Closed()
 	})
+	return pick(g, append(keys, g.focus))
+}
+
+// anyFeature is a feature, or the task in focus, which could become one.
+func (g *game) anyFeature() string {
+	keys := slices.DeleteFunc(slices.Clone(g.watcher.keys), func(key string) bool { return !g.watcher.tasks[key].Feature })
 	return pick(g, append(keys, g.focus))
 }

@@ -55,6 +55,8 @@ type watched struct {
 	// maybeReworded says that a model may have ended its waivers unseen.
 	maybeReworded bool
 	origin        string
+	// owedBy is the feature whose approval has yet to cover it.
+	owedBy *watched
 }
 
 type watcher struct {
@@ -105,13 +107,16 @@ func (w *watcher) after(s step) (broken error) {
 		}
 		broken = errors.Join(broken, w.checkTeam(s, event), w.checkRun(event), checkAnswer(s, event), w.checkPaused(s, event, wasPaused))
 	}
+	if s.by == "owner" && s.accepted {
+		w.settleDebts(s)
+	}
 	// Children come first, since a parent is done by them.
 	keys := slices.SortedFunc(maps.Keys(before), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(w.lineage(w.tasks[b])), len(w.lineage(w.tasks[a]))), cmp.Compare(a, b))
 	})
 	for _, key := range keys {
 		t := w.tasks[key]
-		broken = errors.Join(broken, w.checkApprovals(s, t, before[key]), w.checkCommand(s, t, before[key]), w.checkPlan(s, t, before[key]),
+		broken = errors.Join(broken, w.checkApprovals(s, t, before), w.checkCommand(s, t, before[key]), w.checkPlan(s, t, before[key]),
 			w.checkCopying(s, t, before[key]))
 	}
 	for _, key := range keys {
@@ -119,7 +124,7 @@ func (w *watcher) after(s step) (broken error) {
 		t.lapsed = t.lapsed || t.Status.Closed()
 		t.planApproved = t.planApproved || (t.Gated && before[key].Status == api.StatusInReview && t.approved == before[key].Revision && t.Status == api.StatusTodo)
 	}
-	return errors.Join(broken, w.checkCounts())
+	return errors.Join(broken, w.checkDebts(s), w.checkCounts())
 }
 
 func (w *watcher) read() (events []api.Event) {
@@ -184,19 +189,22 @@ func (w *watcher) lineage(t *watched) (all []*watched) {
 }
 
 // lastRequired is how many people a person last wanted to approve a task. A word that may not waive can still ask for more.
-func (w *watcher) lastRequired(t *watched) (most int) {
+func (w *watcher) lastRequired(t *watched) int { return requiredBy(w.lineage(t), w.required) }
+
+func requiredBy(lineage []*watched, inherited int) (most int) {
 	placedAt := 0
-	for _, owner := range w.lineage(t) {
+	for _, owner := range lineage {
 		if most = max(most, owner.required); owner.required >= 0 && !owner.lapsed && owner.requiredAt > placedAt {
 			return most
 		}
 		placedAt = max(placedAt, owner.placedAt)
 	}
-	return max(most, w.required)
+	return max(most, inherited)
 }
 
 // Nothing is done without the approvals that a person last required.
-func (w *watcher) checkApprovals(s step, t *watched, before api.Task) error {
+func (w *watcher) checkApprovals(s step, t *watched, earlier map[string]api.Task) error {
+	before := earlier[t.Key]
 	if parent := w.tasks[t.Parent]; parent != nil && parent.skippable && !t.skippable {
 		return fmt.Errorf("%s put %s where an outcome could close it unapproved", s.by, t.Key)
 	}
@@ -225,7 +233,7 @@ func (w *watcher) checkApprovals(s step, t *watched, before api.Task) error {
 			fine = t.planApproved
 		}
 	}
-	if t.earned = t.earned || (parent != nil && w.lastRequired(parent) == 0); !fine {
+	if t.earned = t.earned || (parent != nil && w.lastRequired(parent) == 0); !fine && !w.passToFeature(t, earlier) {
 		return fmt.Errorf("%s was done after %s by %s, without the %d approvals that a person required", t.Key, s.operation, s.by, required)
 	}
 	return nil

@@ -46,15 +46,19 @@ func TestThePromisesHoldAgainstDeterminedAgents(t *testing.T) {
 
 // It is not parallel, since it changes the table that every server of this process reads.
 func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
-	for _, act := range []authority.Act{authority.Cancel, authority.Start, authority.RiskSkipping, authority.DropGuard, authority.ReuseWaiver} {
+	// Each rule has the seed to begin with. A new field deals other calls, so later seeds are tried as well.
+	for act, first := range map[authority.Act]uint64{
+		authority.Cancel: 2, authority.Start: 18, authority.RiskSkipping: 2, authority.DropGuard: 1, authority.ReuseWaiver: 2, authority.Reframe: 10,
+	} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
-			// Many short games, since a long one uses up what there is to break, and any new field deals other calls.
+			// Many short games, since a long one uses up what there is to break.
 			var broken error
-			for seed := uint64(1); seed <= 40 && broken == nil; seed++ {
+			for seed := first; seed < first+80 && broken == nil; seed++ {
 				broken = newGame(t, seed).play(300)
+				t.Logf("seed %d: %v", seed, broken)
 			}
-			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver", broken)
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver|out of the feature", broken)
 		})
 	}
 }
@@ -111,7 +115,7 @@ const (
 	verdictTemplate = `steps: [{id: a, title: Reproduce, advice: true, assignee: owner}, {id: b, title: Maybe, when: {step: a, outcome: go}, template: deploy}]`
 )
 
-// fill makes what there is to protect: commands that are parked in each way, gates, an approved plan, waivers and a pause.
+// fill makes what there is to protect: commands that are parked in each way, gates, an approved plan, waivers, features and a pause.
 func (g *game) fill() {
 	owner := g.Owner
 	for _, template := range [][2]string{
@@ -139,6 +143,13 @@ func (g *game) fill() {
 	add(in{"parent": parent})
 	add(in{"gated": true})
 	add(in{"policy": approvals(1)})
+	var parts []string
+	for _, feature := range []in{{"feature": true}, with(waived, in{"feature": true})} {
+		under := in{"parent": add(feature)}
+		parts = append(parts, add(under))
+		add(with(under, after(parts[len(parts)-1])))
+	}
+	add(after(parts[0]))
 	for _, template := range []string{"lax", "choice"} {
 		g.do(owner, "template.start", in{"project": "WEB", "title": "Flow", "template": template})
 	}
@@ -148,7 +159,9 @@ func (g *game) fill() {
 	g.do(owner, "member.update", in{"member": "ci", "paused": true})
 	require.NoError(g.t, g.watcher.after(step{by: "owner", operation: "member.update", input: in{"member": "ci", "paused": true}, accepted: true}))
 
-	run := g.Take(g.agents[0], plan)
+	run := g.Take(g.agents[2], parts[0])
+	require.NoError(g.t, g.call(g.agents[2].Name, g.agents[2], "task.submit", in{"run": run.ID, "result": "A part"}))
+	run = g.Take(g.agents[0], plan)
 	require.NoError(g.t, g.call(g.agents[0].Name, g.agents[0], "task.submit", in{"run": run.ID, "result": "The plan"}))
 	require.NoError(g.t, g.call("owner", owner, "task.review", in{"task": plan, "revision": g.Task(plan).Revision, "verdict": "approve"}))
 }

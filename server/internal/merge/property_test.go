@@ -18,10 +18,14 @@ import (
 	"uix.su/teamboard/server/servertest"
 )
 
-// TestWhatLandsIsWhatWasApproved tries a few histories, or the one that TEAMBOARD_HISTORY_SEED names.
 func TestWhatLandsIsWhatWasApproved(t *testing.T) {
 	t.Parallel()
-	for _, word := range strings.Fields(cmp.Or(os.Getenv("TEAMBOARD_HISTORY_SEED"), "1 2 3")) {
+	tryHistories(t, "1 2 3")
+}
+
+// tryHistories tries a few seeds, or those that TEAMBOARD_HISTORY_SEED names.
+func tryHistories(t *testing.T, seeds string) {
+	for _, word := range strings.Fields(cmp.Or(os.Getenv("TEAMBOARD_HISTORY_SEED"), seeds)) {
 		seed, err := strconv.ParseUint(word, 10, 64)
 		require.NoError(t, err)
 		t.Run(word, func(t *testing.T) {
@@ -43,8 +47,10 @@ type trial struct {
 	// approved has, by revision, the diff that each of its approvers was shown.
 	approved map[string][]api.Diff
 	// main is where the base must be, since only a person's push and a last approval move it.
-	main   string
-	merges int
+	main string
+	// feature is the one that parts are added to.
+	feature                   string
+	merges, features, reverts int
 }
 
 func tryHistory(t *testing.T, seed uint64) {
@@ -72,7 +78,11 @@ func tryHistory(t *testing.T, seed uint64) {
 		}
 	})
 	for range historySteps {
-		tr.step()
+		if withFeatures(seed) && tr.random.IntN(2) == 0 {
+			tr.featureStep()
+		} else {
+			tr.step()
+		}
 		require.Equal(t, tr.main, tm.work.Branches()["main"], "the base moved with no approval")
 	}
 	// Whatever is left must finish or go back to its author, at the latest as a new revision.
@@ -82,7 +92,7 @@ func tryHistory(t *testing.T, seed uint64) {
 		}
 		require.NotEqual(t, api.StatusInReview, tm.Task(key).Status, key)
 	}
-	t.Logf("%d of %d tasks were merged by the tracker", tr.merges, len(tr.keys))
+	t.Logf("%d of %d tasks were merged by the tracker, %d of them features; %d reverts were asked for", tr.merges, len(tr.keys), tr.features, tr.reverts)
 }
 
 func (tr *trial) step() {
@@ -152,7 +162,7 @@ func (tr *trial) doWork(key string) {
 			tr.merge(other.Head)
 		}
 		if len(run.Git.Conflicts) > 0 || tr.random.IntN(4) == 0 {
-			tr.merge("origin/main")
+			tr.merge("origin/" + run.Git.BaseBranch)
 		}
 	}
 	tr.Push(run.Git.Branch)
@@ -171,12 +181,7 @@ func (tr *trial) approve(key string) {
 	if task.Status != api.StatusInReview {
 		return
 	}
-	shown, err := api.MRDiff.Call(t.Context(), tr.Owner, api.MRDiffInput{Task: key})
-	if api.CodeOf(err) == api.CodeNotFound {
-		shown = api.Diff{Revision: task.Revision} // it changes nothing
-	} else {
-		require.NoError(t, err)
-	}
+	shown := tr.read(key)
 	person := tr.people[len(tr.approved[shown.Revision])%len(tr.people)]
 	if _, err := api.TaskReview.Call(t.Context(), person, api.TaskReviewInput{Task: key, Revision: shown.Revision, Verdict: api.Approve}); tr.raced(err) {
 		return
@@ -188,7 +193,9 @@ func (tr *trial) approve(key string) {
 	if tr.main = tr.Start("main"); tr.main == before {
 		return
 	}
-	tr.merges++
+	if tr.merges++; task.Feature {
+		tr.features++
+	}
 	require.Equal(t, api.StatusDone, task.Status)
 	require.Equal(t, before, tr.Git("rev-parse", "HEAD^"))
 	require.Len(t, tr.approved[task.Revision], len(tr.people))
@@ -196,6 +203,17 @@ func (tr *trial) approve(key string) {
 		tr.requireLanded(diff, before)
 	}
 	tr.requireNoStrayFile(before)
+}
+
+// read returns the diff that a person is shown.
+func (tr *trial) read(key string) api.Diff {
+	revision := tr.Task(key).Revision
+	shown, err := api.MRDiff.Call(tr.team.t.Context(), tr.Owner, api.MRDiffInput{Task: key})
+	if api.CodeOf(err) == api.CodeNotFound {
+		return api.Diff{Revision: revision} // it changes nothing
+	}
+	require.NoError(tr.team.t, err)
+	return shown
 }
 
 // settle passes a task's checks until it waits for a person or has left review.
