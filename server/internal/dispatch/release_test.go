@@ -32,6 +32,24 @@ func TestABlockedTaskWaitsAtNoCost(t *testing.T) {
 	st.Refused(t, api.CodeInvalid, coder, api.TaskRelease, blockedOn(s.Take(coder, key), other))
 }
 
+func TestATaskThatIsBlockedOnAPartWaitsForItsFeature(t *testing.T) {
+	s := tb.New(t)
+	tb.Change(t, s, st.Approvals(1, 0))
+	coder := s.Agent("coder")
+	feature := s.Todo("WEB", "Search", api.TaskFields{Feature: api.Set(true)}).Key
+	part, outside := s.Todo("WEB", "Index", tb.Under(feature)).Key, s.Todo("WEB", "Manual", api.TaskFields{}).Key
+	st.Do(t, coder, api.TaskRelease, blockedOn(s.Take(coder, outside), part))
+
+	run := s.Take(coder, part)
+	for _, blocker := range []string{feature, outside} {
+		st.Refused(t, api.CodeConflict, coder, api.TaskRelease, blockedOn(run, blocker))
+	}
+	require.Equal(t, api.StatusDone, s.Submit(coder, run).Status)
+	require.Equal(t, []api.WaitCode{api.WaitDependency}, s.Waits(outside))
+	s.Judge(feature, api.Approve)
+	require.NotContains(t, s.Waits(outside), api.WaitDependency)
+}
+
 func TestBlockingAndUnblockingEndsAtAPerson(t *testing.T) {
 	s := tb.New(t)
 	tb.Change(t, s, api.ProjectFields{MaxAttempts: api.Set(1)})

@@ -35,7 +35,10 @@ func (s *Set) BlockOn(ctx context.Context, t *Task, names []string) error {
 	}
 	before := &Task{State: t.State, Texts: t.Texts}
 	s.Touch(t)
-	if err := cmp.Or(s.underChangeable(t), s.relink(ctx, t, &before.State, api.TaskFields{DependsOn: api.Set(keys)})); err != nil {
+	if err := s.underChangeable(t); err != nil {
+		return err
+	}
+	if _, err := s.relink(ctx, t, &before.State, api.TaskFields{DependsOn: api.Set(keys)}); err != nil {
 		return err
 	}
 	return s.outdateAround(ctx, t, before, true)

@@ -62,10 +62,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 	if err := setPolicy(s.Tx, t, in.Policy, authority.Binds(s.Tx.Actor)); err != nil {
 		return err
 	}
-	if err := s.relink(ctx, t, &before.State, in.TaskFields); err != nil {
-		return err
-	}
-	begun, err := s.reframe(ctx, t, &before.State)
+	begun, err := s.relink(ctx, t, &before.State, in.TaskFields)
 	if err != nil {
 		return err
 	}
@@ -103,29 +100,29 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 	return nil
 }
 
-// relink changes the dependencies and the parent.
-func (s *Set) relink(ctx context.Context, t *Task, before *State, in api.TaskFields) (err error) {
+// relink changes the dependencies and the parent, and refuses a cycle. begun is as reframe has it.
+func (s *Set) relink(ctx context.Context, t *Task, before *State, in api.TaskFields) (begun bool, err error) {
 	if in.DependsOn.Given {
 		if t.Dependencies, err = s.resolveDependencies(ctx, given(t.Dependencies), in.DependsOn.Value); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if in.Parent.Given {
 		if t.Parent = ""; in.Parent.Value != "" {
 			parent, err := s.relative(ctx, "parent", in.Parent.Value)
 			if err != nil {
-				return err
+				return false, err
 			}
 			t.Parent = parent.Key
 		}
 	}
 	if t.Parent != before.Parent {
 		if err := s.setAncestors(t); err != nil {
-			return err
+			return false, err
 		}
 	}
 	s.index(t, before)
-	return nil
+	return s.reframe(ctx, t, before)
 }
 
 func (s *Set) resolveDependencies(ctx context.Context, kept []Dependency, names []string) (resolved []Dependency, err error) {
