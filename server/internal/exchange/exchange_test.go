@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -146,6 +147,34 @@ func TestExportThenImportGivesTheSameTasks(t *testing.T) {
 	outsider := s.Member("outsider", api.KindHuman, api.MemberFields{Projects: api.Set([]string{"TABLE"})})
 	_, err := outsider.Export(t.Context(), "WEB", api.FormatCSV)
 	require.Equal(t, api.CodeNotFound, api.CodeOf(err))
+}
+
+func TestAFeatureHoldsItsUnapprovedPartsBackThroughAnExport(t *testing.T) {
+	s := st.New(t)
+	s.Project("WEB", st.Approvals(1, 0))
+	coder := s.Agent("coder")
+	// WEB-1 to WEB-4 are in review, and WEB-5 to WEB-8 have been approved.
+	for _, approved := range []bool{false, true} {
+		feature := s.Todo("WEB", "Search", api.TaskFields{Feature: api.Set(true)}).Key
+		part := s.Todo("WEB", "Index", api.TaskFields{Parent: api.Set(feature)}).Key
+		after := api.TaskFields{DependsOn: api.Set([]string{part}), Command: api.Set(api.Command{Name: "deploy"})}
+		s.Todo("WEB", "Deploy outside", after)
+		after.Parent = api.Set(feature)
+		s.Todo("WEB", "Deploy inside", after)
+		require.Equal(t, api.StatusDone, s.Submit(coder, s.Take(coder, part)).Status)
+		if approved {
+			s.Judge(feature, api.Approve)
+		}
+	}
+	for project, format := range map[string]string{"LINES": api.FormatJSONL, "TABLE": api.FormatCSV} {
+		s.Project(project, st.Approvals(1, 0))
+		report := bring(t, s, project, export(t, s, "WEB", format), false)
+		require.Empty(t, append(report.Warnings, report.IgnoredColumns...))
+		require.True(t, s.Task(project+"-1").Feature)
+		for number, held := range map[string]bool{"-3": true, "-4": true, "-7": false, "-8": false} {
+			require.Equal(t, held, slices.Contains(s.Waits(project+number), api.WaitDependency), project+number)
+		}
+	}
 }
 
 func TestAWorkflowKeepsItsRulesThroughAnExport(t *testing.T) {

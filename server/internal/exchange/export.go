@@ -98,7 +98,7 @@ func load(ctx context.Context, tx *call.Tx, keys []string) ([]format.Record, err
 			NotBefore: t.NotBefore, Gated: t.Gated, Command: t.Command, Result: t.Result, Outcome: t.Outcome,
 			CreatedAt: t.CreatedAt.UTC(), Locked: t.LockedDependsOn(), When: (*format.Condition)(t.Condition), Advice: t.Advice,
 			Profile: t.Profile, Policy: t.Override.ShownWithoutFloor(), Floor: t.Override.ShownFloor(),
-			Ended: t.Override.HasEnded(), Placed: t.Placed > 0, Reshaped: t.Reshaped(),
+			Ended: t.Override.HasEnded(), Placed: t.Placed > 0, Reshaped: t.Reshaped(), Feature: t.CopyIsFeature(),
 		}
 	}
 	return records, err

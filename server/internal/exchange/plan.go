@@ -114,7 +114,7 @@ func (p *plan) task(r format.Record) (task.New, error) {
 	n.PlannedTask = api.PlannedTask{Ref: p.fresh[r.Ref], Title: r.Title, TaskFields: api.TaskFields{
 		Description: api.Set(r.Description), Acceptance: api.Set(r.Acceptance), Priority: api.Set(r.Priority),
 		Labels: api.Set(r.Labels), Capabilities: api.Set(r.Capabilities), Profile: api.Set(r.Profile), Gated: api.Set(r.Gated),
-		NotBefore: api.SetIfAny(r.NotBefore), Command: api.SetIfAny(r.Command), Policy: api.SetIfAny(r.Policy),
+		NotBefore: api.SetIfAny(r.NotBefore), Command: api.SetIfAny(r.Command), Policy: api.SetIfAny(r.Policy), Feature: api.Set(r.Feature),
 	}}
 	// What is dropped held the task back, so it must not become ready by that.
 	drop := func(what, name string) {

@@ -88,6 +88,9 @@ func (t *Task) Built() (built bool) {
 // Land ends a feature's hold on what lies under it, once its branch has merged.
 func (t *Task) Land() { t.landed = t.Feature }
 
+// CopyIsFeature is false for an open feature that has landed, which holds nothing back any more. Its copy would have to land again.
+func (t *Task) CopyIsFeature() bool { return t.ownsBranch() || (t.Feature && t.status == done) }
+
 // passUp makes a part's feature need the people's approvals that the part was spared.
 // It might ask for fewer, since a waiver does not reach the tasks that a model adds later.
 func (s *Set) passUp(part *Task) {

@@ -59,6 +59,8 @@ var columns = []column{
 	flagColumn("waivers_ended", func(r *Record) *bool { return &r.Ended }),
 	flagColumn("placed_by_model", func(r *Record) *bool { return &r.Placed }),
 	flagColumn("reshaped_by_model", func(r *Record) *bool { return &r.Reshaped }),
+	// In other programs' sheets, a column named feature holds a name.
+	flagColumn("is_feature", func(r *Record) *bool { return &r.Feature }),
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
 }
 

@@ -53,6 +53,7 @@ type Record struct {
 	Advice       bool             `json:"advice,omitempty"`
 	NotBefore    *time.Time       `json:"not_before,omitempty"`
 	Gated        bool             `json:"gated,omitempty"`
+	Feature      bool             `json:"feature,omitempty"`
 	Command      *api.Command     `json:"command,omitempty"`
 	Policy       *api.PolicyPatch `json:"policy,omitempty"`
 	// These four keep the copy of a task from needing less review than the task does.

@@ -18,7 +18,7 @@ const ownType = "task"
 // The fields that are read, or that only count other fields.
 var (
 	ownFields = strings.Fields(`_type key title description acceptance status priority labels capabilities profile assignee parent
-		depends_on locked_depends_on when advice not_before gated command policy result outcome created_at comments
+		depends_on locked_depends_on when advice not_before gated feature command policy result outcome created_at comments
 		policy_floor waivers_ended placed_by_model reshaped_by_model`)
 	beadFields = strings.Fields(`_type id title description design notes acceptance_criteria status priority issue_type labels
 		assignee defer_until close_reason created_at comments dependencies dependency_count dependent_count comment_count`)

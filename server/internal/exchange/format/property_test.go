@@ -41,6 +41,7 @@ func drawRecords(t *rapid.T) []format.Record {
 			r.NotBefore = new(time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC))
 			r.Command = &api.Command{Name: "test", Args: []string{text.Draw(t, "arg")}}
 			r.Policy = &api.PolicyPatch{HumanApprovals: api.Set(0)}
+			r.Feature = true
 			r.Floor, r.Ended, r.Placed, r.Reshaped = &api.PolicyPatch{CI: api.Set(true)}, true, true, true
 		}
 		records[i] = r
