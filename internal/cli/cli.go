@@ -30,7 +30,7 @@ const (
 func AddCommands(root *cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: groupClient, Title: "Use the board:"},
 		&cobra.Group{ID: groupOperations, Title: "Every operation, as <noun> <verb>:"})
-	for _, cmd := range []*cobra.Command{statusCommand(), reportCommand(), importCommand(), exportCommand(), mcpCommand()} {
+	for _, cmd := range []*cobra.Command{statusCommand(), reportCommand(), checkoutCommand(), importCommand(), exportCommand(), mcpCommand()} {
 		cmd.GroupID = groupClient
 		root.AddCommand(cmd)
 	}
