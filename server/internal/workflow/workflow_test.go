@@ -88,10 +88,11 @@ func TestStory(t *testing.T) {
 	st.Refused(t, api.CodeForbidden, m.agent, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Extra", TaskFields: api.TaskFields{Parent: api.Set(plan.Key)}})
 	st.Refused(t, api.CodeForbidden, m.agent, api.TemplateStart, api.TemplateStartInput{Template: "bugfix", Project: "WEB", Title: "Extra", Parent: plan.Key})
 
-	m.approve(m.work("Form", ""))
+	m.work("Form", "")
 	m.work("Verify: Login", "", subtask("Fix the form"))
-	m.approve(m.work("Fix the form", ""))
-	m.approve(m.work("Verify: Login", ""))
+	m.work("Fix the form", "")
+	m.work("Verify: Login", "")
+	m.approve(m.Task(root.Key).Task)
 	require.Equal(t, api.StatusDone, m.Task(root.Key).Status)
 }
 
@@ -134,8 +135,10 @@ func TestEpicGatesTheRoadmapAndThenEachStory(t *testing.T) {
 	story := subtask("Passkeys")
 	story.Gated = api.Set(false)
 	m.approve(m.work("Roadmap and stories: Login", "", story))
-	m.approve(m.work("Passkeys", "", subtask("Form")))
-	m.approve(m.work("Form", ""))
+	passkeys := m.work("Passkeys", "", subtask("Form"))
+	m.approve(passkeys)
+	require.Equal(t, api.StatusDone, m.work("Form", "").Status)
+	m.approve(m.Task(passkeys.Key).Task)
 	m.approve(m.work("Validate: Login", ""))
 	require.Equal(t, api.StatusDone, m.Task(root.Key).Status)
 }

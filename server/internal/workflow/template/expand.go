@@ -199,6 +199,9 @@ func (e *expansion) fill(to *api.TaskFields, from Fields, values map[string]stri
 	if !to.Priority.Given {
 		to.Priority = api.SetIfAny(from.Priority)
 	}
+	if !to.Feature.Given {
+		to.Feature = api.SetIfAny(from.Feature)
+	}
 	if from.Policy != nil {
 		to.Policy = api.Set(from.Policy.patch().Merged(to.Policy.Value))
 	}

@@ -39,6 +39,7 @@ type Fields struct {
 	Profile      Text    `yaml:"profile"`
 	Assignee     Text    `yaml:"assignee"`
 	Policy       *Policy `yaml:"policy"`
+	Feature      *bool   `yaml:"feature"`
 }
 
 // Step becomes one task.

@@ -1,4 +1,4 @@
-description: Frame a large goal, choose its architecture and plan its stories. A person approves the roadmap, and then each story's plan.
+description: Frame a large goal, choose its architecture and plan its stories. A person approves the roadmap, and then each story's plan and result.
 params:
   details:
     description: The goal, and what limits it
@@ -32,7 +32,7 @@ steps:
     needs: [frame, architecture]
     assignee: "{{architect}}"
     gated: true
-    labels: [gate-subtasks]
+    labels: [gate-subtasks, feature-subtasks]
     description: |
       Read the framing and the architecture, which are the results of the tasks that this one depends on.
       With task_plan, create one subtask of this task for each story, in the order of their dependencies.

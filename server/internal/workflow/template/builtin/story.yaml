@@ -1,4 +1,4 @@
-description: Specify, design and break down one feature. A person approves the plan; then it is applied and verified.
+description: Specify, design and break down one feature. A person approves the plan, and then the whole once it is built and verified.
 params:
   details:
     description: What is wanted, and why
@@ -8,6 +8,7 @@ params:
     default: ""
 task:
   description: "{{details}}"
+  feature: true
 steps:
   - id: specify
     title: "Specify: {{title}}"
