@@ -29,6 +29,7 @@ test("an agent's work is approved and merged while the owner watches", async ({ 
   await dialog.getByLabel("Name").fill("Web");
   await dialog.getByLabel("Key").fill("WEB");
   await dialog.getByLabel("Git repository").fill(setting("REPO_URL"));
+  await dialog.getByRole("radio", { name: "I approve", exact: true }).check();
   await dialog.getByRole("button", { name: "Create project" }).click();
   await expect(dialog).toBeHidden();
 

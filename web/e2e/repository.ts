@@ -18,13 +18,14 @@ export class Repository {
     this.push("main", files);
   }
 
-  /** Takes a task, commits the files on the run's branch, and submits. */
-  async submit(agent: Client, task: string, result: string, files: Files) {
+  /** Takes a task, commits the files on the run's branch, does whatever else the run is to do, and submits. */
+  async submit(agent: Client, task: string, result: string, files: Files, also?: (run: string) => Promise<void>) {
     const { run } = await agent.call("task.take", { task });
     if (!run?.git) throw new Error(`${task} has no repository`);
     this.git("fetch", this.url, run.git.start);
     this.git("checkout", "--detach", "FETCH_HEAD");
     const { branch } = run.git;
+    await also?.(run.id);
     await agent.call("task.submit", { run: run.id, result, branch, head: this.push(branch, files) });
   }
 

@@ -3,6 +3,7 @@ import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { TaskNow } from "@/task/doing";
+import { FeatureMark } from "@/task/feature";
 import { TaskCover } from "@/task/link";
 import { PriorityPicker, StatusPicker, Who } from "@/task/pickers";
 import { Badge } from "@/ui/status";
@@ -44,6 +45,7 @@ export const Card = memo(function Card({ task }: { task: Task }) {
       <div className="flex flex-wrap gap-1 empty:hidden">
         {task.status === "rejected" && <Badge tone="bad">{statusNames.rejected}</Badge>}
         {task.draft && <Badge>{t("Draft")}</Badge>}
+        <FeatureMark task={task} />
         {task.labels.slice(0, 3).map((label) => (
           <Badge key={label}>{label}</Badge>
         ))}

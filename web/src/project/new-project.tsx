@@ -9,12 +9,12 @@ import type { Entries } from "@/ui/form";
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { suggestKey } from "./key";
-import { PolicyChoice } from "./policy";
+import { startingPolicy, StartingPolicyChoice } from "./policy";
 
 export function NewProject() {
   const [name, setName] = useState("");
   const [key, setKey] = useState<string>();
-  const [policy, setPolicy] = useState({ human_approvals: 1, agent_approvals: 0 });
+  const [policy, setPolicy] = useState("features");
   const gitea = useRead("forge.get", {}).data?.url;
   const responder = useRead("board.get", {}).data?.responder;
   const answers = useTeam().some((member) => member.name === responder && !member.projects);
@@ -27,7 +27,7 @@ export function NewProject() {
       key: entries.text("key"),
       name: name.trim(),
       repo,
-      policy,
+      policy: startingPolicy(policy),
       responder: answers ? responder : undefined,
     });
     await cache.invalidateQueries({ queryKey: ["project.list"] });
@@ -62,7 +62,7 @@ export function NewProject() {
         placeholder="https://git.example.com/team/web.git"
         hint={t("A URL or a path on the server. Leave it empty for a project of documents.")}
       />
-      <PolicyChoice value={policy} onChange={setPolicy} />
+      <StartingPolicyChoice value={policy} onChange={setPolicy} />
     </FormDialog>
   );
 }

@@ -7,6 +7,8 @@ import { useState } from "react";
 
 type Approvals = Pick<Policy, "human_approvals" | "agent_approvals">;
 
+const approvalsOf = (preset: string) => ({ human_approvals: Number(preset[0]), agent_approvals: Number(preset[2]) });
+
 const presets = [
   { value: "1/0", label: t("I approve"), hint: t("Nothing merges until a person has approved it.") },
   {
@@ -21,14 +23,28 @@ const presets = [
   },
 ];
 
+/** The policy that a choice of StartingPolicyChoice stands for. */
+export function startingPolicy(choice: string): Partial<Policy> {
+  return choice === "features" ? { ...approvalsOf("1/1"), merge: "squash" } : approvalsOf(choice);
+}
+
+export function StartingPolicyChoice(props: { value: string; onChange: (choice: string) => void }) {
+  const features = {
+    value: "features",
+    label: t("Agents build and review; I approve each feature"),
+    hint: t("A whole feature is built on its own branch overnight, and lands as one commit."),
+  };
+  return <Choice label={t("Who accepts finished work")} options={[features, ...presets]} {...props} />;
+}
+
 /** The three usual policies, in plain words. */
-export function PolicyChoice({ value, onChange }: { value: Approvals; onChange: (value: Approvals) => void }) {
+function PolicyChoice({ value, onChange }: { value: Approvals; onChange: (value: Approvals) => void }) {
   return (
     <Choice
       label={t("Who accepts finished work")}
       options={presets}
       value={`${value.human_approvals}/${value.agent_approvals}`}
-      onChange={(preset) => onChange({ human_approvals: Number(preset[0]), agent_approvals: Number(preset[2]) })}
+      onChange={(preset) => onChange(approvalsOf(preset))}
     />
   );
 }

@@ -10,7 +10,7 @@ import { Ago } from "@/ui/time";
 import { ChevronRight } from "lucide-react";
 import { isRepeating, RetryCheck } from "./retry";
 
-const tones = { pass: "good", fail: "bad", inconclusive: "warn" } as const;
+export const checkTones = { pass: "good", fail: "bad", inconclusive: "warn" } as const;
 
 /** The checks that have reported, and those that the policy still awaits. */
 export function Checks({ task }: { task: TaskDetail }) {
@@ -32,7 +32,7 @@ export function Checks({ task }: { task: TaskDetail }) {
               {isRepeating(task, check) ? (
                 <Badge>{t("Runs again")}</Badge>
               ) : (
-                <Badge tone={tones[check.state]}>{checkNames[check.state]}</Badge>
+                <Badge tone={checkTones[check.state]}>{checkNames[check.state]}</Badge>
               )}
             </summary>
             <div className="flex flex-col gap-2 px-3 pb-3">
@@ -68,7 +68,7 @@ export function Reviews({ task }: { task: TaskDetail }) {
   );
 }
 
-function Verdict({ review, current }: { review: Review; current: boolean }) {
+export function Verdict({ review, current }: { review: Review; current: boolean }) {
   const name = review.member || "Team Board";
   return (
     <li className="flex flex-col gap-2 p-3">

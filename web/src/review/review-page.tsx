@@ -8,6 +8,7 @@ import { StatusIcon } from "@/task/icons";
 import { TaskLink } from "@/task/link";
 import { Avatar } from "@/ui/avatar";
 import { Button } from "@/ui/button";
+import { Copyable } from "@/ui/copy";
 import { Markdown } from "@/ui/markdown";
 import { PendingPage } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
@@ -16,6 +17,7 @@ import { useNavigate, useParams } from "@tanstack/react-router";
 import { FileDiff, GitBranch } from "lucide-react";
 import { useState } from "react";
 import { Changes, useChanges } from "./changes";
+import { Parts } from "./parts";
 import { Plan } from "./plan";
 import { Checks, Reviews } from "./record";
 import { Rounds } from "./rounds";
@@ -84,6 +86,11 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
             <TaskNow task={task} />
           </div>
         </div>
+        {task.feature && task.description && (
+          <Section title={t("The request")}>
+            <Markdown text={task.description} />
+          </Section>
+        )}
         <div className="grid gap-6 lg:auto-cols-fr lg:grid-flow-col">
           <Section title={t("Result")}>
             {task.result ? <Markdown text={task.result} /> : <p className="text-muted">{t("No description.")}</p>}
@@ -96,8 +103,14 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
           )}
         </div>
         <Plan task={task} />
+        <Parts task={task} />
         <Checks task={task} />
         <Reviews task={task} />
+        {task.mr && (
+          <Section title={t("Try it on your machine")} text={t("Run this inside your clone of the repository.")}>
+            <Copyable label={t("Try it on your machine")} text={`teamboard checkout ${task.key}`} />
+          </Section>
+        )}
         <Changes key={revision} task={task} revision={revision} since={lastReviewed} commentable={open && !stale} />
       </Body>
       {(open || stale) && (

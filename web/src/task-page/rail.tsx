@@ -73,6 +73,14 @@ export function Rail({ task }: { task: TaskDetail }) {
           keys={task.depends_on}
           onChange={(keys) => updateTask(task, { depends_on: keys, version: task.version })}
         />
+        {task.feature && !task.part_of && (
+          <Property name={t("Feature")} plain>
+            {t("Approved as a whole")}
+          </Property>
+        )}
+        <Linked name={t("Feature")} task={task.part_of} />
+        <Linked name={t("Reverts")} task={task.reverts} />
+        <Linked name={t("Reverted by")} task={task.reverted_by} />
         {task.gated && (
           <Property name={t("Plan")} plain>
             {t("Needs approval")}
@@ -152,6 +160,15 @@ function Property({ name, plain, children }: { name: string; plain?: boolean; ch
       <dt className="py-1.25 text-muted">{name}</dt>
       <dd className={clsx("flex min-h-7.5 flex-wrap items-center", plain && "gap-x-2 px-2")}>{children}</dd>
     </>
+  );
+}
+
+function Linked({ name, task }: { name: string; task?: string }) {
+  if (!task) return null;
+  return (
+    <Property name={name} plain>
+      <TaskLink task={task} />
+    </Property>
   );
 }
 

@@ -3,6 +3,7 @@ import type { Input, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { PolicyFields, readPolicy } from "@/project/policy";
 import { updateTask } from "@/task/actions";
+import { FeatureTick } from "@/task/feature";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { SelectField, TextArea, TextField, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
@@ -36,7 +37,7 @@ function ProfileField({ task }: { task: TaskDetail }) {
 }
 
 export function editRouting(task: TaskDetail) {
-  const { labels, capabilities, profile = null, gated, command } = task;
+  const { labels, capabilities, profile = null, gated, feature, command } = task;
   const start = task.not_before ? localTime(task.not_before) : "";
 
   function save(entries: Entries) {
@@ -47,6 +48,7 @@ export function editRouting(task: TaskDetail) {
         capabilities,
         profile,
         gated,
+        feature,
         command: command ? { name: command.name, args: command.args ?? [] } : null,
       },
       {
@@ -54,6 +56,7 @@ export function editRouting(task: TaskDetail) {
         capabilities: entries.list("capabilities"),
         profile: entries.text("profile") || null,
         gated: entries.ticked("gated"),
+        feature: entries.ticked("feature"),
         command: name ? { name, args: entries.text("args").split("\n").filter(Boolean) } : null,
       },
     );
@@ -83,6 +86,7 @@ export function editRouting(task: TaskDetail) {
       <ProfileField task={task} />
       <TextField label={t("Start no earlier than")} name="start" type="datetime-local" defaultValue={start} />
       <Tick name="gated" label={t("I approve the plan first")} defaultChecked={gated} />
+      <FeatureTick ticked={feature} />
       <details>
         <summary className="font-medium">{t("Review policy")}</summary>
         <div className="mt-3 flex flex-col gap-4">

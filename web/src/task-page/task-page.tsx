@@ -12,15 +12,17 @@ import { newTask } from "@/task/new-task";
 import { TaskRow } from "@/task/row";
 import { Button, buttonClass } from "@/ui/button";
 import { copy } from "@/ui/copy";
+import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { Menu } from "@/ui/menu";
 import { PendingPage } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
 import { Progress } from "@/ui/status";
 import { Link, useParams } from "@tanstack/react-router";
-import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal } from "lucide-react";
+import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal, Undo2 } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Rail } from "./rail";
+import { Revert } from "./revert";
 import { editRouting } from "./routing";
 import { TaskText } from "./text";
 
@@ -34,6 +36,7 @@ export function TaskPage() {
 
 function TaskView({ task }: { task: TaskDetail }) {
   const worker = useMay("worker");
+  const revertible = useMay("manager") && task.mr?.state === "merged";
   const asks = useAll("ask.list", { task: task.key, state: "open" }).items;
   const addSubtask = () => newTask({ project: task.project, parent: task.key });
   const parent = (
@@ -60,6 +63,7 @@ function TaskView({ task }: { task: TaskDetail }) {
           { name: t("Copy link"), icon: Link2, run: () => copy(location.href) },
           worker && { name: t("Add subtask"), icon: ListPlus, run: addSubtask },
           worker && { name: t("Routing and policy"), icon: SlidersHorizontal, run: () => editRouting(task) },
+          revertible && { name: t("Revert"), icon: Undo2, run: () => openDialog(<Revert task={task} />) },
         ]}
       />
     </>

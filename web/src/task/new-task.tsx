@@ -14,6 +14,7 @@ import { announce } from "@/ui/toast";
 import { useRouter } from "@tanstack/react-router";
 import { useState } from "react";
 import { linkedFiles, MarkdownEditor } from "./editor";
+import { FeatureTick } from "./feature";
 import { priorityOptions, statusOptions, useMemberOptions, useProjectOptions } from "./pickers";
 
 interface Props {
@@ -54,6 +55,7 @@ function NewTask({ parent, ...props }: Props) {
       project,
       ...fields,
       gated: entries.ticked("gated"),
+      feature: entries.ticked("feature") || undefined,
       attachments: linkedFiles(description),
     });
     showTask(task);
@@ -97,6 +99,7 @@ function NewTask({ parent, ...props }: Props) {
         value={acceptance}
         onChange={(event) => setAcceptance(event.target.value)}
       />
+      {!parent && <FeatureTick />}
       <div className="flex flex-wrap gap-2">
         <Picker label={t("Project")} options={projectOptions} value={project} onPick={setProject} disabled={!!parent} />
         <Picker

@@ -4,6 +4,7 @@ import { Ago } from "@/ui/time";
 import type { ReactNode } from "react";
 import { t } from "@/i18n";
 import { TaskNow } from "./doing";
+import { FeatureMark } from "./feature";
 import { TaskCover } from "./link";
 import { PriorityPicker, StatusPicker, Who } from "./pickers";
 
@@ -18,6 +19,7 @@ export function TaskRow({ task, children }: { task: Task; children?: ReactNode }
       <StatusPicker task={task} look="icon" />
       <TaskCover task={task} className="mr-auto min-w-0 truncate" />
       {task.draft && <Badge>{t("Draft")}</Badge>}
+      <FeatureMark task={task} />
       <span className="mx-2 flex max-w-[30%] shrink-0 @max-xl:hidden">
         <TaskNow task={task} />
       </span>
