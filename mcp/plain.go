@@ -19,6 +19,9 @@ import (
 // clearField stands in for null, which a plain schema cannot offer.
 const clearField = "clear"
 
+// noPriority is the blank of the one number whose zero means something.
+const noPriority = "-1"
+
 // summaries replace those of the operations that speak of null, or of what only a person may do.
 var summaries = map[*api.Spec]string{
 	api.AskAnswer.Spec:  "Answer a question that was put to you",
@@ -30,6 +33,7 @@ var summaries = map[*api.Spec]string{
 var shortened = map[string]string{
 	"run": "Your run", "cursor": "A next_cursor", "profile": "Picks a runner's model", "answer": "",
 	"to": "A manager agent to ask before any person", "for_person": "No agent may answer", "commands_only": "For runners",
+	"priority": "0 is urgent, " + noPriority + " is unsaid",
 }
 
 func (t Tool) plainInput() *schema {
@@ -51,7 +55,7 @@ func (t Tool) plainInput() *schema {
 				names.Enum = append(names.Enum, name)
 			}
 		}
-		input.Properties[clearField] = &schema{Type: huma.TypeArray, Items: names, Description: "Fields to empty"}
+		input.Properties[clearField] = &schema{Type: huma.TypeArray, Items: names, Description: "Fields to empty or turn off"}
 	}
 	return input
 }
@@ -77,11 +81,18 @@ func (s *schema) makePlain() {
 // restore changes the arguments of a tool with this schema. What it does not recognise is left for the tracker to refuse.
 func (s *schema) restore(args map[string]any) error {
 	_, clears := args[clearField]
-	if clears = clears && s.Properties[clearField] != nil; clears || s.filledIn(args) {
-		maps.DeleteFunc(args, func(name string, value any) bool {
-			return s.Properties[name].unused(value) && !slices.Contains(s.Required, name)
-		})
-	}
+	clears = clears && s.Properties[clearField] != nil
+	strict := s.filledIn(args)
+	maps.DeleteFunc(args, func(name string, value any) bool {
+		switch field := s.Properties[name]; {
+		case field == nil || slices.Contains(s.Required, name):
+			return false
+		case name == "priority" && value != nil:
+			return value == json.Number(noPriority)
+		default:
+			return (strict || clears) && field.unused(value) || strict && (value == false || value == json.Number("0"))
+		}
+	})
 	for name, field := range s.Properties {
 		items, isList := args[name].([]any)
 		if isList && field.isMap {
@@ -115,11 +126,9 @@ func (s *schema) filledIn(args map[string]any) bool {
 	return true
 }
 
-// unused reports a blank value. Zero is one only where it means nothing.
+// unused reports a value that says nothing in any call. A model in strict mode has no other blank for a
+// boolean or a number than false and zero, so there those count too.
 func (s *schema) unused(value any) bool {
-	if s == nil {
-		return false
-	}
 	switch v := value.(type) {
 	case string:
 		return v == ""
@@ -142,7 +151,7 @@ func (s *schema) clear(args map[string]any) error {
 		if field := s.Properties[name]; field == nil || !field.nullable {
 			return api.Invalid(clearField, "may name only %v", s.Properties[clearField].Items.Enum)
 		}
-		// In strict mode a number or a boolean has no blank, so clearing it wins over its value.
+		// In strict mode a model may repeat a number or a boolean as it stands, so clearing it wins over its value.
 		if kind := s.Properties[name].Type; args[name] != nil && (kind == huma.TypeString || kind == huma.TypeArray) {
 			return api.Invalid(clearField, "%s is also given a value; send only one of the two", name)
 		}

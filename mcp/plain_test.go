@@ -118,6 +118,46 @@ func TestACallInStrictModeChangesOnlyWhatItMeans(t *testing.T) {
 	}
 }
 
+// Strict mode allows no null here, so a model sends false and zero for what it does not mean.
+func TestFalseAndZeroAreBlanksInStrictMode(t *testing.T) {
+	s, token := manager(t)
+	c, tools := dial(t, s.URL()+"/mcp", token), tooltest.List(t, s.URL()+"/mcp", token)
+	strict := func(tool string, given object, result any) {
+		t.Helper()
+		blanks := object{"string": "", "array": []any{}, "boolean": false, "integer": 0}
+		for name, field := range tools[tool].InputSchema.Properties {
+			if _, ok := given[name]; !ok {
+				given[name] = blanks[field.(object)["type"].(string)]
+			}
+		}
+		decode(t, call(t, c, tool, given), result)
+	}
+	var task api.Task
+	strict("task_create", object{"project": "WEB", "title": "Export", "status": "backlog", "feature": true, "gated": true, "priority": -1}, &task)
+	assert.Equal(t, 2, task.Priority)
+	key := task.Key
+	state := func() []any { task := s.Task(key); return []any{task.Title, task.Feature, task.Gated, task.Priority} }
+
+	strict("task_update", object{"task": key, "priority": 3}, &task)
+	strict("task_update", object{"task": key, "title": "Export as CSV", "priority": -1}, &task)
+	assert.Equal(t, []any{"Export as CSV", true, true, 3}, state())
+	strict("task_update", object{"task": key, "clear": []any{"feature"}, "priority": 0}, &task)
+	assert.Equal(t, []any{"Export as CSV", false, true, 0}, state())
+
+	decode(t, call(t, c, "task_update", object{"task": key, "feature": true, "priority": -1}), &task)
+	assert.Equal(t, []any{"Export as CSV", true, true, 0}, state())
+	decode(t, call(t, c, "task_update", object{"task": key, "feature": false, "clear": []any{"labels"}}), &task)
+	assert.False(t, s.Task(key).Feature, "a model that may leave a field out means its false")
+
+	s.Todo("WEB", "Ready", api.TaskFields{})
+	var tasks api.List[api.Task]
+	strict("task_list", object{"order": "priority"}, &tasks)
+	assert.Len(t, tasks.Items, 2)
+	var events api.List[struct{ Seq int64 }]
+	strict("event_list", object{}, &events)
+	assert.Greater(t, events.Items[0].Seq, events.Items[1].Seq)
+}
+
 func TestATemplatesParametersArePairsOrAnObject(t *testing.T) {
 	s, token := manager(t)
 	c := dial(t, s.URL()+"/mcp", token)
