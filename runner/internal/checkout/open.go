@@ -177,6 +177,10 @@ func (c *Checkout) reset(ctx context.Context, commit string) error {
 	}
 	_, err := c.script(ctx, "git checkout", `git rebase --quit 2>/dev/null || true
 rm -rf .git/rebase-apply .git/sequencer
+# No save has the commits of a branch that the agent had left.
+if tip=$(git rev-parse --quiet --verify "refs/heads/$1") && ! git merge-base --is-ancestor "$tip" HEAD 2>/dev/null; then
+	git update-ref "refs/kept/$tip" "$tip"
+fi
 git checkout --quiet --force -B "$1" "$2"
 git clean --quiet -ffd
 if [ "$(git log -1 --format=%s)" = "$3" ] && ! git rev-parse --quiet --verify HEAD^2 >/dev/null; then git reset --quiet --soft HEAD^; fi`,

@@ -103,7 +103,8 @@ if git merge-base --is-ancestor HEAD "$1"; then echo unchanged; fi`, Command{}, 
 		return "", err
 	}
 	if unchanged != "" && c.refs.Start == c.refs.BaseBranch {
-		return "", c.Update(func(r *Record) { r.Saved = now.fingerprint })
+		// The run's ref goes when the task closes, so what an earlier save put there no longer counts as pushed.
+		return "", c.markSaved(ctx, now)
 	}
 	return ready.commit, c.push(ctx, now, ready.commit, ready.lfs)
 }
@@ -180,6 +181,10 @@ func (c *Checkout) push(ctx context.Context, now state, commit string, lfs []str
 	if err := c.mirror.push(ctx, commit, c.Record().Branch, lfs); err != nil {
 		return err
 	}
+	return c.markSaved(ctx, now)
+}
+
+func (c *Checkout) markSaved(ctx context.Context, now state) error {
 	if err := c.Update(func(r *Record) { r.Saved = now.fingerprint }); err != nil {
 		return err
 	}

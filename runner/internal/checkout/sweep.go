@@ -53,14 +53,25 @@ func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 	if now.fingerprint != c.record.Saved {
 		return "changes that are not pushed", nil
 	}
-	if kept, err := c.Unpushable(ctx); err != nil || kept != "" {
+	return c.LeftBehind(ctx)
+}
+
+// LeftBehind names the work that stays in this directory alone after a save, or is empty.
+func (c *Checkout) LeftBehind(ctx context.Context) (string, error) {
+	if kept, err := c.Unpushable(ctx); err != nil || kept != "" || c.mirror == nil {
 		return kept, err
 	}
-	other, err := c.git(ctx, "rev-list", "-1", "--all", "--not", "HEAD", "--remotes", "--glob=refs/teamboard")
-	if other != "" {
-		return "a stash or another branch that is not pushed", nil
-	}
-	return "", err
+	return c.sideWork(ctx)
+}
+
+// sideWork names commits that HEAD does not lead to. Of those that only the reflog has, it counts the ones that a
+// detached head was moved away from. The others were amended, rebased or reset, which is giving them up.
+func (c *Checkout) sideWork(ctx context.Context) (string, error) {
+	return c.script(ctx, "git rev-list", `unpushed() { git rev-list -1 --ignore-missing "$@" --not HEAD --remotes --glob=refs/teamboard; }
+named=$(unpushed --all)
+if [ -n "$named" ]; then echo "a stash or another branch that is not pushed"; exit; fi
+left=$(git log --walk-reflogs --format=%gs HEAD -- | sed -n 's/^checkout: moving from \([0-9a-f]\{40,64\}\) to .*/\1/p' | unpushed --stdin)
+if [ -n "$left" ]; then echo "the commit $left from a detached head, which is not pushed"; fi`, Command{})
 }
 
 // Unpushable names the work that no save can take to the remote, or is empty.

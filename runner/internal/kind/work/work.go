@@ -86,7 +86,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	stopSaving()
 	if unpushed = w.Checkout.Save(r.Cleanup); unpushed != nil {
 		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, unpushed))
-	} else if kept, _ := w.Checkout.Unpushable(r.Cleanup); kept != "" { // after an error the sweep keeps it too
+	} else if kept, _ := w.Checkout.LeftBehind(r.Cleanup); kept != "" { // after an error the sweep keeps it too
 		k.warnInThread(r, fmt.Sprintf("The checkout has %s. It stays on the runner's host in %s.", kept, w.Dir.Path))
 	}
 	return err
