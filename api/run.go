@@ -83,6 +83,7 @@ type RunGit struct {
 	Start      string   `json:"start" doc:"The branch to begin from"`
 	Branch     string   `json:"branch" doc:"The branch that a work run pushes; empty for other kinds"`
 	BaseBranch string   `json:"base_branch"`
+	Trunk      string   `json:"trunk,omitempty" doc:"Inside a feature, the project's own base branch"`
 	Earlier    []string `json:"earlier,omitempty" doc:"Branches of runs that ended without submitting, newest first: the first that exists is later than start"`
 	Base       string   `json:"base,omitempty" doc:"The commit that a review or check compares with"`
 	Head       string   `json:"head,omitempty" doc:"The exact commit to review or check"`

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -34,11 +35,16 @@ if [ -n "$TEAMBOARD_SUBMODULE" ]; then
 	printf '%s\n' '[remote "origin"]' 'fetch = +refs/heads/*:refs/remotes/origin/*' 'skipFetchAll = true' '[branch]' 'autoSetupMerge = false'
 fi`
 
-// fill gives the directory a repository that has the commit, and the base branch as origin/<name>.
+// trunk is the project's own base branch. A task inside a feature has the feature's branch for its base.
+func trunk(git *api.RunGit) string { return cmp.Or(git.Trunk, git.BaseBranch) }
+
+// fill gives the directory a repository that has the commit, and the base branch and the trunk as origin/<name>.
 func (d *Dir) fill(ctx context.Context, git *api.RunGit, branches map[string]string, commit string) error {
 	refs := map[string]string{"refs/teamboard/start": commit}
-	if tip := branches[git.BaseBranch]; tip != "" {
-		refs["refs/remotes/origin/"+git.BaseBranch] = tip
+	for _, name := range []string{git.BaseBranch, trunk(git)} {
+		if tip := branches[name]; tip != "" {
+			refs["refs/remotes/origin/"+name] = tip
+		}
 	}
 	if git.Base != "" {
 		refs["refs/teamboard/base"] = git.Base

@@ -117,7 +117,7 @@ func (c *Checkout) setAside(ctx context.Context, why string) error {
 
 // advance moves to the latest work, unless that is what the directory already holds.
 func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable string) error {
-	branches, err := c.mirror.fetch(ctx, c.refs.BaseBranch)
+	branches, err := c.mirror.fetch(ctx, trunk(c.refs))
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (d Dir) makeScratch(ctx context.Context, git *api.RunGit) (Dir, error) {
 
 func (d *Dir) checkOut(ctx context.Context, git *api.RunGit) error {
 	d.mirror = d.store.mirror(git.URL)
-	branches, err := d.mirror.fetch(ctx, git.BaseBranch)
+	branches, err := d.mirror.fetch(ctx, trunk(git))
 	if err != nil {
 		return err
 	}

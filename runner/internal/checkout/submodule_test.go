@@ -283,3 +283,29 @@ func TestFilesInAnEmptySubmoduleOutlastItsArrival(t *testing.T) {
 		})
 	}
 }
+
+// The runner has never seen the repository, whose base branch has none of the usual names.
+func TestATaskInsideAFeatureTrustsTheProjectsBaseBranch(t *testing.T) {
+	f := newFixture(t)
+	f.sh(f.remote, `git clone -q --bare . lib.git; git clone -q --bare . private.git; first=$(git rev-parse HEAD)
+link() {
+	git config -f .gitmodules submodule.$1.path $1; git config -f .gitmodules submodule.$1.url ../$1.git
+	git update-index --add --cacheinfo 160000,$first,$1; git add .gitmodules; git commit -qm $1
+}
+git switch -qc develop; link lib
+git switch -qc export; link private`)
+	git := api.RunGit{URL: f.url, Start: "export", BaseBranch: "export", Trunk: "develop"}
+	check, err := f.Scratch(t.Context(), &git, false)
+	require.NoError(t, err)
+	git.Branch = "run/1"
+	work, err := f.newStore().Open(t.Context(), api.Task{Key: "WEB-2"}, &git)
+	require.NoError(t, err)
+	defer work.Close()
+
+	for _, d := range []Dir{check, work.Dir} {
+		assert.Equal(t, "one", f.sh(d.Path, "cat lib/file"))
+		assert.Equal(t, "private", f.sh(d.Path, "git log --format=%s origin/develop..origin/export"))
+		require.Len(t, d.Gaps, 1)
+		assert.Contains(t, d.Gaps[0], "The submodule private could not be checked out")
+	}
+}

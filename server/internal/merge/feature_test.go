@@ -64,6 +64,7 @@ func featureStory(t *testing.T, on setting) {
 	before := tm.tree("main")
 	run := tm.take(second)
 	require.Equal(t, "1\n", tm.work.Read("one"))
+	require.Equal(t, []string{"teamboard/" + feature, "main"}, []string{run.Git.BaseBranch, run.Git.Trunk})
 	tm.submit(run, tm.work.Commit(files{"two": "2\n"}))
 	tm.WaitStatus(second, api.StatusDone)
 

@@ -92,7 +92,7 @@ func (s *Set) Git(t *Task) *api.RunGit {
 	git := run.ReadOnlyGit(s.Tx, t.Project)
 	// Until a feature has any work, its branch is the base branch over again, and may not exist.
 	if feature := s.FeatureOf(t); git != nil && feature != nil && feature.unmerged() != "" {
-		git.Start, git.BaseBranch = feature.unmerged(), feature.unmerged()
+		git.Trunk, git.Start, git.BaseBranch = git.BaseBranch, feature.unmerged(), feature.unmerged()
 	}
 	return git
 }

@@ -3727,6 +3727,8 @@ export interface components {
             head?: string;
             /** @description The branch to begin from */
             start: string;
+            /** @description Inside a feature, the project's own base branch */
+            trunk?: string;
             url: string;
         };
         RunHeartbeatInput: {
