@@ -127,10 +127,11 @@ const (
 
 // Unattended says why no agent is about to take a task that is ready.
 type Unattended struct {
-	Code   UnattendedCode `json:"code" enum:"offline,paused,budget,busy"`
-	Text   string         `json:"text"`
-	Agents []string       `json:"agents,omitempty" doc:"The first five that would take it but for this. Absent if the cause is the project's or the board's, or if no agent takes such work"`
-	Until  *time.Time     `json:"until,omitempty" doc:"With offline: the agent is cut off from its model, and tries again then"`
+	Code    UnattendedCode `json:"code" enum:"offline,paused,budget,busy"`
+	Text    string         `json:"text"`
+	Agents  []string       `json:"agents,omitempty" doc:"The first five that would take it but for this. Absent if the cause is the project's or the board's, or if no agent takes such work"`
+	Until   *time.Time     `json:"until,omitempty" doc:"With offline: the agent is cut off from its model, and tries again then"`
+	Stopped bool           `json:"stopped,omitempty" doc:"With offline: the agents are connected, but their runner has stopped them, and their runner_problems say why"`
 }
 
 // UnattendedCode classifies Unattended.

@@ -99,6 +99,9 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 	session, err := startSession(ctx, m.settings.Program, w, endpoint, gate, !terms.ReadOnly)
 	if err != nil {
 		m.starts.Failed()
+		if agent.CannotAsk(err) {
+			return err // the board shows it as the reason why the agent is stopped
+		}
 		return fmt.Errorf("start the agent: %w", err)
 	}
 	m.starts.Succeeded()

@@ -189,6 +189,15 @@ func TestTheReportSaysWhyWorkFailed(t *testing.T) {
 	}
 }
 
+func TestTheReportTellsAStoppedAgentFromAnOfflineOne(t *testing.T) {
+	s := newScene(t)
+	st.Do(t, s.idle("tester", api.TaskTakeInput{}), api.MemberUpdate, api.MemberUpdateInput{Member: "tester",
+		RunnerProblems: api.Set([]api.RunnerProblem{{Code: api.ProblemStart, Agent: "tester", Text: "it cannot be made to ask"}})})
+	s.Todo("WEB", "T", api.TaskFields{Assignee: api.Set("tester")})
+	require.Equal(t, []string{"WEB-1 “T” — tester is stopped"}, texts(s.report("").Stuck))
+	require.Equal(t, []string{"WEB-1 «T» — агент tester остановлен"}, texts(s.report(api.LangRussian).Stuck))
+}
+
 func TestTheReportNamesAReviewThatNobodyIsThereFor(t *testing.T) {
 	s := newScene(t)
 	st.Do(t, s.Owner, api.MemberUpdate, api.MemberUpdateInput{Member: s.Agent("ci").Name,

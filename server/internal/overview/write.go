@@ -23,6 +23,7 @@ type reportWording struct {
 	since    map[api.Status]string
 	// unattendedBy words a reason for one agent, for several, and for none.
 	unattendedBy map[api.UnattendedCode][3]string
+	stopped      [3]string
 	resting      string
 }
 
@@ -50,6 +51,7 @@ var reportWordings = map[string]reportWording{
 			api.UnattendedBudget:  {"%s is out of budget for today", "%s are out of budget for today", "the project is out of budget for today"},
 			api.UnattendedBusy:    {"%s is busy with other work", "%s are busy with other work"},
 		},
+		stopped: [3]string{"%s is stopped", "%s are stopped"},
 		resting: "%s is waiting for its model to be available again",
 	},
 	api.LangRussian: {
@@ -76,6 +78,7 @@ var reportWordings = map[string]reportWording{
 			api.UnattendedBudget:  {"у агента %s исчерпан дневной бюджет", "у агентов %s исчерпан дневной бюджет", "дневной бюджет проекта исчерпан"},
 			api.UnattendedBusy:    {"агент %s занят другой работой", "агенты %s заняты другой работой"},
 		},
+		stopped: [3]string{"агент %s остановлен", "агенты %s остановлены"},
 		resting: "агент %s ждёт, когда модель снова станет доступна",
 	},
 }
@@ -169,6 +172,9 @@ func (w reportWording) failure(item api.ReportItem) string {
 
 func (w reportWording) unattended(item api.DigestItem, why api.Unattended) string {
 	forms := w.unattendedBy[why.Code]
+	if why.Stopped {
+		forms = w.stopped
+	}
 	reason := forms[2]
 	switch agents := strings.Join(why.Agents, ", "); {
 	case why.Until != nil:

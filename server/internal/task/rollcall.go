@@ -23,6 +23,7 @@ const (
 	resting
 	overBudget
 	paused
+	stopped
 	offline
 )
 
@@ -118,8 +119,10 @@ func (c *rollCall) standing(name string) standing {
 		return paused
 	case hold != nil && hold.Code == api.WaitBudget:
 		return overBudget
-	case !online || slices.ContainsFunc(c.tx.Roster.Members[name].RunnerProblems, func(p api.RunnerProblem) bool { return p.Agent == name }):
+	case !online:
 		return offline
+	case slices.ContainsFunc(c.tx.Roster.Members[name].RunnerProblems, func(p api.RunnerProblem) bool { return p.Agent == name }):
+		return stopped
 	case hold != nil:
 		return resting
 	}
@@ -141,9 +144,11 @@ func (c *rollCall) word(s standing, names []string) *api.Unattended {
 		code, state = api.UnattendedBudget, "out of budget for today"
 	case paused:
 		code, state = api.UnattendedPaused, "paused"
+	case stopped:
+		state = "stopped, and the Team page says why"
 	}
 	if len(names) > 1 {
 		verb = " are "
 	}
-	return &api.Unattended{Code: code, Agents: names, Text: strings.Join(names, ", ") + verb + state + "."}
+	return &api.Unattended{Code: code, Agents: names, Stopped: s == stopped, Text: strings.Join(names, ", ") + verb + state + "."}
 }

@@ -68,7 +68,7 @@ func TestAReadyTaskSaysWhyNobodyTakesIt(t *testing.T) {
 				st.Do(c.t, c.idle("coder"), api.MemberUpdate, api.MemberUpdateInput{Member: "coder",
 					RunnerProblems: api.Set([]api.RunnerProblem{{Code: api.ProblemStart, Agent: "coder", Text: "no program"}})})
 			},
-			want: because("offline", "coder is offline.", "coder"),
+			want: &api.Unattended{Code: "offline", Text: "coder is stopped, and the Team page says why.", Agents: []string{"coder"}, Stopped: true},
 		},
 		"a paused agent": {
 			team: func(c crew) { c.Agent("gone"); c.idle("coder"); c.change("coder", pause) },

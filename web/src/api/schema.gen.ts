@@ -4364,6 +4364,8 @@ export interface components {
             agents?: string[];
             /** @enum {string} */
             code: "offline" | "paused" | "budget" | "busy";
+            /** @description With offline: the agents are connected, but their runner has stopped them, and their runner_problems say why */
+            stopped?: boolean;
             text: string;
             /**
              * Format: date-time

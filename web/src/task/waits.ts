@@ -39,10 +39,11 @@ export const firstWait = (task: Task) => task.waiting_for.find(needsPerson) ?? t
 export function unattendedText({ unattended, waiting_for, status }: Task): string | undefined {
   // A move shows at once, while the reason is still the one that was read.
   if (!unattended || waiting_for.length > 0 || (status !== "todo" && status !== "rejected")) return undefined;
-  const { code, agents = [], until } = unattended;
+  const { code, agents = [], until, stopped } = unattended;
   const values = { names: agents.join(", "), count: agents.length };
   if (agents.length === 0) return t("No agent takes such work");
   if (until) return t("{names} waits for its model until {time}", { ...values, time: moment(until) });
+  if (stopped) return t("{names} is stopped|{names} are stopped", values);
   return {
     offline: t("{names} is offline|{names} are offline", values),
     paused: t("{names} is paused|{names} are paused", values),
