@@ -56,6 +56,10 @@ func May(actor call.Actor, subjects []Subject, find CommandFinder, wanted ...Act
 		if act := stoppedBy(HasCommand, wanted); act != "" && s.Command != nil {
 			return refuse("%s has a command, so only a person may %s", s.Key, act)
 		}
+		// A person's revert counts as their approval, and so it is kept as a plan is.
+		if act := stoppedBy(InPlan, wanted); act != "" && s.Reverts != "" && !s.Status.Closed() {
+			return refuse("%s is a person's revert of %s, so only a person may %s", s.Key, s.Reverts, act)
+		}
 		if act, root := stoppedBy(InPlan, wanted), approvedPlan(actor, s); act != "" && root != "" {
 			return refuse("a person approved the plan of %s, which covers %s, so only a person may %s", root, s.Key, act)
 		}

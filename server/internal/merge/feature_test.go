@@ -285,6 +285,7 @@ func TestARevertNeedsNoModelButTheChecks(t *testing.T) {
 	require.Equal(t, api.WaitCheck, undoing.WaitingFor[0].Code)
 	require.Contains(t, st.Refused(t, api.CodeConflict, tm.Owner, api.TaskRevert, revert).Detail, undoing.Key)
 	st.Refused(t, api.CodeConflict, tm.Owner, api.TaskRevert, api.TaskRevertInput{Task: undoing.Key, Reason: "Not merged"})
+	st.Refused(t, api.CodeForbidden, manager, api.TaskMove, api.TaskMoveInput{Task: undoing.Key, Status: api.StatusCancelled})
 	tm.check()
 	tm.WaitStatus(undoing.Key, api.StatusDone)
 	require.Equal(t, before, tm.tree("main"))
@@ -308,7 +309,21 @@ func TestARevertThatConflictsIsWorkForAnAgent(t *testing.T) {
 	require.Equal(t, api.StatusTodo, undoing.Status)
 	require.Nil(t, undoing.MR)
 	require.True(t, strings.HasPrefix(*undoing.Description, "Broken") && strings.Contains(*undoing.Description, merged.MR.MergeCommit))
-	tm.WaitEvent(func(e api.Event) bool { return e.Task == merged.Key && e.Data.Task != nil && e.Data.Task.RevertedBy == undoing.Key })
+	tm.WaitEvent(func(e api.Event) bool {
+		return e.Task == merged.Key && e.Data.Task != nil && e.Data.Task.RevertedBy == undoing.Key
+	})
+
+	// A model may route and do the work, but it cannot keep the change in by putting the revert aside.
+	manager := tm.Member("manager", api.KindAgent, api.MemberFields{Level: api.LevelManager})
+	for _, status := range []api.Status{api.StatusBacklog, api.StatusCancelled} {
+		st.Refused(t, api.CodeForbidden, manager, api.TaskMove, api.TaskMoveInput{Task: undoing.Key, Status: status})
+	}
+	other := tm.Todo("WEB", "Other", api.TaskFields{}).Key
+	for _, fields := range []api.TaskFields{{Description: api.Set("Do nothing")}, {Parent: api.Set(other)}, {DependsOn: api.Set([]string{other})}} {
+		st.Refused(t, api.CodeForbidden, manager, api.TaskUpdate, api.TaskUpdateInput{Task: undoing.Key, TaskFields: fields})
+	}
+	st.Do(t, manager, api.TaskAssign, api.TaskAssignInput{Task: undoing.Key, Assignee: api.Set("manager")})
+	tm.Take(manager, undoing.Key)
 }
 
 func TestAPartIsRevertedInsideItsFeature(t *testing.T) {
