@@ -188,6 +188,7 @@ const (
 	Reframe      Act = "change which feature holds work that has begun"
 	Unskip       Act = "start a step that its template skipped"
 	RiskSkipping Act = "move a task under a step that its template may skip"
+	SpareVerdict Act = "put a step that its template may skip into a feature, where no person approves the outcome that decides it"
 	Redecide     Act = "reopen a task whose outcome decides whether an open step is skipped"
 	MarkDone     Act = "move a task to done, unless it is submitted"
 	ReuseOutcome Act = "count a done task towards another"

@@ -94,6 +94,28 @@ func TestAFeatureCannotWaitForWhatWaitsForIt(t *testing.T) {
 	require.Empty(t, n.Waits(outside))
 }
 
+func TestAModelCannotSkipAGateByMakingItsWorkflowAFeature(t *testing.T) {
+	n := newNight(t, api.TaskFields{})
+	st.Do(t, n.Owner, api.TemplatePut, api.TemplatePutInput{Name: "release", Source: `
+steps:
+  - {id: judge, title: Judge}
+  - {id: audit, title: Audit, gated: true, when: {step: judge, outcome: risky}}`})
+	st.Do(t, n.Owner, api.TemplateStart, api.TemplateStartInput{Template: "release", Project: "WEB", Title: "Release"})
+	const root, judge, audit = "WEB-2", "WEB-3", "WEB-4"
+	moveIn := api.TaskFields{Parent: api.Set("WEB-1")}
+	for _, in := range []api.TaskUpdateInput{
+		{Task: root, TaskFields: api.TaskFields{Feature: api.Set(true)}}, {Task: root, TaskFields: moveIn}, {Task: audit, TaskFields: moveIn},
+	} {
+		require.Contains(t, st.Refused(t, api.CodeForbidden, n.planner, api.TaskUpdate, in).Detail, "may skip")
+	}
+
+	// The deciding step alone may go, since its outcome then counts only when the feature is approved.
+	st.Do(t, n.planner, api.TaskUpdate, api.TaskUpdateInput{Task: judge, TaskFields: moveIn})
+	require.Equal(t, api.StatusDone, n.do(judge).Status)
+	require.Equal(t, []api.WaitCode{api.WaitDependency}, n.Waits(audit))
+	st.Do(t, n.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: root, TaskFields: moveIn})
+}
+
 func TestAWorkerMakesAFeatureOfTheTaskThatItSplits(t *testing.T) {
 	n := newNight(t, api.TaskFields{})
 	key := n.Todo("WEB", "Export", api.TaskFields{}).Key

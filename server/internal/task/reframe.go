@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
 )
@@ -26,6 +27,11 @@ func (s *Set) reframe(ctx context.Context, t *Task, before *State) (begun bool, 
 		tree, err := s.reframeTree(ctx, t, before)
 		if err != nil {
 			return false, err
+		}
+		if is != nil && slices.ContainsFunc(tree, func(step *Task) bool { return step.Condition != nil && !step.status.Closed() }) {
+			if err := s.may(ctx, authority.SpareVerdict, t); err != nil {
+				return false, err
+			}
 		}
 		begun = slices.ContainsFunc(tree, func(part *Task) bool { return part.begun() && (part != t || movesItself) })
 		linked = s.withDependents(tree)
