@@ -36,11 +36,15 @@ func dataDir(t *testing.T) string {
 func serveFrom(t *testing.T, teamboard, data string, env []string, flags ...string) (*program, string) {
 	address := "127.0.0.1:" + freePort(t)
 	server := start(t, "", env, append([]string{teamboard, "serve", "--listen", address, "--data", data}, flags...)...)
+	awaitReady(server, "http://"+address)
+	return server, address
+}
+
+func awaitReady(server *program, url string) {
 	server.until("readiness", func() bool {
-		answer, err := http.Get("http://" + address + "/readyz")
+		answer, err := http.Get(url + "/readyz")
 		return err == nil && answer.Body.Close() == nil && answer.StatusCode == http.StatusOK
 	})
-	return server, address
 }
 
 // board is a running tracker with the project WEB, whose work needs no person's approval.
@@ -48,6 +52,9 @@ type board struct {
 	*client.Client
 	t    *testing.T
 	repo *gittest.Dir
+	// runnerEnv and commands are for its runners. With commands, the reviewer runs them.
+	runnerEnv []string
+	commands  object
 }
 
 func newBoard(t *testing.T, agentApprovals int) *board {
@@ -75,15 +82,16 @@ func (b *board) runnerFrom(runner, dir string, agents map[string]object) *progra
 			level = api.LevelManager
 		}
 		member := servertest.Do(b.t, b, api.MemberCreate,
-			api.MemberCreateInput{Name: name, Kind: api.KindAgent, MemberFields: api.MemberFields{Level: level}})
+			api.MemberCreateInput{Name: name, Kind: api.KindAgent, MemberFields: api.MemberFields{
+			Level: level, Runner: api.Set(b.commands != nil && name == "reviewer")}})
 		file := filepath.Join(dir, name+".token")
 		require.NoError(b.t, os.WriteFile(file, []byte(member.Token), 0o600))
 		agent["token_file"] = file
 	}
-	config, err := toml.Marshal(object{"url": b.URL(), "work_dir": dir + "/work", "agents": agents})
+	config, err := toml.Marshal(object{"url": b.URL(), "work_dir": dir + "/work", "agents": agents, "commands": b.commands})
 	require.NoError(b.t, err)
 	require.NoError(b.t, os.WriteFile(dir+"/runner.toml", config, 0o600))
-	return start(b.t, dir, nil, runner, "--config", dir+"/runner.toml")
+	return start(b.t, dir, b.runnerEnv, runner, "--config", dir+"/runner.toml")
 }
 
 // finish creates a task, and returns it once the runner's agent has done it.

@@ -61,6 +61,7 @@ func built(name string) string {
 // program is a running process, and what it has printed.
 type program struct {
 	t    *testing.T
+	cmd  *exec.Cmd
 	stop func()
 	done chan struct{}
 	err  error
@@ -83,7 +84,7 @@ func start(t *testing.T, dir string, env []string, args ...string) *program {
 		<-p.done
 	}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, p, p
+	p.cmd, cmd.Dir, cmd.Stdout, cmd.Stderr = cmd, dir, p, p
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, env...)
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Minute
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
