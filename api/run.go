@@ -86,7 +86,7 @@ type RunGit struct {
 	Trunk      string   `json:"trunk,omitempty" doc:"Inside a feature, the project's own base branch"`
 	Earlier    []string `json:"earlier,omitempty" doc:"Branches of runs that ended without submitting, newest first: the first that exists is later than start"`
 	Base       string   `json:"base,omitempty" doc:"The commit that a review or check compares with"`
-	Head       string   `json:"head,omitempty" doc:"The exact commit to review or check"`
+	Head       string   `json:"head,omitempty" doc:"The exact commit to review, check or talk about"`
 	Conflicts  []string `json:"conflicts,omitempty" doc:"Files that conflict with the base branch, which this run must merge in"`
 }
 

@@ -20,9 +20,9 @@ const layers = [
   "files",
   "task",
   "ask",
+  "chat",
   "team",
   "review",
-  "chat",
   // Screens that are put together from those.
   "inbox",
   "report",

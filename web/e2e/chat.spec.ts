@@ -113,3 +113,15 @@ test("a restart of the server shows a banner, keeps the draft and catches up", a
   await page.reload();
   await expect(textbox(page, "Message")).toHaveValue("Half a thought");
 });
+
+test("an agent is spoken to from its page", async ({ page, scene: { agent } }) => {
+  await page.goto(`/team/${agent.name}`);
+  const talk = column(page, `Talk to ${agent.name}`);
+  await textbox(talk, "Message").fill("What are you good at?");
+  await expect(talk).toContainText(`Wakes ${agent.name}`);
+  await page.keyboard.press("Enter");
+
+  const { run, messages } = await agent.call("chat.take", { wait_seconds: 30 });
+  await agent.call("chat.send", { run: run?.id, reply_to: messages[0]?.seq, text: "Go and SQL" });
+  await expect(talk.getByRole("article")).toHaveText([/What are you good at\?/, /Go and SQL/]);
+});

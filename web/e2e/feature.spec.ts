@@ -31,7 +31,8 @@ test("a feature is read as one page, approved from a phone, and reverted", async
     await reviewer.call("task.review", { run: run?.id, task: key, revision, verdict: "approve", comment });
   }
 
-  await page.keyboard.press("c");
+  await expect(dialog).toBeHidden();
+  await button(page, "New task").first().click();
   await textbox(dialog, "Title").fill("Search");
   await textbox(dialog, "Description").fill("Visitors cannot find a book.");
   await dialog.getByRole("checkbox", { name: "Feature" }).check();
@@ -65,7 +66,7 @@ test("a feature is read as one page, approved from a phone, and reverted", async
   const phone = await browse({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
   await phone.goto(`/tasks/${feature}/review`);
   await expect(column(phone, "The request")).toContainText("Visitors cannot find a book.");
-  await expect(column(phone, "Parts")).toContainText(/in lower case.*Case does not matter.*Cyrillic works too/);
+  await expect(column(phone, "Parts")).toContainText(/in lower case.*Case does not matter.*Cyrillic works too/s);
   await expect(column(phone, "Parts").getByRole("img", { name: "search.png" })).toBeAttached();
   await expect(column(phone, "search.txt")).toBeAttached();
   await expect(column(phone, "Try it on your machine")).toContainText(`teamboard checkout ${feature}`);

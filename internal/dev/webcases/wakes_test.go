@@ -17,8 +17,8 @@ type wakeCases struct {
 	Responders map[string]string
 	Assignable map[string][]string
 	Messages   []struct {
-		Name, Text, Author, Project, Holder, RepliedTo string
-		Wakes                                          []string
+		Name, Text, Author, Project, Holder, Submitter, RepliedTo string
+		Wakes                                                     []string
 	}
 }
 
@@ -32,6 +32,10 @@ func TestWhoWakes(t *testing.T) {
 		if c.Holder != "" {
 			in.Task = s.Todo(c.Project, c.Name, api.TaskFields{}).Key
 			s.Take(callers[c.Holder], in.Task)
+		}
+		if c.Submitter != "" {
+			in.Task = s.Todo(c.Project, c.Name, api.TaskFields{}).Key
+			s.Submit(callers[c.Submitter], s.Take(callers[c.Submitter], in.Task))
 		}
 		if c.RepliedTo != "" {
 			earlier := api.ChatSendInput{Text: "Well?", Project: in.Project, Task: in.Task}

@@ -97,7 +97,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 	if c.Fresh = !exists || !usable; c.Fresh {
 		c.forgetContents()
 	}
-	if err := errors.Join(c.Update(func(*Record) {}), c.create(ctx)); err != nil || c.refs == nil {
+	if err := errors.Join(c.Update(func(r *Record) { r.Dormant = false }), c.create(ctx)); err != nil || c.refs == nil {
 		return err
 	}
 	return c.advance(ctx, unpushed, unpushable)

@@ -65,6 +65,8 @@ type Record struct {
 	// Profile is the task's as of the last run, and so says which model Session was held with.
 	Profile string    `json:"profile,omitempty"`
 	UsedAt  time.Time `json:"used_at"`
+	// Dormant says that the task is done and the directory gone, and that only the session is kept, for questions.
+	Dormant bool `json:"dormant,omitempty"`
 }
 
 // Session is the conversation that the task's next run resumes.

@@ -10,6 +10,9 @@ import (
 	"uix.su/teamboard/runner/internal/checkout"
 )
 
+// keepDormant is how long the session of a task that is done can still answer for it.
+const keepDormant = 14 * 24 * time.Hour
+
 // tidier decides about one checkout at a time, for the command and for the Janitor alike.
 type tidier struct {
 	tracker api.Caller
@@ -34,6 +37,9 @@ func (t tidier) tidy(ctx context.Context, key string, how tidyOptions) (string, 
 		return "", err
 	}
 	defer c.Close()
+	if record := c.Record(); record.Dormant && time.Since(record.UsedAt) < keepDormant {
+		return "", nil
+	}
 	task, err := api.TaskGet.Call(ctx, t.tracker, api.TaskInput{Task: key})
 	if err != nil && api.CodeOf(err) != api.CodeNotFound {
 		return "", err
@@ -72,6 +78,9 @@ func (t tidier) tidy(ctx context.Context, key string, how tidyOptions) (string, 
 	}
 	if open || how.preview {
 		return line, nil // its session may yet be resumed
+	}
+	if sameTask && task.Status == api.StatusDone && record.Session.ID != "" && !record.Dormant {
+		return line, c.Update(func(r *checkout.Record) { r.Dormant = true })
 	}
 	return line, c.Forget()
 }

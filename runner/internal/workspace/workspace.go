@@ -26,6 +26,8 @@ type Workspace struct {
 	Remarks []string
 
 	transfers transfers
+	// revisited is the checkout that a reply reads in.
+	revisited *checkout.Checkout
 	// record stands in for a checkout's, and goes with the run.
 	mu     sync.Mutex
 	record checkout.Record
@@ -36,6 +38,8 @@ func (w *Workspace) Close() {
 	err := w.Space.Release(w.Run.Cleanup)
 	if w.Checkout != nil {
 		w.Checkout.Close()
+	} else if w.revisited != nil {
+		err = errors.Join(err, w.leaveRevisited())
 	} else if w.Dir.Path != "" {
 		err = errors.Join(err, w.Dir.Remove(w.Run.Cleanup))
 	}
@@ -114,14 +118,22 @@ func (o *Opener) open(ctx context.Context, r *run.Run, prepare func(*Workspace) 
 	if err != nil {
 		return nil, fmt.Errorf("prepare the checkout: %w", err)
 	}
+	if err := o.furnish(ctx, w); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// furnish adds what every run gets beside its directory, or closes the workspace.
+func (o *Opener) furnish(ctx context.Context, w *Workspace) (err error) {
 	if w.Space, err = o.host.Reserve(ctx, o.store); err == nil {
 		err = o.placeProjects(ctx, w)
 	}
 	if err != nil {
 		w.Close()
-		return nil, fmt.Errorf("prepare the run: %w", err)
+		return fmt.Errorf("prepare the run: %w", err)
 	}
-	return w, nil
+	return nil
 }
 
 // Questions returns the member's sessions that wait for an answer.

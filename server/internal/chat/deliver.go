@@ -67,7 +67,10 @@ func openReply(ctx context.Context, tx *call.Tx, leaseSeconds int) (out api.Mess
 	if err != nil || len(pending) == 0 {
 		return out, cmp.Or(err, dispatch.ErrNothing) // a live run has just collected them
 	}
-	reply := run.Run{Run: api.Run{ID: run.NewID(), Kind: api.RunReply, Project: thread.Project, Task: thread.Task, Git: run.ReadOnlyGit(tx, thread.Project)}}
+	reply := run.Run{Run: api.Run{ID: run.NewID(), Kind: api.RunReply, Project: thread.Project, Task: thread.Task}}
+	if reply.Git, err = codeFor(ctx, tx, thread.Project, thread.Task); err != nil {
+		return out, err
+	}
 	var seqs []int64
 	for _, message := range pending {
 		seqs = append(seqs, message.Seq)

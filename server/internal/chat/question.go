@@ -21,7 +21,10 @@ func openQuestion(ctx context.Context, tx *call.Tx, question ask.Addressed, leas
 		asked.Data.Text += "\n\n- " + strings.Join(asked.Data.Ask.Options, "\n- ")
 	}
 	reply := run.Run{Origin: question.Origin}
-	reply.Run = api.Run{ID: run.NewID(), Kind: api.RunReply, Project: asked.Project, Task: asked.Task, Git: run.ReadOnlyGit(tx, asked.Project)}
+	reply.Run = api.Run{ID: run.NewID(), Kind: api.RunReply, Project: asked.Project, Task: asked.Task}
+	if reply.Git, err = codeFor(ctx, tx, asked.Project, asked.Task); err != nil {
+		return out, err
+	}
 	if reply, err = run.Start(ctx, tx, reply, leaseSeconds); err != nil {
 		return out, err
 	}

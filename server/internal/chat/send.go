@@ -45,6 +45,8 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 type setting struct {
 	// repliedTo wrote the message that it answers, and holder holds the task of its thread.
 	repliedTo, holder string
+	// author submitted that task, if it is in review or done.
+	author string
 }
 
 // place sets the message's project and task. A reply that names neither stays in its thread.
@@ -75,6 +77,9 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 		return s, api.Invalid("project", "%s is in project %s", t.Key, t.Project)
 	}
 	message.Project, message.Task, s.holder = t.Project, t.Key, t.Holder
+	if t.Status() == api.StatusInReview || t.Status() == api.StatusDone {
+		s.author = t.LastHolder
+	}
 	return s, nil
 }
 

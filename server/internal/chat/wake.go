@@ -38,6 +38,10 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 		member := tx.Roster.Members[name]
 		return member != nil && name != tx.Actor.Name && !member.Disabled && roster.Sees(member.Member, message.Project)
 	}
+	sleeps := func(name string) bool {
+		member := tx.Roster.Members[name].Member
+		return member.Kind != api.KindAgent || !roster.CanWork(member, message.Project)
+	}
 	for _, name := range append(mentioned(message.Data.Text), s.repliedTo) {
 		if !reaches(name) {
 			name = strings.TrimRight(name, "-")
@@ -58,14 +62,13 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 		if message.Project != "" {
 			responder = tx.Roster.Projects[message.Project].Responder
 		}
-		if reaches(responder) {
+		if reaches(s.author) && !sleeps(s.author) {
+			addressed = append(addressed, s.author)
+		} else if reaches(responder) {
 			addressed = append(addressed, responder)
 		}
 	}
-	return mentions, slices.DeleteFunc(addressed, func(name string) bool {
-		member := tx.Roster.Members[name].Member
-		return member.Kind != api.KindAgent || !roster.CanWork(member, message.Project)
-	})
+	return mentions, slices.DeleteFunc(addressed, sleeps)
 }
 
 // originOf returns what an agent's message counts against. Leaving out the run does not escape the count.

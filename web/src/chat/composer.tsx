@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { mentioned } from "@/api/mentions";
 import { useRead } from "@/api/query";
 import { useMay, useMe, useMembers, useProject, useTeam } from "@/api/team";
 import type { BoardEvent, StoredFile } from "@/api/types";
@@ -17,6 +18,8 @@ import { whoWakes } from "./wakes";
 interface Props {
   project?: string;
   task?: string;
+  /** The member whom every message addresses. */
+  to?: string;
   placeholder: string;
   replyTo?: BoardEvent;
   onCancelReply?: () => void;
@@ -26,7 +29,7 @@ interface Props {
   autoFocus?: boolean;
 }
 
-export function Composer({ placeholder, replyTo, onCancelReply, onSent, draft, autoFocus, ...room }: Props) {
+export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draft, autoFocus, ...room }: Props) {
   const { task } = replyTo ?? room;
   const project = (replyTo ?? room).project?.toUpperCase();
   const place = `chat.${draft ?? room.task ?? room.project ?? ""}`;
@@ -43,13 +46,15 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, draft, a
   );
   const teamResponder = useRead("board.get", {}).data?.responder;
   const responder = useProject(project)?.responder;
-  const holder = useRead("task.get", { task: task ?? "" }, { enabled: !!task }).data?.holder;
-  const wakes = whoWakes(text, {
+  const subject = useRead("task.get", { task: task ?? "" }, { enabled: !!task }).data;
+  const said = to && !mentioned(text).includes(to) ? `@${to} ${text}` : text;
+  const wakes = whoWakes(said, {
     members: useMembers(),
     author: me,
     project,
     repliedTo: replyTo?.actor,
-    holder,
+    holder: subject?.holder,
+    submitter: subject?.status === "in_review" || subject?.status === "done" ? subject.last_holder : undefined,
     responder: project ? responder : teamResponder,
   });
   const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy;
@@ -60,7 +65,7 @@ export function Composer({ placeholder, replyTo, onCancelReply, onSent, draft, a
     setSending(true);
     try {
       await call("chat.send", {
-        text,
+        text: said,
         project,
         task,
         reply_to: replyTo?.seq,

@@ -7,8 +7,8 @@ import { mentionAt, whoWakes } from "./wakes";
 const members = cases.members as Member[];
 const responders: Record<string, string | undefined> = cases.responders;
 
-test.each(cases.messages)("$name", ({ text, project, holder, repliedTo, author = "owner", wakes }) => {
-  const setting = { members, author, project, holder, repliedTo, responder: responders[project ?? ""] };
+test.each(cases.messages)("$name", ({ text, project, holder, submitter, repliedTo, author = "owner", wakes }) => {
+  const setting = { members, author, project, holder, submitter, repliedTo, responder: responders[project ?? ""] };
   expect(whoWakes(text, setting).map((member) => member.name)).toEqual(wakes);
 });
 

@@ -10,15 +10,19 @@ interface Setting {
   /** The author of the message that is being answered. */
   repliedTo?: string;
   holder?: string;
+  /** Who submitted the thread's task, if that is in review or done. */
+  submitter?: string;
   responder?: string;
 }
 
 /** Foresees which agents a person's message will wake. cases/wakes.json holds it to the server's rule. */
-export function whoWakes(text: string, { members, author, project, repliedTo, holder, responder }: Setting): Member[] {
+export function whoWakes(text: string, setting: Setting): Member[] {
+  const { members, author, project, repliedTo, holder, submitter, responder } = setting;
   const reach = (name?: string) =>
     members.find((member) => member.name === name && name !== author && reachable(member, project));
   const named = [...mentioned(text), repliedTo].flatMap((name) => reach(name) ?? reach(undashed(name)) ?? []);
-  const others = holder ? reach(holder) : named.length === 0 && reach(responder);
+  const answering = [reach(submitter)].find((member) => member && canWake(member, project)) ?? reach(responder);
+  const others = holder ? reach(holder) : named.length === 0 && answering;
   return [...new Set(others ? [...named, others] : named)].filter((member) => canWake(member, project));
 }
 

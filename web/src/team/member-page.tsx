@@ -2,6 +2,8 @@ import { call } from "@/api/call";
 import { useAll, usePages } from "@/api/query";
 import { levels, useMay } from "@/api/team";
 import type { Level, Member } from "@/api/types";
+import { Talk } from "@/chat/talk";
+import { canWake } from "@/chat/wakes";
 import { t } from "@/i18n";
 import { levelNames } from "@/i18n/names";
 import { Button } from "@/ui/button";
@@ -36,6 +38,7 @@ export function MemberPage() {
       <Body key={name}>
         <MemberHeading member={member} />
         <RunnerProblems members={[member]} />
+        {canWake(member) && !member.disabled && <Talk agent={name} />}
         {member.kind !== "bridge" && <Runs name={name} />}
         {owner && <Rights member={member} />}
         {owner && <Tokens member={member} />}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/conversation"
 	"uix.su/teamboard/runner/internal/prompt"
 	"uix.su/teamboard/runner/internal/run"
@@ -34,17 +35,14 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	scratch := k.workspaces.Scratch(r)
 	defer scratch.Remove()
 	answered := k.answered(ctx, r)
-	w, err := scratch.OpenReply(ctx, answered)
-	if err != nil {
-		// An answer without the code is better than none.
-		r.Git, brief.Run.Git = nil, nil
-		brief.Remarks = append(brief.Remarks, "The project's code is not available: "+r.Reason(err.Error()))
-		if w, err = scratch.OpenReply(ctx, answered); err != nil {
+	asked := false
+	w := revisit(ctx, r, scratch, brief, answered)
+	if w == nil {
+		if w, err = open(ctx, r, scratch, brief, answered); err != nil {
 			return err
 		}
+		defer func() { k.remember(r, w, answered, asked || r.Lease.Asked()) }()
 	}
-	asked := false
-	defer func() { k.remember(r, w, answered, asked || r.Lease.Asked()) }()
 	return k.model.Converse(ctx, w, brief, conversation.Terms{
 		Goal: "an answer",
 		// A reply has no task to change anything for, and should not call a person to look at code.
@@ -54,6 +52,30 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 			return k.answer(ctx, r, endpoint, text)
 		},
 	})
+}
+
+// revisit returns the task's own checkout and session, if the agent is asked about what it has submitted and still has them.
+func revisit(ctx context.Context, r *run.Run, scratch *workspace.Scratch, brief *prompt.Brief, answered checkout.Question) *workspace.Workspace {
+	task := brief.Task
+	if answered.Run != "" || task == nil || task.LastHolder != r.Member || (task.Status != api.StatusInReview && task.Status != api.StatusDone) {
+		return nil
+	}
+	w, err := scratch.Revisit(ctx, task.Task)
+	if err != nil {
+		r.Transcript.Note("The task's own session cannot be used, so a new one answers: " + r.Reason(err.Error()))
+	}
+	return w
+}
+
+func open(ctx context.Context, r *run.Run, scratch *workspace.Scratch, brief *prompt.Brief, answered checkout.Question) (*workspace.Workspace, error) {
+	w, err := scratch.OpenReply(ctx, answered)
+	if err == nil {
+		return w, nil
+	}
+	// An answer without the code is better than none.
+	r.Git, brief.Run.Git = nil, nil
+	brief.Remarks = append(brief.Remarks, "The project's code is not available: "+r.Reason(err.Error()))
+	return scratch.OpenReply(ctx, answered)
 }
 
 // answer posts a turn's final text, unless the agent has answered by itself, and reports whether the turn dealt with its messages.

@@ -1,0 +1,44 @@
+import { useMe } from "@/api/team";
+import type { BoardEvent } from "@/api/types";
+import { t } from "@/i18n";
+import { Section } from "@/ui/page";
+import { Pending } from "@/ui/status";
+import { useCallback, useState } from "react";
+import { Composer } from "./composer";
+import { useFeed } from "./feed";
+import { FeedItem } from "./item";
+
+const types = ["message", "message_edited"];
+const mostShown = 10;
+
+/** What the reader and one agent have lately said to each other, and the way to say more. It is all part of the chat. */
+export function Talk({ agent }: { agent: string }) {
+  const me = useMe().name;
+  const feed = useFeed({ types });
+  const [replyTo, setReplyTo] = useState<BoardEvent>();
+  const stopReplying = useCallback(() => setReplyTo(undefined), []);
+  const between = ({ type, actor, data }: BoardEvent) =>
+    type === "message" &&
+    ((actor === me && data.wakes?.includes(agent)) || (actor === agent && data.mentions?.includes(me)));
+  return (
+    <Section title={t("Talk to {name}", { name: agent })} text={t("The rest of the team can read this in the chat.")}>
+      {feed.error && <Pending {...feed} />}
+      <div className="-mx-2 empty:hidden">
+        {feed.events
+          .filter(between)
+          .slice(-mostShown)
+          .map((event) => (
+            <FeedItem key={event.seq} event={event} onReply={setReplyTo} />
+          ))}
+      </div>
+      <Composer
+        to={agent}
+        draft={`@${agent}`}
+        placeholder={t("Write to {name}…", { name: agent })}
+        replyTo={replyTo}
+        onCancelReply={stopReplying}
+        onSent={stopReplying}
+      />
+    </Section>
+  );
+}
