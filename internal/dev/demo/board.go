@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
@@ -50,6 +48,7 @@ func withBoard(ctx context.Context, listen string, use func(context.Context, *bo
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 
 	config := server.Config{Listen: listen, DatabaseURL: cluster.URL(), DataDir: dir, Version: "demo", Log: log}
+	config.ForgePoll = time.Second
 	config.OwnerToken = rand.Text() + rand.Text()
 	config.Forges = map[string]forge.Forge{api.ForgeGit: git.New(filepath.Join(dir, "mirrors"))}
 	tracker, err := server.New(ctx, config)
@@ -118,30 +117,14 @@ func (b *board) hire(ctx context.Context) (runner.Config, error) {
 }
 
 func (b *board) addProject(ctx context.Context) error {
-	draft, repo := filepath.Join(b.dir, "draft"), filepath.Join(b.dir, "bookshop.git")
-	base, err := fs.Sub(sample, "sample/base")
-	if err != nil {
+	if err := b.makeRepository(ctx); err != nil {
 		return err
 	}
-	if err := os.CopyFS(draft, base); err != nil {
-		return err
-	}
-	for _, args := range [][]string{
-		{"init", "--initial-branch=main"}, {"add", "."},
-		{"-c", "user.name=owner", "-c", "user.email=owner@example.com", "commit", "-m", "Open the shop"},
-		{"clone", "--bare", ".", repo},
-	} {
-		cmd := exec.CommandContext(ctx, "git", args...)
-		cmd.Dir, cmd.Env = draft, []string{"PATH=" + os.Getenv("PATH")}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("make the sample repository with git: %w: %s", err, out)
-		}
-	}
-	_, err = api.ProjectCreate.Call(ctx, b, api.ProjectCreateInput{Key: project, Name: "Bookshop", ProjectFields: api.ProjectFields{
+	_, err := api.ProjectCreate.Call(ctx, b, api.ProjectCreateInput{Key: project, Name: "Bookshop", ProjectFields: api.ProjectFields{
 		Instructions: api.Set("This is a demo. Its agents are scripted: no model is called, and their costs are made up."),
-		Repo:         api.Set(api.RepoPatch{URL: repo}),
+		Repo:         api.Set(api.RepoPatch{URL: b.repository()}),
 		Responder:    api.Set(architect),
-		Policy:       api.Set(api.PolicyPatch{HumanApprovals: api.Set(0), AgentApprovals: api.Set(1), Checks: api.Set([]string{"imports"})}),
+		Policy:       api.Set(api.PolicyPatch{AgentApprovals: api.Set(1), Checks: api.Set([]string{"imports"}), Merge: api.Set(api.MergeSquash)}),
 	}})
 	return err
 }

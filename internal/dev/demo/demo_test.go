@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"slices"
 	"testing"
 	"time"
 
@@ -21,7 +20,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestTheStoryFillsTheBoardAndLeavesNothing(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
 	var dir string
 	require.NoError(t, withBoard(ctx, "127.0.0.1:0", func(ctx context.Context, b *board) error {
@@ -31,16 +30,21 @@ func TestTheStoryFillsTheBoardAndLeavesNothing(t *testing.T) {
 		for _, status := range []api.Status{api.StatusBacklog, api.StatusTodo, api.StatusInProgress, api.StatusInReview, api.StatusDone} {
 			assert.Positive(t, count(tasks, is(status)), status)
 		}
-		assert.Len(t, servertest.Do(t, b, api.TaskGet, api.TaskInput{Task: "SHOP-1"}).Reviews, 2, "one rejection, one approval")
+		get := func(key string) api.TaskDetail { return servertest.Do(t, b, api.TaskGet, api.TaskInput{Task: key}) }
+		assert.Len(t, get("SHOP-2").Reviews, 2, "one rejection, one approval")
+		assert.Len(t, get("SHOP-4").Reviews, 2, "one failed check, one approval")
+		assert.Len(t, get(feature).Children, 5, "four parts, and one for the conflict")
 
-		// The owner answers and approves, and the question's task comes to review in its turn.
+		// The owner answers, sends the feature back once, and approves it.
 		for _, ask := range servertest.Do(t, b, api.AskList, api.AskListInput{State: api.AskOpen}).Items {
 			servertest.Do(t, b, api.AskAnswer, api.AskAnswerInput{Ask: ask.ID, Answer: append(ask.Options, api.Allow)[0]})
 		}
-		waiting := tasks[slices.IndexFunc(tasks, awaitsOwner)]
-		servertest.Do(t, b, api.TaskReview, api.TaskReviewInput{Task: waiting.Key, Revision: waiting.Revision, Verdict: api.Approve})
+		for _, verdict := range []api.Verdict{api.Reject, api.Approve} {
+			require.NoError(t, b.await(ctx, func([]api.Task) bool { return awaitsOwner(get(feature).Task) }))
+			servertest.Do(t, b, api.TaskReview, api.TaskReviewInput{Task: feature, Revision: get(feature).Revision, Verdict: verdict, Comment: "Seen"})
+		}
 		require.NoError(t, b.await(ctx, func(tasks []api.Task) bool {
-			return count(tasks, is(api.StatusDone)) == 4 && count(tasks, awaitsOwner) == 3
+			return get(feature).Status == api.StatusDone && count(tasks, awaitsOwner) >= 3
 		}))
 		for _, run := range servertest.Do(t, b, api.RunList, api.RunListInput{}).Items {
 			assert.NotEqual(t, api.EndFailed, run.EndReason, run.Reason)

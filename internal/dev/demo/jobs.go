@@ -17,9 +17,13 @@ var sample embed.FS
 
 const checkCommand = "sh check-imports.sh"
 
+const question = "Should prices be exported in cents or in euros?"
+
 // The titles of the tasks that the coders know.
 const (
+	export    = "Export the catalogue as CSV"
 	writer    = "Write the catalogue as CSV"
+	columns   = "Choose the columns"
 	manual    = "Describe the export in the manual"
 	button    = "Add the Export button"
 	discounts = "Apply discount codes to the total"
@@ -35,11 +39,26 @@ var jobs = map[string]scripted.Script{
 		}
 		return change(t, "csv-draft", "Rows joined by commas should do.", "Added `toCSV`, which writes rows as CSV.")
 	},
+	columns: func(t *scripted.Turn) error {
+		if t.Resumed {
+			return change(t, "columns", "Cents it is.", "Added `toRow`: the id, the title, and the price in cents.")
+		}
+		think(t, "The request does not say how prices are written.")
+		_, err := t.Call("ask_create", object{"text": question})
+		return err
+	},
+	button: func(t *scripted.Turn) error {
+		const result = "Added a link that saves the catalogue as `books.csv`."
+		if t.Resumed {
+			return change(t, "button", "The check is right: the module is csv.js.", result)
+		}
+		return change(t, "button-draft", "The writer has merged, so I can import it.", result)
+	},
 	manual: func(t *scripted.Turn) error {
 		return change(t, "manual", "One short page is enough.", "Added a page on the export and its columns.")
 	},
-	button: func(t *scripted.Turn) error {
-		return change(t, "button", "The writer has merged, so I can import it.", "Added a link that saves the catalogue as `books.csv`.")
+	"Merge main into the branch of " + feature: func(t *scripted.Turn) error {
+		return change(t, "both", "Both sides added a line to the README, and both should stay.", "Kept the opening hours and the link to the export.")
 	},
 	discounts: func(t *scripted.Turn) error {
 		_, err := t.Call("chat_send", object{"text": "Amounts are in cents, so I will round a discount in the buyer's favour."})
@@ -98,9 +117,8 @@ func change(t *scripted.Turn, folder, thought, result string) error {
 
 func submit(t *scripted.Turn, result string) error {
 	think(t, "Running the project's check before I submit.")
-	if _, err := t.Shell(checkCommand); err != nil {
-		return err
-	}
+	// It does not read the answer, which leaves something for the tracker's own check to catch.
+	_, _ = t.Shell(checkCommand)
 	_, err := t.Call("task_submit", object{"result": result})
 	return err
 }

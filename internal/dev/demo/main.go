@@ -51,7 +51,7 @@ func run(ctx context.Context, o options, out io.Writer) error {
 			return err
 		}
 		if o.screenshots != "" {
-			return takeScreenshots(ctx, b, link, o.screenshots)
+			return takeScreenshots(ctx, link, o.screenshots)
 		}
 		<-ctx.Done()
 		return nil

@@ -7,27 +7,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-
-	"uix.su/teamboard/api"
 )
 
 //go:embed screenshots.mjs
 var screenshotScript string
 
 // takeScreenshots drives Chromium with the Playwright that the web application's tests use.
-func takeScreenshots(ctx context.Context, b *board, link, dir string) error {
+func takeScreenshots(ctx context.Context, link, dir string) error {
 	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	tasks, err := api.TaskList.Call(ctx, b, api.TaskListInput{})
 	if err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, "node", "--input-type=module", "--eval", screenshotScript)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = "web", os.Stdout, os.Stderr
-	cmd.Env = append(os.Environ(), "LINK="+link, "OUT="+dir, "IN_REVIEW="+tasks.Items[slices.IndexFunc(tasks.Items, awaitsOwner)].Key)
+	cmd.Env = append(os.Environ(), "LINK="+link, "OUT="+dir, "FEATURE="+feature)
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("screenshots need Chromium, `npm ci` in web/, and the repository's root as the working directory: %w", err)
 	}

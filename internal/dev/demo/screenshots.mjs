@@ -2,7 +2,7 @@
 import { chromium } from "@playwright/test";
 import { execSync } from "node:child_process";
 
-const { LINK, OUT, IN_REVIEW, CHROMIUM } = process.env;
+const { LINK, OUT, FEATURE, CHROMIUM } = process.env;
 const executablePath = CHROMIUM ?? execSync("command -v chromium || command -v chromium-browser || command -v google-chrome").toString().trim();
 const { origin, hash } = new URL(LINK);
 const desktop = { viewport: { width: 1440, height: 860 }, locale: "en-GB", reducedMotion: "reduce" };
@@ -11,7 +11,8 @@ const desktop = { viewport: { width: 1440, height: 860 }, locale: "en-GB", reduc
 const screens = [
   ["board", "/projects/SHOP", "Add the Export button"],
   ["inbox", "/inbox", "Which one does the shop charge in?"],
-  ["review", `/tasks/${IN_REVIEW}/review`, "discountFor", { colorScheme: "dark" }],
+  ["review", `/tasks/${FEATURE}/review`, "Open SHOP-2", { colorScheme: "dark" }],
+  ["report", "/report", "Cost by agent"],
   ["chat", "/chat", "Waiting for you in the inbox"],
   ["team", "/team", "reviewer-scripted"],
   ["phone-ru", "/inbox", "Which one does the shop charge in?", { viewport: { width: 390, height: 800 }, locale: "ru-RU", deviceScaleFactor: 2 }],

@@ -14,18 +14,25 @@ const (
 	inquiry = "what waits for me?"
 )
 
-// playStory plays the owner's part until the board is in full swing: some work
-// merged, some under way, and a review, a question and a permission request waiting.
+// feature is the key of the first task, which the request becomes.
+const feature = project + "-1"
+
+// playStory plays the owner's part through the night, and on until the board is in full swing: some
+// work under way, and the feature, another review, a question and a permission request waiting.
 func (b *board) playStory(ctx context.Context) error {
 	if err := b.tellArchitect(ctx, request); err != nil {
 		return err
 	}
-	if err := b.await(ctx, func(tasks []api.Task) bool { return count(tasks, is(api.StatusDone)) >= 3 }); err != nil {
+	if err := b.await(ctx, func(tasks []api.Task) bool { return count(tasks, is(api.StatusDone)) >= 4 }); err != nil {
 		return err
 	}
-	// From here on the owner has the last word.
-	if _, err := api.ProjectUpdate.Call(ctx, b, api.ProjectUpdateInput{Project: project,
-		ProjectFields: api.ProjectFields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(1)})}}); err != nil {
+	// Somebody edits the README on main, as the feature's last part has just done on its branch.
+	if err := b.commit(ctx, "hours", "Give the opening hours"); err != nil {
+		return err
+	}
+	if err := b.await(ctx, func(tasks []api.Task) bool {
+		return count(tasks, is(api.StatusDone)) >= 5 && count(tasks, awaitsOwner) > 0
+	}); err != nil {
 		return err
 	}
 	for _, plan := range []api.TaskPlanInput{
@@ -49,7 +56,7 @@ func (b *board) playStory(ctx context.Context) error {
 	}
 	err := b.await(ctx, func(tasks []api.Task) bool {
 		asks, _ := api.AskList.Call(ctx, b, api.AskListInput{})
-		return len(asks.Items) >= 2 && count(tasks, awaitsOwner) > 0
+		return len(asks.Items) >= 2 && count(tasks, awaitsOwner) > 1
 	})
 	if err != nil {
 		return err

@@ -24,18 +24,42 @@ const pace = 600 * time.Millisecond
 
 func plan(t *scripted.Turn) error {
 	_, messages, _ := strings.Cut(t.Prompt, "# Messages for you")
-	if strings.Contains(messages, inquiry) {
+	switch {
+	case strings.Contains(t.Prompt, "`task_submit`"):
+		return replan(t)
+	case strings.Contains(t.Prompt, "`ask_answer`"):
+		think(t, "The catalogue keeps prices in cents, and a spreadsheet can divide.")
+		_, err := t.Call("ask_answer", object{"answer": "In cents, as the catalogue has them."})
+		return err
+	case strings.Contains(messages, inquiry):
 		return report(t)
-	} else if !strings.Contains(messages, request) {
+	case !strings.Contains(messages, request):
 		return chat(t)
 	}
-	think(t, "The export needs a writer, a button that uses it, and a page in the manual.")
-	_, err := t.Call("task_plan", object{"status": "todo", "tasks": []any{
+	think(t, "The export needs a writer, its columns, a button that uses both, and a page in the manual.")
+	tasks := []api.PlannedTask{
+		{Ref: export, Title: export, TaskFields: api.TaskFields{Feature: api.Set(true), Priority: api.Set(1),
+			Description: api.Set("The owner asked to " + request + ".")}},
 		planned(writer, 1, "backend", "export", "A title with a comma or a quote stays in one cell."),
-		planned(manual, 3, "frontend", "docs", "The manual names the columns."),
-		planned(button, 2, "frontend", "export", "A click saves books.csv.", writer),
-	}})
-	t.Say("I split it into three tasks. SHOP-1 and SHOP-2 start now, and the button, SHOP-3, waits for the writer.")
+		planned(columns, 1, "backend", "export", "Each book is one row.", writer),
+		planned(button, 2, "frontend", "export", "A click saves books.csv.", columns),
+		planned(manual, 3, "frontend", "docs", "The manual names the columns.", button),
+	}
+	for i := range tasks[1:] {
+		tasks[i+1].Parent = api.Set(export)
+	}
+	_, err := t.Call("task_plan", object{"status": "todo", "tasks": tasks})
+	t.Say("I made it the feature " + feature + ", with four parts in a chain. You will be asked once, when the whole is ready.")
+	return err
+}
+
+// replan follows the owner's rejection of the feature.
+func replan(t *scripted.Turn) error {
+	think(t, "The owner wants changes, which become one more part.")
+	if _, err := t.Call("task_create", object{"title": "Deal with the owner's remarks"}); err != nil {
+		return err
+	}
+	_, err := t.Call("task_submit", object{"result": "Added a part for the remarks."})
 	return err
 }
 

@@ -1,8 +1,8 @@
 import { books } from "./catalogue.js";
+import { toRow } from "./columns.js";
 import { toCSV } from "./csv.js";
 
 export function exportLink() {
-  const csv = toCSV(books.map((book) => [book.id, book.title, book.price]));
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+  const href = URL.createObjectURL(new Blob([toCSV(books.map(toRow))], { type: "text/csv" }));
   return Object.assign(document.createElement("a"), { href, download: "books.csv", textContent: "Export" });
 }

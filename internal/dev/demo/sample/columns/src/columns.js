@@ -1,0 +1,3 @@
+export function toRow(book) {
+  return [book.id, book.title, book.price];
+}
