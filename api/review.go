@@ -51,6 +51,13 @@ type Round struct {
 	At       time.Time `json:"at"`
 }
 
+// Criterion is one paragraph or list item of a task's acceptance criteria.
+type Criterion struct {
+	Text     string `json:"text"`
+	Verified string `json:"verified,omitempty" doc:"What verified it, by the word of whoever submitted the task"`
+	Revision string `json:"revision,omitempty" doc:"The revision of which that was said"`
+}
+
 // LineComment is a remark on one line of the new version of a file.
 type LineComment struct {
 	Path string `json:"path" maxLength:"1000"`
@@ -82,6 +89,7 @@ type TaskSubmitInput struct {
 	RunWrite
 	Result      string   `json:"result" doc:"What was done"`
 	Note        string   `json:"note,omitempty" doc:"In rework, what is new; then result covers the whole change"`
+	Verified    []string `json:"verified,omitempty" maxItems:"100" maxLength:"2000" doc:"What verified each acceptance criterion, in order"`
 	Outcome     string   `json:"outcome,omitempty" maxLength:"100" doc:"One word that later steps may test"`
 	Branch      string   `json:"branch,omitempty" maxLength:"200" doc:"The pushed branch"`
 	Head        string   `json:"head,omitempty" maxLength:"64" doc:"The commit on it"`

@@ -75,17 +75,18 @@ func (t Task) Texts() (description, acceptance string) {
 // TaskDetail is a task with what hangs on it.
 type TaskDetail struct {
 	Task
-	CostUSD         float64  `json:"cost_usd,omitempty" doc:"Of its runs and of those of all its descendants"`
-	OwnCostUSD      float64  `json:"own_cost_usd,omitempty" doc:"Of its own runs alone"`
-	Children        []Task   `json:"children"`
-	Reviews         []Review `json:"reviews" doc:"Of every revision, oldest first"`
-	Rounds          []Round  `json:"rounds,omitempty" doc:"The notes of each rework, oldest first"`
-	Checks          []Check  `json:"checks" doc:"The latest of each name"`
-	Attachments     []File   `json:"attachments"`
-	Submitted       []File   `json:"submitted" doc:"The files that the current revision covers"`
-	EffectivePolicy Policy   `json:"effective_policy" doc:"With what it inherits"`
-	PartOf          string   `json:"part_of,omitempty" doc:"The feature into whose branch it merges, until that has landed"`
-	NextCursor      string   `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews and rounds"`
+	CostUSD         float64     `json:"cost_usd,omitempty" doc:"Of its runs and of those of all its descendants"`
+	OwnCostUSD      float64     `json:"own_cost_usd,omitempty" doc:"Of its own runs alone"`
+	Children        []Task      `json:"children"`
+	Reviews         []Review    `json:"reviews" doc:"Of every revision, oldest first"`
+	Rounds          []Round     `json:"rounds,omitempty" doc:"The notes of each rework, oldest first"`
+	Criteria        []Criterion `json:"criteria,omitempty" doc:"Of a submitted feature, or of a task whose submission said what verified them; only without a cursor"`
+	Checks          []Check     `json:"checks" doc:"The latest of each name"`
+	Attachments     []File      `json:"attachments"`
+	Submitted       []File      `json:"submitted" doc:"The files that the current revision covers"`
+	EffectivePolicy Policy      `json:"effective_policy" doc:"With what it inherits"`
+	PartOf          string      `json:"part_of,omitempty" doc:"The feature into whose branch it merges, until that has landed"`
+	NextCursor      string      `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews and rounds"`
 }
 
 // Command names a command from a runner's configuration.

@@ -35,6 +35,7 @@ test("a feature is read as one page, approved from a phone, and reverted", async
   await button(page, "New task").first().click();
   await textbox(dialog, "Title").fill("Search");
   await textbox(dialog, "Description").fill("Visitors cannot find a book.");
+  await textbox(dialog, "Acceptance criteria").fill("- A title is found.\n- It is quick.");
   await dialog.getByRole("checkbox", { name: "Feature" }).check();
   await button(dialog, "Create task").click();
   await expect(page.getByRole("article", { name: /Search/ })).toContainText("Feature");
@@ -61,11 +62,17 @@ test("a feature is read as one page, approved from a phone, and reverted", async
     },
   );
   await passReview("Cyrillic works too.");
+  const { run } = await coder.call("task.take", { wait_seconds: 30 });
+  await coder.call("task.submit", { run: run?.id ?? "", result: "Search works.", verified: ["I looked for Dune."] });
   await passReview("The whole holds together.");
 
   const phone = await browse({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
   await phone.goto(`/tasks/${feature}/review`);
   await expect(column(phone, "The request")).toContainText("Visitors cannot find a book.");
+  await expect(column(phone, "Acceptance criteria").getByRole("listitem")).toHaveText([
+    /A title is found.*I looked for Dune/s,
+    /It is quick.*Nothing says what verified this/s,
+  ]);
   await expect(column(phone, "Parts")).toContainText(/in lower case.*Case does not matter.*Cyrillic works too/s);
   await expect(column(phone, "Parts").getByRole("img", { name: "search.png" })).toBeAttached();
   await expect(column(phone, "search.txt")).toBeAttached();

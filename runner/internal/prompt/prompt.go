@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/criteria"
 	"uix.su/teamboard/internal/excerpt"
 	"uix.su/teamboard/runner/internal/transcript"
 )
@@ -81,6 +82,14 @@ func (b Brief) Text() (string, error) {
 
 // Resumed reports whether the agent remembers its earlier runs of this task.
 func (b Brief) Resumed() bool { return !b.Since.IsZero() }
+
+// Criteria lists the acceptance criteria of a feature whose parts are built, which is what a person will review.
+func (b Brief) Criteria() []string {
+	if !b.Task.Feature || b.Task.PartOf != "" || b.Task.Acceptance == nil || !b.Verifying() {
+		return nil
+	}
+	return criteria.Split(*b.Task.Acceptance)
+}
 
 // Manager reports whether the agent may start work for others.
 func (b Brief) Manager() bool { return b.Member.Level.AtLeast(api.LevelManager) }

@@ -72,3 +72,13 @@ func TestAModelIsNotShownWordsThatWereCorrectedBeforeItReadThem(t *testing.T) {
 	said.Data.EditedAt = new(resumed.Since.Add(time.Second))
 	require.Len(t, resumed.Unseen([]api.Event{said}), 1)
 }
+
+func TestAFeaturesVerifierIsAskedAboutEachCriterion(t *testing.T) {
+	b := brief(api.RunWork)
+	b.Task.Acceptance, b.Task.Children = new("1. It finds\n2. It is fast"), []api.Task{{Status: api.StatusDone}}
+	for _, b.Task.Feature = range []bool{false, true} {
+		text, err := b.Text()
+		require.NoError(t, err)
+		assert.Equal(t, b.Task.Feature, strings.Contains(text, "in this order:\n  - It finds\n  - It is fast\n"))
+	}
+}

@@ -72,7 +72,7 @@ var operations = map[string]entry{
 		within("entries", "index kind text id status input output at")},
 
 	// Doing work, and talking about it; decision.go says whose word counts.
-	"task.submit":  {fields: "result note outcome branch head attachments"},
+	"task.submit":  {fields: "result note verified outcome branch head attachments"},
 	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line text")},
 	"check.report": {fields: "state output evidence"},
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},

@@ -46,6 +46,11 @@ func (d detailer) get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detai
 	if detail.OwnCostUSD, detail.CostUSD, err = run.Cost(ctx, tx, t.Key); err != nil {
 		return detail, err
 	}
+	if in.Cursor == "" {
+		if detail.Criteria, err = criteriaOf(ctx, tx, t); err != nil {
+			return detail, err
+		}
+	}
 	if err := addLists(ctx, set, t, *from, &detail); err != nil {
 		return detail, err
 	}

@@ -91,3 +91,13 @@ select exists (select from reviews where revision = $1 and verdict = 'reject');
 
 -- name: RoundInsert :exec
 insert into rounds (task, revision, member, note, at) values ($1, $2, $3, $4, $5);
+
+-- name: VerificationSet :exec
+insert into verifications (task, revision, criteria, answers) values ($1, $2, $3, $4)
+on conflict (task) do update set revision = excluded.revision, criteria = excluded.criteria, answers = excluded.answers;
+
+-- name: VerificationDelete :exec
+delete from verifications where task = $1;
+
+-- name: VerificationList :many
+select revision, criteria, answers from verifications where task = $1;

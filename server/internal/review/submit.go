@@ -60,10 +60,11 @@ func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *re
 	if err := attach(ctx, tx, t, in.Attachments); err != nil {
 		return api.Task{}, err
 	}
+	resubmitted := t.Revision != ""
 	if err := Propose(ctx, set, t, change); err != nil {
 		return api.Task{}, err
 	}
-	if err := addRound(ctx, tx, t, note); err != nil {
+	if err := cmp.Or(addRound(ctx, tx, t, note), noteVerified(ctx, tx, t, in.Verified, resubmitted)); err != nil {
 		return api.Task{}, err
 	}
 	if work.StatusBefore == api.StatusRejected && t.Status() == api.StatusTodo {

@@ -117,14 +117,22 @@ type cycleSearch struct {
 
 func (s *cycleSearch) add(from, to moment) { s.waits[from] = append(s.waits[from], to) }
 
+// name words a task that task.create is making, which has neither a key nor a ref.
+func (m moment) name() string {
+	if m.key == placeholder {
+		return "the new task"
+	}
+	return m.key
+}
+
 // from returns the tasks of a cycle that m leads to, or nil.
 func (s *cycleSearch) from(m moment) []string {
 	if onPath, seen := s.onPath[m]; onPath {
 		var keys []string
 		for _, step := range s.path[slices.Index(s.path, m):] {
-			keys = append(keys, step.key)
+			keys = append(keys, step.name())
 		}
-		return append(slices.Compact(keys), m.key)
+		return append(slices.Compact(keys), m.name())
 	} else if seen {
 		return nil
 	}

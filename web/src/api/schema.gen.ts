@@ -2468,6 +2468,13 @@ export interface components {
             args?: string[];
             name: string;
         };
+        Criterion: {
+            /** @description The revision of which that was said */
+            revision?: string;
+            text: string;
+            /** @description What verified it, by the word of whoever submitted the task */
+            verified?: string;
+        };
         DayFigures: {
             /**
              * Format: double
@@ -3723,7 +3730,7 @@ export interface components {
             conflicts?: string[];
             /** @description Branches of runs that ended without submitting, newest first: the first that exists is later than start */
             earlier?: string[];
-            /** @description The exact commit to review or check */
+            /** @description The exact commit to review, check or talk about */
             head?: string;
             /** @description The branch to begin from */
             start: string;
@@ -3983,6 +3990,8 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             created_by: string;
+            /** @description Of a submitted feature, or of a task whose submission said what verified them; only without a cursor */
+            criteria?: components["schemas"]["Criterion"][];
             depends_on: string[];
             description?: string;
             draft: boolean;
@@ -4158,6 +4167,8 @@ export interface components {
             result: string;
             /** @description The run's id */
             run: string;
+            /** @description What verified each acceptance criterion, in order */
+            verified?: string[];
         };
         TaskTakeInput: {
             /** @description Of work, only tasks with a command that you offer */

@@ -10,6 +10,7 @@ import { Section } from "@/ui/page";
 import { Badge, Pending } from "@/ui/status";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
+import { Criteria } from "./criteria";
 import { checkTones, Verdict } from "./record";
 
 /** Parts past this many start folded, since each one that is open costs a read. */
@@ -67,7 +68,12 @@ function Record({ part }: { part: TaskDetail }) {
   return (
     <>
       {part.result && <Markdown text={part.result} />}
-      {part.acceptance && <Markdown text={`**${t("Acceptance criteria")}**\n\n${part.acceptance}`} />}
+      {part.acceptance && (
+        <div className="flex flex-col gap-1">
+          <p className="text-xs font-medium text-muted">{t("Acceptance criteria")}</p>
+          <Criteria task={part} />
+        </div>
+      )}
       <Attachments files={[...part.submitted, ...part.checks.flatMap((check) => check.evidence ?? [])]} />
       {part.reviews.length > 0 && (
         <ul className="divide-y rounded-md border">

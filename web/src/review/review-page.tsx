@@ -17,6 +17,7 @@ import { useNavigate, useParams } from "@tanstack/react-router";
 import { FileDiff, GitBranch } from "lucide-react";
 import { useState } from "react";
 import { Changes, useChanges } from "./changes";
+import { Criteria } from "./criteria";
 import { Parts } from "./parts";
 import { Plan } from "./plan";
 import { Checks, Reviews } from "./record";
@@ -98,7 +99,7 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
           </Section>
           {task.acceptance && (
             <Section title={t("Acceptance criteria")}>
-              <Markdown text={task.acceptance} />
+              <Criteria task={task} />
             </Section>
           )}
         </div>

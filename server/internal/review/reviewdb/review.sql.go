@@ -323,6 +323,67 @@ func (q *Queries) RoundInsert(ctx context.Context, arg RoundInsertParams) error 
 	return err
 }
 
+const verificationDelete = `-- name: VerificationDelete :exec
+delete from verifications where task = $1
+`
+
+func (q *Queries) VerificationDelete(ctx context.Context, task string) error {
+	_, err := q.db.Exec(ctx, verificationDelete, task)
+	return err
+}
+
+const verificationList = `-- name: VerificationList :many
+select revision, criteria, answers from verifications where task = $1
+`
+
+type VerificationListRow struct {
+	Revision string
+	Criteria []string
+	Answers  []string
+}
+
+func (q *Queries) VerificationList(ctx context.Context, task string) ([]VerificationListRow, error) {
+	rows, err := q.db.Query(ctx, verificationList, task)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []VerificationListRow{}
+	for rows.Next() {
+		var i VerificationListRow
+		if err := rows.Scan(&i.Revision, &i.Criteria, &i.Answers); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const verificationSet = `-- name: VerificationSet :exec
+insert into verifications (task, revision, criteria, answers) values ($1, $2, $3, $4)
+on conflict (task) do update set revision = excluded.revision, criteria = excluded.criteria, answers = excluded.answers
+`
+
+type VerificationSetParams struct {
+	Task     string
+	Revision string
+	Criteria []string
+	Answers  []string
+}
+
+func (q *Queries) VerificationSet(ctx context.Context, arg VerificationSetParams) error {
+	_, err := q.db.Exec(ctx, verificationSet,
+		arg.Task,
+		arg.Revision,
+		arg.Criteria,
+		arg.Answers,
+	)
+	return err
+}
+
 const wantedAdd = `-- name: WantedAdd :exec
 insert into wanted_runs (task, purpose, slot)
 select task, purpose, row_number() over (partition by task, purpose)
