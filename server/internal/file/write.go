@@ -28,7 +28,11 @@ type placement struct {
 func (r *Rules) write(ctx context.Context, c *call.Call, in api.FileWriteInput) (api.File, error) {
 	if in.Text == "" && api.IsNote(in.Path) {
 		return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.File, error) {
-			return remove(ctx, tx, api.FileDeleteInput{Project: in.Project, Path: strings.TrimSuffix(in.Path, "/")})
+			note, err := remove(ctx, tx, api.FileDeleteInput{Project: in.Project, Path: strings.TrimSuffix(in.Path, "/")})
+			if err == nil && in.Version != 0 && in.Version != note.Version {
+				return api.File{}, staleVersion(int64(in.Version), note.Path)
+			}
+			return note, err
 		})
 	}
 	if int64(len(in.Text)) > r.maxBytes {
@@ -127,11 +131,15 @@ func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64) error {
 		return nil
 	}
 	if read != 0 && read != int64(now.Version) {
-		return api.Errorf(api.CodeConflict, "version %d of %s is not the current one; read it again", read, p.Path)
+		return staleVersion(read, p.Path)
 	}
 	last, err := q.FileLastVersion(ctx, p.Project, p.Path)
 	p.base, p.Version = now.ID, last+1
 	return err
+}
+
+func staleVersion(read int64, path string) error {
+	return api.Errorf(api.CodeConflict, "version %d of %s is not the current one; read it again", read, path)
 }
 
 func checkFree(ctx context.Context, tx *call.Tx, project, path string) error {
