@@ -156,8 +156,9 @@ type Taken struct {
 // TaskReleaseInput is the input of task.release.
 type TaskReleaseInput struct {
 	RunWrite
-	Reason    string   `json:"reason,omitempty"`
-	BlockedOn []string `json:"blocked_on,omitempty" maxItems:"20" doc:"Open tasks to wait for; it costs no attempt"`
+	Reason string `json:"reason,omitempty"`
+	// BlockedOn is a pointer so that the type stays comparable, as programs may rely on.
+	BlockedOn *[]string `json:"blocked_on,omitempty" maxItems:"20" doc:"Open tasks to wait for; it costs no attempt"`
 }
 
 // RunHeartbeatInput is the input of run.heartbeat.

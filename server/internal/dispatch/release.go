@@ -26,9 +26,9 @@ func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Tas
 		return api.Task{}, err
 	}
 	end := run.Ending{How: api.EndReleased, Reason: in.Reason}
-	if len(in.BlockedOn) > 0 {
-		end.Reason = cmp.Or(in.Reason, "blocked on "+strings.ToUpper(strings.Join(in.BlockedOn, ", ")))
-		if end.Cause, err = block(ctx, set, t, in.BlockedOn); err != nil {
+	if in.BlockedOn != nil && len(*in.BlockedOn) > 0 {
+		end.Reason = cmp.Or(in.Reason, "blocked on "+strings.ToUpper(strings.Join(*in.BlockedOn, ", ")))
+		if end.Cause, err = block(ctx, set, t, *in.BlockedOn); err != nil {
 			return api.Task{}, err
 		}
 	}

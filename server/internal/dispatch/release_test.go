@@ -11,7 +11,7 @@ import (
 )
 
 func blockedOn(run api.Run, keys ...string) api.TaskReleaseInput {
-	return api.TaskReleaseInput{RunWrite: tb.In(run), BlockedOn: keys}
+	return api.TaskReleaseInput{RunWrite: tb.In(run), BlockedOn: &keys}
 }
 
 func TestABlockedTaskWaitsAtNoCost(t *testing.T) {
