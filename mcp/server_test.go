@@ -169,7 +169,7 @@ func TestOptionsReshapeATool(t *testing.T) {
 	t.Parallel()
 	tools := mcp.New(mcp.Options{
 		Tools: []mcp.Tool{{
-			Spec: api.TaskSubmit.Spec, Hide: []string{"run", "branch", "head", "outcome", "attachments"}, Optional: []string{"result"},
+			Spec: api.TaskSubmit.Spec, Hide: []string{"run", "branch", "head", "outcome", "verified", "attachments"}, Optional: []string{"result"},
 			Extra: map[string]*huma.Schema{"note": {Type: huma.TypeString}},
 		}},
 		Call:    func(_ context.Context, _ api.Caller, _ *api.Spec, args object) (any, error) { return args, nil },

@@ -11,10 +11,10 @@ import (
 
 func TestSplit(t *testing.T) {
 	for text, want := range map[string][]string{
-		" \n":                                  nil,
-		"It is fast\nand small.":               {"It is fast\nand small."},
-		"Fast.\r\n\r\nSmall.\r\n":              {"Fast.", "Small."},
-		"It must be:\n\n- fast\n* [x] small":   {"fast", "small"},
+		" \n":                                nil,
+		"It is fast\nand small.":             {"It is fast\nand small."},
+		"Fast.\r\n\r\nSmall.\r\n":            {"Fast.", "Small."},
+		"It must be:\n\n- fast\n* [x] small": {"fast", "small"},
 		"## Готово\n1. быстро\n2) мало":        {"быстро", "мало"},
 		"It builds.\n- fast":                   {"It builds.", "fast"},
 		"- fast on:\n  - Linux\n\n  too\n- ok": {"fast on:\n  - Linux\n\n  too", "ok"},

@@ -55,8 +55,8 @@ func (b *board) playStory(ctx context.Context) error {
 		}
 	}
 	err := b.await(ctx, func(tasks []api.Task) bool {
-		asks, _ := api.AskList.Call(ctx, b, api.AskListInput{})
-		return len(asks.Items) >= 2 && count(tasks, awaitsOwner) > 1
+		asks, _ := api.AskList.Call(ctx, b, api.AskListInput{State: api.AskOpen})
+		return len(slices.DeleteFunc(asks.Items, func(a api.Ask) bool { return a.To != "" })) >= 2 && count(tasks, awaitsOwner) > 1
 	})
 	if err != nil {
 		return err

@@ -27,6 +27,10 @@ func plan(t *scripted.Turn) error {
 	switch {
 	case strings.Contains(t.Prompt, "`task_submit`"):
 		return replan(t)
+	case strings.Contains(t.Prompt, "`ask_answer`") && !strings.Contains(t.Prompt, question):
+		think(t, "Neither the request nor the code settles this.")
+		t.Say("That is the owner's to decide.")
+		return nil
 	case strings.Contains(t.Prompt, "`ask_answer`"):
 		think(t, "The catalogue keeps prices in cents, and a spreadsheet can divide.")
 		_, err := t.Call("ask_answer", object{"answer": "In cents, as the catalogue has them."})

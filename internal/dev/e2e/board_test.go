@@ -83,7 +83,7 @@ func (b *board) runnerFrom(runner, dir string, agents map[string]object) *progra
 		}
 		member := servertest.Do(b.t, b, api.MemberCreate,
 			api.MemberCreateInput{Name: name, Kind: api.KindAgent, MemberFields: api.MemberFields{
-			Level: level, Runner: api.Set(b.commands != nil && name == "reviewer")}})
+				Level: level, Runner: api.Set(b.commands != nil && name == "reviewer")}})
 		file := filepath.Join(dir, name+".token")
 		require.NoError(b.t, os.WriteFile(file, []byte(member.Token), 0o600))
 		agent["token_file"] = file
