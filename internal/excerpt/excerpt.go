@@ -57,7 +57,12 @@ func Headline(log string) string {
 			return strings.TrimSpace(lines[i])
 		}
 	}
-	return strings.TrimSpace(lines[len(lines)-1])
+	// A runner ends a log with the exit status, which says less than the command's own last words.
+	said := strings.TrimSpace(strings.Join(lines[:len(lines)-1], "\n"))
+	if last := strings.TrimSpace(lines[len(lines)-1]); said == "" || !strings.HasPrefix(last, "exit status ") {
+		return last
+	}
+	return strings.TrimSpace(said[strings.LastIndex(said, "\n")+1:])
 }
 
 type selection struct {

@@ -62,6 +62,8 @@ func TestTheHeadlineIsTheFirstFailure(t *testing.T) {
 	for log, want := range map[string]string{
 		"an error is logged\n  \x1b[31m--- FAIL: TestB\x1b[0m\nFAIL\n": "--- FAIL: TestB",
 		"ok  errors\nexpected 2\nbye":                                  "expected 2",
+		"a\nb is missing\n\nexit status 1":                             "b is missing",
+		"exit status 1":                                                "exit status 1",
 		"building\nexit 3\n\n":                                         "exit 3",
 		"":                                                             "",
 	} {

@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/feature/plural"
@@ -120,13 +121,18 @@ func phrase(item api.DigestItem, plain string, byReason map[string]string) strin
 	if item.Member != "" {
 		format = cmp.Or(byReason[item.Reason+"@"], format)
 	}
-	return fmt.Sprintf(format, shorten(item.Title), oneLine(item.Member))
+	title := item.Title
+	if item.Ask == "" || item.Reason == string(api.InboxStuck) {
+		title = shorten(title) // a member's Ask has been, and may be a command that would lose more
+	}
+	return fmt.Sprintf(format, title, oneLine(item.Member))
 }
 
-var markup = strings.NewReplacer("`", "", "*", "", "# ", "")
+// markup matches a fence with its language, code, a heading's mark and emphasis. What is in code stays as it is, stars and all.
+var markup = regexp.MustCompile("(?s)```(?:\\w*\n)?(.*?)(?:```|$)|`([^`]*)`|(?m:^#+ )|\\*+(\\pL[^*\n]*[^*\\s])\\*+")
 
 // shorten makes one short line of a text, with no markup.
-func shorten(text string) string { return oneLine(markup.Replace(text)) }
+func shorten(text string) string { return oneLine(markup.ReplaceAllString(text, "$1$2$3")) }
 
 func oneLine(text string) string {
 	line := strings.Join(strings.Fields(text), " ")

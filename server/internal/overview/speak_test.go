@@ -46,3 +46,15 @@ func TestTheReportHasEveryPluralForm(t *testing.T) {
 	require.ElementsMatch(t, slices.Collect(maps.Keys(english.failures)), slices.Collect(maps.Keys(russian.failures)))
 	require.ElementsMatch(t, slices.Collect(maps.Keys(english.reasons)), slices.Collect(maps.Keys(russian.reasons)))
 }
+
+func TestShorteningDropsMarkupAndNoneOfACommand(t *testing.T) {
+	for text, want := range map[string]string{
+		"```sh\nrm -r **/*.jpg # old\n```": "rm -r **/*.jpg # old",
+		"## Run `ls *a*` **now**, *да*":    "Run ls *a* now, да",
+		"Is 2 * 3 * 4 right in C# too?":    "Is 2 * 3 * 4 right in C# too?",
+	} {
+		require.Equal(t, want, shorten(text))
+		asked := api.InboxItem{Kind: api.InboxPermission, Ask: &api.Ask{ID: "ask_1", From: "coder", Text: text}}
+		require.Equal(t, want, phrase(needed(asked), "%[1]s", nil))
+	}
+}

@@ -12,6 +12,7 @@ import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { Criteria } from "./criteria";
 import { checkTones, Verdict } from "./record";
+import { Rounds } from "./rounds";
 
 /** Parts past this many start folded, since each one that is open costs a read. */
 const mostUnfolded = 12;
@@ -68,6 +69,7 @@ function Record({ part }: { part: TaskDetail }) {
   return (
     <>
       {part.result && <Markdown text={part.result} />}
+      <Rounds task={part} />
       {part.acceptance && (
         <div className="flex flex-col gap-1">
           <p className="text-xs font-medium text-muted">{t("Acceptance criteria")}</p>
