@@ -109,6 +109,20 @@ func TestAQuestionWaitsTenMinutesForItsReplyToStart(t *testing.T) {
 	tm.requirePassedOn(a)
 }
 
+func TestAQuestionOutlivesARunnerThatDies(t *testing.T) {
+	var clock testclock.Clock
+	tm := newTeam(t, clock.Use)
+	a := tm.ask()
+	for _, lease := range []time.Duration{time.Minute, 10 * time.Minute} {
+		taken := st.Do(t, tm.architect, api.ChatTake, api.ChatTakeInput{LeaseSeconds: int(lease.Seconds())})
+		require.NotNil(t, taken.Run)
+		require.Zero(t, tm.inbox())
+		clock.Advance(lease + time.Second)
+		tm.WaitEvent(func(e api.Event) bool { return e.Type == api.EventRunEnded && e.Data.Run.ID == taken.Run.ID })
+	}
+	tm.requirePassedOn(a)
+}
+
 func TestAQuestionThatNeedsNoAnswerStartsNoRun(t *testing.T) {
 	tm := newTeam(t)
 	st.Do(t, tm.Owner, api.AskAnswer, api.AskAnswerInput{Ask: tm.ask().ID, Answer: "tab"})

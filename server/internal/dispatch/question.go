@@ -10,13 +10,13 @@ import (
 )
 
 // passOnQuestions calls people to the questions that ended reply runs did not answer. A runner
-// that was told to stop has declined nothing, and gets the question again if it is back in time.
+// that was told to stop, or died, has declined nothing, and gets the question again if it is back in time.
 func passOnQuestions(ctx context.Context, set *task.Set, ended []run.Run) error {
 	var declined, interrupted []string
 	for _, r := range ended {
 		switch {
 		case r.Kind != api.RunReply || r.Task == "":
-		case r.Cause == api.CauseShutdown:
+		case r.Cause == api.CauseShutdown || r.EndReason == api.EndExpired:
 			interrupted = append(interrupted, r.ID)
 		default:
 			declined = append(declined, r.ID)
