@@ -53,12 +53,16 @@ func TestFlagsSetNestedFieldsAndClearThem(t *testing.T) {
 func TestExcessiveInputIsRefusedBeforeItIsDecoded(t *testing.T) {
 	board(t)
 	wide := "[" + strings.Repeat("0,", 400_000) + "0]"
-	for _, c := range []struct{ stdin, flag, want string }{
-		{`{"tasks":` + wide + "}", "--input=-", "tasks: has more than 1000 items"},
-		{wide, "--from-file=tasks=-", "has more than 1000 items"},
-		{strings.Repeat(" ", 40<<20), "--input=-", "at most 1 MiB"},
+	for _, c := range []struct {
+		stdin, flag, want string
+		mib               int
+	}{
+		{`{"tasks":` + wide + "}", "--input=-", "tasks: has more than 1000 items", 12},
+		{wide, "--from-file=tasks=-", "has more than 1000 items", 12},
+		// Under the race detector, reading as far as the limit of 4 MiB allocates five times that.
+		{strings.Repeat(" ", 40<<20), "--input=-", "at most 1 MiB", 30},
 	} {
-		alloctest.AtMost(t, 20, func() { require.Contains(t, run(t, c.stdin, "task", "plan", "--project", "WEB", c.flag).err, c.want) })
+		alloctest.AtMost(t, c.mib, func() { require.Contains(t, run(t, c.stdin, "task", "plan", "--project", "WEB", c.flag).err, c.want) })
 	}
 }
 
