@@ -4,6 +4,11 @@ export TEAMBOARD_CACHE ?= $(HOME)/.cache/teamboard
 TOOLS := $(TEAMBOARD_CACHE)/bin
 # Never ./...: that would walk web/node_modules.
 PACKAGES := ./api/... ./bridges/... ./cmd/... ./internal/... ./mcp/... ./migrations/... ./runner/... ./server/... ./web
+# These run thousands of git commands or calls in a row, which the race detector makes several times slower. `make test`
+# has it watch their code through the tests of ./runner and ./server, and `make soak` through their own.
+LONG_PACKAGES := internal/dev/demo runner/internal/checkout $(addprefix server/internal/,authority merge overview review task)
+# `make lint` runs vet.
+GO_TEST := go test -vet off
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))
 NODE_MODULES := web/node_modules/.package-lock.json
 
@@ -18,12 +23,13 @@ run: build ## Start the tracker; flags go in ARGS
 build: ## Build the programs into bin/
 	go build -o bin/ ./cmd/teamboard ./cmd/teamboard-runner
 
-test: $(NODE_MODULES) ## Run the Go tests, with the race detector on real PostgreSQL, and the web tests
-	go test -race -timeout 20m $(PACKAGES)
+test: $(NODE_MODULES) ## Run the Go tests on real PostgreSQL, most with the race detector, and the web tests
+	$(GO_TEST) -race -timeout 20m $(filter-out $(addprefix %/,$(LONG_PACKAGES)),$(shell go list $(PACKAGES)))
+	$(GO_TEST) -timeout 20m $(addprefix ./,$(LONG_PACKAGES))
 	cd web && npm test
 
 e2e: build e2e-install ## Run the end-to-end tests with real OpenCode, Gitea, S3 and Chromium
-	go test -tags e2e -run '^TestE2E' -count 1 -timeout 20m $(E2E_PACKAGES)
+	$(GO_TEST) -tags e2e -run '^TestE2E' -count 1 -timeout 20m $(E2E_PACKAGES)
 	cd web && TEAMBOARD_BIN="$(CURDIR)/bin/teamboard" npm run e2e
 
 e2e-install: $(NODE_MODULES)
@@ -57,6 +63,7 @@ bench: ## Measure a real server against its baselines
 	go run ./internal/dev/bench $(ARGS)
 
 soak: ## Run the long fault and property tests
+	go test -race -timeout 0 $(addprefix ./,$(LONG_PACKAGES))
 	go test -tags e2e,soak -timeout 0 -count 1 -v ./internal/dev/faults
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./internal/dev/e2e
 	go test -tags soak -timeout 0 -count 1 -v -run Soak ./server/internal/merge
