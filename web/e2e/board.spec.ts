@@ -12,7 +12,7 @@ test("two browsers see a task added, taken and submitted by dragging", async ({ 
   const card = page.getByRole("article", { name: "Draw the logo" });
   await card.dragTo(column(page, "In progress"));
   await expect(column(other, "In progress")).toContainText("Draw the logo");
-  await card.dragTo(column(page, "In review"));
+  await column(page, "In progress").getByRole("article").dragTo(column(page, "In review"));
   await textbox(page, "What was done").fill("Drawn");
   await button(page, "Submit").click();
   await expect(column(other, "In review")).toContainText("Draw the logo");

@@ -1,6 +1,7 @@
+import { cache } from "@/api/query";
 import type { Page, Task } from "@/api/types";
 import { expect, test } from "vitest";
-import { place } from "./tasks";
+import { place, showTask } from "./tasks";
 
 const task = (n: number, fields: Partial<Task> = {}) =>
   ({
@@ -39,4 +40,16 @@ test("an older version, another project, a search and an Ask change nothing", ()
   expect(place(data, task(2), { project: "API" })).toBe(data);
   expect(place(data, task(2), { q: "words" })).toBe(data);
   expect(place(data, task(2), { ask: "a1" })).toBe(data);
+});
+
+test("a read that began before a move does not put the task back", async () => {
+  const column = (status: string) => ["task.list", { status: [status] }, "pages"];
+  const answers = { backlog: list([task(1, { status: "backlog", version: 1 })]), todo: list([]) };
+  const reads = Object.entries(answers).map(([status, answer]) =>
+    cache.fetchQuery({ queryKey: column(status), queryFn: () => Promise.resolve(answer) }),
+  );
+  showTask(task(1));
+  await Promise.all(reads);
+  expect(cache.getQueryData(column("backlog"))).toEqual(list([]));
+  expect(cache.getQueryData(column("todo"))).toEqual(list([task(1)]));
 });
