@@ -4,7 +4,9 @@ package agent_test
 
 import (
 	"context"
+	"crypto/sha1"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -29,32 +31,57 @@ func TestE2EOpenCodeOverSSH(t *testing.T) {
 	checkPreset(t, "opencode", agent.Config{SSH: new(process.SSH(sshtest.Start(t)))})
 }
 
-// stdioOnly is OpenCode, except that it denies having MCP over HTTP.
+func TestE2EOpenCodeInTheSandbox(t *testing.T) {
+	// The cache may lie in /tmp, which the sandbox hides.
+	checkPreset(t, "opencode", agent.Config{Sandbox: &sandbox.Policy{Readable: []string{mockmodel.Cache() + "/opencode"}}})
+}
+
+func TestE2EOpenCodeHasItsToolsDespiteTheLockOfAStoppedOne(t *testing.T) {
+	config, submit := submitter(t, nil)
+	config.Preset = "opencode"
+	home := process.Command{Env: config.Env}.Getenv("HOME")
+	lock := fmt.Sprintf("%s/.local/state/opencode/locks/%x.lock", home, sha1.Sum([]byte("mcp-auth:"+home+"/.local/share/opencode/mcp-auth.json")))
+	require.NoError(t, os.MkdirAll(lock, 0o700))
+	require.NoError(t, os.Chtimes(lock, time.Time{}, time.Now().Add(time.Hour)))
+	submit(config)
+}
+
+// stdioOnly is OpenCode, except that it denies having MCP over HTTP. It needs no preset, which would declare the servers itself.
 var stdioOnly = []string{"sh", "-c", `opencode acp | sed -u 's/"http":true/"http":false/'`}
 
 func TestE2ERelayInTheSandbox(t *testing.T) {
-	// The sandbox shows only the shell by itself, and the cache may lie in /tmp, which it hides.
-	checkPreset(t, "opencode", agent.Config{Command: stdioOnly, Sandbox: &sandbox.Policy{Readable: []string{mockmodel.Cache() + "/opencode"}}})
+	config, submit := submitter(t, nil)
+	config.Command = stdioOnly
+	config.Sandbox = &sandbox.Policy{Readable: []string{mockmodel.Cache() + "/opencode"},
+		Writable: []string{config.Dir, process.Command{Env: config.Env}.Getenv("HOME")}}
+	submit(config)
 }
 
 func TestE2ERelayOverSSH(t *testing.T) {
-	program := mockmodel.Script(func(r mockmodel.Request) mockmodel.Reply {
-		return r.Play(r.Call("task_submit", map[string]any{"result": "relayed"}))
-	}).Serve(t, "opencode")
 	bin := t.TempDir()
-	program.Env["PATH"] = bin + ":" + mockmodel.Cache() + "/opencode/bin:/usr/bin:/bin"
-	servers, results := tracker(t)
-	config := agent.Config{Preset: "opencode", Command: stdioOnly, Dir: t.TempDir(), Servers: servers,
-		Env: process.Environment(nil, program.Env), SSH: new(process.SSH(sshtest.Start(t)))}
+	config, submit := submitter(t, map[string]string{"PATH": bin + ":" + mockmodel.Cache() + "/opencode/bin:/usr/bin:/bin"})
+	config.Command, config.SSH = stdioOnly, new(process.SSH(sshtest.Start(t)))
 	_, err := agent.Start(t.Context(), config)
 	require.ErrorContains(t, err, "put teamboard-runner on the PATH of")
 
 	self, err := os.Executable()
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(self, bin+"/teamboard-runner"))
-	prompt(t, new(witness).start(t, config), "Submit")
-	require.Len(t, results, 1)
-	assert.Equal(t, "relayed", <-results)
+	submit(config)
+}
+
+// submitter sets OpenCode up with a model that calls one tool. submit requires that the call reaches the tracker.
+func submitter(t *testing.T, env map[string]string) (config agent.Config, submit func(agent.Config)) {
+	program := mockmodel.Script(func(r mockmodel.Request) mockmodel.Reply {
+		return r.Play(r.Call("task_submit", map[string]any{"result": "arrived"}))
+	}).Serve(t, "opencode")
+	maps.Copy(program.Env, env)
+	servers, results := tracker(t)
+	return agent.Config{Dir: t.TempDir(), Servers: servers, Env: process.Environment(nil, program.Env)}, func(config agent.Config) {
+		prompt(t, new(witness).start(t, config), "Submit")
+		require.Len(t, results, 1)
+		assert.Equal(t, "arrived", <-results)
+	}
 }
 
 func TestE2ESandboxGuardsTheAgentsSettings(t *testing.T) {

@@ -15,7 +15,17 @@ var opencode = Preset{
 	// It cannot start without this file.
 	Guarded: []string{".config/opencode/.gitignore"},
 	adjust: func(l Launch) (Settings, error) {
+		// For a server passed over ACP it looks for an OAuth login at each request, under a lock that all its processes
+		// share. One that is stopped just then leaves the lock for a minute, and the others start without their tools.
+		servers := object{}
+		for _, s := range l.Servers {
+			server := describeServer(s)
+			if servers[s.Name] = server; s.Headers["Authorization"] != "" {
+				server["oauth"] = false
+			}
+		}
 		env, err := opencodeEnv(l, object{
+			"mcp":          servers,
 			"autoupdate":   false,
 			"experimental": object{"continue_loop_on_deny": true, "mcp_timeout": 300_000},
 			"permission": object{
@@ -25,7 +35,7 @@ var opencode = Preset{
 				"task": "deny",
 			},
 		})
-		return Settings{Env: env}, err
+		return Settings{Env: env, HasServers: true}, err
 	},
 }
 
@@ -39,7 +49,11 @@ var opencode2 = Preset{
 		// Servers passed over ACP hide behind a script tool, and race the first prompt.
 		servers := object{}
 		for _, s := range l.Servers {
-			servers[s.Name] = describeServer(s)
+			server := describeServer(s)
+			if server["codemode"] = false; len(s.Command) == 0 {
+				server["oauth"] = false
+			}
+			servers[s.Name] = server
 		}
 		var rules []object
 		for _, action := range []string{"edit", "shell", "external_directory", "webfetch", "websearch"} {
@@ -54,13 +68,13 @@ var opencode2 = Preset{
 	},
 }
 
-// describeServer describes an MCP server in the words of OpenCode 2.
+// describeServer describes an MCP server in the words of OpenCode.
 func describeServer(s Server) object {
-	server, key, extra := object{"type": "remote", "url": s.URL, "oauth": false}, "headers", s.Headers
+	server, key, extra := object{"type": "remote", "url": s.URL}, "headers", s.Headers
 	if len(s.Command) > 0 {
 		server, key, extra = object{"type": "local", "command": s.Command}, "environment", s.Env
 	}
-	if server["codemode"] = false; len(extra) > 0 {
+	if len(extra) > 0 {
 		server[key] = extra
 	}
 	return server

@@ -34,3 +34,16 @@ func TestOpenCode2DeclaresServersWithNoNulls(t *testing.T) {
 		"local": {"type": "local", "command": ["tool", "serve"], "codemode": false}}`,
 		gjson.Get(settings.Env[opencodeConfig], "mcp.servers").Raw)
 }
+
+func TestOpenCodeKeepsOAuthForAServerWithNoToken(t *testing.T) {
+	launch := withConfig(`{"mcp": {"own": {"type": "local", "command": ["own"]}}}`)
+	launch.Servers = []Server{{Name: "docs", URL: "https://example.com/mcp"},
+		{Name: "tracker", URL: "http://127.0.0.1:1/mcp", Headers: map[string]string{"Authorization": "Bearer x"}}}
+	settings, err := opencode.Settings(launch)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{
+		"own": {"type": "local", "command": ["own"]},
+		"docs": {"type": "remote", "url": "https://example.com/mcp"},
+		"tracker": {"type": "remote", "url": "http://127.0.0.1:1/mcp", "headers": {"Authorization": "Bearer x"}, "oauth": false}}`,
+		gjson.Get(settings.Env[opencodeConfig], "mcp").Raw)
+}
