@@ -59,7 +59,7 @@ web: $(NODE_MODULES) ## Build the web application into web/dist
 demo: ## Start a board on which scripted agents work
 	go run ./internal/dev/demo $(ARGS)
 
-bench: ## Measure a real server against its baselines
+bench: $(NODE_MODULES) ## Measure a real server against its baselines
 	go run ./internal/dev/bench $(ARGS)
 
 soak: ## Run the long fault and property tests
