@@ -44,9 +44,22 @@ type Error struct {
 	Title      string `json:"title"`
 	Status     int    `json:"status"`
 	Code       Code   `json:"code" enum:"invalid,unauthenticated,forbidden,not_found,conflict,lease_lost,resync,too_large,rate_limited,unavailable,internal"`
-	Detail     string `json:"detail" doc:"What went wrong, and what to do"`
+	Detail     string `json:"detail" doc:"What went wrong, and what to do, in the language of Accept-Language: en or ru"`
 	Field      string `json:"field,omitempty" doc:"The input field at fault"`
 	RetryAfter int    `json:"retry_after,omitempty" doc:"Seconds to wait"`
+	Key        string `json:"key,omitempty" doc:"Names the wording of detail"`
+	Args       *Args  `json:"args,omitempty" doc:"The values in the wording"`
+}
+
+// Args holds the values in a wording, by name. Structs point to it, so that they stay comparable.
+type Args map[string]string
+
+// Map returns the values, or nil if there are none.
+func (a *Args) Map() map[string]string {
+	if a == nil {
+		return nil
+	}
+	return *a
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }

@@ -20,9 +20,10 @@ import (
 
 // Client calls operations over HTTP, once each. It is safe for concurrent use.
 type Client struct {
-	url   string
-	token string
-	http  *http.Client
+	url      string
+	token    string
+	http     *http.Client
+	language string
 }
 
 // Option changes a Client.
@@ -31,6 +32,9 @@ type Option func(*Client)
 // WithHTTPClient sends every request, and the socket's handshake, through h.
 // A Timeout on h also bounds waiting calls and file transfers.
 func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = h } }
+
+// WithLanguage asks for the details of refusals in a language, such as api.LangRussian.
+func WithLanguage(language string) Option { return func(c *Client) { c.language = language } }
 
 // New returns a client of the server at url, which acts as the token's member.
 func New(url, token string, opts ...Option) *Client {
@@ -87,7 +91,11 @@ func (c *Client) request(ctx context.Context, method, path string, body io.Reade
 }
 
 func (c *Client) header() http.Header {
-	return http.Header{"Authorization": {"Bearer " + c.token}}
+	header := http.Header{"Authorization": {"Bearer " + c.token}}
+	if c.language != "" {
+		header.Set("Accept-Language", c.language)
+	}
+	return header
 }
 
 // exchange sends req and decodes its JSON answer into out.

@@ -73,7 +73,7 @@ func Address() (address, token string, err error) {
 
 func connect() (*client.Client, error) {
 	address, token, err := Address()
-	return client.New(address, token), err
+	return client.New(address, token, client.WithLanguage(language())), err
 }
 
 // connected turns a command that needs the tracker into a RunE. Its errors may

@@ -11,6 +11,7 @@ func mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "mcp", Short: "Serve the agent tools over standard input and output", Args: cobra.NoArgs,
 		RunE: connected(func(cmd *cobra.Command, c *client.Client, _ []string) error {
+			client.WithLanguage("")(c) // A model reads the refusals, whatever the locale.
 			ctx := cmd.Context()
 			session, err := mcp.Identify(ctx, c)
 			if err != nil {

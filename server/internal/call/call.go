@@ -17,7 +17,9 @@ type Call struct {
 	Roster    *roster.Roster
 	Actor     Actor
 	Transport Transport
-	Envelope  api.Write
+	// Language is the caller's, for words in a result.
+	Language string
+	Envelope api.Write
 	// Started is when the request arrived, whichever attempt this is.
 	Started time.Time
 
@@ -155,7 +157,7 @@ func (c *Call) attempt(ctx context.Context, mode store.Mode, fn func(tx *Tx) err
 		return nil, err
 	}
 	tx := &Tx{
-		Tx: inner, Pipeline: c.Pipeline, Roster: c.Roster, Actor: c.Actor, Transport: c.Transport, Run: checks.fence(),
+		Tx: inner, Pipeline: c.Pipeline, Roster: c.Roster, Actor: c.Actor, Transport: c.Transport, Language: c.Language, Run: checks.fence(),
 		Position: checks.position, mode: mode, now: checks.now.Add(c.Pipeline.ClockShift()).Truncate(time.Microsecond),
 	}
 	if err := fn(tx); err != nil || mode == store.Snapshot {

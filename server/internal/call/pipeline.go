@@ -198,6 +198,8 @@ type Request struct {
 	// IdempotencyKey is the header's; a key in the input comes first.
 	IdempotencyKey string
 	Transport      Transport
+	// Language is the caller's, for words in a result.
+	Language string
 }
 
 // Do performs a request and returns its result as JSON. Every error is an *api.Error.
@@ -257,7 +259,7 @@ func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envel
 
 func (p *Pipeline) perform(ctx context.Context, req Request, fn func(c *Call) error) (json.RawMessage, error) {
 	for started := time.Now(); ; {
-		c := &Call{Pipeline: p, Roster: p.Roster(), Started: started, Transport: req.Transport, headerKey: req.IdempotencyKey}
+		c := &Call{Pipeline: p, Roster: p.Roster(), Started: started, Transport: req.Transport, Language: req.Language, headerKey: req.IdempotencyKey}
 		err := c.authenticate(ctx, req.Token)
 		if err == nil {
 			err = fn(c)

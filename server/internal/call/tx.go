@@ -20,6 +20,8 @@ type Tx struct {
 	Roster    *roster.Roster
 	Actor     Actor
 	Transport Transport
+	// Language is the caller's, for words in a result.
+	Language string
 	// Run is the live run of the actor's that the write names, or nil.
 	Run *Fence
 	// Position is the last event that the transaction saw when it began.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
@@ -16,7 +17,7 @@ import (
 
 func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, error) {
 	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
-		return api.Event{}, api.Invalid("text", "must not be blank")
+		return api.Event{}, words.Invalid("text", "input.blank")
 	}
 	message := api.Event{Type: api.EventMessage, Data: api.EventData{Text: in.Text, ReplyTo: in.ReplyTo}}
 	if tx.Actor.Guest {

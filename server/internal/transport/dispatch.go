@@ -9,7 +9,7 @@ import (
 )
 
 func (s *socket) dispatch(frame []byte) {
-	rpc, refusal := parseRequest(frame)
+	rpc, refusal := parseRequest(frame, s.reader)
 	if refusal != nil {
 		s.send(refusal)
 		return
@@ -18,7 +18,7 @@ func (s *socket) dispatch(frame []byte) {
 		s.cancelCall(rpc)
 		return
 	}
-	req := call.Request{Token: s.token, Operation: rpc.Method, Input: rpc.Params, Transport: call.Socket}
+	req := call.Request{Token: s.token, Operation: rpc.Method, Input: rpc.Params, Transport: call.Socket, Language: s.reader.Language}
 	if err := s.admit(s.member, req); err != nil {
 		s.answer(rpc, nil, err)
 		return
@@ -109,7 +109,7 @@ func (s *socket) answer(rpc rpcRequest, result json.RawMessage, err error) {
 	switch {
 	case rpc.ID == nil:
 	case err != nil:
-		s.send(refusalFrame(rpc, s.pipeline.Problem(s.ctx, rpc.Method, err)))
+		s.send(refusalFrame(rpc, s.reader.Word(s.pipeline.Problem(s.ctx, rpc.Method, err))))
 	default:
 		s.send(resultFrame(rpc.ID, result))
 	}

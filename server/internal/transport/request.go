@@ -52,7 +52,7 @@ func (t *Transport) refuse(err error, c echo.Context) {
 	if errors.Is(err, echo.ErrNotFound) || errors.Is(err, echo.ErrMethodNotAllowed) {
 		err = api.Errorf(api.CodeNotFound, "nothing answers %.20s at this address; /api/v1/openapi.json lists the routes", req.Method)
 	}
-	problem := t.pipeline.Problem(req.Context(), c.Path(), err)
+	problem := t.reader(req).Word(t.pipeline.Problem(req.Context(), c.Path(), err))
 	if resp.Committed {
 		// Half of a stream must not pass for the whole.
 		panic(http.ErrAbortHandler)
@@ -85,7 +85,8 @@ func (t *Transport) identify(req *http.Request) (call.Request, call.Actor, error
 	if err == nil && fromCookie && !reads {
 		err = t.checkOrigin(req, true)
 	}
-	return call.Request{Token: token, IdempotencyKey: req.Header.Get("Idempotency-Key"), Transport: call.HTTP}, actor, err
+	key := req.Header.Get("Idempotency-Key")
+	return call.Request{Token: token, IdempotencyKey: key, Transport: call.HTTP, Language: t.reader(req).Language}, actor, err
 }
 
 func bearer(req *http.Request) string {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // The error codes of JSON-RPC 2.0. A client acts on the problem document in error.data.
@@ -31,17 +32,17 @@ type rpcRequest struct {
 }
 
 // parseRequest returns a request, or else the frame that refuses it.
-func parseRequest(frame []byte) (req rpcRequest, refusal []byte) {
+func parseRequest(frame []byte, reader words.Reader) (req rpcRequest, refusal []byte) {
 	err := json.Unmarshal(frame, &req)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-		return req, errorFrame(nil, rpcParseError, api.Errorf(api.CodeInvalid, "the frame is not valid JSON"))
+		return req, errorFrame(nil, rpcParseError, reader.Word(api.Errorf(api.CodeInvalid, "the frame is not valid JSON")))
 	}
 	if !validID(req.ID) {
-		return req, errorFrame(nil, rpcInvalidRequest, api.Invalid("id", "use a number or a short string"))
+		return req, errorFrame(nil, rpcInvalidRequest, reader.Word(api.Invalid("id", "use a number or a short string")))
 	}
 	if err != nil || req.JSONRPC != "2.0" || req.Method == "" {
-		return req, errorFrame(req.ID, rpcInvalidRequest, api.Errorf(api.CodeInvalid,
-			`send one request a frame, like {"jsonrpc":"2.0","id":1,"method":"member.me","params":{}}`))
+		return req, errorFrame(req.ID, rpcInvalidRequest, reader.Word(api.Errorf(api.CodeInvalid,
+			`send one request a frame, like {"jsonrpc":"2.0","id":1,"method":"member.me","params":{}}`)))
 	}
 	return req, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Whatever a frame holds, each answer to it is a well-formed text frame.
@@ -22,7 +23,7 @@ func FuzzFrame(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		req, refusal := parseRequest(frame)
+		req, refusal := parseRequest(frame, words.Reader{})
 		answers := [][]byte{refusal}
 		if refusal == nil {
 			answers = nil

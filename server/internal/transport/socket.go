@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -38,6 +39,7 @@ type socket struct {
 	conn          *websocket.Conn
 	id            string
 	member, token string
+	reader        words.Reader
 	// ctx ends with the connection; cut ends both at once.
 	ctx context.Context
 	cut context.CancelFunc
@@ -80,7 +82,7 @@ func (t *Transport) openSocket(c echo.Context) error {
 	if err := t.socketQuota.acquire(actor.Name); err != nil {
 		return err
 	}
-	s := &socket{Transport: t, id: c.Response().Header().Get(echo.HeaderXRequestID), member: actor.Name, token: req.Token}
+	s := &socket{Transport: t, id: c.Response().Header().Get(echo.HeaderXRequestID), member: actor.Name, token: req.Token, reader: t.reader(r)}
 	s.pages = make(chan struct{}, pagesAtOnce)
 	s.actor.Store(&actor)
 	// Counted before the hijack, after which a shutdown no longer waits for the request.

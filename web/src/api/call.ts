@@ -54,7 +54,8 @@ async function wholeTask(path: string, input: unknown) {
 export async function post<T>(path: string, input: unknown): Promise<T> {
   const [type, content] =
     input instanceof Blob ? ["application/octet-stream", input] : ["application/json", JSON.stringify(input)];
-  const response = await fetch(path, { method: "POST", headers: { "Content-Type": type }, body: content }).catch(() => {
+  const headers = { "Content-Type": type, "Accept-Language": document.documentElement.lang };
+  const response = await fetch(path, { method: "POST", headers, body: content }).catch(() => {
     throw Refusal.offline();
   });
   const body = await response.text();

@@ -19,6 +19,7 @@ export function upload(content: Blob, to: Destination, onProgress: (share: numbe
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("PUT", `/api/v1/files/${to.project ?? "-"}/${path}${to.attachment ? "?attachment=true" : ""}`);
+    request.setRequestHeader("Accept-Language", document.documentElement.lang);
     request.upload.onprogress = (progress) => onProgress(progress.loaded / (progress.total || 1));
     request.onerror = () => reject(Refusal.offline());
     request.onload = () =>

@@ -2602,12 +2602,18 @@ export interface components {
             next_cursor?: string;
         };
         Error: {
+            /** @description The values in the wording */
+            args?: {
+                [key: string]: string;
+            };
             /** @enum {string} */
             code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "conflict" | "lease_lost" | "resync" | "too_large" | "rate_limited" | "unavailable" | "internal";
-            /** @description What went wrong, and what to do */
+            /** @description What went wrong, and what to do, in the language of Accept-Language: en or ru */
             detail: string;
             /** @description The input field at fault */
             field?: string;
+            /** @description Names the wording of detail */
+            key?: string;
             /**
              * Format: int64
              * @description Seconds to wait
