@@ -1,3 +1,4 @@
+import { withKey } from "./keys";
 import type { Input, Operation, Output, Schemas } from "./types";
 
 type Code = Schemas["Error"]["code"] | "offline";
@@ -30,10 +31,11 @@ export class Refusal extends Error {
 
 export const refused = (error: unknown, ...codes: Code[]) => error instanceof Refusal && codes.includes(error.code);
 
-/** Performs an operation as the signed-in person. */
-export function call<O extends Operation>(operation: O, input: Input<O>) {
+/** Performs an operation as the signed-in person. A write that sends a draft names it, so that a retry is known for one even after a reload. */
+export function call<O extends Operation>(operation: O, input: Input<O>, draft?: string) {
   const path = `/api/v1/${operation}`;
-  return operation === "task.get" ? (wholeTask(path, input) as Promise<Output<O>>) : post<Output<O>>(path, input);
+  if (operation === "task.get") return wholeTask(path, input) as Promise<Output<O>>;
+  return post<Output<O>>(path, input, draft);
 }
 
 /** Joins the parts in which a very large task comes. Each holds older reviews than the one before. */
@@ -51,16 +53,19 @@ async function wholeTask(path: string, input: unknown) {
 }
 
 /** Posts a file as it is, and anything else as JSON. */
-export async function post<T>(path: string, input: unknown): Promise<T> {
+export function post<T>(path: string, input: unknown, draft?: string): Promise<T> {
   const [type, content] =
     input instanceof Blob ? ["application/octet-stream", input] : ["application/json", JSON.stringify(input)];
-  const headers = { "Content-Type": type, "Accept-Language": document.documentElement.lang };
-  const response = await fetch(path, { method: "POST", headers, body: content }).catch(() => {
-    throw Refusal.offline();
-  });
-  const body = await response.text();
-  if (!response.ok) throw Refusal.parse(response.status, body);
-  return JSON.parse(body || "{}") as T;
+  async function send(key?: string) {
+    const headers = { "Content-Type": type, ...(key && { "Idempotency-Key": key }) };
+    const lost = () => Promise.reject(Refusal.offline());
+    const response = await fetch(path, { method: "POST", headers, body: content }).catch(lost);
+    const body = await response.text().catch(lost);
+    if (!response.ok) throw Refusal.parse(response.status, body);
+    return JSON.parse(body || "{}") as T;
+  }
+  // Signing in takes no key, and a password must not be remembered with one.
+  return path.startsWith("/auth/") ? send() : withKey({ path, content, draft }, send);
 }
 
 /** Repeats a call that the rate limit turned away, for actions that make many. */

@@ -1,4 +1,5 @@
 import { Refusal } from "./call";
+import { withKey } from "./keys";
 import type { StoredFile } from "./types";
 
 export const fileURL = (file: Pick<StoredFile, "id">) => `/api/v1/attachments/${encodeURIComponent(file.id)}`;
@@ -13,12 +14,19 @@ export interface Destination {
   attachment?: boolean;
 }
 
-/** Streams a file to the server. It uses XMLHttpRequest because fetch reports no upload progress. */
+/** Streams a file to the server. */
 export function upload(content: Blob, to: Destination, onProgress: (share: number) => void): Promise<StoredFile> {
   const path = to.path.split("/").map(encodeURIComponent).join("/");
-  return new Promise((resolve, reject) => {
+  const address = `/api/v1/files/${to.project ?? "-"}/${path}${to.attachment ? "?attachment=true" : ""}`;
+  return withKey({ path: address, content }, (key) => put(address, content, key, onProgress));
+}
+
+/** It uses XMLHttpRequest because fetch reports no upload progress. */
+function put(address: string, content: Blob, key: string, onProgress: (share: number) => void) {
+  return new Promise<StoredFile>((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("PUT", `/api/v1/files/${to.project ?? "-"}/${path}${to.attachment ? "?attachment=true" : ""}`);
+    request.open("PUT", address);
+    request.setRequestHeader("Idempotency-Key", key);
     request.setRequestHeader("Accept-Language", document.documentElement.lang);
     request.upload.onprogress = (progress) => onProgress(progress.loaded / (progress.total || 1));
     request.onerror = () => reject(Refusal.offline());

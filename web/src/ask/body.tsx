@@ -14,13 +14,14 @@ import { AskTasks } from "./tasks";
 
 /** A question or a permission request, with the means to answer it. */
 export function AskBody({ ask }: { ask: Ask }) {
-  const [text, setText] = useDraft(`ask.${ask.id}`);
+  const draft = `ask.${ask.id}`;
+  const [text, setText] = useDraft(draft);
   // Words alone unstick nothing, unless another try is all that is needed.
   const settles = !!ask.from || ask.options.includes("retry");
   const label = settles ? t("Your answer") : t("A comment, which leaves this open");
   const worker = useMay("worker");
   async function send(answer: string) {
-    const { state } = await call("ask.answer", { ask: ask.id, answer });
+    const { state } = await call("ask.answer", { ask: ask.id, answer }, draft);
     setText("");
     if (state === "open") announce(t("Your words are in the chat, but the work is still stuck."));
   }

@@ -1,6 +1,7 @@
 import { post, refused } from "@/api/call";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
+import { claimDrafts } from "@/store";
 import { buttonClass } from "@/ui/button";
 import { Form, type Entries } from "@/ui/form";
 import { Pending } from "@/ui/status";
@@ -40,6 +41,7 @@ export function Welcome() {
       name: setup ? entries.text("name") : undefined,
       password: entries.exact("password"),
     });
+    claimDrafts(undefined);
     location.replace("/");
   }
   return (

@@ -15,7 +15,7 @@ import { clsx } from "clsx";
 import { Plus, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Card } from "./card";
-import { QuickAdd } from "./quick-add";
+import { QuickAdd, UnsentTitles } from "./quick-add";
 
 type Filter = Input<"task.count">;
 
@@ -77,6 +77,7 @@ function Column({ status, filter, count }: { status: Status; filter: Filter; cou
       {adding && fresh && filter.project && (
         <QuickAdd project={filter.project} status={fresh} label={filter.label} onClose={() => setAdding(false)} />
       )}
+      {fresh && filter.project && <UnsentTitles project={filter.project} status={fresh} />}
       {tasks.error && <Pending {...tasks} />}
       <VirtualList
         label={name}

@@ -1,6 +1,5 @@
 import { call } from "@/api/call";
 import { useInbox, useLiveRuns, useProject } from "@/api/team";
-import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { refresh } from "@/live/refresh";
 import { useProjectOptions } from "@/task/pickers";
@@ -11,10 +10,11 @@ import { Picker } from "@/ui/picker";
 import { Empty, Pending, Pulse } from "@/ui/status";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { ArrowDown, MessagesSquare } from "lucide-react";
-import { useCallback, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { Composer } from "./composer";
 import { useFeed } from "./feed";
 import { History } from "./history";
+import { useReply } from "./reply";
 
 const views = [
   { value: "", label: t("All"), types: undefined },
@@ -51,8 +51,7 @@ export function ChatPage() {
   const view = views.find((view) => view.value === (search.show ?? ""));
   const at = Number(search.at) || undefined;
   const feed = useFeed({ project: search.project, types: view?.types, before: at && at + context });
-  const [replyTo, setReplyTo] = useState<BoardEvent>();
-  const stopReplying = useCallback(() => setReplyTo(undefined), []);
+  const { replyTo, setReplyTo, stopReplying } = useReply(search.project ?? "");
   const readUpTo = useReadMark(
     search.project || at || (search.show && search.show !== "messages") ? undefined : feed.events.at(-1)?.seq,
   );

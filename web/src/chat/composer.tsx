@@ -6,7 +6,7 @@ import type { BoardEvent, StoredFile } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { FileButton, useUploads } from "@/files/uploads";
 import { t } from "@/i18n";
-import { stored, useDraft, useStored } from "@/store";
+import { own, useDraft, useOwn } from "@/store";
 import { Button } from "@/ui/button";
 import { complain } from "@/ui/toast";
 import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";
@@ -34,7 +34,8 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
   const project = (replyTo ?? room).project?.toUpperCase();
   const place = `chat.${draft ?? room.task ?? room.project ?? ""}`;
   const [text, setText] = useDraft(place);
-  const [files = [], setFiles] = useStored<StoredFile[]>(`draft.${place}.files`);
+  const [files = [], setFiles] = useOwn<StoredFile[]>(`${place}.files`);
+  const filesNow = () => own<StoredFile[]>(`${place}.files`).get() ?? [];
   const [sending, setSending] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   const me = useMe().name;
@@ -42,7 +43,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
   const mentions = useMentions(field, team, project, setText);
   const uploads = useUploads(
     (file) => ({ project, path: file.name, attachment: true }),
-    (file) => setFiles([...(stored<StoredFile[]>(`draft.${place}.files`).get() ?? []), file]),
+    (file) => setFiles([...filesNow(), file]),
   );
   const teamResponder = useRead("board.get", {}).data?.responder;
   const responder = useProject(project)?.responder;
@@ -64,17 +65,22 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
     if (!ready || sending) return;
     setSending(true);
     try {
-      await call("chat.send", {
-        text: said,
-        project,
-        task,
-        reply_to: replyTo?.seq,
-        attachments: files.map((file) => file.id),
-      });
-      // Whatever was typed while the message travelled stays.
-      const now = field.current?.value ?? text;
+      await call(
+        "chat.send",
+        {
+          text: said,
+          project,
+          task,
+          reply_to: replyTo?.seq,
+          attachments: files.map((file) => file.id),
+        },
+        place,
+      );
+      // Whatever was typed or attached while the message travelled stays.
+      const now = own<string>(place).get() ?? "";
       setText(now.startsWith(text) ? now.slice(text.length) : now);
-      setFiles(undefined);
+      const later = filesNow().filter((file) => !files.some((sent) => sent.id === file.id));
+      setFiles(later.length > 0 ? later : undefined);
       await onSent();
     } catch (error) {
       complain(error);

@@ -3,10 +3,10 @@ import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { Section } from "@/ui/page";
 import { Pending } from "@/ui/status";
-import { useCallback, useState } from "react";
 import { Composer } from "./composer";
 import { useFeed } from "./feed";
 import { FeedItem } from "./item";
+import { useReply } from "./reply";
 
 const types = ["message", "message_edited"];
 const mostShown = 10;
@@ -15,8 +15,7 @@ const mostShown = 10;
 export function Talk({ agent }: { agent: string }) {
   const me = useMe().name;
   const feed = useFeed({ types });
-  const [replyTo, setReplyTo] = useState<BoardEvent>();
-  const stopReplying = useCallback(() => setReplyTo(undefined), []);
+  const { replyTo, setReplyTo, stopReplying } = useReply(`@${agent}`);
   const between = ({ type, actor, data }: BoardEvent) =>
     type === "message" &&
     ((actor === me && data.wakes?.includes(agent)) || (actor === agent && data.mentions?.includes(me)));

@@ -1,17 +1,16 @@
-import type { BoardEvent, Task } from "@/api/types";
+import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
 import { Section } from "@/ui/page";
 import { Pending } from "@/ui/status";
-import { useCallback, useState } from "react";
 import { Composer } from "./composer";
 import { useFeed } from "./feed";
 import { FeedItem } from "./item";
+import { useReply } from "./reply";
 
 export function Thread({ task }: { task: Task }) {
   const feed = useFeed({ task: task.key });
-  const [replyTo, setReplyTo] = useState<BoardEvent>();
-  const stopReplying = useCallback(() => setReplyTo(undefined), []);
+  const { replyTo, setReplyTo, stopReplying } = useReply(task.key);
   return (
     <Section
       title={t("Activity")}

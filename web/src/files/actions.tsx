@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { t } from "@/i18n";
-import { useStored } from "@/store";
+import { useOwn } from "@/store";
 import { Button } from "@/ui/button";
 import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
@@ -52,7 +52,7 @@ export function writeFile(project: string, path: string, old?: Original) {
 }
 
 function FileEditor({ project, path, old }: { project: string; path: string; old?: Original }) {
-  const [draft, setDraft] = useStored<Partial<Original>>(`draft.file.${project}.${path}`);
+  const [draft, setDraft] = useOwn<Partial<Original>>(`file.${project}.${path}`);
   const text = draft?.text ?? old?.text ?? "";
   // The server refuses the write if a later version has come since this one was read.
   const version = old?.version;

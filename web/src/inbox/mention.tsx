@@ -5,7 +5,7 @@ import { Composer } from "@/chat/composer";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { refresh } from "@/live/refresh";
-import { useStored } from "@/store";
+import { useOwn } from "@/store";
 import { Button, buttonClass } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Badge } from "@/ui/status";
@@ -17,7 +17,7 @@ export const clearMentions = (upTo: number) => call("inbox.read", { mentions: up
 
 export function Mention({ message }: { message: BoardEvent }) {
   const [replying, setReplying] = useState(false);
-  const [answered = [], setAnswered] = useStored<number[]>("answered");
+  const [answered = [], setAnswered] = useOwn<number[]>("answered");
   const inbox = useInbox().data;
 
   /** The server keeps one mark for all mentions, so an answered one leaves only once the older ones have. */

@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import type { LineComment, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
-import { useDraft, useStored } from "@/store";
+import { useDraft, useOwn } from "@/store";
 import { Button } from "@/ui/button";
 import { announce } from "@/ui/toast";
 import { Check, Undo2 } from "lucide-react";
@@ -10,7 +10,7 @@ import { useRef } from "react";
 
 /** Unsent line comments. They belong to one revision, since its successor's lines differ. */
 export function useLineComments(task: string, revision: string) {
-  const [lines = [], setLines] = useStored<LineComment[]>(`draft.lines.${task}.${revision}`);
+  const [lines = [], setLines] = useOwn<LineComment[]>(`lines.${task}.${revision}`);
   return [lines, setLines] as const;
 }
 

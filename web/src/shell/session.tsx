@@ -5,6 +5,7 @@ import type { Member, Position } from "@/api/types";
 import { SignIn } from "@/auth/sign-in";
 import { follow } from "@/live/socket";
 import { watchPresence } from "@/report/absence";
+import { claimDrafts } from "@/store";
 import { Pending } from "@/ui/status";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useLayoutEffect, useState } from "react";
@@ -26,10 +27,12 @@ export function Session() {
 async function readSession() {
   try {
     const [me, position] = await Promise.all([call("member.me", {}), call("project.list", { limit: 1 })]);
+    claimDrafts(me.name);
     return { me, position };
   } catch (error) {
-    if (refused(error, "unauthenticated")) return null;
-    throw error;
+    if (!refused(error, "unauthenticated")) throw error;
+    claimDrafts(undefined);
+    return null;
   }
 }
 

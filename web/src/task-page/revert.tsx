@@ -9,11 +9,12 @@ import type { Entries } from "@/ui/form";
 import { useNavigate } from "@tanstack/react-router";
 
 export function Revert({ task }: { task: Task }) {
-  const [reason, setReason] = useDraft(`revert.${task.key}`);
+  const draft = `revert.${task.key}`;
+  const [reason, setReason] = useDraft(draft);
   const navigate = useNavigate();
 
   async function revert(entries: Entries) {
-    const undoing = await call("task.revert", { task: task.key, reason, reopen: entries.ticked("reopen") });
+    const undoing = await call("task.revert", { task: task.key, reason, reopen: entries.ticked("reopen") }, draft);
     showTask(undoing);
     setReason("");
     await navigate({ to: "/tasks/$task", params: { task: undoing.key } });

@@ -4,7 +4,7 @@ import { cache } from "@/api/query";
 import { useMay } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
-import { useStored } from "@/store";
+import { useOwn } from "@/store";
 import { updateTask } from "@/task/actions";
 import { linkedFiles, MarkdownEditor } from "@/task/editor";
 import { Button } from "@/ui/button";
@@ -34,7 +34,7 @@ interface Edit {
 
 /** The task as a document, which turns into its own editor. */
 export function TaskText({ task }: { task: TaskDetail }) {
-  const [edit, setEdit] = useStored<Edit>(`draft.edit.${task.key}`);
+  const [edit, setEdit] = useOwn<Edit>(`edit.${task.key}`);
   const worker = useMay("worker");
   if (edit) return <Editing task={task} edit={edit} onChange={setEdit} />;
   return (

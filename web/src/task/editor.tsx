@@ -3,7 +3,7 @@ import { FileButton, useUploads } from "@/files/uploads";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
 import { Eye, Paperclip, Pencil } from "lucide-react";
-import { lazy, Suspense, useRef, useState } from "react";
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
 
 const Markdown = lazy(async () => ({ default: (await import("@/ui/markdown")).Markdown }));
 
@@ -37,6 +37,9 @@ export function MarkdownEditor({ label, project, value, onChange, autoFocus }: P
       if (field.current) onChange(field.current.value);
     },
   );
+  // A form that was sent now would lack the link.
+  const awaited = uploads.busy && !previewing;
+  useEffect(() => field.current?.setCustomValidity(awaited ? t("Wait until the upload has finished.") : ""), [awaited]);
   return (
     <div className="rounded-md border border-edge bg-raised has-[textarea:focus]:border-accent" {...uploads.dropZone}>
       <textarea

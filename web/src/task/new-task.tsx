@@ -30,9 +30,10 @@ function NewTask({ parent, ...props }: Props) {
   const manager = useMay("manager");
   const [chosen, setProject] = useState(props.project ?? lastProject.get());
   const project = projects.find((key) => key === chosen) ?? projects[0];
-  const [title, setTitle] = useDraft("task.title");
-  const [description, setDescription] = useDraft("task.description");
-  const [acceptance, setAcceptance] = useDraft("task.acceptance");
+  const draft = parent ? `subtask.${parent}` : "task";
+  const [title, setTitle] = useDraft(`${draft}.title`);
+  const [description, setDescription] = useDraft(`${draft}.description`);
+  const [acceptance, setAcceptance] = useDraft(`${draft}.acceptance`);
   const [status, setStatus] = useState<"todo" | "backlog">(manager ? "todo" : "backlog");
   const [priority, setPriority] = useState(2);
   const [assignee, setAssignee] = useState("");
@@ -51,13 +52,17 @@ function NewTask({ parent, ...props }: Props) {
       parent,
       assignee: assignee || undefined,
     };
-    const task = await call("task.create", {
-      project,
-      ...fields,
-      gated: entries.ticked("gated"),
-      feature: entries.ticked("feature") || undefined,
-      attachments: linkedFiles(description),
-    });
+    const task = await call(
+      "task.create",
+      {
+        project,
+        ...fields,
+        gated: entries.ticked("gated"),
+        feature: entries.ticked("feature") || undefined,
+        attachments: linkedFiles(description),
+      },
+      `${draft}.title`,
+    );
     showTask(task);
     [setTitle, setDescription, setAcceptance].forEach((set) => set(""));
     announce(

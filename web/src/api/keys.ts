@@ -1,0 +1,52 @@
+import { lastSending, type Sending, type Store } from "@/store";
+
+interface Request {
+  path: string;
+  content: string | Blob;
+  /** The draft that it sends. */
+  draft?: string;
+}
+
+/**
+ * Gives a request an idempotency key, and gives its repeat the same one until an answer has come.
+ * Reads get one too, which the server ignores, so no list of writes can fall behind.
+ */
+export async function withKey<T>({ path, content, draft }: Request, send: (key: string) => Promise<T>): Promise<T> {
+  const slot = draft ? lastSending(draft) : lastAt(path);
+  const request = `${path} ${identify(content)}`;
+  const earlier = slot.get();
+  const key = earlier?.request === request ? earlier.key : newKey();
+  const forget = () => slot.get()?.key === key && slot.set(undefined);
+  slot.set({ request, key });
+  try {
+    const answer = await send(key);
+    forget();
+    return answer;
+  } catch (error) {
+    // These are how the server says that a key is spent. Any other failure leaves open whether an earlier try got through.
+    if (error instanceof Error && "code" in error && ["conflict", "lease_lost"].includes(String(error.code))) forget();
+    throw error;
+  }
+}
+
+/** crypto.randomUUID is missing from pages served over plain HTTP. */
+export const newKey = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
+
+function identify(content: string | Blob) {
+  if (typeof content === "string") return content;
+  return content instanceof File ? `${content.name} ${content.size} ${content.lastModified}` : newKey();
+}
+
+/** After so long, or after another request to its address, the same click is a new wish: to pause again, say. */
+const retryWindow = 10 * 60_000;
+const unanswered = new Map<string, Sending & { at: number }>();
+
+function lastAt(path: string): Pick<Store<Sending | undefined>, "get" | "set"> {
+  return {
+    get() {
+      const last = unanswered.get(path);
+      return last && Date.now() - last.at < retryWindow ? last : undefined;
+    },
+    set: (sending) => void (sending ? unanswered.set(path, { ...sending, at: Date.now() }) : unanswered.delete(path)),
+  };
+}
