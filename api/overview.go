@@ -54,13 +54,15 @@ const (
 	InboxStuck      InboxKind = "stuck"
 	InboxPlan       InboxKind = "plan"
 	InboxReview     InboxKind = "review"
+	InboxRejected   InboxKind = "rejected"
 	InboxMention    InboxKind = "mention"
+	InboxAssigned   InboxKind = "assigned"
 )
 
 // InboxItem is one thing that needs the caller.
 type InboxItem struct {
 	ID      string    `json:"id" doc:"Stays the same while the item waits"`
-	Kind    InboxKind `json:"kind" enum:"permission,question,stuck,plan,review,mention" doc:"stuck has an Ask from the tracker itself, or else a wait"`
+	Kind    InboxKind `json:"kind" enum:"permission,question,stuck,plan,review,rejected,mention,assigned" doc:"stuck has an Ask from the tracker itself, or else a wait. rejected is the caller's own work, sent back by a reviewer, a check or a merge conflict"`
 	At      time.Time `json:"at"`
 	Task    *Task     `json:"task,omitempty"`
 	Ask     *Ask      `json:"ask,omitempty"`
@@ -87,9 +89,10 @@ type InboxListInput struct {
 // Inbox is all that needs the caller, most pressing first.
 type Inbox struct {
 	List[InboxItem]
-	Count  int       `json:"count" doc:"Of every page"`
-	Read   ReadMarks `json:"read"`
-	Unread int       `json:"unread" doc:"Others' messages after the chat's mark; 1000 stands for that many or more"`
+	Count       int       `json:"count" doc:"Of every page"`
+	Read        ReadMarks `json:"read"`
+	Unread      int       `json:"unread" doc:"Others' messages after the chat's mark; 1000 stands for that many or more"`
+	FirstUnread int64     `json:"first_unread,omitempty" doc:"The seq of the oldest of those"`
 }
 
 // ReadMarks say how far a member has read.
@@ -159,7 +162,7 @@ var (
 		Name: "board.insights", Summary: "Measure throughput, cycle time, rework and cost, by member, by model and by day",
 		Level: LevelViewer})
 	InboxList = declare[InboxListInput, Inbox](Spec{
-		Name: "inbox.list", Summary: "List the Asks, stuck tasks, plans, reviews and mentions that need the caller", Level: LevelViewer})
+		Name: "inbox.list", Summary: "List the Asks, stuck tasks, plans, reviews, mentions and own work that need the caller", Level: LevelViewer})
 	InboxRead = declare[InboxReadInput, ReadMarks](Spec{
 		Name: "inbox.read", Summary: "Mark the chat, or mentions, as read", Level: LevelViewer, Delegate: true})
 )

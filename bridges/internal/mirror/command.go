@@ -162,10 +162,10 @@ func (s *session) inbox(ctx context.Context, u Update) error {
 	for i, item := range inbox.Items {
 		cards[0].text = richtext.Join("\n", cards[0].text, s.inboxLine(item))
 		switch {
-		case i >= inboxCards || item.Message != nil || item.Wait != nil:
+		case i >= inboxCards:
 		case item.Ask != nil:
 			cards = append(cards, s.askCard(*item.Ask))
-		default:
+		case item.Kind == api.InboxPlan || item.Kind == api.InboxReview:
 			task, err := api.TaskGet.Call(ctx, s.socket, api.TaskInput{Task: item.Task.Key})
 			if err != nil {
 				return err

@@ -62,7 +62,7 @@ var permissionWords = map[string]string{
 }
 
 var inboxSigns = map[api.InboxKind]string{api.InboxPermission: "🔐", api.InboxQuestion: "❓", api.InboxStuck: "🚧",
-	api.InboxPlan: "🗺", api.InboxReview: "👀", api.InboxMention: "💬"}
+	api.InboxPlan: "🗺", api.InboxReview: "👀", api.InboxRejected: "↩️", api.InboxMention: "💬", api.InboxAssigned: "📌"}
 
 var phrases = map[string]phrase{
 	"connected": {

@@ -102,9 +102,9 @@ func (tx *Tx) TaskKey(ctx context.Context, name string) (string, error) {
 	return key, err
 }
 
-// Member finds a member by its name in any letter case.
+// Member finds a member that the actor is shown, by its name in any letter case.
 func (tx *Tx) Member(name string) (*roster.Member, error) {
-	if member := tx.Roster.Members[strings.ToLower(name)]; member != nil {
+	if member := tx.Roster.Members[strings.ToLower(name)]; member != nil && roster.Knows(tx.Actor.Member, member.Member) {
 		return member, nil
 	}
 	return nil, api.Errorf(api.CodeNotFound, "there is no member %.40q; member.list shows the team", name)

@@ -8,6 +8,7 @@ import (
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/run"
@@ -116,6 +117,6 @@ func setPause(ctx context.Context, tx *call.Tx, name string, pause authority.Pau
 	member := tx.Roster.Members[name].Member
 	member.Paused = pause.On
 	roster.PutMember(tx.Tx, member, pause.By)
-	tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member}})
+	tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member, Changed: feed.Changed(tx.Roster.Members[name].Member, member)}})
 	return Reconcile(ctx, tx)
 }

@@ -53,35 +53,6 @@ func Append(tx *store.Tx, at time.Time, events []api.Event) (err error) {
 	return nil
 }
 
-// Filter selects events. Its zero value selects all.
-type Filter struct {
-	// Visible is the reader's projects; nil is all. Events of no project are visible to everyone.
-	Visible []string
-	// Ordinary leaves out the types that only owners see.
-	Ordinary bool
-	Project  string
-	Task     string
-	Types    []api.EventType
-}
-
-// ownersOnly tell of what only owners may list.
-var ownersOnly = []api.EventType{api.EventCallbackCreated, api.EventCallbackResumed, api.EventCallbackDeleted, api.EventCredentialIssued}
-
-// For narrows the filter to what a member sees, in place of any other reader's rights.
-func (f Filter) For(reader api.Member) Filter {
-	f.Visible, f.Ordinary = reader.Projects, reader.Level != api.LevelOwner
-	return f
-}
-
-// Match is the filter as Read applies it.
-func (f Filter) Match(e *api.Event) bool {
-	return (f.Visible == nil || e.Project == "" || slices.Contains(f.Visible, e.Project)) &&
-		(!f.Ordinary || !slices.Contains(ownersOnly, e.Type)) &&
-		(f.Project == "" || f.Project == e.Project) &&
-		(f.Task == "" || f.Task == e.Task) &&
-		(len(f.Types) == 0 || slices.Contains(f.Types, e.Type))
-}
-
 // Span bounds a read. After and Before are exclusive, and a zero Before is no bound.
 type Span struct {
 	After, Before int64
@@ -92,6 +63,9 @@ type Span struct {
 // Read returns the stored events that match, up to about a page's bytes. cut says that it left some out for their size.
 func Read(ctx context.Context, db store.Querier, f Filter, span Span) (events []api.Event, cut bool, err error) {
 	entries, cut, err := read(ctx, db, f, span, store.PageBytes)
+	for _, entry := range entries {
+		entry.Event = f.show(entry.Event)
+	}
 	return eventsOf(entries), cut, err
 }
 
@@ -114,12 +88,7 @@ func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int)
 	if span.Before > 0 {
 		where.And("seq < ?", span.Before)
 	}
-	where.Within(f.Visible)
-	if f.Ordinary {
-		where.And("type <> all(?::text[])", ownersOnly)
-	}
-	where.Equal("project", f.Project)
-	where.Equal("task", f.Task)
+	f.narrow(&where)
 	order := " order by seq"
 	if span.NewestFirst {
 		order += " desc"

@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 // Register adds the operations on members and tokens.
@@ -47,7 +48,7 @@ func get(ctx context.Context, tx *call.Tx, in api.MemberInput) (api.Member, erro
 	}
 	spent, err := budget.SpentToday(ctx, tx)
 	member.SpentToday = spent[member.Name]
-	return member, err
+	return roster.Shown(tx.Actor.Member, member), err
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.List[api.Member], err error) {
@@ -72,7 +73,7 @@ func list(ctx context.Context, tx *call.Tx, in api.MemberListInput) (none api.Li
 	return call.List(tx, in.Page, members, func(i int) string { return members[i].Name })
 }
 
-// List returns the whole team by name, with its presence, which the roster lacks.
+// List returns the team as the actor is shown it, by name, with its presence, which the roster lacks.
 func List(ctx context.Context, tx *call.Tx) ([]api.Member, error) {
 	online, err := memberdb.New(tx).MembersOnline(ctx)
 	if err != nil {
@@ -83,7 +84,9 @@ func List(ctx context.Context, tx *call.Tx) ([]api.Member, error) {
 	for _, name := range slices.Sorted(maps.Keys(tx.Roster.Members)) {
 		member := tx.Roster.Members[name].Member
 		_, member.Online = slices.BinarySearch(online, name)
-		members = append(members, member)
+		if roster.Knows(tx.Actor.Member, member) {
+			members = append(members, roster.Shown(tx.Actor.Member, member))
+		}
 	}
 	return members, nil
 }
@@ -95,18 +98,5 @@ func find(ctx context.Context, tx *call.Tx, name string) (api.Member, error) {
 	}
 	member := found.Member
 	member.Online, err = memberdb.New(tx).MemberOnline(ctx, member.Name)
-	return member, err
-}
-
-// Announce follows a change to a member or its credentials. Its event also
-// makes every server check that member's sockets again.
-func Announce(ctx context.Context, tx *call.Tx, name string) (api.Member, error) {
-	if err := tx.ReloadRoster(ctx); err != nil {
-		return api.Member{}, err
-	}
-	member, err := find(ctx, tx, name)
-	if err == nil {
-		tx.Emit(api.Event{Type: api.EventMemberUpdated, Data: api.EventData{Member: &member}})
-	}
 	return member, err
 }

@@ -40,7 +40,7 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	}
 	// A runner states its capabilities at every connection, and the feed should not hear of that.
 	if reflect.DeepEqual(m, before) && pause == paused {
-		return m, nil
+		return roster.Shown(tx.Actor.Member, m), nil
 	}
 	if isOwner(before) && !isOwner(m) && owners(tx.Roster) == 1 {
 		return m, api.Errorf(api.CodeConflict, "%s is the last owner; make another person an owner first", m.Name)

@@ -22,7 +22,7 @@ func TestAWaitInAHiddenProjectReachesWhoCanEndIt(t *testing.T) {
 		return st.Do(t, s.Owner, api.TaskCreate, api.TaskCreateInput{Project: "VAULT", Title: "Takeover", Status: status, TaskFields: fields}).Key
 	}
 	parked, assigned := s.parked(api.TaskFields{}), s.todo(api.TaskFields{Assignee: api.Set("person")})
-	require.Empty(t, inbox(person, ""))
+	require.Len(t, inbox(person, ""), 1)
 
 	waiter := hidden(api.StatusTodo, tb.After(parked))
 	hidden(api.StatusTodo, tb.Under(hidden(api.StatusBacklog, tb.After(assigned))))

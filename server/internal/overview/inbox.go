@@ -18,7 +18,9 @@ import (
 )
 
 // kinds follows the ranks of the query InboxList.
-var kinds = []api.InboxKind{api.InboxPermission, api.InboxQuestion, api.InboxStuck, api.InboxPlan, api.InboxReview, api.InboxMention}
+var kinds = []api.InboxKind{
+	api.InboxPermission, api.InboxQuestion, api.InboxStuck, api.InboxPlan, api.InboxReview, api.InboxRejected, api.InboxMention, api.InboxAssigned,
+}
 
 // entry names an item, and sorts it.
 type entry struct {
@@ -52,9 +54,11 @@ func inbox(ctx context.Context, tx *call.Tx, in api.InboxListInput) (out api.Inb
 	if err != nil {
 		return out, err
 	}
-	if out.Unread, err = overviewdb.New(tx).UnreadCount(ctx, marks.Chat, tx.Actor.Name, projects); err != nil {
+	unread, err := overviewdb.New(tx).UnreadCount(ctx, marks.Chat, tx.Actor.Name, projects)
+	if err != nil {
 		return out, err
 	}
+	out.Unread, out.FirstUnread = unread.Count, unread.First
 	out.List, err = call.ListCut(tx, in.Page, items, len(items) < len(entries), func(i int) entry { return entries[i] })
 	return out, err
 }
@@ -94,14 +98,17 @@ func waitingFor(ctx context.Context, tx *call.Tx, projects []string, r reader) (
 	return entries, err
 }
 
-// unasked lists the waits that open no Ask, and that a person of this level can end.
+// unasked lists the waits that open no Ask and that a person of this level can end, and the actor's own work.
 func unasked(ctx context.Context, tx *call.Tx, projects []string, level api.Level) ([]entry, error) {
 	held, err := heldForPerson(ctx, tx, projects, level)
 	if err != nil {
 		return nil, err
 	}
 	blocked, err := blockedByPerson(ctx, tx, projects, level)
-	return append(held, blocked...), err
+	if err != nil {
+		return nil, err
+	}
+	return withOwnWork(ctx, tx, projects, append(held, blocked...))
 }
 
 func pressing(a, b entry) int {

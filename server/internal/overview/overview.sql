@@ -11,7 +11,7 @@ where @decides::boolean and t.status = 'in_review' and v.stage = 'human_review' 
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = @member::text)
 union all
 -- An edit that adds a mention stands for its message, which may lie before the read mark.
-(select distinct on (said) 5, at, lpad(seq::text, 19, '0'), task, seq from (
+(select distinct on (said) 6, at, lpad(seq::text, 19, '0'), task, seq from (
     (select e.seq as said, e.seq, e.at, e.task from events e
     where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb(@member::text)
         and e.seq > @mentions_read::bigint and e.actor <> @member::text and e.project = any(@projects::text[])
@@ -97,8 +97,8 @@ from (
 order by item, elsewhere, age limit 1000;
 
 -- name: UnreadCount :one
-select count(*)::int from (
-    select from events where type = 'message' and seq > @after and actor <> @member and project = any(@projects::text[]) limit 1000
+select count(*)::int as count, coalesce(min(seq), 0)::bigint as first from (
+    select seq from events where type = 'message' and seq > @after and actor <> @member and project = any(@projects::text[]) order by seq limit 1000
 ) unread;
 
 -- name: MarksGet :one

@@ -53,6 +53,7 @@ var wordings = map[string]wording{
 			"elsewhere": "another project waits for “%[1]s”", "stopped": "“%[1]s” waits, since %[2]s is stopped",
 			"permission": "%[2]s asks for permission: “%[1]s”", "question": "%[2]s asks “%[1]s”", "stuck": "a decision on “%[1]s”",
 			"plan": "the plan for “%[1]s”", "review": "a review of “%[1]s”", "mention": "%[2]s wrote “%[1]s”",
+			"rejected": "“%[1]s” was sent back to you", "assigned": "“%[1]s” is yours to do",
 		},
 	},
 	api.LangRussian: {
@@ -79,6 +80,7 @@ var wordings = map[string]wording{
 			"elsewhere": "другой проект ждёт задачу «%[1]s»", "stopped": "«%[1]s» ждёт, потому что агент %[2]s остановлен",
 			"permission": "%[2]s просит разрешения: «%[1]s»", "question": "%[2]s спрашивает «%[1]s»", "stuck": "решение по «%[1]s»",
 			"plan": "план для «%[1]s»", "review": "проверка «%[1]s»", "mention": "%[2]s пишет «%[1]s»",
+			"rejected": "«%[1]s» возвращена вам на доработку", "assigned": "«%[1]s» назначена вам",
 		},
 	},
 }

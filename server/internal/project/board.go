@@ -7,6 +7,7 @@ import (
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/roster"
 )
 
@@ -30,7 +31,7 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 		return next, nil
 	}
 	roster.PutBoard(tx.Tx, next, pause.By)
-	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next}})
+	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next, Changed: feed.Changed(board(tx), next)}})
 	return next, dispatch.Reconcile(ctx, tx)
 }
 

@@ -10,6 +10,7 @@ import (
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
@@ -140,7 +141,11 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 		return project, nil
 	}
 	roster.PutProject(tx.Tx, project, pause.By)
-	tx.Emit(api.Event{Type: api.EventProjectUpdated, Project: project.Key, Data: api.EventData{Project: &project}})
+	data := api.EventData{Project: &project, Created: old.Key == ""}
+	if !data.Created {
+		data.Changed = feed.Changed(old.Project, project)
+	}
+	tx.Emit(api.Event{Type: api.EventProjectUpdated, Project: project.Key, Data: data})
 	return project, dispatch.Reconcile(ctx, tx)
 }
 

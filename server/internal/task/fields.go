@@ -67,7 +67,7 @@ func setAssignee(tx *call.Tx, t *Task, name string) error {
 	name = strings.ToLower(name)
 	switch member := tx.Roster.Members[name]; {
 	case name == "" || name == t.Assignee:
-	case member == nil:
+	case member == nil || !roster.Knows(tx.Actor.Member, member.Member):
 		return api.Invalid("assignee", "there is no member %.40q", name)
 	case !roster.CanWork(member.Member, t.Project):
 		return api.Invalid("assignee", "%s cannot work in project %s; check its level and projects", name, t.Project)

@@ -105,7 +105,7 @@ func (s *socket) pushEvents(ctx context.Context, filter feed.Filter, at api.Posi
 				return
 			}
 			if at.Head = entry.Seq; filter.Match(&entry.Event) {
-				s.notify(api.NotifyEvent, entry.JSON())
+				s.notify(api.NotifyEvent, filter.JSON(entry))
 			}
 		}
 	}

@@ -870,13 +870,13 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the Asks, stuck tasks, plans, reviews and mentions that need the caller
+         * List the Asks, stuck tasks, plans, reviews, mentions and own work that need the caller
          * @description Needs the level viewer or above.
          */
         get: operations["inbox.list.query"];
         put?: never;
         /**
-         * List the Asks, stuck tasks, plans, reviews and mentions that need the caller
+         * List the Asks, stuck tasks, plans, reviews, mentions and own work that need the caller
          * @description Needs the level viewer or above.
          */
         post: operations["inbox.list"];
@@ -2648,9 +2648,13 @@ export interface components {
             board?: components["schemas"]["Board"];
             /** @description Its url is cut after the host, since the rest may be a secret */
             callback?: components["schemas"]["Callback"];
+            /** @description The fields of the member, the project or the board that changed; empty if only a credential did */
+            changed?: string[];
             check?: components["schemas"]["Check"];
             /** @description Of a notice: names its wording, for translation */
             code?: string;
+            /** @description The member or the project is new */
+            created?: boolean;
             deleted?: boolean;
             /**
              * Format: date-time
@@ -2667,6 +2671,8 @@ export interface components {
             from?: string;
             /** @description The name of an author who is no member */
             guest?: string;
+            /** @description The projects that the member no longer sees */
+            left?: string[];
             member?: components["schemas"]["Member"];
             /** @description The members that the message addresses; of an edit, those that it adds */
             mentions?: string[];
@@ -2970,6 +2976,11 @@ export interface components {
             epoch: string;
             /**
              * Format: int64
+             * @description The seq of the oldest of those
+             */
+            first_unread?: number;
+            /**
+             * Format: int64
              * @description The last seq that this answer includes
              */
             head: number;
@@ -2989,10 +3000,10 @@ export interface components {
             /** @description Stays the same while the item waits */
             id: string;
             /**
-             * @description stuck has an Ask from the tracker itself, or else a wait
+             * @description stuck has an Ask from the tracker itself, or else a wait. rejected is the caller's own work, sent back by a reviewer, a check or a merge conflict
              * @enum {string}
              */
-            kind: "permission" | "question" | "stuck" | "plan" | "review" | "mention";
+            kind: "permission" | "question" | "stuck" | "plan" | "review" | "rejected" | "mention" | "assigned";
             /** @description Of a mention */
             message?: components["schemas"]["Event"];
             task?: components["schemas"]["Task"];

@@ -394,7 +394,7 @@ where $1::boolean and t.status = 'in_review' and v.stage = 'human_review' and t.
     and ($3::boolean or not exists (select from task_authors a where a.task = t.key and a.member = $4::text))
     and not exists (select from reviews r where r.task = t.key and r.revision = t.revision and r.member = $4::text)
 union all
-(select distinct on (said) 5, at, lpad(seq::text, 19, '0'), task, seq from (
+(select distinct on (said) 6, at, lpad(seq::text, 19, '0'), task, seq from (
     (select e.seq as said, e.seq, e.at, e.task from events e
     where e.type = 'message' and e.data -> 'mentions' is not null and e.data -> 'mentions' @> to_jsonb($4::text)
         and e.seq > $5::bigint and e.actor <> $4::text and e.project = any($2::text[])
@@ -645,14 +645,19 @@ func (q *Queries) QueueListForCapabilities(ctx context.Context, offered []string
 }
 
 const unreadCount = `-- name: UnreadCount :one
-select count(*)::int from (
-    select from events where type = 'message' and seq > $1 and actor <> $2 and project = any($3::text[]) limit 1000
+select count(*)::int as count, coalesce(min(seq), 0)::bigint as first from (
+    select seq from events where type = 'message' and seq > $1 and actor <> $2 and project = any($3::text[]) order by seq limit 1000
 ) unread
 `
 
-func (q *Queries) UnreadCount(ctx context.Context, after int64, member string, projects []string) (int, error) {
+type UnreadCountRow struct {
+	Count int
+	First int64
+}
+
+func (q *Queries) UnreadCount(ctx context.Context, after int64, member string, projects []string) (UnreadCountRow, error) {
 	row := q.db.QueryRow(ctx, unreadCount, after, member, projects)
-	var column_1 int
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i UnreadCountRow
+	err := row.Scan(&i.Count, &i.First)
+	return i, err
 }
