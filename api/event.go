@@ -38,6 +38,8 @@ const (
 	EventCallbackCreated EventType = "callback_created"
 	EventCallbackResumed EventType = "callback_resumed"
 	EventCallbackDeleted EventType = "callback_deleted"
+	// EventCallbackUpdated says that a callback has begun to fail, or works again. No callback posts it.
+	EventCallbackUpdated EventType = "callback_updated"
 	// EventCredentialIssued has the code token, login_link or password, and the member in its args.
 	EventCredentialIssued EventType = "credential_issued"
 )

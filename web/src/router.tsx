@@ -52,6 +52,7 @@ const pages = [
   createRoute({
     getParentRoute,
     path: "/tasks/$task",
+    validateSearch: parameters("at"),
     component: lazyRouteComponent(() => import("./task-page/task-page"), "TaskPage"),
   }),
   createRoute({

@@ -277,3 +277,28 @@ func TestWorkForAnAgentWhoseCallbackFailedIsInTheOwnersInbox(t *testing.T) {
 	servertest.Do(t, s.Owner, api.CallbackDelete, api.CallbackInput{ID: id})
 	require.Empty(t, servertest.Do(t, s.Owner, api.InboxList, api.InboxListInput{}).Items)
 }
+
+func TestOwnersHearWhenACallbackFailsAndWhenItWorksAgain(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t, onLoopback)
+	var posts atomic.Int64
+	r := listen(t, s, "owner", func(e api.Event) int {
+		assert.NotEqual(t, api.EventCallbackUpdated, e.Type)
+		if e.Type == api.EventMessage && posts.Add(1) <= 3 {
+			return http.StatusBadGateway
+		}
+		return http.StatusNoContent
+	})
+	servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "Hello"})
+	s.WaitEvent(func(e api.Event) bool {
+		return e.Type == api.EventCallbackUpdated && e.Data.Callback.State == api.CallbackActive
+	})
+	s.Project("WEB", api.ProjectFields{})
+	r.next(api.EventProjectUpdated)
+
+	var states []string
+	for _, e := range s.Events(api.EventCallbackUpdated) {
+		states = append(states, e.Data.Callback.State)
+	}
+	require.Equal(t, []string{api.CallbackRetrying, api.CallbackActive}, states)
+}

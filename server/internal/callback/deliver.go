@@ -64,12 +64,22 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 	if len(next) == 0 {
 		return false, errors.Join(callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance), r.ping(ctx, row, member, now))
 	}
+	if advance.Delivered = next[0].Seq; next[0].Type == api.EventCallbackUpdated {
+		// A receiver that fails now and then would otherwise feed on the news of its own failures.
+		return true, callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance)
+	}
 	// A restore starts a new epoch, in which a seq can name another event.
 	if err := r.post(ctx, row, row.ID+"_"+head.Epoch+"_"+strconv.FormatInt(next[0].Seq, 10), next[0]); err != nil {
 		return false, r.fail(ctx, row, err)
 	}
-	advance.Delivered, advance.Posted = next[0].Seq, true
-	return true, callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance)
+	if advance.Posted = true; row.Failures == 0 {
+		return true, callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance)
+	}
+	return true, r.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
+		row.Failures = 0
+		tx.Emit(event(api.EventCallbackUpdated, row))
+		return callbackdb.New(tx).CallbackAdvance(ctx, advance)
+	})
 }
 
 // ping gives an agent presence. A ping that fails costs the callback nothing.
@@ -93,8 +103,16 @@ func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) 
 	return r.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
 		changed, err := callbackdb.New(tx).CallbackFail(ctx, callbackdb.CallbackFailParams{
 			ID: row.ID, Claim: row.Claim, LastError: reason, GivenUp: giveUp, RetryAt: tx.Now().Add(wait)})
-		if err != nil || changed == 0 || !giveUp {
+		if err != nil || changed == 0 {
 			return err
+		}
+		if !giveUp {
+			if row.Failures == 0 {
+				failing := row
+				failing.Failures, failing.RetryAt = 1, tx.Now().Add(wait)
+				tx.Emit(event(api.EventCallbackUpdated, failing))
+			}
+			return nil
 		}
 		// Everyone reads the feed, and the rest of a URL may be a secret.
 		address, err := url.Parse(row.Url)

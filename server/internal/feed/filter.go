@@ -24,7 +24,9 @@ type Filter struct {
 }
 
 // ownersOnly tell of what only owners may list.
-var ownersOnly = []api.EventType{api.EventCallbackCreated, api.EventCallbackResumed, api.EventCallbackDeleted, api.EventCredentialIssued}
+var ownersOnly = []api.EventType{
+	api.EventCallbackCreated, api.EventCallbackUpdated, api.EventCallbackResumed, api.EventCallbackDeleted, api.EventCredentialIssued,
+}
 
 // For narrows the filter to what a member sees, in place of any other reader's rights.
 func (f Filter) For(reader api.Member) Filter {

@@ -1,7 +1,5 @@
-import { call } from "@/api/call";
-import { useInbox, useLiveRuns, useProject } from "@/api/team";
+import { useLiveRuns, useProject } from "@/api/team";
 import { t } from "@/i18n";
-import { refresh } from "@/live/refresh";
 import { useProjectOptions } from "@/task/pickers";
 import { Button } from "@/ui/button";
 import { Segments } from "@/ui/field";
@@ -10,10 +8,11 @@ import { Picker } from "@/ui/picker";
 import { Empty, Pending, Pulse } from "@/ui/status";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { ArrowDown, MessagesSquare } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useCallback, useState } from "react";
 import { Composer } from "./composer";
 import { useFeed } from "./feed";
 import { History } from "./history";
+import { useArrival, useReadMark } from "./read-mark";
 import { useReply } from "./reply";
 
 const views = [
@@ -40,21 +39,38 @@ const views = [
   },
 ];
 
-/** How many later events a link to one message shows. */
-const context = 30;
-
 export function ChatPage() {
+  const arrival = useArrival();
+  return arrival ? (
+    <Chat {...arrival} />
+  ) : (
+    <Page title={t("Chat")}>
+      <Pending />
+    </Page>
+  );
+}
+
+function Chat({ firstUnread }: { firstUnread?: number }) {
   const search = useSearch({ from: "/app/chat" });
   const navigate = useNavigate();
   const change = (next: typeof search) => void navigate({ to: "/chat", search: { ...search, at: undefined, ...next } });
   const project = useProject(search.project);
   const view = views.find((view) => view.value === (search.show ?? ""));
   const at = Number(search.at) || undefined;
-  const feed = useFeed({ project: search.project, types: view?.types, before: at && at + context });
+  // The read mark is one for the whole chat, so only a view of every message follows it and moves it.
+  const whole = !search.project && (!search.show || search.show === "messages");
+  const [jumps, setJumps] = useState(0);
+  const catchUp = whole && !at && jumps === 0;
+  const feed = useFeed({ project: search.project, types: view?.types }, catchUp ? firstUnread : at);
+  const [seen, setSeen] = useState<{ seq: number; atEnd: boolean }>();
+  const see = useCallback((seq: number, atEnd: boolean) => setSeen({ seq, atEnd }), []);
+  const behind = seen?.atEnd === false && feed.events.length > 0;
+  const jump = () => {
+    setJumps(jumps + 1);
+    if (at) change({});
+  };
   const { replyTo, setReplyTo, stopReplying } = useReply(search.project ?? "");
-  const readUpTo = useReadMark(
-    search.project || at || (search.show && search.show !== "messages") ? undefined : feed.events.at(-1)?.seq,
-  );
+  useReadMark(whole && !at ? seen?.seq : undefined);
   const replying = useLiveRuns().filter((run) => run.kind === "reply");
 
   const tools = (
@@ -72,7 +88,7 @@ export function ChatPage() {
     <Page title={t("Chat")} actions={actions} tools={tools}>
       {feed.isPending || feed.error ? (
         <Pending {...feed} />
-      ) : feed.events.length === 0 && !feed.hasMore ? (
+      ) : feed.events.length === 0 && !feed.hasMore && !feed.hasLater ? (
         <Empty
           icon={MessagesSquare}
           title={t("Nothing has been said yet")}
@@ -80,25 +96,27 @@ export function ChatPage() {
         />
       ) : (
         <History
-          key={`${search.project} ${search.show} ${at}`}
-          events={feed.events}
-          hasEarlier={feed.hasMore}
-          loadEarlier={feed.loadMore}
+          key={`${search.project} ${search.show} ${at} ${jumps}`}
+          feed={feed}
           at={at}
-          readUpTo={readUpTo}
+          firstUnread={firstUnread}
+          catchUp={catchUp}
+          onSee={see}
           onReply={setReplyTo}
         />
       )}
       <div className="mx-auto w-full max-w-224 px-3 pb-3 md:px-6 md:pb-5">
-        <p className="flex h-6 items-center gap-1.5 px-1 text-xs text-muted">
+        <div className="flex h-9 items-center gap-1.5 pl-1 text-xs text-muted">
           {replying.length > 0 && <Pulse />}
-          {replying.length > 0 && t("Replying now: {names}", { names: replying.map((run) => run.member).join(", ") })}
-        </p>
-        {at && (
-          <Button icon={ArrowDown} className="mb-2 w-full" onClick={() => change({})}>
-            {t("Jump to the latest")}
-          </Button>
-        )}
+          <p className="flex-1 truncate">
+            {replying.length > 0 && t("Replying now: {names}", { names: replying.map((run) => run.member).join(", ") })}
+          </p>
+          {(behind || at) && (
+            <Button icon={ArrowDown} look="ghost" onClick={jump}>
+              {t("Jump to the latest")}
+            </Button>
+          )}
+        </div>
         <Composer
           project={search.project}
           placeholder={project ? t("Write to {project}…", { project: project.name }) : t("Write to the team…")}
@@ -106,34 +124,10 @@ export function ChatPage() {
           onCancelReply={stopReplying}
           onSent={() => {
             stopReplying();
-            if (at) change({});
+            if (behind || at) jump();
           }}
         />
       </div>
     </Page>
   );
-}
-
-/** Marks the chat as read up to `seq` while the page is in view. Returns the mark as it stood on arrival. */
-function useReadMark(seq?: number) {
-  const inbox = useInbox().data;
-  const [arrival, setArrival] = useState<number>();
-  if (inbox && arrival === undefined) setArrival(inbox.unread > 0 ? inbox.read.chat : Infinity);
-  const behind = seq !== undefined && !!inbox?.unread && seq > inbox.read.chat;
-  useEffect(() => {
-    if (!behind) return;
-    // A mark that fails is made again with the next message.
-    const mark = () =>
-      void (
-        document.hidden ||
-        call("inbox.read", { chat: seq }).then(
-          () => refresh("inbox.list"),
-          () => undefined,
-        )
-      );
-    mark();
-    document.addEventListener("visibilitychange", mark);
-    return () => document.removeEventListener("visibilitychange", mark);
-  }, [behind, seq]);
-  return arrival ?? Infinity;
 }

@@ -2,6 +2,7 @@ import type { Ask, BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { checkNames, endNames, statusNames } from "@/i18n/names";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
+import { describeChange } from "./changes";
 
 /** A sentence for an event that is not a message, or nothing for one that would only repeat its neighbour. */
 export function describe({ type, data, ...event }: BoardEvent): string | undefined {
@@ -75,17 +76,15 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
     case "agent_offline":
       return t("{name} went offline", { name: data.member?.name ?? name });
     case "member_updated":
-      return event.actor && event.actor !== data.member?.name
-        ? t("{name} set up the member {member}", { name, member: data.member?.name })
-        : undefined;
     case "project_updated":
-      return t("{name} set up the project {project}", { name, project: data.project?.name });
     case "board_updated":
-      return data.board?.paused
-        ? t("{name} paused everything", { name })
-        : t("{name} changed the team's settings", { name });
+      return describeChange({ actor: event.actor, data });
     case "callback_created":
       return t("{name} added a callback for {member} to {url}", { name, ...callback });
+    case "callback_updated":
+      return data.callback?.state === "active"
+        ? t("The callback for {member} to {url} works again", callback)
+        : t("The callback for {member} to {url} is failing, and will be tried again", callback);
     case "callback_deleted":
       return t("{name} removed a callback for {member} to {url}", { name, ...callback });
     case "file_updated":

@@ -1,25 +1,29 @@
-import { useMe } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { longDay } from "@/i18n/format";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useCallback, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from "react";
+import type { Feed } from "./feed";
 import { FeedItem } from "./item";
 
 interface Props {
-  events: BoardEvent[];
-  hasEarlier: boolean;
-  loadEarlier?: () => void;
-  /** The event to open at, rather than the latest. */
+  feed: Feed;
+  /** The event that a link points to. */
   at?: number;
-  readUpTo: number;
+  firstUnread?: number;
+  /** Whether to open at the first unread message rather than at the latest. */
+  catchUp: boolean;
+  /** Hears of the latest event in view, and whether that is the latest of all. */
+  onSee: (seq: number, atEnd: boolean) => void;
   onReply: (event: BoardEvent) => void;
 }
 
-/** The feed, which stays at its end as events arrive, and loads earlier ones near its top. */
-export function History({ events, hasEarlier, loadEarlier, at, readUpTo, onReply }: Props) {
-  const me = useMe().name;
+/** The feed, which stays at its end as events arrive, and loads more near either end. */
+export function History({ feed, at, firstUnread, catchUp, onSee, onReply }: Props) {
+  const { events, hasLater, loadMore: loadEarlier, loadLater } = feed;
+  // The last page is no arrival, and must not pull the reader past it.
+  const following = !useDeferredValue(hasLater);
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: events.length,
@@ -28,25 +32,32 @@ export function History({ events, hasEarlier, loadEarlier, at, readUpTo, onReply
     estimateSize: (index) => (events[index]?.type === "message" ? 62 : 28),
     overscan: 10,
     anchorTo: "end",
-    followOnAppend: true,
+    followOnAppend: following,
     scrollEndThreshold: 120,
     paddingStart: 8,
     useFlushSync: false,
   });
 
   const [placed, setPlaced] = useState(false);
-  // A page of long messages is cut short, and may end before the one that is linked to.
-  const seeking = !placed && hasEarlier && !!at && events.every((event) => event.seq > at);
+  const unread = events.find((event) => !!firstUnread && event.seq >= firstUnread && event.type === "message");
   useLayoutEffect(() => {
-    if (placed || seeking || events.length === 0) return;
-    const index = events.findIndex((event) => event.seq === at);
+    if (placed || events.length === 0) return;
+    const index = events.findIndex((event) => (at ? event.seq >= at : catchUp && event === unread));
     if (index < 0) virtualizer.scrollToEnd();
-    else virtualizer.scrollToIndex(index, { align: "center" });
+    else virtualizer.scrollToIndex(index, { align: at ? "center" : "start" });
     setPlaced(true);
-  }, [placed, seeking, events, at, virtualizer]);
+  }, [placed, events, at, catchUp, unread, virtualizer]);
 
   const rows = virtualizer.getVirtualItems();
-  const nearTop = seeking || events.length === 0 || (placed && rows[0]?.index === 0);
+  const lastInView = placed ? virtualizer.range?.endIndex : undefined;
+  const seen = lastInView === undefined ? undefined : events[lastInView]?.seq;
+  const atEnd = !hasLater && lastInView === events.length - 1;
+  useEffect(() => void (seen && onSee(seen, atEnd)), [seen, atEnd, onSee]);
+
+  const nearEnd = events.length - (lastInView ?? 0) < 30;
+  useEffect(() => void (nearEnd && loadLater?.()), [nearEnd, loadLater]);
+
+  const nearTop = events.length === 0 || (placed && rows[0]?.index === 0);
   useEffect(() => {
     if (!nearTop) return;
     // The first rows are also drawn for a moment before the jump to the end.
@@ -54,7 +65,6 @@ export function History({ events, hasEarlier, loadEarlier, at, readUpTo, onReply
     return () => clearTimeout(timer);
   }, [nearTop, loadEarlier]);
 
-  const firstUnread = events.find((event) => event.seq > readUpTo && event.type === "message" && event.actor !== me);
   return (
     <div
       ref={scroller}
@@ -82,7 +92,7 @@ export function History({ events, hasEarlier, loadEarlier, at, readUpTo, onReply
               {(!previous || longDay(previous.at) !== longDay(event.at)) && (
                 <Divider text={longDay(event.at)} className="text-muted" />
               )}
-              {event === firstUnread && <Divider text={t("New messages")} className="text-accent" />}
+              {event === unread && <Divider text={t("New messages")} className="text-accent" />}
               <div className={clsx(event.seq === at && "rounded-lg bg-accent/10")}>
                 <FeedItem event={event} onReply={onReply} />
               </div>

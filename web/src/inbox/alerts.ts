@@ -16,7 +16,9 @@ export const inboxKindNames: Record<InboxItem["kind"], string> = {
   stuck: t("Stuck"),
   plan: t("Plan"),
   review: t("Review"),
+  rejected: t("Rework"),
   mention: t("Mention"),
+  assigned: t("Assigned to you"),
 };
 
 /** What an item is about: its task, or the project of an Ask that several tasks share. */

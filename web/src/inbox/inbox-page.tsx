@@ -18,6 +18,7 @@ import { inboxKindNames, subjectOf, type InboxItem } from "./alerts";
 import { Hold } from "./hold";
 import { clearMentions, Mention } from "./mention";
 import { NotifyButton } from "./notify";
+import { OwnWork } from "./work";
 
 const tones: Record<InboxItem["kind"], Tone> = {
   permission: "bad",
@@ -25,7 +26,9 @@ const tones: Record<InboxItem["kind"], Tone> = {
   stuck: "warn",
   plan: "accent",
   review: "good",
+  rejected: "warn",
   mention: "plain",
+  assigned: "plain",
 };
 
 export function InboxPage() {
@@ -51,7 +54,7 @@ export function InboxPage() {
           icon={Inbox}
           title={t("Nothing needs you")}
           text={t(
-            "Questions, permission requests, reviews and mentions gather here. Until then, the team works on its own.",
+            "Questions, permission requests, reviews, mentions and your own tasks gather here. Until then, the team works on its own.",
           )}
         />
       ) : (
@@ -74,7 +77,9 @@ export function InboxPage() {
 
 function Item({ item }: { item: InboxItem }) {
   const { kind, at, task, ask, message, wait } = item;
-  const from = ask?.from ?? message?.data.guest ?? message?.actor ?? (ask || wait ? undefined : task?.last_holder);
+  const own = kind === "rejected" || kind === "assigned";
+  const from =
+    ask?.from ?? message?.data.guest ?? message?.actor ?? (ask || wait || own ? undefined : task?.last_holder);
   const { key, name } = subjectOf(item);
   return (
     <article
@@ -107,7 +112,7 @@ function Item({ item }: { item: InboxItem }) {
       ) : wait ? (
         <Hold wait={wait} />
       ) : (
-        task && <Submission key={task.revision} task={task} />
+        task && (own ? <OwnWork task={task} /> : <Submission key={task.revision} task={task} />)
       )}
     </article>
   );
