@@ -145,6 +145,7 @@ type TaskTakeInput struct {
 	CommandsOnly bool      `json:"commands_only,omitempty" doc:"Of work, only tasks with a command that you offer"`
 	WaitSeconds  int       `json:"wait_seconds,omitempty" minimum:"0" maximum:"50"`
 	LeaseSeconds int       `json:"lease_seconds,omitempty" minimum:"1" maximum:"3600"`
+	Start        bool      `json:"start,omitempty" doc:"For a person who names a task in the backlog: move it to todo and take it, or do neither"`
 }
 
 // Taken is a task with its new run, or neither when nothing is ready.

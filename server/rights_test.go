@@ -21,7 +21,7 @@ var (
 	lowestLevel = map[api.Level][]string{
 		api.LevelViewer: strings.Fields(`ask.get ask.list board.digest board.get board.insights board.report board.search bridge.list
 			event.list event.subscribe file.list file.notes file.read file.versions inbox.list inbox.read member.get
-			member.link_code member.list member.login_link member.me mr.diff mr.list project.get project.list run.get
+			member.link_code member.list member.login_link member.me mr.diff mr.list project.get project.list rights.check rights.get run.get
 			run.list run.transcript run.watch task.count task.get task.list template.get template.list`),
 		api.LevelWorker: strings.Fields(`ask.answer ask.create bridge.find bridge.hold bridge.link bridge.pair bridge.save
 			chat.edit chat.send chat.take chat.unread check.report check.retry file.delete file.move file.write member.update run.append

@@ -22,6 +22,7 @@ import (
 	"uix.su/teamboard/server/internal/project"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/rights"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/search"
 	"uix.su/teamboard/server/internal/store"
@@ -75,6 +76,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	// The readers of the log and the tables.
 	search.Register(p, files)
 	overview.Register(p, attendance)
+	rights.Register(p)
 	callback.Register(p, callback.Config{
 		Networks: c.CallbackNetworks, Backoff: c.CallbackBackoff, Seen: func(name string) { presence.Touch(name, call.HTTP) },
 	})

@@ -46,6 +46,14 @@ const zones = readdirSync(source, { withFileTypes: true })
     message: `${name} may import only from the layers before it in eslint.config.js.`,
   }));
 
+/** The ways in which code could decide something by a member's level. */
+const level = ":matches(Identifier[name='level'], MemberExpression[property.name='level'])";
+const levelName = "Literal[value=/^(viewer|worker|manager|owner)$/]";
+const levelJudgements = [
+  `:matches(BinaryExpression, SwitchStatement, SwitchCase) > :matches(${level}, ${levelName})`,
+  `CallExpression[callee.property.name=/^(includes|indexOf|has)$/] > :matches(${level}, ${levelName})`,
+];
+
 export default typescript.config(
   { ignores: ["dist", "test-results", "playwright-report", "src/api/schema.gen.ts"] },
   js.configs.recommended,
@@ -61,6 +69,10 @@ export default typescript.config(
       "no-restricted-syntax": [
         "error",
         { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: "Users' text stays text." },
+        ...levelJudgements.map((selector) => ({
+          selector,
+          message: "Ask the server what is allowed: see api/rights.ts.",
+        })),
       ],
     },
   },

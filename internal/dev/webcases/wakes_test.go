@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -16,7 +17,9 @@ type wakeCases struct {
 	// Responders is by project. The team's room has the empty key.
 	Responders map[string]string
 	Assignable map[string][]string
-	Messages   []struct {
+	// Workers is what the server tells the browser, which judges no level itself.
+	Workers  []string
+	Messages []struct {
 		Name, Text, Author, Project, Holder, Submitter, RepliedTo string
 		Wakes                                                     []string
 	}
@@ -58,6 +61,7 @@ func TestWhoCanBeGivenWork(t *testing.T) {
 	cases := table[wakeCases](t, "wakes.json")
 	s, _ := team(t, cases)
 	restrict(t, s, cases)
+	assert.ElementsMatch(t, cases.Workers, servertest.Do(t, s.Owner, api.RightsGet, api.Empty{}).Workers)
 	for project, names := range cases.Assignable {
 		for _, member := range cases.Members {
 			in := api.TaskCreateInput{Project: project, Title: "Work", TaskFields: api.TaskFields{Assignee: api.Set(member.Name)}}

@@ -61,7 +61,7 @@ var operations = map[string]entry{
 	"template.list":   {fields: page},
 
 	// Keeping and ending its own runs. A take finds nothing during a pause, so it may wait for the pause to end.
-	"task.take":     {whilePaused: true, fields: "task project kinds routed_only commands_only wait_seconds lease_seconds"},
+	"task.take":     {whilePaused: true, fields: "task project kinds routed_only commands_only wait_seconds lease_seconds", reserved: "start"},
 	"chat.take":     {whilePaused: true, fields: "wait_seconds lease_seconds"},
 	"run.heartbeat": {whilePaused: true, fields: "runs"},
 	"run.end":       {whilePaused: true, fields: "end_reason reason cause reset_at"},
@@ -110,6 +110,10 @@ var operations = map[string]entry{
 
 	// A model that could repeat a check until it passed would choose its outcome.
 	"check.retry": forPeople,
+
+	// These foresee a person's rights, and know nothing of what this table asks of a model.
+	"rights.check": forPeople,
+	"rights.get":   forPeople,
 
 	// Administering, and whatever could set a command or a waiver unseen.
 	"bridge.update":     forPeople,

@@ -3,6 +3,7 @@ package authority
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
@@ -25,6 +26,22 @@ func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInp
 		return actor.Refuse("%s works in none of your projects, so only an owner may pause or resume them", target.Name)
 	}
 	return actor.Need(api.LevelManager, "pause or resume a member")
+}
+
+// MayHaveLevel keeps the level of owner for people.
+func MayHaveLevel(kind api.MemberKind, level api.Level) error {
+	if level == api.LevelOwner && kind != api.KindHuman {
+		return api.Invalid("level", "only a human can be an owner; use manager")
+	}
+	return nil
+}
+
+// MayMakeLoginLink judges a link that signs a member in.
+func MayMakeLoginLink(actor call.Actor, member string) error {
+	if strings.EqualFold(member, actor.Name) {
+		return nil
+	}
+	return actor.Need(api.LevelOwner, "make a link for someone else")
 }
 
 // MayCreateProject judges a new project, which its owner would otherwise not see.

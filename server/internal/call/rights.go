@@ -25,16 +25,23 @@ func (c *Call) checkRights() error {
 		return api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", c.Envelope.OnBehalfOf)
 	case bridge && spec.Write && !spec.Bridge:
 		return actor.Refuse("a bridge cannot call %s", spec.Name)
-	case actor.Delegate && spec.Write && !spec.Delegate:
-		return actor.Refuse("a delegate token cannot call %s", spec.Name)
-	case spec.HumanOnly && !actor.Person():
-		return actor.Refuse("only a person may call %s", spec.Name)
 	}
 	if c.Transport == MCP && spec.Write {
 		c.Actor.Runner = false // whoever calls over MCP is a model, and so takes no check and no command
 	}
-	if err := c.Actor.Need(spec.Level, "call "+spec.Name); err != nil {
+	if err := c.Actor.MayCall(spec); err != nil {
 		return err
 	}
 	return c.Pipeline.judge.Request(c, spec, c.input.fields)
+}
+
+// MayCall refuses an actor whose level or token an operation's declaration does not admit.
+func (a Actor) MayCall(spec *api.Spec) error {
+	switch {
+	case a.Delegate && spec.Write && !spec.Delegate:
+		return a.Refuse("a delegate token cannot call %s", spec.Name)
+	case spec.HumanOnly && !a.Person():
+		return a.Refuse("only a person may call %s", spec.Name)
+	}
+	return a.Need(spec.Level, "call "+spec.Name)
 }

@@ -37,6 +37,11 @@ func take(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Take
 func takeNoted(ctx context.Context, tx *call.Tx, in api.TaskTakeInput) (none api.Taken, err error) {
 	in.Kinds = kindsOf(in)
 	set := task.Open(tx)
+	if in.Start {
+		if err := start(ctx, set, in.Task); err != nil {
+			return none, err
+		}
+	}
 	t, r, err := choose(ctx, set, in)
 	if err != nil {
 		return none, err

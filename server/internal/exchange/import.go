@@ -34,7 +34,8 @@ func New(p *call.Pipeline) Rules { return Rules{p, semaphore.NewWeighted(1)} }
 
 var (
 	// A file may set commands, policies and closed statuses, which only a person may.
-	importSpec = &api.Spec{Name: "import", Level: api.LevelManager, Write: true, HumanOnly: true}
+	// ImportSpec states the rights of an import.
+	ImportSpec = &api.Spec{Name: "import", Level: api.LevelManager, Write: true, HumanOnly: true}
 	// errPreview undoes a dry run.
 	errPreview = errors.New("only a preview")
 )
@@ -47,7 +48,7 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 		return err
 	}
 	// Rights come before the file is held in memory.
-	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, importSpec, api.Write{}, func(c *call.Call) error {
+	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: req.Operation}, ImportSpec, api.Write{}, func(c *call.Call) error {
 		_, err := c.Roster.Project(c.Actor.Member, project)
 		return err
 	})
@@ -81,7 +82,7 @@ func (r Rules) importData(ctx context.Context, request *http.Request, req call.R
 	}
 
 	var report api.ImportReport
-	result, err := r.pipeline.Route(ctx, req, importSpec, api.Write{}, func(c *call.Call) error {
+	result, err := r.pipeline.Route(ctx, req, ImportSpec, api.Write{}, func(c *call.Call) error {
 		_, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (_ api.ImportReport, err error) {
 			if report, err = importFile(ctx, tx, request.PathValue("project"), *file, dryRun); err == nil && dryRun {
 				err = errPreview

@@ -16,7 +16,8 @@ import (
 )
 
 var (
-	putSpec = &api.Spec{Name: "file.put", Level: api.LevelWorker, Write: true, Bridge: true, Delegate: true}
+	// PutSpec states the rights of an upload.
+	PutSpec = &api.Spec{Name: "file.put", Level: api.LevelWorker, Write: true, Bridge: true, Delegate: true}
 	getSpec = &api.Spec{Name: "file.get", Level: api.LevelViewer}
 )
 
@@ -34,7 +35,7 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 
 	// Refuse before the content travels. A key is judged with the content, and
 	// its repeat is answered even if the run or the version has moved on.
-	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: putSpec.Name}, putSpec, envelope, func(c *call.Call) error {
+	_, err = r.pipeline.Route(ctx, call.Request{Token: req.Token, Operation: PutSpec.Name}, PutSpec, envelope, func(c *call.Call) error {
 		return c.Read(ctx, func(tx *call.Tx) error {
 			_, err := place(ctx, tx, to, api.File{ContentType: plainText})
 			return err
@@ -57,7 +58,7 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 	}
 	defer upload.Discard()
 	req.Input = []byte(request.URL.RequestURI() + " " + upload.SHA256)
-	file, err := r.pipeline.Route(ctx, req, putSpec, envelope, func(c *call.Call) error {
+	file, err := r.pipeline.Route(ctx, req, PutSpec, envelope, func(c *call.Call) error {
 		_, err := r.keep(ctx, c, to, upload)
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
 	"uix.su/teamboard/server/internal/store"
@@ -74,10 +75,8 @@ func HostLink(ctx context.Context, p *call.Pipeline, name string) (link string, 
 }
 
 func loginLink(ctx context.Context, tx *call.Tx, in api.MemberLoginLinkInput) (api.LoginLink, error) {
-	if !strings.EqualFold(in.Member, tx.Actor.Name) {
-		if err := tx.Actor.Need(api.LevelOwner, "make a link for someone else"); err != nil {
-			return api.LoginLink{}, err
-		}
+	if err := authority.MayMakeLoginLink(tx.Actor, in.Member); err != nil {
+		return api.LoginLink{}, err
 	}
 	url, err := personLink(ctx, tx, in.Member)
 	return api.LoginLink{URL: url}, err

@@ -51,8 +51,8 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 // applyFields gives m new slices, since the roster shares the old ones.
 func applyFields(tx *call.Tx, m *api.Member, in api.MemberFields) (err error) {
 	m.Level = cmp.Or(in.Level, m.Level)
-	if m.Level == api.LevelOwner && m.Kind != api.KindHuman {
-		return api.Invalid("level", "only a human can be an owner; use manager")
+	if err := authority.MayHaveLevel(m.Kind, m.Level); err != nil {
+		return err
 	}
 	in.Runner.Apply(&m.Runner)
 	in.Paused.Apply(&m.Paused)

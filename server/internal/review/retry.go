@@ -60,7 +60,7 @@ func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) 
 	failure, err := reviewdb.New(tx).RevisionFailure(ctx, t.Revision)
 	switch {
 	case store.Missing(err) || t.Status().Closed():
-		return api.Errorf(api.CodeConflict, "%s is not in review, and no failed check has sent it back", t.Key)
+		return nothingToRetry(t)
 	case err != nil:
 		return err
 	case name != "" && name != failure.Name:
@@ -86,6 +86,21 @@ func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) 
 		return cmp.Or(set.Step(t, task.Submit), revise(ctx, tx, t))
 	}
 	return set.Step(t, task.Submit)
+}
+
+// MayRetry foresees the answer to check.retry, for a task that has a check which has not passed.
+func MayRetry(set *task.Set, t *task.Task) error {
+	switch {
+	case t.Status().Closed():
+		return nothingToRetry(t)
+	case t.Status() == api.StatusInReview:
+		return t.Changeable()
+	}
+	return mayResubmit(set, t)
+}
+
+func nothingToRetry(t *task.Task) error {
+	return api.Errorf(api.CodeConflict, "%s is not in review, and no failed check has sent it back", t.Key)
 }
 
 // mayResubmit keeps a retry from passing over what has come to hold the task since it was sent back.

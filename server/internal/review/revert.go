@@ -20,23 +20,37 @@ func Revertible(ctx context.Context, set *task.Set, key string) (*task.Task, err
 	if err != nil {
 		return nil, err
 	}
-	if t.MR.State != api.MRMerged {
-		return nil, api.Errorf(api.CodeConflict, "%s has merged nothing itself, so there is nothing to revert", t.Key)
+	if err := LoadReverts(ctx, set, []*task.Task{t}); err != nil {
+		return nil, err
 	}
-	if feature := set.FeatureOf(t); feature != nil && feature.Status() == api.StatusCancelled && t.MR.IntoFeature() {
-		return nil, api.Errorf(api.CodeConflict, "%s merged only into %s, which is cancelled, so there is nothing to revert", t.Key, feature.Key)
-	}
-	if t.RevertedBy == "" {
-		return t, nil
-	}
-	earlier, err := set.Load(ctx, []string{t.RevertedBy})
-	for _, other := range earlier {
-		// One that is done may have been reverted in turn, which the repository shows.
-		if !other.Status().Closed() {
-			return nil, api.Errorf(api.CodeConflict, "%s is already being reverted by %s", t.Key, other.Key)
+	return t, MayRevert(set, t)
+}
+
+// LoadReverts adds to the set the tasks that were made to undo these, which MayRevert looks at.
+func LoadReverts(ctx context.Context, set *task.Set, tasks []*task.Task) error {
+	var keys []string
+	for _, t := range tasks {
+		if t.RevertedBy != "" {
+			keys = append(keys, t.RevertedBy)
 		}
 	}
-	return t, err
+	_, err := set.Load(ctx, keys)
+	return err
+}
+
+// MayRevert refuses a task that has no merge to undo.
+func MayRevert(set *task.Set, t *task.Task) error {
+	if t.MR.State != api.MRMerged {
+		return api.Errorf(api.CodeConflict, "%s has merged nothing itself, so there is nothing to revert", t.Key)
+	}
+	if feature := set.FeatureOf(t); feature != nil && feature.Status() == api.StatusCancelled && t.MR.IntoFeature() {
+		return api.Errorf(api.CodeConflict, "%s merged only into %s, which is cancelled, so there is nothing to revert", t.Key, feature.Key)
+	}
+	// One that is done may have been reverted in turn, which the repository shows.
+	if other := set.Loaded(t.RevertedBy); other != nil && !other.Status().Closed() {
+		return api.Errorf(api.CodeConflict, "%s is already being reverted by %s", t.Key, other.Key)
+	}
+	return nil
 }
 
 // Revert makes the task that undoes t. With a change it is in review at once, approved by the actor. Without, it is work for an agent.

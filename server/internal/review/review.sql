@@ -72,6 +72,9 @@ values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 select array(select member from task_authors a where a.task = @task::text)::text[] as authors,
     exists (select from reviews v where v.member = @member and v.revision = @revision and v.verdict = 'approve') as approved;
 
+-- name: AuthorsList :many
+select distinct task::text, member::text from task_authors where task = any(@tasks::text[]);
+
 -- name: CheckInsert :exec
 insert into checks (task, name, state, revision, head, output, evidence, member)
 values ($1, $2, $3, $4, $5, $6, $7, $8);

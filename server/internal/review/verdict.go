@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -41,23 +42,39 @@ func Verdict(ctx context.Context, set *task.Set, t *task.Task, in api.TaskReview
 	if err != nil {
 		return err
 	}
-	switch err := authority.MayJudge(member, in.Verdict, t.Project, t.Key, past.Authors); {
-	case err != nil:
-		return err
-	case t.Status() != api.StatusInReview:
-		return api.Errorf(api.CodeConflict, "%s is %s, not in review", t.Key, t.Status())
-	case in.Revision != t.Revision:
-		return api.Errorf(api.CodeConflict, "that revision is stale: %s is now at %s; look at it again", t.Key, t.Revision)
-	case t.MR.Unread():
-		return api.Errorf(api.CodeConflict, "the tracker has yet to read the submission of %s from the repository, so there is nothing to judge", t.Key)
-	}
-	if err := t.Changeable(); err != nil {
+	if err := MayJudge(tx, t, in.Verdict, in.Revision, past.Authors); err != nil {
 		return err
 	}
 	if set.Touch(t); in.Verdict == api.Approve && in.Comment == "" && len(in.Lines) == 0 && past.Approved {
 		return nil
 	}
 	return give(ctx, set, t, api.Review{Member: member.Name, Verdict: in.Verdict, Comment: in.Comment, Lines: in.Lines}, source)
+}
+
+// MayJudge refuses the actor's verdict on a revision of a task that authors have worked on.
+func MayJudge(tx *call.Tx, t *task.Task, verdict api.Verdict, revision string, authors []string) error {
+	switch err := authority.MayJudge(tx.Roster.Members[tx.Actor.Name].Member, verdict, t.Project, t.Key, authors); {
+	case err != nil:
+		return err
+	case t.Status() != api.StatusInReview:
+		return api.Errorf(api.CodeConflict, "%s is %s, not in review", t.Key, t.Status())
+	case revision != t.Revision:
+		return api.Errorf(api.CodeConflict, "that revision is stale: %s is now at %s; look at it again", t.Key, t.Revision)
+	case t.MR.Unread():
+		return api.Errorf(api.CodeConflict, "the tracker has yet to read the submission of %s from the repository, so there is nothing to judge", t.Key)
+	}
+	return t.Changeable()
+}
+
+// Authors names, for those of the tasks that are in review, the members who have worked on each.
+func Authors(ctx context.Context, tx *call.Tx, tasks []*task.Task) (map[string][]string, error) {
+	inReview := slices.DeleteFunc(slices.Clone(tasks), func(t *task.Task) bool { return t.Status() != api.StatusInReview })
+	rows, err := reviewdb.New(tx).AuthorsList(ctx, task.Keys(inReview))
+	authors := map[string][]string{}
+	for _, row := range rows {
+		authors[row.Task] = append(authors[row.Task], row.Member)
+	}
+	return authors, err
 }
 
 // Return rejects a revision as the tracker. conflicts are the files in which the author must merge the base branch.

@@ -10,30 +10,50 @@ import (
 )
 
 // Move takes a task to a status by hand, within the actor's rights.
-func (s *Set) Move(ctx context.Context, t *Task, to api.Status) (err error) {
-	before := t.State
-	switch from := t.status; {
-	case from == to:
+func (s *Set) Move(ctx context.Context, t *Task, to api.Status) error {
+	if t.status == to {
 		return nil
-	case from == backlog && to == todo && t.Draft:
-		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
-	case from == backlog && to == todo:
-		err = cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
-	case from == todo && to == backlog:
-		err = cmp.Or(s.may(ctx, authority.Park, t), s.Step(t, Park))
-	case from.Closed() && to == todo:
+	}
+	before, err := t.State, s.MayMove(t, to)
+	switch {
+	case err != nil:
+	case t.status.Closed():
 		err = s.reopen(ctx, t)
-	case !from.Closed() && to == cancelled:
+	case to == todo:
+		err = cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
+	case to == backlog:
+		err = cmp.Or(s.may(ctx, authority.Park, t), s.Step(t, Park))
+	case to == cancelled:
 		err = s.Cancel(ctx, t)
-	case !from.Closed() && to == done:
-		err = s.markDone(ctx, t)
 	default:
-		err = api.Errorf(api.CodeConflict, "%s cannot be moved from %s to %s%s", t.Key, from, to, moveHints[to])
+		err = s.markDone(ctx, t)
 	}
 	if err != nil {
 		return err
 	}
 	return s.outdatePlans(ctx, &before)
+}
+
+// MayMove refuses a move by hand that the task's state does not allow.
+func (s *Set) MayMove(t *Task, to api.Status) error {
+	switch from := t.status; {
+	case from == backlog && to == todo && t.Draft:
+		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
+	case from == backlog && to == todo, from == todo && to == backlog:
+		return nil
+	case from.Closed() && to == todo:
+		for _, ancestor := range s.ancestors(&t.State) {
+			if ancestor.status == cancelled {
+				return api.Errorf(api.CodeConflict, "%s lies under %s, which is cancelled; move that to todo first", t.Key, ancestor.Key)
+			}
+		}
+		return s.underChangeable(t)
+	case !from.Closed() && to == done && t.MR.Open() && !authority.Binds(s.Tx.Actor): // a model hears that it may not at all
+		return api.Errorf(api.CodeConflict, "%s has an open merge request; approve it, or cancel the task", t.Key)
+	case !from.Closed() && to.Closed():
+		return t.Changeable()
+	}
+	return api.Errorf(api.CodeConflict, "%s cannot be moved from %s to %s%s", t.Key, t.status, to, moveHints[to])
 }
 
 var moveHints = map[api.Status]string{
@@ -47,9 +67,6 @@ var moveHints = map[api.Status]string{
 func (s *Set) markDone(ctx context.Context, t *Task) error {
 	if err := s.may(ctx, authority.MarkDone, t); err != nil {
 		return err
-	}
-	if t.MR.Open() {
-		return api.Errorf(api.CodeConflict, "%s has an open merge request; approve it, or cancel the task", t.Key)
 	}
 	descendants, err := s.Descendants(ctx, t)
 	if err != nil {
@@ -67,14 +84,6 @@ func (s *Set) markDone(ctx context.Context, t *Task) error {
 }
 
 func (s *Set) reopen(ctx context.Context, t *Task) error {
-	for _, ancestor := range s.ancestors(&t.State) {
-		if ancestor.status == cancelled {
-			return api.Errorf(api.CodeConflict, "%s lies under %s, which is cancelled; move that to todo first", t.Key, ancestor.Key)
-		}
-	}
-	if err := s.underChangeable(t); err != nil {
-		return err
-	}
 	actor := s.Tx.Actor
 	decides, err := s.decidesStep(ctx, t)
 	if err != nil {

@@ -30,6 +30,20 @@ func (s *Set) mayAddUnder(ctx context.Context, t *Task, ownDraft bool) error {
 	}
 }
 
+// MayAddSubtask foresees the answer to a person who makes a task in the backlog under this one.
+func (s *Set) MayAddSubtask(parent *Task) error {
+	t := &Task{isNew: true, State: State{
+		Project: parent.Project, status: backlog, Parent: parent.Key, Ancestors: append(slices.Clone(parent.Ancestors), parent.Key),
+	}}
+	if subject := s.subject(t); authority.Splitting(s.Tx.Actor, subject.Ancestors) != nil {
+		return nil
+	} else if err := authority.MayPlace(s.Tx.Actor, subject); err != nil {
+		return err
+	}
+	_, err := s.settleUnder(t)
+	return err
+}
+
 // underChangeable refuses a change to a plan whose merge is in flight.
 func (s *Set) underChangeable(t *Task) error {
 	for _, ancestor := range s.ancestors(&t.State) {

@@ -83,6 +83,9 @@ func (s *Set) Load(ctx context.Context, keys []string) ([]*Task, error) {
 	return s.loadKeys(ctx, brief, keys)
 }
 
+// Loaded returns a task that the set holds already, or nil.
+func (s *Set) Loaded(key string) *Task { return s.byKey[key] }
+
 // LoadWhole is Load with the texts.
 func (s *Set) LoadWhole(ctx context.Context, keys []string) ([]*Task, error) {
 	return s.loadKeys(ctx, whole, keys)

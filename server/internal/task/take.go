@@ -66,6 +66,15 @@ func (s *Set) WhyNot(t *Task) string {
 	return ""
 }
 
+// WhyNotOnceStarted is WhyNot for a task in the backlog, as if it had been moved to todo.
+func (s *Set) WhyNotOnceStarted(t *Task) string {
+	started := &Task{State: t.State}
+	if started.status = todo; len(t.waits) == 0 && !t.held {
+		started.queue = "any" // it would be ready
+	}
+	return s.WhyNot(started)
+}
+
 // Hold makes the actor a ready task's holder, and describes the work run that goes with that.
 func (s *Set) Hold(t *Task) (run.Run, error) {
 	work := run.Run{Origin: t.Source(), StatusBefore: t.status}

@@ -36,6 +36,11 @@ func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error
 	return s.outdateAround(ctx, t, before, edit.AltersPlan() || (before.status == backlog && t.status == todo))
 }
 
+// MayUpdate is what Update asks of a person before it looks at the new values.
+func (s *Set) MayUpdate(t *Task, in api.TaskUpdateInput) error {
+	return cmp.Or(authority.MayEdit(s.Tx.Actor, s.subject(t), in), t.Changeable())
+}
+
 func (s *Set) assigned(ctx context.Context, t *Task) error {
 	switch {
 	case t.status == backlog && !t.Draft:

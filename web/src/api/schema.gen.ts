@@ -1278,6 +1278,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/rights.check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what you may do to some tasks and Asks
+         * @description Needs the level viewer or above.
+         */
+        get: operations["rights.check.query"];
+        put?: never;
+        /**
+         * Show what you may do to some tasks and Asks
+         * @description Needs the level viewer or above.
+         */
+        post: operations["rights.check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rights.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what you may do on the board, in each project and to each member
+         * @description Needs the level viewer or above.
+         */
+        get: operations["rights.get.query"];
+        put?: never;
+        /**
+         * Show what you may do on the board, in each project and to each member
+         * @description Needs the level viewer or above.
+         */
+        post: operations["rights.get"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/run.append": {
         parameters: {
             query?: never;
@@ -2077,6 +2125,12 @@ export interface components {
             state?: "open" | "answered" | "expired";
             task?: string;
         };
+        AskRights: {
+            /** @description In words, or with allow or deny */
+            answer: boolean;
+            /** @description Those of its options that the caller may choose */
+            options: string[];
+        };
         Board: {
             paused: boolean;
             public_url: string;
@@ -2463,6 +2517,16 @@ export interface components {
             /** @description Refuse unless this run is live and yours */
             run?: string;
             task: string;
+        };
+        CheckedRights: {
+            /** @description By id */
+            asks: {
+                [key: string]: components["schemas"]["AskRights"];
+            };
+            /** @description By key */
+            tasks: {
+                [key: string]: components["schemas"]["TaskRights"];
+            };
         };
         Command: {
             args?: string[];
@@ -3254,6 +3318,9 @@ export interface components {
             /** @description Refuse unless this run is live and yours */
             run?: string;
         };
+        MemberRights: {
+            may: ("pause" | "edit" | "make_owner" | "login_link")[];
+        };
         MemberUpdateInput: {
             capabilities?: string[] | null;
             commands?: string[] | null;
@@ -3480,6 +3547,9 @@ export interface components {
             /** Format: int64 */
             limit?: number;
         };
+        ProjectRights: {
+            may: ("create_task" | "create_ready_task" | "create_assigned_task" | "start_workflow" | "talk" | "write_files" | "import" | "pause" | "edit")[];
+        };
         ProjectUpdateInput: {
             daily_budget?: {
                 /** Format: double */
@@ -3650,6 +3720,25 @@ export interface components {
             revision: string;
             /** @enum {string} */
             verdict: "approve" | "reject";
+        };
+        Rights: {
+            board: ("create_project" | "pause" | "name_responder")[];
+            /** @description By name */
+            members: {
+                [key: string]: components["schemas"]["MemberRights"];
+            };
+            /** @description Those that the caller's level and token admit. Some ask for more, which the other fields say */
+            operations: string[];
+            /** @description By key */
+            projects: {
+                [key: string]: components["schemas"]["ProjectRights"];
+            };
+            /** @description The members who can be given work, each in its own projects */
+            workers: string[];
+        };
+        RightsCheckInput: {
+            asks?: string[];
+            tasks?: string[];
         };
         Round: {
             /** Format: date-time */
@@ -4165,6 +4254,11 @@ export interface components {
             /** @enum {string} */
             verdict: "approve" | "reject";
         };
+        TaskRights: {
+            /** @description Moving it to done would pass over an approval or a check that its policy asks for */
+            done_waives: boolean;
+            may: ("edit" | "assign" | "set_feature" | "set_parent" | "add_subtask" | "take" | "submit" | "release" | "approve" | "reject" | "retry_check" | "revert" | "move_backlog" | "move_todo" | "move_done" | "move_cancelled")[];
+        };
         TaskSubmitInput: {
             /** @description File ids */
             attachments?: string[];
@@ -4202,6 +4296,8 @@ export interface components {
             routed_only?: boolean;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+            /** @description For a person who names a task in the backlog: move it to todo and take it, or do neither */
+            start?: boolean;
             /** @description Else the next ready one */
             task?: string;
             /** Format: int64 */
@@ -7313,6 +7409,133 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RepoReport"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "rights.check.query": {
+        parameters: {
+            query?: {
+                asks?: string[];
+                tasks?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckedRights"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "rights.check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RightsCheckInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckedRights"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "rights.get.query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rights"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "rights.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Empty"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rights"];
                 };
             };
             /** @description A refusal */

@@ -12,9 +12,6 @@ export function useMe(): Member {
 
 export const levels: Level[] = ["viewer", "worker", "manager", "owner"];
 
-/** Whether to offer what needs this level. The server decides in any case. */
-export const useMay = (level: Level) => levels.indexOf(useMe().level) >= levels.indexOf(level);
-
 export const useMembers = () => useAll("member.list", {}).items;
 export const useProjects = () => useAll("project.list", {}).items;
 export const useProject = (key?: string) => useProjects().find((project) => project.key === key?.toUpperCase());
@@ -25,9 +22,9 @@ export const useLiveRuns = () => useAll("run.list", { state: "live" }).items;
 export const reachable = (member: Member, project?: string) =>
   !member.disabled && (!project || (member.projects?.includes(project) ?? true));
 
-/** Whether a member can be given work in a project. cases/wakes.json holds both rules to the server's. */
-export const canWork = (member: Member, project?: string) =>
-  reachable(member, project) && member.kind !== "bridge" && member.level !== "viewer";
+/** Whether a member, among the server's `workers`, can be given work in a project. cases/wakes.json holds both rules to the server's. */
+export const canWork = (workers: string[], member: Member, project?: string) =>
+  workers.includes(member.name) && reachable(member, project);
 
 /** The people and agents who see a project. */
 export const useTeam = (project?: string) =>

@@ -1,5 +1,5 @@
 import { call } from "@/api/call";
-import { useMay } from "@/api/team";
+import { useAskRights, useMay } from "@/api/rights";
 import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
 import { clock } from "@/i18n/format";
@@ -19,7 +19,9 @@ export function AskBody({ ask }: { ask: Ask }) {
   // Words alone unstick nothing, unless another try is all that is needed.
   const settles = !!ask.from || ask.options.includes("retry");
   const label = settles ? t("Your answer") : t("A comment, which leaves this open");
-  const worker = useMay("worker");
+  const rights = useAskRights(ask);
+  // Until the server has spoken the controls keep their place, so that the card does not grow.
+  const offered = useMay("ask.answer") && (rights?.answer ?? true);
   async function send(answer: string) {
     const { state } = await call("ask.answer", { ask: ask.id, answer }, draft);
     setText("");
@@ -35,13 +37,15 @@ export function AskBody({ ask }: { ask: Ask }) {
       <>
         {/* Never Markdown: formatting could hide a part of what is being allowed. */}
         <pre className="output">{unfenced(ask.text)}</pre>
-        {worker && (
+        {offered && (
           <div className="flex items-center justify-end gap-2">
             <span className="mr-auto text-xs text-muted">
               {ask.expires_at && t("Denied at {time} unless you answer", { time: clock(ask.expires_at) })}
             </span>
-            <Button onClick={() => answer("deny")}>{t("Deny")}</Button>
-            <Button look="primary" onClick={() => answer("allow")}>
+            <Button disabled={!rights} onClick={() => answer("deny")}>
+              {t("Deny")}
+            </Button>
+            <Button look="primary" disabled={!rights} onClick={() => answer("allow")}>
               {t("Allow")}
             </Button>
           </div>
@@ -53,12 +57,13 @@ export function AskBody({ ask }: { ask: Ask }) {
     <>
       <Markdown text={noticeText(ask)} />
       <AskTasks ask={ask} />
-      {worker && (
+      {offered && (
         <>
           <div className="flex flex-wrap gap-2 empty:hidden">
-            {ask.options.map((option) => (
+            {(rights ?? ask).options.map((option) => (
               <Button
                 key={option}
+                disabled={!rights}
                 className="h-auto! min-h-7.5 max-w-full py-1 text-left whitespace-normal!"
                 onClick={() => answer(option)}
               >
@@ -79,7 +84,11 @@ export function AskBody({ ask }: { ask: Ask }) {
               }}
               className="control field-sizing-content min-h-7.5 resize-none"
             />
-            <Button look={settles ? "primary" : undefined} disabled={!text.trim()} onClick={() => answer(text)}>
+            <Button
+              look={settles ? "primary" : undefined}
+              disabled={!rights || !text.trim()}
+              onClick={() => answer(text)}
+            >
               {settles ? t("Answer") : t("Send")}
             </Button>
           </div>

@@ -1,6 +1,6 @@
 import { maxCount } from "@/api/limits";
 import { usePages } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMayIn } from "@/api/rights";
 import type { Input, Status, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
@@ -14,7 +14,7 @@ import { dropTargetForElements } from "@atlaskit/pragmatic-drag-and-drop/element
 import { clsx } from "clsx";
 import { Plus, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { Card } from "./card";
+import { Card, type Dragged } from "./card";
 import { QuickAdd, UnsentTitles } from "./quick-add";
 
 type Filter = Input<"task.count">;
@@ -46,7 +46,7 @@ export function Board({ filter, counts }: { filter: Filter; counts?: Record<stri
 function Column({ status, filter, count }: { status: Status; filter: Filter; count?: number }) {
   const tasks = usePages("task.list", { ...filter, order: status === "done" ? "updated" : "priority" }, { keep: true });
   const [adding, setAdding] = useState(false);
-  const mayAdd = useMay(status === "todo" ? "manager" : "worker");
+  const mayAdd = useMayIn(filter.project, status === "todo" ? "create_ready_task" : "create_task");
   const { ref, over } = useDrop(status, filter.status);
   const name = statusNames[status];
   const fresh = status === "backlog" || status === "todo" ? status : undefined;
@@ -97,7 +97,7 @@ function useDrop(status: Status, held: Status[] = []) {
   const ref = useRef<HTMLElement>(null);
   const [over, setOver] = useState(false);
   const move = useMove();
-  const accepts = useEffectEvent((task: Task) => !held.includes(task.status));
+  const accepts = useEffectEvent(({ task, moves }: Dragged) => !held.includes(task.status) && moves.includes(status));
   const drop = useEffectEvent((task: Task) => {
     setOver(false);
     move(task, status).catch(complain);
@@ -106,10 +106,10 @@ function useDrop(status: Status, held: Status[] = []) {
     if (!ref.current) return;
     return dropTargetForElements({
       element: ref.current,
-      canDrop: ({ source }) => accepts(source.data as Task),
+      canDrop: ({ source }) => accepts(source.data as Dragged),
       onDragEnter: () => setOver(true),
       onDragLeave: () => setOver(false),
-      onDrop: ({ source }) => drop(source.data as Task),
+      onDrop: ({ source }) => drop((source.data as Dragged).task),
     });
   }, []);
   return { ref, over };

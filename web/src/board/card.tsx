@@ -1,21 +1,26 @@
-import { useMay } from "@/api/team";
-import type { Task } from "@/api/types";
+import { useTaskRights } from "@/api/rights";
+import type { Status, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { TaskNow } from "@/task/doing";
 import { FeatureMark } from "@/task/feature";
 import { TaskCover } from "@/task/link";
+import { movesOf } from "@/task/moves";
 import { PriorityPicker, StatusPicker, Who } from "@/task/pickers";
 import { Badge } from "@/ui/status";
 import { draggable } from "@atlaskit/pragmatic-drag-and-drop/element/adapter";
 import { clsx } from "clsx";
 import { memo, useEffect, useEffectEvent, useRef, useState } from "react";
 
+/** What a column is told of the card above it. */
+export type Dragged = { task: Task; moves: Status[] };
+
 export const Card = memo(function Card({ task }: { task: Task }) {
   const ref = useRef<HTMLElement>(null);
   const [dragged, setDragged] = useState(false);
-  const movable = useMay("worker");
-  const current = useEffectEvent(() => ({ ...task }));
+  const moves = movesOf(task, useTaskRights(task));
+  const movable = moves.length > 0;
+  const current = useEffectEvent((): Dragged => ({ task, moves }));
   useEffect(() => {
     if (!ref.current || !movable) return;
     return draggable({

@@ -1,4 +1,5 @@
-import { useMay, useProjects, useTeam } from "@/api/team";
+import { useMay, useMayOnBoard } from "@/api/rights";
+import { useProjects, useTeam } from "@/api/team";
 import { t } from "@/i18n";
 import { newProject } from "@/project/dialogs";
 import { newTask } from "@/task/new-task";
@@ -11,7 +12,8 @@ import { Box, CircleCheck } from "lucide-react";
 export function FirstSteps({ project }: { project?: string }) {
   const hasAgent = useTeam(project).some((member) => member.kind === "agent");
   const hasProject = useProjects().length > 0;
-  if (!useMay("owner")) {
+  const mayAddProject = useMayOnBoard("create_project");
+  if (!useMay("member.create") || !(hasProject || mayAddProject)) {
     return (
       <Empty
         icon={Box}

@@ -1,5 +1,5 @@
 import { usePages } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMay } from "@/api/rights";
 import type { Input } from "@/api/types";
 import { t } from "@/i18n";
 import { TaskRow } from "@/task/row";
@@ -13,7 +13,7 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
   const tasks = usePages("task.list", { ...filter, limit: 100 }, { keep: true });
   const [chosen, setChosen] = useState(new Set<string>());
   const anchor = useRef("");
-  const manager = useMay("manager");
+  const inBulk = useMay("task.move");
   const keys = tasks.items.map((task) => task.key);
 
   /** With Shift, it covers the rows since the last one that was ticked. */
@@ -42,7 +42,7 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
       >
         {(task) => (
           <TaskRow task={task}>
-            {manager && (
+            {inBulk && (
               <label className="relative z-1 grid size-6 shrink-0 place-items-center">
                 <input
                   type="checkbox"

@@ -1,5 +1,5 @@
 import { useRead } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMayIn } from "@/api/rights";
 import type { Input, Project } from "@/api/types";
 import { t } from "@/i18n";
 import { statuses } from "@/i18n/names";
@@ -7,6 +7,7 @@ import { lastProject } from "@/project/last";
 import { ProjectTabs, WithProject } from "@/project/tabs";
 import { isClosed } from "@/task/actions";
 import { newTask } from "@/task/new-task";
+import { projectPause } from "@/team/pause";
 import { Button } from "@/ui/button";
 import { Segments } from "@/ui/field";
 import { Page } from "@/ui/page";
@@ -49,9 +50,11 @@ function Tasks({ project }: { project?: Project }) {
   const blank =
     !filtered && !count.isPlaceholderData && count.data && Object.values(count.data.counts).every((n) => n === 0);
 
+  const pause = useMayIn(key, "pause") && project && projectPause(project);
   const actions = (
     <>
       {project?.paused && <Badge tone="warn">{t("Paused")}</Badge>}
+      {pause && <Button icon={pause.icon} label={pause.name} onClick={pause.run} />}
       <Segments
         label={t("View")}
         value={list ? "list" : "board"}
@@ -61,7 +64,7 @@ function Tasks({ project }: { project?: Project }) {
           { value: "list", label: t("List") },
         ]}
       />
-      {useMay("worker") && (
+      {useMayIn(key, "create_task") && (
         <Button look="primary" icon={Plus} onClick={() => newTask({ project: key })}>
           <span className="max-sm:sr-only">{t("New task")}</span>
         </Button>

@@ -1,7 +1,8 @@
 import { call } from "@/api/call";
 import { mentioned } from "@/api/mentions";
 import { useRead } from "@/api/query";
-import { useMay, useMe, useMembers, useProject, useTeam } from "@/api/team";
+import { useMayTalk, useWorkers } from "@/api/rights";
+import { useMe, useMembers, useProject, useTeam } from "@/api/team";
 import type { BoardEvent, StoredFile } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { FileButton, useUploads } from "@/files/uploads";
@@ -51,6 +52,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
   const said = to && !mentioned(text).includes(to) ? `@${to} ${text}` : text;
   const wakes = whoWakes(said, {
     members: useMembers(),
+    workers: useWorkers(),
     author: me,
     project,
     repliedTo: replyTo?.actor,
@@ -88,7 +90,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
     setSending(false);
   }
 
-  if (!useMay("worker")) return null;
+  if (!useMayTalk(project)) return null;
   return (
     <div className="card relative border-edge has-[textarea:focus]:border-accent" {...uploads.dropZone}>
       {mentions.list}

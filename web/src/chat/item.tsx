@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
-import { useMay, useMe } from "@/api/team";
+import { useMayTalk } from "@/api/rights";
+import { useMe } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { AskTasks } from "@/ask/tasks";
 import { Attachments } from "@/files/attachments";
@@ -53,7 +54,7 @@ function Message({ event, inThread, onReply }: Props) {
   const { text = "", guest, reply_to, attachments, edited_at, steer } = event.data;
   const author = authorOf(event);
   const me = useMe().name;
-  const worker = useMay("worker");
+  const mayTalk = useMayTalk(event.project);
   const agent = !guest && use(RosterContext).get(author)?.kind === "agent";
   return (
     <article aria-label={author} className="group relative flex gap-3 rounded-lg p-2 hover:bg-sunken">
@@ -73,7 +74,7 @@ function Message({ event, inThread, onReply }: Props) {
         <Markdown text={text} />
         <Attachments files={attachments} />
       </div>
-      {worker && onReply && (
+      {mayTalk && onReply && (
         <div className="absolute top-0.5 right-1 flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100">
           {author === me && !guest && <Button icon={Pencil} label={t("Edit message")} onClick={() => edit(event)} />}
           <Button icon={Reply} label={t("Reply")} onClick={() => onReply(event)} />

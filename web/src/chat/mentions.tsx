@@ -1,3 +1,4 @@
+import { useWorkers } from "@/api/rights";
 import type { Member } from "@/api/types";
 import { t } from "@/i18n";
 import { Avatar } from "@/ui/avatar";
@@ -12,6 +13,7 @@ export function useMentions(
   onChange: (text: string) => void,
 ) {
   const id = useId();
+  const workers = useWorkers();
   const [typed, setTyped] = useState<string>();
   const [index, setIndex] = useState(0);
   const offered =
@@ -60,7 +62,7 @@ export function useMentions(
         >
           <Avatar name={member.name} presence />
           <span className="flex-1 truncate">{member.name}</span>
-          {canWake(member, project) && (
+          {canWake(workers, member, project) && (
             <span className="text-xs text-muted">{availability(member) ?? t("will wake")}</span>
           )}
         </li>

@@ -5,15 +5,25 @@ import cases from "../../cases/wakes.json";
 import { mentionAt, whoWakes } from "./wakes";
 
 const members = cases.members as Member[];
+const { workers } = cases;
 const responders: Record<string, string | undefined> = cases.responders;
 
 test.each(cases.messages)("$name", ({ text, project, holder, submitter, repliedTo, author = "owner", wakes }) => {
-  const setting = { members, author, project, holder, submitter, repliedTo, responder: responders[project ?? ""] };
+  const setting = {
+    members,
+    workers,
+    author,
+    project,
+    holder,
+    submitter,
+    repliedTo,
+    responder: responders[project ?? ""],
+  };
   expect(whoWakes(text, setting).map((member) => member.name)).toEqual(wakes);
 });
 
 test.each(Object.entries(cases.assignable))("work in %s is offered to those who can be given it", (project, names) => {
-  expect(members.filter((member) => canWork(member, project)).map((member) => member.name)).toEqual(names);
+  expect(members.filter((member) => canWork(workers, member, project)).map((member) => member.name)).toEqual(names);
 });
 
 test("completion starts only at a word's beginning, and not in code", () => {

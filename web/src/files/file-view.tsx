@@ -1,6 +1,6 @@
 import { baseName, fileURL, isPicture } from "@/api/files";
 import { usePages, useRead } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMayIn } from "@/api/rights";
 import type { StoredFile } from "@/api/types";
 import { t } from "@/i18n";
 import { moment, size } from "@/i18n/format";
@@ -58,10 +58,10 @@ function Content({ file, editable }: { file: StoredFile; editable: boolean }) {
   const textual = /^text\/|json|xml|yaml|toml|javascript/.test(file.content_type);
   const read = useRead("file.read", { id: file.id }, { enabled: textual });
   const { text, next_offset: rest } = read.data ?? {};
-  const worker = useMay("worker");
+  const writable = useMayIn(file.project, "write_files");
   const actions = (
     <>
-      {worker && editable && text !== undefined && !rest && (
+      {writable && editable && text !== undefined && !rest && (
         <Button
           icon={Pencil}
           label={t("Edit")}

@@ -1,6 +1,6 @@
 import { maxPage } from "@/api/limits";
 import { usePages } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMayIn } from "@/api/rights";
 import type { Project, StoredFile } from "@/api/types";
 import { t } from "@/i18n";
 import { size } from "@/i18n/format";
@@ -31,8 +31,8 @@ function Files({ project: { key, name }, path }: { project: Project; path: strin
     (file) => ({ project: key, path: folder + file.name }),
     () => refresh("file.list"),
   );
-  const worker = useMay("worker");
-  const actions = worker && (
+  const writable = useMayIn(key, "write_files");
+  const actions = writable && (
     <>
       <Button icon={FilePlus} onClick={() => writeFile(key, folder)}>
         <span className="max-sm:sr-only">{t("New document")}</span>
@@ -44,7 +44,7 @@ function Files({ project: { key, name }, path }: { project: Project; path: strin
   );
   return (
     <Page title={name} actions={actions} tools={<ProjectTabs project={key} />}>
-      <div className="flex min-h-0 flex-1 flex-col" {...(worker && uploads.dropZone)}>
+      <div className="flex min-h-0 flex-1 flex-col" {...(writable && uploads.dropZone)}>
         {path && <Trail project={key} path={path} />}
         <div className="flex flex-col gap-1 border-b px-5 py-2 empty:hidden">{uploads.progress}</div>
         {path === folder ? (
@@ -80,7 +80,7 @@ function Trail({ project, path }: { project: string; path: string }) {
 
 function Listing({ project, folder }: { project: string; folder: string }) {
   const files = usePages("file.list", { project, prefix: folder || undefined, limit: maxPage });
-  const worker = useMay("worker");
+  const writable = useMayIn(project, "write_files");
   // The server lists every file under a prefix; the ones further down stand for their folders.
   const entries = new Map<string, StoredFile | undefined>();
   for (const file of files.items) {
@@ -127,7 +127,7 @@ function Listing({ project, folder }: { project: string; folder: string }) {
               </span>
             </>
           )}
-          <Menu label={t("Actions for {name}", { name: path })} actions={worker ? fileActions(project, path) : []} />
+          <Menu label={t("Actions for {name}", { name: path })} actions={writable ? fileActions(project, path) : []} />
         </div>
       )}
     </VirtualList>

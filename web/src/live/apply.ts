@@ -3,6 +3,7 @@ import type { Activity, Ask, BoardEvent, Run, TaskDetail } from "@/api/types";
 import { store } from "@/store";
 import { useSyncExternalStore } from "react";
 import { refresh, refreshQuery } from "./refresh";
+import { refreshRights } from "./rights";
 import { showTask } from "./tasks";
 import { refreshWaits } from "./waits";
 
@@ -32,6 +33,7 @@ export function applyEvent(event: BoardEvent) {
   if (run) applyRun(run);
   if (ask) applyAsk(ask);
   refreshWaits(event);
+  refreshRights(event);
   if (member || event.type.startsWith("agent_")) refresh("member.list");
   if (member) refresh("member.me");
   if (project) refresh("project.list");

@@ -1,5 +1,4 @@
 import { useAll } from "@/api/query";
-import { useMay } from "@/api/team";
 import type { Project } from "@/api/types";
 import { t } from "@/i18n";
 import { NotFound, PendingPage } from "@/ui/missing";
@@ -10,7 +9,6 @@ const tab =
   "flex h-7.5 items-center rounded-md px-2.5 font-medium text-muted hover:text-ink data-[status=active]:bg-hover data-[status=active]:text-ink pointer-coarse:h-9";
 
 export function ProjectTabs({ project }: { project: string }) {
-  const owner = useMay("owner");
   return (
     <nav aria-label={t("Project")} className="mr-auto flex gap-0.5">
       <Link
@@ -24,11 +22,9 @@ export function ProjectTabs({ project }: { project: string }) {
       <Link to="/projects/$project/files" params={{ project }} className={tab}>
         {t("Files")}
       </Link>
-      {owner && (
-        <Link to="/projects/$project/settings" params={{ project }} className={tab}>
-          {t("Settings")}
-        </Link>
-      )}
+      <Link to="/projects/$project/settings" params={{ project }} className={tab}>
+        {t("Settings")}
+      </Link>
     </nav>
   );
 }

@@ -1,8 +1,7 @@
 import { call } from "@/api/call";
-import { useMay } from "@/api/team";
+import { useTaskRights } from "@/api/rights";
 import type { Schemas, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
-import { isClosed } from "@/task/actions";
 import { Button } from "@/ui/button";
 import { confirmFirst } from "@/ui/dialog";
 import { RotateCw } from "lucide-react";
@@ -14,7 +13,7 @@ export const isRepeating = (task: TaskDetail, check: Check) =>
   check.state === "fail" && task.waiting_for.some((wait) => wait.code === "check" && wait.subject === check.name);
 
 export function RetryCheck({ task, check }: { task: TaskDetail; check: Check }) {
-  if (!useMay("worker") || check.state === "pass" || isClosed(task) || isRepeating(task, check)) return null;
+  if (!useTaskRights(task).may("retry_check") || check.state === "pass" || isRepeating(task, check)) return null;
   const retry = () => call("check.retry", { task: task.key, name: check.name });
   const confirm = (name: string) =>
     confirmFirst(

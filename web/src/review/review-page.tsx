@@ -1,5 +1,6 @@
 import { useRead } from "@/api/query";
-import { useMay, useMe } from "@/api/team";
+import { useTaskRights } from "@/api/rights";
+import { useMe } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
@@ -64,7 +65,7 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
   )?.revision;
   const changes = useChanges(task, revision);
   const stale = revision !== latest || (!!changes.data?.revision && changes.data.revision !== revision);
-  const open = useMay("worker") && task.status === "in_review";
+  const open = useTaskRights(task).may("reject") && task.status === "in_review";
   const navigate = useNavigate();
   return (
     <>

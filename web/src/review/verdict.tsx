@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { useTaskRights } from "@/api/rights";
 import type { LineComment, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
@@ -26,6 +27,7 @@ export function VerdictForm({ task, revision, disabled, onDone }: Props) {
   const [comment, setComment] = useDraft(`review.${task.key}`);
   const [drafts, setLines] = useLineComments(task.key, revision);
   const lines = drafts.filter((line) => line.text.trim());
+  const { known, may } = useTaskRights(task);
   const field = useRef<HTMLTextAreaElement>(null);
 
   async function give(verdict: "approve" | "reject") {
@@ -60,12 +62,16 @@ export function VerdictForm({ task, revision, disabled, onDone }: Props) {
           {t("{count} line comment|{count} line comments", { count: lines.length })}
         </span>
       )}
-      <Button icon={Undo2} disabled={disabled} onClick={() => give("reject")}>
+      <Button icon={Undo2} disabled={disabled || !may("reject")} onClick={() => give("reject")}>
         {t("Request changes")}
       </Button>
-      <Button icon={Check} look="primary" disabled={disabled} onClick={() => give("approve")}>
-        {t("Approve")}
-      </Button>
+      {known && may("reject") && !may("approve") ? (
+        <span className="self-center text-xs text-muted">{t("You worked on this, so somebody else approves it.")}</span>
+      ) : (
+        <Button icon={Check} look="primary" disabled={disabled || !may("approve")} onClick={() => give("approve")}>
+          {t("Approve")}
+        </Button>
+      )}
     </div>
   );
 }

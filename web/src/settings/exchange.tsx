@@ -1,4 +1,5 @@
 import { post } from "@/api/call";
+import { useMayIn } from "@/api/rights";
 import type { Schemas } from "@/api/types";
 import { FileButton } from "@/files/uploads";
 import { t } from "@/i18n";
@@ -21,18 +22,20 @@ export function Exchange({ project }: { project: string }) {
   return (
     <Section title={t("Import and export")}>
       <ul className="card divide-y">
-        <Row
-          title={t("Import tasks")}
-          detail={t("CSV, TSV, Beads or an export from Team Board. You see a preview first.")}
-        >
-          <FileButton
-            icon={Upload}
-            single
-            onFiles={([file]) => file && openDialog(<Import project={project} file={file} />)}
+        {useMayIn(project, "import") && (
+          <Row
+            title={t("Import tasks")}
+            detail={t("CSV, TSV, Beads or an export from Team Board. You see a preview first.")}
           >
-            {t("Choose a file")}
-          </FileButton>
-        </Row>
+            <FileButton
+              icon={Upload}
+              single
+              onFiles={([file]) => file && openDialog(<Import project={project} file={file} />)}
+            >
+              {t("Choose a file")}
+            </FileButton>
+          </Row>
+        )}
         <Row title={t("Export tasks")}>
           {["csv", "jsonl"].map((format) => (
             <a

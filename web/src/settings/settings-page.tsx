@@ -1,6 +1,7 @@
 import { call, post, refused } from "@/api/call";
 import { useRead } from "@/api/query";
-import { useMay, useMe, useTeam } from "@/api/team";
+import { useMay, useMayOnBoard } from "@/api/rights";
+import { useMe, useTeam } from "@/api/team";
 import { NewPasswordField } from "@/auth/fields";
 import { chooseLanguage, chosenLanguage, t, type Language } from "@/i18n";
 import { useStore } from "@/store";
@@ -20,16 +21,15 @@ import { Telegram } from "./telegram";
 
 export function SettingsPage() {
   const me = useMe();
-  const [owner, manager] = [useMay("owner"), useMay("manager")];
   return (
     <Page title={t("Settings")}>
       <Body>
         <Preferences />
-        {manager && <TeamRoom />}
+        <TeamRoom />
         <Telegram />
-        {owner && <Gitea />}
-        {owner && <Tokens member={me} />}
-        {owner && <Callbacks />}
+        {useMay("forge.get") && <Gitea />}
+        {useMay("token.list") && <Tokens member={me} />}
+        {useMay("callback.list") && <Callbacks />}
       </Body>
     </Page>
   );
@@ -108,6 +108,7 @@ function TeamRoom() {
             label={t("Responder")}
             options={options}
             value={board?.responder ?? ""}
+            disabled={!useMayOnBoard("name_responder")}
             onPick={(name) => void call("board.update", { responder: name || null }).catch(complain)}
           />
         </Row>

@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import { useAll } from "@/api/query";
-import { useMay, useMe } from "@/api/team";
+import { useMay } from "@/api/rights";
+import { useMe } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { Button, buttonClass } from "@/ui/button";
@@ -26,8 +27,8 @@ const warningTexts: Record<string, string | undefined> = {
 
 export function Telegram() {
   const bridges = useAll("bridge.list", {}, { fresh: true }).items;
-  const owner = useMay("owner");
-  if (bridges.length === 0 && !owner) return null;
+  const mayConfigure = useMay("bridge.update");
+  if (bridges.length === 0 && !mayConfigure) return null;
   return (
     <Section title="Telegram" actions={<Connection on={bridges.some((bridge) => bridge.online && bridge.room)} />} card>
       {bridges.length === 0 ? (
@@ -42,7 +43,7 @@ export function Telegram() {
       ) : (
         <OwnAccount />
       )}
-      {owner && bridges.map((bridge) => <BridgeSettings key={bridge.member} bridge={bridge} />)}
+      {mayConfigure && bridges.map((bridge) => <BridgeSettings key={bridge.member} bridge={bridge} />)}
     </Section>
   );
 }

@@ -1,12 +1,13 @@
 import { limits } from "@/api/limits";
 import { useRead } from "@/api/query";
-import { useMay, useProjects, useTeam } from "@/api/team";
+import { useMay, useMayIn, useMayOnBoard, useProjectsAllowing } from "@/api/rights";
+import { useProjects, useTeam } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { newProject } from "@/project/dialogs";
 import { newTask } from "@/task/new-task";
 import { addAgent, invite } from "@/team/dialogs";
-import { boardPause } from "@/team/pause";
+import { boardPause, projectPause } from "@/team/pause";
 import { closeDialog, Dialog, openDialog } from "@/ui/dialog";
 import { perform, type Action } from "@/ui/menu";
 import { useSettled } from "@/ui/settled";
@@ -126,10 +127,11 @@ function Snippet({ hit }: { hit: Hit }) {
 
 function useCommands(): Action[] {
   const navigate = useNavigate();
-  const owner = useMay("owner");
+  const mayAdd = useMay("member.create");
+  const pausable = useProjectsAllowing("pause");
   const paused = useRead("board.get", {}).data?.paused;
   return [
-    useMay("worker") && { name: t("New task"), icon: SquarePen, run: () => newTask() },
+    useMayIn(undefined, "create_task") && { name: t("New task"), icon: SquarePen, run: () => newTask() },
     ...places.map(({ name, icon, to }) => ({ name, icon, run: () => navigate({ to }) })),
     ...useProjects().map(({ key, name }) => ({
       name: `${name} (${key})`,
@@ -141,10 +143,13 @@ function useCommands(): Action[] {
       icon: kind === "agent" ? Bot : User,
       run: () => navigate({ to: "/team/$member", params: { member: name } }),
     })),
-    owner && { name: t("New project"), icon: Plus, run: newProject },
-    owner && { name: t("Add agent"), icon: Bot, run: addAgent },
-    owner && { name: t("Invite a person"), icon: UserPlus, run: invite },
-    useMay("manager") && boardPause(paused),
+    useMayOnBoard("create_project") && { name: t("New project"), icon: Plus, run: newProject },
+    mayAdd && { name: t("Add agent"), icon: Bot, run: addAgent },
+    mayAdd && { name: t("Invite a person"), icon: UserPlus, run: invite },
+    useMayOnBoard("pause") && boardPause(paused),
+    ...useProjects()
+      .filter(({ key }) => pausable.includes(key))
+      .map(projectPause),
     { name: t("Light theme"), icon: Sun, run: () => theme.set("light") },
     { name: t("Dark theme"), icon: Moon, run: () => theme.set("dark") },
   ].filter((action) => !!action);

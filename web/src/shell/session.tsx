@@ -1,5 +1,6 @@
 import { call, refused } from "@/api/call";
 import { useRead } from "@/api/query";
+import { RightsContext, type Rights } from "@/api/rights";
 import { MeContext } from "@/api/team";
 import type { Member, Position } from "@/api/types";
 import { SignIn } from "@/auth/sign-in";
@@ -26,9 +27,11 @@ export function Session() {
 
 async function readSession() {
   try {
-    const [me, position] = await Promise.all([call("member.me", {}), call("project.list", { limit: 1 })]);
+    // The position comes first, so that the events after it cover any change to the rest.
+    const position = await call("project.list", { limit: 1 });
+    const [me, rights] = await Promise.all([call("member.me", {}), call("rights.get", {})]);
     claimDrafts(me.name);
-    return { me, position };
+    return { me, rights, position };
   } catch (error) {
     if (!refused(error, "unauthenticated")) throw error;
     claimDrafts(undefined);
@@ -36,14 +39,16 @@ async function readSession() {
   }
 }
 
-function SignedIn({ me, position }: { me: Member; position: Position }) {
+function SignedIn({ me, rights, position }: { me: Member; rights: Rights; position: Position }) {
   const [start] = useState(position);
   useEffect(() => follow(start), [start]);
   // Before any page's own effects, since the first page depends on it.
   useLayoutEffect(() => watchPresence(me.name), [me.name]);
   return (
     <MeContext value={useRead("member.me", {}).data ?? me}>
-      <Shell />
+      <RightsContext value={useRead("rights.get", {}).data ?? rights}>
+        <Shell />
+      </RightsContext>
     </MeContext>
   );
 }

@@ -1,5 +1,6 @@
 import { useRead } from "@/api/query";
-import { useMay, useMembers } from "@/api/team";
+import { useMayOnBoard } from "@/api/rights";
+import { useMembers } from "@/api/team";
 import { t } from "@/i18n";
 import { useInboxAlerts } from "@/inbox/alerts";
 import { connection } from "@/live/socket";
@@ -67,7 +68,7 @@ function useReloadOnUpgrade() {
 function Banners() {
   const lost = useStore(connection) === "lost";
   const paused = useRead("board.get", {}).data?.paused;
-  const manager = useMay("manager");
+  const mayResume = useMayOnBoard("pause");
   if (!lost && !paused) return null;
   return (
     <div
@@ -78,7 +79,7 @@ function Banners() {
       {lost
         ? t("Connection lost. Reconnecting; your drafts are kept.")
         : t("Everything is paused. No agent starts new work.")}
-      {!lost && manager && (
+      {!lost && mayResume && (
         <Button className="ml-2 text-ink" onClick={() => pauseBoard(false)}>
           {t("Resume")}
         </Button>

@@ -1,3 +1,4 @@
+import { useMayIn } from "@/api/rights";
 import { t } from "@/i18n";
 import { newTask } from "@/task/new-task";
 import { Dialog, openDialog } from "@/ui/dialog";
@@ -9,6 +10,7 @@ import { places } from "./places";
 /** Listens for the global keys. A control joins in by naming its key in aria-keyshortcuts. */
 export function useShortcuts() {
   const navigate = useNavigate();
+  const mayWrite = useMayIn(undefined, "create_task");
   useEffect(() => {
     let going = false;
     function press(event: KeyboardEvent) {
@@ -20,13 +22,13 @@ export function useShortcuts() {
       if (event.metaKey || event.ctrlKey || event.altKey || event.defaultPrevented || isTyping(event)) return;
       const place = going && places.find((place) => place.key === key);
       going = !going && key === "g";
-      const action = place ? () => void navigate({ to: place.to }) : actionFor(key);
+      const action = place ? () => void navigate({ to: place.to }) : actionFor(key, mayWrite);
       if (action) event.preventDefault();
       action?.();
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
-  }, [navigate]);
+  }, [navigate, mayWrite]);
 }
 
 /** On a Cyrillic layout, a letter stands for the Latin one on the same key. */
@@ -42,10 +44,11 @@ function isTyping({ target }: KeyboardEvent) {
   );
 }
 
-function actionFor(key: string): (() => void) | undefined {
+function actionFor(key: string, mayWrite: boolean): (() => void) | undefined {
   const control = /^[a-z]$/.test(key) && document.querySelector<HTMLElement>(`main [aria-keyshortcuts="${key}"]`);
   if (control) return () => (control.matches("input, textarea") ? control.focus() : control.click());
-  return { c: () => newTask(), "/": openPalette, "?": showShortcuts, j: () => step(1), k: () => step(-1) }[key];
+  if (key === "c" && mayWrite) return () => newTask();
+  return { "/": openPalette, "?": showShortcuts, j: () => step(1), k: () => step(-1) }[key];
 }
 
 function step(by: number) {

@@ -1,4 +1,5 @@
-import { useInbox, useLiveRuns, useMay, useMe, useProjects, useTeam } from "@/api/team";
+import { useMay, useMayIn, useMayOnBoard } from "@/api/rights";
+import { useInbox, useLiveRuns, useMe, useProjects, useTeam } from "@/api/team";
 import { signOut } from "@/auth/sign-out";
 import { t } from "@/i18n";
 import { doingNames } from "@/i18n/names";
@@ -24,9 +25,9 @@ const row =
 
 export function Sidebar() {
   const me = useMe();
-  const owner = useMay("owner");
+  const [mayAddProject, mayAddAgent] = [useMayOnBoard("create_project"), useMay("member.create")];
   const projects = useProjects();
-  const mayWrite = useMay("worker") && projects.length > 0;
+  const mayWrite = useMayIn(undefined, "create_task");
   const inbox = useInbox().data;
   const absence = useAbsence();
   return (
@@ -64,7 +65,7 @@ export function Sidebar() {
           </Link>
         ))}
         <Heading title={t("Projects")}>
-          {owner && <Button icon={Plus} label={t("New project")} onClick={newProject} />}
+          {mayAddProject && <Button icon={Plus} label={t("New project")} onClick={newProject} />}
         </Heading>
         {projects.map((project) => (
           <Link key={project.key} to="/projects/$project" params={{ project: project.key }} className={row}>
@@ -74,7 +75,7 @@ export function Sidebar() {
           </Link>
         ))}
         <Heading title={t("Agents")}>
-          {owner && <Button icon={Plus} label={t("New agent")} onClick={addAgent} />}
+          {mayAddAgent && <Button icon={Plus} label={t("New agent")} onClick={addAgent} />}
         </Heading>
         <Agents />
       </div>

@@ -1,5 +1,6 @@
 import { usePages } from "@/api/query";
-import { useMay, useProfiles } from "@/api/team";
+import { useTaskRights } from "@/api/rights";
+import { useProfiles } from "@/api/team";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { money } from "@/i18n/format";
@@ -22,13 +23,13 @@ const mrStates = { open: t("Open#mr"), merged: t("Merged"), closed: t("Closed") 
 
 /** A task's properties, why it waits, and its runs. */
 export function Rail({ task }: { task: TaskDetail }) {
-  const worker = useMay("worker");
+  const { may } = useTaskRights(task);
   const profilesOffered = useProfiles(task.project).length > 0;
   const tags = (names: string[], label: string) => (
     <button
       type="button"
       aria-label={`${label}: ${names.join(", ")}`}
-      disabled={!worker}
+      disabled={!may("edit")}
       onClick={() => editRouting(task)}
       className="flex min-h-7.5 max-w-full flex-wrap items-center gap-1 rounded-md px-2 py-1 text-muted enabled:hover:bg-hover"
     >
@@ -65,12 +66,14 @@ export function Rail({ task }: { task: TaskDetail }) {
           name={t("Parent")}
           keys={task.parent ? [task.parent] : []}
           single
+          editable={may("set_parent")}
           onChange={(keys) => updateTask(task, { parent: keys[0] ?? null })}
         />
         <Related
           task={task}
           name={t("Depends on")}
           keys={task.depends_on}
+          editable={may("edit")}
           onChange={(keys) => updateTask(task, { depends_on: keys, version: task.version })}
         />
         {task.feature && !task.part_of && (
@@ -177,17 +180,17 @@ interface RelatedProps {
   name: string;
   keys: string[];
   single?: boolean;
+  editable: boolean;
   onChange: (keys: string[]) => Promise<void>;
 }
 
-function Related({ task, name, keys, single, onChange }: RelatedProps) {
-  const worker = useMay("worker");
+function Related({ task, name, keys, single, editable, onChange }: RelatedProps) {
   return (
     <Property name={name}>
       {keys.map((key) => (
         <span key={key} className="flex items-center pl-2">
           <TaskLink task={key} />
-          {worker && (
+          {editable && (
             <Button
               icon={X}
               label={t("Remove {name}", { name: key })}
@@ -202,7 +205,7 @@ function Related({ task, name, keys, single, onChange }: RelatedProps) {
           task={task}
           label={name}
           look="row"
-          disabled={!worker}
+          disabled={!editable}
           onPick={(key) => void onChange([...new Set([...keys, key])]).catch(complain)}
         >
           <span className="text-muted">{keys.length > 0 ? <Plus className="size-3.5" /> : t("None")}</span>

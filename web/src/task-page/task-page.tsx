@@ -1,5 +1,6 @@
 import { useAll, useRead } from "@/api/query";
-import { useMay, useProject } from "@/api/team";
+import { useTaskRights } from "@/api/rights";
+import { useProject } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
 import { AskBody } from "@/ask/body";
 import { Thread } from "@/chat/thread";
@@ -17,10 +18,11 @@ import { Markdown } from "@/ui/markdown";
 import { Menu } from "@/ui/menu";
 import { PendingPage } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
-import { Progress } from "@/ui/status";
+import { Pending, Progress } from "@/ui/status";
 import { Link, useParams } from "@tanstack/react-router";
 import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal, Undo2 } from "lucide-react";
 import { lazy, Suspense } from "react";
+import { NextStep } from "./next-step";
 import { Rail } from "./rail";
 import { Revert } from "./revert";
 import { editRouting } from "./routing";
@@ -35,8 +37,7 @@ export function TaskPage() {
 }
 
 function TaskView({ task }: { task: TaskDetail }) {
-  const worker = useMay("worker");
-  const revertible = useMay("manager") && task.mr?.state === "merged";
+  const { known, may } = useTaskRights(task);
   const asks = useAll("ask.list", { task: task.key, state: "open" }).items;
   const addSubtask = () => newTask({ project: task.project, parent: task.key });
   const parent = (
@@ -57,17 +58,25 @@ function TaskView({ task }: { task: TaskDetail }) {
           {task.status === "in_review" ? t("Review#verb") : t("Changes")}
         </Link>
       )}
+      <NextStep task={task} />
       <Menu
         label={t("More")}
         actions={[
           { name: t("Copy link"), icon: Link2, run: () => copy(location.href) },
-          worker && { name: t("Add subtask"), icon: ListPlus, run: addSubtask },
-          worker && { name: t("Routing and policy"), icon: SlidersHorizontal, run: () => editRouting(task) },
-          revertible && { name: t("Revert"), icon: Undo2, run: () => openDialog(<Revert task={task} />) },
+          may("add_subtask") && { name: t("Add subtask"), icon: ListPlus, run: addSubtask },
+          may("edit") && { name: t("Routing and policy"), icon: SlidersHorizontal, run: () => editRouting(task) },
+          may("revert") && { name: t("Revert"), icon: Undo2, run: () => openDialog(<Revert task={task} />) },
         ]}
       />
     </>
   );
+  // Controls that came later would push the rest aside.
+  if (!known)
+    return (
+      <Page title={task.key}>
+        <Pending />
+      </Page>
+    );
   return (
     <Page title={task.key} tab={`${task.key} ${task.title}`} parent={parent} actions={actions}>
       <Body wide>
@@ -98,7 +107,7 @@ function TaskView({ task }: { task: TaskDetail }) {
                 <Attachments files={task.submitted} />
               </Section>
             )}
-            {task.children.length > 0 && <Subtasks task={task} onAdd={worker ? addSubtask : undefined} />}
+            {task.children.length > 0 && <Subtasks task={task} onAdd={may("add_subtask") ? addSubtask : undefined} />}
             {(task.depends_on.length > 0 || task.children.some((child) => child.depends_on.length > 0)) && (
               <Suspense>
                 <TaskGraph task={task} />

@@ -1,7 +1,7 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
 import { cache } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useTaskRights } from "@/api/rights";
 import type { TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { useOwn } from "@/store";
@@ -35,7 +35,7 @@ interface Edit {
 /** The task as a document, which turns into its own editor. */
 export function TaskText({ task }: { task: TaskDetail }) {
   const [edit, setEdit] = useOwn<Edit>(`edit.${task.key}`);
-  const worker = useMay("worker");
+  const editable = useTaskRights(task).may("edit");
   if (edit) return <Editing task={task} edit={edit} onChange={setEdit} />;
   return (
     <div className="flex flex-col gap-3">
@@ -43,7 +43,7 @@ export function TaskText({ task }: { task: TaskDetail }) {
         <h2 className="min-w-0 flex-1 text-[1.375rem] leading-7.5 font-semibold tracking-tight wrap-anywhere">
           {task.title}
         </h2>
-        {worker && (
+        {editable && (
           <Button
             icon={Pencil}
             label={t("Edit")}

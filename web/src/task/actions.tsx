@@ -76,9 +76,7 @@ export function useMove() {
 
 function take(task: Task, me: string) {
   return optimistically(task, { status: "in_progress", holder: me }, async () => {
-    // Assigned first, so that no idle agent takes it in the moment between the two calls.
-    if (task.status === "backlog") await call("task.assign", { task: task.key, assignee: me });
-    return (await call("task.take", { task: task.key })).task;
+    return (await call("task.take", { task: task.key, start: task.status === "backlog" })).task;
   });
 }
 

@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
-import { useMay, useProjects } from "@/api/team";
+import { useMayIn, useProjectsAllowing } from "@/api/rights";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
 import { lastProject } from "@/project/last";
@@ -26,18 +26,18 @@ interface Props {
 export const newTask = (props: Props = {}) => openDialog(<NewTask {...props} />);
 
 function NewTask({ parent, ...props }: Props) {
-  const projects = useProjects().map((project) => project.key);
-  const manager = useMay("manager");
+  const projects = useProjectsAllowing("create_task");
   const [chosen, setProject] = useState(props.project ?? lastProject.get());
   const project = projects.find((key) => key === chosen) ?? projects[0];
+  const [mayStart, mayAssign] = [useMayIn(project, "create_ready_task"), useMayIn(project, "create_assigned_task")];
   const draft = parent ? `subtask.${parent}` : "task";
   const [title, setTitle] = useDraft(`${draft}.title`);
   const [description, setDescription] = useDraft(`${draft}.description`);
   const [acceptance, setAcceptance] = useDraft(`${draft}.acceptance`);
-  const [status, setStatus] = useState<"todo" | "backlog">(manager ? "todo" : "backlog");
+  const [status, setStatus] = useState<"todo" | "backlog">(mayStart ? "todo" : "backlog");
   const [priority, setPriority] = useState(2);
   const [assignee, setAssignee] = useState("");
-  const projectOptions = useProjectOptions();
+  const projectOptions = useProjectOptions().filter(({ value }) => projects.includes(value));
   const memberOptions = useMemberOptions(project);
   const router = useRouter();
 
@@ -112,10 +112,10 @@ function NewTask({ parent, ...props }: Props) {
           options={statusOptions.slice(0, 2)}
           value={status}
           onPick={(next) => setStatus(next === "todo" ? next : "backlog")}
-          disabled={!manager}
+          disabled={!mayStart}
         />
         <Picker label={t("Priority")} options={priorityOptions} value={priority} onPick={setPriority} />
-        {manager && <Picker label={t("Assignee")} options={memberOptions} value={assignee} onPick={setAssignee} />}
+        {mayAssign && <Picker label={t("Assignee")} options={memberOptions} value={assignee} onPick={setAssignee} />}
       </div>
     </FormDialog>
   );

@@ -1,5 +1,6 @@
 import { usePages } from "@/api/query";
-import { canWork, useMay, useMembers, useProjects } from "@/api/team";
+import { useTaskRights, useWorkers } from "@/api/rights";
+import { canWork, useMembers, useProjects } from "@/api/team";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { priorityNames, statuses, statusNames } from "@/i18n/names";
@@ -12,6 +13,7 @@ import { CircleUserRound, Layers } from "lucide-react";
 import { useState } from "react";
 import { assign, prioritize, useMove } from "./actions";
 import { PriorityIcon, StatusIcon } from "./icons";
+import { movesOf } from "./moves";
 
 export const statusOptions = statuses.map((value) => ({
   value,
@@ -26,7 +28,8 @@ export const priorityOptions = priorityNames.map((name, value) => ({
 
 /** Those who can be given work, and the one who is chosen, even if they no longer can. */
 export function useMemberOptions(project: string | undefined, chosen?: string, nobody = t("Anyone")) {
-  const members = useMembers().filter((member) => member.name === chosen || canWork(member, project));
+  const workers = useWorkers();
+  const members = useMembers().filter((member) => member.name === chosen || canWork(workers, member, project));
   return [
     { value: "", name: nobody, icon: <CircleUserRound className="text-muted" /> },
     ...members.map(({ name }) => ({ value: name, name, icon: <Avatar name={name} /> })),
@@ -43,12 +46,13 @@ type Props = Pick<PickerProps<string>, "look" | "shortcut"> & { task: Task };
 
 export function StatusPicker({ task, ...rest }: Props) {
   const move = useMove();
+  const moves = movesOf(task, useTaskRights(task));
   return (
     <Picker
       label={t("Status")}
-      options={statusOptions}
+      options={statusOptions.filter(({ value }) => value === task.status || moves.includes(value))}
       value={task.status}
-      disabled={!useMay("worker")}
+      disabled={moves.length === 0}
       onPick={(status) => void move(task, status).catch(complain)}
       {...rest}
     />
@@ -61,7 +65,7 @@ export function PriorityPicker({ task, ...rest }: Props) {
       label={t("Priority")}
       options={priorityOptions}
       value={task.priority}
-      disabled={!useMay("worker")}
+      disabled={!useTaskRights(task).may("edit")}
       onPick={(priority) => void prioritize(task, priority).catch(complain)}
       {...rest}
     />
@@ -75,7 +79,7 @@ export function AssigneePicker({ task, ...rest }: Props) {
       label={t("Assignee")}
       options={options}
       value={task.assignee ?? ""}
-      disabled={!useMay("manager")}
+      disabled={!useTaskRights(task).may("assign")}
       onPick={(name) => void assign(task, name).catch(complain)}
       {...rest}
     />

@@ -1,7 +1,8 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
+import { useMayOnBoard } from "@/api/rights";
 import { useMembers, useProjects } from "@/api/team";
-import type { Member, Project } from "@/api/types";
+import type { Level, Member, Project } from "@/api/types";
 import { NameField } from "@/auth/fields";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
@@ -22,12 +23,16 @@ const roles = [
   { value: "researcher", label: t("Researcher"), hint: t("Looks things up and reports.") },
 ] as const;
 
+/** Only a guess for a form, when an agent's name tells nothing. */
+const usualRoles: Partial<Record<Level, Role>> = { manager: "architect" };
+
 const programs = Object.entries(presets).map(([value, preset]) => [value, preset.name] as const);
 
 export function AddAgent() {
   const [role, setRole] = useState<Role>("coder");
   const [name, setName] = useState<string>();
   const projects = useProjects();
+  const inRoom = useMayOnBoard("name_responder");
   const taken = useMembers().map((member) => member.name);
   const free = [role, ...taken.map((_, index) => `${role}-${index + 2}`)].find((name) => !taken.includes(name));
 
@@ -40,7 +45,7 @@ export function AddAgent() {
       runner: entries.ticked("runner"),
     });
     // The token is shown only once, so no later failure may hide it.
-    if (role === "architect") await makeResponder(member.name, projects).catch(complain);
+    if (role === "architect") await makeResponder(member.name, projects, inRoom).catch(complain);
     openDialog(<Connect name={member.name} token={token} role={role} preset={entries.text("preset") as Preset} />);
   }
 
@@ -61,8 +66,8 @@ export function AddAgent() {
   );
 }
 
-async function makeResponder(responder: string, projects: Project[]) {
-  await call("board.update", { responder });
+async function makeResponder(responder: string, projects: Project[], inRoom: boolean) {
+  if (inRoom) await call("board.update", { responder });
   for (const project of projects.filter((project) => !project.responder)) {
     await call("project.update", { project: project.key, responder });
   }
@@ -81,8 +86,7 @@ export function reconnect({ name, level }: Member) {
       />,
     );
   }
-  const likely =
-    roles.find((role) => name.startsWith(role.value))?.value ?? (level === "manager" ? "architect" : "coder");
+  const likely = roles.find((role) => name.startsWith(role.value))?.value ?? usualRoles[level] ?? "coder";
   openDialog(
     <FormDialog title={t("Connect {name}", { name })} submit={t("Create token")} onSubmit={connect}>
       <SelectField

@@ -1,5 +1,6 @@
 import { call } from "@/api/call";
-import { useMay, useMe } from "@/api/team";
+import { useMay, useMayFor } from "@/api/rights";
+import { useMe } from "@/api/team";
 import type { Member } from "@/api/types";
 import { t } from "@/i18n";
 import { levelNames } from "@/i18n/names";
@@ -16,7 +17,7 @@ import { memberPause } from "./pause";
 
 export function MemberHeading({ member }: { member: Member }) {
   const { name, kind, disabled } = member;
-  const [owner, manager, me] = [useMay("owner"), useMay("manager"), useMe().name];
+  const [may, mayConnect, me] = [useMayFor(name), useMay("token.create"), useMe().name];
   const setDisabled = (disabled: boolean) => call("member.update", { member: name, disabled });
   const disable = () =>
     confirmFirst(
@@ -57,10 +58,12 @@ export function MemberHeading({ member }: { member: Member }) {
       <Menu
         label={t("Actions for {name}", { name })}
         actions={[
-          manager && kind === "agent" && memberPause(member),
-          owner && kind === "agent" && { name: t("Connect again"), icon: Plug, run: () => reconnect(member) },
-          owner && kind === "human" && { name: t("Sign-in link"), icon: Link2, run: () => showLoginLink(name) },
-          owner &&
+          may("pause") && (kind === "agent" || member.paused) && memberPause(member),
+          mayConnect && kind === "agent" && { name: t("Connect again"), icon: Plug, run: () => reconnect(member) },
+          may("login_link") &&
+            !disabled &&
+            kind === "human" && { name: t("Sign-in link"), icon: Link2, run: () => showLoginLink(name) },
+          may("edit") &&
             name !== me &&
             (disabled
               ? { name: t("Enable"), icon: UserCheck, run: () => setDisabled(false) }

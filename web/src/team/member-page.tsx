@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import { useAll, usePages } from "@/api/query";
-import { levels, useMay } from "@/api/team";
+import { useMay, useMayFor, useMayTalk, useWorkers } from "@/api/rights";
+import { levels } from "@/api/team";
 import type { Level, Member } from "@/api/types";
 import { Talk } from "@/chat/talk";
 import { canWake } from "@/chat/wakes";
@@ -26,7 +27,9 @@ export function MemberPage() {
   const name = useParams({ from: "/app/team/$member" }).member.toLowerCase();
   const members = useAll("member.list", {});
   const member = members.items.find((member) => member.name === name);
-  const owner = useMay("owner");
+  const may = useMayFor(name);
+  const [workers, mayTalk] = [useWorkers(), useMayTalk()];
+  const [tokens, links] = [useMay("token.list"), useMay("member.link")];
   if (!member)
     return members.isPending || members.error || members.hasMore ? (
       <PendingPage title={name} read={members} />
@@ -38,11 +41,11 @@ export function MemberPage() {
       <Body key={name}>
         <MemberHeading member={member} />
         <RunnerProblems members={[member]} />
-        {canWake(member) && !member.disabled && <Talk agent={name} />}
+        {mayTalk && canWake(workers, member) && <Talk agent={name} />}
         {member.kind !== "bridge" && <Runs name={name} />}
-        {owner && <Rights member={member} />}
-        {owner && <Tokens member={member} />}
-        {owner && member.kind !== "bridge" && <Identities member={member} />}
+        {may("edit") && <Rights member={member} />}
+        {tokens && <Tokens member={member} />}
+        {links && member.kind !== "bridge" && <Identities member={member} />}
       </Body>
     </Page>
   );
@@ -81,7 +84,7 @@ function Rights({ member }: { member: Member }) {
       projects: chosenProjects(entries),
       ...(agent && { runner: entries.ticked("runner"), daily_budget: readBudget(entries) }),
     });
-  const offered = levels.filter((level) => level !== "owner" || member.kind === "human");
+  const offered = useMayFor(member.name)("make_owner") ? levels : levels.slice(0, -1);
   return (
     <Section title={t("Rights and limits")} card>
       <SaveForm onSubmit={save}>

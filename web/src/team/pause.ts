@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { cache } from "@/api/query";
-import type { Member } from "@/api/types";
+import type { Member, Project } from "@/api/types";
 import { t } from "@/i18n";
 import type { Action } from "@/ui/menu";
 import { Pause, Play } from "lucide-react";
@@ -14,6 +14,14 @@ export function boardPause(paused = false): Action {
     name: paused ? t("Resume everything") : t("Pause everything"),
     icon: paused ? Play : Pause,
     run: () => pauseBoard(!paused),
+  };
+}
+
+export function projectPause({ key, name, paused }: Project): Action {
+  return {
+    name: paused ? t("Resume {name}", { name }) : t("Pause {name}", { name }),
+    icon: paused ? Play : Pause,
+    run: () => call("project.update", { project: key, paused: !paused }),
   };
 }
 

@@ -1,5 +1,5 @@
 import { call } from "@/api/call";
-import { useMay } from "@/api/team";
+import { useMay } from "@/api/rights";
 import type { Run } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
@@ -8,17 +8,20 @@ import { TextArea, Tick } from "@/ui/field";
 import { Navigation, Square } from "lucide-react";
 
 export function RunActions({ run }: { run: Run }) {
-  if (!useMay("manager") || run.state !== "live") return null;
+  const [maySteer, mayStop] = [useMay("run.steer"), useMay("run.stop")];
+  if (run.state !== "live") return null;
   return (
     <>
-      {run.lease_expires_at && run.kind !== "check" && (
+      {maySteer && run.lease_expires_at && run.kind !== "check" && (
         <Button icon={Navigation} onClick={() => steer(run)}>
           <span className="max-sm:sr-only">{t("Steer")}</span>
         </Button>
       )}
-      <Button icon={Square} look="danger" onClick={() => stop(run)}>
-        <span className="max-sm:sr-only">{t("Stop")}</span>
-      </Button>
+      {mayStop && (
+        <Button icon={Square} look="danger" onClick={() => stop(run)}>
+          <span className="max-sm:sr-only">{t("Stop")}</span>
+        </Button>
+      )}
     </>
   );
 }

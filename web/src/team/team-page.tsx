@@ -1,5 +1,6 @@
 import { useRead } from "@/api/query";
-import { useLiveRuns, useMay, useMembers } from "@/api/team";
+import { useMay, useMayOnBoard } from "@/api/rights";
+import { useLiveRuns, useMembers } from "@/api/team";
 import type { Member, Run } from "@/api/types";
 import { t } from "@/i18n";
 import { Doing } from "@/task/doing";
@@ -18,7 +19,7 @@ import { RunActions } from "./run-actions";
 export function TeamPage() {
   const members = useMembers();
   const runs = useLiveRuns();
-  const owner = useMay("owner");
+  const mayAdd = useMay("member.create");
   const pause = boardPause(useRead("board.get", {}).data?.paused);
   const list = (kind: Member["kind"]) => (
     <ul className="card divide-y">
@@ -41,7 +42,7 @@ export function TeamPage() {
     <Page
       title={t("Team")}
       actions={
-        useMay("manager") && (
+        useMayOnBoard("pause") && (
           <Button icon={pause.icon} onClick={pause.run}>
             {pause.name}
           </Button>
@@ -53,7 +54,7 @@ export function TeamPage() {
         <Section
           title={t("Agents")}
           actions={
-            owner && (
+            mayAdd && (
               <Button look="primary" icon={Plus} onClick={addAgent}>
                 {t("Add agent")}
               </Button>
@@ -75,7 +76,7 @@ export function TeamPage() {
         <Section
           title={t("People")}
           actions={
-            owner && (
+            mayAdd && (
               <Button icon={UserPlus} onClick={invite}>
                 {t("Invite a person")}
               </Button>

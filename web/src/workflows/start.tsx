@@ -1,5 +1,6 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
+import { useProjectsAllowing } from "@/api/rights";
 import { useProjects } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
@@ -11,6 +12,7 @@ import { useNavigate } from "@tanstack/react-router";
 
 export function StartTemplate({ template: { name, params } }: { template: Schemas["Template"] }) {
   const navigate = useNavigate();
+  const allowing = useProjectsAllowing("start_workflow");
   async function start(entries: Entries) {
     const values = Object.fromEntries(params.map((param) => [param.name, entries.text(`param.${param.name}`)]));
     const root = await call("template.start", {
@@ -29,7 +31,9 @@ export function StartTemplate({ template: { name, params } }: { template: Schema
         name="project"
         defaultValue={lastProject.get()}
         required
-        options={useProjects().map(({ key, name }) => [key, name])}
+        options={useProjects()
+          .filter(({ key }) => allowing.includes(key))
+          .map(({ key, name }) => [key, name])}
       />
       {params.map((param) => (
         <TextArea

@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { useAll } from "@/api/query";
-import { useMay } from "@/api/team";
+import { useMay, useMayIn } from "@/api/rights";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
@@ -27,7 +27,7 @@ const builtinTexts: Record<string, string | undefined> = {
 
 export function WorkflowsPage() {
   const templates = useAll("template.list", {}, { fresh: true });
-  const create = useMay("owner") && (
+  const create = useMay("template.put") && (
     <Button icon={Plus} onClick={() => openDialog(<EditTemplate />)}>
       {t("New template")}
     </Button>
@@ -49,7 +49,8 @@ export function WorkflowsPage() {
 
 function TemplateCard({ template }: { template: Template }) {
   const { name, builtin, schedule, steps } = template;
-  const [owner, manager] = [useMay("owner"), useMay("manager")];
+  const [mayEdit, mayDelete] = [useMay("template.put"), useMay("template.delete")];
+  const mayStart = useMayIn(undefined, "start_workflow");
   const remove = () =>
     confirmFirst(
       t("Delete {name}?", { name }),
@@ -62,7 +63,7 @@ function TemplateCard({ template }: { template: Template }) {
       <div className="flex items-center gap-2">
         <h3 className="truncate text-base font-semibold">{name}</h3>
         <span className="mr-auto flex max-sm:*:hidden">{builtin && <Badge>{t("Built in")}</Badge>}</span>
-        {manager && (
+        {mayStart && (
           <Button icon={Play} onClick={() => openDialog(<StartTemplate template={template} />)}>
             {t("Start")}
           </Button>
@@ -70,12 +71,12 @@ function TemplateCard({ template }: { template: Template }) {
         <Menu
           label={t("Actions for {name}", { name })}
           actions={[
-            owner && {
+            mayEdit && {
               name: t("Edit or schedule"),
               icon: Pencil,
               run: () => openDialog(<EditTemplate template={template} />),
             },
-            owner && !builtin && { name: t("Delete"), icon: Trash2, run: remove },
+            mayDelete && !builtin && { name: t("Delete"), icon: Trash2, run: remove },
           ]}
         />
       </div>

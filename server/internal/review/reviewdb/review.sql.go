@@ -12,6 +12,35 @@ import (
 	"uix.su/teamboard/api"
 )
 
+const authorsList = `-- name: AuthorsList :many
+select distinct task::text, member::text from task_authors where task = any($1::text[])
+`
+
+type AuthorsListRow struct {
+	Task   string
+	Member string
+}
+
+func (q *Queries) AuthorsList(ctx context.Context, tasks []string) ([]AuthorsListRow, error) {
+	rows, err := q.db.Query(ctx, authorsList, tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AuthorsListRow{}
+	for rows.Next() {
+		var i AuthorsListRow
+		if err := rows.Scan(&i.Task, &i.Member); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const checkInsert = `-- name: CheckInsert :exec
 insert into checks (task, name, state, revision, head, output, evidence, member)
 values ($1, $2, $3, $4, $5, $6, $7, $8)

@@ -1,0 +1,33 @@
+import { useTaskRights } from "@/api/rights";
+import type { Task } from "@/api/types";
+import { t } from "@/i18n";
+import { useMove } from "@/task/actions";
+import { Button } from "@/ui/button";
+import { CornerUpLeft, Hand, Send } from "lucide-react";
+
+/** The steps of a person's own work: taking a task, then submitting it or giving it back. */
+export function NextStep({ task }: { task: Task }) {
+  const { may } = useTaskRights(task);
+  const move = useMove();
+  if (may("take")) {
+    return (
+      <Button icon={Hand} look="primary" onClick={() => move(task, "in_progress")}>
+        {t("Take")}
+      </Button>
+    );
+  }
+  return (
+    <>
+      {may("release") && (
+        <Button icon={CornerUpLeft} onClick={() => move(task, "todo")}>
+          <span className="max-sm:sr-only">{t("Give back")}</span>
+        </Button>
+      )}
+      {may("submit") && (
+        <Button icon={Send} look="primary" onClick={() => move(task, "in_review")}>
+          {t("Submit for review")}
+        </Button>
+      )}
+    </>
+  );
+}
