@@ -214,7 +214,7 @@ type TaskFilter struct {
 	Parent   string   `json:"parent,omitempty"`
 	Ask      string   `json:"ask,omitempty" maxLength:"64" doc:"The tasks that this Ask is about"`
 	Ready    *bool    `json:"ready,omitempty"`
-	Q        string   `json:"q,omitempty" maxLength:"300" doc:"Part of a title, or a key"`
+	Q        string   `json:"q,omitempty" maxLength:"300" doc:"Part of a title, with its Russian nouns in any form, or a key"`
 
 	Unattended bool `json:"unattended,omitempty" doc:"Only the ready tasks that no agent is about to take"`
 }

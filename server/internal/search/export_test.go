@@ -21,3 +21,13 @@ func TaskHits(ctx context.Context, db searchdb.DBTX, keys []string) ([]api.Hit, 
 	}
 	return loadHits(ctx, db, found, []term{newTerm("pears", "pear")})
 }
+
+// Keys returns the keys of the whole words that a query's word matches, and those under which a word is indexed.
+func Keys(word, stem string) (sought, stored []string) {
+	if stored = []string{word}; stem == "" {
+		stem = word
+	} else if stem != word {
+		stored = append(stored, stemMark+stem)
+	}
+	return newTerm(word, stem).keys(), stored
+}

@@ -81,6 +81,7 @@ left join lateral (
 -- name: BatchPut :one
 -- Moves the position and writes the entries, or does neither if another server has moved it first.
 -- Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
+-- A word whose stem differs from it has a second key, with ~ and the stem.
 with moved as (
     update search_position set seq = @upto, last_id = @last_id where search_position.seq = @after returning 1
 ), dropped as (
@@ -89,7 +90,8 @@ with moved as (
     insert into search_entries (kind, ref, id, project, task, title, body, digest, keys)
     select e.kind, e.ref, e.id, e.project, e.task, e.title, e.body, e.digest, array_to_tsvector(array(
         select e.shelf || left(word, 1) || form
-        from unnest(e.words) word, unnest(array[substr(word, 2), search_stem(substr(word, 2))]) form where form <> ''
+        from unnest(e.words) word, unnest(array[substr(word, 2), '~' || nullif(search_stem(substr(word, 2)), substr(word, 2))]) form
+        where form <> ''
     ) || (e.shelf || 'p' || e.project))
     from jsonb_to_recordset(@entries::jsonb)
         e(kind text, ref text, id bigint, shelf text, project text, task text, title text, body text, digest text, words text[])

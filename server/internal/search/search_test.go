@@ -65,6 +65,23 @@ func TestWordFormsPrefixesAndKeys(t *testing.T) {
 		Title: "owner", Snippet: "Ёлка готова", Matches: []string{"Ёлка", "готова"}}, hit)
 }
 
+func TestEveryFormOfANounIsFoundAndMarked(t *testing.T) {
+	s := board(t)
+	s.Todo("WEB", "Проверить систему писем (50%)", api.TaskFields{})
+	s.Todo("WEB", "Делать УЗЛЫ", api.TaskFields{})
+	for q, want := range map[string]string{"система письмо": "WEB-1", "систем": "WEB-1", "узел": "WEB-2", "делу": "", "делаем": "WEB-2"} {
+		require.Equal(t, want, found(t, s.Owner, q, ""), q)
+	}
+	require.Equal(t, []string{"систему", "писем"}, st.Do(t, s.Owner, api.BoardSearch, api.BoardSearchInput{Q: "системы письма"}).Items[0].Matches)
+
+	for q, want := range map[string]int{
+		"Система": 1, "стему пис": 1, "письмо (50%": 1, "узел": 1, "письмо система": 0, "делу": 0, `узлы\`: 0, "узл.": 0,
+		strings.Repeat("узел ", 60): 0,
+	} {
+		require.Len(t, st.Do(t, s.Owner, api.TaskList, api.TaskListInput{TaskFilter: api.TaskFilter{Q: q}}).Items, want, "the filter %q", q)
+	}
+}
+
 func TestTheIndexFollowsChangesOnAnyServer(t *testing.T) {
 	s := board(t)
 	peer := s.Peer()

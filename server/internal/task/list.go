@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/declension"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -147,7 +148,11 @@ func (l lister) filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*st
 		where.And("? = any(labels)", in.Label)
 	}
 	if q := strings.TrimSpace(in.Q); q != "" {
-		where.And("(translate(title, 'ёЁ', 'еЕ') ilike ? or key = ?)", "%"+likeEscaper.Replace(q)+"%", strings.ToUpper(q))
+		if pattern, russian := declension.Pattern(q); russian {
+			where.And("translate(title, 'ёЁ', 'еЕ') ~* ?", pattern)
+		} else {
+			where.And("(translate(title, 'ёЁ', 'еЕ') ilike ? or key = ?)", "%"+likeEscaper.Replace(q)+"%", strings.ToUpper(q))
+		}
 	}
 	if in.Ready != nil {
 		projects, members := []string{}, []string{}

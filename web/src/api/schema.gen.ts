@@ -4008,7 +4008,7 @@ export interface components {
             label?: string;
             parent?: string;
             project?: string;
-            /** @description Part of a title, or a key */
+            /** @description Part of a title, with its Russian nouns in any form, or a key */
             q?: string;
             ready?: boolean;
             status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];
@@ -4186,7 +4186,7 @@ export interface components {
             order?: "priority" | "updated";
             parent?: string;
             project?: string;
-            /** @description Part of a title, or a key */
+            /** @description Part of a title, with its Russian nouns in any form, or a key */
             q?: string;
             ready?: boolean;
             status?: ("backlog" | "todo" | "in_progress" | "in_review" | "rejected" | "done" | "cancelled")[];

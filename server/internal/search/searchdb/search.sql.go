@@ -18,7 +18,8 @@ with moved as (
     insert into search_entries (kind, ref, id, project, task, title, body, digest, keys)
     select e.kind, e.ref, e.id, e.project, e.task, e.title, e.body, e.digest, array_to_tsvector(array(
         select e.shelf || left(word, 1) || form
-        from unnest(e.words) word, unnest(array[substr(word, 2), search_stem(substr(word, 2))]) form where form <> ''
+        from unnest(e.words) word, unnest(array[substr(word, 2), '~' || nullif(search_stem(substr(word, 2)), substr(word, 2))]) form
+        where form <> ''
     ) || (e.shelf || 'p' || e.project))
     from jsonb_to_recordset($5::jsonb)
         e(kind text, ref text, id bigint, shelf text, project text, task text, title text, body text, digest text, words text[])
@@ -39,6 +40,7 @@ type BatchPutParams struct {
 
 // Moves the position and writes the entries, or does neither if another server has moved it first.
 // Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
+// A word whose stem differs from it has a second key, with ~ and the stem.
 func (q *Queries) BatchPut(ctx context.Context, arg BatchPutParams) (bool, error) {
 	row := q.db.QueryRow(ctx, batchPut,
 		arg.Upto,
