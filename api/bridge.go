@@ -62,6 +62,7 @@ type BridgeUpdateInput struct {
 	Quiet      Patch[QuietHours]  `json:"quiet_hours,omitzero"`
 	Report     Patch[ReportTime]  `json:"report,omitzero" doc:"When to post the report each day; null: never"`
 	Disconnect bool               `json:"disconnect,omitempty" doc:"Leave the room, and make a new set-up code"`
+	Expect     *Expected          `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // BridgeWrite starts the writes that only the instance with the lease may make.

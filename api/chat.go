@@ -14,8 +14,9 @@ type ChatSendInput struct {
 // ChatEditInput is the input of chat.edit.
 type ChatEditInput struct {
 	Write
-	Seq  int64  `json:"seq" minimum:"1"`
-	Text string `json:"text" minLength:"1"`
+	Seq    int64     `json:"seq" minimum:"1"`
+	Text   string    `json:"text" minLength:"1"`
+	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // ChatTakeInput is the input of chat.take.

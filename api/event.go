@@ -81,7 +81,7 @@ type EventData struct {
 	Args map[string]string `json:"args,omitempty" doc:"Of a notice: the values in its text"`
 
 	Created bool     `json:"created,omitempty" doc:"The member or the project is new"`
-	Changed []string `json:"changed,omitzero" required:"false" doc:"The fields of the member, the project or the board that changed; empty if only a credential did"`
+	Changed []string `json:"changed,omitzero" required:"false" doc:"The fields of the member, the project or the board that changed; empty if only a credential did. Of a task, the texts that were replaced"`
 	Left    []string `json:"left,omitempty" doc:"The projects that the member no longer sees"`
 
 	From     Status    `json:"from,omitempty" doc:"The task's status before, when it changed"`

@@ -45,6 +45,8 @@ type FileQuery struct {
 	OnBehalfOf string
 	// Version selects a version to GET. A PUT is refused unless it is the current one.
 	Version int
+	// Create refuses a PUT if there is a file at the path.
+	Create bool
 }
 
 // FileURL is the address, from the server's root, at which a file streams.
@@ -61,6 +63,9 @@ func FileURL(project, path string, q FileQuery) string {
 	}
 	if q.Attachment {
 		query.Set("attachment", "true")
+	}
+	if q.Create {
+		query.Set("create", "true")
 	}
 	if q.Version != 0 {
 		query.Set("version", strconv.Itoa(q.Version))
@@ -113,6 +118,7 @@ type FileWriteInput struct {
 	Path    string `json:"path" minLength:"1" maxLength:"1000"`
 	Text    string `json:"text"`
 	Version int    `json:"version,omitempty" minimum:"1" doc:"The one you read"`
+	Create  bool   `json:"create,omitempty" doc:"Refuse if there is a file at this path"`
 }
 
 // FileMoveInput is the input of file.move.

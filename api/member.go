@@ -172,6 +172,7 @@ type MemberUpdateInput struct {
 
 	Profiles       Patch[[]string]        `json:"profiles,omitzero" maxItems:"50" doc:"A member that states its own commands and leaves this out offers none"`
 	RunnerProblems Patch[[]RunnerProblem] `json:"runner_problems,omitzero" maxItems:"50"`
+	Expect         *Expected              `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // MemberLinkInput is the input of member.link and member.unlink.

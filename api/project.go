@@ -131,6 +131,7 @@ type ProjectUpdateInput struct {
 	Project string `json:"project"`
 	Name    string `json:"name,omitempty" minLength:"1" maxLength:"300"`
 	ProjectFields
+	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // Board holds the settings of the whole team.
@@ -147,6 +148,7 @@ type BoardUpdateInput struct {
 	Write
 	Paused    Patch[bool]   `json:"paused,omitzero"`
 	Responder Patch[string] `json:"responder,omitzero"`
+	Expect    *Expected     `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // Operations on projects and the board.

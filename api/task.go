@@ -203,6 +203,7 @@ type TaskUpdateInput struct {
 	Version int    `json:"version,omitempty" minimum:"1" doc:"Refuse if the task has changed since"`
 	Title   string `json:"title,omitempty" minLength:"1" maxLength:"300"`
 	TaskFields
+	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // TaskFilter narrows task.list and task.count.
@@ -243,6 +244,7 @@ type TaskAssignInput struct {
 	Write
 	Task     string        `json:"task"`
 	Assignee Patch[string] `json:"assignee" doc:"null: anyone"`
+	Expect   *Expected     `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // TaskMoveInput is the input of task.move.

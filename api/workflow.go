@@ -44,8 +44,11 @@ type Schedule struct {
 // TemplatePutInput is the input of template.put.
 type TemplatePutInput struct {
 	Write
-	Name   string `json:"name" pattern:"^[A-Za-z][A-Za-z0-9-]{0,63}$" patternDescription:"a letter, then up to 63 letters, digits or hyphens"`
-	Source string `json:"source" minLength:"1" doc:"YAML"`
+	Name   string    `json:"name" pattern:"^[A-Za-z][A-Za-z0-9-]{0,63}$" patternDescription:"a letter, then up to 63 letters, digits or hyphens"`
+	Source string    `json:"source,omitempty" minLength:"1" doc:"YAML; required, unless from is given"`
+	Create bool      `json:"create,omitempty" doc:"Refuse if there is a template of this name"`
+	From   string    `json:"from,omitempty" maxLength:"64" doc:"Rename this stored template, with its schedule; the new name must be free"`
+	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }
 
 // TemplateInput names a template.

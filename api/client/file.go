@@ -26,11 +26,13 @@ type UploadOptions struct {
 	Size int64
 	// IdempotencyKey makes a repeat of the upload store nothing new.
 	IdempotencyKey string
+	// Create refuses the upload if there is a file at the path.
+	Create bool
 }
 
 // Upload streams body to a path of a project, or of the team room when project is empty.
 func (c *Client) Upload(ctx context.Context, project, path string, body io.Reader, opts UploadOptions) (api.File, error) {
-	query := api.FileQuery{Run: opts.Run, Task: opts.Task, Attachment: opts.Attachment, OnBehalfOf: opts.OnBehalfOf, Version: opts.Version}
+	query := api.FileQuery{Run: opts.Run, Task: opts.Task, Attachment: opts.Attachment, OnBehalfOf: opts.OnBehalfOf, Version: opts.Version, Create: opts.Create}
 	var file api.File
 	req, err := c.request(ctx, http.MethodPut, api.FileURL(project, path, query), body)
 	if err != nil {

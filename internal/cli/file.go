@@ -26,6 +26,7 @@ func filePutCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Task, "task", "", "Store it as a draft of this task")
 	cmd.Flags().BoolVar(&options.Attachment, "attachment", false, "Keep it out of the tree, to attach by its id")
 	cmd.Flags().IntVar(&options.Version, "version", 0, "Refuse unless this is the current version")
+	cmd.Flags().BoolVar(&options.Create, "create", false, "Refuse if there is a file at this path")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
 		body, size, err := openSource(cmd, optional(args, 2))

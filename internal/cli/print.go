@@ -25,19 +25,20 @@ const (
 // A column is a JSON path, or a heading, a colon and paths of which the first
 // with a value shows. Any other thing shows all of its plain fields.
 var columns = map[string]string{
-	"Task":      "key status priority member:holder,assignee title waiting:waiting_for.0.text,unattended.text",
-	"Member":    "name kind level online paused capabilities profiles projects",
-	"Project":   "key name paused repository:repo.url",
-	"Run":       "id kind task member state model:agent.model started:started_at latest:end_reason,activity",
-	"Ask":       "id kind state task:task,tasks from text options answer",
-	"Event":     "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
-	"MR":        "task state branch base_branch url",
-	"File":      "path version size draft by:created_by at:created_at",
-	"FileText":  "path version text",
-	"Entry":     "index kind status text",
-	"Hit":       "kind where:task,path,project title snippet",
-	"Template":  "name builtin schedule:schedule.cron description",
-	"InboxItem": "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,wait.text,task.title options:ask.options",
+	"Task":         "key status priority member:holder,assignee title waiting:waiting_for.0.text,unattended.text",
+	"Member":       "name kind level online paused capabilities profiles projects",
+	"Project":      "key name paused repository:repo.url",
+	"Run":          "id kind task member state model:agent.model started:started_at latest:end_reason,activity",
+	"Ask":          "id kind state task:task,tasks from text options answer",
+	"Event":        "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
+	"EarlierTexts": "version by:replaced_by at:replaced_at title description acceptance",
+	"MR":           "task state branch base_branch url",
+	"File":         "path version size draft by:created_by at:created_at",
+	"FileText":     "path version text",
+	"Entry":        "index kind status text",
+	"Hit":          "kind where:task,path,project title snippet",
+	"Template":     "name builtin schedule:schedule.cron description",
+	"InboxItem":    "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,wait.text,task.title options:ask.options",
 }
 
 // bodies names the field that is all that a person wants from a result.

@@ -78,29 +78,29 @@ var operations = map[string]entry{
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
 	"ask.answer":   {fields: "ask answer"},
 	"chat.send":    {fields: "text project task reply_to attachments guest"},
-	"chat.edit":    {fields: "seq text"},
+	"chat.edit":    {fields: "seq text", reserved: "expect"},
 	"chat.unread":  {},
 	"file.put":     {},
-	"file.write":   {fields: "project path text version"},
+	"file.write":   {fields: "project path text version", reserved: "create"},
 	"file.delete":  {fields: "project path"},
 	"run.steer":    {fields: "text"},
 
 	// Planning. Each of these is judged again, by the acts that it comes to.
 	"task.create":    {fields: "project status " + settings},
 	"task.plan":      {fields: "project parent status " + within("tasks", "ref "+settings)},
-	"task.update":    {fields: "task version " + settings},
-	"task.assign":    {fields: "task assignee"},
+	"task.update":    {fields: "task version " + settings, reserved: "expect"},
+	"task.assign":    {fields: "task assignee", reserved: "expect"},
 	"task.move":      {fields: "task status"},
 	"template.start": {fields: "template project title params parent"},
 	"run.stop":       {fields: "reason park"},
 
 	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
-	"board.update": {whilePaused: true, fields: "paused", reserved: "responder"},
+	"board.update": {whilePaused: true, fields: "paused", reserved: "responder expect"},
 	"project.update": {whilePaused: true, fields: "project paused",
-		reserved: "name instructions repo siblings policy responder daily_budget max_attempts max_wakes"},
+		reserved: "expect name instructions repo siblings policy responder daily_budget max_attempts max_wakes"},
 	"member.update": {whilePaused: true, fields: "member paused capabilities commands profiles " +
 		within("runner_problems", "code agent text"),
-		reserved: "level projects runner daily_budget disabled"},
+		reserved: "expect level projects runner daily_budget disabled"},
 
 	// A bridge's own state. The handlers take nobody else.
 	"bridge.hold": {fields: "instance service account lease_seconds renew " + within("warnings", "code text")},
@@ -132,6 +132,8 @@ var operations = map[string]entry{
 	"project.create":    forPeople,
 	"repo.check":        forPeople,
 	"repo.protect":      forPeople,
+	"task.history":      forPeople,
+	"task.restore":      forPeople,
 	"task.revert":       forPeople,
 	"template.delete":   forPeople,
 	"template.put":      forPeople,

@@ -62,7 +62,7 @@ func TestEveryOperationAndEveryFieldHasAnEntry(t *testing.T) {
 func TestEverySettingOfATaskComesToAnAct(t *testing.T) {
 	t.Parallel()
 	fields := slices.DeleteFunc(slices.Collect(maps.Keys(api.TaskUpdate.InputSchema().Properties)), func(name string) bool {
-		return slices.Contains(strings.Fields(envelope+" task version"), name)
+		return slices.Contains(strings.Fields(envelope+" task version expect"), name)
 	})
 	assert.ElementsMatch(t, fields, slices.Collect(maps.Keys(changes)))
 }

@@ -52,6 +52,9 @@ func update(ctx context.Context, tx *call.Tx, in api.BridgeUpdateInput) (api.Bri
 	} else if err != nil {
 		return api.Bridge{}, err
 	}
+	if err := call.Unchanged(in.Expect, in, show(tx, before)); err != nil {
+		return api.Bridge{}, err
+	}
 	row := before
 	row.Language = cmp.Or(in.Language, row.Language)
 	in.Types.Apply(&row.Types)

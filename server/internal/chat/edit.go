@@ -18,6 +18,9 @@ func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, er
 	if err != nil {
 		return api.Event{}, err
 	}
+	if err := call.Unchanged(in.Expect, in, api.EventData{Text: wordsOf(old)}); err != nil {
+		return api.Event{}, err
+	}
 	next := old
 	if old.Type == api.EventAskAnswered || old.Data.Answers != "" {
 		old, next, err = rewordAnswer(ctx, tx, old, in.Text)

@@ -32,6 +32,9 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 	if to.attachment, err = strconv.ParseBool(cmp.Or(request.URL.Query().Get("attachment"), "false")); err != nil {
 		return api.Invalid("attachment", "must be true or false")
 	}
+	if to.create, err = strconv.ParseBool(cmp.Or(request.URL.Query().Get("create"), "false")); err != nil {
+		return api.Invalid("create", "must be true or false")
+	}
 
 	// Refuse before the content travels. A key is judged with the content, and
 	// its repeat is answered even if the run or the version has moved on.
@@ -111,7 +114,7 @@ func (r *Rules) Download(w http.ResponseWriter, request *http.Request, req call.
 func parse(request *http.Request) (at address, envelope api.Write, err error) {
 	query := request.URL.Query()
 	for name := range query {
-		if !slices.Contains([]string{"run", "task", "attachment", "on_behalf_of", "version"}, name) {
+		if !slices.Contains([]string{"run", "task", "attachment", "on_behalf_of", "version", "create"}, name) {
 			return at, envelope, api.Invalid(strconv.Quote(call.Clip(name, 40)), "is not a parameter of this address")
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/blob"
 	"uix.su/teamboard/server/internal/file/filedb"
@@ -17,6 +18,8 @@ type target struct {
 	attachment          bool
 	// version, unless 0, is the one that the writer means to replace.
 	version int64
+	// create says that the writer means to replace nothing.
+	create bool
 }
 
 // placement is what the rules make of a target: an attachment (version 0), a draft, or the next current version.
@@ -26,7 +29,7 @@ type placement struct {
 }
 
 func (r *Rules) write(ctx context.Context, c *call.Call, in api.FileWriteInput) (api.File, error) {
-	if in.Text == "" && api.IsNote(in.Path) {
+	if in.Text == "" && api.IsNote(in.Path) && !in.Create {
 		return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.File, error) {
 			note, err := remove(ctx, tx, api.FileDeleteInput{Project: in.Project, Path: strings.TrimSuffix(in.Path, "/")})
 			if err == nil && in.Version != 0 && in.Version != note.Version {
@@ -43,7 +46,7 @@ func (r *Rules) write(ctx context.Context, c *call.Call, in api.FileWriteInput) 
 		return api.File{}, r.unavailable(ctx, err)
 	}
 	defer upload.Discard()
-	return r.keep(ctx, c, target{project: in.Project, path: in.Path, version: int64(in.Version)}, upload)
+	return r.keep(ctx, c, target{project: in.Project, path: in.Path, version: int64(in.Version), create: in.Create}, upload)
 }
 
 // keep stores content between two transactions: one that finds any refusal
@@ -95,7 +98,7 @@ func place(ctx context.Context, tx *call.Tx, to target, content api.File) (p pla
 	if err != nil {
 		return p, err
 	}
-	return p, p.follow(ctx, tx, to.version)
+	return p, p.follow(ctx, tx, to.version, to.create)
 }
 
 // taskToWrite is the task whose draft a write makes, if any. Only its holder writes a task's drafts.
@@ -116,7 +119,7 @@ func taskToWrite(ctx context.Context, tx *call.Tx, project, named string) (strin
 
 // follow decides which version the new one replaces. A draft that is written
 // again keeps its first base, or another's change in between would be lost unseen.
-func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64) error {
+func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64, create bool) error {
 	q := filedb.New(tx)
 	now, err := beneath(ctx, tx, p.Project, p.Path, p.task)
 	if err != nil && !store.Missing(err) {
@@ -125,6 +128,9 @@ func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64) error {
 	draft, err := q.DraftGet(ctx, p.task, p.Path)
 	if err != nil && !store.Missing(err) {
 		return err
+	}
+	if create && (err == nil || now.ID != "") {
+		return words.Refuse(api.CodeConflict, "edit.file_exists", "path", p.Path)
 	}
 	if err == nil && !draft.Conflicted && (read == 0 || read == int64(draft.File.Version)) {
 		p.base, p.Version = draft.Base, draft.File.Version

@@ -22,6 +22,9 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if err := authority.MayUpdateMember(tx.Actor, before, in); err != nil {
 		return before, err
 	}
+	if err := call.Unchanged(in.Expect, in, roster.Shown(tx.Actor.Member, before)); err != nil {
+		return before, err
+	}
 	paused := authority.Pause{On: before.Paused, By: tx.Roster.Members[before.Name].PausedBy}
 	pause, err := authority.SetPause(tx.Actor, paused, in.Paused)
 	if err != nil {

@@ -16,6 +16,7 @@ func Register(p *call.Pipeline) {
 	call.HandleIn(p, api.TaskCreate, createMode, create)
 	call.Handle(p, api.TaskPlan, createMany)
 	call.Handle(p, api.TaskUpdate, update)
+	call.Handle(p, api.TaskRestore, restore)
 	call.Handle(p, api.TaskAssign, assign)
 	call.Handle(p, api.TaskMove, move)
 }
@@ -78,11 +79,21 @@ func shorten(tasks []api.Task) {
 }
 
 func assign(ctx context.Context, tx *call.Tx, in api.TaskAssignInput) (api.Task, error) {
-	return update(ctx, tx, api.TaskUpdateInput{Task: in.Task, TaskFields: api.TaskFields{Assignee: in.Assignee}})
+	return update(ctx, tx, api.TaskUpdateInput{Task: in.Task, Expect: in.Expect, TaskFields: api.TaskFields{Assignee: in.Assignee}})
 }
 
 func update(ctx context.Context, tx *call.Tx, in api.TaskUpdateInput) (api.Task, error) {
 	return change(ctx, tx, in.Task, func(set *task.Set, t *task.Task) error { return set.Update(ctx, t, in) })
+}
+
+func restore(ctx context.Context, tx *call.Tx, in api.TaskRestoreInput) (api.Task, error) {
+	return change(ctx, tx, in.Task, func(set *task.Set, t *task.Task) error {
+		edit, err := set.Restoring(ctx, t, in)
+		if err != nil {
+			return err
+		}
+		return set.Update(ctx, t, edit)
+	})
 }
 
 func move(ctx context.Context, tx *call.Tx, in api.TaskMoveInput) (api.Task, error) {

@@ -18,6 +18,9 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 	if err := authority.MayUpdateBoard(tx.Actor, in); err != nil {
 		return next, err
 	}
+	if err := call.Unchanged(in.Expect, in, next); err != nil {
+		return next, err
+	}
 	if in.Responder.Given {
 		if next.Responder, err = responder(tx, in.Responder.Value, ""); err != nil {
 			return next, err

@@ -50,6 +50,9 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 	if err := authority.MayUpdateProject(c.Actor, in); err != nil {
 		return project, err
 	}
+	if err := call.Unchanged(in.Expect, in, project); err != nil {
+		return project, err
+	}
 	project.Name = cmp.Or(in.Name, project.Name)
 	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
 		return project, err

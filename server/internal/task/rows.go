@@ -25,6 +25,7 @@ type changes struct {
 	relinked, overridden []string
 	dependencies         []dependencyRow
 	policies             []policyRow
+	earlier              []earlierRow
 	queues               map[string]Route
 	requests             []mr.Request
 }
@@ -126,6 +127,9 @@ func (t *Task) row() row {
 
 func (c *changes) add(t *Task) {
 	c.tasks = append(c.tasks, t)
+	if row, names := t.replaced(); len(names) > 0 {
+		c.earlier = append(c.earlier, row)
+	}
 	if !slices.Equal(t.Dependencies, t.stored.Dependencies) {
 		if len(t.stored.Dependencies) > 0 {
 			c.relinked = append(c.relinked, t.Key)
@@ -166,7 +170,7 @@ func (c *changes) store(ctx context.Context, tx *call.Tx) (err error) {
 		}))
 	}
 	return cmp.Or(err,
-		storeTasks(ctx, tx, c.tasks),
+		storeTasks(ctx, tx, c.tasks), asJSON(ctx, c.earlier, db.EarlierTextAdd),
 		unlessEmpty(ctx, c.relinked, db.DependencyClear), asJSON(ctx, c.dependencies, db.DependencyAdd),
 		unlessEmpty(ctx, c.overridden, db.PolicyClear), asJSON(ctx, c.policies, db.PolicyAdd),
 		unlessEmpty(ctx, c.requests, func(ctx context.Context, requests []mr.Request) error { return mr.Put(ctx, tx, requests) }))

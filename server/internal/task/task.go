@@ -22,6 +22,7 @@ import (
 func Register(p *call.Pipeline, attendance *Attendance) {
 	call.Handle(p, api.TaskList, lister{attendance}.list)
 	call.Handle(p, api.TaskCount, lister{attendance}.count)
+	call.Handle(p, api.TaskHistory, history)
 }
 
 // Task is a task in a Set. After changing a field, Touch it. Replace its slices

@@ -58,7 +58,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 	if in.Version != 0 && in.Version != t.Version {
 		return api.Errorf(api.CodeConflict, "%s has changed since version %d and is now at %d; read it again", t.Key, in.Version, t.Version)
 	}
-	if err := t.Changeable(); err != nil {
+	if err := cmp.Or(t.Changeable(), s.unchanged(ctx, t, in)); err != nil {
 		return err
 	}
 	if err := setFields(s.Tx, t, in.Title, in.TaskFields); err != nil {

@@ -85,6 +85,7 @@ func (s *Set) emit(t *Task) {
 	} else if t.status != t.stored.status {
 		event.Data.From = t.stored.status
 	}
+	_, event.Data.Changed = t.replaced()
 	if t.announce {
 		s.Tx.EmitAs(t.actor, event)
 	}

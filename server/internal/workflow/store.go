@@ -2,47 +2,11 @@ package workflow
 
 import (
 	"context"
-	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/workflow/template"
 	"uix.su/teamboard/server/internal/workflow/workflowdb"
 )
-
-func (r *rules) put(ctx context.Context, c *call.Call, in api.TemplatePutInput) (api.Template, error) {
-	t, err := template.Parse(in.Source)
-	if err != nil {
-		return api.Template{}, api.Invalid("source", "%s", oneLine(err))
-	}
-	if err := r.parseAll(ctx, c); err != nil {
-		return api.Template{}, err
-	}
-	r.parsed.add(in.Source, t)
-	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Template, error) { return r.store(ctx, tx, in) })
-}
-
-func (r *rules) store(ctx context.Context, tx *call.Tx, in api.TemplatePutInput) (shown api.Template, err error) {
-	name := strings.ToLower(in.Name)
-	if err := workflowdb.New(tx).TemplatePut(ctx, name, in.Source); err != nil {
-		return shown, err
-	}
-	l, err := r.openLibrary(ctx, tx)
-	if err != nil {
-		return shown, err
-	}
-	if err := template.Check(l.find, name); err != nil {
-		return shown, api.Invalid("source", "%s", oneLine(err))
-	}
-	if err := l.check(); err != nil {
-		return shown, err
-	}
-	if err := putSchedule(ctx, tx, name, l.find(name)); err != nil {
-		return shown, err
-	}
-	tx.Notice("", "", "template_stored", tx.Actor.Name+" stored the template "+name+".", map[string]string{"member": tx.Actor.Name, "template": name})
-	return l.show(ctx, tx, name)
-}
 
 func (r *rules) get(ctx context.Context, tx *call.Tx, in api.TemplateInput) (api.Template, error) {
 	l, name, err := r.openLibraryAt(ctx, tx, in.Name)

@@ -4,6 +4,9 @@ select name, source from templates;
 -- name: TemplatePut :exec
 insert into templates (name, source) values ($1, $2) on conflict (name) do update set source = excluded.source;
 
+-- name: TemplateRename :exec
+update templates set name = @new_name where name = @old_name;
+
 -- name: TemplateDelete :exec
 delete from templates where name = $1;
 

@@ -1586,6 +1586,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/task.history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the titles, descriptions and criteria that edits replaced, newest first
+         * @description Needs the level viewer or above.
+         */
+        get: operations["task.history.query"];
+        put?: never;
+        /**
+         * List the titles, descriptions and criteria that edits replaced, newest first
+         * @description Needs the level viewer or above.
+         */
+        post: operations["task.history"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/task.list": {
         parameters: {
             query?: never;
@@ -1664,6 +1688,26 @@ export interface paths {
          * @description Needs the level worker or above.
          */
         post: operations["task.release"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task.restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bring back the texts that an edit replaced; the present ones join the history
+         * @description Needs the level worker or above.
+         */
+        post: operations["task.restore"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2180,6 +2224,10 @@ export interface components {
             q: string;
         };
         BoardUpdateInput: {
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
@@ -2325,6 +2373,10 @@ export interface components {
         BridgeUpdateInput: {
             /** @description Leave the room, and make a new set-up code */
             disconnect?: boolean;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @enum {string} */
@@ -2435,6 +2487,10 @@ export interface components {
             member?: string;
         };
         ChatEditInput: {
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
@@ -2635,6 +2691,30 @@ export interface components {
             task?: string;
             title: string;
         };
+        EarlierTexts: {
+            acceptance?: string;
+            description?: string;
+            /** Format: date-time */
+            replaced_at: string;
+            replaced_by?: string;
+            title?: string;
+            /**
+             * Format: int64
+             * @description The task's version after the edit, as its task_updated event has it
+             */
+            version: number;
+        };
+        EarlierTextsList: {
+            /** @description Names this history; a restore changes it */
+            epoch: string;
+            /**
+             * Format: int64
+             * @description The last seq that this answer includes
+             */
+            head: number;
+            items: components["schemas"]["EarlierTexts"][];
+            next_cursor?: string;
+        };
         Empty: Record<string, never>;
         Entry: {
             /** Format: date-time */
@@ -2712,7 +2792,7 @@ export interface components {
             board?: components["schemas"]["Board"];
             /** @description Its url is cut after the host, since the rest may be a secret */
             callback?: components["schemas"]["Callback"];
-            /** @description The fields of the member, the project or the board that changed; empty if only a credential did */
+            /** @description The fields of the member, the project or the board that changed; empty if only a credential did. Of a task, the texts that were replaced */
             changed?: string[];
             check?: components["schemas"]["Check"];
             /** @description Of a notice: names its wording, for translation */
@@ -2920,6 +3000,8 @@ export interface components {
             project: string;
         };
         FileWriteInput: {
+            /** @description Refuse if there is a file at this path */
+            create?: boolean;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
@@ -3333,6 +3415,10 @@ export interface components {
                 tasks?: number | null;
             } | null;
             disabled?: boolean | null;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @enum {string} */
@@ -3559,6 +3645,10 @@ export interface components {
                 /** Format: int64 */
                 tasks?: number | null;
             } | null;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description Standing instructions for every run */
@@ -3993,6 +4083,10 @@ export interface components {
         TaskAssignInput: {
             /** @description null: anyone */
             assignee: string | null;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
@@ -4154,6 +4248,18 @@ export interface components {
             version: number;
             waiting_for: components["schemas"]["Wait"][];
         };
+        TaskHistoryInput: {
+            /** @description next_cursor of the previous page */
+            cursor?: string;
+            /** Format: int64 */
+            limit?: number;
+            task: string;
+            /**
+             * Format: int64
+             * @description Begin with this edit
+             */
+            version?: number;
+        };
         TaskInput: {
             /** @description next_cursor of the previous reply */
             cursor?: string;
@@ -4227,6 +4333,26 @@ export interface components {
             reason?: string;
             /** @description The run's id */
             run: string;
+        };
+        TaskRestoreInput: {
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
+            /** @description All that the edit replaced, unless given */
+            fields?: ("title" | "description" | "acceptance")[];
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            task: string;
+            /**
+             * Format: int64
+             * @description From task.history
+             */
+            version: number;
         };
         TaskRevertInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -4316,6 +4442,10 @@ export interface components {
             } | null;
             depends_on?: string[] | null;
             description?: string | null;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description Subtasks merge into its own branch, and a person approves the whole once */
             feature?: boolean | null;
             /** @description A person approves its plan */
@@ -4401,6 +4531,14 @@ export interface components {
             required: boolean;
         };
         TemplatePutInput: {
+            /** @description Refuse if there is a template of this name */
+            create?: boolean;
+            /** @description What you read in the fields that you set; refuse if one has changed since */
+            expect?: {
+                [key: string]: unknown;
+            };
+            /** @description Rename this stored template, with its schedule; the new name must be free */
+            from?: string;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             name: string;
@@ -4408,8 +4546,8 @@ export interface components {
             on_behalf_of?: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
-            /** @description YAML */
-            source: string;
+            /** @description YAML; required, unless from is given */
+            source?: string;
         };
         TemplateStartInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -8130,6 +8268,73 @@ export interface operations {
             };
         };
     };
+    "task.history.query": {
+        parameters: {
+            query: {
+                cursor?: string;
+                limit?: number;
+                task: string;
+                version?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EarlierTextsList"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "task.history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskHistoryInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EarlierTextsList"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "task.list.query": {
         parameters: {
             query?: {
@@ -8287,6 +8492,41 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["TaskReleaseInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "task.restore": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskRestoreInput"];
             };
         };
         responses: {

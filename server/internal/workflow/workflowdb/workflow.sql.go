@@ -150,3 +150,12 @@ func (q *Queries) TemplatePut(ctx context.Context, name string, source string) e
 	_, err := q.db.Exec(ctx, templatePut, name, source)
 	return err
 }
+
+const templateRename = `-- name: TemplateRename :exec
+update templates set name = $1 where name = $2
+`
+
+func (q *Queries) TemplateRename(ctx context.Context, newName string, oldName string) error {
+	_, err := q.db.Exec(ctx, templateRename, newName, oldName)
+	return err
+}
