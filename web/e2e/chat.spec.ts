@@ -62,6 +62,7 @@ test("history is endless and bounded, and unread messages are marked", async ({ 
   await expect(page.getByText("New messages")).toBeVisible();
 
   await page.getByRole("link", { name: "Chat 99+" }).click();
+  await button(page, "Jump to the latest").click();
   await expect(page.getByRole("link", { name: "Chat", exact: true })).toBeVisible();
 
   const [hit] = (await agent.call("board.search", { q: "Line 120" })).items;

@@ -14,6 +14,7 @@ import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Quotation } from "./item";
 import { availability, useMentions } from "./mentions";
+import { Readers } from "./readers";
 import { whoWakes } from "./wakes";
 
 interface Props {
@@ -153,6 +154,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
           onClick={() => void send()}
         />
       </div>
+      <Readers project={project} />
     </div>
   );
 }

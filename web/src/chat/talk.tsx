@@ -20,7 +20,7 @@ export function Talk({ agent }: { agent: string }) {
     type === "message" &&
     ((actor === me && data.wakes?.includes(agent)) || (actor === agent && data.mentions?.includes(me)));
   return (
-    <Section title={t("Talk to {name}", { name: agent })} text={t("The rest of the team can read this in the chat.")}>
+    <Section title={t("Talk to {name}", { name: agent })}>
       {feed.error && <Pending {...feed} />}
       <div className="-mx-2 empty:hidden">
         {feed.events

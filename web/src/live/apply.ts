@@ -1,9 +1,10 @@
 import { cache } from "@/api/query";
-import type { Activity, Ask, BoardEvent, Run, TaskDetail } from "@/api/types";
+import type { Activity, BoardEvent, Member, Run, TaskDetail } from "@/api/types";
 import { store } from "@/store";
 import { useSyncExternalStore } from "react";
 import { refresh, refreshQuery } from "./refresh";
 import { refreshRights } from "./rights";
+import { refreshStale } from "./stale";
 import { showTask } from "./tasks";
 import { refreshWaits } from "./waits";
 
@@ -27,40 +28,19 @@ export function applyActivity(activity: Activity) {
 /** Brings every cached read that the event bears on up to date. */
 export function applyEvent(event: BoardEvent) {
   remember(event);
-  const { task, run, ask, member, project, board, file } = event.data;
+  const { task, run } = event.data;
   if (task) showTask(task);
-  else if (event.task && event.type !== "message") refresh("task.get", (input) => input.task === event.task);
   if (run) applyRun(run);
-  if (ask) applyAsk(ask);
+  refreshStale(event);
   refreshWaits(event);
   refreshRights(event);
-  if (member || event.type.startsWith("agent_")) refresh("member.list");
-  if (member) refresh("member.me");
-  if (project) refresh("project.list");
-  if (board) refresh("board.get");
-  if (file) refresh("file.list");
-  if (file) refresh("file.versions");
-  // A pause, a budget or a capability changes why tasks wait, with no event for each task.
-  if (board || project || event.type === "member_updated") {
-    refresh("task.list");
-    refresh("task.get");
-    refresh("inbox.list");
-  }
-  // An edit replaces the words wherever they were read.
-  if (event.type === "message_edited") {
-    for (const read of ["event.list", "inbox.list", "board.search", "ask.list", "ask.get"] as const) refresh(read);
-  }
-  if (task?.status === "done" || event.type === "run_ended") refresh("board.insights");
-  if (event.data.from || event.type === "mr_merged" || run || ask || member || project || board) {
-    refresh("board.report");
-  }
-  if (event.type === "notice" || (event.type === "task_created" && !task?.parent)) refresh("template.list");
-  if (event.type === "notice" || event.data.callback) refresh("callback.list");
-  if (event.type === "credential_issued") refresh("token.list");
-  if (event.type === "bridge_updated" || member?.kind === "bridge") refresh("bridge.list");
-  // A used budget, a failed callback or an agent's absence may leave work with nobody to do it.
-  if (event.type === "notice" || event.data.callback || event.type.startsWith("agent_")) refresh("inbox.list");
-  if (task || ask || event.data.review || event.data.check || event.type === "message") refresh("inbox.list");
+  if (changesMyView(event)) cache.getQueryCache().getAll().forEach(refreshQuery);
+}
+
+/** The reader's own projects and level decide what every read shows. */
+function changesMyView({ data: { member, changed } }: BoardEvent) {
+  const me = cache.getQueryData<Member>(["member.me", {}]);
+  return member?.name === me?.name && !!changed?.some((field) => field === "projects" || field === "level");
 }
 
 /** Reads everything again, after a gap in the events. */
@@ -68,13 +48,6 @@ export function startAfresh() {
   recentEvents.set([]);
   activities.set({});
   cache.getQueryCache().getAll().forEach(refreshQuery);
-}
-
-function applyAsk({ id }: Ask) {
-  refresh("ask.list");
-  refresh("ask.get", (input) => input.ask === id);
-  refresh("task.list", (input) => input.ask === id);
-  refresh("task.count", (input) => input.ask === id);
 }
 
 /** A run's cost counts for its agent, its task and every task above that. */
@@ -88,8 +61,6 @@ function refreshSpending({ task, project }: Pick<Run, "task" | "project">) {
 
 function applyRun(run: Run) {
   refreshSpending(run);
-  refresh("run.list", (input) => !input.task || input.task === run.task);
-  refresh("run.get", (input) => input.run === run.id);
   if (run.state === "ended") {
     activities.set(Object.fromEntries(Object.entries(activities.get()).filter(([id]) => id !== run.id)));
   }
