@@ -116,7 +116,7 @@ type BoardInsightsInput struct {
 
 // Figures measure the work of a period, a day or a member.
 type Figures struct {
-	Done         int     `json:"done" doc:"Throughput: tasks finished"`
+	Done         int     `json:"done" doc:"Throughput: tasks that are done now, each on the day of its last finish"`
 	CycleSeconds float64 `json:"cycle_seconds" doc:"The median time from a finished task's first take to done"`
 	Submitted    int     `json:"submitted" doc:"Work runs that handed in a result"`
 	Rejected     int     `json:"rejected" doc:"Rework: submissions sent back"`

@@ -113,7 +113,7 @@ returning chat, mentions;
 -- name: DigestFinished :many
 select t.key, t.title, coalesce(t.last_holder, '')::text as member, (count(*) over ())::int as total
 from tasks t
-where t.status = 'done' and t.updated_at >= @since and t.project = any(@projects::text[]) and t.key in (
+where t.status = 'done' and t.updated_at >= @since and t.project = any(@projects::text[]) and t.outcome <> 'skipped' and t.key in (
     select e.task from events e
     where e.type = 'task_updated' and e.data ->> 'from' is not null and e.data -> 'task' ->> 'status' = 'done' and e.at >= @since)
 order by t.updated_at desc, t.id desc limit 10;
@@ -146,18 +146,25 @@ select coalesce(day, 0)::int as day, coalesce(member, '')::text as member,
     (count(*) filter (where done))::int as done, (count(*) filter (where not done))::int as rejected,
     coalesce(percentile_cont(0.5) within group (order by seconds) filter (where done), 0)::float8 as cycle_seconds
 from (
-    select width_bucket(e.at, @starts::timestamptz[]) as day, e.data -> 'task' ->> 'status' = 'done' as done, work.member,
+    select width_bucket(e.at, @starts::timestamptz[]) as day, e.done, work.member,
         work.agent ->> 'program' as program, work.agent ->> 'model' as model,
         extract(epoch from e.at - work.began)::float8 as seconds
-    from events e, lateral (
+    from (
+        -- A task counts once, at its last finish, and only while it stays done. Nobody did a step that was skipped.
+        select m.task, max(m.at) as at, true as done from events m join tasks t on t.key = m.task
+        where m.type = 'task_updated' and m.data ->> 'from' is not null and m.data -> 'task' ->> 'status' = 'done'
+            and m.at >= (@starts::timestamptz[])[1] and m.project = any(@projects::text[]) and t.status = 'done' and t.outcome <> 'skipped'
+        group by m.task
+        union all
+        -- A release restores the status rejected, and that is no new rejection.
+        select m.task, m.at, false from events m
+        where m.type = 'task_updated' and m.data ->> 'from' = 'in_review' and m.data -> 'task' ->> 'status' = 'rejected'
+            and m.at >= (@starts::timestamptz[])[1] and m.project = any(@projects::text[])
+    ) e, lateral (
         select (array_agg(r.member order by r.started_at desc))[1] as member, min(r.started_at) as began,
             (array_agg(r.agent order by r.started_at desc))[1] as agent
         from runs r where r.task = e.task and r.kind = 'work' and r.started_at <= e.at
     ) work
-    where e.type = 'task_updated' and e.data ->> 'from' is not null and e.data -> 'task' ->> 'status' in ('done', 'rejected')
-        and e.at >= (@starts::timestamptz[])[1] and e.project = any(@projects::text[])
-        -- A release restores the status rejected, and that is no new rejection.
-        and (e.data -> 'task' ->> 'status' = 'done' or e.data ->> 'from' = 'in_review')
 ) outcome
 group by grouping sets ((outcome.day), (outcome.member), (outcome.program, outcome.model), ())
 having (grouping(outcome.member) = 1 or outcome.member is not null) and (grouping(outcome.program) = 1 or outcome.program is not null);

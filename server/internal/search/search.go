@@ -14,7 +14,9 @@ import (
 const (
 	// candidates is how many of the newest matches are ranked: so many by title, and so many more by any text.
 	candidates = 300
-	maxTerms   = 12
+	// maxHits ends the pages, each of which reads the matches before it again.
+	maxHits  = 10_000
+	maxTerms = 12
 )
 
 type candidate struct {
@@ -58,18 +60,20 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	if err != nil {
 		return page, err
 	}
-	found, err := rank(ctx, tx, in.Q, terms, projects, at.LastID/shelfSize)
-	if err != nil {
-		return page, err
-	}
 	// An index that lags still holds the words that an edit has replaced.
 	outdated, err := searchdb.New(tx).MessagesOutdated(ctx, at.Seq)
 	if err != nil {
 		return page, err
 	}
+	start := int(*cmp.Or(from, new(uint16)))
+	end := min(start+in.Size()+1, maxHits)
+	found, err := rank(ctx, tx, in.Q, terms, projects, at.LastID/shelfSize, end+len(outdated))
+	if err != nil {
+		return page, err
+	}
 	found = slices.DeleteFunc(found, func(c candidate) bool { return c.Kind == api.HitMessage && slices.Contains(outdated, c.Ref) })
-	start := min(int(*cmp.Or(from, new(uint16))), len(found))
-	hits, err := loadHits(ctx, tx, found[start:min(start+in.Size()+1, len(found))], terms)
+	end = min(end, len(found))
+	hits, err := loadHits(ctx, tx, found[min(start, end):end], terms)
 	if err != nil {
 		return page, err
 	}
@@ -100,7 +104,8 @@ func parse(ctx context.Context, tx *call.Tx, q string) ([]term, error) {
 
 // rank orders the matches within projects: a task named by its key, then
 // titles before other text, whole words before prefixes, and newer before older.
-func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string, newestShelf int64) ([]candidate, error) {
+// If more are wanted than it ranks, older ones follow from the newest, so a longer list begins as a shorter one does.
+func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string, newestShelf int64, wanted int) ([]candidate, error) {
 	if len(terms) == 0 {
 		return nil, nil
 	}
@@ -123,6 +128,9 @@ func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []s
 	}
 	for _, place := range []string{inTitle, anywhere} {
 		query := searchdb.CandidatesParams{Query: tsquery(terms, place, true), Exact: tsquery(terms, place, false), Newest: newestShelf, Most: candidates}
+		if place == anywhere {
+			query.Most = max(candidates, wanted)
+		}
 		if projects != nil {
 			query.Query += " & " + anyOf(inProject, projects)
 		}
@@ -130,8 +138,12 @@ func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []s
 		if err != nil {
 			return nil, err
 		}
-		for _, row := range rows {
-			add(row, score(row, place))
+		for i, row := range rows {
+			if i < candidates {
+				add(row, score(row, place))
+			} else {
+				add(row, -1)
+			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return b.score - a.score })

@@ -139,7 +139,8 @@ func TestAnOldTitleOutranksManyNewerMatchesAndPagesAreWhole(t *testing.T) {
 	for _, hit := range append(first.Items, second.Items...) {
 		distinct[hit.Task] = true
 	}
-	require.Len(t, distinct, 301)
+	require.Len(t, distinct, 321)
+	require.Equal(t, "WEB-2", second.Items[120].Task, "those past the ranked ones come last, from the newest")
 }
 
 func TestTheLargestTextsCannotStopTheIndex(t *testing.T) {

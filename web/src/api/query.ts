@@ -65,7 +65,20 @@ export function usePages<O extends ListOperation>(
     () => (hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined),
     [hasNextPage, isFetching, error, fetchNextPage],
   );
-  return { items, head: data?.pages[0]?.head, error, isPending, refetch, hasMore: hasNextPage, loadMore };
+  const failure = error ?? query.failureReason;
+  return {
+    items,
+    head: data?.pages[0]?.head,
+    error,
+    /** The latest fault, known while the read is still being tried again. */
+    failure,
+    /** The items answer an earlier input. */
+    isKept: query.isPlaceholderData,
+    isPending,
+    refetch,
+    hasMore: hasNextPage,
+    loadMore,
+  };
 }
 
 /** A list that is short by nature, loaded whole. */

@@ -2610,7 +2610,7 @@ export interface components {
             day: string;
             /**
              * Format: int64
-             * @description Throughput: tasks finished
+             * @description Throughput: tasks that are done now, each on the day of its last finish
              */
             done: number;
             /** Format: int64 */
@@ -2876,7 +2876,7 @@ export interface components {
             cycle_seconds: number;
             /**
              * Format: int64
-             * @description Throughput: tasks finished
+             * @description Throughput: tasks that are done now, each on the day of its last finish
              */
             done: number;
             /** Format: int64 */
@@ -3340,7 +3340,7 @@ export interface components {
             cycle_seconds: number;
             /**
              * Format: int64
-             * @description Throughput: tasks finished
+             * @description Throughput: tasks that are done now, each on the day of its last finish
              */
             done: number;
             /** Format: int64 */
@@ -3455,7 +3455,7 @@ export interface components {
             cycle_seconds: number;
             /**
              * Format: int64
-             * @description Throughput: tasks finished
+             * @description Throughput: tasks that are done now, each on the day of its last finish
              */
             done: number;
             /** Format: int64 */

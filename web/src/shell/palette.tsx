@@ -1,5 +1,5 @@
 import { limits } from "@/api/limits";
-import { useRead } from "@/api/query";
+import { usePages, useRead } from "@/api/query";
 import { useMay, useMayIn, useMayOnBoard, useProjectsAllowing } from "@/api/rights";
 import { useProjects, useTeam } from "@/api/team";
 import type { Schemas } from "@/api/types";
@@ -10,6 +10,7 @@ import { addAgent, invite } from "@/team/dialogs";
 import { boardPause, projectPause } from "@/team/pause";
 import { closeDialog, Dialog, openDialog } from "@/ui/dialog";
 import { perform, type Action } from "@/ui/menu";
+import { SearchNote } from "@/ui/search-note";
 import { useSettled } from "@/ui/settled";
 import { theme } from "@/ui/theme";
 import { useNavigate } from "@tanstack/react-router";
@@ -17,11 +18,13 @@ import { Command } from "cmdk";
 import {
   Bot,
   Box,
+  ChevronDown,
   CircleDot,
   FileText,
   MessageSquare,
   Moon,
   Plus,
+  RotateCw,
   Search,
   SquarePen,
   Sun,
@@ -40,23 +43,30 @@ function Palette() {
   const [text, setText] = useState("");
   const [selected, setSelected] = useState("");
   const q = useSettled(text.trim());
-  const search = useRead("board.search", { q, limit: 20 }, { enabled: !!q, keep: true, fresh: true });
-  const hits = (text.trim() && search.data?.items) || [];
+  const search = usePages("board.search", { q, limit: 20 }, { enabled: !!q, keep: true, fresh: true });
+  const failure = text.trim() ? search.failure : null;
+  const hits = text.trim() && !(failure && search.isKept) ? search.items : [];
   const commands = useCommands().filter((action) => action.name.toLowerCase().includes(text.trim().toLowerCase()));
   const navigate = useNavigate();
 
   function open({ kind, task, project, path, seq }: Hit) {
     if (kind === "file" && project)
       return navigate({ to: "/projects/$project/files", params: { project }, search: { path } });
+    const place = { at: seq?.toString() };
     return task
-      ? navigate({ to: "/tasks/$task", params: { task } })
-      : navigate({ to: "/chat", search: { at: String(seq) } });
+      ? navigate({ to: "/tasks/$task", params: { task }, search: place })
+      : navigate({ to: "/chat", search: place });
   }
-  const rows: (Action & { hit?: Hit })[] = [
+  const rows: (Action & { hit?: Hit; stays?: boolean })[] = [
     ...commands,
     ...hits.map((hit) => ({ name: hit.title, icon: hitIcons[hit.kind], run: () => open(hit), hit })),
   ];
-  const ids = rows.map((row, index) => `${index} ${row.name}`.trim());
+  if (failure) rows.push({ name: t("Try again"), icon: RotateCw, run: () => search.refetch(), stays: true });
+  else if (hits.length > 0 && search.hasMore)
+    rows.push({ name: t("Show more"), icon: ChevronDown, run: () => search.loadMore?.(), stays: true });
+  // A row is known by its place, so the selection passes from "Show more" to the first hit that it brings.
+  const ids = rows.map((_, index) => `${index} ${text}`.trim());
+  const waiting = search.isPending || search.isKept || q !== text.trim();
 
   return (
     <Dialog title={t("Search and commands")} shape="palette">
@@ -79,19 +89,15 @@ function Palette() {
             className="h-12 min-w-0 flex-1 text-base outline-none"
           />
         </div>
-        {rows.length === 0 && (
-          <p className="px-4 pt-6 pb-3 text-center text-muted">
-            {search.isFetching || q !== text.trim() ? t("Loading") : t("Nothing found")}
-          </p>
-        )}
+        <SearchNote search={{ failure, waiting }} empty={rows.length === 0} className="px-4 pt-6 pb-3 text-center" />
         <Command.List label={t("Results")} className="max-h-[55vh] overflow-y-auto p-1.5">
-          {rows.map(({ hit, ...action }, index) => (
+          {rows.map(({ hit, stays, ...action }, index) => (
             <Command.Item
               key={ids[index]}
               value={ids[index]}
               className="option items-start gap-2.5 px-2.5 py-2"
               onSelect={() => {
-                closeDialog();
+                if (!stays) closeDialog();
                 perform(action);
               }}
             >

@@ -106,12 +106,13 @@ export function TaskPicker({ task, ...rest }: Omit<PickerProps<string>, "options
     { project: task.project, q, order: "updated", limit: 20 },
     { enabled: text !== undefined, keep: true },
   );
-  const options = found.items
+  const options = (found.failure ? [] : found.items)
     .filter((other) => other.key !== task.key)
     .map((other) => ({
       value: other.key,
       name: `${other.key} ${other.title}`,
       icon: <StatusIcon status={other.status} />,
     }));
-  return <Picker options={options} onSearch={setText} {...rest} />;
+  const search = { failure: found.failure, waiting: found.isPending || found.isKept || (q ?? "") !== text };
+  return <Picker options={options} search={search} onSearch={setText} {...rest} />;
 }

@@ -4,6 +4,7 @@ import { Command } from "cmdk";
 import { Check } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useState, type ReactNode } from "react";
+import { SearchNote, type SearchState } from "./search-note";
 
 export interface Option<V> {
   value: V;
@@ -17,6 +18,8 @@ export interface PickerProps<V> {
   options: Option<V>[];
   /** Given, the caller narrows the options itself. */
   onSearch?: (text: string) => void;
+  /** Given if the options come from a search on the server. */
+  search?: SearchState;
   value?: V;
   onPick: (value: V) => void;
   /** What the button shows; the chosen option, or else the label, unless given. */
@@ -35,7 +38,7 @@ const looks = {
 
 /** Chooses one value from a list that typing narrows. */
 export function Picker<V extends string | number>(props: PickerProps<V>) {
-  const { label, options, value, onPick, onSearch, children, look = "chip", disabled, shortcut } = props;
+  const { label, options, value, onPick, onSearch, search, children, look = "chip", disabled, shortcut } = props;
   const [open, setOpen] = useState(false);
   const chosen = options.find((option) => option.value === value);
   return (
@@ -68,7 +71,11 @@ export function Picker<V extends string | number>(props: PickerProps<V>) {
               onValueChange={onSearch}
               className="h-9 w-full border-b px-3 outline-none"
             />
-            <Command.Empty className="px-3 pt-3 pb-1 text-muted">{t("Nothing found")}</Command.Empty>
+            {search ? (
+              <SearchNote search={search} empty={options.length === 0} className="px-3 pt-3 pb-1" />
+            ) : (
+              <Command.Empty className="px-3 pt-3 pb-1 text-muted">{t("Nothing found")}</Command.Empty>
+            )}
             <Command.List label={label} className="max-h-72 overflow-y-auto p-1">
               {options.map((option) => (
                 <Command.Item
