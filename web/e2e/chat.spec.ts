@@ -52,7 +52,7 @@ test("history is endless and bounded, and unread messages are marked", async ({ 
   await page.goto(`/chat?project=${project}&show=messages`);
   await expect(page.getByText("Line 219.")).toBeInViewport();
   await agent.call("chat.send", { project, text: "The latest" });
-  await expect(page.getByText("The latest")).toBeInViewport();
+  await expect(page.getByText("The latest", { exact: true })).toBeInViewport();
   await page.getByRole("log").hover();
   await expect(async () => {
     await page.mouse.wheel(0, -4000);

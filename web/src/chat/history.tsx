@@ -51,7 +51,8 @@ export function History({ feed, at, firstUnread, catchUp, onSee, onReply }: Prop
   const rows = virtualizer.getVirtualItems();
   const lastInView = placed ? virtualizer.range?.endIndex : undefined;
   const seen = lastInView === undefined ? undefined : events[lastInView]?.seq;
-  const atEnd = !hasLater && lastInView === events.length - 1;
+  // What has just arrived is out of view for a moment, until the feed has followed it.
+  const atEnd = !hasLater && events.length - (lastInView ?? 0) <= 3;
   useEffect(() => void (seen && onSee(seen, atEnd)), [seen, atEnd, onSee]);
 
   const nearEnd = events.length - (lastInView ?? 0) < 30;
