@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Limits bound one JSON value.
@@ -46,7 +47,7 @@ func (l Limits) Check(data []byte) error {
 			continue
 		case '[', '{':
 			if len(open) == l.Depth {
-				return refuse(field, "is nested more than %d deep", l.Depth)
+				return refuse(field, words.New("input.too_deep", "limit", l.Depth))
 			}
 			open = append(open, level{field: field})
 		case ',':
@@ -60,10 +61,10 @@ func (l Limits) Check(data []byte) error {
 		inner := &open[len(open)-1]
 		field = inner.field
 		if inner.items++; inner.items > l.Width {
-			return refuse(field, "has more than %d items", l.Width)
+			return refuse(field, words.New("input.too_wide", "limit", l.Width))
 		}
 		if items++; items > l.Items {
-			return refuse(nil, "has more than %d items in all", l.Items)
+			return refuse(nil, words.New("input.too_many", "limit", l.Items))
 		}
 	}
 	return nil
@@ -79,9 +80,6 @@ func stringEnd(data []byte, at int) int {
 	return min(at, len(data))
 }
 
-func refuse(field []byte, format string, limit int) error {
-	if len(field) == 0 {
-		return api.Errorf(api.CodeInvalid, "the JSON "+format, limit)
-	}
-	return api.Invalid(fmt.Sprintf("%.100s", field), format, limit)
+func refuse(field []byte, why words.Phrase) error {
+	return why.Refusal(api.CodeInvalid, fmt.Sprintf("%.100s", field))
 }

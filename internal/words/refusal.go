@@ -51,7 +51,7 @@ type Reader struct {
 // Word returns a copy of the refusal with its detail for this reader. One with no known wording stays as it is.
 func (r Reader) Word(refusal *api.Error) *api.Error {
 	p := Phrase{Key: refusal.Key, Args: refusal.Args.Map()}
-	if _, ok := p.render(r.Language); !ok {
+	if !p.Known() {
 		return refusal
 	}
 	worded := *refusal

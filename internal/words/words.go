@@ -80,10 +80,17 @@ func Join(with string, phrases ...Phrase) Phrase {
 	return joined
 }
 
-// Of returns the phrase that an error or a refusal carries, or else the error's text.
+// Of returns the phrase that an error or a refusal carries, or else the error's text. Joined errors give joined phrases.
 func Of(err error) Phrase {
 	if err == nil {
 		return Phrase{}
+	}
+	if several, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []Phrase
+		for _, one := range several.Unwrap() {
+			all = append(all, Of(one))
+		}
+		return Join(" ", all...)
 	}
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return Stored(refusal.Key, refusal.Args.Map(), refusal.Detail)
@@ -97,11 +104,16 @@ func Of(err error) Phrase {
 // Stored returns a phrase that was stored or received beside its English text.
 // That text serves if this version lacks the wording, or if the wording needs a value that is absent.
 func Stored(key string, args map[string]string, english string) Phrase {
-	p := Phrase{Key: key, Args: args}
-	if _, ok := p.render(api.LangEnglish); !ok {
-		return Plain(english)
+	if p := (Phrase{Key: key, Args: args}); p.Known() {
+		return p
 	}
-	return p
+	return Plain(english)
+}
+
+// Known reports a phrase that the catalogue can word.
+func (p Phrase) Known() bool {
+	_, ok := p.render(api.LangEnglish)
+	return ok
 }
 
 func (p *Phrase) set(name string, value any) {

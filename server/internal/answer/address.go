@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
@@ -20,13 +21,13 @@ func address(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.AskCr
 	case err != nil:
 		return in, err
 	case in.Kind == api.AskPermission || in.ForPerson:
-		return in, api.Invalid("to", "only a person answers this; leave out `to`")
+		return in, words.Invalid("to", "ask.person_only")
 	case tx.Run.Kind == api.RunReply:
-		return in, api.Invalid("to", "a reply run asks only people; mention an agent in the chat instead")
+		return in, words.Invalid("to", "ask.reply_run")
 	case member.Name == tx.Actor.Name:
-		return in, api.Invalid("to", "must name somebody else")
+		return in, words.Invalid("to", "ask.self")
 	case member.Kind != api.KindAgent || !member.Level.AtLeast(api.LevelManager) || !roster.CanWork(member.Member, tx.Run.Project):
-		return in, api.Invalid("to", "%s is no manager agent of project %s; leave out `to` to ask a person", member.Name, tx.Run.Project)
+		return in, words.Invalid("to", "ask.not_manager", "member", member.Name, "project", tx.Run.Project)
 	}
 	wakes, err := budget.CountWakes(ctx, tx, tx.Run.Origin, tx.Run.Project, 1)
 	if in.To = member.Name; wakes.Allowed == 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
@@ -31,7 +32,7 @@ func Find(ctx context.Context, tx *call.Tx, id string) (api.Ask, error) {
 		return api.Ask{}, err
 	}
 	if len(found) == 0 || !tx.Actor.Sees(found[0].Project) {
-		return api.Ask{}, api.Errorf(api.CodeNotFound, "there is no Ask %.64q", id)
+		return api.Ask{}, words.Refuse(api.CodeNotFound, "ask.not_found", "id", id)
 	}
 	return found[0], nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -14,13 +15,13 @@ import (
 func Answerable(tx *call.Tx, a api.Ask, answer string) error {
 	switch text := strings.ToLower(strings.TrimSpace(answer)); {
 	case a.Kind == api.AskPermission && text != api.Allow && text != api.Deny:
-		return api.Invalid("answer", "a permission request takes allow or deny")
+		return words.Invalid("answer", "ask.allow_or_deny")
 	case text == "":
-		return api.Invalid("answer", "must not be blank")
+		return words.Invalid("answer", "input.blank")
 	case a.State == api.AskAnswered:
-		return api.Errorf(api.CodeConflict, "%s has already answered this", a.AnsweredBy)
+		return words.Refuse(api.CodeConflict, "ask.answered", "member", a.AnsweredBy)
 	case a.State == api.AskExpired || (a.ExpiresAt != nil && a.ExpiresAt.Before(tx.Now())):
-		return api.Errorf(api.CodeConflict, "this Ask has expired, and needs no answer any more")
+		return words.Refuse(api.CodeConflict, "ask.expired")
 	}
 	return nil
 }
@@ -41,9 +42,9 @@ func Reword(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask
 	text := strings.TrimSpace(answer)
 	switch {
 	case text == "":
-		return a, api.Invalid("text", "must not be blank")
+		return a, words.Invalid("text", "input.blank")
 	case a.Kind == api.AskPermission || chosen(a, a.Answer) != chosen(a, text):
-		return a, api.Errorf(api.CodeConflict, "this answer has taken effect, and an edit cannot make it another decision")
+		return a, words.Refuse(api.CodeConflict, "ask.took_effect")
 	}
 	a.Answer = text
 	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -112,7 +113,7 @@ const defaultTimeoutSeconds = 600
 // OpenForRun stores what the call's run asks. The caller has checked its addressee, and ends the write with KeepEvent.
 func OpenForRun(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, error) {
 	if strings.TrimSpace(in.Text) == "" {
-		return api.Ask{}, api.Invalid("text", "must not be blank")
+		return api.Ask{}, words.Invalid("text", "input.blank")
 	}
 	a := api.Ask{
 		Kind: cmp.Or(in.Kind, api.AskQuestion), Project: tx.Run.Project, Task: tx.Run.Task,

@@ -8,7 +8,7 @@
 package authority
 
 import (
-	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -16,7 +16,5 @@ import (
 // its guest. That leaves out a person's own say, and what the tracker does by rule.
 func Binds(actor call.Actor) bool { return !actor.Human() && actor.Name != "" }
 
-// refuse says what is left to a person, and what to do about that.
-func refuse(format string, args ...any) *api.Error {
-	return api.Errorf(api.CodeForbidden, format+"; ask a person", args...)
-}
+// Phrase words the act.
+func (a Act) Phrase() words.Phrase { return words.New(string(a)) }

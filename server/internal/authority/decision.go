@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
@@ -14,23 +15,23 @@ import (
 func MayAnswer(actor call.Actor, team *roster.Roster, a api.Ask, answer string) error {
 	switch asker := team.Members[a.From]; {
 	case a.Kind == api.AskPermission && !actor.Human():
-		return refuse("only a person grants a permission, and not through a delegate token")
+		return words.Refuse(api.CodeForbidden, "rights.permission")
 	case a.Code == ask.UnnamedCheck && !actor.Human():
-		return refuse("only a person says which check a runner may execute")
+		return words.Refuse(api.CodeForbidden, "rights.check")
 	case !actor.Person() && a.To != "" && a.To != actor.Name:
-		return refuse("this question was put to %s", a.To)
+		return words.Refuse(api.CodeForbidden, "rights.others_question", "member", a.To)
 	case !actor.Person() && a.To == "" && (a.ForPerson || actor.Kind != api.KindAgent || asker == nil || asker.Kind != api.KindAgent || a.From == actor.Name):
-		return refuse("this Ask waits for a person")
+		return words.Refuse(api.CodeForbidden, "rights.persons_question")
 	case !actor.Person():
-		return actor.Need(api.LevelManager, "answer another agent's question")
+		return actor.Need(api.LevelManager, "deed.answer_agent")
 	case a.Code == ask.UnnamedCheck:
-		return actor.Need(api.LevelManager, "change a task's policy")
+		return actor.Need(api.LevelManager, "deed.policy")
 	case a.Code == ask.Login:
-		return actor.Need(api.LevelManager, "resume an agent")
+		return actor.Need(api.LevelManager, "deed.resume_agent")
 	case ask.Chooses(a, answer, ask.Cancel):
-		return actor.Need(api.LevelManager, "cancel a task")
+		return actor.Need(api.LevelManager, "deed.cancel")
 	case ask.Chooses(a, answer, ask.Continue):
-		return actor.Need(api.LevelManager, "remove a dependency")
+		return actor.Need(api.LevelManager, "deed.drop_dependency")
 	}
 	return nil
 }
@@ -41,16 +42,16 @@ func MayReviewWith(actor call.Actor, run *call.Fence, task string) error {
 	if actor.Human() || (run != nil && run.Kind == api.RunReview && run.Task == task) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "an agent reviews only inside a review run of %s; take one with kinds [\"review\"] and name it as run", task)
+	return words.Refuse(api.CodeForbidden, "rights.review_run", "task", task)
 }
 
 // MayJudge judges a member's verdict on a task that authors have worked on.
 func MayJudge(member api.Member, verdict api.Verdict, project, task string, authors []string) error {
 	switch {
 	case !roster.CanWork(member, project):
-		return api.Errorf(api.CodeForbidden, "%s may not review in project %s", member.Name, project)
+		return words.Refuse(api.CodeForbidden, "rights.review", "member", member.Name, "project", project)
 	case verdict == api.Approve && !CanApprove(member, authors):
-		return api.Errorf(api.CodeForbidden, "%s worked on %s, so somebody else must approve it", member.Name, task)
+		return words.Refuse(api.CodeForbidden, "rights.own_work", "member", member.Name, "task", task)
 	}
 	return nil
 }
@@ -63,7 +64,7 @@ func CanApprove(member api.Member, authors []string) bool {
 // MayReportCheck keeps a model from reporting a check, since over MCP no member acts as a runner.
 func MayReportCheck(actor call.Actor, run *call.Fence) error {
 	if run.Kind != api.RunCheck || !actor.Runner {
-		return api.Errorf(api.CodeForbidden, "only a runner reports a check, from a check run")
+		return words.Refuse(api.CodeForbidden, "rights.report_check")
 	}
 	return nil
 }

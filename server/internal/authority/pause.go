@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -25,11 +26,11 @@ func MayWorkIn(actor call.Actor, team *roster.Roster, project string) error {
 	switch in := team.Projects[project]; {
 	case actor.Kind != api.KindAgent:
 	case actor.Paused:
-		return refuse("%s is paused, and can change nothing until it is resumed", actor.Name)
+		return words.Refuse(api.CodeForbidden, "rights.member_paused", "member", actor.Name)
 	case team.Paused:
-		return refuse("everything is paused, and agents can change nothing until it is resumed")
+		return words.Refuse(api.CodeForbidden, "rights.board_paused")
 	case in != nil && in.Paused && actor.Sees(project):
-		return refuse("project %s is paused, and agents can change nothing in it until it is resumed", project)
+		return words.Refuse(api.CodeForbidden, "rights.project_paused", "project", project)
 	}
 	return nil
 }
@@ -40,11 +41,11 @@ func SetPause(actor call.Actor, old Pause, on api.Patch[bool]) (Pause, error) {
 	case !on.Given:
 		return old, nil
 	case actor.Kind == api.KindBridge:
-		return old, api.Errorf(api.CodeForbidden, "a bridge pauses only for a linked account; send on_behalf_of")
+		return old, words.Refuse(api.CodeForbidden, "rights.bridge_pauses")
 	case actor.Human():
 		return Pause{On: on.Value}, nil // pausing again makes an agent's pause the person's
 	case actor.Kind == api.KindAgent && actor.Paused:
-		return old, refuse("%s is paused, and can neither pause nor resume", actor.Name)
+		return old, words.Refuse(api.CodeForbidden, "rights.paused_pauses", "member", actor.Name)
 	}
 	own := actor.Name
 	if actor.Person() {
@@ -58,7 +59,7 @@ func SetPause(actor call.Actor, old Pause, on api.Patch[bool]) (Pause, error) {
 	case on.Value:
 		return old, nil
 	case !controls:
-		return old, refuse("%s did not set this pause, so only a person may lift it", own)
+		return old, words.Refuse(api.CodeForbidden, "rights.others_pause")
 	}
 	return Pause{}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -18,12 +19,10 @@ func (Table) Request(c *call.Call, spec *api.Spec, input map[string]any) error {
 	}
 	entry, listed := operations[spec.Name]
 	if !listed || entry.closed {
-		return refuse("only a person may call %s", spec.Name)
+		return words.Refuse(api.CodeForbidden, "rights.person", "act", call.Deed(spec))
 	}
 	if field := allowed[spec.Name].unlisted(input); field != "" {
-		problem := refuse("only a person may send %s to %s", field, spec.Name)
-		problem.Field = field
-		return problem
+		return words.New("rights.field", "field", field, "operation", spec.Name).Refusal(api.CodeForbidden, field)
 	}
 	project, _ := input["project"].(string)
 	return mayWriteIn(c, spec, strings.ToUpper(project))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -44,7 +45,7 @@ func May(actor call.Actor, subjects []Subject, find CommandFinder, wanted ...Act
 	}
 	for _, act := range wanted {
 		if _, listed := acts[act]; !listed {
-			return refuse("only a person may %s", act)
+			return words.Refuse(api.CodeForbidden, "rights.person", "act", act.Phrase())
 		}
 	}
 	var keys []string
@@ -54,14 +55,14 @@ func May(actor call.Actor, subjects []Subject, find CommandFinder, wanted ...Act
 		}
 		keys = append(keys, s.Key)
 		if act := stoppedBy(HasCommand, wanted); act != "" && s.Command != nil {
-			return refuse("%s has a command, so only a person may %s", s.Key, act)
+			return words.Refuse(api.CodeForbidden, "rights.has_command", "task", s.Key, "act", act.Phrase())
 		}
 		// A person's revert counts as their approval, and so it is kept as a plan is.
 		if act := stoppedBy(InPlan, wanted); act != "" && s.Reverts != "" && !s.Status.Closed() {
-			return refuse("%s is a person's revert of %s, so only a person may %s", s.Key, s.Reverts, act)
+			return words.Refuse(api.CodeForbidden, "rights.revert", "task", s.Key, "other", s.Reverts, "act", act.Phrase())
 		}
 		if act, root := stoppedBy(InPlan, wanted), approvedPlan(actor, s); act != "" && root != "" {
-			return refuse("a person approved the plan of %s, which covers %s, so only a person may %s", root, s.Key, act)
+			return words.Refuse(api.CodeForbidden, "rights.in_plan", "plan", root, "task", s.Key, "act", act.Phrase())
 		}
 	}
 	for _, protection := range []Protection{BeforeCommand, AboveCommand} {
@@ -69,7 +70,7 @@ func May(actor call.Actor, subjects []Subject, find CommandFinder, wanted ...Act
 			if command, err := find(protection, keys); err != nil {
 				return err
 			} else if command != "" {
-				return refuse("%s has a command, and what holds it back depends on %s, so only a person may %s", command, keys[0], act)
+				return words.Refuse(api.CodeForbidden, "rights.before_command", "command", command, "task", keys[0], "act", act.Phrase())
 			}
 		}
 	}
@@ -123,18 +124,18 @@ func MayEdit(actor call.Actor, s Subject, in api.TaskUpdateInput) error {
 	if OwnDraft(actor, s) || (onlyFeature && s.Holder == actor.Name && !actor.Delegate) {
 		return nil
 	}
-	return actor.Need(api.LevelManager, "edit anything but the drafts of a task that you hold")
+	return actor.Need(api.LevelManager, "deed.edit")
 }
 
 // MayPlace judges the level that it takes to put a task somewhere other than among the actor's own drafts.
 func MayPlace(actor call.Actor, s Subject) error {
 	switch {
 	case slices.ContainsFunc(s.Ancestors, func(a Task) bool { return !a.New }):
-		return actor.Need(api.LevelManager, "add children to a task that you do not hold")
+		return actor.Need(api.LevelManager, "deed.add_subtask")
 	case s.Status != api.StatusBacklog:
-		return actor.Need(api.LevelManager, "create tasks outside the backlog")
+		return actor.Need(api.LevelManager, "deed.create_ready")
 	case s.Assignee != "":
-		return actor.Need(api.LevelManager, "assign a task")
+		return actor.Need(api.LevelManager, "deed.task_assign")
 	}
 	return nil
 }
@@ -144,7 +145,7 @@ func MayMove(actor call.Actor, moved Subject) error {
 	if OwnDraft(actor, moved) {
 		return nil
 	}
-	return cmp.Or(actor.Need(api.LevelManager, "move a task out of what you hold"), MayPlace(actor, moved))
+	return cmp.Or(actor.Need(api.LevelManager, "deed.move_out"), MayPlace(actor, moved))
 }
 
 // Reopening is what it comes to when a closed task goes back to todo. decides says that an open step runs on its outcome.

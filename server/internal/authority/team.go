@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -15,23 +16,23 @@ func MayUpdateMember(actor call.Actor, target api.Member, in api.MemberUpdateInp
 	offers := in.Capabilities.Given || in.Commands.Given || in.Profiles.Given || in.RunnerProblems.Given
 	switch {
 	case in.Level != "" || in.Projects.Given || in.Runner.Given || in.DailyBudget.Given || in.Disabled.Given:
-		return actor.Need(api.LevelOwner, "change a member's rights or budget")
+		return actor.Need(api.LevelOwner, "deed.rights")
 	case offers && (!self || actor.Via != ""):
-		return actor.Need(api.LevelOwner, "change what another member offers")
+		return actor.Need(api.LevelOwner, "deed.offers")
 	case !in.Paused.Given:
 		return nil
 	case Binds(actor) && target.Kind != api.KindAgent:
-		return refuse("%s is no agent, so only a person may pause or resume them", target.Name)
+		return words.Refuse(api.CodeForbidden, "rights.pause_person", "member", target.Name)
 	case actor.Level != api.LevelOwner && target.Projects != nil && !self && actor.Projects != nil && !slices.ContainsFunc(target.Projects, actor.Sees):
-		return actor.Refuse("%s works in none of your projects, so only an owner may pause or resume them", target.Name)
+		return words.Refuse(api.CodeForbidden, "rights.pause_outsider", "member", target.Name)
 	}
-	return actor.Need(api.LevelManager, "pause or resume a member")
+	return actor.Need(api.LevelManager, "deed.pause_member")
 }
 
 // MayHaveLevel keeps the level of owner for people.
 func MayHaveLevel(kind api.MemberKind, level api.Level) error {
 	if level == api.LevelOwner && kind != api.KindHuman {
-		return api.Invalid("level", "only a human can be an owner; use manager")
+		return words.Invalid("level", "member.owner_is_human")
 	}
 	return nil
 }
@@ -41,13 +42,13 @@ func MayMakeLoginLink(actor call.Actor, member string) error {
 	if strings.EqualFold(member, actor.Name) {
 		return nil
 	}
-	return actor.Need(api.LevelOwner, "make a link for someone else")
+	return actor.Need(api.LevelOwner, "deed.link_other")
 }
 
 // MayCreateProject judges a new project, which its owner would otherwise not see.
 func MayCreateProject(actor call.Actor) error {
 	if actor.Projects != nil {
-		return api.Errorf(api.CodeForbidden, "only an owner of every project may create one")
+		return words.Refuse(api.CodeForbidden, "rights.create_project")
 	}
 	return nil
 }
@@ -55,7 +56,7 @@ func MayCreateProject(actor call.Actor) error {
 // MayUpdateProject leaves a manager the pause, and all else to an owner.
 func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
 	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
-		return actor.Need(api.LevelOwner, "change a project's settings")
+		return actor.Need(api.LevelOwner, "deed.project_settings")
 	}
 	return nil
 }
@@ -63,10 +64,10 @@ func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
 // MayUpdateBoard judges a change to the board's own settings.
 func MayUpdateBoard(actor call.Actor, in api.BoardUpdateInput) error {
 	if actor.Projects != nil {
-		return actor.Refuse("only a member of every project may change the whole board, though you may pause your own projects")
+		return words.Refuse(api.CodeForbidden, "rights.whole_board")
 	}
 	if in.Responder.Given {
-		return actor.Need(api.LevelOwner, "name the responder")
+		return actor.Need(api.LevelOwner, "deed.responder")
 	}
 	return nil
 }

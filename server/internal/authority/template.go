@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -42,18 +43,18 @@ func MayStartTemplate(actor call.Actor, team *roster.Roster, chosen, stored []St
 		signer := team.Members[strings.ToLower(stored[i].Assignee)]
 		switch {
 		case stored[i].GatesSubtasks && !step.GatesSubtasks:
-			return refuse("these parameters leave the subtasks of %.60q with no gate, and only a person may %s", step.Title, Ungate)
+			return words.Refuse(api.CodeForbidden, "rights.template_gate", "step", step.Title, "act", Ungate.Phrase())
 		case !hasCommand:
 		case differ(step.Command, stored[i].Command):
-			return refuse("the command %s takes its arguments from the title or the parameters, which only a person may choose", step.Command.Name)
+			return words.Refuse(api.CodeForbidden, "rights.template_arguments", "command", step.Command.Name)
 		case step.Command != nil && (step.Assignee != stored[i].Assignee || step.Profile != stored[i].Profile || !slices.Equal(step.Capabilities, stored[i].Capabilities)):
-			return refuse("the title or the parameters say which runner executes the command %s, which only a person may choose", step.Command.Name)
+			return words.Refuse(api.CodeForbidden, "rights.template_runner", "command", step.Command.Name)
 		case step.Outcome != stored[i].Outcome:
-			return refuse("the template has a command, so only a person may choose the outcome that %.60q runs on", step.Title)
+			return words.Refuse(api.CodeForbidden, "rights.template_outcome", "step", step.Title)
 		case signer != nil && signer.Kind == api.KindHuman && !strings.EqualFold(step.Assignee, signer.Name):
-			return refuse("the template has a command, so only a person may take %.60q from %s", step.Title, signer.Name)
+			return words.Refuse(api.CodeForbidden, "rights.template_signer", "step", step.Title, "member", signer.Name)
 		case step.BeforeCommand && !step.keepsRoute(stored[i], blank):
-			return refuse("a command waits for %.60q, so only a person may %s", step.Title, Reroute)
+			return words.Refuse(api.CodeForbidden, "rights.template_reroute", "step", step.Title, "act", Reroute.Phrase())
 		}
 	}
 	return nil

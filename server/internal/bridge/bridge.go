@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
@@ -48,7 +49,7 @@ func list(ctx context.Context, tx *call.Tx, in api.BridgeListInput) (none api.Li
 func update(ctx context.Context, tx *call.Tx, in api.BridgeUpdateInput) (api.Bridge, error) {
 	before, err := bridgedb.New(tx).BridgeLock(ctx, strings.ToLower(in.Member))
 	if store.Missing(err) {
-		return api.Bridge{}, api.Errorf(api.CodeNotFound, "no bridge %.40q has connected yet; bridge.list shows those that have", in.Member)
+		return api.Bridge{}, words.Refuse(api.CodeNotFound, "bridge.not_found", "member", in.Member)
 	} else if err != nil {
 		return api.Bridge{}, err
 	}

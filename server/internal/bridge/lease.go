@@ -8,14 +8,15 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
 )
 
 var (
-	errNoBridge = api.Errorf(api.CodeForbidden, "only a bridge, acting for itself, may call this")
-	errNoLease  = api.Errorf(api.CodeLeaseLost, "this instance does not hold the bridge's lease; wait, and call bridge.hold afresh")
+	errNoBridge = words.Refuse(api.CodeForbidden, "bridge.only")
+	errNoLease  = words.Refuse(api.CodeLeaseLost, "bridge.no_lease")
 )
 
 func hold(ctx context.Context, tx *call.Tx, in api.BridgeHoldInput) (held api.BridgeHold, err error) {
@@ -50,7 +51,7 @@ func pair(ctx context.Context, tx *call.Tx, in api.BridgePairInput) (api.Bridge,
 	}
 	right := subtle.ConstantTimeCompare([]byte(strings.ToUpper(in.Code)), []byte(before.SetupCode)) == 1
 	if in.Code != "" && (!right || before.Room != nil) {
-		return api.Bridge{}, api.Invalid("code", "this is not the set-up code; an owner sees it in the board's settings")
+		return api.Bridge{}, words.Invalid("code", "bridge.wrong_setup_code")
 	}
 	row := before
 	if row.Room = &in.Room; before.Room == nil {

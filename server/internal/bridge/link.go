@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member"
@@ -24,7 +25,7 @@ func link(ctx context.Context, tx *call.Tx, in api.BridgeLinkInput) (api.Member,
 	}
 	name, err := bridgedb.New(tx).LinkCodeUse(ctx, call.HashToken(strings.ToUpper(in.Code)), tx.Now())
 	if store.Missing(err) {
-		return api.Member{}, api.Invalid("code", "this code is wrong, used or expired; get a new one in the board's settings")
+		return api.Member{}, words.Invalid("code", "bridge.wrong_link_code")
 	} else if err != nil {
 		return api.Member{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -22,7 +23,7 @@ func save(ctx context.Context, tx *call.Tx, in api.BridgeSaveInput) (none api.Em
 		size += len(key) + len(value)
 	}
 	if size > api.MaxTextBytes {
-		return none, api.Errorf(api.CodeTooLarge, "a bridge's state holds at most %d bytes; remove some keys", api.MaxTextBytes)
+		return none, words.Refuse(api.CodeTooLarge, "bridge.state_full", "limit", api.MaxTextBytes)
 	}
 	if _, err := write(ctx, tx, row, row); err != nil || len(in.Messages) == 0 {
 		return none, err

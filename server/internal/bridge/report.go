@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/bridge/bridgedb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -18,7 +19,7 @@ func setReport(tx *call.Tx, row *bridgedb.Bridge, when api.Patch[api.ReportTime]
 		row.Report = nil
 	case row.Report == nil || *row.Report != when.Value:
 		if _, err := zoneOf(tx, when.Value); err != nil || when.Value.Timezone == "Local" {
-			return api.Invalid("report.timezone", "%q is not a time zone such as Europe/Moscow", when.Value.Timezone)
+			return words.Invalid("report.timezone", "input.timezone", "zone", when.Value.Timezone)
 		}
 		row.Report, row.ReportFrom = &when.Value, tx.Now()
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget/budgetdb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -50,7 +51,7 @@ func countForOrigin(ctx context.Context, tx *call.Tx, run call.Fence, count int)
 		return err
 	}
 	member := tx.Actor.Name
-	refusal := api.Errorf(api.CodeForbidden, "one request may lead to at most %d tasks made by agents; make fewer, or ask a person", maxOriginTasks)
+	refusal := words.Refuse(api.CodeForbidden, "budget.request_tasks", "limit", maxOriginTasks)
 	return toldOnce(refusal, run.Origin, func(tx *call.Tx) {
 		tx.Notice(run.Project, run.Task, "task_limit",
 			fmt.Sprintf("%s was refused more tasks: one request may lead to at most %d made by agents.", member, maxOriginTasks),
@@ -65,8 +66,7 @@ func countForDay(ctx context.Context, tx *call.Tx, member, project string, budge
 		return err
 	}
 	actor, whose, limit := tx.Actor.Name, cmp.Or(member, project), *budget.Tasks
-	refusal := api.Errorf(api.CodeForbidden, "the budget of %s allows %d new tasks a day that no person asked for, and %d are left; make fewer, or ask a person",
-		whose, limit, max(0, limit-(total-count)))
+	refusal := words.Refuse(api.CodeForbidden, "budget.daily_tasks", "budget", whose, "limit", limit, "left", max(0, limit-(total-count)))
 	return toldOnce(refusal, tx.Today()+" "+whose, func(tx *call.Tx) {
 		tx.Notice(project, "", "task_budget",
 			fmt.Sprintf("%s was refused more tasks: the budget of %s allows %d a day that no person asked for.", actor, whose, limit),

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget/budgetdb"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -54,7 +55,7 @@ func maxWakes(tx *call.Tx, project string) int {
 func CountWake(ctx context.Context, tx *call.Tx, origin, project string) error {
 	wakes, err := CountWakes(ctx, tx, origin, project, 1)
 	if err == nil && wakes.Allowed == 0 {
-		err = api.Errorf(api.CodeForbidden, "agents have woken each other as often as this request allows; ask a person")
+		err = words.Refuse(api.CodeForbidden, "budget.wakes")
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/roster"
 )
 
@@ -37,23 +38,24 @@ func (a Actor) Person() bool { return a.Kind == api.KindHuman }
 // Sees is the one rule for reads, search, files and pushed events. The team room has no project.
 func (a Actor) Sees(project string) bool { return roster.Sees(a.Member, project) }
 
-// Need refuses an actor below level. action completes "to ...".
-func (a Actor) Need(level api.Level, action string) error {
+// Need refuses an actor below level. deed is the key of a wording that ends "only an owner can ...".
+func (a Actor) Need(level api.Level, deed string) error {
 	if a.Level.AtLeast(level) {
 		return nil
 	}
 	if a.Delegate && level == api.LevelOwner {
-		return a.Refuse("a delegate token cannot %s", action)
+		return words.Refuse(api.CodeForbidden, "rights.delegate", "deed", words.New(deed))
 	}
-	return a.Refuse("it takes level %s to %s, and %s acts as a %s", level, action, a.Name, a.Level)
+	return words.Refuse(api.CodeForbidden, "rights.needs_"+string(level),
+		"deed", words.New(deed), "member", a.Name, "level", words.New("level."+string(a.Level)))
 }
 
-// Refuse says what the actor has no right to do, and tells a model where to turn.
-func (a Actor) Refuse(format string, args ...any) error {
-	if !a.Human() {
-		format += "; ask a person"
+// Deed says in people's words what an operation does.
+func Deed(spec *api.Spec) words.Phrase {
+	if deed := words.New("deed." + strings.ReplaceAll(spec.Name, ".", "_")); deed.Known() {
+		return deed
 	}
-	return api.Errorf(api.CodeForbidden, format, args...)
+	return words.New("deed.other")
 }
 
 // NewID returns an opaque id with a prefix that says what it names.
@@ -65,7 +67,7 @@ func HashToken(token string) []byte {
 	return sum[:]
 }
 
-var errNoToken = api.Errorf(api.CodeUnauthenticated, "send a valid token as Authorization: Bearer <token>, or sign in")
+var errNoToken = words.Refuse(api.CodeUnauthenticated, "member.no_token")
 
 // Authenticate returns a token's actor, checked against the database.
 func (p *Pipeline) Authenticate(ctx context.Context, token string) (actor Actor, err error) {

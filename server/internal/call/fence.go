@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -44,11 +45,11 @@ func (r *namedRun) scan(row pgx.Row) error {
 func (r *namedRun) check(c *Call) error {
 	switch {
 	case r == nil, r.member != c.Actor.Name && !c.Actor.Sees(r.Project):
-		return api.Errorf(api.CodeNotFound, "there is no run %q", c.Envelope.Run)
+		return words.Refuse(api.CodeNotFound, "run.not_found", "run", c.Envelope.Run)
 	case r.ended != "":
 		return LeaseLost(r.ID, r.ended, r.reason)
 	case r.member != c.Actor.Name:
-		return api.Errorf(api.CodeForbidden, "run %s belongs to %s", r.ID, r.member)
+		return words.Refuse(api.CodeForbidden, "run.foreign", "run", r.ID, "member", r.member)
 	}
 	return nil
 }
@@ -58,5 +59,5 @@ func LeaseLost(run, endReason, reason string) *api.Error {
 	if reason != "" {
 		endReason += ": " + Clip(reason, 200)
 	}
-	return api.Errorf(api.CodeLeaseLost, "run %s has ended (%s); stop working on it", run, endReason)
+	return words.Refuse(api.CodeLeaseLost, "run.ended", "run", run, "end", endReason)
 }

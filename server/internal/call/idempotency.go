@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -45,9 +46,9 @@ func (c *Call) record(tx *Tx, result []byte) {
 func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, error) {
 	switch {
 	case !bytes.Equal(earlier.inputHash, c.input.hash(c.spec.Name)):
-		return nil, api.Errorf(api.CodeConflict, "this idempotency key was used with other input; use a new key")
+		return nil, words.Refuse(api.CodeConflict, "request.key_reused")
 	case earlier.result == nil:
-		return nil, api.Errorf(api.CodeConflict, "%s was already done with this key, and its secret is shown only once", c.spec.Name)
+		return nil, words.Refuse(api.CodeConflict, "request.secret_shown")
 	}
 	return c.upToDate(ctx, earlier.result)
 }

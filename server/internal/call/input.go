@@ -15,6 +15,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/jsonsize"
+	"uix.su/teamboard/internal/words"
 )
 
 // input is a request's JSON object, known to fit its operation's schema.
@@ -28,21 +29,21 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 		raw = []byte("{}")
 	}
 	if len(raw) > api.MaxRequestBytes {
-		return nil, api.Errorf(api.CodeTooLarge, "a request holds at most 1 MiB; upload long content as a file")
+		return nil, words.Refuse(api.CodeTooLarge, "request.too_large", "limit", api.MaxRequestBytes>>10)
 	}
 	if !utf8.Valid(raw) {
-		return nil, api.Errorf(api.CodeInvalid, "the request is not valid UTF-8")
+		return nil, words.Refuse(api.CodeInvalid, "request.not_json")
 	}
 	if err := jsonsize.Request.Check(raw); err != nil {
 		return nil, err
 	}
 	var value any
 	if err := json.Unmarshal(raw, &value); err != nil {
-		return nil, api.Errorf(api.CodeInvalid, "the request is not valid JSON: %s", Clip(err.Error(), 200))
+		return nil, words.Refuse(api.CodeInvalid, "request.broken_json", "cause", Clip(err.Error(), 200))
 	}
 	fields, ok := value.(map[string]any)
 	if !ok {
-		return nil, api.Errorf(api.CodeInvalid, "the request must be a JSON object")
+		return nil, words.Refuse(api.CodeInvalid, "request.not_object")
 	}
 	if err := checkValue("", value); err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func checkValue(field string, value any) error {
 		}
 	case map[string]any:
 		for name, item := range v {
-			if err := CheckText("a field's name", name); err != nil {
+			if err := CheckText("", name); err != nil {
 				return err
 			}
 			if err := checkValue(Clip(name, 100), item); err != nil {
@@ -82,11 +83,11 @@ func checkValue(field string, value any) error {
 func CheckText(field, text string) error {
 	switch {
 	case len(text) > api.MaxTextBytes:
-		return api.Invalid(field, "is longer than 256 KiB; attach it as a file")
+		return words.Invalid(field, "input.long_text")
 	case strings.ContainsRune(text, 0):
-		return api.Invalid(field, "must not contain the NUL character")
+		return words.Invalid(field, "input.nul")
 	case !utf8.ValidString(text):
-		return api.Invalid(field, "is not valid UTF-8")
+		return words.Invalid(field, "input.utf8")
 	}
 	return nil
 }
@@ -99,36 +100,13 @@ func Clip(text string, limit int) string {
 	return string([]rune(text)[:limit-1]) + "…"
 }
 
-// describe names the fields of the first few faults.
-func describe(faults []error) *api.Error {
-	var problem *api.Error
-	for _, fault := range faults[:min(len(faults), 3)] {
-		detail, ok := errors.AsType[*huma.ErrorDetail](fault)
-		if !ok {
-			detail = &huma.ErrorDetail{Message: fault.Error()}
-		}
-		field, message := Clip(detail.Location, 100), Clip(detail.Message, 300)
-		if rest, missing := strings.CutPrefix(message, "expected required property "); missing {
-			field, message = strings.TrimPrefix(field+"."+strings.TrimSuffix(rest, " to be present"), "."), "is required"
-		} else if message == "unexpected property" {
-			message = "is not a field of this operation"
-		}
-		if problem == nil {
-			problem = api.Invalid(field, "%s", message)
-		} else {
-			problem.Detail += "; " + field + ": " + message
-		}
-	}
-	return problem
-}
-
 // decode catches the little that a schema lets through, such as a number too big for its field.
 func decode(raw []byte, in any) error {
 	err := json.Unmarshal(raw, in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return api.Invalid(mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:], "cannot hold %s", Clip(mismatch.Value, 100))
+		return words.Invalid(mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:], "input.wrong_value", "value", Clip(mismatch.Value, 100))
 	} else if err != nil {
-		return api.Errorf(api.CodeInvalid, "%s", Clip(err.Error(), 300))
+		return words.Refuse(api.CodeInvalid, "request.broken_json", "cause", Clip(err.Error(), 300))
 	}
 	return nil
 }
@@ -151,7 +129,7 @@ func Names(field string, names []string) ([]string, error) {
 	for _, name := range names {
 		name = strings.TrimSpace(name)
 		if name == "" || utf8.RuneCountInString(name) > 100 || strings.ContainsFunc(name, unicode.IsControl) {
-			return nil, api.Invalid(field, "each must be one line of 1 to 100 characters")
+			return nil, words.Invalid(field, "input.names")
 		}
 		if !slices.Contains(clean, name) {
 			clean = append(clean, name)

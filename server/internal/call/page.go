@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/store"
 )
@@ -23,7 +24,7 @@ func After[K any](tx *Tx, page api.Page) (*K, error) {
 	var c cursor[K]
 	raw, err := base64.RawURLEncoding.DecodeString(page.Cursor)
 	if err != nil || json.Unmarshal(raw, &c) != nil || c.Epoch == "" || strings.Contains(string(raw), `\u0000`) {
-		return nil, api.Invalid("cursor", "pass the next_cursor of the previous page unchanged")
+		return nil, words.Invalid("cursor", "input.cursor")
 	}
 	if tx.Position.Epoch != c.Epoch {
 		return nil, feed.ErrResync

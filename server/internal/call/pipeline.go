@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
@@ -210,9 +211,9 @@ func (p *Pipeline) Do(ctx context.Context, req Request) (json.RawMessage, error)
 		handle := p.handlers[req.Operation]
 		switch {
 		case c.spec != nil && c.spec.SocketOnly:
-			return api.Errorf(api.CodeInvalid, "%s works only over the WebSocket at /api/v1/ws", req.Operation)
+			return words.Refuse(api.CodeInvalid, "request.socket_only", "operation", req.Operation)
 		case handle == nil:
-			return api.Errorf(api.CodeNotFound, "there is no operation %.100q; /api/v1/openapi.json lists them", req.Operation)
+			return words.Refuse(api.CodeNotFound, "request.no_operation", "operation", req.Operation)
 		}
 		if checked == nil {
 			if checked, err = validate(c.spec, req.Input); err != nil {
@@ -243,7 +244,7 @@ func renewAll(tx *Tx) error {
 func (p *Pipeline) Route(ctx context.Context, req Request, spec *api.Spec, envelope api.Write, fn func(c *Call) error) (json.RawMessage, error) {
 	return p.perform(ctx, req, func(c *Call) error {
 		c.spec, c.Envelope, c.input = spec, envelope, &input{raw: req.Input}
-		if err := CheckText("the request", envelope.Run+envelope.IdempotencyKey+envelope.OnBehalfOf); err != nil {
+		if err := CheckText("", envelope.Run+envelope.IdempotencyKey+envelope.OnBehalfOf); err != nil {
 			c.Envelope = api.Write{}
 			return err
 		}
@@ -293,16 +294,16 @@ func (p *Pipeline) Problem(ctx context.Context, operation string, err error) *ap
 	}
 	switch {
 	case ctx.Err() != nil:
-		return api.Errorf(api.CodeUnavailable, "the call was interrupted; try again")
+		return words.Refuse(api.CodeUnavailable, "server.interrupted")
 	case store.DiskFull(err):
 		p.Log.ErrorContext(ctx, "the disk is full", "operation", operation, "error", err)
-		return api.Errorf(api.CodeUnavailable, "the server's disk is full, so nothing was changed; free some space and try again")
+		return words.Refuse(api.CodeUnavailable, "server.disk_full")
 	case store.Away(err):
 		p.awayLog.Do(func() { p.Log.WarnContext(ctx, "the database is away", "operation", operation, "error", err) })
-		return api.Errorf(api.CodeUnavailable, "the database is away; try again")
+		return words.Refuse(api.CodeUnavailable, "server.database")
 	}
 	p.Log.ErrorContext(ctx, "operation failed", "operation", operation, "error", err)
-	return api.Errorf(api.CodeInternal, "the server failed; its log has the cause")
+	return words.Refuse(api.CodeInternal, "server.failed")
 }
 
 // Caller returns an api.Caller that acts with token, without a network.

@@ -1,6 +1,9 @@
 package call
 
-import "uix.su/teamboard/api"
+import (
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
+)
 
 // guestMay lists what a bridge may do for an unlinked identity: talk, with attachments.
 var guestMay = map[string]bool{api.ChatSend.Name: true, api.ChatEdit.Name: true, "file.put": true}
@@ -10,21 +13,21 @@ func (c *Call) checkRights() error {
 	spec, bridge := c.spec, c.Actor.Kind == api.KindBridge
 	if c.Envelope.IdempotencyKey == "" && spec.Write {
 		if len(c.headerKey) > maxKeyLength || CheckText("", c.headerKey) != nil {
-			return api.Invalid("Idempotency-Key", "give up to %d characters of text", maxKeyLength)
+			return words.Invalid("Idempotency-Key", "input.max_length", "count", maxKeyLength)
 		}
 		c.Envelope.IdempotencyKey = c.headerKey
 	}
 	if identity := c.Envelope.OnBehalfOf; identity != "" {
 		if !bridge {
-			return api.Errorf(api.CodeForbidden, "only a bridge may send on_behalf_of")
+			return words.Refuse(api.CodeForbidden, "rights.on_behalf")
 		}
 		c.Actor = ActingFor(c.Roster, c.Actor, identity)
 	}
 	switch actor := c.Actor; {
 	case actor.Guest && !guestMay[spec.Name]:
-		return api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", c.Envelope.OnBehalfOf)
+		return words.Refuse(api.CodeForbidden, "rights.guest", "identity", c.Envelope.OnBehalfOf)
 	case bridge && spec.Write && !spec.Bridge:
-		return actor.Refuse("a bridge cannot call %s", spec.Name)
+		return words.Refuse(api.CodeForbidden, "rights.bridge", "deed", Deed(spec))
 	}
 	if c.Transport == MCP && spec.Write {
 		c.Actor.Runner = false // whoever calls over MCP is a model, and so takes no check and no command
@@ -39,9 +42,11 @@ func (c *Call) checkRights() error {
 func (a Actor) MayCall(spec *api.Spec) error {
 	switch {
 	case a.Delegate && spec.Write && !spec.Delegate:
-		return a.Refuse("a delegate token cannot call %s", spec.Name)
+		return words.Refuse(api.CodeForbidden, "rights.delegate", "deed", Deed(spec))
 	case spec.HumanOnly && !a.Person():
-		return a.Refuse("only a person may call %s", spec.Name)
+		return words.Refuse(api.CodeForbidden, "rights.person", "act", Deed(spec))
+	case !a.Level.AtLeast(spec.Level):
+		return a.Need(spec.Level, Deed(spec).Key)
 	}
-	return a.Need(spec.Level, "call "+spec.Name)
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
@@ -97,7 +98,7 @@ func (tx *Tx) TaskKey(ctx context.Context, name string) (string, error) {
 	key, project := strings.ToUpper(strings.TrimSpace(name)), ""
 	err := tx.QueryRow(ctx, "select project from tasks where key = $1", key).Scan(&project)
 	if store.Missing(err) || (err == nil && !tx.Actor.Sees(project)) {
-		return "", api.Errorf(api.CodeNotFound, "there is no task %.40q", name)
+		return "", words.Refuse(api.CodeNotFound, "task.not_found", "task", name)
 	}
 	return key, err
 }
@@ -107,7 +108,7 @@ func (tx *Tx) Member(name string) (*roster.Member, error) {
 	if member := tx.Roster.Members[strings.ToLower(name)]; member != nil && roster.Knows(tx.Actor.Member, member.Member) {
 		return member, nil
 	}
-	return nil, api.Errorf(api.CodeNotFound, "there is no member %.40q; member.list shows the team", name)
+	return nil, words.Refuse(api.CodeNotFound, "member.not_found", "member", name)
 }
 
 // ReloadRoster makes tx.Roster show the transaction's own changes.

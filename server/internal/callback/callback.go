@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
 	"uix.su/teamboard/server/internal/store"
@@ -55,7 +56,7 @@ func (r *rules) create(ctx context.Context, tx *call.Tx, in api.CallbackCreateIn
 		return made, err
 	}
 	if err := r.guard.checkURL(in.URL); err != nil {
-		return made, api.Invalid("url", "%v", err)
+		return made, words.Of(err).Refusal(api.CodeInvalid, "url")
 	}
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // it never fails
@@ -107,7 +108,7 @@ func remove(ctx context.Context, tx *call.Tx, in api.CallbackInput) (api.Callbac
 
 func changed(tx *call.Tx, how api.EventType, row callbackdb.Callback, err error) (api.Callback, error) {
 	if store.Missing(err) {
-		err = api.Errorf(api.CodeNotFound, "there is no callback with this id; callback.list shows them")
+		err = words.Refuse(api.CodeNotFound, "callback.not_found")
 	} else if err == nil {
 		tx.Emit(event(how, row))
 	}

@@ -1,8 +1,6 @@
 package callback
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -10,6 +8,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // postTimeout is well inside a job's claim.
@@ -48,7 +48,7 @@ func (g guard) client() *http.Client {
 func (g guard) checkURL(raw string) error {
 	address, err := url.Parse(raw)
 	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "" {
-		return errors.New("give an address that starts with https:// or http://")
+		return words.New("callback.scheme")
 	}
 	if ip, err := netip.ParseAddr(address.Hostname()); err == nil {
 		return g.check(ip)
@@ -62,5 +62,5 @@ func (g guard) check(ip netip.Addr) error {
 	if slices.ContainsFunc(g, holds) || (ip.IsGlobalUnicast() && !ip.IsPrivate() && !slices.ContainsFunc(special, holds)) {
 		return nil
 	}
-	return fmt.Errorf("%s is not a public address; the operator can allow its network with serve --callback-allow", ip)
+	return words.New("callback.private", "address", ip)
 }

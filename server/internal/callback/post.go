@@ -14,6 +14,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
 )
 
@@ -39,7 +40,7 @@ func (r *rules) post(ctx context.Context, row callbackdb.Callback, id string, pa
 	case code == http.StatusGone:
 		return errGone
 	case code/100 == 3:
-		return fmt.Errorf("HTTP %d, and redirects are not followed", code)
+		return words.New("callback.redirect", "status", code)
 	case code/100 != 2:
 		return fmt.Errorf("HTTP %d", code)
 	}

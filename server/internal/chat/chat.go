@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
@@ -62,7 +63,7 @@ func findEvent(ctx context.Context, tx *call.Tx, seq int64) (api.Event, error) {
 		return api.Event{}, err
 	}
 	if len(events) == 0 || !(feed.Filter{}).For(tx.Actor.Member).Match(&events[0]) {
-		return api.Event{}, api.Errorf(api.CodeNotFound, "there is no event with seq %d", seq)
+		return api.Event{}, words.Refuse(api.CodeNotFound, "chat.no_event", "seq", seq)
 	}
 	return events[0], nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
 	"uix.su/teamboard/server/internal/feed"
@@ -55,13 +56,13 @@ func findEditable(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.E
 	}
 	switch {
 	case old.Type != api.EventMessage && old.Type != api.EventAskAnswered:
-		return old, api.Invalid("seq", "event %d is not a message or an answer", in.Seq)
+		return old, words.Invalid("seq", "chat.not_message", "seq", in.Seq)
 	case !own:
-		return old, api.Errorf(api.CodeForbidden, "only its author may edit a message")
+		return old, words.Refuse(api.CodeForbidden, "chat.not_author")
 	case tx.Actor.Delegate && old.Via != tx.Actor.Via:
-		return old, tx.Actor.Refuse("a delegate token edits only what was sent through it")
+		return old, words.Refuse(api.CodeForbidden, "chat.delegate_edits")
 	case strings.TrimSpace(in.Text) == "":
-		return old, api.Invalid("text", "must not be blank")
+		return old, words.Invalid("text", "input.blank")
 	}
 	return old, nil
 }

@@ -75,7 +75,7 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 		return s, err
 	}
 	if message.Project != "" && message.Project != t.Project {
-		return s, api.Invalid("project", "%s is in project %s", t.Key, t.Project)
+		return s, words.Invalid("project", "chat.task_elsewhere", "task", t.Key, "project", t.Project)
 	}
 	message.Project, message.Task, s.holder = t.Project, t.Key, t.Holder
 	if t.Status() == api.StatusInReview || t.Status() == api.StatusDone {
@@ -102,7 +102,7 @@ func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, err
 		return api.Run{}, err
 	}
 	if live.Kind == api.RunCheck || live.Member == tx.Actor.Name || tx.Roster.Members[live.Member].Kind != api.KindAgent {
-		return api.Run{}, api.Errorf(api.CodeConflict, "only another agent's work, review or reply run has a turn to steer")
+		return api.Run{}, words.Refuse(api.CodeConflict, "run.cannot_steer")
 	}
 	message := api.Event{
 		Type: api.EventMessage, Project: live.Project, Task: live.Task,

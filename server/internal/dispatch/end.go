@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -17,10 +18,10 @@ import (
 
 func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, error) {
 	if in.EndReason == api.EndCompleted && tx.Run.Kind != api.RunReply {
-		return api.Run{}, api.Errorf(api.CodeConflict, "a %s run completes through task.submit, task.review or check.report", tx.Run.Kind)
+		return api.Run{}, words.Refuse(api.CodeConflict, "run.cannot_complete", "kind", words.RunKind(tx.Run.Kind))
 	}
 	if !in.ResetAt.IsZero() && in.Cause != api.CauseOutage {
-		return api.Run{}, api.Errorf(api.CodeInvalid, "reset_at needs the cause outage")
+		return api.Run{}, words.Refuse(api.CodeInvalid, "run.reset_needs_outage")
 	}
 	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: in.Reason, Cause: in.Cause, ResetAt: in.ResetAt}, in.Run)
 	if err != nil || in.Cause != api.CauseLogin || tx.Actor.Paused {
@@ -38,7 +39,7 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 
 func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
 	if tx.Actor.Kind == api.KindBridge {
-		return api.Run{}, api.Errorf(api.CodeForbidden, "a bridge stops a run only for a linked account; send on_behalf_of")
+		return api.Run{}, words.Refuse(api.CodeForbidden, "run.bridge_stops")
 	}
 	live, err := run.FindLive(ctx, tx, in.Run)
 	if err == nil && live.Kind == api.RunWork {
@@ -60,7 +61,7 @@ func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error
 
 func stopAndPark(ctx context.Context, tx *call.Tx, end run.Ending, live run.Run) (api.Run, error) {
 	if live.Kind != api.RunWork {
-		return api.Run{}, api.Invalid("park", "a %s run holds no task to move to the backlog", live.Kind)
+		return api.Run{}, words.Invalid("park", "run.cannot_park", "kind", words.RunKind(live.Kind))
 	}
 	set := task.Open(tx)
 	t, err := set.Find(ctx, live.Task)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review"
@@ -18,7 +19,7 @@ const freeBlocks = 10
 
 func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Task, error) {
 	if tx.Run.Kind == api.RunReply {
-		return api.Task{}, api.Errorf(api.CodeConflict, "a reply run holds no task; end it with run.end")
+		return api.Task{}, words.Refuse(api.CodeConflict, "run.reply_release")
 	}
 	set := task.Open(tx)
 	t, err := set.Find(ctx, tx.Run.Task)
@@ -42,7 +43,7 @@ func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Tas
 func block(ctx context.Context, set *task.Set, t *task.Task, names []string) (api.Cause, error) {
 	tx := set.Tx
 	if tx.Run.Kind != api.RunWork {
-		return "", api.Invalid("blocked_on", "only a work run can make its task wait for others")
+		return "", words.Invalid("blocked_on", "run.cannot_block")
 	}
 	// A pause allows a release, but no planning.
 	if err := authority.MayWorkIn(tx.Actor, tx.Roster, t.Project); err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/store"
 )
 
@@ -153,7 +154,7 @@ func (f *Feed) Next(ctx context.Context, at api.Position) ([]*Entry, error) {
 }
 
 // ErrResync refuses a cursor from another history.
-var ErrResync = api.Errorf(api.CodeResync, "the board was restored, and this cursor belongs to its earlier history; read everything afresh")
+var ErrResync = words.Refuse(api.CodeResync, "request.resync")
 
 func (f *Feed) poll(ctx context.Context) error {
 	stored, err := f.Stored(ctx)

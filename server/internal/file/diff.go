@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/patch"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/filedb"
 	"uix.su/teamboard/server/internal/task"
@@ -35,7 +36,7 @@ func (r *Rules) Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 		diff.Revision = t.Revision
 		changes, err = changesOf(ctx, tx, t.Key)
 		if err == nil && len(changes) == 0 {
-			return api.Errorf(api.CodeNotFound, "%s has submitted no commits or files; its result is in task.get", t.Key)
+			return words.Refuse(api.CodeNotFound, "file.nothing_submitted", "task", t.Key)
 		}
 		return err
 	})
@@ -43,7 +44,7 @@ func (r *Rules) Diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 		return diff, err
 	}
 	if in.Since != "" {
-		return diff, api.Invalid("since", "works only with a merge request")
+		return diff, words.Invalid("since", "file.since_needs_request")
 	}
 	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.new.Path, b.new.Path) })
 	var text strings.Builder

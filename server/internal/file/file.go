@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/blob"
 	"uix.su/teamboard/server/internal/file/filedb"
@@ -57,7 +58,7 @@ func find(ctx context.Context, tx *call.Tx, at address) (api.File, error) {
 	if at.id != "" {
 		row, err := q.FileGet(ctx, at.id)
 		if store.Missing(err) || (err == nil && !tx.Actor.Sees(row.Project)) {
-			err = api.Errorf(api.CodeNotFound, "there is no file with the id %.64q", at.id)
+			err = words.Refuse(api.CodeNotFound, "file.no_id", "id", at.id)
 		}
 		return api.File(row), err
 	}
@@ -86,7 +87,7 @@ func find(ctx context.Context, tx *call.Tx, at address) (api.File, error) {
 }
 
 func noFile(project, path string) error {
-	return api.Errorf(api.CodeNotFound, "%s has no such file or version: %s; file.list shows what there is", project, path)
+	return words.Refuse(api.CodeNotFound, "file.not_found", "project", project, "path", path)
 }
 
 // locate checks a project's key and a path in it.
@@ -106,7 +107,7 @@ func taskToRead(ctx context.Context, tx *call.Tx, project, named string) (string
 	}
 	task, err := filedb.New(tx).TaskGet(ctx, named)
 	if store.Missing(err) || (err == nil && !tx.Actor.Sees(task.Project)) {
-		return "", api.Errorf(api.CodeNotFound, "there is no task %.40q", strings.ToUpper(named))
+		return "", words.Refuse(api.CodeNotFound, "task.not_found", "task", strings.ToUpper(named))
 	}
 	if task.Project != project {
 		return "", err

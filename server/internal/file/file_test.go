@@ -240,7 +240,7 @@ func TestNotesLastAtOnceAndStayBounded(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d", "d"} {
 		require.False(t, st.Do(t, coder, api.FileWrite, note(name, api.MaxNoteBytes)).Draft)
 	}
-	require.Contains(t, st.Refused(t, api.CodeTooLarge, coder, api.FileWrite, note("e", 3)).Detail, "the notes are full")
+	require.Contains(t, st.Refused(t, api.CodeTooLarge, coder, api.FileWrite, note("e", 3)).Detail, "The notes are full")
 	st.Refused(t, api.CodeConflict, coder, api.FileWrite, api.FileWriteInput{Project: "DOC", Path: "notes/d", Version: 1})
 	st.Do(t, coder, api.FileWrite, note("a", 0))
 	st.Do(t, coder, api.FileWrite, note("e", 3))

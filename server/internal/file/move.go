@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/filedb"
 	"uix.su/teamboard/server/internal/store"
@@ -25,7 +26,7 @@ func move(ctx context.Context, tx *call.Tx, in api.FileMoveInput) (api.File, err
 		return api.File{}, err
 	}
 	if strings.HasPrefix(to+"/", from+"/") {
-		return api.File{}, api.Invalid("to", "must lie outside %s", from)
+		return api.File{}, words.Invalid("to", "file.into_itself", "path", from)
 	}
 	paths := make([]string, len(files))
 	for i, file := range files {
@@ -63,7 +64,7 @@ func checkVacant(ctx context.Context, tx *call.Tx, project string, paths []strin
 	case err != nil:
 		return err
 	case found.Path == found.Wanted:
-		return api.Errorf(api.CodeConflict, "%s exists; delete it first, or choose another name", found.Path)
+		return words.Refuse(api.CodeConflict, "file.exists", "path", found.Path)
 	}
 	return fileAndFolder(found.Wanted, found.Path)
 }
@@ -109,7 +110,7 @@ func remove(ctx context.Context, tx *call.Tx, in api.FileDeleteInput) (api.File,
 		return api.File{}, err
 	}
 	if !tx.Actor.Person() && (folder || !api.IsNote(path)) {
-		return api.File{}, api.Errorf(api.CodeForbidden, "an agent deletes only its own draft or one note; ask a person")
+		return api.File{}, words.Refuse(api.CodeForbidden, "file.agent_deletes")
 	}
 	files, err := selected(ctx, tx, project, path, folder)
 	if err != nil {

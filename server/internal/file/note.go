@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -28,10 +29,10 @@ func (r *Rules) notes(ctx context.Context, c *call.Call, in api.ProjectInput) (o
 // refuses a new note rather than forget an old one.
 func checkNote(ctx context.Context, tx *call.Tx, note api.File) error {
 	if !IsText(note.ContentType) {
-		return api.Invalid("path", "only text belongs in %s", api.NotesFolder)
+		return words.Invalid("path", "file.note_not_text", "folder", api.NotesFolder)
 	}
 	if note.Size > api.MaxNoteBytes {
-		return api.Errorf(api.CodeTooLarge, "a note is at most %d KiB; keep what a later run needs", api.MaxNoteBytes>>10)
+		return words.Refuse(api.CodeTooLarge, "file.note_too_large", "limit", api.MaxNoteBytes>>10)
 	}
 	others, err := inFolder(ctx, tx, note.Project, api.NotesFolder)
 	count, size := 1, note.Size
@@ -41,8 +42,7 @@ func checkNote(ctx context.Context, tx *call.Tx, note api.File) error {
 		}
 	}
 	if count > api.MaxNotes || size > api.MaxNotesBytes {
-		return api.Errorf(api.CodeTooLarge, "the notes are full (%d files or %d KiB); shorten one, or write one empty to delete it",
-			api.MaxNotes, api.MaxNotesBytes>>10)
+		return words.Refuse(api.CodeTooLarge, "file.notes_full", "files", api.MaxNotes, "limit", api.MaxNotesBytes>>10)
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // cleanPath accepts only what is safe to make a real file of. It composes
@@ -16,14 +16,14 @@ func cleanPath(field, path string) (string, error) {
 	if !utf8.ValidString(path) || strings.ContainsFunc(path, func(r rune) bool {
 		return r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}) {
-		return "", api.Invalid(field, "must be UTF-8 with no backslash or control character")
+		return "", words.Invalid(field, "file.path_characters")
 	}
 	if path = norm.NFC.String(path); len(path) > 1000 {
-		return "", api.Invalid(field, "is longer than 1000 bytes")
+		return "", words.Invalid(field, "file.path_length")
 	}
 	for name := range strings.SplitSeq(path, "/") {
 		if strings.TrimSpace(name) == "" || name == "." || name == ".." || len(name) > 255 {
-			return "", api.Invalid(field, "must be like docs/plan.md: names of 1 to 255 bytes between single slashes, with no . or ..")
+			return "", words.Invalid(field, "file.path_form")
 		}
 	}
 	return path, nil

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -18,7 +19,7 @@ const readBytes = 64 << 10
 
 func (r *Rules) read(ctx context.Context, c *call.Call, in api.FileReadInput) (out api.FileText, err error) {
 	if in.ID == "" && (in.Project == "" || in.Path == "") {
-		return out, api.Invalid("path", "give a project and a path, or an id")
+		return out, words.Invalid("path", "file.unnamed")
 	}
 	err = c.Read(ctx, func(tx *call.Tx) error {
 		out.File, err = find(ctx, tx, address{id: in.ID, project: in.Project, path: in.Path, task: in.Task})
@@ -28,7 +29,7 @@ func (r *Rules) read(ctx context.Context, c *call.Call, in api.FileReadInput) (o
 		return out, err
 	}
 	if !IsText(out.ContentType) {
-		return out, api.Invalid("path", "%s is %s, not text; download it from %s", out.Path, out.ContentType, api.AttachmentURL(out.ID))
+		return out, words.Invalid("path", "file.not_text", "path", out.Path, "type", out.ContentType, "url", api.AttachmentURL(out.ID))
 	}
 	out.Text, out.NextOffset, err = r.Text(ctx, out.File, in.Offset, readBytes)
 	return out, err
@@ -73,7 +74,7 @@ func (r *Rules) open(ctx context.Context, file api.File) (io.ReadSeekCloser, err
 	content, err := r.blobs.Open(ctx, file.SHA256)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.pipeline.Log.ErrorContext(ctx, "a file's content is missing from storage", "file", file.ID, "sha256", file.SHA256)
-		return nil, api.Errorf(api.CodeNotFound, "the content of %s is missing from storage; restore it from a backup", file.Path)
+		return nil, words.Refuse(api.CodeNotFound, "file.content_lost", "path", file.Path)
 	}
 	return content, r.unavailable(ctx, err)
 }
@@ -84,5 +85,5 @@ func (r *Rules) unavailable(ctx context.Context, err error) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	r.pipeline.Log.ErrorContext(ctx, "file storage failed", "error", err)
-	return api.Errorf(api.CodeUnavailable, "file storage is away or full, so nothing was changed; the server's log has the cause")
+	return words.Refuse(api.CodeUnavailable, "file.storage_away")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -30,10 +31,10 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 	}
 	to := target{project: at.project, path: at.path, task: at.task, version: at.version}
 	if to.attachment, err = strconv.ParseBool(cmp.Or(request.URL.Query().Get("attachment"), "false")); err != nil {
-		return api.Invalid("attachment", "must be true or false")
+		return words.Invalid("attachment", "input.boolean")
 	}
 	if to.create, err = strconv.ParseBool(cmp.Or(request.URL.Query().Get("create"), "false")); err != nil {
-		return api.Invalid("create", "must be true or false")
+		return words.Invalid("create", "input.boolean")
 	}
 
 	// Refuse before the content travels. A key is judged with the content, and
@@ -57,7 +58,7 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 	} else if _, ours := errors.AsType[*fs.PathError](err); ours {
 		return r.unavailable(ctx, err)
 	} else if err != nil {
-		return api.Errorf(api.CodeInvalid, "the upload broke off, and nothing was stored; send it again")
+		return words.Refuse(api.CodeInvalid, "file.upload_cut")
 	}
 	defer upload.Discard()
 	req.Input = []byte(request.URL.RequestURI() + " " + upload.SHA256)
@@ -73,7 +74,7 @@ func (r *Rules) Upload(w http.ResponseWriter, request *http.Request, req call.Re
 }
 
 func (r *Rules) tooLarge() error {
-	return api.Errorf(api.CodeTooLarge, "a file is at most %d bytes on this server", r.maxBytes)
+	return words.Refuse(api.CodeTooLarge, "file.too_large", "count", r.maxBytes)
 }
 
 // Download serves GET at api.FileURL and api.AttachmentURL.
@@ -115,13 +116,13 @@ func parse(request *http.Request) (at address, envelope api.Write, err error) {
 	query := request.URL.Query()
 	for name := range query {
 		if !slices.Contains([]string{"run", "task", "attachment", "on_behalf_of", "version", "create"}, name) {
-			return at, envelope, api.Invalid(strconv.Quote(call.Clip(name, 40)), "is not a parameter of this address")
+			return at, envelope, words.Invalid(strconv.Quote(call.Clip(name, 40)), "input.unknown_parameter")
 		}
 	}
 	at = address{id: request.PathValue("id"), project: request.PathValue("project"), path: request.PathValue("path"), task: query.Get("task")}
 	if query.Has("version") {
 		if at.version, err = strconv.ParseInt(query.Get("version"), 10, 64); err != nil || at.version < 1 {
-			return at, envelope, api.Invalid("version", "must be a number from 1")
+			return at, envelope, words.Invalid("version", "input.minimum", "limit", 1)
 		}
 	}
 	return at, api.Write{Run: query.Get("run"), OnBehalfOf: query.Get("on_behalf_of")}, call.CheckText("the address", at.id+" "+at.task)

@@ -85,7 +85,7 @@ func place(ctx context.Context, tx *call.Tx, to target, content api.File) (p pla
 		return p, err
 	}
 	if tx.Actor.Kind == api.KindBridge {
-		return p, api.Errorf(api.CodeForbidden, "a bridge or a guest uploads only attachments; add attachment=true")
+		return p, words.Refuse(api.CodeForbidden, "file.only_attachments")
 	}
 	if api.IsNote(p.Path) {
 		err = checkNote(ctx, tx, p.File)
@@ -112,7 +112,7 @@ func taskToWrite(ctx context.Context, tx *call.Tx, project, named string) (strin
 	}
 	task, err := filedb.New(tx).TaskGet(ctx, named)
 	if err == nil && (key == "" || task.Holder != tx.Actor.Name) {
-		err = api.Errorf(api.CodeForbidden, "only the holder of %s writes its drafts, in its own project; take it first", task.Key)
+		err = words.Refuse(api.CodeForbidden, "file.not_holder", "task", task.Key)
 	}
 	return key, err
 }
@@ -145,7 +145,7 @@ func (p *placement) follow(ctx context.Context, tx *call.Tx, read int64, create 
 }
 
 func staleVersion(read int64, path string) error {
-	return api.Errorf(api.CodeConflict, "version %d of %s is not the current one; read it again", read, path)
+	return words.Refuse(api.CodeConflict, "file.stale", "version", read, "path", path)
 }
 
 func checkFree(ctx context.Context, tx *call.Tx, project, path string) error {
@@ -159,7 +159,7 @@ func checkFree(ctx context.Context, tx *call.Tx, project, path string) error {
 }
 
 func fileAndFolder(path, other string) error {
-	return api.Errorf(api.CodeConflict, "%s cannot exist beside %s: one name would be both a file and a folder", path, other)
+	return words.Refuse(api.CodeConflict, "file.file_and_folder", "path", path, "other", other)
 }
 
 func insert(ctx context.Context, tx *call.Tx, p placement) (api.File, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -29,9 +30,9 @@ func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Mem
 	m := api.Member{Name: strings.ToLower(in.Name), Kind: in.Kind, Level: api.LevelWorker, Capabilities: []string{}, Commands: []string{}}
 	switch {
 	case !namePattern.MatchString(in.Name):
-		return m, api.Invalid("name", "use a Latin letter, then up to 31 Latin letters, digits or hyphens")
+		return m, words.Invalid("name", "input.slug", "limit", 31)
 	case tx.Roster.Members[m.Name] != nil:
-		return m, api.Errorf(api.CodeConflict, "there is already a member %s; choose another name", m.Name)
+		return m, words.Refuse(api.CodeConflict, "member.exists", "member", m.Name)
 	case m.Kind == api.KindAgent:
 		m.DailyBudget = api.Budget{Runs: new(newAgentRuns), Tasks: new(budget.DailyTasks)}
 	}

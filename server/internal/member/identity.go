@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -22,7 +23,7 @@ func Link(ctx context.Context, tx *call.Tx, name, identity string) (api.Member, 
 	}
 	for _, other := range tx.Roster.Members {
 		if slices.ContainsFunc(other.Identities, sameIdentity(identity)) {
-			return m, api.Errorf(api.CodeConflict, "%s is linked to %s; unlink it first", identity, other.Name)
+			return m, words.Refuse(api.CodeConflict, "member.identity_taken", "identity", identity, "member", other.Name)
 		}
 	}
 	service, account, _ := strings.Cut(identity, ":")
@@ -36,7 +37,7 @@ func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Membe
 	}
 	kept := slices.DeleteFunc(slices.Clone(m.Identities), sameIdentity(in.Identity))
 	if len(kept) == len(m.Identities) {
-		return m, api.Errorf(api.CodeNotFound, "%s is not linked to %s; member.get shows its identities", in.Identity, m.Name)
+		return m, words.Refuse(api.CodeNotFound, "member.identity_absent", "identity", in.Identity, "member", m.Name)
 	}
 	return setIdentities(ctx, tx, m, kept)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
@@ -21,8 +22,7 @@ const (
 	minOwnerTokenLength = 32
 )
 
-var errLinkSpent = api.Errorf(api.CodeNotFound,
-	"this link was used or has expired; ask an owner for a new one, or run `teamboard login-link` on the server's host")
+var errLinkSpent = words.Refuse(api.CodeNotFound, "member.link_spent")
 
 // FirstOwner prepares a board that has no owner. With a token it creates the
 // human "owner"; with none it returns the link that creates one.
@@ -60,7 +60,7 @@ func HostLink(ctx context.Context, p *call.Pipeline, name string) (link string, 
 			link, err = newLink(ctx, tx, "")
 			return err
 		case name == "" && count > 1:
-			return api.Invalid("member", "the board has %d owners; name the person", count)
+			return words.Invalid("member", "member.which_owner", "count", count)
 		case name == "":
 			for _, m := range tx.Roster.Members {
 				if isOwner(m.Member) {
@@ -88,9 +88,9 @@ func personLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 	case err != nil:
 		return "", err
 	case m.Kind != api.KindHuman:
-		return "", api.Invalid("member", "only a person signs in; give %s a token", m.Name)
+		return "", words.Invalid("member", "member.not_a_person", "member", m.Name)
 	case m.Disabled:
-		return "", api.Errorf(api.CodeConflict, "%s is disabled; enable the member first", m.Name)
+		return "", words.Refuse(api.CodeConflict, "member.disabled", "member", m.Name)
 	}
 	noteIssue(tx, "login_link", m.Name)
 	return newLink(ctx, tx, m.Name)

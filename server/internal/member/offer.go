@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // applyOffer takes what a runner says of itself beyond capabilities and commands.
@@ -15,7 +16,7 @@ func applyOffer(m *api.Member, in api.MemberUpdateInput, self bool) error {
 	}
 	if in.Profiles.Given {
 		if slices.ContainsFunc(in.Profiles.Value, func(name string) bool { return !api.ValidProfile(name) }) {
-			return api.Invalid("profiles", api.ProfileRule)
+			return words.Invalid("profiles", "input.profile")
 		}
 		m.Profiles = slices.Compact(slices.Sorted(slices.Values(in.Profiles.Value)))
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // cost is argon2id's work. Each hash records its own, so that it can be raised.
@@ -37,7 +38,7 @@ var hashing = make(chan struct{}, 2)
 
 func hashNewPassword(ctx context.Context, field, password string) (string, error) {
 	if n := utf8.RuneCountInString(password); n < api.MinPasswordLength || n > api.MaxPasswordLength {
-		return "", api.Invalid(field, "use %d to %d characters", api.MinPasswordLength, api.MaxPasswordLength)
+		return "", words.Invalid(field, "member.password_length", "min", api.MinPasswordLength, "max", api.MaxPasswordLength)
 	}
 	return hashPassword(ctx, password)
 }

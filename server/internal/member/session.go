@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
 	"uix.su/teamboard/server/internal/store"
@@ -20,7 +21,7 @@ type Session struct {
 	Token  string
 }
 
-var errWrongPassword = api.Errorf(api.CodeUnauthenticated, "the name or the password is wrong; an owner can give you a new sign-in link")
+var errWrongPassword = words.Refuse(api.CodeUnauthenticated, "member.wrong_password")
 
 // Hashing is slow, so each function here does it between its transactions, and
 // checks again in the last one whatever it relied on.
@@ -72,13 +73,13 @@ func Login(ctx context.Context, p *call.Pipeline, in api.LoginInput) (session Se
 // ChangePassword replaces the actor's password, and signs out their other browsers.
 func ChangePassword(ctx context.Context, p *call.Pipeline, actor call.Actor, in api.PasswordInput) error {
 	if !actor.Human() {
-		return api.Errorf(api.CodeForbidden, "only a person changes a password, with their own sign-in")
+		return words.Refuse(api.CodeForbidden, "member.password_needs_session")
 	}
 	hash, err := hashNewPassword(ctx, "new", in.New)
 	if err != nil {
 		return err
 	}
-	wrong := api.Invalid("old", "this is not your present password; if you forgot it, use a new sign-in link")
+	wrong := words.Invalid("old", "member.wrong_old_password")
 	return withPassword(ctx, p, actor.Name, in.Old, wrong, func(tx *call.Tx) error {
 		return setPassword(ctx, tx, actor.Name, hash, actor.TokenID)
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member/memberdb"
 	"uix.su/teamboard/server/internal/roster"
@@ -23,7 +24,7 @@ func createToken(ctx context.Context, tx *call.Tx, in api.TokenCreateInput) (api
 		return api.NewToken{}, err
 	}
 	if in.Delegate && m.Kind != api.KindHuman {
-		return api.NewToken{}, api.Invalid("delegate", "only a person has delegate tokens, and %s is not one", m.Name)
+		return api.NewToken{}, words.Invalid("delegate", "member.no_delegate", "member", m.Name)
 	}
 	noteIssue(tx, "token", m.Name)
 	token, err := IssueToken(ctx, tx, m.Name, in.Label, in.Delegate)
@@ -88,7 +89,7 @@ func listTokens(ctx context.Context, tx *call.Tx, in api.TokenListInput) (none a
 func revokeToken(ctx context.Context, tx *call.Tx, in api.TokenRevokeInput) (api.Token, error) {
 	row, err := memberdb.New(tx).TokenDelete(ctx, in.ID)
 	if store.Missing(err) {
-		return api.Token{}, api.Errorf(api.CodeNotFound, "there is no token with this id; token.list shows a member's")
+		return api.Token{}, words.Refuse(api.CodeNotFound, "member.no_such_token")
 	} else if err != nil {
 		return api.Token{}, err
 	}

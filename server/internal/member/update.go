@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
@@ -46,7 +47,7 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 		return roster.Shown(tx.Actor.Member, m), nil
 	}
 	if isOwner(before) && !isOwner(m) && owners(tx.Roster) == 1 {
-		return m, api.Errorf(api.CodeConflict, "%s is the last owner; make another person an owner first", m.Name)
+		return m, words.Refuse(api.CodeConflict, "member.last_owner", "member", m.Name)
 	}
 	return save(ctx, tx, m, pause.By)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mergedb"
@@ -94,20 +95,20 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 	}
 	switch target := set.Target(t); {
 	case pull.BaseBranch != target:
-		return api.Errorf(api.CodeConflict, "the task merges into %s", target)
+		return words.Refuse(api.CodeConflict, "pull.other_target", "branch", target)
 	case t.MR.Exists() && t.MR.URL == pull.URL:
 		return propose()
 	case set.IsFeature(t):
-		return api.Errorf(api.CodeConflict, "the task is a feature, whose work is on %s", mr.Branch(t.Key))
+		return words.Refuse(api.CodeConflict, "pull.feature", "branch", mr.Branch(t.Key))
 	}
 	return asLinked(tx, t, pull.Author, func() error {
 		switch {
 		case t.Holder != "" && t.Holder != tx.Actor.Name:
-			return api.Errorf(api.CodeConflict, "%s holds the task", t.Holder)
+			return words.Refuse(api.CodeConflict, "pull.held", "member", t.Holder)
 		case t.Status() == api.StatusInReview:
-			return api.Errorf(api.CodeConflict, "another submission is in review")
+			return words.Refuse(api.CodeConflict, "pull.other_submission")
 		case set.AwaitsPlan(t):
-			return api.Errorf(api.CodeConflict, "the plan that the task belongs to is not approved")
+			return words.Refuse(api.CodeConflict, "pull.plan_unapproved")
 		}
 		t.Result, t.Outcome = cmp.Or(pull.Body, pull.Title), ""
 		if err := set.AddPullAuthor(ctx, t); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/patch"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
@@ -43,7 +44,7 @@ func (r *Queue) diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 	case !hasCommits(m.Task):
 		diff, err = r.files.Diff(ctx, c, in)
 	case m.MR.Onto == "":
-		return diff, api.Errorf(api.CodeNotFound, "the tracker has not read the submission of %s from the repository", m.Key)
+		return diff, words.Refuse(api.CodeNotFound, "review.unread_diff", "task", m.Key)
 	default:
 		diff, err = r.diffCommits(ctx, repo, &m, since, in.Path)
 	}
@@ -52,7 +53,7 @@ func (r *Queue) diff(ctx context.Context, c *call.Call, in api.MRDiffInput) (dif
 	}
 	files := diff.Changed()
 	if in.Path != "" && !slices.ContainsFunc(files, func(file api.DiffFile) bool { return file.Path == in.Path }) {
-		return diff, api.Errorf(api.CodeNotFound, "this change has no file %.200q; without path, files lists those that it has", in.Path)
+		return diff, words.Refuse(api.CodeNotFound, "review.no_file", "path", in.Path)
 	}
 	for i, file := range files {
 		files[i].Generated = patch.Generated(file)
@@ -68,7 +69,7 @@ func hasCommits(t *task.Task) bool {
 func (r *Queue) diffCommits(ctx context.Context, repo api.Repo, m *request, since review.Beginning, path string) (diff api.Diff, err error) {
 	defer func() {
 		if errors.Is(err, forge.ErrNoCommit) {
-			err = api.Errorf(api.CodeNotFound, "the commits of that revision are no longer in the repository")
+			err = words.Refuse(api.CodeNotFound, "review.commits_gone")
 		} else if err != nil {
 			err = repository.Unreadable(err)
 		}

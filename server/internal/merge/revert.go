@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
@@ -22,7 +23,7 @@ func revertBranches(key string) string { return repository.BranchPrefix + "rever
 // revert pushes the commit that undoes a merge, and then makes the task that takes it through review and the queue.
 func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput) (none api.Task, err error) {
 	if in.Reason = strings.TrimSpace(in.Reason); in.Reason == "" {
-		return none, api.Invalid("reason", "must not be blank")
+		return none, words.Invalid("reason", "input.blank")
 	}
 	var m request
 	var repo api.Repo
@@ -53,7 +54,7 @@ func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput
 			return none, err
 		}
 		if t.MR.MR != m.MR.MR || tx.Roster.Projects[t.Project].Repo == nil || set.Target(t) != target {
-			return none, api.Errorf(api.CodeConflict, "%s has changed meanwhile; try again", t.Key)
+			return none, words.Refuse(api.CodeConflict, "revert.changed", "task", t.Key)
 		}
 		return review.Revert(ctx, set, t, in, change)
 	})
@@ -87,7 +88,7 @@ func (r *Queue) undo(ctx context.Context, repo api.Repo, target string, m *reque
 	if differs, err := repository.Differ(ctx, remote, tip, head); err != nil {
 		return nil, err
 	} else if !differs {
-		return nil, api.Errorf(api.CodeConflict, "%s holds nothing of %s any more, so there is nothing to revert", target, m.Key)
+		return nil, words.Refuse(api.CodeConflict, "revert.gone", "branch", target, "task", m.Key)
 	}
 	branch := fmt.Sprintf("%s%.10s", revertBranches(m.Key), head)
 	if tips[branch] != head {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -83,9 +84,9 @@ func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error 
 	}
 	actor := call.Actor{Member: member.Member, Via: api.ForgeGitea}
 	if !actor.Sees(t.Project) || actor.Kind == api.KindBridge {
-		return api.Errorf(api.CodeForbidden, "%s does not work in project %s", member.Name, t.Project)
+		return words.Refuse(api.CodeForbidden, "pull.outsider", "member", member.Name, "project", t.Project)
 	}
-	if err := cmp.Or(actor.Need(api.LevelWorker, "submit or review"), authority.MayWorkIn(actor, tx.Roster, t.Project)); err != nil {
+	if err := cmp.Or(actor.Need(api.LevelWorker, "deed.submit_or_review"), authority.MayWorkIn(actor, tx.Roster, t.Project)); err != nil {
 		return err
 	}
 	return tx.As(actor, fn)

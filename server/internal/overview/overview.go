@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -26,10 +27,10 @@ func Register(p *call.Pipeline, attendance *task.Attendance) {
 func scope(tx *call.Tx, identity, project string) ([]string, error) {
 	if identity != "" {
 		if tx.Actor.Kind != api.KindBridge {
-			return nil, api.Errorf(api.CodeForbidden, "only a bridge may send on_behalf_of")
+			return nil, words.Refuse(api.CodeForbidden, "rights.on_behalf")
 		}
 		if tx.Actor = call.ActingFor(tx.Roster, tx.Actor, identity); tx.Actor.Guest {
-			return nil, api.Errorf(api.CodeForbidden, "%s is linked to no member, and a guest can only talk; link the account first", identity)
+			return nil, words.Refuse(api.CodeForbidden, "rights.guest", "identity", identity)
 		}
 	}
 	if project != "" {

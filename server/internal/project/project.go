@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/roster"
@@ -53,9 +54,9 @@ func siblings(tx *call.Tx, names []string, project string) (keys []string, err e
 	for _, name := range names {
 		switch sibling, err := tx.Project(name); {
 		case strings.EqualFold(name, project):
-			return nil, api.Invalid("siblings", "%s has its own code already; name other projects", project)
+			return nil, words.Invalid("siblings", "project.own_sibling", "project", project)
 		case err != nil:
-			return nil, api.Invalid("siblings", "there is no project %.40q", name)
+			return nil, words.Invalid("siblings", "project.not_found", "project", name)
 		default:
 			keys = append(keys, sibling.Key)
 		}
@@ -71,9 +72,9 @@ func responder(tx *call.Tx, name, project string) (string, error) {
 	}
 	switch member := tx.Roster.Members[strings.ToLower(name)]; {
 	case member == nil || member.Kind != api.KindAgent:
-		return "", api.Invalid("responder", "there is no agent %.40q", name)
+		return "", words.Invalid("responder", "project.no_agent", "member", name)
 	case !roster.Sees(member.Member, project):
-		return "", api.Invalid("responder", "%s does not see project %s; add it to the member's projects", member.Name, project)
+		return "", words.Invalid("responder", "project.unseen", "member", member.Name, "project", project)
 	default:
 		return member.Name, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
@@ -30,7 +31,7 @@ func (r rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateInp
 		return project, err
 	}
 	if c.Roster.Projects[project.Key] != nil {
-		return project, api.Errorf(api.CodeConflict, "project %s exists already; choose another key", project.Key)
+		return project, words.Refuse(api.CodeConflict, "project.exists", "project", project.Key)
 	}
 	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
 		return project, err
@@ -74,7 +75,7 @@ func moveMergeRequests(ctx context.Context, tx *call.Tx, key string, from, to *a
 		return err
 	}
 	if from == nil || to == nil || from.URL != to.URL || from.Forge != to.Forge {
-		return api.Errorf(api.CodeConflict, "the repository has open merge requests (%s); merge or cancel them first", strings.Join(open[:min(len(open), 5)], ", "))
+		return words.Refuse(api.CodeConflict, "project.open_requests", "tasks", strings.Join(open[:min(len(open), 5)], ", "))
 	}
 	return review.Retarget(ctx, tx, open, to.BaseBranch)
 }
@@ -96,7 +97,7 @@ func (r rules) setRepo(ctx context.Context, project *api.Project, patch api.Patc
 		Forge:      cmp.Or(patch.Value.Forge, old.Forge),
 	}
 	if repo.URL == "" {
-		return api.Invalid("repo.url", "is required")
+		return words.Invalid("repo.url", "input.required")
 	}
 	if repo == old {
 		return nil
@@ -108,7 +109,7 @@ func (r rules) setRepo(ctx context.Context, project *api.Project, patch api.Patc
 
 func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectFields) (_ api.Project, err error) {
 	if strings.TrimSpace(project.Name) == "" {
-		return project, api.Invalid("name", "must not be blank")
+		return project, words.Invalid("name", "input.blank")
 	}
 	in.Instructions.Apply(&project.Instructions)
 	old := cmp.Or(tx.Roster.Projects[project.Key], &roster.Project{})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
@@ -23,11 +24,11 @@ func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
 		}
 	}
 	if strings.HasPrefix(repo.BaseBranch, BranchPrefix) {
-		return repo, api.Invalid("repo.base_branch", "branches under %s are the tracker's own; name another", BranchPrefix)
+		return repo, words.Invalid("repo.base_branch", "repo.own_branch", "prefix", BranchPrefix)
 	}
 	remote, err := r.Open(repo)
 	if err != nil {
-		return repo, api.Invalid("repo.url", "%v", err)
+		return repo, words.Of(err).Refusal(api.CodeInvalid, "repo.url")
 	}
 	report := remote.Check(ctx, repo.BaseBranch)
 	if len(report.Missing) > 0 {
@@ -40,7 +41,7 @@ func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
 			err = remote.Push(ctx, repo.BaseBranch, "", first)
 		}
 		if err != nil {
-			return repo, api.Invalid("repo.url", "the repository is empty, and the tracker could not push a first commit; push one yourself (%v)", err)
+			return repo, words.Invalid("repo.url", "repo.empty", "cause", err)
 		}
 	}
 	_ = r.watch(ctx, remote) // the poll stands in, and repo.check gives the reason
@@ -90,10 +91,10 @@ func (r *Forges) protect(ctx context.Context, c *call.Call, in api.RepoProtectIn
 	remote, _ := r.Open(repo)
 	hosted, ok := remote.(forge.Hosted)
 	if !ok {
-		return report, api.Errorf(api.CodeConflict, "the tracker can protect a branch only in a connected Gitea; do it on the remote itself")
+		return report, words.Refuse(api.CodeConflict, "repo.cannot_protect")
 	}
 	if err := hosted.Protect(ctx, repo.BaseBranch); err != nil {
-		return report, api.Errorf(api.CodeConflict, "%s was not protected; the bot account must administer the repository (%v)", repo.BaseBranch, err)
+		return report, words.Refuse(api.CodeConflict, "repo.not_protected", "branch", repo.BaseBranch, "cause", err)
 	}
 	report = r.report(ctx, repo)
 	return call.Commit(ctx, c, call.Unlocked, func(tx *call.Tx) (api.RepoReport, error) {
@@ -131,7 +132,7 @@ func Of(team *roster.Roster, actor call.Actor, key string) (api.Repo, error) {
 		return api.Repo{}, err
 	}
 	if project.Repo == nil {
-		return api.Repo{}, api.Errorf(api.CodeConflict, "project %s has no repository; set one with project.update", project.Key)
+		return api.Repo{}, words.Refuse(api.CodeConflict, "repo.none", "project", project.Key)
 	}
 	return *project.Repo, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -77,7 +78,7 @@ func Behind(ctx context.Context, remote forge.Repository, tips map[string]string
 // Find is Inspect among branches that have been fetched. What is wrong with the submission is an *api.Error.
 func Find(ctx context.Context, remote forge.Repository, tips map[string]string, baseBranch, branch, head string) (Change, error) {
 	if tips[branch] == "" {
-		return Change{}, api.Invalid("branch", "the repository has no branch %q; push it first", branch)
+		return Change{}, words.Invalid("branch", "review.no_branch", "branch", branch)
 	}
 	if head == "" {
 		head = tips[branch]
@@ -95,13 +96,13 @@ func Find(ctx context.Context, remote forge.Repository, tips map[string]string, 
 	}
 	change, err := Examine(ctx, remote, tips[baseBranch], branch, commit)
 	if errors.Is(err, ErrUnrelated) {
-		return change, api.Invalid("head", "the commit has no history in common with %s; start from that branch", baseBranch)
+		return change, words.Invalid("head", "review.unrelated", "branch", baseBranch)
 	}
 	return change, err
 }
 
 func notOnBranch(head, branch string) error {
-	return api.Invalid("head", "%q is not a commit on %s; push it first, and give its hash", head, branch)
+	return words.Invalid("head", "review.no_commit", "commit", head, "branch", branch)
 }
 
 // Examine says what merging head into the base's tip would come to.

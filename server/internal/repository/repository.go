@@ -3,10 +3,10 @@ package repository
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -39,7 +39,7 @@ func Register(p *call.Pipeline, byKind map[string]forge.Forge) *Forges {
 func (r *Forges) Open(repo api.Repo) (forge.Repository, error) {
 	f := r.byKind[repo.Forge]
 	if f == nil {
-		return nil, fmt.Errorf("the tracker is not connected to %s; start it with TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN", repo.Forge)
+		return nil, words.New("repo.not_connected", "forge", repo.Forge)
 	}
 	return f.Open(repo.URL)
 }
@@ -85,5 +85,5 @@ func Parent(ctx context.Context, repo forge.Repository, commit string) (string, 
 
 // Unreadable is the refusal of a call that needs a repository which cannot be read.
 func Unreadable(err error) error {
-	return api.Errorf(api.CodeUnavailable, "the tracker cannot read the project's repository; try again (%v)", err)
+	return words.Refuse(api.CodeUnavailable, "repo.away", "cause", err)
 }

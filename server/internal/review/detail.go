@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/store"
@@ -37,7 +38,7 @@ func (d detailer) get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detai
 		return detail, err
 	}
 	if from = cmp.Or(from, &rest{Revision: t.Revision, Reviews: math.MaxInt64, Rounds: math.MaxInt64}); from.Revision != t.Revision {
-		return detail, api.Errorf(api.CodeConflict, "%s has another revision now; read it again without a cursor", t.Key)
+		return detail, words.Refuse(api.CodeConflict, "review.cursor_stale", "task", t.Key)
 	}
 	detail.Task, detail.EffectivePolicy, detail.PartOf = set.Show(t), set.Policy(t), featureKey(set, t)
 	if detail.Attachments, err = task.Files(ctx, tx, t, task.Attachment); err != nil {

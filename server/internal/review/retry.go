@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
 	"uix.su/teamboard/server/internal/store"
@@ -43,12 +44,12 @@ func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput) (api.Task, 
 func repeatChecks(ctx context.Context, set *task.Set, t *task.Task, name string) error {
 	if name == "" {
 		if !slices.ContainsFunc(set.Brief(t).WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitCheck }) {
-			return api.Errorf(api.CodeConflict, "%s waits for no check; name one to repeat it", t.Key)
+			return words.Refuse(api.CodeConflict, "review.no_check_waits", "task", t.Key)
 		}
 		return nil
 	}
 	if !slices.Contains(set.Policy(t).Checks, name) {
-		return api.Invalid("name", "%s needs no check %q", t.Key, name)
+		return words.Invalid("name", "review.no_such_check", "task", t.Key, "check", name)
 	}
 	return reviewdb.New(set.Tx.Later()).CheckRetry(ctx, t.Revision, []string{name})
 }
@@ -64,9 +65,9 @@ func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) 
 	case err != nil:
 		return err
 	case name != "" && name != failure.Name:
-		return api.Invalid("name", "it was the check %s that sent %s back", failure.Name, t.Key)
+		return words.Invalid("name", "review.other_check", "check", failure.Name, "task", t.Key)
 	case failure.Head != "" && !t.MR.Open():
-		return api.Errorf(api.CodeConflict, "the merge request of %s has been closed, so there is nothing to check", t.Key)
+		return words.Refuse(api.CodeConflict, "review.request_closed", "task", t.Key)
 	}
 	if err := mayResubmit(set, t); err != nil {
 		return err
@@ -100,7 +101,7 @@ func MayRetry(set *task.Set, t *task.Task) error {
 }
 
 func nothingToRetry(t *task.Task) error {
-	return api.Errorf(api.CodeConflict, "%s is not in review, and no failed check has sent it back", t.Key)
+	return words.Refuse(api.CodeConflict, "review.no_failed_check", "task", t.Key)
 }
 
 // mayResubmit keeps a retry from passing over what has come to hold the task since it was sent back.
@@ -108,16 +109,16 @@ func mayResubmit(set *task.Set, t *task.Task) error {
 	actor := set.Tx.Actor
 	for _, wait := range set.Brief(t).WaitingFor {
 		if wait.Code == api.WaitDependency || wait.Code == api.WaitChildren || wait.Code == api.WaitPlan {
-			return api.Errorf(api.CodeConflict, "%s cannot return to review. %s", t.Key, wait.Text)
+			return words.Refuse(api.CodeConflict, "review.cannot_return", "task", t.Key, "reason", wait.Text)
 		}
 	}
 	switch {
 	case t.Holder != "" && t.Command != nil:
-		return api.Errorf(api.CodeConflict, "the command of %s is running again; let it finish, or stop it", t.Key)
+		return words.Refuse(api.CodeConflict, "review.command_running", "task", t.Key)
 	case t.Holder != "" && t.Holder != actor.Name:
-		return actor.Need(api.LevelManager, "stop the rework of "+t.Holder)
+		return actor.Need(api.LevelManager, "deed.stop_rework")
 	case t.Status() == api.StatusBacklog:
-		return actor.Need(api.LevelManager, "take a task out of the backlog")
+		return actor.Need(api.LevelManager, "deed.unpark")
 	}
 	return nil
 }

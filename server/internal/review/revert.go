@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review/reviewdb"
@@ -14,7 +15,7 @@ import (
 // Revertible finds a task whose merge may be undone.
 func Revertible(ctx context.Context, set *task.Set, key string) (*task.Task, error) {
 	if !set.Tx.Actor.Human() {
-		return nil, api.Errorf(api.CodeForbidden, "only a person reverts a task; ask one")
+		return nil, words.Refuse(api.CodeForbidden, "revert.person_only")
 	}
 	t, err := set.Find(ctx, key)
 	if err != nil {
@@ -41,14 +42,14 @@ func LoadReverts(ctx context.Context, set *task.Set, tasks []*task.Task) error {
 // MayRevert refuses a task that has no merge to undo.
 func MayRevert(set *task.Set, t *task.Task) error {
 	if t.MR.State != api.MRMerged {
-		return api.Errorf(api.CodeConflict, "%s has merged nothing itself, so there is nothing to revert", t.Key)
+		return words.Refuse(api.CodeConflict, "revert.nothing_merged", "task", t.Key)
 	}
 	if feature := set.FeatureOf(t); feature != nil && feature.Status() == api.StatusCancelled && t.MR.IntoFeature() {
-		return api.Errorf(api.CodeConflict, "%s merged only into %s, which is cancelled, so there is nothing to revert", t.Key, feature.Key)
+		return words.Refuse(api.CodeConflict, "revert.feature_cancelled", "task", t.Key, "feature", feature.Key)
 	}
 	// One that is done may have been reverted in turn, which the repository shows.
 	if other := set.Loaded(t.RevertedBy); other != nil && !other.Status().Closed() {
-		return api.Errorf(api.CodeConflict, "%s is already being reverted by %s", t.Key, other.Key)
+		return words.Refuse(api.CodeConflict, "revert.under_way", "task", t.Key, "other", other.Key)
 	}
 	return nil
 }
@@ -101,7 +102,7 @@ func submitRevert(ctx context.Context, set *task.Set, undoing *task.Task, reason
 // sendBack reopens a task for after its revert, with the reason as a rejection, which its next run reads.
 func sendBack(ctx context.Context, set *task.Set, t *task.Task, reason string) error {
 	if t.Status() != api.StatusDone {
-		return api.Errorf(api.CodeConflict, "%s is %s, and only a task that is done can be sent back", t.Key, t.Status())
+		return words.Refuse(api.CodeConflict, "revert.not_done", "task", t.Key, "status", words.Status(t.Status()))
 	}
 	comment := fmt.Sprintf("%s\n\nThis work had merged, and %s takes it out again. Reverting that task's merge commit brings it back to build on.", reason, t.RevertedBy)
 	if err := tell(ctx, set, t, &api.Review{Member: set.Tx.Actor.Name, Verdict: api.Reject, Comment: comment}, ""); err != nil {

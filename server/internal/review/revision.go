@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
 	"uix.su/teamboard/server/internal/store"
@@ -99,7 +100,7 @@ type Beginning struct{ Head, Onto string }
 func BeginningOf(ctx context.Context, tx *call.Tx, key, revision string) (Beginning, error) {
 	row, err := reviewdb.New(tx).RevisionBeginning(ctx, key, revision)
 	if store.Missing(err) {
-		err = api.Invalid("since", "%s has had no such revision", key)
+		err = words.Invalid("since", "review.no_revision", "task", key)
 	}
 	return Beginning(row), err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -22,7 +23,7 @@ var errCommits = errors.New("the commits have yet to be inspected")
 func submitWords(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput) (api.Task, error) {
 	switch {
 	case tx.Run.Kind != api.RunWork:
-		return api.Task{}, api.Errorf(api.CodeConflict, "only a work run submits, and this is a %s run", tx.Run.Kind)
+		return api.Task{}, words.Refuse(api.CodeConflict, "review.wrong_run", "kind", words.RunKind(tx.Run.Kind))
 	case in.Branch != "" || in.Head != "":
 		return api.Task{}, errCommits
 	}
@@ -92,11 +93,11 @@ func (s submitter) inspect(ctx context.Context, c *call.Call, in api.TaskSubmitI
 	}
 	repo := c.Roster.Projects[work.Project].Repo
 	if repo == nil {
-		return none, api.Invalid("branch", "project %s has no repository; submit without branch and head", work.Project)
+		return none, words.Invalid("branch", "review.no_repository", "project", work.Project)
 	}
 	branch := strings.TrimPrefix(cmp.Or(in.Branch, cmp.Or(work.Git, &api.RunGit{}).Branch), "refs/heads/")
 	if branch == repo.BaseBranch || branch == target {
-		return none, api.Invalid("branch", "%s is the base branch; push to a branch of your own", branch)
+		return none, words.Invalid("branch", "review.base_branch", "branch", branch)
 	}
 	return s.forges.Inspect(ctx, *repo, target, branch, in.Head)
 }

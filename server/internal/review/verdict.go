@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -57,11 +58,11 @@ func MayJudge(tx *call.Tx, t *task.Task, verdict api.Verdict, revision string, a
 	case err != nil:
 		return err
 	case t.Status() != api.StatusInReview:
-		return api.Errorf(api.CodeConflict, "%s is %s, not in review", t.Key, t.Status())
+		return words.Refuse(api.CodeConflict, "review.not_in_review", "task", t.Key, "status", words.Status(t.Status()))
 	case revision != t.Revision:
-		return api.Errorf(api.CodeConflict, "that revision is stale: %s is now at %s; look at it again", t.Key, t.Revision)
+		return words.Refuse(api.CodeConflict, "review.stale", "task", t.Key, "revision", t.Revision)
 	case t.MR.Unread():
-		return api.Errorf(api.CodeConflict, "the tracker has yet to read the submission of %s from the repository, so there is nothing to judge", t.Key)
+		return words.Refuse(api.CodeConflict, "review.unread", "task", t.Key)
 	}
 	return t.Changeable()
 }

@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/criteria"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
 	"uix.su/teamboard/server/internal/task"
@@ -23,7 +24,7 @@ func noteVerified(ctx context.Context, tx *call.Tx, t *task.Task, answers []stri
 	}
 	all := criteria.Split(t.Acceptance)
 	if len(answers) > len(all) {
-		return api.Invalid("verified", "has %d entries, but %s has %d acceptance criteria; give one entry for each, in their order", len(answers), t.Key, len(all))
+		return words.Invalid("verified", "review.criteria", "given", len(answers), "task", t.Key, "criteria", len(all))
 	}
 	return db.VerificationSet(ctx, reviewdb.VerificationSetParams{Task: t.Key, Revision: t.Revision, Criteria: all, Answers: answers})
 }

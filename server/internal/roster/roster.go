@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Roster is an unchanging copy of the board's settings, members and projects.
@@ -77,7 +78,7 @@ func (r *Roster) Project(member api.Member, key string) (*Project, error) {
 	if project := r.Projects[strings.ToUpper(key)]; project != nil && Sees(member, project.Key) {
 		return project, nil
 	}
-	return nil, api.Errorf(api.CodeNotFound, "there is no project %.40q; project.list shows yours", key)
+	return nil, words.Refuse(api.CodeNotFound, "project.not_found", "project", key)
 }
 
 // Sees reports whether member has access to project. The team room has no project.

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run/rundb"
 	"uix.su/teamboard/server/internal/store"
@@ -67,7 +68,7 @@ func Find(ctx context.Context, tx *call.Tx, id string) (Run, error) {
 		return Run{}, err
 	}
 	if len(found) == 0 || !tx.Actor.Sees(found[0].Project) {
-		return Run{}, api.Errorf(api.CodeNotFound, "there is no run %.64q", id)
+		return Run{}, words.Refuse(api.CodeNotFound, "run.not_found", "run", id)
 	}
 	return found[0], nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run/rundb"
@@ -35,9 +36,9 @@ func appendTranscript(ctx context.Context, tx *call.Tx, in api.RunAppendInput) (
 	case run.EndedAt != nil && (run.EndReason == api.EndExpired || run.Member != tx.Actor.Name || tx.Now().Sub(*run.EndedAt) > appendGrace):
 		return api.Run{}, call.LeaseLost(run.ID, string(run.EndReason), run.Reason)
 	case run.Member != tx.Actor.Name:
-		return api.Run{}, api.Errorf(api.CodeForbidden, "run %s belongs to %s", run.ID, run.Member)
+		return api.Run{}, words.Refuse(api.CodeForbidden, "run.foreign", "run", run.ID, "member", run.Member)
 	case in.Index > run.entries:
-		return api.Run{}, api.Errorf(api.CodeConflict, "the transcript has %d entries, so index %d leaves a gap; send from %[1]d", run.entries, in.Index)
+		return api.Run{}, words.Refuse(api.CodeConflict, "run.transcript_gap", "entries", run.entries, "index", in.Index)
 	}
 	if err := addEntries(ctx, tx, &run, in.Entries[min(len(in.Entries), run.entries-in.Index):]); err != nil {
 		return api.Run{}, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 )
 
@@ -24,14 +25,14 @@ func (s *Set) BlockOn(ctx context.Context, t *Task, names []string) error {
 			return err
 		}
 		if other.status.Closed() {
-			return api.Invalid("blocked_on", "%s is %s, so there is nothing to wait for", other.Key, other.status)
+			return words.Invalid("blocked_on", "task.closed_blocker", "task", other.Key, "status", words.Status(other.status))
 		}
 		if !slices.Contains(keys, other.Key) {
 			keys = append(keys, other.Key)
 		}
 	}
 	if len(keys) > maxDependencies {
-		return api.Invalid("blocked_on", "a task has at most %d dependencies", maxDependencies)
+		return words.Invalid("blocked_on", "task.many_dependencies", "limit", maxDependencies)
 	}
 	before := &Task{State: t.State, Texts: t.Texts}
 	s.Touch(t)

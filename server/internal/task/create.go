@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
@@ -88,7 +89,7 @@ func (c *creation) describe(context.Context) error {
 			Version: 1, CreatedBy: c.Tx.Actor.Name, CreatedAt: cmp.Or(n.CreatedAt, now).UTC(), UpdatedAt: now,
 		}}
 		if c.byRef[n.Ref] != nil {
-			return api.Invalid("ref", "%q is used twice", n.Ref)
+			return words.Invalid("ref", "task.ref_twice", "ref", n.Ref)
 		}
 		if err := setFields(c.Tx, t, cmp.Or(n.Title, " "), n.TaskFields); err != nil {
 			return err

@@ -3,9 +3,9 @@ package task
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -78,7 +78,7 @@ func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
 	}
 	for _, t := range changed {
 		if cycle := search.from(moment{t.Key, true}); cycle != nil {
-			return api.Errorf(api.CodeConflict, "that makes a cycle, in which each waits for the next: %s", call.Clip(strings.Join(cycle, " → "), 1000))
+			return words.Refuse(api.CodeConflict, "task.cycle", "tasks", wordCycle(cycle))
 		}
 	}
 	return nil
@@ -117,12 +117,23 @@ type cycleSearch struct {
 
 func (s *cycleSearch) add(from, to moment) { s.waits[from] = append(s.waits[from], to) }
 
-// name words a task that task.create is making, which has neither a key nor a ref.
-func (m moment) name() string {
-	if m.key == placeholder {
-		return "the new task"
+// maxCycleShown bounds the tasks that a refusal names.
+const maxCycleShown = 50
+
+// wordCycle gives words to a task that task.create is making, which has neither a key nor a ref.
+func wordCycle(keys []string) words.Phrase {
+	var names []words.Phrase
+	for _, key := range keys[:min(len(keys), maxCycleShown)] {
+		if key == placeholder {
+			names = append(names, words.New("task.new"))
+		} else {
+			names = append(names, words.Plain(call.Clip(key, 100)))
+		}
 	}
-	return m.key
+	if len(keys) > maxCycleShown {
+		names = append(names, words.Plain("…"))
+	}
+	return words.Join(" → ", names...)
 }
 
 // from returns the tasks of a cycle that m leads to, or nil.
@@ -130,9 +141,9 @@ func (s *cycleSearch) from(m moment) []string {
 	if onPath, seen := s.onPath[m]; onPath {
 		var keys []string
 		for _, step := range s.path[slices.Index(s.path, m):] {
-			keys = append(keys, step.name())
+			keys = append(keys, step.key)
 		}
-		return append(slices.Compact(keys), m.name())
+		return append(slices.Compact(keys), m.key)
 	} else if seen {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -15,7 +16,7 @@ import (
 func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error) {
 	if title != "" {
 		if t.Title = strings.Join(strings.Fields(title), " "); t.Title == "" {
-			return api.Invalid("title", "must not be blank")
+			return words.Invalid("title", "input.blank")
 		}
 	}
 	in.Description.Apply(&t.Description)
@@ -38,14 +39,14 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 	}
 	if in.Profile.Given {
 		if t.Profile = strings.ToLower(strings.TrimSpace(in.Profile.Value)); t.Profile != "" && !api.ValidProfile(t.Profile) {
-			return api.Invalid("profile", api.ProfileRule)
+			return words.Invalid("profile", "input.profile")
 		}
 	}
 	if in.NotBefore.Given {
 		if t.NotBefore = nil; in.NotBefore.Has() {
 			t.NotBefore = new(in.NotBefore.Value.UTC().Truncate(time.Microsecond))
 			if year := t.NotBefore.Year(); year < 1970 || year > 9998 {
-				return api.Invalid("not_before", "must lie between the years 1970 and 9998")
+				return words.Invalid("not_before", "task.year")
 			}
 		}
 	}
@@ -55,7 +56,7 @@ func setFields(tx *call.Tx, t *Task, title string, in api.TaskFields) (err error
 		}
 	}
 	if t.Feature && t.Command != nil {
-		return api.Invalid("feature", "a task with a command cannot be a feature; put the command in a task that depends on the feature")
+		return words.Invalid("feature", "task.command_feature")
 	}
 	if in.Assignee.Given {
 		return setAssignee(tx, t, in.Assignee.Value)
@@ -68,9 +69,9 @@ func setAssignee(tx *call.Tx, t *Task, name string) error {
 	switch member := tx.Roster.Members[name]; {
 	case name == "" || name == t.Assignee:
 	case member == nil || !roster.Knows(tx.Actor.Member, member.Member):
-		return api.Invalid("assignee", "there is no member %.40q", name)
+		return words.Invalid("assignee", "member.not_found", "member", name)
 	case !roster.CanWork(member.Member, t.Project):
-		return api.Invalid("assignee", "%s cannot work in project %s; check its level and projects", name, t.Project)
+		return words.Invalid("assignee", "task.assignee_unfit", "member", name, "project", t.Project)
 	}
 	t.Assignee = name
 	return nil
@@ -93,9 +94,7 @@ func (s *Set) relative(ctx context.Context, field, name string) (*Task, error) {
 		return nil, err
 	}
 	if len(found) == 0 || !s.Tx.Actor.Sees(found[0].Project) {
-		problem := api.Errorf(api.CodeNotFound, "%s: there is no task or ref %.40q", field, name)
-		problem.Field = field
-		return nil, problem
+		return nil, words.New("task.no_relative", "task", call.Clip(name, 40)).Refusal(api.CodeNotFound, field)
 	}
 	return found[0], nil
 }
@@ -106,9 +105,9 @@ func (s *Set) setAncestors(t *Task) error {
 	for key := t.Parent; key != ""; key = s.byKey[key].Parent {
 		switch {
 		case key == t.Key || slices.Contains(ancestors, key):
-			return api.Errorf(api.CodeConflict, "parent: that makes a cycle, since %s would be its own ancestor", key)
+			return words.New("task.own_ancestor", "task", key).Refusal(api.CodeConflict, "parent")
 		case s.byKey[key].Project != t.Project:
-			return api.Invalid("parent", "%s is in another project", key)
+			return words.Invalid("parent", "task.parent_elsewhere", "task", key)
 		case len(ancestors) > api.MaxTaskDepth:
 			return errTooDeep
 		}
@@ -122,4 +121,4 @@ func (s *Set) setAncestors(t *Task) error {
 	return nil
 }
 
-var errTooDeep = api.Invalid("parent", "tasks nest at most %d deep", api.MaxTaskDepth)
+var errTooDeep = words.Invalid("parent", "task.too_deep", "limit", api.MaxTaskDepth)

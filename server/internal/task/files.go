@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -28,9 +29,9 @@ func FindFiles(ctx context.Context, tx *call.Tx, field, project string, ids []st
 		at := slices.IndexFunc(found, func(f api.File) bool { return f.ID == id })
 		switch {
 		case at < 0 || !tx.Actor.Sees(found[at].Project):
-			return nil, api.Errorf(api.CodeNotFound, "%s: there is no file with the id %.64q; upload it first", field, id)
+			return nil, words.New("task.no_attachment", "id", call.Clip(id, 64)).Refusal(api.CodeNotFound, field)
 		case found[at].Project != "" && found[at].Project != project:
-			return nil, api.Invalid(field, "%s belongs to project %s; upload it here instead", found[at].Path, found[at].Project)
+			return nil, words.Invalid(field, "task.foreign_file", "path", found[at].Path, "project", found[at].Project)
 		case slices.Index(ids, id) == i:
 			files = append(files, found[at])
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 )
 
@@ -38,30 +39,30 @@ func (s *Set) Move(ctx context.Context, t *Task, to api.Status) error {
 func (s *Set) MayMove(t *Task, to api.Status) error {
 	switch from := t.status; {
 	case from == backlog && to == todo && t.Draft:
-		return api.Errorf(api.CodeConflict, "%s is a draft, and moves to todo when its parent's submission is accepted", t.Key)
+		return words.Refuse(api.CodeConflict, "task.draft_start", "task", t.Key)
 	case from == backlog && to == todo, from == todo && to == backlog:
 		return nil
 	case from.Closed() && to == todo:
 		for _, ancestor := range s.ancestors(&t.State) {
 			if ancestor.status == cancelled {
-				return api.Errorf(api.CodeConflict, "%s lies under %s, which is cancelled; move that to todo first", t.Key, ancestor.Key)
+				return words.Refuse(api.CodeConflict, "task.under_cancelled", "task", t.Key, "parent", ancestor.Key)
 			}
 		}
 		return s.underChangeable(t)
 	case !from.Closed() && to == done && t.MR.Open() && !authority.Binds(s.Tx.Actor): // a model hears that it may not at all
-		return api.Errorf(api.CodeConflict, "%s has an open merge request; approve it, or cancel the task", t.Key)
+		return words.Refuse(api.CodeConflict, "task.open_request", "task", t.Key)
 	case !from.Closed() && to.Closed():
 		return t.Changeable()
 	}
-	return api.Errorf(api.CodeConflict, "%s cannot be moved from %s to %s%s", t.Key, t.status, to, moveHints[to])
+	return cannotMove(t, to)
 }
 
-var moveHints = map[api.Status]string{
-	backlog:    "; only a task in todo goes back to the backlog",
-	todo:       "; release it, stop its run or reject its revision instead",
-	inProgress: "; take it instead",
-	inReview:   "; submit it instead",
-	rejected:   "; reject its revision instead",
+// cannotMove says how a task gets to a status that it cannot be moved to by hand.
+func cannotMove(t *Task, to api.Status) error {
+	if t.status == rejected && (to == backlog || to == todo) {
+		return words.Refuse(api.CodeConflict, "move.reworking", "task", t.Key)
+	}
+	return words.Refuse(api.CodeConflict, "move."+string(to), "task", t.Key, "status", words.Status(t.status))
 }
 
 func (s *Set) markDone(ctx context.Context, t *Task) error {

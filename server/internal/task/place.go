@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 )
 
@@ -61,7 +62,7 @@ func (s *Set) settleUnder(t *Task) (draft bool, err error) {
 		return false, nil
 	}
 	if parent.status.Closed() && !t.status.Closed() {
-		return false, api.Errorf(api.CodeConflict, "%s is %s; move it to todo before giving it children", parent.Key, parent.status)
+		return false, words.Refuse(api.CodeConflict, "task.closed_parent", "task", parent.Key, "status", words.Status(parent.status))
 	}
 	return parent.Draft && !t.status.Closed(), s.underChangeable(t)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -53,9 +54,9 @@ func (s *Set) reframe(ctx context.Context, t *Task, before *State) (begun bool, 
 func (s *Set) reframeTree(ctx context.Context, t *Task, before *State) ([]*Task, error) {
 	switch {
 	case t.Command != nil && before.Command == nil && t.begun():
-		return nil, api.Errorf(api.CodeConflict, "%s has begun on a feature's branch, where no command runs; put the command in a new task", t.Key)
+		return nil, words.Refuse(api.CodeConflict, "task.command_on_feature", "task", t.Key)
 	case t.ownsBranch() && t.MR.Open() && t.MR.Branch != mr.Branch(t.Key):
-		return nil, api.Errorf(api.CodeConflict, "%s has a pull request that was opened by hand; merge or close that first", t.Key)
+		return nil, words.Refuse(api.CodeConflict, "task.manual_pull", "task", t.Key)
 	}
 	descendants, err := s.Descendants(ctx, t)
 	for i := 0; i < len(descendants) && err == nil; i++ {

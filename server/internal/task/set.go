@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -75,7 +76,7 @@ func (s *Set) Find(ctx context.Context, name string) (*Task, error) {
 	if t := s.byKey[key]; t != nil && s.Tx.Actor.Sees(t.Project) {
 		return t, nil
 	}
-	return nil, api.Errorf(api.CodeNotFound, "there is no task %.40q", name)
+	return nil, words.Refuse(api.CodeNotFound, "task.not_found", "task", name)
 }
 
 // Load loads those of the tasks that exist, in the order of keys, whoever the actor is. It leaves out their texts.

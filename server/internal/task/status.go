@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Step is one arrow in the diagram of a task's life, which docs/concepts.md draws.
@@ -60,7 +61,7 @@ var transitions = map[Step]struct {
 func (s *Set) Step(t *Task, step Step) error {
 	transition := transitions[step]
 	if !slices.Contains(transition.from, t.status) {
-		return api.Errorf(api.CodeConflict, "%s is %s, which does not allow the step %q", t.Key, t.status, step)
+		return words.Refuse(api.CodeConflict, "task.wrong_status", "task", t.Key, "status", words.Status(t.status))
 	}
 	if t.status, t.Holder = transition.to, ""; t.status == inProgress {
 		t.Holder = s.Tx.Actor.Name

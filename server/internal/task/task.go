@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -183,7 +184,7 @@ func (t *State) Ready() bool { return t.queue != "" }
 // Changeable refuses a task whose merge is in flight.
 func (t *State) Changeable() error {
 	if t.MR.Merging {
-		return api.Errorf(api.CodeConflict, "%s is being merged, and cannot change meanwhile; try again in a moment", t.Key)
+		return words.Refuse(api.CodeConflict, "task.merging", "task", t.Key)
 	}
 	return nil
 }

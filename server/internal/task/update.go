@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -56,7 +57,7 @@ func (s *Set) edit(ctx context.Context, t, before *Task, was authority.Subject, 
 		return err
 	}
 	if in.Version != 0 && in.Version != t.Version {
-		return api.Errorf(api.CodeConflict, "%s has changed since version %d and is now at %d; read it again", t.Key, in.Version, t.Version)
+		return words.Refuse(api.CodeConflict, "task.stale", "task", t.Key, "version", in.Version, "current", t.Version)
 	}
 	if err := cmp.Or(t.Changeable(), s.unchanged(ctx, t, in)); err != nil {
 		return err
@@ -170,7 +171,7 @@ func (s *Set) carryOver(ctx context.Context, t *Task, before *State) (err error)
 	}
 	if !ownDraft {
 		if t.status != backlog && slices.ContainsFunc(moved.Ancestors, func(a authority.Task) bool { return a.Draft }) {
-			return api.Errorf(api.CodeConflict, "%s is a draft, and can have only backlog tasks under it", t.Parent)
+			return words.Refuse(api.CodeConflict, "task.draft_children", "task", t.Parent)
 		}
 		if t.Draft, err = s.settleUnder(t); err != nil {
 			return err

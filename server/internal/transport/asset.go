@@ -18,6 +18,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // webApp serves the built application. Its file names never change, so browsers
@@ -34,7 +35,7 @@ func (w *webApp) serve(c echo.Context) error {
 	if info, err := fs.Stat(w.files, name); err != nil || info.IsDir() {
 		if strings.HasPrefix(name, "assets/") || strings.HasPrefix(name, ".well-known/") ||
 			(path.Ext(name) != "" && !strings.Contains(req.Header.Get("Accept"), "text/html")) {
-			return api.Errorf(api.CodeNotFound, "there is no such file")
+			return words.Refuse(api.CodeNotFound, "request.no_asset")
 		}
 		name = "index.html"
 	}

@@ -9,13 +9,14 @@ import (
 	"golang.org/x/time/rate"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // rates holds a token bucket for each key that was used lately.
 type rates struct {
 	refill rate.Limit
 	burst  int
-	what   string
+	what   words.Phrase
 
 	mu      sync.Mutex
 	buckets map[string]*rate.Limiter
@@ -23,7 +24,7 @@ type rates struct {
 }
 
 // newRates allows burst at once and perSecond from then on. Zero lifts the limit.
-func newRates(what string, perSecond float64, burst int) *rates {
+func newRates(what words.Phrase, perSecond float64, burst int) *rates {
 	return &rates{refill: rate.Limit(perSecond), burst: max(burst, 1), what: what, buckets: map[string]*rate.Limiter{}}
 }
 
@@ -38,7 +39,7 @@ func (r *rates) spend(key string) error {
 		return nil
 	}
 	seconds := int(math.Ceil((1 - bucket.TokensAt(now)) / float64(r.refill)))
-	return rateLimited(max(seconds, 1), "too many "+r.what)
+	return rateLimited(max(seconds, 1), r.what)
 }
 
 // forgive refills a key's bucket.
@@ -67,14 +68,14 @@ func (r *rates) bucket(key string, now time.Time) *rate.Limiter {
 // quota caps how many of something are open at once, for each member and in all.
 type quota struct {
 	each, all int
-	what      string
+	what      words.Phrase
 
 	mu    sync.Mutex
 	open  map[string]int
 	total int
 }
 
-func newQuota(what string, each, all int) *quota {
+func newQuota(what words.Phrase, each, all int) *quota {
 	return &quota{each: each, all: all, what: what, open: map[string]int{}}
 }
 
@@ -83,7 +84,7 @@ func (q *quota) acquire(member string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.open[member] >= q.each || q.total >= q.all {
-		return rateLimited(1, "too many "+q.what+" at once")
+		return rateLimited(1, q.what)
 	}
 	q.open[member]++
 	q.total++
@@ -105,8 +106,8 @@ func (q *quota) inUse() float64 {
 	return float64(q.total)
 }
 
-func rateLimited(seconds int, reason string) error {
-	problem := api.Errorf(api.CodeRateLimited, "%s; try again in %d s", reason, seconds)
+func rateLimited(seconds int, limit words.Phrase) error {
+	problem := words.Refuse(api.CodeRateLimited, "limit.reached", "limit", limit, "count", seconds)
 	problem.RetryAfter = seconds
 	return problem
 }

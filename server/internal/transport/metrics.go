@@ -59,7 +59,7 @@ func (t *Transport) serveMetrics(c echo.Context) error {
 		}
 		actor, err := t.pipeline.Authenticate(r.Context(), req.Token)
 		if err == nil {
-			err = actor.Need(api.LevelOwner, "read the metrics")
+			err = actor.Need(api.LevelOwner, "deed.metrics")
 		}
 		if err != nil {
 			return err

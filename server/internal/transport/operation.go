@@ -20,6 +20,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/jsonsize"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -52,11 +53,11 @@ func operationInput(r *http.Request, spec *api.Spec) ([]byte, error) {
 	case spec == nil:
 		return nil, nil // The pipeline refuses it.
 	case r.Method == http.MethodPost && r.URL.RawQuery != "":
-		return nil, api.Errorf(api.CodeInvalid, "a POST takes its input as a JSON object, not in the query")
+		return nil, words.Refuse(api.CodeInvalid, "request.post_query")
 	case r.Method == http.MethodPost:
 		return readBody(r, api.MaxRequestBytes)
 	case spec.Write || (r.Method != http.MethodGet && r.Method != http.MethodHead):
-		return nil, api.Errorf(api.CodeInvalid, "call %s with POST", spec.Name)
+		return nil, words.Refuse(api.CodeInvalid, "request.needs_post", "operation", spec.Name)
 	}
 	return queryInput(spec, r.URL.RawQuery)
 }
@@ -65,13 +66,13 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 	if r.ContentLength <= limit {
 		body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
 		if err != nil {
-			return nil, api.Errorf(api.CodeInvalid, "the request's body did not arrive whole; send it again")
+			return nil, words.Refuse(api.CodeInvalid, "request.cut_short")
 		}
 		if int64(len(body)) <= limit {
 			return body, nil
 		}
 	}
-	return nil, api.Errorf(api.CodeTooLarge, "this request holds at most %d KiB; upload long content as a file", limit>>10)
+	return nil, words.Refuse(api.CodeTooLarge, "request.too_large", "limit", limit>>10)
 }
 
 // admit applies a member's limits and notes its presence. Unless it fails, the
@@ -136,18 +137,18 @@ func decodeStrict(raw []byte, in any) error {
 		return err
 	}
 	if !utf8.Valid(raw) || !json.Valid(raw) {
-		return api.Errorf(api.CodeInvalid, "the request is not valid JSON in UTF-8")
+		return words.Refuse(api.CodeInvalid, "request.not_json")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return api.Invalid(mismatch.Field, "cannot hold %s", call.Clip(mismatch.Value, 100))
+		return words.Invalid(mismatch.Field, "input.wrong_value", "value", call.Clip(mismatch.Value, 100))
 	} else if ok {
-		return api.Errorf(api.CodeInvalid, "the request must be a JSON object")
+		return words.Refuse(api.CodeInvalid, "request.not_object")
 	} else if err != nil {
 		field := strings.Trim(strings.TrimPrefix(err.Error(), "json: unknown field "), `"`)
-		return api.Invalid(call.Clip(field, 100), "is not a field of this request")
+		return words.Invalid(call.Clip(field, 100), "input.unknown_field")
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // contentPolicy lets a page load only what this server holds, and run no inline code.
@@ -43,7 +44,7 @@ func (t *Transport) checkOrigin(req *http.Request, required bool) error {
 	if from, err := url.Parse(origin); err == nil && (sameOrigin(from, t.publicURL) || isOwnAddress(from, req)) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "this server takes a browser's requests only from %s; open that address, or set --public-url to the one in use", t.publicURL)
+	return words.Refuse(api.CodeForbidden, "request.origin", "url", t.publicURL)
 }
 
 func sameOrigin(a, b *url.URL) bool {

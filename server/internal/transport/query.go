@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // queryInput turns a read's query string into the JSON that a POST would carry.
@@ -16,7 +17,7 @@ import (
 func queryInput(spec *api.Spec, rawQuery string) ([]byte, error) {
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return nil, api.Errorf(api.CodeInvalid, "the query string is malformed: %v", err)
+		return nil, words.Refuse(api.CodeInvalid, "request.query", "cause", err)
 	}
 	properties := spec.InputSchema().Properties
 	fields := make(map[string]any, len(query))
@@ -36,7 +37,7 @@ func queryInput(spec *api.Spec, rawQuery string) ([]byte, error) {
 func queryField(name string, schema *huma.Schema, texts []string) (any, error) {
 	if schema.Type != huma.TypeArray {
 		if len(texts) > 1 {
-			return nil, api.Invalid(name, "give it once")
+			return nil, words.Invalid(name, "input.repeated")
 		}
 		return queryValue(name, schema, texts[0])
 	}
@@ -55,19 +56,19 @@ func queryValue(name string, schema *huma.Schema, text string) (any, error) {
 	case huma.TypeInteger:
 		number, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			return nil, api.Invalid(name, "expected a whole number")
+			return nil, words.Invalid(name, "input.integer")
 		}
 		return number, nil
 	case huma.TypeBoolean:
 		flag, err := strconv.ParseBool(text)
 		if err != nil {
-			return nil, api.Invalid(name, "expected true or false")
+			return nil, words.Invalid(name, "input.boolean")
 		}
 		return flag, nil
 	}
 	// Marshalling would silently replace the bad bytes.
 	if !utf8.ValidString(text) {
-		return nil, api.Invalid(name, "expected UTF-8 text")
+		return nil, words.Invalid(name, "input.utf8")
 	}
 	return text, nil
 }

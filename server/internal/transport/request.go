@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -50,7 +51,7 @@ func (t *Transport) secure() bool { return t.publicURL.Scheme == "https" }
 func (t *Transport) refuse(err error, c echo.Context) {
 	req, resp := c.Request(), c.Response()
 	if errors.Is(err, echo.ErrNotFound) || errors.Is(err, echo.ErrMethodNotAllowed) {
-		err = api.Errorf(api.CodeNotFound, "nothing answers %.20s at this address; /api/v1/openapi.json lists the routes", req.Method)
+		err = words.Refuse(api.CodeNotFound, "request.no_route", "method", req.Method)
 	}
 	problem := t.reader(req).Word(t.pipeline.Problem(req.Context(), c.Path(), err))
 	if resp.Committed {

@@ -35,14 +35,13 @@ type rpcRequest struct {
 func parseRequest(frame []byte, reader words.Reader) (req rpcRequest, refusal []byte) {
 	err := json.Unmarshal(frame, &req)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-		return req, errorFrame(nil, rpcParseError, reader.Word(api.Errorf(api.CodeInvalid, "the frame is not valid JSON")))
+		return req, errorFrame(nil, rpcParseError, reader.Word(words.Refuse(api.CodeInvalid, "request.not_json")))
 	}
 	if !validID(req.ID) {
-		return req, errorFrame(nil, rpcInvalidRequest, reader.Word(api.Invalid("id", "use a number or a short string")))
+		return req, errorFrame(nil, rpcInvalidRequest, reader.Word(words.Invalid("id", "request.id")))
 	}
 	if err != nil || req.JSONRPC != "2.0" || req.Method == "" {
-		return req, errorFrame(req.ID, rpcInvalidRequest, reader.Word(api.Errorf(api.CodeInvalid,
-			`send one request a frame, like {"jsonrpc":"2.0","id":1,"method":"member.me","params":{}}`)))
+		return req, errorFrame(req.ID, rpcInvalidRequest, reader.Word(words.Refuse(api.CodeInvalid, "request.frame")))
 	}
 	return req, nil
 }

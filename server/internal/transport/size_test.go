@@ -18,7 +18,7 @@ func TestWideAndDeepJSONIsRefusedBeforeItIsDecoded(t *testing.T) {
 	row := "[" + strings.Repeat("0,", 900) + "0],"
 	for want, input := range map[string]string{
 		"types: has more than 1000 items": `{"types":[` + strings.Repeat("0,", 500_000) + `0]}`,
-		"the JSON has more than 150":      `{"types":[` + strings.Repeat(row, 500) + `0]}`,
+		"The JSON has more than 150":      `{"types":[` + strings.Repeat(row, 500) + `0]}`,
 		"types: is nested more than 3":    `{"types":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + `}`,
 		"has more than 1000 items":        `{` + strings.Repeat(`"a":0,`, 150_000) + `"a":0}`,
 	} {

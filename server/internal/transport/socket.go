@@ -74,7 +74,7 @@ func (t *Transport) openSocket(c echo.Context) error {
 		return err
 	}
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		return api.Errorf(api.CodeInvalid, "this address takes a WebSocket; a proxy before it must pass the Upgrade header on")
+		return words.Refuse(api.CodeInvalid, "request.needs_upgrade")
 	}
 	if err := t.callRates.spend(actor.Name); err != nil {
 		return err

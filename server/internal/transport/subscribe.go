@@ -9,6 +9,7 @@ import (
 	"github.com/coder/websocket"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/feed"
 )
@@ -66,9 +67,9 @@ func (s *socket) subscribe(rpc rpcRequest, req call.Request) {
 func subscriptionFilter(tx *call.Tx, in api.EventSubscribeInput, head api.Position) (filter feed.Filter, err error) {
 	switch {
 	case len(in.Types) > maxEventTypes:
-		return filter, api.Invalid("types", "name at most %d", maxEventTypes)
+		return filter, words.Invalid("types", "input.max_items", "count", maxEventTypes)
 	case in.After != nil && *in.After < 0:
-		return filter, api.Invalid("after", "expected a seq, or 0 for the whole log")
+		return filter, words.Invalid("after", "request.after")
 	case in.Epoch != "" && in.Epoch != head.Epoch, in.After != nil && *in.After > head.Head:
 		return filter, feed.ErrResync
 	}

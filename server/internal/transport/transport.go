@@ -22,6 +22,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/mcp"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/member"
@@ -80,11 +81,11 @@ func New(p *call.Pipeline, presence *member.Presence, cfg Config) (*Transport, e
 	cfg.MaxSockets, cfg.MaxCalls = cmp.Or(cfg.MaxSockets, defaultMaxOpen), cmp.Or(cfg.MaxCalls, defaultMaxOpen)
 	t := &Transport{
 		cfg: cfg, pipeline: p, presence: presence, log: p.Log, publicURL: publicURL, router: echo.New(),
-		callRates:    newRates("calls", cfg.RateLimit, int(math.Ceil(2*cfg.RateLimit))),
-		addressRates: newRates("sign-in attempts from this address", 1.0/2, 30),
-		nameRates:    newRates("wrong passwords for this name", 1.0/30, 10),
-		callQuota:    newQuota("calls", cfg.MaxCalls, wholeServer*cfg.MaxCalls),
-		socketQuota:  newQuota("sockets", cfg.MaxSockets, wholeServer*cfg.MaxSockets),
+		callRates:    newRates(words.New("limit.calls"), cfg.RateLimit, int(math.Ceil(2*cfg.RateLimit))),
+		addressRates: newRates(words.New("limit.sign_ins"), 1.0/2, 30),
+		nameRates:    newRates(words.New("limit.passwords"), 1.0/30, 10),
+		callQuota:    newQuota(words.New("limit.open_calls"), cfg.MaxCalls, wholeServer*cfg.MaxCalls),
+		socketQuota:  newQuota(words.New("limit.sockets"), cfg.MaxSockets, wholeServer*cfg.MaxSockets),
 	}
 	t.life, t.end = context.WithCancel(context.Background())
 	t.draining, t.drain = context.WithCancel(t.life)
@@ -127,12 +128,12 @@ func (t *Transport) ready(c echo.Context) error {
 		return errStopping
 	}
 	if t.pipeline.DB.Ping(ctx) != nil {
-		return api.Errorf(api.CodeUnavailable, "the database is away")
+		return words.Refuse(api.CodeUnavailable, "server.database")
 	}
 	return c.String(http.StatusOK, "ok\n")
 }
 
-var errStopping = api.Errorf(api.CodeUnavailable, "the server is stopping; try again")
+var errStopping = words.Refuse(api.CodeUnavailable, "server.stopping")
 
 // Serve answers on listener until ctx ends. It then interrupts the calls that
 // wait for work, lets the others finish, and closes the sockets.

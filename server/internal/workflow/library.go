@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/workflow/template"
@@ -33,7 +34,7 @@ func (r *rules) openLibrary(ctx context.Context, tx *call.Tx) (*library, error) 
 func (r *rules) openLibraryAt(ctx context.Context, tx *call.Tx, name string) (*library, string, error) {
 	l, err := r.openLibrary(ctx, tx)
 	if name = strings.ToLower(name); err == nil && l.find(name) == nil {
-		err = api.Errorf(api.CodeNotFound, "there is no template %.64q; choose from %s", name, call.Clip(strings.Join(l.names(), ", "), 500))
+		err = words.Refuse(api.CodeNotFound, "template.not_found", "template", name, "templates", call.Clip(strings.Join(l.names(), ", "), 500))
 	}
 	return l, name, err
 }
@@ -52,7 +53,7 @@ func (l *library) find(name string) *template.Template {
 func (l *library) check() error {
 	for _, name := range l.names() {
 		if err := template.Check(l.find, name); err != nil {
-			return api.Errorf(api.CodeConflict, "that would break the template %s, so change it first: %s", name, oneLine(err))
+			return words.Refuse(api.CodeConflict, "template.would_break", "template", name, "cause", err)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ func (r *rules) put(ctx context.Context, c *call.Call, in api.TemplatePutInput) 
 	if in.Source != "" {
 		t, err := template.Parse(in.Source)
 		if err != nil {
-			return api.Template{}, api.Invalid("source", "%s", oneLine(err))
+			return api.Template{}, words.Of(err).Refusal(api.CodeInvalid, "source")
 		}
 		r.parsed.add(in.Source, t)
 	}
@@ -43,7 +43,7 @@ func (r *rules) store(ctx context.Context, tx *call.Tx, in api.TemplatePutInput)
 		return shown, err
 	}
 	if err := template.Check(l.find, name); err != nil {
-		return shown, api.Invalid("source", "%s", oneLine(err))
+		return shown, words.Of(err).Refusal(api.CodeInvalid, "source")
 	}
 	if err := l.check(); err != nil {
 		return shown, err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
@@ -20,7 +21,7 @@ func putSchedule(ctx context.Context, tx *call.Tx, name string, t *template.Temp
 		return workflowdb.New(tx).ScheduleDelete(ctx, name)
 	}
 	if _, err := tx.Project(string(t.Schedule.Project)); err != nil {
-		return api.Invalid("source", "%v", t.ProblemAt("schedule.project", "there is no project %.40q", t.Schedule.Project))
+		return words.Of(t.ProblemAt("schedule.project", words.Of(err))).Refusal(api.CodeInvalid, "source")
 	}
 	zone := t.Schedule.Zone(tx.Pipeline.Settings.Timezone)
 	return workflowdb.New(tx).SchedulePut(ctx, workflowdb.SchedulePutParams{
@@ -83,11 +84,11 @@ func (r *rules) fire(ctx context.Context, tx *call.Tx, l *library, project strin
 		return err
 	}
 	if len(previous) > 0 && !previous[0].Status().Closed() {
-		return api.Errorf(api.CodeConflict, "its previous run, %s, is still open", row.LastTask)
+		return words.Refuse(api.CodeConflict, "template.still_open", "task", row.LastTask)
 	}
 	author := tx.Roster.Members[row.Author]
 	if author.Disabled || author.Level != api.LevelOwner {
-		return api.Errorf(api.CodeForbidden, "%s, who stored it, is no longer an owner; store the template again", row.Author)
+		return words.Refuse(api.CodeForbidden, "template.author_demoted", "member", row.Author)
 	}
 	return tx.As(call.Actor{Member: author.Member, Via: "schedule"}, func() error {
 		start := l.find(row.Template).Schedule.Start(row.Template, tx.Now(), r.pipeline.Settings.Timezone)

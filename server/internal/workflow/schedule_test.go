@@ -38,7 +38,7 @@ func TestAScheduleFiresOnceAndDoesNotPileUp(t *testing.T) {
 
 	m.missYears()
 	m.WaitEvent(func(e api.Event) bool { return e.Data.Code == "schedule_failed" })
-	require.Equal(t, "its previous run, WEB-1, is still open", m.schedule().Failure)
+	require.Equal(t, "Its previous run, WEB-1, is still open.", m.schedule().Failure)
 	require.Len(t, m.Events(api.EventTaskCreated), 2)
 
 	st.Do(t, m.Owner, api.TaskMove, api.TaskMoveInput{Task: root.Task, Status: api.StatusCancelled})

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/workflow/workflowdb"
 )
@@ -44,7 +45,7 @@ func (r *rules) remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteIn
 		return shown, err
 	}
 	if shown.Builtin {
-		return shown, api.Errorf(api.CodeConflict, "%s is built in; store your own under that name to override it", shown.Name)
+		return shown, words.Refuse(api.CodeConflict, "template.built_in", "template", shown.Name)
 	}
 	if err := workflowdb.New(tx).TemplateDelete(ctx, shown.Name); err != nil {
 		return shown, err

@@ -5,10 +5,9 @@ package workflow
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/plan"
@@ -53,7 +52,7 @@ func (r *rules) start(ctx context.Context, tx *call.Tx, in api.TemplateStartInpu
 func create(ctx context.Context, set *task.Set, l *library, name string, graph task.Graph, start template.Start) (*task.Task, error) {
 	nodes, err := template.Expand(l.find, name, start)
 	if err != nil {
-		return nil, api.Invalid("params", "%s", oneLine(err))
+		return nil, words.Of(err).Refusal(api.CodeInvalid, "params")
 	}
 	if err := mayStart(set.Tx, l, name, start, nodes); err != nil {
 		return nil, err
@@ -62,8 +61,8 @@ func create(ctx context.Context, set *task.Set, l *library, name string, graph t
 	nodes[0].Labels = api.Set(append(nodes[0].Labels.Value, rootLabel))
 	for _, node := range nodes {
 		for _, text := range []string{node.Description.Value, node.Acceptance.Value} {
-			if err := call.CheckText(fmt.Sprintf("the text of %.60q", node.Title), text); err != nil {
-				return nil, err
+			if err := call.CheckText("", text); err != nil {
+				return nil, words.Invalid("params", "template.long_text", "step", node.Title, "fault", err)
 			}
 		}
 		planned := task.New{PlannedTask: node.PlannedTask, Advice: node.Advice}
@@ -94,7 +93,7 @@ func mayStart(tx *call.Tx, l *library, name string, start template.Start, chosen
 	}
 	stored, err := template.Expand(l.find, name, neutral)
 	if err != nil {
-		return api.Invalid("params", "%s", oneLine(err))
+		return words.Of(err).Refusal(api.CodeInvalid, "params")
 	}
 	return authority.MayStartTemplate(tx.Actor, tx.Roster, steps(chosen), steps(stored), unknown)
 }
@@ -113,5 +112,3 @@ func steps(nodes []template.Node) []authority.Step {
 	}
 	return all
 }
-
-func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

@@ -1,15 +1,14 @@
 package template
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Every template has these two parameters.
@@ -83,11 +82,11 @@ func (e *expansion) template(trail []string, root Node, start Start) error {
 	t := e.library(name)
 	switch {
 	case t == nil:
-		return fmt.Errorf("there is no template %q", name)
+		return words.New("template.no_nested", "template", name)
 	case slices.Index(trail, name) < len(trail)-1:
-		return fmt.Errorf("a template contains itself: %s", strings.Join(trail, " -> "))
+		return words.New("template.recursive", "templates", strings.Join(trail, " -> "))
 	case len(trail) >= api.MaxTaskDepth:
-		return fmt.Errorf("templates are nested deeper than %d", api.MaxTaskDepth-1)
+		return words.New("template.too_deep", "limit", api.MaxTaskDepth-1)
 	}
 	values, err := t.bind(start)
 	if err != nil {
@@ -105,11 +104,11 @@ func (e *expansion) template(trail []string, root Node, start Start) error {
 				nested.Params[param] = e.substitute(text, values)
 			}
 			if err := e.template(append(trail, strings.ToLower(string(step.Template))), node, nested); err != nil {
-				return t.ProblemAt(stepPath(i)+".template", "in %s: %v", step.Template, err)
+				return t.ProblemAt(stepPath(i)+".template", words.New("template.nested", "template", step.Template, "fault", err))
 			}
 		}
 		if len(e.nodes) > MaxTasks || e.bytes > maxGraphBytes {
-			return t.ProblemAt(stepPath(i), "a workflow holds at most %d tasks and 4 MiB of text", MaxTasks)
+			return t.ProblemAt(stepPath(i), words.New("template.too_many_tasks", "limit", MaxTasks))
 		}
 	}
 	return nil
@@ -121,9 +120,12 @@ func (t *Template) bind(start Start) (map[string]string, error) {
 	values := map[string]string{titleParam: start.Title, dateParam: start.Date}
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(start.Params)) {
-		if t.Params[name] == nil && len(problems) < maxProblems {
-			problems = append(problems, fmt.Errorf("there is no parameter %q; the template takes %s",
-				name, cmp.Or(strings.Join(declared, ", "), "none")))
+		switch {
+		case t.Params[name] != nil || len(problems) == maxProblems:
+		case len(declared) == 0:
+			problems = append(problems, words.New("template.no_parameters", "name", name))
+		default:
+			problems = append(problems, words.New("template.unknown_parameter", "name", name, "known", strings.Join(declared, ", ")))
 		}
 	}
 	for _, name := range declared {
@@ -132,7 +134,7 @@ func (t *Template) bind(start Start) (map[string]string, error) {
 		} else if fallback := t.Params[name].Default; fallback != nil {
 			values[name] = string(*fallback)
 		} else {
-			problems = append(problems, fmt.Errorf("the parameter %q is required", name))
+			problems = append(problems, words.New("template.parameter_required", "name", name))
 		}
 	}
 	return values, errors.Join(problems...)

@@ -10,6 +10,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Limits on a template.
@@ -39,22 +41,35 @@ func scanWithinLimits(source string) (token.Tokens, error) {
 
 func parse(source string, scan scanner) (*Template, error) {
 	if len(source) > MaxSourceBytes {
-		return nil, Problem{1, "a template is at most 64 KiB; move some steps to a nested template"}
+		return nil, Problem{1, words.New("template.too_large")}
 	}
 	t, err := decode(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(source), scan)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, Problem{max(syntax.GetToken().Position.Line, 1), syntax.GetMessage()}
+		return nil, Problem{max(syntax.GetToken().Position.Line, 1), wordYAML(syntax)}
 	}
 	if problem, ok := errors.AsType[Problem](err); ok {
 		return nil, problem
 	}
 	if err != nil {
-		return nil, Problem{1, err.Error()}
+		return nil, Problem{1, words.Of(err)}
 	}
 	if err := t.validate(); err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+// wordYAML says in our words what the library has found, since it speaks only English, and of Go's types.
+func wordYAML(fault yaml.Error) words.Phrase {
+	switch message := fault.GetMessage(); {
+	case strings.HasPrefix(message, "unknown field"):
+		return words.New("template.unknown_field", "field", fault.GetToken().Value)
+	case strings.Contains(message, "already defined"), strings.HasPrefix(message, "duplicate key"):
+		return words.New("template.field_twice", "field", fault.GetToken().Value)
+	case strings.HasPrefix(message, "cannot unmarshal"), strings.Contains(message, " was used where "):
+		return words.New("template.wrong_type")
+	}
+	return words.New("template.syntax")
 }
 
 func decode(source string, scan scanner) (*Template, error) {
@@ -67,7 +82,7 @@ func decode(source string, scan scanner) (*Template, error) {
 		return nil, err
 	}
 	if len(file.Docs) != 1 || file.Docs[0].Body == nil {
-		return nil, errors.New("a template is one YAML document, with a list of steps")
+		return nil, words.New("template.one_document")
 	}
 	t := &Template{lines: map[string]int{}}
 	t.recordLines("", file.Docs[0].Body)
@@ -94,9 +109,9 @@ func (t *Template) recordLines(path string, node ast.Node) {
 func lineOf(node ast.Node) int { return max(node.GetToken().Position.Line, 1) }
 
 // ProblemAt places a fault at a path, or at the nearest thing around it that is written.
-func (t *Template) ProblemAt(path, format string, args ...any) Problem {
+func (t *Template) ProblemAt(path string, fault words.Phrase) Problem {
 	for t.lines[path] == 0 && path != "" {
 		path = path[:max(strings.LastIndexAny(path, ".["), 0)]
 	}
-	return Problem{max(t.lines[path], 1), fmt.Sprintf(format, args...)}
+	return Problem{max(t.lines[path], 1), fault}
 }

@@ -1,8 +1,9 @@
 package template
 
 import (
-	"fmt"
 	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // maxRepeats bounds what the YAML scanner reads again for each repeat: a run of <, a run of blank lines, and a line with tabs.
@@ -17,11 +18,11 @@ func checkRepeats(source string) error {
 		}
 		switch {
 		case blank > maxRepeats:
-			return Problem{i + 1, fmt.Sprintf("at most %d blank lines may follow one another", maxRepeats)}
+			return Problem{i + 1, words.New("template.blank_lines", "limit", maxRepeats)}
 		case strings.Contains(line, angles):
-			return Problem{i + 1, fmt.Sprintf("at most %d of the character < may follow one another", maxRepeats)}
+			return Problem{i + 1, words.New("template.brackets", "limit", maxRepeats)}
 		case strings.Count(line, "\t") > maxRepeats:
-			return Problem{i + 1, fmt.Sprintf("a line holds at most %d tabs", maxRepeats)}
+			return Problem{i + 1, words.New("template.tabs", "limit", maxRepeats)}
 		}
 	}
 	return nil

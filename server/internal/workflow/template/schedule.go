@@ -7,6 +7,8 @@ import (
 	_ "time/tzdata" // A minimal container has no zone files.
 
 	"github.com/robfig/cron/v3"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Schedule starts a template by the clock.
@@ -25,20 +27,20 @@ func (c *checker) schedule(s *Schedule) {
 	var err error
 	// The library's own additions would bypass the time zone and the care for clock changes.
 	if strings.Contains(string(s.Cron), "=") || strings.HasPrefix(string(s.Cron), "@every") {
-		c.require(false, "schedule.cron", "cron is five fields, such as \"0 9 * * 1-5\"; the zone goes in timezone")
+		c.require(false, "schedule.cron", words.New("template.cron_zone"))
 	} else if s.times, err = cron.ParseStandard(string(s.Cron)); err != nil {
-		c.require(false, "schedule.cron", "cron is five fields, such as \"0 9 * * 1-5\": %v", err)
+		c.require(false, "schedule.cron", words.New("template.cron"))
 	} else {
-		c.require(!s.times.Next(time.Now().UTC()).IsZero(), "schedule.cron", "this date never comes")
+		c.require(!s.times.Next(time.Now().UTC()).IsZero(), "schedule.cron", words.New("template.never"))
 	}
 	if s.Timezone != "" {
 		s.zone, err = time.LoadLocation(string(s.Timezone))
-		c.require(err == nil && s.Timezone != "Local", "schedule.timezone", "%q is not a time zone such as Europe/Moscow", s.Timezone)
+		c.require(err == nil && s.Timezone != "Local", "schedule.timezone", words.New("input.timezone", "zone", s.Timezone))
 	}
-	c.require(s.Project != "", "schedule.project", "a schedule needs a project")
-	c.require(!placeholder.MatchString(s.Start("", time.Time{}, time.UTC).Title), "schedule.title", "a schedule's title takes only {{date}}")
+	c.require(s.Project != "", "schedule.project", words.New("template.schedule_project"))
+	c.require(!placeholder.MatchString(s.Start("", time.Time{}, time.UTC).Title), "schedule.title", words.New("template.schedule_title", "placeholder", "{{date}}"))
 	_, err = c.bind(s.Start("", time.Time{}, time.UTC))
-	c.require(err == nil, "schedule.params", "%v", err)
+	c.require(err == nil, "schedule.params", words.Of(err))
 }
 
 // Zone is the schedule's time zone, or the server's if it names none.

@@ -1,9 +1,9 @@
 package template
 
 import (
-	"fmt"
-
 	"github.com/goccy/go-yaml/token"
+
+	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -33,7 +33,7 @@ func checkShape(tokens token.Tokens) error {
 	for _, t := range tokens {
 		switch t.Type {
 		case token.AnchorType, token.AliasType, token.TagType, token.MergeKeyType:
-			return Problem{t.Position.Line, "anchors, aliases and tags are not supported; put text that starts with &, * or ! in quotes"}
+			return Problem{t.Position.Line, words.New("template.anchors")}
 		case token.CommentType:
 			continue
 		case token.SequenceStartType, token.MappingStartType:
@@ -54,11 +54,11 @@ func checkShape(tokens token.Tokens) error {
 		}
 		switch inner := open.inner(); {
 		case len(open) > maxDepth+1:
-			return Problem{t.Position.Line, fmt.Sprintf("lists and mappings are nested too deep; the limit is %d", maxDepth)}
+			return Problem{t.Position.Line, words.New("template.nested_deep", "limit", maxDepth)}
 		case inner.entries > maxEntries:
-			return Problem{t.Position.Line, fmt.Sprintf("a list or a mapping holds at most %d entries", maxEntries)}
+			return Problem{t.Position.Line, words.New("template.too_wide", "limit", maxEntries)}
 		case inner.above+inner.key > maxPathBytes:
-			return Problem{t.Position.Line, fmt.Sprintf("a key, with the keys above it, is at most %d bytes; put text that has a colon in quotes", maxPathBytes)}
+			return Problem{t.Position.Line, words.New("template.long_key", "limit", maxPathBytes)}
 		}
 		previous = t
 	}

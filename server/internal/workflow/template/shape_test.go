@@ -25,7 +25,7 @@ func TestExcessIsRefusedBeforeItIsParsed(t *testing.T) {
 	long := strings.Repeat("k", 30_000)
 	items := strings.Repeat("["+strings.Repeat("a,", 900)+"],", 15)
 	for name, c := range map[string]struct{ source, want string }{
-		"dashes":             {strings.Repeat("- ", 30_000), "nested too deep; the limit is 32"},
+		"dashes":             {strings.Repeat("- ", 30_000), "nested too deep. The limit is 32"},
 		"dashes in brackets": {"[" + strings.Repeat("- ", 30_000), "nested too deep"},
 		"brackets":           {strings.Repeat("]", 20_000) + strings.Repeat("[", 20_000), "nested too deep"},
 		"keys":               {"params:\n" + numbered(7000, " a%d:\n"), "line 1002: a list or a mapping holds at most 1000 entries"},

@@ -2,13 +2,13 @@
 package template
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Template is a parsed source. Its nested templates are checked by Check.
@@ -100,19 +100,22 @@ func (t *Text) UnmarshalYAML(node ast.Node) error {
 	case ast.ScalarNode:
 		*t = Text(node.GetToken().Value)
 	default:
-		return Problem{lineOf(node), "text is expected here; put it in quotes if it starts with { or [, or has a colon"}
+		return Problem{lineOf(node), words.New("template.not_text")}
 	}
 	// An escape in double quotes can spell what a request cannot hold.
 	if strings.ContainsRune(string(*t), 0) {
-		return Problem{lineOf(node), "the character U+0000 cannot be stored"}
+		return Problem{lineOf(node), words.New("template.nul")}
 	}
 	return nil
 }
 
 // Problem is a fault in a source.
 type Problem struct {
-	Line int
-	Text string
+	Line  int
+	Fault words.Phrase
 }
 
-func (p Problem) Error() string { return fmt.Sprintf("line %d: %s", p.Line, p.Text) }
+func (p Problem) Error() string { return p.Unwrap().Error() }
+
+// Unwrap returns the problem's wording.
+func (p Problem) Unwrap() error { return words.New("template.line", "line", p.Line, "fault", p.Fault) }

@@ -10,11 +10,10 @@ import (
 	"unicode/utf8"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]{0,63}$`)
-
-const nameRule = "a letter, then letters, digits, - or _"
 
 const maxProblems = 20
 
@@ -24,27 +23,27 @@ type checker struct {
 	problems []error
 }
 
-func (c *checker) require(ok bool, path, format string, args ...any) {
+func (c *checker) require(ok bool, path string, fault words.Phrase) {
 	if !ok && len(c.problems) < maxProblems {
-		c.problems = append(c.problems, c.ProblemAt(path, format, args...))
+		c.problems = append(c.problems, c.ProblemAt(path, fault))
 	}
 }
 
 func (t *Template) validate() error {
 	c := &checker{Template: t}
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
-		c.require(namePattern.MatchString(name), "params."+name, "the parameter %q must be %s", name, nameRule)
-		c.require(name != titleParam && name != dateParam, "params."+name, "{{%s}} is always there; choose another name", name)
+		c.require(namePattern.MatchString(name), "params."+name, words.New("template.parameter_name", "name", name))
+		c.require(name != titleParam && name != dateParam, "params."+name, words.New("template.parameter_reserved", "placeholder", "{{"+name+"}}"))
 		if t.Params[name] == nil {
 			t.Params[name] = &Param{}
 		}
 	}
 	c.fields("task", t.Task)
-	c.require(len(t.Steps) > 0, "steps", "a template needs at least one step")
+	c.require(len(t.Steps) > 0, "steps", words.New("template.no_steps"))
 	index := map[Text]int{}
 	for i, step := range t.Steps {
 		_, repeated := index[step.ID]
-		c.require(!repeated, stepPath(i)+".id", "the id %q is used twice", step.ID)
+		c.require(!repeated, stepPath(i)+".id", words.New("template.id_twice", "id", step.ID))
 		index[step.ID] = i
 	}
 	for i, step := range t.Steps {
@@ -62,30 +61,28 @@ func (t *Template) validate() error {
 func stepPath(i int) string { return fmt.Sprintf("steps[%d]", i) }
 
 func (c *checker) step(path string, step Step, index map[Text]int) {
-	c.require(namePattern.MatchString(string(step.ID)), path+".id", "a step needs an id: %s", nameRule)
-	c.require(strings.TrimSpace(string(step.Title)) != "", path+".title", "a step needs a title")
-	c.require(utf8.RuneCountInString(string(step.Title)) <= maxTitle, path+".title", "a title is at most %d characters", maxTitle)
+	c.require(namePattern.MatchString(string(step.ID)), path+".id", words.New("template.no_id"))
+	c.require(strings.TrimSpace(string(step.Title)) != "", path+".title", words.New("template.no_title"))
+	c.require(utf8.RuneCountInString(string(step.Title)) <= maxTitle, path+".title", words.New("template.long_title", "limit", maxTitle))
 	c.placeholders(path+".title", step.Title)
 	c.fields(path, step.Fields)
 	for i, need := range step.Needs {
 		_, known := index[need]
-		c.require(known, fmt.Sprintf("%s.needs[%d]", path, i), "no step has the id %q", need)
+		c.require(known, fmt.Sprintf("%s.needs[%d]", path, i), words.New("template.unknown_step", "id", need))
 	}
 	if step.When != nil {
 		_, known := index[step.When.Step]
-		c.require(known, path+".when.step", "no step has the id %q", step.When.Step)
-		c.require(step.When.Outcome != "", path+".when.outcome", "when needs an outcome")
+		c.require(known, path+".when.step", words.New("template.unknown_step", "id", step.When.Step))
+		c.require(step.When.Outcome != "", path+".when.outcome", words.New("template.no_outcome"))
 		c.placeholders(path+".when.outcome", step.When.Outcome)
 	}
 	if step.Command != nil {
-		c.require(step.Command.Name != "" && !placeholder.MatchString(string(step.Command.Name)), path+".command.name",
-			"a command needs a fixed name; only its args may hold parameters")
+		c.require(step.Command.Name != "" && !placeholder.MatchString(string(step.Command.Name)), path+".command.name", words.New("template.command_name"))
 		c.placeholders(path+".command.args", step.Command.Args...)
 	}
-	c.require(!step.Gated || !step.Advice, path+".advice", "a gated step always waits for a person; remove advice or gated")
-	c.require(step.Template == "" || (step.Command == nil && !step.Gated && !step.Advice), path+".template",
-		"a step with a template has no command, gated or advice of its own; put them on a step before it")
-	c.require(step.Template != "" || step.Params == nil, path+".params", "params go with a nested template")
+	c.require(!step.Gated || !step.Advice, path+".advice", words.New("template.gated_advice"))
+	c.require(step.Template == "" || (step.Command == nil && !step.Gated && !step.Advice), path+".template", words.New("template.nested_extras"))
+	c.require(step.Template != "" || step.Params == nil, path+".params", words.New("template.stray_params"))
 	for _, name := range slices.Sorted(maps.Keys(step.Params)) {
 		c.placeholders(path+".params."+name, step.Params[name])
 	}
@@ -96,21 +93,19 @@ func (c *checker) fields(path string, f Fields) {
 	c.placeholders(path+".acceptance", f.Acceptance)
 	c.placeholders(path+".assignee", f.Assignee)
 	c.placeholders(path+".profile", f.Profile)
-	c.require(f.Profile == "" || placeholder.MatchString(string(f.Profile)) || api.ValidProfile(strings.ToLower(string(f.Profile))),
-		path+".profile", api.ProfileRule)
+	c.require(f.Profile == "" || placeholder.MatchString(string(f.Profile)) || api.ValidProfile(strings.ToLower(string(f.Profile))), path+".profile", words.New("input.profile"))
 	c.placeholders(path+".labels", f.Labels...)
 	c.placeholders(path+".capabilities", f.Capabilities...)
 	c.within(path+".priority", f.Priority, 4)
 	if p := f.Policy; p != nil {
 		c.within(path+".policy.human_approvals", p.HumanApprovals, 10)
 		c.within(path+".policy.agent_approvals", p.AgentApprovals, 10)
-		c.require(p.Merge == nil || *p.Merge == api.MergeCommit || *p.Merge == api.MergeSquash, path+".policy.merge",
-			"merge is merge or squash")
+		c.require(p.Merge == nil || *p.Merge == api.MergeCommit || *p.Merge == api.MergeSquash, path+".policy.merge", words.New("input.one_of", "values", "merge, squash"))
 	}
 }
 
 func (c *checker) within(path string, value *int, most int) {
-	c.require(value == nil || (*value >= 0 && *value <= most), path, "a number from 0 to %d is expected", most)
+	c.require(value == nil || (*value >= 0 && *value <= most), path, words.New("template.range", "limit", most))
 }
 
 func (c *checker) placeholders(path string, texts ...Text) {
@@ -118,7 +113,7 @@ func (c *checker) placeholders(path string, texts ...Text) {
 		for _, match := range placeholder.FindAllStringSubmatch(string(text), -1) {
 			name := match[1]
 			_, declared := c.Params[name]
-			c.require(declared || name == titleParam || name == dateParam, path, "{{%s}} is not among the params", name)
+			c.require(declared || name == titleParam || name == dateParam, path, words.New("template.undeclared", "placeholder", match[0]))
 		}
 	}
 }
@@ -132,8 +127,7 @@ func (c *checker) order(index map[Text]int) {
 			return
 		}
 		if start := slices.Index(trail, string(id)); start >= 0 {
-			c.require(false, stepPath(index[id])+".needs", "these steps wait for one another: %s -> %s",
-				strings.Join(trail[start:], " -> "), id)
+			c.require(false, stepPath(index[id])+".needs", words.New("template.cycle", "steps", strings.Join(trail[start:], " -> "), "first", id))
 			return
 		}
 		if !finished[id] {
