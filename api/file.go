@@ -126,7 +126,7 @@ type FileMoveInput struct {
 	Write
 	Project string `json:"project"`
 	Path    string `json:"path" minLength:"1" maxLength:"1000" doc:"A file or a folder"`
-	To      string `json:"to" minLength:"1" maxLength:"1000"`
+	To      string `json:"to" minLength:"1" maxLength:"1000" doc:"The new path. A file keeps its name if this ends in a slash, and / is the top folder"`
 }
 
 // FileDeleteInput is the input of file.delete.

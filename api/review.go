@@ -58,10 +58,11 @@ type Criterion struct {
 	Revision string `json:"revision,omitempty" doc:"The revision of which that was said"`
 }
 
-// LineComment is a remark on one line of the new version of a file.
+// LineComment is a remark on one line of a changed file.
 type LineComment struct {
 	Path string `json:"path" maxLength:"1000"`
 	Line int    `json:"line" minimum:"0"`
+	Old  bool   `json:"old,omitempty" doc:"The line was deleted, and has this number in the old version"`
 	Text string `json:"text"`
 }
 

@@ -23,6 +23,7 @@ type MemberRights struct {
 type RightsCheckInput struct {
 	Tasks []string `json:"tasks,omitempty" maxItems:"200" maxLength:"100"`
 	Asks  []string `json:"asks,omitempty" maxItems:"200" maxLength:"64"`
+	Why   string   `json:"why,omitempty" enum:"edit,assign,set_feature,set_parent,add_subtask,take,submit,release,approve,reject,retry_check,revert,move_backlog,move_todo,move_done,move_cancelled" doc:"An action, for which each task that does not allow it gives the reason"`
 }
 
 // CheckedRights leaves out whatever does not exist, or lies outside the caller's projects.
@@ -35,6 +36,7 @@ type CheckedRights struct {
 type TaskRights struct {
 	May        []string `json:"may" enum:"edit,assign,set_feature,set_parent,add_subtask,take,submit,release,approve,reject,retry_check,revert,move_backlog,move_todo,move_done,move_cancelled"`
 	DoneWaives bool     `json:"done_waives" doc:"Moving it to done would pass over an approval or a check that its policy asks for"`
+	WhyNot     string   `json:"why_not,omitempty" doc:"The refusal that the action named in why would meet"`
 }
 
 // AskRights say how the caller may answer an Ask.

@@ -166,6 +166,18 @@ func TestAFolderCostsNoMoreRoundTripsThanAFewFiles(t *testing.T) {
 	}
 }
 
+func TestTheRightsOnABoardOfCardsCostNoMoreRoundTripsThanOnAFew(t *testing.T) {
+	t.Parallel()
+	cost := func(size int) int64 {
+		s := st.New(t)
+		s.Project("WEB", api.ProjectFields{})
+		keys := many(t, s, size, alike(dependent(s.Todo("WEB", "First", api.TaskFields{}).Key)))
+		s.Stop()
+		return alone(t, s, write{api.RightsCheck.Spec, api.RightsCheckInput{Tasks: keys}})
+	}
+	require.Equal(t, cost(2), cost(200))
+}
+
 func TestADependencyInALargeGraphReadsFewRows(t *testing.T) {
 	const size = 2000
 	around := func(related func(string) api.TaskFields) func(*testing.T, *st.Server) []string {

@@ -2,7 +2,6 @@ package gitea
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func (r *repository) lineComments(ctx context.Context, number int64, review *sdk
 	for _, comment := range comments {
 		line := api.LineComment{Path: storable(comment.Path), Line: int(comment.LineNum), Text: storable(comment.Body)}
 		if comment.LineNum == 0 && comment.OldLineNum != 0 {
-			line.Text = fmt.Sprintf("(on line %d of the old version) %s", comment.OldLineNum, line.Text)
+			line.Line, line.Old = int(comment.OldLineNum), true
 		}
 		lines = append(lines, line)
 	}

@@ -10,6 +10,7 @@ test("two browsers see a task added, taken and submitted by dragging", async ({ 
   await expect(column(other, "Backlog")).toContainText("Draw the logo");
 
   const card = page.getByRole("article", { name: "Draw the logo" });
+  await expect(card).toHaveAttribute("draggable", "true");
   await card.dragTo(column(page, "In progress"));
   await expect(column(other, "In progress")).toContainText("Draw the logo");
   await column(page, "In progress").getByRole("article").dragTo(column(page, "In review"));
@@ -19,13 +20,13 @@ test("two browsers see a task added, taken and submitted by dragging", async ({ 
   await expect(column(other, "Backlog").getByRole("article")).toHaveCount(0);
 });
 
-test("a card says why it waits, and a refused move says why and goes back", async ({ page, scene, tolerated }) => {
-  tolerated.push(/409/);
+test("a card says why it waits, and a refused move says why and goes back", async ({ page, scene }) => {
   const first = await scene.task("First");
   await scene.task("Second", { depends_on: [first] });
   await page.goto(`/projects/${scene.project}`);
   const card = page.getByRole("article", { name: "Second" });
   await expect(card).toContainText(`Waits for ${first}`);
+  await expect(card).toHaveAttribute("draggable", "true");
   await card.dragTo(column(page, "In progress"));
   await expect(page.getByRole("alert")).toContainText(first);
   await expect(column(page, "To do")).toContainText("Second");

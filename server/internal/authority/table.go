@@ -73,7 +73,7 @@ var operations = map[string]entry{
 
 	// Doing work, and talking about it; decision.go says whose word counts.
 	"task.submit":  {fields: "result note verified outcome branch head attachments"},
-	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line text")},
+	"task.review":  {fields: "task revision verdict comment " + within("lines", "path line old text")},
 	"check.report": {fields: "state output evidence"},
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
 	"ask.answer":   {fields: "ask answer"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
@@ -15,7 +16,7 @@ import (
 // So a refused take leaves it there, and no idle agent gets it in between.
 func start(ctx context.Context, set *task.Set, key string) error {
 	if key == "" {
-		return api.Invalid("start", "needs a task")
+		return words.Invalid("start", "take.start_unnamed")
 	}
 	if err := set.Tx.NeedExclusive(); err != nil {
 		return err

@@ -106,6 +106,19 @@ func TestMovingAndDeletingKeepVersions(t *testing.T) {
 	require.Equal(t, "a/1", get(t, s.Owner, "c/1", client.DownloadOptions{}))
 }
 
+func TestAFinalSlashPutsAFileIntoAFolder(t *testing.T) {
+	s := docs(t)
+	put(t, s.Owner, "plan.md", "words", client.UploadOptions{})
+	for _, step := range []struct{ path, to, want string }{
+		{"plan.md", "drafts/", "drafts/plan.md"},
+		{"drafts/", "old/", "old/plan.md"},
+		{"old/plan.md", "/", "plan.md"},
+	} {
+		st.Do(t, s.Owner, api.FileMove, api.FileMoveInput{Project: "DOC", Path: step.path, To: step.to})
+		require.Equal(t, []string{step.want + " v1"}, paths(t, s.Owner, api.FileListInput{}))
+	}
+}
+
 func TestAFolderMovesUpOverItsOwnPaths(t *testing.T) {
 	s := docs(t)
 	for _, path := range []string{"a/b/b/x", "a/b/x", "a/b/x"} {

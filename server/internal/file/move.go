@@ -17,11 +17,11 @@ func move(ctx context.Context, tx *call.Tx, in api.FileMoveInput) (api.File, err
 	if err != nil {
 		return api.File{}, err
 	}
-	to, err := cleanPath("to", strings.TrimSuffix(in.To, "/"))
+	files, err := selected(ctx, tx, project, from, true)
 	if err != nil {
 		return api.File{}, err
 	}
-	files, err := selected(ctx, tx, project, from, true)
+	to, err := cleanPath("to", destination(from, in.To, files[0].Path == from))
 	if err != nil {
 		return api.File{}, err
 	}
@@ -53,6 +53,19 @@ func move(ctx context.Context, tx *call.Tx, in api.FileMoveInput) (api.File, err
 		announce(tx, file, "", false)
 	}
 	return files[0], nil
+}
+
+// destination reads a final slash as a folder to put a file in. For a folder, that is only its new name.
+func destination(from, to string, isFile bool) string {
+	name := from[strings.LastIndex(from, "/")+1:]
+	switch folder, intoFolder := strings.CutSuffix(to, "/"); {
+	case to == "/":
+		return name
+	case intoFolder && isFile:
+		return to + name
+	default:
+		return folder
+	}
 }
 
 // checkVacant is checkFree for paths that may not replace a file either.

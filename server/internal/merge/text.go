@@ -41,7 +41,11 @@ func remarks(comment string, lines []api.LineComment) string {
 	var all strings.Builder
 	all.WriteString(comment + "\n")
 	for _, line := range lines {
-		fmt.Fprintf(&all, "\n- %s:%d: %s", line.Path, line.Line, line.Text)
+		fmt.Fprintf(&all, "\n- %s:%d", line.Path, line.Line)
+		if line.Old {
+			all.WriteString(" (deleted line)")
+		}
+		all.WriteString(": " + line.Text)
 	}
 	return strings.TrimSpace(all.String())
 }

@@ -3,11 +3,11 @@ package rights
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -18,7 +18,7 @@ import (
 
 // check takes a few queries, however many tasks and Asks it is given.
 func check(ctx context.Context, tx *call.Tx, in api.RightsCheckInput) (out api.CheckedRights, err error) {
-	if out.Tasks, err = onTasks(ctx, tx, in.Tasks); err != nil {
+	if out.Tasks, err = onTasks(ctx, tx, in.Tasks, in.Why); err != nil {
 		return out, err
 	}
 	out.Asks, err = onAsks(ctx, tx, in.Asks)
@@ -32,7 +32,7 @@ type card struct {
 	authors []string
 }
 
-func onTasks(ctx context.Context, tx *call.Tx, names []string) (map[string]api.TaskRights, error) {
+func onTasks(ctx context.Context, tx *call.Tx, names []string, why string) (map[string]api.TaskRights, error) {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		keys[i] = strings.ToUpper(strings.TrimSpace(name))
@@ -56,6 +56,7 @@ func onTasks(ctx context.Context, tx *call.Tx, names []string) (map[string]api.T
 		rights[t.Key] = api.TaskRights{
 			May:        allowed(tx, taskActions, card{t, set, authors[t.Key]}),
 			DoneWaives: !t.Status().Closed() && (needs.HumanApprovals+needs.AgentApprovals+len(needs.Checks) > 0 || needs.CI),
+			WhyNot:     whyNot(tx, card{t, set, authors[t.Key]}, why),
 		}
 	}
 	return rights, nil
@@ -88,12 +89,10 @@ func editing(fields api.TaskFields) func(*call.Tx, card) error {
 	}
 }
 
-var errNoRun = errors.New("the caller has no work run to name")
-
 // holding stands for the fence, which admits only a live run of the caller's.
 func holding(tx *call.Tx, c card) error {
 	if c.Holder != tx.Actor.Name {
-		return errNoRun
+		return words.Refuse(api.CodeConflict, "rights.not_held", "task", c.Key)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ export function useMayFor(member: string) {
 export const useWorkers = () => useRights().workers;
 
 /** The cards on screen each ask for themselves, and one call answers them all. */
-export const readTaskRights = batched(maxPage, async (tasks) => (await call("rights.check", { tasks })).tasks);
+const readTaskRights = batched(maxPage, async (tasks) => (await call("rights.check", { tasks })).tasks);
 const readAskRights = batched(maxPage, async (asks) => (await call("rights.check", { asks })).asks);
 
 /** What the reader may do to a task. It allows nothing until it is `known`. */
@@ -67,11 +67,14 @@ export function useTaskRights(task: Pick<Task, "key" | "version" | "draft" | "wa
   return {
     known: !!current || !!error,
     may: (action: TaskAction) => !!current?.rights?.may.includes(action),
-    doneWaives: !!current?.rights?.done_waives,
   };
 }
 
 export type TaskRights = ReturnType<typeof useTaskRights>;
+
+/** The server's reason against an action on a task, in the reader's language, if it has one. */
+export const whyNot = async (task: string, why: TaskAction) =>
+  (await call("rights.check", { tasks: [task], why })).tasks[task]?.why_not;
 
 /** How the reader may answer an Ask, once that is known. */
 export function useAskRights({ id, options }: Ask) {

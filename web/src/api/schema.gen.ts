@@ -2954,6 +2954,7 @@ export interface components {
             project: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
+            /** @description The new path. A file keeps its name if this ends in a slash, and / is the top folder */
             to: string;
         };
         FileReadInput: {
@@ -3194,6 +3195,8 @@ export interface components {
         LineComment: {
             /** Format: int64 */
             line: number;
+            /** @description The line was deleted, and has this number in the old version */
+            old?: boolean;
             path: string;
             text: string;
         };
@@ -3829,6 +3832,11 @@ export interface components {
         RightsCheckInput: {
             asks?: string[];
             tasks?: string[];
+            /**
+             * @description An action, for which each task that does not allow it gives the reason
+             * @enum {string}
+             */
+            why?: "edit" | "assign" | "set_feature" | "set_parent" | "add_subtask" | "take" | "submit" | "release" | "approve" | "reject" | "retry_check" | "revert" | "move_backlog" | "move_todo" | "move_done" | "move_cancelled";
         };
         Round: {
             /** Format: date-time */
@@ -4384,6 +4392,8 @@ export interface components {
             /** @description Moving it to done would pass over an approval or a check that its policy asks for */
             done_waives: boolean;
             may: ("edit" | "assign" | "set_feature" | "set_parent" | "add_subtask" | "take" | "submit" | "release" | "approve" | "reject" | "retry_check" | "revert" | "move_backlog" | "move_todo" | "move_done" | "move_cancelled")[];
+            /** @description The refusal that the action named in why would meet */
+            why_not?: string;
         };
         TaskSubmitInput: {
             /** @description File ids */
@@ -7565,6 +7575,7 @@ export interface operations {
             query?: {
                 asks?: string[];
                 tasks?: string[];
+                why?: "edit" | "assign" | "set_feature" | "set_parent" | "add_subtask" | "take" | "submit" | "release" | "approve" | "reject" | "retry_check" | "revert" | "move_backlog" | "move_todo" | "move_done" | "move_cancelled";
             };
             header?: never;
             path?: never;

@@ -1,11 +1,12 @@
 import { maxCount } from "@/api/limits";
 import { usePages } from "@/api/query";
-import { useMayIn } from "@/api/rights";
-import type { Input, Status, Task } from "@/api/types";
+import { useMayIn, whyNot } from "@/api/rights";
+import type { Input, Status } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { useMove } from "@/task/actions";
 import { StatusIcon } from "@/task/icons";
+import { actionOf } from "@/task/moves";
 import { Button } from "@/ui/button";
 import { Pending } from "@/ui/status";
 import { complain } from "@/ui/toast";
@@ -55,7 +56,7 @@ function Column({ status, filter, count }: { status: Status; filter: Filter; cou
       ref={ref}
       aria-label={name}
       className={clsx(
-        "flex min-w-[80vw] flex-1 snap-start flex-col rounded-lg sm:max-w-96 sm:min-w-56",
+        "flex min-w-[80vw] flex-1 snap-start flex-col rounded-lg sm:max-w-96 sm:min-w-46",
         over ? "bg-accent/10 ring-1 ring-accent/50" : (tints[status] ?? "bg-sunken"),
       )}
     >
@@ -84,6 +85,7 @@ function Column({ status, filter, count }: { status: Status; filter: Filter; cou
         items={tasks.items}
         keyOf={(task) => task.key}
         estimate={92}
+        subject={tasks.isKept ? undefined : JSON.stringify(filter)}
         loadMore={tasks.loadMore}
         className="px-1.5"
       >
@@ -97,19 +99,23 @@ function useDrop(status: Status, held: Status[] = []) {
   const ref = useRef<HTMLElement>(null);
   const [over, setOver] = useState(false);
   const move = useMove();
-  const accepts = useEffectEvent(({ task, moves }: Dragged) => !held.includes(task.status) && moves.includes(status));
-  const drop = useEffectEvent((task: Task) => {
+  const comesFromElsewhere = useEffectEvent(({ task }: Dragged) => !held.includes(task.status));
+  const enter = useEffectEvent(({ task, rights }: Dragged) => setOver(rights.may(actionOf(task, status, rights))));
+  const drop = useEffectEvent(async ({ task, rights }: Dragged) => {
     setOver(false);
-    move(task, status).catch(complain);
+    const action = actionOf(task, status, rights);
+    const why = !rights.may(action) && (await whyNot(task.key, action));
+    if (why) complain(why);
+    else await move(task, status);
   });
   useEffect(() => {
     if (!ref.current) return;
     return dropTargetForElements({
       element: ref.current,
-      canDrop: ({ source }) => accepts(source.data as Dragged),
-      onDragEnter: () => setOver(true),
+      canDrop: ({ source }) => comesFromElsewhere(source.data as Dragged),
+      onDragEnter: ({ source }) => enter(source.data as Dragged),
       onDragLeave: () => setOver(false),
-      onDrop: ({ source }) => drop((source.data as Dragged).task),
+      onDrop: ({ source }) => void drop(source.data as Dragged).catch(complain),
     });
   }, []);
   return { ref, over };

@@ -1,5 +1,5 @@
-import { useTaskRights } from "@/api/rights";
-import type { Status, Task } from "@/api/types";
+import { useTaskRights, type TaskRights } from "@/api/rights";
+import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { TaskNow } from "@/task/doing";
@@ -13,14 +13,14 @@ import { clsx } from "clsx";
 import { memo, useEffect, useEffectEvent, useRef, useState } from "react";
 
 /** What a column is told of the card above it. */
-export type Dragged = { task: Task; moves: Status[] };
+export type Dragged = { task: Task; rights: TaskRights };
 
 export const Card = memo(function Card({ task }: { task: Task }) {
   const ref = useRef<HTMLElement>(null);
   const [dragged, setDragged] = useState(false);
-  const moves = movesOf(task, useTaskRights(task));
-  const movable = moves.length > 0;
-  const current = useEffectEvent((): Dragged => ({ task, moves }));
+  const rights = useTaskRights(task);
+  const movable = movesOf(task, rights).length > 0;
+  const current = useEffectEvent((): Dragged => ({ task, rights }));
   useEffect(() => {
     if (!ref.current || !movable) return;
     return draggable({

@@ -8,10 +8,15 @@ import { VirtualList } from "@/ui/virtual";
 import { SearchX } from "lucide-react";
 import { useRef, useState } from "react";
 import { BulkBar } from "./bulk";
+import { allMatching } from "./bulk-plan";
 
 export function TaskList({ filter }: { filter: Input<"task.count"> }) {
   const tasks = usePages("task.list", { ...filter, limit: 100 }, { keep: true });
-  const [chosen, setChosen] = useState(new Set<string>());
+  // A selection belongs to one filter, so that nothing stays selected out of sight.
+  const subject = JSON.stringify(filter);
+  const [selection, select] = useState({ subject, keys: new Set<string>() });
+  const chosen = selection.subject === subject ? selection.keys : new Set<string>();
+  const setChosen = (keys: Set<string>) => select({ subject, keys });
   const anchor = useRef("");
   const inBulk = useMay("task.move");
   const keys = tasks.items.map((task) => task.key);
@@ -26,10 +31,17 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
     );
   }
 
+  async function readChosen() {
+    const loaded = tasks.items.filter((task) => chosen.has(task.key));
+    if (loaded.length === chosen.size) return loaded;
+    const matching = (await allMatching(filter)).filter((task) => chosen.has(task.key));
+    setChosen(new Set(matching.map((task) => task.key)));
+    return matching;
+  }
+
   if (tasks.isPending || tasks.error) return <Pending {...tasks} />;
   if (keys.length === 0 && !tasks.hasMore)
     return <Empty icon={SearchX} title={t("No task matches")} text={t("Change or clear the filters.")} />;
-  const selection = tasks.items.filter((task) => chosen.has(task.key));
   return (
     <>
       <VirtualList
@@ -37,6 +49,7 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
         items={tasks.items}
         keyOf={(task) => task.key}
         estimate={41}
+        subject={tasks.isKept ? undefined : subject}
         loadMore={tasks.loadMore}
         className="[&_li]:border-b"
       >
@@ -58,11 +71,12 @@ export function TaskList({ filter }: { filter: Input<"task.count"> }) {
           </TaskRow>
         )}
       </VirtualList>
-      {selection.length > 0 && (
+      {chosen.size > 0 && (
         <BulkBar
-          tasks={selection}
+          count={chosen.size}
+          read={readChosen}
           project={filter.project}
-          onSelectAll={() => setChosen(new Set(keys))}
+          onSelectAll={async () => setChosen(new Set((await allMatching(filter)).map((task) => task.key)))}
           onClear={() => setChosen(new Set())}
         />
       )}

@@ -1,6 +1,7 @@
 import type { BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { longDay } from "@/i18n/format";
+import { aimsInto } from "@/ui/steady/aim";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { useCallback, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from "react";
@@ -32,7 +33,7 @@ export function History({ feed, at, firstUnread, catchUp, onSee, onReply }: Prop
     estimateSize: (index) => (events[index]?.type === "message" ? 62 : 28),
     overscan: 10,
     anchorTo: "end",
-    followOnAppend: following,
+    followOnAppend: following && !aimsInto(scroller.current),
     scrollEndThreshold: 120,
     paddingStart: 8,
     useFlushSync: false,

@@ -21,7 +21,11 @@ export function fileActions(project: string, path: string): Action[] {
           label={t("Path")}
           name="to"
           defaultValue={path}
-          hint={t("Slashes make folders.")}
+          hint={
+            path.endsWith("/")
+              ? t("Slashes make folders.")
+              : t("Slashes make folders. End with a slash to keep the file's name.")
+          }
           required
           autoFocus
         />

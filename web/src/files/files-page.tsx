@@ -104,6 +104,7 @@ function Listing({ project, folder }: { project: string; folder: string }) {
       items={[...entries].sort(([, a], [, b]) => Number(!!a) - Number(!!b))}
       keyOf={([path]) => path}
       estimate={41}
+      subject={`${project} ${folder}`}
       loadMore={files.loadMore}
     >
       {([path, file]) => (

@@ -11,6 +11,7 @@ import { Button, buttonClass } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Body, Page } from "@/ui/page";
 import { Badge, Empty, Pending, type Tone } from "@/ui/status";
+import { SteadyList } from "@/ui/steady/list";
 import { Ago } from "@/ui/time";
 import { Link } from "@tanstack/react-router";
 import { CheckCheck, FileDiff, Inbox } from "lucide-react";
@@ -60,9 +61,14 @@ export function InboxPage() {
       ) : (
         <Body>
           <div className="flex flex-col gap-3">
-            {items.map((item) => (
-              <Item key={item.id} item={item} />
-            ))}
+            <SteadyList
+              items={items}
+              keyOf={(item) => item.id}
+              goneNote={t("This no longer needs you.")}
+              className="flex flex-col gap-3"
+            >
+              {(item) => <Item item={item} />}
+            </SteadyList>
             {count > items.length && (
               <p className="text-center text-muted">
                 {t("{count} more will show as you clear these.", { count: count - items.length })}

@@ -3,6 +3,7 @@ import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { Verdict } from "@/review/record";
 import { TaskLink } from "@/task/link";
+import { NextStep } from "@/task/next-step";
 import { buttonClass } from "@/ui/button";
 
 /** A task that is the reader's to do: one that they were given, or one that came back, with the reason. */
@@ -26,6 +27,7 @@ export function OwnWork({ task }: { task: Task }) {
         <TaskLink task={task.key} className={buttonClass()}>
           {t("Open {task}", { task: task.key })}
         </TaskLink>
+        <NextStep task={task} />
       </div>
     </>
   );

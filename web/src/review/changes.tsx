@@ -7,7 +7,7 @@ import { Section } from "@/ui/page";
 import { Pending } from "@/ui/status";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { FileChange } from "./file-change";
+import { FileChange, sameLine } from "./file-change";
 import { partsByPath, wholeParts } from "./parse";
 import { useLineComments } from "./verdict";
 
@@ -65,6 +65,7 @@ export function Changes({ task, revision, since, commentable }: Props) {
           file={file}
           parts={wholeParts(parts, file)}
           source={source}
+          fromBase={!source.since}
           folded={index >= mostUnfolded}
           given={given.filter((line) => line.path === file.path)}
           drafts={drafts.filter((line) => line.path === file.path)}
@@ -72,8 +73,8 @@ export function Changes({ task, revision, since, commentable }: Props) {
             commentable
               ? (line, text) =>
                   setDrafts([
-                    ...drafts.filter((draft) => draft.path !== file.path || draft.line !== line),
-                    ...(text === undefined ? [] : [{ path: file.path, line, text }]),
+                    ...drafts.filter((draft) => draft.path !== file.path || !sameLine(draft, line)),
+                    ...(text === undefined ? [] : [{ path: file.path, ...line, text }]),
                   ])
               : undefined
           }

@@ -8,16 +8,33 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, Plus, Trash2 } from "lucide-react";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
-import { computeNewLineNumber, Decoration, Diff, getChangeKey, Hunk, type GutterOptions } from "react-diff-view";
+import {
+  computeNewLineNumber,
+  Decoration,
+  Diff,
+  getChangeKey,
+  Hunk,
+  type ChangeData,
+  type GutterOptions,
+} from "react-diff-view";
 import { FileHead } from "./file-head";
 import { highlight } from "./highlight";
 import { parseChanges, type ChangedFile } from "./parse";
+
+export type Line = Pick<LineComment, "line" | "old">;
+
+export const sameLine = (a: Line, b: Line) => a.line === b.line && !a.old === !b.old;
+
+const lineOf = (change: ChangeData): Line =>
+  change.type === "delete" ? { line: change.lineNumber, old: true } : { line: computeNewLineNumber(change) };
 
 interface Comments {
   given: (LineComment & { member: string })[];
   drafts: LineComment[];
   /** Sets the reader's comment on a line, or with no text removes it. */
-  onDraft?: (line: number, text?: string) => void;
+  onDraft?: (line: Line, text?: string) => void;
+  /** Whether the diff's old side is the base, whose line numbers a comment on a deleted line gives. */
+  fromBase: boolean;
 }
 
 /** The diff that a file belongs to. */
@@ -91,13 +108,14 @@ function Parts({ parts, ...comments }: { parts: ChangedFile[] } & Comments) {
   );
 }
 
-function Lines({ file, given, drafts, onDraft }: { file: ChangedFile } & Comments) {
+function Lines({ file, given, drafts, onDraft, fromBase }: { file: ChangedFile } & Comments) {
   const tokens = useMemo(() => (file.raw.length < 200_000 ? highlight(file.path, file.hunks) : undefined), [file]);
   const widgets: Record<string, ReactNode> = {};
   for (const change of file.hunks.flatMap((hunk) => hunk.changes)) {
-    const line = computeNewLineNumber(change);
-    const draft = onDraft && drafts.find((draft) => draft.line === line);
-    const remarks = given.filter((remark) => remark.line === line);
+    const line = lineOf(change);
+    if (line.old && !fromBase) continue;
+    const draft = onDraft && drafts.find((draft) => sameLine(draft, line));
+    const remarks = given.filter((remark) => sameLine(remark, line));
     if (!draft && remarks.length === 0) continue;
     widgets[getChangeKey(change)] = (
       <div className="flex flex-col gap-2 border-y bg-sunken p-2.5 font-sans text-sm">
@@ -111,7 +129,9 @@ function Lines({ file, given, drafts, onDraft }: { file: ChangedFile } & Comment
           <div className="flex items-start gap-1">
             <textarea
               autoFocus={!draft.text}
-              aria-label={t("Your comment on line {line}", { line })}
+              aria-label={t(line.old ? "Your comment on deleted line {line}" : "Your comment on line {line}", {
+                line: line.line,
+              })}
               placeholder={t("It is sent with your verdict.")}
               value={draft.text}
               onChange={(event) => onDraft(line, event.target.value)}
@@ -125,16 +145,17 @@ function Lines({ file, given, drafts, onDraft }: { file: ChangedFile } & Comment
   }
 
   function gutter({ change, side, renderDefault }: GutterOptions) {
-    const line = computeNewLineNumber(change);
-    if (side === "old" || line < 0 || !onDraft) return <span className="block px-2">{renderDefault()}</span>;
+    const line = lineOf(change);
+    if (side !== (line.old ? "old" : "new") || (line.old && !fromBase) || !onDraft)
+      return <span className="block px-2">{renderDefault()}</span>;
     return (
       <button
         type="button"
-        aria-label={t("Comment on line {line}", { line })}
-        onClick={() => onDraft(line, drafts.find((draft) => draft.line === line)?.text ?? "")}
+        aria-label={t(line.old ? "Comment on deleted line {line}" : "Comment on line {line}", { line: line.line })}
+        onClick={() => onDraft(line, drafts.find((draft) => sameLine(draft, line))?.text ?? "")}
         className="relative block w-full px-2 text-right -outline-offset-2"
       >
-        {line}
+        {line.line}
         <Plus className="absolute top-1 -right-2 hidden rounded bg-brand p-0.5 text-white [tr:hover_&]:block" />
       </button>
     );

@@ -86,7 +86,9 @@ export function Verdict({ review, current }: { review: Review; current: boolean 
       {review.comment && <Markdown text={review.comment} />}
       {review.lines.map((line, index) => (
         <div key={index} className="border-l-2 border-edge pl-3">
-          <code className="text-xs wrap-anywhere text-muted">{`${line.path}:${line.line}`}</code>
+          <code className="text-xs wrap-anywhere text-muted">
+            {`${line.path}:${line.line}`} {line.old && t("(deleted line)")}
+          </code>
           <Markdown text={line.text} />
         </div>
       ))}

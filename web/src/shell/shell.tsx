@@ -10,6 +10,8 @@ import { RosterContext } from "@/ui/avatar";
 import { Button } from "@/ui/button";
 import { Dialog, DialogOutlet, openDialog } from "@/ui/dialog";
 import { DrawerContext } from "@/ui/page";
+import { keepAim } from "@/ui/steady/aim";
+import { guardTaps } from "@/ui/steady/touch";
 import { Outlet } from "@tanstack/react-router";
 import { CirclePause, WifiOff } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
@@ -20,6 +22,8 @@ export function Shell() {
   const members = useMembers();
   const roster = useMemo(() => new Map(members.map((member) => [member.name, member])), [members]);
   useShortcuts();
+  useEffect(keepAim, []);
+  useEffect(guardTaps, []);
   useInboxAlerts();
   useReloadOnUpgrade();
   return (

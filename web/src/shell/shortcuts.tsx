@@ -1,4 +1,4 @@
-import { useMayIn } from "@/api/rights";
+import { useMay, useMayIn } from "@/api/rights";
 import { t } from "@/i18n";
 import { newTask } from "@/task/new-task";
 import { Dialog, openDialog } from "@/ui/dialog";
@@ -83,29 +83,41 @@ const groups: [title: string, [name: string, ...keys: string[]][]][] = [
   ],
 ];
 
-export function showShortcuts() {
-  openDialog(
+export const showShortcuts = () => openDialog(<Shortcuts />);
+
+function Shortcuts() {
+  const [mayWrite, mayTalk] = [useMayIn(undefined, "create_task"), useMayIn(undefined, "talk")];
+  const [mayTake, mayAssign] = [useMay("task.take"), useMay("task.assign")];
+  const useless = [
+    !mayWrite && [t("New task"), t("Priority"), t("Edit")],
+    !mayTalk && t("Message"),
+    !mayTake && t("Status"),
+    !mayAssign && t("Assignee"),
+  ].flat();
+  return (
     <Dialog title={t("Keyboard shortcuts")} shape="wide">
       <div tabIndex={0} className="gap-10 sm:columns-2">
         {groups.map(([title, shortcuts]) => (
           <section key={title} className="mb-4 break-inside-avoid">
             <h3 className="mb-1 text-xs font-medium text-muted">{title}</h3>
-            {shortcuts.map(([name, ...keys]) => (
-              <p key={name} className="flex h-7.5 items-center gap-1">
-                <span className="flex-1">{name}</span>
-                {keys.map((key) => (
-                  <kbd
-                    key={key}
-                    className="min-w-5.5 rounded border bg-sunken px-1 text-center font-sans text-xs leading-5 text-muted"
-                  >
-                    {key}
-                  </kbd>
-                ))}
-              </p>
-            ))}
+            {shortcuts
+              .filter(([name]) => !useless.includes(name))
+              .map(([name, ...keys]) => (
+                <p key={name} className="flex h-7.5 items-center gap-1">
+                  <span className="flex-1">{name}</span>
+                  {keys.map((key) => (
+                    <kbd
+                      key={key}
+                      className="min-w-5.5 rounded border bg-sunken px-1 text-center font-sans text-xs leading-5 text-muted"
+                    >
+                      {key}
+                    </kbd>
+                  ))}
+                </p>
+              ))}
           </section>
         ))}
       </div>
-    </Dialog>,
+    </Dialog>
   );
 }

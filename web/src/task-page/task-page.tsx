@@ -10,6 +10,7 @@ import { Checks, Reviews } from "@/review/record";
 import { Rounds } from "@/review/rounds";
 import { isClosed } from "@/task/actions";
 import { newTask } from "@/task/new-task";
+import { NextStep } from "@/task/next-step";
 import { TaskRow } from "@/task/row";
 import { Button, buttonClass } from "@/ui/button";
 import { copy } from "@/ui/copy";
@@ -19,10 +20,10 @@ import { Menu } from "@/ui/menu";
 import { PendingPage } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
 import { Pending, Progress } from "@/ui/status";
+import { SteadyList } from "@/ui/steady/list";
 import { Link, useParams } from "@tanstack/react-router";
 import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal, Undo2 } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { NextStep } from "./next-step";
 import { Rail } from "./rail";
 import { Revert } from "./revert";
 import { editRouting } from "./routing";
@@ -84,21 +85,27 @@ function TaskView({ task }: { task: TaskDetail }) {
           <TaskText task={task} />
           <Rail task={task} />
           <div className="flex min-w-0 flex-col gap-8">
-            {asks.map((ask) => (
-              <section
-                key={ask.id}
-                aria-label={t("Waits for an answer")}
-                className="flex flex-col gap-3 rounded-lg border border-warn/30 bg-warn/5 p-4"
-              >
-                <p className="flex items-center gap-2 font-medium text-warn">
-                  <Hand />
-                  {ask.to
-                    ? t("{name} asks {to} first. You can answer too.", { name: ask.from, to: ask.to })
-                    : t("{name} needs an answer", { name: ask.from ?? "Team Board" })}
-                </p>
-                <AskBody ask={ask} />
-              </section>
-            ))}
+            <SteadyList
+              items={asks}
+              keyOf={(ask) => ask.id}
+              goneNote={t("This no longer needs you.")}
+              className="flex flex-col gap-8"
+            >
+              {(ask) => (
+                <section
+                  aria-label={t("Waits for an answer")}
+                  className="flex flex-col gap-3 rounded-lg border border-warn/30 bg-warn/5 p-4"
+                >
+                  <p className="flex items-center gap-2 font-medium text-warn">
+                    <Hand />
+                    {ask.to
+                      ? t("{name} asks {to} first. You can answer too.", { name: ask.from, to: ask.to })
+                      : t("{name} needs an answer", { name: ask.from ?? "Team Board" })}
+                  </p>
+                  <AskBody ask={ask} />
+                </section>
+              )}
+            </SteadyList>
             <Attachments files={task.attachments} />
             {task.result && (
               <Section title={t("Result")} card>
@@ -135,11 +142,9 @@ function Subtasks({ task, onAdd }: { task: TaskDetail; onAdd?: () => void }) {
   );
   return (
     <Section title={t("Subtasks")} actions={actions}>
-      <div className="card divide-y overflow-hidden">
-        {task.children.map((child) => (
-          <TaskRow key={child.key} task={child} />
-        ))}
-      </div>
+      <SteadyList items={task.children} keyOf={(child) => child.key} className="card divide-y overflow-hidden">
+        {(child) => <TaskRow task={child} />}
+      </SteadyList>
     </Section>
   );
 }

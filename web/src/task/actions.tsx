@@ -50,15 +50,10 @@ export function useMove() {
   return async (task: Task, status: Status) => {
     if (status === task.status) return;
     if (status === "in_progress") return take(task, me);
-    if (status === "in_review") {
-      if (task.holder !== me)
-        throw new Error(t("Only whoever holds a task can submit it. Move it to In progress first."));
-      return openDialog(<Submit task={task} />);
-    }
+    if (status === "in_review") return openDialog(<Submit task={task} />);
     if (task.status === "in_review" && (status === "done" || status === "rejected")) {
       return navigate({ to: "/tasks/$task/review", params: { task: task.key } });
     }
-    if (status === "rejected") throw new Error(t("A task goes to Rework only when a review asks for changes."));
     if (status === "todo" && task.holder === me) {
       return optimistically(task, { status, holder: undefined }, async () =>
         call("task.release", { run: await workRun(task) }),
@@ -67,6 +62,14 @@ export function useMove() {
     if (status === "cancelled") {
       const consequence = t("Its runs stop, and its open subtasks are cancelled too.");
       return confirmFirst(t("Cancel {task}?", { task: task.key }), consequence, t("Cancel task"), () =>
+        moveTask(task, status),
+      );
+    }
+    if (status === "done" && task.holder && task.holder !== me) {
+      const consequence = t("{name} is working on it. That run stops, and its work is not reviewed.", {
+        name: task.holder,
+      });
+      return confirmFirst(t("Close {task} as done?", { task: task.key }), consequence, t("Close task"), () =>
         moveTask(task, status),
       );
     }

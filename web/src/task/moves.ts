@@ -3,7 +3,7 @@ import type { Status, Task } from "@/api/types";
 import { statuses } from "@/i18n/names";
 
 /** The action that a move to a status comes to. `useMove` performs it. */
-function actionOf(task: Task, status: Status, { may }: TaskRights): TaskAction {
+export function actionOf(task: Task, status: Status, { may }: TaskRights): TaskAction {
   switch (status) {
     case "in_progress":
       return "take";

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { useEffect, useRef, type ReactNode } from "react";
+import { Seat, useSteady } from "./steady/list";
 
 interface Props<T> {
   label: string;
@@ -8,40 +9,46 @@ interface Props<T> {
   keyOf: (item: T) => string | number;
   /** A row's usual height, in pixels. */
   estimate: number;
+  /** Changes when the items are those of another filter. */
+  subject?: string;
   loadMore?: () => void;
   className?: string;
   children: (item: T) => ReactNode;
 }
 
 /** A scrolling list that keeps only the rows in view in the DOM, and loads on near its end. */
-export function VirtualList<T>({ label, items, keyOf, estimate, loadMore, className, children }: Props<T>) {
+export function VirtualList<T>({ label, items, keyOf, estimate, subject, loadMore, className, children }: Props<T>) {
   const scroller = useRef<HTMLDivElement>(null);
+  const { ref, places, hovered } = useSteady(items, keyOf, subject);
   const virtualizer = useVirtualizer({
-    count: items.length,
+    count: places.length,
     getScrollElement: () => scroller.current,
-    getItemKey: (index) => keyOf(items[index] as T),
+    getItemKey: (index) => places[index]?.key ?? index,
     estimateSize: () => estimate,
     overscan: 6,
     useFlushSync: false,
   });
   const rows = virtualizer.getVirtualItems();
-  const nearEnd = (rows.at(-1)?.index ?? 0) >= items.length - 10;
+  const nearEnd = (rows.at(-1)?.index ?? 0) >= places.length - 10;
   useEffect(() => {
     if (nearEnd) loadMore?.();
   }, [nearEnd, loadMore]);
 
   return (
     <div ref={scroller} className={clsx("min-h-0 flex-1 overflow-y-auto", className)}>
-      <ul aria-label={label} className="relative" style={{ height: virtualizer.getTotalSize() }}>
+      <ul ref={ref} aria-label={label} className="relative" style={{ height: virtualizer.getTotalSize() }}>
         {rows.map(({ key, index, start }) => (
           <li
             key={key}
             data-index={index}
+            aria-hidden={places[index]?.gone || undefined}
             ref={virtualizer.measureElement}
             className="absolute inset-x-0"
             style={{ top: start }}
           >
-            {children(items[index] as T)}
+            <Seat gone={!!places[index]?.gone} hovered={hovered}>
+              {children(places[index]?.item as T)}
+            </Seat>
           </li>
         ))}
       </ul>

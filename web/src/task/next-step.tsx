@@ -1,9 +1,9 @@
 import { useTaskRights } from "@/api/rights";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
-import { useMove } from "@/task/actions";
 import { Button } from "@/ui/button";
 import { CornerUpLeft, Hand, Send } from "lucide-react";
+import { useMove } from "./actions";
 
 /** The steps of a person's own work: taking a task, then submitting it or giving it back. */
 export function NextStep({ task }: { task: Task }) {
