@@ -38,9 +38,10 @@ func ExportURL(project, format string) string {
 // ImportReport says what an import did, or in a dry run would do.
 type ImportReport struct {
 	DryRun         bool           `json:"dry_run"`
-	Format         string         `json:"format" enum:"csv,beads,teamboard"`
+	Format         string         `json:"format" enum:"csv,beads,teamboard,trello,asana"`
 	Created        int            `json:"created"`
 	Existing       int            `json:"existing" doc:"Tasks passed over, because an earlier import made them"`
+	LeftOut        int            `json:"left_out" doc:"Filled rows that became no task; the warnings say why"`
 	Ready          int            `json:"ready" doc:"New tasks that agents could take at once"`
 	Comments       int            `json:"comments"`
 	IgnoredColumns []string       `json:"ignored_columns"`

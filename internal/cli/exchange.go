@@ -17,7 +17,7 @@ import (
 
 func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "import FILE", Short: "Make tasks from a CSV file, a Beads export or Team Board's own", Args: cobra.ExactArgs(1),
+		Use: "import FILE", Short: "Make tasks from a table, or an export of Jira, Asana, Trello, YouTrack, Beads or Team Board", Args: cobra.ExactArgs(1),
 	}
 	project := cmd.Flags().String("project", "", "The project that gets the tasks; required")
 	_ = cmd.MarkFlagRequired("project") // It fails only for an unknown flag.
@@ -50,8 +50,14 @@ func describeImport(report api.ImportReport) string {
 		verb, layout = "Would create", "row status priority title labels assignee parent depends_on description"
 	}
 	writeTable(&text, layout, gjson.ParseBytes(tasks))
+	if unlisted := report.Created + report.Existing - len(report.Tasks); unlisted > 0 {
+		fmt.Fprintf(&text, "Tasks that are not shown here: %d.\n", unlisted)
+	}
 	fmt.Fprintf(&text, "\n%s %d tasks (%d ready for agents) and %d comments; %d were imported earlier.\n",
 		verb, report.Created, report.Ready, report.Comments, report.Existing)
+	if report.LeftOut > 0 {
+		fmt.Fprintf(&text, "Rows left out: %d.\n", report.LeftOut)
+	}
 	if len(report.IgnoredColumns) > 0 {
 		fmt.Fprintf(&text, "Ignored columns: %s\n", strings.Join(report.IgnoredColumns, ", "))
 	}

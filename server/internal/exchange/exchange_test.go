@@ -72,7 +72,7 @@ func TestBeadsKeepTheirGraphAndComments(t *testing.T) {
 	s.Agent("user-2")
 	report := bring(t, s, "WEB", sample(t, "beads.jsonl"), false)
 	require.Equal(t, []int{6, 3, 0}, []int{report.Created, report.Comments, report.Ready})
-	require.Contains(t, report.Warnings, `row 2: the assignee "user-1" is not in this project, so it is dropped`)
+	require.Contains(t, report.Warnings, "Row 2. The assignee “user-1” is not in this project, and is dropped.")
 	require.Len(t, s.Task("WEB-3").Children, 2)
 	rest := s.Task("WEB-5")
 	require.Equal(t, []string{"WEB-1"}, rest.DependsOn)
@@ -91,10 +91,10 @@ func TestAnImportIsAllOrNothingAndWakesNobody(t *testing.T) {
 	coder := s.Member("coder", api.KindAgent, api.MemberFields{Level: api.LevelManager})
 	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Responder: api.Set("coder")}})
 	for file, want := range map[string]string{
-		"Title,Priority\nGood,1\nBad,soon":                     `row 3: Priority is "soon"`,
-		"Title,Depends on\nGood,\nHen,Egg\nEgg,Hen":            "row 3",
-		"Title,Parent\nGood,\nHen,Egg\nEgg,Hen":                "row 3: its parents go round in a circle",
-		"Title,Labels\nGood,\nBad," + strings.Repeat("x", 101): "row 3: a label",
+		"Title,Status\nGood,todo\nBad,one,too many":                  "Row 3. There are 3 cells",
+		"Title,Depends on\nGood,\nHen,Egg\nEgg,Hen":                  "row 3",
+		"Title,Parent\nGood,\nHen,Egg\nEgg,Hen":                      "Row 3. Its parents go round in a circle",
+		"Title,Capabilities\nGood,\nBad," + strings.Repeat("x", 101): "Row 3. A capability",
 	} {
 		_, err := s.Owner.Import(t.Context(), "WEB", strings.NewReader(file), false, "")
 		require.ErrorContains(t, err, want)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
@@ -24,7 +25,7 @@ var contentTypes = map[string]string{api.FormatJSONL: "application/jsonl; charse
 func (r Rules) Export(w http.ResponseWriter, request *http.Request, req call.Request) error {
 	ctx, kind := request.Context(), cmp.Or(request.URL.Query().Get("format"), api.FormatJSONL)
 	if contentTypes[kind] == "" {
-		return api.Invalid("format", "must be jsonl or csv")
+		return words.Invalid("format", "import.export_format")
 	}
 	var project *roster.Project
 	var tasks []exchangedb.TaskSizesRow

@@ -11,10 +11,12 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/exchange/format"
 	"uix.su/teamboard/server/internal/review"
@@ -57,9 +59,9 @@ func (r Rules) Import(w http.ResponseWriter, request *http.Request, req call.Req
 	}
 	data, err := io.ReadAll(http.MaxBytesReader(w, request.Body, api.MaxImportBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return api.Errorf(api.CodeTooLarge, "an import is at most %d MiB; split the file", api.MaxImportBytes>>20)
+		return words.Refuse(api.CodeTooLarge, "import.large_file", "limit", api.MaxImportBytes>>20)
 	} else if err != nil {
-		return api.Errorf(api.CodeInvalid, "the upload broke off, and nothing was imported; send it again")
+		return words.Refuse(api.CodeInvalid, "import.broke_off")
 	}
 	result, err := r.importData(ctx, request, req, data, dryRun)
 	if err == nil {
@@ -84,7 +86,7 @@ func (r Rules) importData(ctx context.Context, request *http.Request, req call.R
 	var report api.ImportReport
 	result, err := r.pipeline.Route(ctx, req, ImportSpec, api.Write{}, func(c *call.Call) error {
 		_, err := call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (_ api.ImportReport, err error) {
-			if report, err = importFile(ctx, tx, request.PathValue("project"), *file, dryRun); err == nil && dryRun {
+			if report, err = importFile(ctx, tx, request.PathValue("project"), file, dryRun); err == nil && dryRun {
 				err = errPreview
 			}
 			return report, err
@@ -105,17 +107,16 @@ func isDryRun(request *http.Request) (dryRun bool, err error) {
 	for name, values := range request.URL.Query() {
 		if name == "dry_run" {
 			if dryRun, err = strconv.ParseBool(values[0]); err != nil {
-				return false, api.Invalid(name, "must be true or false")
+				return false, words.Invalid(name, "import.not_boolean")
 			}
 		} else if name != "encoding" {
-			return false, api.Errorf(api.CodeInvalid, "%.40q is not a parameter; import takes dry_run and encoding", name)
+			return false, words.Refuse(api.CodeInvalid, "import.unknown_parameter", "value", name)
 		}
 	}
 	return dryRun, nil
 }
 
-// importFile takes the file by value, since its transaction may run again and add its warnings again.
-func importFile(ctx context.Context, tx *call.Tx, key string, file format.File, dryRun bool) (report api.ImportReport, err error) {
+func importFile(ctx context.Context, tx *call.Tx, key string, file *format.File, dryRun bool) (report api.ImportReport, err error) {
 	project, err := tx.Project(key)
 	if err != nil {
 		return report, err
@@ -127,7 +128,7 @@ func importFile(ctx context.Context, tx *call.Tx, key string, file format.File, 
 		}
 	}
 	set := task.Open(tx)
-	p := &plan{set: set, file: &file, graph: task.Graph{Project: project.Key}}
+	p := &plan{set: set, file: file, warnings: file.Clone(), graph: task.Graph{Project: project.Key}}
 	if err := p.build(ctx); err != nil {
 		return report, err
 	}
@@ -141,8 +142,8 @@ func importFile(ctx context.Context, tx *call.Tx, key string, file format.File, 
 		}
 	}
 	report = api.ImportReport{
-		DryRun: dryRun, Format: file.Format, Created: len(created), Existing: len(file.Records) - len(created),
-		IgnoredColumns: append([]string{}, file.Ignored...), Warnings: append([]string{}, file.Warnings...), Tasks: []api.ImportedTask{},
+		DryRun: dryRun, Format: file.Format, Created: len(created), Existing: len(file.Records) - len(created), LeftOut: file.LeftOut,
+		IgnoredColumns: append([]string{}, file.Ignored...), Warnings: p.warnings.In(tx.Language), Tasks: []api.ImportedTask{},
 	}
 	for _, record := range file.Records {
 		t, existing := p.existing[record.Ref]
@@ -163,9 +164,12 @@ func importFile(ctx context.Context, tx *call.Tx, key string, file format.File, 
 // comment writes straight to the log, past the chat's delivery, so that no mention wakes anyone.
 func comment(tx *call.Tx, t *task.Task, comments []format.Comment) int {
 	for _, c := range comments {
-		signature := c.Author
+		signature, when := c.Author, c.WrittenAt
 		if !c.At.IsZero() {
-			signature = strings.TrimSpace(signature + " (" + c.At.UTC().Format("2006-01-02") + ")")
+			when = c.At.UTC().Format(time.DateOnly)
+		}
+		if when != "" {
+			signature = strings.TrimSpace(signature + " (" + when + ")")
 		}
 		if signature != "" {
 			c.Text = signature + ": " + c.Text

@@ -1,13 +1,14 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/exchange/exchangedb"
 	"uix.su/teamboard/server/internal/exchange/format"
 	"uix.su/teamboard/server/internal/roster"
@@ -19,6 +20,8 @@ type plan struct {
 	set   *task.Set
 	file  *format.File
 	graph task.Graph
+	// warnings begin as a copy of the file's, since the transaction may run again.
+	warnings *format.Warnings
 	// existing holds the board's task for each id that the file gives or names.
 	existing map[string]*task.Task
 	// fresh holds the graph's ref for each other record.
@@ -33,21 +36,16 @@ func (p *plan) build(ctx context.Context) error {
 		return err
 	}
 	for _, record := range p.file.Records {
-		if p.fresh[record.Ref] == "" {
-			continue
+		if p.fresh[record.Ref] != "" {
+			p.graph.Tasks = append(p.graph.Tasks, p.task(record))
 		}
-		planned, err := p.task(record)
-		if err != nil {
-			return err
-		}
-		p.graph.Tasks = append(p.graph.Tasks, planned)
 	}
 	return nil
 }
 
 // match finds what an earlier import made, and what an export of this very project names.
 func (p *plan) match(ctx context.Context) error {
-	identities, titles := map[string]string{}, map[string]string{}
+	identities, former, titles := map[string]string{}, map[string]string{}, map[string]string{}
 	for _, record := range p.file.Records {
 		for _, name := range record.Links() {
 			identities[*name] = format.IdentityOf(*name)
@@ -55,8 +53,11 @@ func (p *plan) match(ctx context.Context) error {
 	}
 	for _, record := range p.file.Records {
 		identities[record.Ref], titles[record.Ref] = record.Identity, record.Title
+		if record.FormerIdentity != "" {
+			former[record.Ref] = record.FormerIdentity
+		}
 	}
-	rows, err := exchangedb.New(p.set.Tx).TasksImported(ctx, p.graph.Project, slices.Collect(maps.Values(identities)))
+	rows, err := exchangedb.New(p.set.Tx).TasksImported(ctx, p.graph.Project, slices.AppendSeq(slices.Collect(maps.Values(identities)), maps.Values(former)))
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (p *plan) match(ctx context.Context) error {
 	p.existing, p.fresh = map[string]*task.Task{}, map[string]string{}
 	for name, identity := range identities {
 		title, inFile := titles[name]
-		if t := byKey[imported[identity]]; t != nil {
+		if t := cmp.Or(byKey[imported[identity]], byKey[imported[former[name]]]); t != nil {
 			p.existing[name] = t
 		} else if t := byKey[strings.ToUpper(name)]; t != nil && (!inFile || t.Title == title) {
 			p.existing[name] = t
@@ -85,10 +86,9 @@ func (p *plan) match(ctx context.Context) error {
 	}
 	for _, record := range p.file.Records {
 		if t := p.existing[record.Ref]; t == nil {
-			p.fresh[record.Ref] = fmt.Sprint("row ", record.Row)
+			p.fresh[record.Ref] = words.New("import.row", "row", record.Row).In(p.set.Tx.Language)
 		} else if t.Title != record.Title {
-			p.file.Warn("row %d is passed over: it was imported as %s, which has another title; if it is a different task, give it another id",
-				record.Row, t.Key)
+			p.warnings.Warn(record.Row, words.New("import.renamed", "value", t.Key))
 		}
 	}
 	return err
@@ -106,7 +106,7 @@ func (p *plan) loadPreviewed(ctx context.Context) error {
 	return err
 }
 
-func (p *plan) task(r format.Record) (task.New, error) {
+func (p *plan) task(r format.Record) task.New {
 	n := task.New{
 		Status: r.Status, Advice: r.Advice, Floor: r.Floor, Placed: r.Placed, Reshaped: r.Reshaped, Ended: r.Ended,
 		ExternalID: r.Identity, Result: r.Result, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
@@ -117,31 +117,32 @@ func (p *plan) task(r format.Record) (task.New, error) {
 		NotBefore: api.SetIfAny(r.NotBefore), Command: api.SetIfAny(r.Command), Policy: api.SetIfAny(r.Policy), Feature: api.Set(r.Feature),
 	}}
 	// What is dropped held the task back, so it must not become ready by that.
-	drop := func(what, name string) {
-		outcome := "it is dropped"
+	drop := func(why words.Phrase) {
+		p.warnings.Warn(r.Row, why)
 		if n.Status == api.StatusTodo {
-			n.Status, outcome = api.StatusBacklog, "it is dropped, and the task goes to backlog"
+			n.Status = api.StatusBacklog
+			p.warnings.Warn(r.Row, words.New("import.parked"))
 		}
-		p.file.Warn("row %d: the %s %.60q is not in this project, so %s", r.Row, what, name, outcome)
 	}
-	if member := p.set.Tx.Roster.Members[strings.ToLower(strings.TrimPrefix(r.Assignee, "@"))]; member != nil && roster.CanWork(member.Member, p.graph.Project) {
-		n.Assignee = api.Set(member.Name)
+	if name, several := p.assignee(r.Assignee); name != "" {
+		if n.Assignee = api.Set(name); several {
+			p.warnings.Warn(r.Row, words.New("import.several_assignees", "value", name))
+		}
 	} else if r.Assignee != "" {
-		drop("assignee", r.Assignee)
+		drop(words.New("import.no_assignee", "value", format.Short(r.Assignee)))
 	}
 	if parent := p.existing[r.Parent]; parent != nil && parent.Status().Closed() && !r.Status.Closed() {
-		return n, format.RowError(r.Row, "its parent %s is %s; move that task to todo first", parent.Key, parent.Status())
-	}
-	if ref := p.resolve(r.Parent); ref != "" {
+		drop(words.New("import.closed_parent", "value", parent.Key))
+	} else if ref := p.resolve(r.Parent); ref != "" {
 		n.Parent = api.Set(ref)
 	} else if r.Parent != "" {
-		drop("parent", r.Parent)
+		drop(words.New("import.no_parent", "value", format.Short(r.Parent)))
 	}
 	for _, name := range r.DependsOn {
 		if ref := p.resolve(name); ref != "" {
 			n.DependsOn = api.Set(append(n.DependsOn.Value, ref))
 		} else {
-			drop("dependency", name)
+			drop(words.New("import.no_dependency", "value", format.Short(name)))
 		}
 	}
 	for _, name := range r.Locked {
@@ -151,10 +152,21 @@ func (p *plan) task(r format.Record) (task.New, error) {
 		if ref := p.resolve(r.When.Task); ref != "" {
 			n.When = &task.Condition{Task: ref, Outcome: r.When.Outcome}
 		} else {
-			drop("condition's task", r.When.Task)
+			drop(words.New("import.no_condition", "value", format.Short(r.When.Task)))
 		}
 	}
-	return n, nil
+	return n
+}
+
+// assignee takes the first of the names, between commas, that can work in the project.
+func (p *plan) assignee(names string) (name string, several bool) {
+	for name := range strings.SplitSeq(names, ",") {
+		member := p.set.Tx.Roster.Members[strings.ToLower(strings.TrimPrefix(strings.TrimSpace(name), "@"))]
+		if member != nil && roster.CanWork(member.Member, p.graph.Project) {
+			return member.Name, name != names
+		}
+	}
+	return "", false
 }
 
 // resolve gives the key or ref of what the file names, or "".

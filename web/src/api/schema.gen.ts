@@ -3082,8 +3082,13 @@ export interface components {
              */
             existing: number;
             /** @enum {string} */
-            format: "csv" | "beads" | "teamboard";
+            format: "csv" | "beads" | "teamboard" | "trello" | "asana";
             ignored_columns: string[];
+            /**
+             * Format: int64
+             * @description Filled rows that became no task; the warnings say why
+             */
+            left_out: number;
             /**
              * Format: int64
              * @description New tasks that agents could take at once

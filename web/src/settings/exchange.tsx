@@ -25,7 +25,9 @@ export function Exchange({ project }: { project: string }) {
         {useMayIn(project, "import") && (
           <Row
             title={t("Import tasks")}
-            detail={t("CSV, TSV, Beads or an export from Team Board. You see a preview first.")}
+            detail={t(
+              "A table, or an export from Jira, Asana, Trello, YouTrack, Beads or Team Board. You see a preview first.",
+            )}
           >
             <FileButton
               icon={Upload}
@@ -85,6 +87,7 @@ function Import({ project, file }: { project: string; file: File }) {
 }
 
 function Preview({ report }: { report: Report }) {
+  const unlisted = report.created + report.existing - report.tasks.length;
   return (
     <>
       <p>
@@ -94,6 +97,9 @@ function Preview({ report }: { report: Report }) {
           ready: report.ready,
         })}
       </p>
+      {report.left_out > 0 && (
+        <Note tone="warn">{t("{count} row is left out.|{count} rows are left out.", { count: report.left_out })}</Note>
+      )}
       {report.ignored_columns.length > 0 && (
         <Note tone="warn">{t("Columns left out: {names}", { names: report.ignored_columns.join(", ") })}</Note>
       )}
@@ -113,6 +119,13 @@ function Preview({ report }: { report: Report }) {
           </li>
         ))}
       </ul>
+      {unlisted > 0 && (
+        <p className="text-muted">
+          {t("{count} more task of the file is not shown here.|{count} more tasks of the file are not shown here.", {
+            count: unlisted,
+          })}
+        </p>
+      )}
     </>
   );
 }

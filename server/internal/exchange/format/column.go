@@ -2,14 +2,11 @@ package format
 
 import (
 	"encoding/json"
-	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // column is one field of a record, as a table holds it.
@@ -22,39 +19,46 @@ type column struct {
 	write   func(r *Record) string
 }
 
-// The places of two columns in columns.
-const idColumn, titleColumn = 0, 1
+// The places of some columns in columns.
+const idColumn, titleColumn, priorityColumn = 0, 1, 5
+
+// firstIDHeadings is how many of the id's headings the first release read. Later ones go after them.
+const firstIDHeadings = 14
 
 var columns = []column{
-	{"key|issue key|id|issue id|task id|work item id|number|#|№|ключ|ключ задачи|идентификатор|номер|№ п/п", true,
-		readID, func(r *Record) string { return r.Ref }},
+	{"key|issue key|id|issue id|task id|work item id|number|#|№|ключ|ключ задачи|идентификатор|номер|№ п/п|" +
+		"work item key|card id|ключ проблемы|ключ запроса|идентификатор проблемы|идентификатор запроса|идентификатор задачи|" +
+		"id задачи|номер задачи|id карточки|идентификатор карточки", true, readID, func(r *Record) string { return r.Ref }},
 	textColumn("title|summary|task name|task title|card name|subject|name|task|issue|"+
-		"название|название задачи|заголовок|наименование|тема|задача", func(r *Record) *string { return &r.Title }),
-	textColumn("description|card description|body|details|notes|описание|описание задачи|подробности|заметки|примечание",
-		func(r *Record) *string { return &r.Description }),
-	textColumn("acceptance|acceptance criteria|definition of done|критерии приёмки|критерии готовности",
-		func(r *Record) *string { return &r.Acceptance }),
-	textColumn("status|state|list name|section/column|column|статус|состояние|колонка",
-		func(r *Record) *string { return (*string)(&r.Status) }),
+		"название|название задачи|заголовок|наименование|тема|задача|название карточки|краткое описание|резюме|сводка|имя",
+		func(r *Record) *string { return &r.Title }),
+	textColumn("description|card description|body|details|notes|описание|описание задачи|подробности|заметки|примечание|"+
+		"примечания|описание карточки", func(r *Record) *string { return &r.Description }),
+	textColumn("acceptance|acceptance criteria|definition of done|критерии приёмки|критерии готовности|"+
+		"custom field (acceptance criteria)|пользовательское поле (критерии приёмки)", func(r *Record) *string { return &r.Acceptance }),
+	textColumn("status|state|list name|section/column|column|статус|состояние|колонка|"+
+		"stage|section|list|название списка|список|раздел/столбец|раздел/колонка|столбец|этап", func(r *Record) *string { return (*string)(&r.Status) }),
 	{"priority|приоритет|важность", false, readPriority, func(r *Record) string { return strconv.Itoa(r.Priority) }},
 	listColumn("labels|label|tags|tag|метки|метка|теги|тэги|тег", func(r *Record) *[]string { return &r.Labels }),
 	listColumn("capabilities|навыки", func(r *Record) *[]string { return &r.Capabilities }),
-	textColumn("assignee|assigned to|assignees|исполнитель|ответственный", func(r *Record) *string { return &r.Assignee }),
-	textColumn("parent|parent key|parent id|parent issue|parent task|родитель|родительская задача",
-		func(r *Record) *string { return &r.Parent }),
-	listColumn("depends_on|dependencies|blocked by|blocked by (dependencies)|inward issue link (blocks)|зависит от|зависимости",
-		func(r *Record) *[]string { return &r.DependsOn }),
+	textColumn("assignee|assigned to|assignees|исполнитель|ответственный|members|исполнители|участники", func(r *Record) *string { return &r.Assignee }),
+	// Jira names one parent in several columns: by its number, by its key, and as an epic.
+	{"parent|parent key|parent id|parent issue|parent task|родитель|родительская задача|subtask of|подзадача для|ключ родителя|" +
+		"идентификатор родителя|родительский|epic link|custom field (epic link)|ссылка на эпик|пользовательское поле (epic link)|" +
+		"пользовательское поле (ссылка на эпик)", true, readParent, func(r *Record) string { return r.Parent }},
+	listColumn("depends_on|dependencies|blocked by|blocked by (dependencies)|inward issue link (blocks)|зависит от|зависимости|"+
+		"входящая связь задачи (blocks)|входящая связь задачи (блокирует)|заблокировано (зависимости)", func(r *Record) *[]string { return &r.DependsOn }),
 	{"not_before|defer until|не раньше|не ранее", false, readNotBefore, writeNotBefore},
 	flagColumn("gated", func(r *Record) *bool { return &r.Gated }),
 	textColumn("result|результат", func(r *Record) *string { return &r.Result }),
 	textColumn("outcome", func(r *Record) *string { return &r.Outcome }),
-	{"command_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Command) },
+	{"command_json", false, func(r *Record, cell string) error { return readJSONCell(cell, &r.Command) },
 		func(r *Record) string { return jsonCell(r.Command) }},
-	{"policy_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Policy) },
+	{"policy_json", false, func(r *Record, cell string) error { return readJSONCell(cell, &r.Policy) },
 		func(r *Record) string { return jsonCell(r.Policy) }},
 	// Other programs' sheets may well have a column named profile.
 	textColumn("model_profile|профиль модели", func(r *Record) *string { return &r.Profile }),
-	{"policy_floor_json", false, func(r *Record, cell string) error { return readJSON(cell, &r.Floor) },
+	{"policy_floor_json", false, func(r *Record, cell string) error { return readJSONCell(cell, &r.Floor) },
 		func(r *Record) string { return jsonCell(r.Floor) }},
 	flagColumn("waivers_ended", func(r *Record) *bool { return &r.Ended }),
 	flagColumn("placed_by_model", func(r *Record) *bool { return &r.Placed }),
@@ -62,6 +66,13 @@ var columns = []column{
 	// In other programs' sheets, a column named feature holds a name.
 	flagColumn("is_feature", func(r *Record) *bool { return &r.Feature }),
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
+	{"comment count|количество комментариев", false, readCommentCount, nil},
+	{"created|created at|создано|создана|дата создания", false, readCreated, nil},
+	{"status category|категория статуса", false, func(r *Record, cell string) error { r.signs.category = cell; return nil }, nil},
+	{"resolution|решение|резолюция", false, func(r *Record, cell string) error { r.signs.resolution = cell; return nil }, nil},
+	{"resolved|resolved date|дата решения|решено|решена", false, readResolved, nil},
+	{"completed at|completed|due complete|завершено|завершена|выполнено|фактическая дата завершения", true, readCompleted, nil},
+	{"archived|в архиве|архивировано|архивирована", false, readArchived, nil},
 }
 
 // heading is a name's column, and its place among that column's names.
@@ -83,12 +94,14 @@ func textColumn(names string, field func(*Record) *string) column {
 		func(r *Record) string { return *field(r) }}
 }
 
+// flagColumn is for a flag that makes a task need more review, so that yes is the safe reading of an unknown word.
 func flagColumn(names string, field func(*Record) *bool) column {
 	return column{names, false,
 		func(r *Record, cell string) error {
 			var known bool
 			if *field(r), known = answers[fold(cell)]; !known {
-				return errors.New("write true or false")
+				*field(r) = true
+				return doubt{words.New("import.unknown_flag", "value", Short(cell), "column", names)}
 			}
 			return nil
 		},
@@ -102,7 +115,7 @@ func listColumn(names string, field func(*Record) *[]string) column {
 	return column{names, true,
 		func(r *Record, cell string) error {
 			if *field(r) = append(*field(r), splitList(cell)...); len(*field(r)) > maxListItems {
-				return errors.New(listLimits)
+				return errLongList
 			}
 			return nil
 		},
@@ -117,7 +130,7 @@ func listColumn(names string, field func(*Record) *[]string) column {
 // splitList stops one item past maxListItems. A JSON array that is too wide has the commas to get there.
 func splitList(cell string) []string {
 	var items []string
-	if strings.HasPrefix(strings.TrimSpace(cell), "[") && readJSON(cell, &items) == nil {
+	if strings.HasPrefix(strings.TrimSpace(cell), "[") && readJSONCell(cell, &items) == nil {
 		return items
 	}
 	items = nil
@@ -129,57 +142,24 @@ func splitList(cell string) []string {
 	return items
 }
 
-func readJSON(cell string, into any) error {
+func readJSONCell(cell string, into any) error {
 	data := []byte(cell)
-	if problem, ok := errors.AsType[*api.Error](cellLimits.Check(data)); ok {
-		return errors.New(problem.Detail)
+	if err := checkSize(cellLimits, data); err != nil {
+		return err
 	}
-	return json.Unmarshal(data, into)
-}
-
-func readID(r *Record, cell string) error {
-	if r.Ref == "" {
-		r.Ref = cell
-	} else {
-		r.aliases = append(r.aliases, cell)
+	if json.Unmarshal(data, into) != nil {
+		return errBadJSON
 	}
 	return nil
 }
 
-// priorityNumber matches 1, P1, 01, and the 1.0 or 1,00 that a spreadsheet makes of it.
-var priorityNumber = regexp.MustCompile(`^(?i:[pр]\s*|\+)?0*([0-4])(?:[.,]0+)?(?:\s*[-–:]\s*\pL.*)?$`)
+var errBadJSON = words.New("import.bad_json")
 
-func readPriority(r *Record, cell string) error {
-	if match := priorityNumber.FindStringSubmatch(cell); match != nil {
-		r.Priority = int(match[1][0] - '0')
-	} else if priority, known := priorities[fold(cell)]; known {
-		r.Priority = priority
-	} else if fold(cell) != "" {
-		return errors.New("write 0 (urgent) to 4, or a word such as high or low")
+// readParent prefers a key to a number, since only a key finds a parent that an earlier file brought.
+func readParent(r *Record, cell string) error {
+	if r.Parent == "" || (strings.Trim(r.Parent, "0123456789") == "" && strings.Contains(cell, "-")) {
+		r.Parent = cell
 	}
-	return nil
-}
-
-// readNotBefore takes no date with slashes, since 01/02 is two different days.
-func readNotBefore(r *Record, cell string) error {
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", time.DateOnly, "2.1.2006 15:04:05", "2.1.2006 15:04", "2.1.2006"} {
-		if at, err := time.Parse(layout, cell); err == nil {
-			r.NotBefore = &at
-			return nil
-		}
-	}
-	return errors.New("write a date as 2027-01-31 or 31.01.2027")
-}
-
-func writeNotBefore(r *Record) string {
-	if r.NotBefore == nil {
-		return ""
-	}
-	return r.NotBefore.UTC().Format(time.RFC3339Nano)
-}
-
-func readComment(r *Record, cell string) error {
-	r.Comments = append(r.Comments, Comment{Text: cell})
 	return nil
 }
 

@@ -1,11 +1,10 @@
-// Package format reads and writes files of tasks: tables, Beads, and Team
-// Board's own JSON Lines. It knows no database.
+// Package format reads and writes files of tasks: tables, the JSON of Trello and
+// Asana, Beads, and Team Board's own JSON Lines. It knows no database.
 package format
 
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,16 +16,17 @@ import (
 	"golang.org/x/text/transform"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // The formats that Read tells apart.
 const (
-	Table = "csv"
-	Beads = "beads"
-	Own   = "teamboard"
+	Table  = "csv"
+	Beads  = "beads"
+	Own    = "teamboard"
+	Trello = "trello"
+	Asana  = "asana"
 )
-
-const maxWarnings = 100
 
 // Condition makes a task run only if another ended with this outcome.
 type Condition struct {
@@ -67,10 +67,15 @@ type Record struct {
 	CreatedAt time.Time `json:"created_at,omitzero"`
 	Comments  []Comment `json:"comments,omitempty"`
 
-	// Row is the row that a spreadsheet or an editor shows it in.
+	// Row is the row that a spreadsheet or an editor shows it in, or its place among the tasks of one JSON document.
 	Row int `json:"-"`
 	// Identity is the same whenever this task is read again.
 	Identity string `json:"-"`
+	// FormerIdentity is the one that the first release gave it, if that was another.
+	FormerIdentity string `json:"-"`
+	// uniqueID says that Ref, even if it is a number, is no other task's anywhere.
+	uniqueID bool
+	signs    signs
 	// aliases are its other ids, by which the file may name it.
 	aliases []string
 }
@@ -94,17 +99,25 @@ type Comment struct {
 	Author string    `json:"author,omitempty"`
 	Text   string    `json:"text"`
 	At     time.Time `json:"created_at,omitzero"`
+	// WrittenAt is the time as the file has it, where that could mean two days.
+	WrittenAt string `json:"-"`
 }
 
 // File is what Read found.
 type File struct {
-	Format   string
-	Records  []Record
-	Ignored  []string
-	Warnings []string
+	Format  string
+	Records []Record
+	Ignored []string
+	// LeftOut counts the filled rows that are no tasks.
+	LeftOut int
+	Warnings
 
-	// leftOut and items are held to their limits.
-	leftOut, items, comments int
+	// items and comments are held to their limits.
+	items, comments int
+	// titles has the title of each id so far.
+	titles map[string]string
+	// idsWereUnread is set for a table in which the first release found no ids.
+	idsWereUnread bool
 }
 
 var (
@@ -116,7 +129,7 @@ var (
 // Read parses a file. encoding names its character set if that is not Unicode.
 // Every fault is an api.CodeInvalid that names the row where there is one.
 func Read(data []byte, encoding string) (*File, error) {
-	f := &File{}
+	f := &File{titles: map[string]string{}}
 	text, err := f.decode(data, cmp.Or(encoding, "windows-1251"))
 	if err != nil {
 		return nil, err
@@ -127,53 +140,43 @@ func Read(data []byte, encoding string) (*File, error) {
 	}
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
-		err = f.readLines(text)
+		err = f.readJSON(text)
 	case jsonArray.MatchString(text):
-		err = api.Errorf(api.CodeInvalid, "this is one JSON array; give JSON Lines, one object a line, as `bd export` or `jq -c '.[]'` writes")
+		err = words.Refuse(api.CodeInvalid, "import.json_array")
 	default:
 		err = f.readTable(text)
 	}
 	if err != nil {
 		return nil, err
 	}
+	f.identify()
 	return f, f.link()
 }
 
 func (f *File) decode(data []byte, name string) (string, error) {
 	encoding, err := htmlindex.Get(name)
 	if err != nil {
-		return "", api.Invalid("encoding", "%q is not a character set such as windows-1252 or koi8-r", name)
+		return "", words.Invalid("encoding", "import.unknown_encoding", "value", name)
 	}
 	decoded := bytes.TrimPrefix(data, []byte("\ufeff"))
 	if !utf8.Valid(data) {
 		if !slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }) {
-			f.Warn("the file is not UTF-8, so it was read as %s; if letters look wrong, give its encoding", name)
+			f.Warn(0, words.New("import.not_unicode", "encoding", name))
 		}
 		decoded, _, err = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	}
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
-		return "", api.Errorf(api.CodeInvalid, "this is not a text file; save the sheet as CSV in UTF-8")
+		return "", words.Refuse(api.CodeInvalid, "import.not_text")
 	}
 	return strings.ToValidUTF8(string(decoded), "\ufffd"), nil
 }
 
-// Warn notes something that did not arrive as the file has it.
-func (f *File) Warn(format string, args ...any) {
-	switch {
-	case len(f.Warnings) < maxWarnings:
-		f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
-	case len(f.Warnings) == maxWarnings:
-		f.Warnings = append(f.Warnings, "further warnings are left out")
-	}
-}
-
 func (f *File) ignore(column string) {
-	if len(f.Ignored) < 500 && !slices.Contains(f.Ignored, column) {
+	switch column = Short(column); {
+	case slices.Contains(f.Ignored, column):
+	case len(f.Ignored) < maxIgnored:
 		f.Ignored = append(f.Ignored, column)
+	default:
+		f.Warn(0, manyIgnored)
 	}
-}
-
-// RowError refuses a file for one of its rows.
-func RowError(row int, format string, args ...any) error {
-	return api.Errorf(api.CodeInvalid, "row %d: %s", row, fmt.Sprintf(format, args...))
 }

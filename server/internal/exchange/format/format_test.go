@@ -81,15 +81,17 @@ Later,103,OLD-3,Old,Won't Do,Low,,,epic,old-1,
 		{Ref: "OLD-3", Title: "Later", Status: api.StatusCancelled, Priority: 3, Parent: "OLD-2", DependsOn: []string{"OLD-1"}},
 	}, tasks(file))
 	require.Equal(t, []string{"Project name"}, file.Ignored)
-	require.Equal(t, []string{`row 3: the status "QA" is unknown, so the task goes to backlog`}, file.Warnings)
+	require.Equal(t, []string{"Row 3. The status “QA” is unknown, so the task goes to the backlog."}, file.In(api.LangEnglish))
 }
 
 func TestRowsThatAreNoTasksWarn(t *testing.T) {
-	file := read(t, "№;Задача;Часы\n1;Вход;3\n2;;\n;;3\n;Итого;3")
-	require.Len(t, file.Records, 2)
-	require.Len(t, file.Warnings, 3)
-	require.Contains(t, file.Warnings[0], "row 3 is left out")
-	require.Contains(t, file.Warnings[2], `row 5: "Итого" becomes a task`)
+	file := read(t, "План\n№;Задача;Часы\n1;Вход;3\n2;;\n;;3\n;Итого;3")
+	require.Equal(t, []int{2, 3}, []int{len(file.Records), file.LeftOut})
+	require.Equal(t, []string{
+		"Row 1. Text above the header is left out.",
+		"Row 4 and 1 more. A row with only an id, or only columns that are not read, is left out.",
+		"Row 6. “Итого” becomes a task. Remove the row if it is the table's total.",
+	}, file.In(api.LangEnglish))
 }
 
 func TestTwoSheetsThatCountFromOneAreDifferentTasks(t *testing.T) {
@@ -114,7 +116,7 @@ func TestBeads(t *testing.T) {
 	require.Equal(t, 3, comments)
 	require.Equal(t, 0, file.Records[0].Priority)
 	require.Equal(t, "Таблицы задач.\n\n- «ёлка», \"quotes\"\n\n## Design\n\npgx + goose\n\n## Notes\n\nзаметка", file.Records[0].Description)
-	require.Equal(t, []string{`row 7: a "memory" is not a task, and is left out`}, file.Warnings)
+	require.Equal(t, []string{"Row 7. A record of the kind “memory” is not a task, and is left out."}, file.In(api.LangEnglish))
 	require.Contains(t, file.Ignored, "estimated_minutes")
 
 	retyped := strings.NewReplacer(`"issue"`, `"Issue "`, `"blocks"`, `"BLOCKS"`, "\n", "\r").Replace(sample(t, "beads.jsonl"))
@@ -123,21 +125,19 @@ func TestBeads(t *testing.T) {
 
 func TestFaultsNameTheRowAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                       "no header was found",
-		`[{"title":"A"}]`:                        "this is one JSON array",
+		"":                                       "No header was found",
+		`[{"title":"A"}]`:                        "This is one JSON array",
+		`{"issues":[{"key":"A-1"}]}`:             "This JSON is not an export of",
+		`{"cards":[{"name":"A"}`:                 "The JSON is damaged or cut short",
 		"PK\x03\x04\x00":                         "not a text file",
-		"Title,Priority\n\"a\nb\",1\n\nc,soon":   `row 4: Priority is "soon"`,
-		"Title,Status\n,todo":                    "row 2: the title is empty",
-		"Title,Status\nOne, two,todo":            "row 2: there are 3 cells under 2 headings",
-		"Title,Status\n\"Open,todo\nNext,todo":   "row 2: a quoted cell does not end",
-		"Title,Not before\nA,01/02/2027":         "row 2: Not before is \"01/02/2027\": write a date as",
-		"Title,title\nA,B":                       `row 1: two columns are named "title"`,
-		"ID,Title\nA-1,A\na-1,B":                 "row 3: the id \"a-1\" is already used in row 2",
-		"Title,Parent\nA,\nA,\nB,a":              "row 4: \"a\" is the title of rows 2 and 3",
-		"Title\n" + strings.Repeat("я", 301):     "row 2: the title is longer",
-		"{\"title\":\"A\"}\n\n{\"title\":":       "row 3: this is not a whole JSON object",
-		`{"title":"A","priority":"high"}`:        "row 1: Priority cannot be a JSON string",
-		`{"title":"A","description":"a\u0000b"}`: "row 1: a text holds the character U+0000",
+		"Title,Policy JSON\n\"a\nb\",\n\nc,soon": "Row 4. Column “Policy JSON”. This is not the JSON",
+		"Title,Status\nOne, two,todo":            "Row 2. There are 3 cells under 2 headings",
+		"Title,Status\n\"Open,todo\nNext,todo":   "Row 2. A quoted cell does not end",
+		"Title,title\nA,B":                       "Row 1. Two columns are named “title”",
+		"ID,Title\nA-1,A\na-1,B":                 "Row 3. The id “a-1” is already used in row 2",
+		"{\"title\":\"A\"}\n\n{\"title\":":       "Row 3. This is not a whole JSON object",
+		`{"title":"A","labels":"high"}`:          "Row 1. The field Labels holds the wrong type",
+		`{"title":"A","description":"a\u0000b"}`: "Row 1. A text holds the character U+0000",
 	} {
 		_, err := format.Read([]byte(text), "")
 		require.Equal(t, api.CodeInvalid, api.CodeOf(err), text)
@@ -146,7 +146,7 @@ func TestFaultsNameTheRowAndTheCause(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"tasks.csv", "tasks-excel.csv", "beads.jsonl"} {
+	for _, name := range []string{"tasks.csv", "tasks-excel.csv", "beads.jsonl", "jira.csv", "asana.csv", "asana.json", "trello.json"} {
 		f.Add([]byte(sample(f, name)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

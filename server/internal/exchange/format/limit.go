@@ -3,6 +3,7 @@ package format
 import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/jsonsize"
+	"uix.su/teamboard/internal/words"
 )
 
 // MaxRecords bounds one import, which is one transaction.
@@ -25,11 +26,18 @@ const (
 	maxItems = 1_000_000
 	// maxComments is lower, since each comment becomes an event.
 	maxComments = 100_000
+	// maxIgnored bounds the unread columns that are named.
+	maxIgnored = 500
 )
 
-const listLimits = "a task has at most 50 labels, 50 capabilities and 200 dependencies"
+var (
+	errLongList = words.New("import.long_list")
+	manyIgnored = words.New("import.many_columns", "limit", maxIgnored)
+)
 
 var (
+	// documentLimits hold for the JSON of a whole board, which is read in place.
+	documentLimits = jsonsize.Limits{Depth: api.MaxNesting, Width: maxLeftOut, Items: 5_000_000}
 	// lineLimits hold for one object of JSON Lines, whose longest list is its comments.
 	lineLimits = jsonsize.Limits{Depth: api.MaxNesting, Width: 20_000, Items: 200_000}
 	// cellLimits hold for JSON in a table's cell.
@@ -37,11 +45,11 @@ var (
 )
 
 // leaveOut warns of a row that is no task.
-func (f *File) leaveOut(row int, format string, args ...any) error {
-	if f.leftOut++; f.leftOut > maxLeftOut {
-		return RowError(row, "more than %d rows are not tasks; remove them", maxLeftOut)
+func (f *File) leaveOut(row int, why words.Phrase) error {
+	if f.LeftOut++; f.LeftOut > maxLeftOut {
+		return rowError(row, words.New("import.many_left_out", "limit", maxLeftOut))
 	}
-	f.Warn(format, args...)
+	f.Warn(row, why)
 	return nil
 }
 
@@ -55,10 +63,10 @@ func (f *File) countItems(r *Record) error {
 		f.items += len(r.Policy.Checks.Value)
 	}
 	if f.comments += len(r.Comments); f.comments > maxComments {
-		return RowError(r.Row, "one import holds at most %d comments; split the file", maxComments)
+		return rowError(r.Row, words.New("import.many_comments", "limit", maxComments))
 	}
 	if f.items > maxItems {
-		return RowError(r.Row, "one import holds at most %d labels, dependencies, comments and other items of lists; split the file", maxItems)
+		return rowError(r.Row, words.New("import.many_items", "limit", maxItems))
 	}
 	return nil
 }

@@ -19,21 +19,22 @@ func TestExcessIsRefusedBeforeItIsBuilt(t *testing.T) {
 		text, want string
 		mib        int
 	}{
-		"separators":           {"title,status\nx" + many(","), "row 2: a row has at most 16384 cells", 40},
-		"a wide header":        {"title" + many(","), "row 1: a row has at most 16384 cells", 40},
-		"quoted cells":         {"title,status\nx" + many(`, "a"`), "row 2: a row has at most 16384 cells", 40},
-		"cells after a quote":  {"title,status\na\"b" + many(","), "row 2: a row has at most 16384 cells", 40},
-		"cells on many lines":  {"title,status\nx" + many(",\"\n\""), "row 2: a row has at most 16384 cells", 40},
-		"one huge cell":        {"title\n" + strings.Repeat("a", 5*size), "row 2: a row is at most 4 MiB", 100},
-		"blank rows":           {"title,status\n" + strings.Repeat(",\n", 2*size), "a table has at most 2000000 rows", 40},
-		"rows of an id":        {"id,title\n" + many("1\n"), "more than 100000 rows are not tasks", 20},
+		"separators":           {"title,status\nx" + many(","), "Row 2. A row has at most 16384 cells", 40},
+		"a wide header":        {"title" + many(","), "Row 1. A row has at most 16384 cells", 40},
+		"quoted cells":         {"title,status\nx" + many(`, "a"`), "Row 2. A row has at most 16384 cells", 40},
+		"cells after a quote":  {"title,status\na\"b" + many(","), "Row 2. A row has at most 16384 cells", 40},
+		"cells on many lines":  {"title,status\nx" + many(",\"\n\""), "Row 2. A row has at most 16384 cells", 40},
+		"one huge cell":        {"title\n" + strings.Repeat("a", 5*size), "Row 2. A row is at most 4 MiB", 100},
+		"blank rows":           {"title,status\n" + strings.Repeat(",\n", 2*size), "A table has at most 2000000 rows", 40},
+		"rows of an id":        {"id,title\n" + many("1\n"), "More than 100000 rows are not tasks", 20},
 		"labels":               {"title,labels\nx," + many("a;"), "at most 50 labels", 50},
 		"dependencies as JSON": {"title\tdepends on\nx\t[" + many("0,") + "0]", "200 dependencies", 50},
-		"a command":            {"title\tcommand_json\nx\t{\"args\":[" + many("0,") + "0]}", "args: has more than 1000 items", 50},
-		"a title of words":     {"title\n" + many("ﷺ "), "the title is longer", 50},
-		"a long id":            {"id,title\n" + strings.Repeat("a", 301) + ",x", "the id is longer than 300", 1},
-		"a wide line":          {`{"title":"x","comments":[` + many("{},") + "{}]}", "row 1: comments: has more than 20000 items", 20},
-		"a deep line":          {`{"title":"x","a":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "row 1: a: is nested more than 32 deep", 1},
+		"a command":            {"title\tcommand_json\nx\t{\"args\":[" + many("0,") + "0]}", "args: The JSON has more than 1000 items", 50},
+		"a title of words":     {"title\n" + many("ﷺ "), "longer than 256 KiB", 50},
+		"a long id":            {"id,title\n" + strings.Repeat("a", 301) + ",x", "The id is longer than 300", 1},
+		"a wide line":          {`{"title":"x","comments":[` + many("{},") + "{}]}", "Row 1. comments: The JSON has more than 20000 items", 20},
+		"a wide board":         {`{"cards":[` + many("{},") + "{}]}", "cards: The JSON has more than 100000 items", 20},
+		"a deep line":          {`{"title":"x","a":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "Row 1. a: The JSON is nested more than 32 deep", 1},
 		"links to describe":    {`{"title":"x","dependencies":[` + strings.Repeat(`{"type":"a-long-kind"},`, 19_000) + "{}]}", "longer than 256 KiB", 20},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -50,19 +51,19 @@ func TestAFileInUTF8IsCopiedOnce(t *testing.T) {
 	data := []byte("\ufefftitle,status\na,b,c\n" + strings.Repeat("a\n", 8<<20))
 	var err error
 	alloctest.AtMost(t, 20, func() { _, err = format.Read(data, "") })
-	require.ErrorContains(t, err, "row 2: there are 3 cells")
+	require.ErrorContains(t, err, "Row 2. There are 3 cells")
 }
 
 func TestTheListsOfAllTasksAreCountedTogether(t *testing.T) {
 	text := "title" + strings.Repeat(",id", 10_000) + "\n" + strings.Repeat("x"+strings.Repeat(",1", 10_000)+"\n", 101)
 	_, err := format.Read([]byte(text), "")
-	require.ErrorContains(t, err, "row 102: one import holds at most 1000000 labels")
+	require.ErrorContains(t, err, "Row 102. One import holds at most 1000000 labels")
 }
 
 func TestTheCommentsOfAllTasksAreCountedTogether(t *testing.T) {
 	text := "title" + strings.Repeat(",comment", 1000) + "\n" + strings.Repeat("x"+strings.Repeat(",a", 1000)+"\n", 101)
 	_, err := format.Read([]byte(text), "")
-	require.ErrorContains(t, err, "row 102: one import holds at most 100000 comments")
+	require.ErrorContains(t, err, "Row 102. One import holds at most 100000 comments")
 }
 
 func TestAWholeSheetOfEmptyCellsIsCheap(t *testing.T) {

@@ -9,7 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // ownType marks a line of our export. Beads calls its tasks "issue", or in early versions nothing.
@@ -36,17 +39,17 @@ func (f *File) readLines(text string) error {
 		}
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
 		if err := decoder.Decode(&object); err != nil {
-			return RowError(line, "this is not a whole JSON object: %v", err)
+			return rowError(line, words.New("import.broken_object"))
 		}
-		if problem, ok := errors.AsType[*api.Error](lineLimits.Check(object)); ok {
-			return RowError(line, "%s", problem.Detail)
+		if err := checkSize(lineLimits, object); err != nil {
+			return rowError(line, err)
 		}
 		var fields map[string]json.RawMessage
 		if err := json.Unmarshal(object, &fields); err != nil {
-			return RowError(line, "this is not a whole JSON object: %v", err)
+			return rowError(line, words.New("import.broken_object"))
 		}
 		if line == previous {
-			return RowError(line, "two objects share one line; put each on its own")
+			return rowError(line, words.New("import.shared_line"))
 		}
 		previous = line
 		if err := f.readObject(line, object, fields); err != nil {
@@ -58,33 +61,42 @@ func (f *File) readLines(text string) error {
 func (f *File) readObject(line int, object []byte, fields map[string]json.RawMessage) (err error) {
 	var record Record
 	var read []string
+	var priority json.RawMessage
 	switch kind := fold(string(fields["_type"])); kind {
 	case ownType:
-		f.Format, read, record.Priority = Own, ownFields, api.DefaultPriority
-		err = json.Unmarshal(object, &record)
+		own := struct {
+			*Record
+			Priority json.RawMessage `json:"priority"`
+		}{Record: &record}
+		err = json.Unmarshal(object, &own)
+		f.Format, read, priority = Own, ownFields, own.Priority
 	case "issue", "":
-		b := bead{Priority: api.DefaultPriority}
+		var b bead
 		err = json.Unmarshal(object, &b)
-		if read, record = beadFields, b.record(); fold(b.Status) == "tombstone" {
+		if read, record, priority = beadFields, b.record(), b.Priority; fold(b.Status) == "tombstone" {
 			record.Row = line
-			return cmp.Or(f.countItems(&record), f.leaveOut(line, "row %d: a deleted issue is left out", line))
+			return cmp.Or(f.countItems(&record), f.leaveOut(line, words.New("import.deleted")))
+		}
+		if err == nil && kind == "" && b.ID == "" && b.Title == "" && len(f.Records) == 0 {
+			return words.Refuse(api.CodeInvalid, "import.unknown_json")
 		}
 	default:
-		return f.leaveOut(line, "row %d: a %.40q is not a task, and is left out", line, kind)
+		return f.leaveOut(line, words.New("import.not_task", "value", Short(kind)))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return RowError(line, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return rowError(line, words.New("import.wrong_type", "field", strings.TrimPrefix(mismatch.Field, "Record.")))
 	} else if date, ok := errors.AsType[*time.ParseError](err); ok {
-		return RowError(line, "the time %.60q is not written as 2027-01-31T09:00:00Z", date.Value)
+		return rowError(line, words.New("import.bad_time", "value", Short(date.Value)))
 	} else if err != nil {
-		return RowError(line, "%v", err)
+		return rowError(line, errBadJSON)
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(read, strings.ToLower(name)) {
 			f.ignore(name)
 		}
 	}
-	record.Row = line
+	record.Row, record.Priority = line, api.DefaultPriority
+	f.settlePriority(&record, strings.TrimSpace(gjson.ParseBytes(priority).String()))
 	return f.add(record)
 }
 
@@ -97,7 +109,7 @@ type bead struct {
 	CloseReason  string     `json:"close_reason"`
 	DeferUntil   *time.Time `json:"defer_until"`
 	CreatedAt    time.Time  `json:"created_at"`
-	Priority     int
+	Priority     json.RawMessage
 	Labels       []string
 	Comments     []Comment
 	Dependencies []struct {
@@ -109,7 +121,7 @@ type bead struct {
 func (b bead) record() Record {
 	r := Record{
 		Ref: b.ID, Title: b.Title, Description: b.Description, Acceptance: b.Acceptance, Status: api.Status(b.Status),
-		Priority: b.Priority, Labels: b.Labels, Assignee: b.Assignee, NotBefore: b.DeferUntil, Result: b.CloseReason,
+		Labels: b.Labels, Assignee: b.Assignee, NotBefore: b.DeferUntil, Result: b.CloseReason,
 		CreatedAt: b.CreatedAt, Comments: b.Comments,
 	}
 	if b.IssueType != "task" {
@@ -126,10 +138,8 @@ func (b bead) record() Record {
 			links.WriteString("- " + kind + ": " + link.On + "\n")
 		}
 	}
-	for _, section := range [][2]string{{"Design", b.Design}, {"Notes", b.Notes}, {"Links", links.String()}} {
-		if section[1] != "" {
-			r.Description = strings.TrimSpace(r.Description + "\n\n## " + section[0] + "\n\n" + section[1])
-		}
+	if more := section("Design", b.Design) + section("Notes", b.Notes) + section("Links", links.String()); more != "" {
+		r.Description = strings.TrimSpace(r.Description + more)
 	}
 	return r
 }

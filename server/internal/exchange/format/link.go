@@ -1,81 +1,100 @@
 package format
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
-// link gives every record a Ref and an Identity, and rewrites each of its
-// links that names a record, by any of its ids or by its title, to that Ref.
+// names finds a file's records by their ids and titles, in lower case.
+type names struct {
+	byID    map[string]*Record
+	byTitle map[string][]*Record
+}
+
+// link gives every record a Ref, and rewrites each of its links that names a record, by any of its ids or by its title, to that Ref.
 func (f *File) link() error {
-	byID, byTitle, seen := map[string]*Record{}, map[string][]*Record{}, map[string]int{}
+	n := names{map[string]*Record{}, map[string][]*Record{}}
 	for i := range f.Records {
 		r := &f.Records[i]
-		r.Identity = identify(*r, seen)
 		if r.Ref == "" {
 			r.Ref = fmt.Sprint("row ", r.Row)
 		}
-		if other := byID[strings.ToLower(r.Ref)]; other != nil {
-			return RowError(r.Row, "the id %.60q is already used in row %d", r.Ref, other.Row)
+		if other := n.byID[strings.ToLower(r.Ref)]; other != nil {
+			return rowError(r.Row, words.New("import.id_twice", "id", Short(r.Ref), "other", other.Row))
 		}
-		byID[strings.ToLower(r.Ref)] = r
-		byTitle[strings.ToLower(r.Title)] = append(byTitle[strings.ToLower(r.Title)], r)
+		n.byID[strings.ToLower(r.Ref)] = r
+		n.byTitle[strings.ToLower(r.Title)] = append(n.byTitle[strings.ToLower(r.Title)], r)
 	}
 	for i, r := range f.Records {
 		for _, alias := range r.aliases {
-			if byID[strings.ToLower(alias)] == nil {
-				byID[strings.ToLower(alias)] = &f.Records[i]
+			if n.byID[strings.ToLower(alias)] == nil {
+				n.byID[strings.ToLower(alias)] = &f.Records[i]
 			}
 		}
 	}
 	for i := range f.Records {
 		r := &f.Records[i]
 		for _, link := range r.Links() {
-			name := *link
-			switch id, titled := byID[strings.ToLower(name)], byTitle[strings.ToLower(name)]; {
-			case id != nil:
-				*link = id.Ref
-			case len(titled) == 1:
-				*link = titled[0].Ref
-			case len(titled) > 1:
-				return RowError(r.Row, "%.60q is the title of rows %d and %d; name the task by an id", name, titled[0].Row, titled[1].Row)
+			if other := f.named(n, r, *link); other != nil {
+				*link = other.Ref
 			}
 		}
 		r.DependsOn, r.aliases = distinct(r.DependsOn), nil
 		r.Labels, r.Capabilities = distinct(r.Labels), distinct(r.Capabilities)
 	}
 	for i := range f.Records {
-		for r, depth := &f.Records[i], 1; r != nil; r, depth = byID[strings.ToLower(r.Parent)], depth+1 {
-			if depth > api.MaxTaskDepth {
-				return RowError(f.Records[i].Row, "its parents go round in a circle, or nest deeper than %d", api.MaxTaskDepth)
-			}
+		if err := f.checkAncestors(n, &f.Records[i]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// identify trusts an id that has a tracker's prefix. A bare number is not
-// enough, since every spreadsheet counts from 1, so there the text decides.
-func identify(r Record, seen map[string]int) string {
-	if strings.ContainsFunc(r.Ref, unicode.IsLetter) {
-		return IdentityOf(r.Ref)
+// named takes, of several rows with one title, the nearest above: Asana names a parent by title, and puts its subtasks under it.
+func (f *File) named(n names, from *Record, name string) *Record {
+	if r := n.byID[strings.ToLower(name)]; r != nil {
+		return r
 	}
-	text := r.Ref + "\x00" + r.Title
-	if r.Ref == "" {
-		text += "\x00" + r.Description
+	titled := n.byTitle[strings.ToLower(name)]
+	at, namesake := slices.BinarySearchFunc(titled, from.Row, func(r *Record, row int) int { return r.Row - row })
+	others := len(titled)
+	if namesake {
+		others--
 	}
-	seen[text]++
-	return fmt.Sprintf("text:%x:%d", sha256.Sum256([]byte(text)), seen[text])
+	switch {
+	case others == 0:
+		return nil
+	case at > 0:
+		at--
+	case namesake:
+		at++
+	}
+	if others > 1 {
+		f.Warn(from.Row, words.New("import.title_twice", "value", Short(name)))
+	}
+	return titled[at]
 }
 
-// IdentityOf is the Identity of a record with a tracker's id.
-func IdentityOf(id string) string {
-	return fmt.Sprintf("id:%x", sha256.Sum256([]byte(strings.ToLower(id))))
+// checkAncestors drops a dependency between a task and one above it. Other trackers allow that, but here each would wait for the other.
+func (f *File) checkAncestors(n names, r *Record) error {
+	drop := func(from, on *Record) {
+		if at := slices.Index(from.DependsOn, on.Ref); at >= 0 {
+			from.DependsOn = slices.Delete(from.DependsOn, at, at+1)
+			f.Warn(from.Row, words.New("import.depends_on_family"))
+		}
+	}
+	for above, depth := n.byID[strings.ToLower(r.Parent)], 2; above != nil; above, depth = n.byID[strings.ToLower(above.Parent)], depth+1 {
+		if depth > api.MaxTaskDepth {
+			return rowError(r.Row, words.New("import.parents_circle", "limit", api.MaxTaskDepth))
+		}
+		drop(above, r)
+		drop(r, above)
+	}
+	return nil
 }
 
 // distinct drops empty and repeated items, and keeps the order.

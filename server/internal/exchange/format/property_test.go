@@ -35,7 +35,7 @@ func drawRecords(t *rapid.T) []format.Record {
 			Result: text.Draw(t, "result"), Priority: rapid.IntRange(0, 4).Draw(t, "priority"), Gated: rapid.Bool().Draw(t, "gated"),
 			Status: rapid.SampledFrom([]api.Status{api.StatusBacklog, api.StatusTodo, api.StatusDone, api.StatusCancelled}).Draw(t, "status"),
 		}
-		if i > 0 && rapid.Bool().Draw(t, "full") {
+		if i > 1 && rapid.Bool().Draw(t, "full") {
 			r.Parent, r.DependsOn = "WEB-0", []string{fmt.Sprint("WEB-", i-1)}
 			r.Labels = rapid.SliceOfNDistinct(line, 1, 3, rapid.ID).Draw(t, "labels")
 			r.NotBefore = new(time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC))

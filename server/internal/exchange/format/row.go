@@ -4,18 +4,21 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"strings"
 	"unicode"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 var (
-	errQuote = errors.New("a quoted cell does not end properly; close its quote, and double any quote inside it")
-	errWide  = fmt.Errorf("a row has at most %d cells", maxCells)
-	errLarge = fmt.Errorf("a row is at most %d MiB; shorten it, or close a quote that it leaves open", maxRowBytes>>20)
-	errLong  = fmt.Errorf("a table has at most %d rows, with the empty ones", maxRows)
+	errQuote = words.New("import.open_quote")
+	// errWide is a refusal, which unlike a phrase can be compared.
+	errWide  = words.Refuse(api.CodeInvalid, "import.wide_row", "limit", maxCells)
+	errLarge = words.New("import.large_row", "limit", maxRowBytes>>20)
+	errLong  = words.New("import.many_rows", "limit", maxRows)
 )
 
 // row is a table's row, without its padding and its last empty cells.
