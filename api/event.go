@@ -84,6 +84,9 @@ type EventData struct {
 	Changed []string `json:"changed,omitzero" required:"false" doc:"The fields of the member, the project or the board that changed; empty if only a credential did. Of a task, the texts that were replaced"`
 	Left    []string `json:"left,omitempty" doc:"The projects that the member no longer sees"`
 
+	Erases []int64  `json:"erases,omitempty" doc:"The earlier events whose content is gone"`
+	Purged []string `json:"purged,omitempty" doc:"The ids of the files that are gone"`
+
 	From     Status    `json:"from,omitempty" doc:"The task's status before, when it changed"`
 	Deleted  bool      `json:"deleted,omitempty"`
 	Task     *Task     `json:"task,omitempty"`

@@ -48,6 +48,7 @@ type Member struct {
 	Online       bool       `json:"online"`
 	Paused       bool       `json:"paused"`
 	Disabled     bool       `json:"disabled,omitempty" doc:"Its tokens and password no longer work"`
+	Deleted      bool       `json:"deleted,omitempty" doc:"Only from member.delete and in its event"`
 	DailyBudget  Budget     `json:"daily_budget"`
 	Identities   []string   `json:"identities"`
 	Delegate     bool       `json:"delegate,omitempty" doc:"Only from member.me: the caller's token is a delegate"`

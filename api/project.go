@@ -10,6 +10,7 @@ type Project struct {
 	Policy       Policy   `json:"policy"`
 	Responder    string   `json:"responder,omitempty" doc:"The agent that answers people's unaddressed messages"`
 	Paused       bool     `json:"paused"`
+	Archived     bool     `json:"archived" required:"false" doc:"It gives out no work, takes no writes, and is left out of lists"`
 	DailyBudget  *Budget  `json:"daily_budget,omitempty"`
 	MaxAttempts  int      `json:"max_attempts"`
 	MaxWakes     int      `json:"max_wakes"`
@@ -123,13 +124,17 @@ type ProjectInput struct {
 }
 
 // ProjectListInput is the input of project.list.
-type ProjectListInput struct{ Page }
+type ProjectListInput struct {
+	Page
+	Archived bool `json:"archived,omitempty" doc:"Include the archived ones"`
+}
 
 // ProjectUpdateInput is the input of project.update.
 type ProjectUpdateInput struct {
 	Write
-	Project string `json:"project"`
-	Name    string `json:"name,omitempty" minLength:"1" maxLength:"300"`
+	Project  string      `json:"project"`
+	Name     string      `json:"name,omitempty" minLength:"1" maxLength:"300"`
+	Archived Patch[bool] `json:"archived,omitzero" doc:"false restores it"`
 	ProjectFields
 	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
 }

@@ -7,16 +7,18 @@ type Rights struct {
 	Projects   map[string]ProjectRights `json:"projects" doc:"By key"`
 	Members    map[string]MemberRights  `json:"members" doc:"By name"`
 	Workers    []string                 `json:"workers" doc:"The members who can be given work, each in its own projects"`
+
+	DeleteAnyMessage bool `json:"delete_any_message" doc:"chat.delete is not limited to the caller's own"`
 }
 
 // ProjectRights say what the caller may do in one project.
 type ProjectRights struct {
-	May []string `json:"may" enum:"create_task,create_ready_task,create_assigned_task,start_workflow,talk,write_files,import,pause,edit"`
+	May []string `json:"may" enum:"create_task,create_ready_task,create_assigned_task,start_workflow,talk,write_files,import,pause,edit,archive,restore,delete"`
 }
 
 // MemberRights say what the caller may do to one member.
 type MemberRights struct {
-	May []string `json:"may" enum:"pause,edit,make_owner,login_link"`
+	May []string `json:"may" enum:"pause,edit,make_owner,login_link,delete"`
 }
 
 // RightsCheckInput is the input of rights.check.

@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/server/internal/chat"
 	"uix.su/teamboard/server/internal/chat/delivery"
 	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/erase"
 	"uix.su/teamboard/server/internal/exchange"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/member"
@@ -72,6 +73,9 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	member.Register(p)
 	presence := member.NewPresence(p)
 	bridge.Register(p)
+
+	// What takes content out of all the tables above and below.
+	erase.Register(p, files, forges)
 
 	// The readers of the log and the tables.
 	search.Register(p, files)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"uix.su/teamboard/server/forge"
 )
@@ -45,14 +46,18 @@ func (f *Forge) Open(url string) (forge.Repository, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.repos[url] == nil {
-		sum := sha256.Sum256([]byte(url))
-		dir, err := filepath.Abs(filepath.Join(f.dir, hex.EncodeToString(sum[:12])+".git"))
+		dir, err := filepath.Abs(filepath.Join(f.dir, mirrorName(url)))
 		if err != nil {
 			return nil, err
 		}
-		f.repos[url] = &repository{forge: f, url: url, remote: remote, dir: dir, password: f.password, fetching: make(chan struct{}, 1)}
+		f.repos[url] = &repository{forge: f, url: url, remote: remote, dir: dir, password: f.password, opened: time.Now(), fetching: make(chan struct{}, 1)}
 	}
 	return f.repos[url], nil
+}
+
+func mirrorName(url string) string {
+	sum := sha256.Sum256([]byte(url))
+	return hex.EncodeToString(sum[:12]) + ".git"
 }
 
 type repository struct {
@@ -60,6 +65,7 @@ type repository struct {
 	url      string
 	remote   Remote
 	dir      string
+	opened   time.Time
 	password *Password
 	// fetching is a lock on the mirror's refs that a cancelled caller can stop waiting for.
 	fetching chan struct{}

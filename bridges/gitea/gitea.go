@@ -100,13 +100,28 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	if remote.Host == "" || match == nil || strings.Trim(match[2], ".") == "" {
 		return nil, fmt.Errorf("give the repository's clone URL, such as %s/team/web.git", f.url)
 	}
-	mirror, err := f.git.Open(fmt.Sprintf("%s/%s/%s.git", f.url, match[1], match[2]))
+	mirror, err := f.git.Open(f.cloneURL(match[1], match[2]))
 	if err != nil {
 		return nil, err
 	}
 	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Verifier: mirror.(forge.Verifier), Reverter: mirror.(forge.Reverter),
 		Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
 }
+
+// Prune implements forge.Pruner.
+func (f *Forge) Prune(urls []string, asOf time.Time) error {
+	var mirrored []string
+	for _, rawURL := range urls {
+		if remote, err := git.ParseURL(rawURL); err == nil {
+			if match := fullName.FindStringSubmatch(remote.Path); match != nil {
+				mirrored = append(mirrored, f.cloneURL(match[1], match[2]))
+			}
+		}
+	}
+	return f.git.Prune(mirrored, asOf)
+}
+
+func (f *Forge) cloneURL(owner, name string) string { return f.url + "/" + owner + "/" + name + ".git" }
 
 type repository struct {
 	forge.Repository

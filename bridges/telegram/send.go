@@ -83,8 +83,21 @@ func (s *service) Edit(ctx context.Context, id string, text richtext.Text) error
 	if err == nil || strings.Contains(err.Error(), "message is not modified") {
 		return nil
 	}
+	return s.classifyChange(err)
+}
+
+func (s *service) Delete(ctx context.Context, id string) error {
+	room, message := splitMessageID(id)
+	_, err := s.bot.DeleteMessage(ctx, &bot.DeleteMessageParams{ChatID: room, MessageID: message})
+	if err == nil || strings.Contains(err.Error(), "message to delete not found") {
+		return nil
+	}
+	return s.classifyChange(err)
+}
+
+// classifyChange is classify for an old message, which may lie in a group or a topic that is gone for good.
+func (s *service) classifyChange(err error) error {
 	err = s.classify(err)
-	// The message may lie in a group or a topic that is gone for good.
 	if _, moved := errors.AsType[*mirror.MovedError](err); moved || errors.Is(err, mirror.ErrCannotPost) || errors.Is(err, mirror.ErrTopicGone) {
 		return fmt.Errorf("%w: %s", mirror.ErrRefused, err.Error())
 	}

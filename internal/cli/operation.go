@@ -44,10 +44,11 @@ func operationCommand(spec *api.Spec) *cobra.Command {
 		} else {
 			err = c.Call(cmd.Context(), spec.Name, input, &result)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case *asJSON:
+		}
+		defer nameDependents(cmd, c, spec, result)
+		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), result)
 		}
 		return printResult(cmd, spec, result)

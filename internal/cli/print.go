@@ -27,7 +27,7 @@ const (
 var columns = map[string]string{
 	"Task":         "key status priority member:holder,assignee title waiting:waiting_for.0.text,unattended.text",
 	"Member":       "name kind level online paused capabilities profiles projects",
-	"Project":      "key name paused repository:repo.url",
+	"Project":      "key name paused archived repository:repo.url",
 	"Run":          "id kind task member state model:agent.model started:started_at latest:end_reason,activity",
 	"Ask":          "id kind state task:task,tasks from text options answer",
 	"Event":        "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
@@ -71,7 +71,13 @@ func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error 
 	}
 	var text strings.Builder
 	if list := spec.OutputSchema().Properties["items"]; list != nil {
-		writeTable(&text, columns[strings.TrimPrefix(list.Items.Ref, api.SchemaPrefix)], result.Get("items"))
+		items := result.Get("items")
+		if spec == api.MemberList.Spec {
+			var remark string
+			items, remark = withoutDisabled(items)
+			defer cmd.PrintErr(remark)
+		}
+		writeTable(&text, columns[strings.TrimPrefix(list.Items.Ref, api.SchemaPrefix)], items)
 	} else {
 		writeOutline(&text, result, "")
 	}

@@ -12,7 +12,7 @@ import (
 // reread gives the first of the queued events their present words, since a message may be edited while it waits for the room.
 func (p *publisher) reread(ctx context.Context, queue []api.Event) error {
 	page, err := api.EventList.Call(ctx, p.socket, api.EventListInput{
-		After: new(queue[0].Seq - 1), Before: queue[len(queue)-1].Seq + 1, Types: talkTypes, Page: api.Page{Limit: api.MaxLimit}})
+		After: new(queue[0].Seq - 1), Before: queue[len(queue)-1].Seq + 1, Types: rereadTypes, Page: api.Page{Limit: api.MaxLimit}})
 	for _, event := range page.Items {
 		if i := slices.IndexFunc(queue, func(queued api.Event) bool { return queued.Seq == event.Seq }); i >= 0 {
 			queue[i], p.rereadUntil = event, event.Seq
@@ -34,7 +34,14 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 		}
 		posts = posts[1:]
 	}
-	parts := p.Limits.Message.Split(p.words(edit))
+	// The tracker's own edit has taken out erased words. The post keeps its author, and no new one is needed.
+	shown, byTracker := edit, edit.Actor == "" && edit.Data.Guest == ""
+	if byTracker {
+		if shown, err = p.event(ctx, edit.Data.Edits); err != nil {
+			return err
+		}
+	}
+	parts := p.Limits.Message.Split(p.words(shown))
 	for _, post := range posts {
 		part := richtext.Plain("…")
 		if len(parts) > 0 {
@@ -51,6 +58,9 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 		case fits && len(parts) > 0:
 			parts = parts[1:]
 		}
+	}
+	if byTracker {
+		parts = nil
 	}
 	for _, part := range parts {
 		c := card{project: edit.Project, text: part, about: []api.BridgeMessage{{Seq: edit.Data.Edits, Project: edit.Project, Task: edit.Task}}}

@@ -22,6 +22,8 @@ type publisher struct {
 	unpackedUntil int64
 	// rereadUntil is how far the queued talk has its present words.
 	rereadUntil int64
+	// erasedUntil is the last erasure after which the queues were read again.
+	erasedUntil int64
 	// digests holds the latest digest of each topic, by project.
 	digests map[string]*digest
 
@@ -74,6 +76,8 @@ func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 		}
 	}
 	switch {
+	case p.dropCopies():
+		return 0, nil
 	case len(p.decisions.queue) > 0 && !p.talkLeadsUpToDecision():
 		return 0, p.postDecision(ctx)
 	case p.owesReport():

@@ -24,6 +24,8 @@ type Service interface {
 	Send(ctx context.Context, post Post) (id string, err error)
 	// Edit replaces a message's text, and removes its buttons.
 	Edit(ctx context.Context, id string, text richtext.Text) error
+	// Delete removes a message, whoever wrote it. One that is gone already is no error.
+	Delete(ctx context.Context, id string) error
 	// Acknowledge shows a short text to whoever pressed a button.
 	Acknowledge(ctx context.Context, press, text string) error
 	CreateTopic(ctx context.Context, room, name string) (id string, err error)

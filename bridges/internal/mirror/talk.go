@@ -10,10 +10,10 @@ import (
 	"uix.su/teamboard/bridges/internal/richtext"
 )
 
-var talkTypes = []api.EventType{api.EventMessage, api.EventMessageEdited, api.EventNotice,
-	api.EventRunEnded, api.EventCheckReported, api.EventAgentOffline}
+var talkTypes = append([]api.EventType{api.EventMessage, api.EventMessageEdited, api.EventNotice,
+	api.EventRunEnded, api.EventCheckReported, api.EventAgentOffline}, erasureTypes...)
 
-// isTalk picks messages that did not come from the room, edits, notices, and failures.
+// isTalk picks messages that did not come from the room, edits, notices, failures and erasures.
 func (p *publisher) isTalk(e api.Event) bool {
 	switch e.Type {
 	case api.EventMessageEdited:
@@ -25,7 +25,7 @@ func (p *publisher) isTalk(e api.Event) bool {
 	case api.EventCheckReported:
 		return p.typeEnabled(e.Type) && e.Data.Check != nil && e.Data.Check.State != api.CheckPass
 	}
-	return p.typeEnabled(e.Type)
+	return e.Type.Erases() || p.typeEnabled(e.Type)
 }
 
 func (p *publisher) fromRoom(e api.Event) bool { return e.Via == p.name || e.Actor == p.name }
@@ -35,7 +35,12 @@ func (p *publisher) postTalk(ctx context.Context) error {
 		return err
 	}
 	head := p.talk.queue[0]
-	if head.Type == api.EventMessageEdited {
+	switch {
+	case head.Type == api.EventErased:
+		return p.advancePast(ctx, &p.talk, head)
+	case head.Type.Erases():
+		return p.postErasure(ctx, head)
+	case head.Type == api.EventMessageEdited:
 		return p.postEdit(ctx, head)
 	}
 	events := p.pack()
@@ -77,7 +82,7 @@ func (p *publisher) pack() []api.Event {
 	var events []api.Event
 	var text richtext.Text
 	for _, event := range queue {
-		if event.Seq > p.rereadUntil {
+		if event.Seq > p.rereadUntil || event.Type == api.EventErased || event.Type.Erases() {
 			break
 		}
 		if p.topicOf(event) != p.topicOf(queue[0]) {
@@ -101,6 +106,8 @@ func (p *publisher) words(e api.Event) richtext.Text {
 		return richtext.Join("\n", richtext.Join(" · ", title, p.thread(e.Project, e.Task)), body)
 	}
 	switch e.Type {
+	case api.EventErased, "":
+		return nil
 	case api.EventNotice:
 		return headed(richtext.Bold(p.say("notice")), richtext.Plain(p.translate(e.Data.Code, e.Data.Args, e.Data.Text)))
 	case api.EventRunEnded:

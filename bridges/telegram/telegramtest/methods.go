@@ -63,6 +63,8 @@ func (s *Server) callChat(r Request, c *chat) (any, *Failure) {
 		return s.send(r, c)
 	case "editMessageText":
 		return s.edit(r, c)
+	case "deleteMessage":
+		return s.delete(r, c)
 	}
 	return nil, s.breach(http.StatusNotFound, "Not Found: method %s", r.Method)
 }
@@ -94,6 +96,16 @@ func (s *Server) send(r Request, c *chat) (any, *Failure) {
 	c.messages[post.ID] = &post.Message
 	s.posts = append(s.posts, post)
 	return post.Message, nil
+}
+
+func (s *Server) delete(r Request, c *chat) (any, *Failure) {
+	id := r.number("message_id")
+	if c.messages[id] == nil {
+		return nil, badRequest("message to delete not found")
+	}
+	delete(c.messages, id)
+	s.posts = slices.DeleteFunc(s.posts, func(p *Post) bool { return p.Chat.ID == c.ID && p.ID == id })
+	return true, nil
 }
 
 func (s *Server) edit(r Request, c *chat) (any, *Failure) {

@@ -127,6 +127,9 @@ func resume(ctx context.Context, set *task.Set, tasks []*task.Task, a api.Ask) e
 		if err != nil {
 			return err
 		}
+		if a.Code == ask.DependencyArchived {
+			return set.DropArchived(ctx, tasks, cancelled)
+		}
 		return set.DropCancelled(ctx, tasks, cancelled)
 	case a.Code == ask.UnnamedCheck && (ask.Chooses(a, a.Answer, api.Allow) || ask.Chooses(a, a.Answer, ask.Skip)):
 		set.SettleCheck(tasks, a.Args["check"], ask.Chooses(a, a.Answer, api.Allow))

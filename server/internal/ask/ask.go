@@ -69,7 +69,7 @@ type sortKey struct {
 
 func list(ctx context.Context, tx *call.Tx, in api.AskListInput) (page api.List[api.Ask], err error) {
 	var where store.Where
-	where.Within(tx.Actor.Projects)
+	where.Within(tx.Listed(in.Task))
 	if in.State != "" {
 		where.And("state = ?", in.State)
 	}

@@ -50,6 +50,20 @@ func Reword(ctx context.Context, tx *call.Tx, a api.Ask, answer string) (api.Ask
 	return a, askdb.New(tx.Later()).AskAnswer(ctx, a.ID, a.Answer, a.AnsweredBy)
 }
 
+// Elide removes the words of an answer. A decision has had its effect, and stays.
+func Elide(ctx context.Context, tx *call.Tx, a api.Ask) (api.Ask, error) {
+	if a.Kind == api.AskPermission || chosen(a, a.Answer) != "" {
+		return a, words.Refuse(api.CodeConflict, "erase.decision")
+	}
+	return Reword(ctx, tx, a, api.Elision)
+}
+
+// Deny denies those of these Asks that are open permission requests.
+func Deny(ctx context.Context, tx *call.Tx, ids []string) error {
+	_, err := expireWhere(ctx, tx, "kind = 'permission' and id = any($1)", ids)
+	return err
+}
+
 // DenyFor denies what ended runs asked permission for, since nobody waits for the answer.
 func DenyFor(ctx context.Context, tx *call.Tx, runs []string) error {
 	_, err := expireWhere(ctx, tx, "expires_at is not null and run = any($1)", runs)

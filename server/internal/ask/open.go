@@ -16,6 +16,7 @@ import (
 // The codes of the tracker's questions, which name their wording for translation.
 const (
 	DependencyCancelled = "dependency_cancelled"
+	DependencyArchived  = "dependency_archived"
 	NoCapability        = "no_capability"
 	Attempts            = "attempts"
 	Rerun               = "rerun"

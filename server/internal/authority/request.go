@@ -12,8 +12,12 @@ import (
 // Table is the pipeline's call.Judge.
 type Table struct{}
 
-// Request refuses an operation or a field that the table does not give to a model.
+// Request refuses a write to an archived project, and an operation or a field that the table does not give to a model.
 func (Table) Request(c *call.Call, spec *api.Spec, input map[string]any) error {
+	project, _ := input["project"].(string)
+	if err := MayCallIn(c.Actor, c.Roster, spec, strings.ToUpper(project)); err != nil {
+		return err
+	}
 	if !Binds(c.Actor) {
 		return nil
 	}
@@ -24,14 +28,19 @@ func (Table) Request(c *call.Call, spec *api.Spec, input map[string]any) error {
 	if field := allowed[spec.Name].unlisted(input); field != "" {
 		return words.New("rights.field", "field", field, "operation", spec.Name).Refusal(api.CodeForbidden, field)
 	}
-	project, _ := input["project"].(string)
 	return mayWriteIn(c, spec, strings.ToUpper(project))
 }
 
-// Changes refuses an agent's write that turns out to have reached a paused project. Every
-// change is an event, so these tell where it went, however the input named the place.
+// Changes refuses a write that turns out to have reached an archived project, or an agent's a paused one.
+// Every change is an event, so these tell where it went, however the input named the place.
 func (Table) Changes(c *call.Call, spec *api.Spec, events []api.Event) error {
 	for _, event := range events {
+		// A guest's event has no actor, and the tracker's own has come through nothing.
+		if event.Actor == c.Actor.Name || (c.Actor.Guest && event.Via == c.Actor.Via) {
+			if err := MayCallIn(c.Actor, c.Roster, spec, event.Project); err != nil {
+				return err
+			}
+		}
 		if event.Actor == c.Actor.Name {
 			if err := mayWriteIn(c, spec, event.Project); err != nil {
 				return err

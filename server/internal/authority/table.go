@@ -49,7 +49,7 @@ var operations = map[string]entry{
 	"mr.diff":         {fields: "task since path"},
 	"mr.list":         {fields: "project state" + page},
 	"project.get":     {fields: "project"},
-	"project.list":    {fields: page},
+	"project.list":    {fields: "archived" + page},
 	"run.get":         {fields: "run"},
 	"run.list":        {fields: "task member state" + page},
 	"run.transcript":  {fields: "run from" + page},
@@ -97,7 +97,7 @@ var operations = map[string]entry{
 	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
 	"board.update": {whilePaused: true, fields: "paused", reserved: "responder expect"},
 	"project.update": {whilePaused: true, fields: "project paused",
-		reserved: "expect name instructions repo siblings policy responder daily_budget max_attempts max_wakes"},
+		reserved: "expect name instructions repo siblings policy responder daily_budget max_attempts max_wakes archived"},
 	"member.update": {whilePaused: true, fields: "member paused capabilities commands profiles " +
 		within("runner_problems", "code agent text"),
 		reserved: "expect level projects runner daily_budget disabled"},
@@ -114,6 +114,14 @@ var operations = map[string]entry{
 	// These foresee a person's rights, and know nothing of what this table asks of a model.
 	"rights.check": forPeople,
 	"rights.get":   forPeople,
+
+	// Erasing, and what a person is shown before a cancellation.
+	"chat.delete":        forPeople,
+	"file.purge":         forPeople,
+	"member.delete":      forPeople,
+	"project.delete":     forPeople,
+	"task.dependents":    forPeople,
+	"task.purge_history": forPeople,
 
 	// Administering, and whatever could set a command or a waiver unseen.
 	"bridge.update":     forPeople,

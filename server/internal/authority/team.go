@@ -55,7 +55,7 @@ func MayCreateProject(actor call.Actor) error {
 
 // MayUpdateProject leaves a manager the pause, and all else to an owner.
 func MayUpdateProject(actor call.Actor, in api.ProjectUpdateInput) error {
-	if in.Name != "" || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
+	if in.Name != "" || in.Archived.Given || !reflect.DeepEqual(in.ProjectFields, api.ProjectFields{Paused: in.Paused}) {
 		return actor.Need(api.LevelOwner, "deed.project_settings")
 	}
 	return nil

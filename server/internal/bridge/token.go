@@ -13,7 +13,7 @@ import (
 // first use. It revokes the token that was last made under this label.
 func Token(ctx context.Context, p *call.Pipeline, name, label string) (secret string, err error) {
 	err = p.System(ctx, func(tx *call.Tx) error {
-		if existing := tx.Roster.Members[name]; existing == nil {
+		if existing := tx.Roster.Members[name]; existing == nil || existing.Deleted {
 			_, err := member.Create(ctx, tx, api.MemberCreateInput{Name: name, Kind: api.KindBridge,
 				MemberFields: api.MemberFields{Level: api.LevelManager}})
 			if err != nil {

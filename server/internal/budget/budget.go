@@ -19,7 +19,7 @@ func OpenProjects(tx *call.Tx) (open []string, allowed bool) {
 	open = make([]string, 0, len(tx.Roster.Projects))
 	for key, project := range tx.Roster.Projects {
 		spent := tx.Actor.Kind == api.KindAgent && project.BudgetHit.Exhausts(project.DailyBudget, today)
-		if tx.Actor.Sees(key) && !project.Paused && !spent {
+		if tx.Actor.Sees(key) && !project.Paused && !project.Archived && !spent {
 			open = append(open, key)
 		}
 	}

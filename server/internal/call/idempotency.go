@@ -49,6 +49,8 @@ func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, er
 		return nil, words.Refuse(api.CodeConflict, "request.key_reused")
 	case earlier.result == nil:
 		return nil, words.Refuse(api.CodeConflict, "request.secret_shown")
+	case len(earlier.result) == 0:
+		return nil, words.Refuse(api.CodeConflict, "erase.repeated")
 	}
 	return c.upToDate(ctx, earlier.result)
 }

@@ -111,6 +111,23 @@ func (tx *Tx) Member(name string) (*roster.Member, error) {
 	return nil, words.Refuse(api.CodeNotFound, "member.not_found", "member", name)
 }
 
+// Board returns the settings of the whole team.
+func (tx *Tx) Board() api.Board {
+	settings := tx.Pipeline.Settings
+	return api.Board{
+		Paused: tx.Roster.Paused, Responder: tx.Roster.Responder,
+		Timezone: settings.Timezone.String(), PublicURL: settings.PublicURL, Version: settings.Version,
+	}
+}
+
+// Listed returns the projects whose things a list shows, or nil for all. It leaves out the archived ones, unless the list is of a named thing's.
+func (tx *Tx) Listed(named ...string) []string {
+	if strings.Join(named, "") != "" {
+		return tx.Actor.Projects
+	}
+	return tx.Roster.Listed(tx.Actor.Member)
+}
+
 // ReloadRoster makes tx.Roster show the transaction's own changes.
 func (tx *Tx) ReloadRoster(ctx context.Context) (err error) {
 	tx.Roster, err = roster.Read(ctx, tx.Tx)

@@ -39,7 +39,7 @@ func quotation(a api.Ask) string {
 // rewordAnswer changes an answer in its Ask and its event. either is that event, or the message that passed
 // it on. It returns the one of the two that agents were given, as it was and as it is to be stored.
 func rewordAnswer(ctx context.Context, tx *call.Tx, either api.Event, text string) (old, next api.Event, err error) {
-	answered, message, err := answerEvents(ctx, tx, either)
+	answered, message, err := AnswerEvents(ctx, tx, either)
 	if err != nil {
 		return old, next, err
 	}
@@ -57,8 +57,8 @@ func rewordAnswer(ctx context.Context, tx *call.Tx, either api.Event, text strin
 	return old, next, err
 }
 
-// answerEvents finds the other of the two as its nearest neighbour of that type, since one write stored them both.
-func answerEvents(ctx context.Context, tx *call.Tx, either api.Event) (answered api.Event, message *api.Event, err error) {
+// AnswerEvents takes an answer or the message that passed it on, and finds the other as its nearest neighbour of that type, since one write stored them both.
+func AnswerEvents(ctx context.Context, tx *call.Tx, either api.Event) (answered api.Event, message *api.Event, err error) {
 	wanted, span := api.EventMessage, feed.Span{After: either.Seq, Limit: 1}
 	if either.Type == api.EventMessage {
 		wanted, span = api.EventAskAnswered, feed.Span{Before: either.Seq, NewestFirst: true, Limit: 1}

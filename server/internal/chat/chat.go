@@ -56,8 +56,8 @@ func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page a
 	return page, err
 }
 
-// findEvent loads an event that the actor sees.
-func findEvent(ctx context.Context, tx *call.Tx, seq int64) (api.Event, error) {
+// FindEvent loads an event that the actor sees.
+func FindEvent(ctx context.Context, tx *call.Tx, seq int64) (api.Event, error) {
 	events, err := feed.BySeq(ctx, tx, seq)
 	if err != nil {
 		return api.Event{}, err

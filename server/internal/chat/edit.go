@@ -46,7 +46,7 @@ func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, er
 }
 
 func findEditable(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
-	old, err := findEvent(ctx, tx, in.Seq)
+	old, err := FindEvent(ctx, tx, in.Seq)
 	if err != nil {
 		return old, err
 	}
@@ -98,7 +98,7 @@ func replace(ctx context.Context, tx *call.Tx, old, next, told api.Event) (api.E
 	if err := feed.Rewrite(tx.Tx, next); err != nil {
 		return told, err
 	}
-	origin := personOrigin + strconv.FormatInt(old.Seq, 10)
+	origin := Origin(old.Seq)
 	if woken := next; len(told.Data.Wakes) > 0 {
 		woken.Data.Wakes = told.Data.Wakes
 		if err := delivery.Add(ctx, tx, woken, origin); err != nil {
@@ -141,6 +141,9 @@ func asCorrection(edit api.Event, correction delivery.Correction, run string) ap
 		what = "answer to a question"
 	}
 	edit.Data.Text = "Correction: I have edited my " + what + ". Disregard its earlier text. It now reads:\n\n" + edit.Data.Text
+	if edit.Type == api.EventMessageDeleted {
+		edit.Data.Text = "Correction: message " + strconv.FormatInt(edit.Data.Erases[0], 10) + " was deleted. Disregard it, and do not repeat its words."
+	}
 	if correction.Urgent {
 		edit.Data.Steer = run
 	}

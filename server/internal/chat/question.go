@@ -12,7 +12,7 @@ import (
 
 // openQuestion opens a reply run for one question alone, so that the run's end says whether people are needed.
 func openQuestion(ctx context.Context, tx *call.Tx, question ask.Addressed, leaseSeconds int) (out api.Messages, err error) {
-	asked, err := findEvent(ctx, tx, question.Event)
+	asked, err := FindEvent(ctx, tx, question.Event)
 	if err != nil {
 		return out, err
 	}

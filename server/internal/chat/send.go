@@ -56,7 +56,7 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 		return s, err
 	}
 	if in.ReplyTo != 0 {
-		earlier, err := findEvent(ctx, tx, in.ReplyTo)
+		earlier, err := FindEvent(ctx, tx, in.ReplyTo)
 		if err != nil {
 			return s, err
 		}
@@ -87,13 +87,16 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 // personOrigin starts the origin that a person's message is.
 const personOrigin = "message "
 
+// Origin names the origin of the work that a person's message leads to.
+func Origin(seq int64) string { return personOrigin + strconv.FormatInt(seq, 10) }
+
 // post stores a message and queues it for the agents that it wakes. With no origin, it is one itself.
 func post(ctx context.Context, tx *call.Tx, message api.Event, origin string) (api.Event, error) {
 	message, err := tx.Append(ctx, message)
 	if err != nil || len(message.Data.Wakes) == 0 {
 		return message, err
 	}
-	return message, delivery.Add(ctx, tx, message, cmp.Or(origin, personOrigin+strconv.FormatInt(message.Seq, 10)))
+	return message, delivery.Add(ctx, tx, message, cmp.Or(origin, Origin(message.Seq)))
 }
 
 func steer(ctx context.Context, tx *call.Tx, in api.RunSteerInput) (api.Run, error) {

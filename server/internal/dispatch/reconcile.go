@@ -85,6 +85,8 @@ func whyStop(team *roster.Roster, overdrafts []budget.Overdraft, r run.Run) stri
 	switch member, project := team.Members[r.Member], team.Projects[r.Project]; {
 	case !roster.CanWork(member.Member, r.Project):
 		return member.Name + " can no longer work here"
+	case team.Archived(r.Project):
+		return "project " + r.Project + " is archived"
 	case member.Kind != api.KindAgent:
 		return ""
 	case r.Kind == api.RunCheck && !member.Runner:

@@ -50,7 +50,7 @@ func (f Filter) Match(e *api.Event) bool {
 // knows goes by the member as the event shows it. Those whose project a member leaves hear of that, and of nothing after it.
 func (f Filter) knows(e *api.Event) bool {
 	return f.limited == nil || e.Data.Member == nil ||
-		roster.Knows(*f.limited, *e.Data.Member) || len(roster.Shared(*f.limited, e.Data.Left)) > 0
+		roster.Meets(*f.limited, *e.Data.Member) || len(roster.Shared(*f.limited, e.Data.Left)) > 0
 }
 
 // narrow is Match in SQL, but for the types.

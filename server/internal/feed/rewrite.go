@@ -27,8 +27,21 @@ func Rewrite(tx *store.Tx, event api.Event) error {
 	return nil
 }
 
+// Erase queues the statement that leaves a marker in place of each of these events. It keeps who wrote when and where.
+// As after Rewrite, the transaction must add an event that rewrites reports.
+func Erase(tx *store.Tx, seqs []int64) {
+	tx.Queue("update events set type = $2, data = '{}' where seq = any($1)", seqs, api.EventErased)
+}
+
+// EraseProject is Erase for all of a project's events. Their markers keep only the time, and so belong to no later project of that key.
+func EraseProject(tx *store.Tx, project string) {
+	tx.Queue("update events set type = $2, data = '{}', actor = '', via = '', project = '', task = '' where project = $1", project, api.EventErased)
+}
+
 // rewrites reports an event after which the copies of earlier ones may be out of date.
-func rewrites(e *Entry) bool { return e.Type == api.EventMessageEdited }
+func rewrites(e *Entry) bool {
+	return e.Type == api.EventMessageEdited || e.Type.Erases() || (e.Type == api.EventMemberUpdated && e.Data.Deleted)
+}
 
 // Reach waits until this server has read as far as a position that is stored. From then on, Next returns nothing that was rewritten before it.
 func (f *Feed) Reach(ctx context.Context, stored api.Position) {

@@ -33,6 +33,7 @@ func Register(p *call.Pipeline, blobs *blob.Store, maxBytes int64) *Rules {
 	call.HandleSteps(p, api.FileRead, r.read)
 	call.HandleSteps(p, api.FileNotes, r.notes)
 	call.HandleSteps(p, api.FileWrite, r.write)
+	p.Every("delete erased content", time.Minute, r.free)
 	p.Daily("uploads", r.sweep)
 	p.Every("clear the upload spool", time.Hour, func(context.Context) error { return blobs.ClearSpool(time.Now().Add(-time.Hour)) })
 	return r

@@ -122,8 +122,33 @@ update file_drafts set open = false where task = $1 and task <> '' and open and 
 -- name: DraftConflicted :exec
 update file_drafts set conflicted = true where file = any(@files::text[]);
 
--- name: UploadBegin :exec
-insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now();
+-- name: UploadBegin :one
+insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now() returning claim;
+
+-- name: ErasureCancel :exec
+delete from file_erasures where sha256 = $1;
+
+-- name: UploadStands :one
+select exists (select from file_uploads where sha256 = $1 and claim = $2);
+
+-- name: ErasuresAdd :many
+-- Returns the content that no file has any more.
+with unused as (
+    select distinct sum from unnest(@sums::text[]) sum where not exists (select from files where files.sha256 = sum)
+), overtaken as (
+    insert into file_uploads (sha256) select sum from unused on conflict (sha256) do update set claim = excluded.claim
+), added as (
+    insert into file_erasures (sha256) select sum from unused on conflict do nothing
+)
+select sum::text from unused;
+
+-- name: ErasureTake :one
+with taken as (
+    delete from file_erasures where sha256 = (select e.sha256 from file_erasures e limit 1 for update) returning sha256
+), forgotten as (
+    delete from file_uploads where file_uploads.sha256 in (select taken.sha256 from taken)
+)
+select taken.sha256 from taken;
 
 -- name: UploadsForget :many
 -- Returns the content that no row came to name.

@@ -29,6 +29,13 @@ func cleanPath(field, path string) (string, error) {
 	return path, nil
 }
 
+// PathOrFolder checks the path of a file, or of a folder if it has a final slash.
+func PathOrFolder(given string) (path string, folder bool, err error) {
+	path, folder = strings.CutSuffix(given, "/")
+	path, err = cleanPath("path", path)
+	return path, folder, err
+}
+
 // folders lists the folders that a path lies in.
 func folders(path string) []string {
 	var all []string

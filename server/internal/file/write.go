@@ -6,6 +6,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/blob"
 	"uix.su/teamboard/server/internal/file/filedb"
@@ -57,8 +58,9 @@ func (r *Rules) keep(ctx context.Context, c *call.Call, to target, upload *blob.
 		_, err := place(ctx, tx, to, content)
 		return err
 	})
+	var claim string
 	if err == nil {
-		err = filedb.New(r.pipeline.DB).UploadBegin(ctx, upload.SHA256)
+		claim, err = r.beginUpload(ctx, upload.SHA256)
 	}
 	if err == nil {
 		err = r.unavailable(ctx, upload.Keep(ctx))
@@ -71,6 +73,11 @@ func (r *Rules) keep(ctx context.Context, c *call.Call, to target, upload *blob.
 		if err != nil {
 			return api.File{}, err
 		}
+		if stands, err := filedb.New(tx).UploadStands(ctx, upload.SHA256, claim); err != nil {
+			return api.File{}, err
+		} else if !stands {
+			return api.File{}, words.Refuse(api.CodeUnavailable, "erase.upload_overtaken")
+		}
 		return insert(ctx, tx, p)
 	})
 }
@@ -81,7 +88,11 @@ func place(ctx context.Context, tx *call.Tx, to target, content api.File) (p pla
 		p.Path, err = cleanPath("path", to.path)
 		return p, err
 	}
-	if p.Project, p.Path, err = locate(tx, to.project, to.path); err != nil || to.attachment {
+	if p.Project, p.Path, err = locate(tx, to.project, to.path); err != nil {
+		return p, err
+	}
+	// An attachment has no event by which the pipeline would notice.
+	if err := authority.MayWriteTo(tx.Roster, p.Project); err != nil || to.attachment {
 		return p, err
 	}
 	if tx.Actor.Kind == api.KindBridge {

@@ -9,6 +9,7 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/roster"
 )
 
 // newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
@@ -28,6 +29,16 @@ func create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.New
 // Create adds a member that has no token yet.
 func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Member, error) {
 	m := api.Member{Name: strings.ToLower(in.Name), Kind: in.Kind, Level: api.LevelWorker, Capabilities: []string{}, Commands: []string{}}
+	if old := tx.Roster.Members[m.Name]; old != nil && old.Deleted {
+		if freed, err := roster.FreeName(ctx, tx.Tx, m.Name); err != nil {
+			return m, err
+		} else if !freed {
+			return m, words.Refuse(api.CodeConflict, "erase.name_taken", "member", m.Name)
+		}
+		if err := tx.ReloadRoster(ctx); err != nil {
+			return m, err
+		}
+	}
 	switch {
 	case !namePattern.MatchString(in.Name):
 		return m, words.Invalid("name", "input.slug", "limit", 31)

@@ -101,6 +101,7 @@ func projectKeys(tx *call.Tx, in api.Patch[[]string]) ([]string, error) {
 // save stores a member, and follows the change through to runs and tasks.
 func save(ctx context.Context, tx *call.Tx, m api.Member, pausedBy string) (_ api.Member, err error) {
 	if m.Disabled {
+		stopResponding(tx, m.Name)
 		// Enabling the person again must not bring an old link or browser back to life.
 		if _, err := endSignIns(ctx, memberdb.New(tx), m.Name, ""); err != nil {
 			return m, err

@@ -119,7 +119,10 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 }
 
 func (p *pass) noticeOnce(ctx context.Context, key, code string, args map[string]string, text string) error {
-	return p.pipeline.SystemAs(ctx, call.Unlocked, func(tx *call.Tx) error {
+	return p.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
+		if project := tx.Roster.Projects[p.project]; project == nil || project.Archived {
+			return nil // the pass has outlasted it
+		}
 		added, err := mergedb.New(tx).MergeNoticePull(ctx, args["url"], code)
 		if added > 0 {
 			tx.Notice(p.project, key, code, text, args)

@@ -38,14 +38,15 @@ type pass struct {
 func (p *pass) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
-	var repo *api.Repo
+	var project *roster.Project
 	err := p.pipeline.SystemRead(ctx, func(tx *call.Tx) error {
-		repo = tx.Roster.Projects[p.project].Repo
+		project = tx.Roster.Projects[p.project]
 		return nil
 	})
-	if err != nil {
+	if err != nil || project == nil || project.Archived {
 		return err
 	}
+	repo := project.Repo
 	if repo == nil {
 		return mr.SettleProject(ctx, p.pipeline.DB, p.project)
 	}
@@ -76,7 +77,7 @@ func (p *pass) run(ctx context.Context) error {
 	// Tasks are read before branches, so that every submitted head is among the commits fetched.
 	var requests []*request
 	err = p.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
-		if now := tx.Roster.Projects[p.project].Repo; now == nil || *now != p.repo {
+		if now := tx.Roster.Projects[p.project]; now == nil || now.Archived || now.Repo == nil || *now.Repo != p.repo {
 			p.next = everyTask
 			return errChanged
 		}

@@ -47,7 +47,8 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 }
 
 func paused(team *roster.Roster, project string) bool {
-	return team.Paused || team.Projects[project].Paused
+	p := team.Projects[project]
+	return team.Paused || p == nil || p.Paused || p.Archived
 }
 
 func (p *pass) queued(m *request) bool {

@@ -83,6 +83,7 @@ type reader struct {
 }
 
 func waitingFor(ctx context.Context, tx *call.Tx, projects []string, r reader) ([]entry, error) {
+	projects = slices.DeleteFunc(slices.Clone(projects), tx.Roster.Archived)
 	rows, err := overviewdb.New(tx).InboxList(ctx, overviewdb.InboxListParams{
 		Member: tx.Actor.Name, Projects: projects, MentionsRead: r.mentionsRead,
 		Decides: r.decides, Owner: r.level == api.LevelOwner,

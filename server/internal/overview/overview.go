@@ -23,7 +23,7 @@ func Register(p *call.Pipeline, attendance *task.Attendance) {
 }
 
 // scope makes a bridge read as the member that identity names, and returns the
-// projects to sum up: the one asked for, or all that the reader sees and the team room.
+// projects to sum up: the one asked for, or the team room and all that the reader sees but the archived.
 func scope(tx *call.Tx, identity, project string) ([]string, error) {
 	if identity != "" {
 		if tx.Actor.Kind != api.KindBridge {
@@ -39,7 +39,7 @@ func scope(tx *call.Tx, identity, project string) ([]string, error) {
 	}
 	projects := []string{""}
 	for key := range tx.Roster.Projects {
-		if tx.Actor.Sees(key) {
+		if tx.Actor.Sees(key) && !tx.Roster.Archived(key) {
 			projects = append(projects, key)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"uix.su/teamboard/server/internal/roster"
 )
 
-func getBoard(_ context.Context, tx *call.Tx, _ api.Empty) (api.Board, error) { return board(tx), nil }
+func getBoard(_ context.Context, tx *call.Tx, _ api.Empty) (api.Board, error) { return tx.Board(), nil }
 
 func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (next api.Board, err error) {
-	next = board(tx)
+	next = tx.Board()
 	if err := authority.MayUpdateBoard(tx.Actor, in); err != nil {
 		return next, err
 	}
@@ -30,18 +30,10 @@ func updateBoard(ctx context.Context, tx *call.Tx, in api.BoardUpdateInput) (nex
 	if err != nil {
 		return next, err
 	}
-	if next.Paused = pause.On; next == board(tx) && pause.By == tx.Roster.PausedBy {
+	if next.Paused = pause.On; next == tx.Board() && pause.By == tx.Roster.PausedBy {
 		return next, nil
 	}
 	roster.PutBoard(tx.Tx, next, pause.By)
-	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next, Changed: feed.Changed(board(tx), next)}})
+	tx.Emit(api.Event{Type: api.EventBoardUpdated, Data: api.EventData{Board: &next, Changed: feed.Changed(tx.Board(), next)}})
 	return next, dispatch.Reconcile(ctx, tx)
-}
-
-func board(tx *call.Tx) api.Board {
-	settings := tx.Pipeline.Settings
-	return api.Board{
-		Paused: tx.Roster.Paused, Responder: tx.Roster.Responder,
-		Timezone: settings.Timezone.String(), PublicURL: settings.PublicURL, Version: settings.Version,
-	}
 }

@@ -42,7 +42,7 @@ func list(_ context.Context, tx *call.Tx, in api.ProjectListInput) (api.List[api
 	}
 	var items []api.Project
 	for _, key := range slices.Sorted(maps.Keys(tx.Roster.Projects)) {
-		if tx.Actor.Sees(key) && (after == nil || key > *after) {
+		if tx.Actor.Sees(key) && (in.Archived || !tx.Roster.Archived(key)) && (after == nil || key > *after) {
 			items = append(items, tx.Roster.Projects[key].Project)
 		}
 	}
@@ -71,8 +71,10 @@ func responder(tx *call.Tx, name, project string) (string, error) {
 		return "", nil
 	}
 	switch member := tx.Roster.Members[strings.ToLower(name)]; {
-	case member == nil || member.Kind != api.KindAgent:
+	case member == nil || member.Deleted || member.Kind != api.KindAgent:
 		return "", words.Invalid("responder", "project.no_agent", "member", name)
+	case member.Disabled:
+		return "", words.Invalid("responder", "erase.responder_disabled", "member", member.Name)
 	case !roster.Sees(member.Member, project):
 		return "", words.Invalid("responder", "project.unseen", "member", member.Name, "project", project)
 	default:

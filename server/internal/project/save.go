@@ -30,6 +30,9 @@ func (r rules) create(ctx context.Context, c *call.Call, in api.ProjectCreateInp
 	if err := authority.MayCreateProject(c.Actor); err != nil {
 		return project, err
 	}
+	if c.Roster.Archived(project.Key) {
+		return project, words.Refuse(api.CodeConflict, "archive.key_taken", "project", project.Key)
+	}
 	if c.Roster.Projects[project.Key] != nil {
 		return project, words.Refuse(api.CodeConflict, "project.exists", "project", project.Key)
 	}
@@ -54,6 +57,10 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 	if err := call.Unchanged(in.Expect, in, project); err != nil {
 		return project, err
 	}
+	if err := mayChange(c, project, in); err != nil {
+		return project, err
+	}
+	in.Archived.Apply(&project.Archived)
 	project.Name = cmp.Or(in.Name, project.Name)
 	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
 		return project, err
@@ -64,7 +71,11 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 				return project, err
 			}
 		}
-		return save(ctx, tx, project, in.ProjectFields)
+		saved, err := save(ctx, tx, project, in.ProjectFields)
+		if err != nil || saved.Archived == old.Archived {
+			return saved, err
+		}
+		return saved, followArchive(ctx, tx, saved.Key)
 	})
 }
 

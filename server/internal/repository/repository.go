@@ -3,7 +3,9 @@ package repository
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
@@ -42,6 +44,20 @@ func (r *Forges) Open(repo api.Repo) (forge.Repository, error) {
 		return nil, words.New("repo.not_connected", "forge", repo.Forge)
 	}
 	return f.Open(repo.URL)
+}
+
+// Prune has each forge drop its clones of all repositories but these; see forge.Pruner.
+func (r *Forges) Prune(used []api.Repo, asOf time.Time) (err error) {
+	urls := make([]string, len(used))
+	for i, repo := range used {
+		urls[i] = repo.URL
+	}
+	for _, f := range r.byKind {
+		if pruner, ok := f.(forge.Pruner); ok {
+			err = errors.Join(err, pruner.Prune(urls, asOf))
+		}
+	}
+	return err
 }
 
 // Host returns the connected Gitea, or nil.

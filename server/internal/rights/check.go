@@ -54,7 +54,7 @@ func onTasks(ctx context.Context, tx *call.Tx, names []string, why string) (map[
 	for _, t := range tasks {
 		needs := set.Policy(t)
 		rights[t.Key] = api.TaskRights{
-			May:        allowed(tx, taskActions, card{t, set, authors[t.Key]}),
+			May:        allowed(tx, t.Project, taskActions, card{t, set, authors[t.Key]}),
 			DoneWaives: !t.Status().Closed() && (needs.HumanApprovals+needs.AgentApprovals+len(needs.Checks) > 0 || needs.CI),
 			WhyNot:     whyNot(tx, card{t, set, authors[t.Key]}, why),
 		}
@@ -70,7 +70,9 @@ var taskActions = []action[card]{
 		return cmp.Or(editing(api.TaskFields{Parent: api.Set("")})(tx, c), authority.MayMove(tx.Actor, authority.Subject{Task: authority.Task{Task: api.Task{Status: api.StatusBacklog}}}))
 	}},
 	{"add_subtask", api.TaskCreate.Spec, func(_ *call.Tx, c card) error { return c.set.MayAddSubtask(c.Task) }},
-	{"take", api.TaskTake.Spec, func(_ *call.Tx, c card) error { return dispatch.MayTake(c.set, c.Task) }},
+	{"take", api.TaskTake.Spec, func(_ *call.Tx, c card) error {
+		return cmp.Or(authority.MayWriteTo(c.set.Tx.Roster, c.Project), dispatch.MayTake(c.set, c.Task))
+	}},
 	{"submit", api.TaskSubmit.Spec, holding},
 	{"release", api.TaskRelease.Spec, holding},
 	{"approve", api.TaskReview.Spec, judging(api.Approve)},
@@ -113,7 +115,7 @@ func onAsks(ctx context.Context, tx *call.Tx, ids []string) (map[string]api.AskR
 			continue
 		}
 		refused := func(answer string) bool {
-			return tx.Actor.MayCall(api.AskAnswer.Spec) != nil || authority.MayAnswer(tx.Actor, tx.Roster, a, answer) != nil
+			return cmp.Or(tx.Actor.MayCall(api.AskAnswer.Spec), authority.MayWriteTo(tx.Roster, a.Project), authority.MayAnswer(tx.Actor, tx.Roster, a, answer)) != nil
 		}
 		rights[a.ID] = api.AskRights{Answer: !refused(""), Options: slices.DeleteFunc(append([]string{}, a.Options...), refused)}
 	}

@@ -6,6 +6,7 @@ package rights
 
 import (
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -23,10 +24,12 @@ type action[Subject any] struct {
 	rule func(*call.Tx, Subject) error
 }
 
-func allowed[Subject any](tx *call.Tx, actions []action[Subject], subject Subject) []string {
+// allowed names the actions that are open on a subject, which may lie in a project.
+func allowed[Subject any](tx *call.Tx, project string, actions []action[Subject], subject Subject) []string {
 	names := []string{}
 	for _, a := range actions {
-		if tx.Actor.MayCall(a.operation) == nil && (a.rule == nil || a.rule(tx, subject) == nil) {
+		if tx.Actor.MayCall(a.operation) == nil && authority.MayCallIn(tx.Actor, tx.Roster, a.operation, project) == nil &&
+			(a.rule == nil || a.rule(tx, subject) == nil) {
 			names = append(names, a.name)
 		}
 	}

@@ -3,6 +3,7 @@ package rights
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"uix.su/teamboard/api"
@@ -15,7 +16,8 @@ import (
 
 func get(_ context.Context, tx *call.Tx, _ api.Empty) (api.Rights, error) {
 	rights := api.Rights{
-		Board: allowed(tx, boardActions, api.Empty{}), Workers: []string{},
+		DeleteAnyMessage: tx.Actor.MayCall(api.ChatDelete.Spec) == nil && authority.MayDeleteMessage(tx.Actor, api.Event{}) == nil,
+		Board:            allowed(tx, "", boardActions, api.Empty{}), Workers: []string{},
 		Projects: map[string]api.ProjectRights{}, Members: map[string]api.MemberRights{},
 	}
 	for _, spec := range api.Operations() {
@@ -25,14 +27,14 @@ func get(_ context.Context, tx *call.Tx, _ api.Empty) (api.Rights, error) {
 	}
 	for key, project := range tx.Roster.Projects {
 		if tx.Actor.Sees(key) {
-			rights.Projects[key] = api.ProjectRights{May: allowed(tx, projectActions, project.Project)}
+			rights.Projects[key] = api.ProjectRights{May: allowed(tx, key, projectActions, project.Project)}
 		}
 	}
 	for name, member := range tx.Roster.Members {
 		if !roster.Knows(tx.Actor.Member, member.Member) {
 			continue
 		}
-		rights.Members[name] = api.MemberRights{May: allowed(tx, memberActions, member.Member)}
+		rights.Members[name] = api.MemberRights{May: allowed(tx, "", memberActions, member.Member)}
 		if roster.CanWork(member.Member, "") {
 			rights.Workers = append(rights.Workers, name)
 		}
@@ -61,6 +63,9 @@ var projectActions = []action[api.Project]{
 	{"import", exchange.ImportSpec, nil},
 	{"pause", api.ProjectUpdate.Spec, updatingProject(api.ProjectFields{Paused: api.Set(true)})},
 	{"edit", api.ProjectUpdate.Spec, updatingProject(api.ProjectFields{Instructions: api.Set("")})},
+	{"archive", api.ProjectUpdate.Spec, archiving(true)},
+	{"restore", api.ProjectUpdate.Spec, archiving(false)},
+	{"delete", api.ProjectDelete.Spec, func(_ *call.Tx, p api.Project) error { return authority.MayDeleteProject(p) }},
 }
 
 func placing(t api.Task) func(*call.Tx, api.Project) error {
@@ -70,8 +75,19 @@ func placing(t api.Task) func(*call.Tx, api.Project) error {
 }
 
 func updatingProject(fields api.ProjectFields) func(*call.Tx, api.Project) error {
-	return func(tx *call.Tx, _ api.Project) error {
-		return authority.MayUpdateProject(tx.Actor, api.ProjectUpdateInput{ProjectFields: fields})
+	return func(tx *call.Tx, p api.Project) error {
+		return cmp.Or(authority.MayUpdateProject(tx.Actor, api.ProjectUpdateInput{ProjectFields: fields}), authority.MayWriteTo(tx.Roster, p.Key))
+	}
+}
+
+var errNoChange = errors.New("it is so already")
+
+func archiving(archived bool) func(*call.Tx, api.Project) error {
+	return func(tx *call.Tx, p api.Project) error {
+		if p.Archived == archived {
+			return errNoChange
+		}
+		return authority.MayUpdateProject(tx.Actor, api.ProjectUpdateInput{Archived: api.Set(archived)})
 	}
 }
 
@@ -81,6 +97,7 @@ var memberActions = []action[api.Member]{
 	{"make_owner", api.MemberUpdate.Spec, func(tx *call.Tx, m api.Member) error {
 		return cmp.Or(updatingMember(api.MemberFields{Level: api.LevelOwner})(tx, m), authority.MayHaveLevel(m.Kind, api.LevelOwner))
 	}},
+	{"delete", api.MemberDelete.Spec, func(_ *call.Tx, m api.Member) error { return authority.MayDeleteMember(m) }},
 	{"login_link", api.MemberLoginLink.Spec, func(tx *call.Tx, m api.Member) error { return authority.MayMakeLoginLink(tx.Actor, m.Name) }},
 }
 

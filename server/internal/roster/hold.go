@@ -12,6 +12,8 @@ func (r *Roster) ProjectHold(key, today string) *api.Wait {
 	case r.Paused:
 		return &api.Wait{Code: api.WaitPaused, Text: "Everything is paused."}
 	case project == nil:
+	case project.Archived:
+		return &api.Wait{Code: api.WaitArchived, Text: "Project " + key + " is archived.", Subject: key}
 	case project.Paused:
 		return &api.Wait{Code: api.WaitPaused, Text: "Project " + key + " is paused.", Subject: key}
 	case project.BudgetHit.Exhausts(project.DailyBudget, today):

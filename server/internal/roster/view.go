@@ -9,8 +9,13 @@ import (
 // Limited reports a reader who is shown only a part of the team. An owner administers all of it.
 func Limited(reader api.Member) bool { return reader.Projects != nil && reader.Level != api.LevelOwner }
 
-// Knows reports whether reader is shown the other member: one who shares a project, or has them all.
+// Knows reports whether reader is shown the other member: one who shares a project, or has them all. Nobody is shown a deleted one.
 func Knows(reader, other api.Member) bool {
+	return !other.Deleted && Meets(reader, other)
+}
+
+// Meets is Knows for a member that may have been deleted since.
+func Meets(reader, other api.Member) bool {
 	return !Limited(reader) || other.Name == reader.Name || other.Projects == nil || len(Shared(reader, other.Projects)) > 0
 }
 

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"time"
 
@@ -27,6 +28,21 @@ func PutMember(tx *store.Tx, m api.Member, pausedBy string) {
 			outages = case when members.paused and not excluded.paused then 0 else members.outages end`,
 		m.Name, m.Kind, m.Level, m.Projects, m.Capabilities, m.Runner, m.Commands, m.Paused, m.Disabled,
 		m.DailyBudget.Runs, m.DailyBudget.CostUSD, m.Identities, m.DailyBudget.Tasks, pausedBy, m.Profiles, m.RunnerProblems)
+}
+
+// DeleteMember leaves of a member what gone has, and marks it as deleted.
+func DeleteMember(tx *store.Tx, gone api.Member) {
+	PutMember(tx, gone, "")
+	tx.Queue("update members set deleted = true, online = false, takes = '{}' where name = $1", gone.Name)
+}
+
+// FreeName removes the row of a deleted member, unless something is recorded under its name. A bridge says nothing of its own.
+func FreeName(ctx context.Context, tx *store.Tx, name string) (freed bool, err error) {
+	tag, err := tx.Exec(ctx, `delete from members where name = $1 and deleted and not exists (select from tasks where assignee = $1)
+		and (kind = 'bridge' or not exists (
+			select from events where (actor = $1 and type not in ('agent_connected', 'agent_offline', 'member_updated')) or data -> 'mentions' @> to_jsonb($1)
+			union all select from schedules where author = $1))`, name)
+	return tag.RowsAffected() > 0, err
 }
 
 // NoteTokens records whether an agent has any token left.
@@ -70,17 +86,17 @@ func TaskNumbers(project string) string {
 func PutProject(tx *store.Tx, p api.Project, pausedBy string) {
 	repo, budget := cmp.Or(p.Repo, &api.Repo{}), cmp.Or(p.DailyBudget, &api.Budget{})
 	tx.Queue(`insert into projects (key, name, instructions, repo_url, base_branch, forge, human_approvals, agent_approvals, checks,
-			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes, budget_tasks, paused_by)
-		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes, budget_tasks, paused_by, archived)
+		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 		on conflict (key) do update set name = excluded.name, instructions = excluded.instructions, repo_url = excluded.repo_url,
 			base_branch = excluded.base_branch, forge = excluded.forge, human_approvals = excluded.human_approvals,
 			agent_approvals = excluded.agent_approvals, checks = excluded.checks, ci = excluded.ci, merge_method = excluded.merge_method,
 			responder = excluded.responder, paused = excluded.paused, budget_runs = excluded.budget_runs,
 			budget_cost_usd = excluded.budget_cost_usd, max_attempts = excluded.max_attempts, max_wakes = excluded.max_wakes,
-			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by`,
+			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by, archived = excluded.archived`,
 		p.Key, p.Name, p.Instructions, repo.URL, repo.BaseBranch, repo.Forge, p.Policy.HumanApprovals, p.Policy.AgentApprovals,
 		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes,
-		budget.Tasks, pausedBy)
+		budget.Tasks, pausedBy, p.Archived)
 	tx.Queue("delete from project_siblings where project = $1", p.Key)
 	tx.Queue("insert into project_siblings (project, sibling) select $1, unnest($2::text[])", p.Key, p.Siblings)
 }

@@ -124,7 +124,7 @@ type sortKey struct {
 
 func list(ctx context.Context, tx *call.Tx, in api.RunListInput) (page api.List[api.Run], err error) {
 	var where store.Where
-	where.Within(tx.Actor.Projects)
+	where.Within(tx.Listed(in.Task))
 	where.Equal("member", strings.ToLower(in.Member))
 	if in.Task != "" {
 		key, err := tx.TaskKey(ctx, in.Task)

@@ -91,7 +91,7 @@ func (x *index) put(ctx context.Context, at searchdb.PositionGetRow, b batch) (s
 			return at, err
 		}
 	}
-	moved, err := x.db.BatchPut(ctx, searchdb.BatchPutParams{After: b.after, Upto: b.upto, LastID: lastID, Gone: gone, Entries: encoded})
+	moved, err := x.db.BatchPut(ctx, searchdb.BatchPutParams{After: b.after, Upto: b.upto, EarlierID: at.LastID, LastID: lastID, Gone: gone, Entries: encoded})
 	if moved {
 		at.Seq, at.LastID = b.upto, lastID
 	}

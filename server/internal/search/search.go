@@ -45,8 +45,8 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 			return page, err
 		}
 		projects = []string{project.Key}
-	} else if tx.Actor.Projects != nil {
-		projects = append([]string{""}, tx.Actor.Projects...)
+	} else if listed := tx.Listed(); listed != nil {
+		projects = append([]string{""}, listed...)
 	}
 	from, err := call.After[uint16](tx, in.Page)
 	if err != nil {

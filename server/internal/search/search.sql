@@ -79,11 +79,11 @@ left join lateral (
 ) f on true;
 
 -- name: BatchPut :one
--- Moves the position and writes the entries, or does neither if another server has moved it first.
+-- Moves the position and writes the entries, or does neither if another server has moved it first, or something was erased meanwhile.
 -- Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
 -- A word whose stem differs from it has a second key, with ~ and the stem.
 with moved as (
-    update search_position set seq = @upto, last_id = @last_id where search_position.seq = @after returning 1
+    update search_position set seq = @upto, last_id = @last_id where search_position.seq = @after and search_position.last_id = @earlier_id returning 1
 ), dropped as (
     delete from search_entries where kind = 'file' and ref = any(@gone::text[]) and exists (select from moved)
 ), written as (

@@ -126,7 +126,7 @@ func (l lister) filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*st
 	if project != "" {
 		where.And("project = ?", project)
 	} else {
-		where.Within(tx.Actor.Projects)
+		where.Within(tx.Listed(in.Parent, in.Ask))
 	}
 	if in.Assignee != "" {
 		where.And("assignee = ?", strings.ToLower(in.Assignee))

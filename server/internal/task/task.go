@@ -22,6 +22,7 @@ import (
 // Register adds the operations that list tasks.
 func Register(p *call.Pipeline, attendance *Attendance) {
 	call.Handle(p, api.TaskList, lister{attendance}.list)
+	call.Handle(p, api.TaskDependents, dependents)
 	call.Handle(p, api.TaskCount, lister{attendance}.count)
 	call.Handle(p, api.TaskHistory, history)
 }

@@ -35,6 +35,7 @@ func (s *Set) deriveWaits(t *Task, family family) {
 		t.wakeBy(*t.ReservedUntil)
 	}
 	t.Ask(s.cancelledDependency(t))
+	t.Ask(s.archivedDependency(t))
 	if route := t.route(); !route.offered(s.Tx.Roster) {
 		t.Wait(api.Wait{Code: api.WaitCapability, Text: route.lack() + ".", Subject: route.needs()})
 		t.Ask(route.question(s.Tx.Roster))

@@ -14,6 +14,11 @@ import (
 func (s *Set) Write(ctx context.Context) error {
 	tasks := s.derived
 	s.derived = nil
+	for _, t := range tasks {
+		if !t.has.asks && s.Tx.Roster.Archived(t.Project) {
+			t.question = nil // nobody could answer, and restoring the project asks it
+		}
+	}
 	asking := concerns(tasks)
 	// A Shared write may change only the tasks that it has made or locked, and no Ask, which others may share.
 	if len(asking) > 0 || slices.ContainsFunc(tasks, func(t *Task) bool { return !t.isNew && !t.locked }) {

@@ -3,10 +3,12 @@ package workflow
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
@@ -23,10 +25,25 @@ func putSchedule(ctx context.Context, tx *call.Tx, name string, t *template.Temp
 	if _, err := tx.Project(string(t.Schedule.Project)); err != nil {
 		return words.Of(t.ProblemAt("schedule.project", words.Of(err))).Refusal(api.CodeInvalid, "source")
 	}
+	if err := authority.MayWriteTo(tx.Roster, strings.ToUpper(string(t.Schedule.Project))); err != nil {
+		return err
+	}
 	zone := t.Schedule.Zone(tx.Pipeline.Settings.Timezone)
 	return workflowdb.New(tx).SchedulePut(ctx, workflowdb.SchedulePutParams{
 		Template: name, Author: tx.Actor.Name, Timing: string(t.Schedule.Cron) + " " + zone.String(), NextRun: t.Schedule.Next(tx.Now(), zone),
 	})
+}
+
+// DropSchedules ends the schedules that start work in a project. Their templates belong to the team, and stay.
+func DropSchedules(ctx context.Context, tx *call.Tx, project string) error {
+	stored, err := workflowdb.New(tx).TemplateList(ctx)
+	for i := 0; i < len(stored) && err == nil; i++ {
+		t, _ := template.ParseStored(stored[i].Source) // it was checked when it was stored
+		if t != nil && t.Schedule != nil && strings.EqualFold(string(t.Schedule.Project), project) {
+			err = workflowdb.New(tx).ScheduleDelete(ctx, stored[i].Name)
+		}
+	}
+	return err
 }
 
 func (r *rules) fireDue(ctx context.Context) error {
@@ -68,8 +85,11 @@ func (r *rules) turn(ctx context.Context, name string, act func(context.Context,
 		if err != nil {
 			return err
 		}
-		if err := act(ctx, tx, l, project.Key, &row); err != nil {
-			return err
+		// An archived project misses its turns, and so has none to catch up on when it is restored.
+		if !project.Archived {
+			if err := act(ctx, tx, l, project.Key, &row); err != nil {
+				return err
+			}
 		}
 		return workflowdb.New(tx).ScheduleAdvance(ctx, workflowdb.ScheduleAdvanceParams{
 			Template: name, NextRun: schedule.Next(tx.Now(), r.pipeline.Settings.Timezone),

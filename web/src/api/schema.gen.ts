@@ -481,6 +481,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chat.delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a message with its attachments, or the words of an answer: one's own, or anybody's as an owner
+         * @description Needs the level worker or above.
+         */
+        post: operations["chat.delete"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chat.edit": {
         parameters: {
             query?: never;
@@ -730,6 +750,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/file.purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase every version and draft of a file, and free its space
+         * @description Needs the level owner or above.
+         */
+        post: operations["file.purge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/file.read": {
         parameters: {
             query?: never;
@@ -920,6 +960,26 @@ export interface paths {
          * @description Needs the level owner or above.
          */
         post: operations["member.create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/member.delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove a disabled member; what it wrote stays under its name
+         * @description Needs the level owner or above.
+         */
+        post: operations["member.delete"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1160,6 +1220,26 @@ export interface paths {
          * @description Needs the level owner or above.
          */
         post: operations["project.create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project.delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase an archived project with all that it holds, and free its key
+         * @description Needs the level owner or above.
+         */
+        post: operations["project.delete"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1562,6 +1642,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/task.dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the open tasks that depend on these or on their subtasks
+         * @description Needs the level viewer or above.
+         */
+        get: operations["task.dependents.query"];
+        put?: never;
+        /**
+         * List the open tasks that depend on these or on their subtasks
+         * @description Needs the level viewer or above.
+         */
+        post: operations["task.dependents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/task.get": {
         parameters: {
             query?: never;
@@ -1668,6 +1772,26 @@ export interface paths {
          * @description Needs the level worker or above.
          */
         post: operations["task.plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task.purge_history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a task's earlier titles, descriptions and criteria
+         * @description Needs the level owner or above.
+         */
+        post: operations["task.purge_history"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2486,6 +2610,16 @@ export interface components {
             /** @description Everyone's, unless given */
             member?: string;
         };
+        ChatDeleteInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            /** Format: int64 */
+            seq: number;
+        };
         ChatEditInput: {
             /** @description What you read in the fields that you set; refuse if one has changed since */
             expect?: {
@@ -2629,6 +2763,20 @@ export interface components {
              * @description Work runs that handed in a result
              */
             submitted: number;
+        };
+        Dependents: {
+            /**
+             * Format: int64
+             * @description In the caller's projects
+             */
+            count: number;
+            /**
+             * Format: int64
+             * @description How many more there are in projects that the caller does not see
+             */
+            elsewhere: number;
+            /** @description The first 200 */
+            items: components["schemas"]["Task"][];
         };
         Diff: {
             base: string;
@@ -2810,6 +2958,8 @@ export interface components {
              * @description The message or answer whose text this replaces
              */
             edits?: number;
+            /** @description The earlier events whose content is gone */
+            erases?: number[];
             file?: components["schemas"]["File"];
             /** @description The task's status before, when it changed */
             from?: string;
@@ -2822,6 +2972,8 @@ export interface components {
             mentions?: string[];
             mr?: components["schemas"]["MR"];
             project?: components["schemas"]["Project"];
+            /** @description The ids of the files that are gone */
+            purged?: string[];
             /** Format: int64 */
             reply_to?: number;
             review?: components["schemas"]["Review"];
@@ -2956,6 +3108,20 @@ export interface components {
             run?: string;
             /** @description The new path. A file keeps its name if this ends in a slash, and / is the top folder */
             to: string;
+        };
+        FilePurgeInput: {
+            /** @description Chooses among attachments of one name */
+            id?: string;
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description A file, an attachment, or a folder with a final slash */
+            path: string;
+            /** @description - is the team room */
+            project: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
         };
         FileReadInput: {
             /** @description Instead of path */
@@ -3283,6 +3449,8 @@ export interface components {
             daily_budget: components["schemas"]["Budget"];
             /** @description Only from member.me: the caller's token is a delegate */
             delegate?: boolean;
+            /** @description Only from member.delete and in its event */
+            deleted?: boolean;
             /** @description Its tokens and password no longer work */
             disabled?: boolean;
             identities: string[];
@@ -3334,6 +3502,15 @@ export interface components {
             /** @description Refuse unless this run is live and yours */
             run?: string;
             runner?: boolean | null;
+        };
+        MemberDeleteInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            member: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
         };
         MemberFigures: {
             /**
@@ -3409,7 +3586,7 @@ export interface components {
             run?: string;
         };
         MemberRights: {
-            may: ("pause" | "edit" | "make_owner" | "login_link")[];
+            may: ("pause" | "edit" | "make_owner" | "login_link" | "delete")[];
         };
         MemberUpdateInput: {
             capabilities?: string[] | null;
@@ -3560,6 +3737,8 @@ export interface components {
             merge?: "merge" | "squash" | null;
         };
         Project: {
+            /** @description It gives out no work, takes no writes, and is left out of lists */
+            archived?: boolean;
             daily_budget?: components["schemas"]["Budget"];
             instructions: string;
             key: string;
@@ -3621,6 +3800,15 @@ export interface components {
             /** @description Keys of the projects whose code its runs get to read */
             siblings?: string[] | null;
         };
+        ProjectDeleteInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            project: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+        };
         ProjectInput: {
             project: string;
         };
@@ -3636,15 +3824,19 @@ export interface components {
             next_cursor?: string;
         };
         ProjectListInput: {
+            /** @description Include the archived ones */
+            archived?: boolean;
             /** @description next_cursor of the previous page */
             cursor?: string;
             /** Format: int64 */
             limit?: number;
         };
         ProjectRights: {
-            may: ("create_task" | "create_ready_task" | "create_assigned_task" | "start_workflow" | "talk" | "write_files" | "import" | "pause" | "edit")[];
+            may: ("create_task" | "create_ready_task" | "create_assigned_task" | "start_workflow" | "talk" | "write_files" | "import" | "pause" | "edit" | "archive" | "restore" | "delete")[];
         };
         ProjectUpdateInput: {
+            /** @description false restores it */
+            archived?: boolean | null;
             daily_budget?: {
                 /** Format: double */
                 cost_usd?: number | null;
@@ -3692,6 +3884,15 @@ export interface components {
             run?: string;
             /** @description Keys of the projects whose code its runs get to read */
             siblings?: string[] | null;
+        };
+        Purged: {
+            /**
+             * Format: int64
+             * @description The space that is freed. Content that another file also has stays
+             */
+            bytes: number;
+            /** Format: int64 */
+            versions: number;
         };
         QuietHours: {
             from: string;
@@ -3821,6 +4022,8 @@ export interface components {
         };
         Rights: {
             board: ("create_project" | "pause" | "name_responder")[];
+            /** @description chat.delete is not limited to the caller's own */
+            delete_any_message: boolean;
             /** @description By name */
             members: {
                 [key: string]: components["schemas"]["MemberRights"];
@@ -4184,6 +4387,9 @@ export interface components {
             status?: "backlog" | "todo";
             title: string;
         };
+        TaskDependentsInput: {
+            tasks: string[];
+        };
         TaskDetail: {
             acceptance?: string;
             assignee?: string;
@@ -4335,6 +4541,15 @@ export interface components {
             /** @enum {string} */
             status?: "backlog" | "todo";
             tasks: components["schemas"]["PlannedTask"][];
+        };
+        TaskPurgeHistoryInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            task: string;
         };
         TaskReleaseInput: {
             /** @description Open tasks to wait for; it costs no attempt */
@@ -5765,6 +5980,41 @@ export interface operations {
             };
         };
     };
+    "chat.delete": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatDeleteInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "chat.edit": {
         parameters: {
             query?: never;
@@ -6280,6 +6530,41 @@ export interface operations {
             };
         };
     };
+    "file.purge": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FilePurgeInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Purged"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "file.read.query": {
         parameters: {
             query?: {
@@ -6765,6 +7050,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NewMember"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "member.delete": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemberDeleteInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
                 };
             };
             /** @description A refusal */
@@ -7312,6 +7632,41 @@ export interface operations {
             };
         };
     };
+    "project.delete": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectDeleteInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "project.get.query": {
         parameters: {
             query: {
@@ -7379,6 +7734,7 @@ export interface operations {
     "project.list.query": {
         parameters: {
             query?: {
+                archived?: boolean;
                 cursor?: string;
                 limit?: number;
             };
@@ -8219,6 +8575,70 @@ export interface operations {
             };
         };
     };
+    "task.dependents.query": {
+        parameters: {
+            query: {
+                tasks: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "task.dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskDependentsInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "task.get.query": {
         parameters: {
             query: {
@@ -8483,6 +8903,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskItems"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "task.purge_history": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskPurgeHistoryInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
                 };
             };
             /** @description A refusal */

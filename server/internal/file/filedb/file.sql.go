@@ -242,6 +242,63 @@ func (q *Queries) DraftsSubmitted(ctx context.Context, task string) ([]DraftsSub
 	return items, nil
 }
 
+const erasureCancel = `-- name: ErasureCancel :exec
+delete from file_erasures where sha256 = $1
+`
+
+func (q *Queries) ErasureCancel(ctx context.Context, sha256 string) error {
+	_, err := q.db.Exec(ctx, erasureCancel, sha256)
+	return err
+}
+
+const erasureTake = `-- name: ErasureTake :one
+with taken as (
+    delete from file_erasures where sha256 = (select e.sha256 from file_erasures e limit 1 for update) returning sha256
+), forgotten as (
+    delete from file_uploads where file_uploads.sha256 in (select taken.sha256 from taken)
+)
+select taken.sha256 from taken
+`
+
+func (q *Queries) ErasureTake(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, erasureTake)
+	var sha256 string
+	err := row.Scan(&sha256)
+	return sha256, err
+}
+
+const erasuresAdd = `-- name: ErasuresAdd :many
+with unused as (
+    select distinct sum from unnest($1::text[]) sum where not exists (select from files where files.sha256 = sum)
+), overtaken as (
+    insert into file_uploads (sha256) select sum from unused on conflict (sha256) do update set claim = excluded.claim
+), added as (
+    insert into file_erasures (sha256) select sum from unused on conflict do nothing
+)
+select sum::text from unused
+`
+
+// Returns the content that no file has any more.
+func (q *Queries) ErasuresAdd(ctx context.Context, sums []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, erasuresAdd, sums)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var sum string
+		if err := rows.Scan(&sum); err != nil {
+			return nil, err
+		}
+		items = append(items, sum)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const fileCurrent = `-- name: FileCurrent :one
 select files.id, files.project, files.path, files.version, files.size, files.sha256, files.content_type, files.draft, files.created_by, files.created_at from file_tree t join files on files.id = t.file where t.project = $1 and t.path = $2
 `
@@ -575,13 +632,26 @@ func (q *Queries) TasksHeld(ctx context.Context, member string, project string) 
 	return items, nil
 }
 
-const uploadBegin = `-- name: UploadBegin :exec
-insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now()
+const uploadBegin = `-- name: UploadBegin :one
+insert into file_uploads (sha256) values ($1) on conflict (sha256) do update set at = now() returning claim
 `
 
-func (q *Queries) UploadBegin(ctx context.Context, sha256 string) error {
-	_, err := q.db.Exec(ctx, uploadBegin, sha256)
-	return err
+func (q *Queries) UploadBegin(ctx context.Context, sha256 string) (string, error) {
+	row := q.db.QueryRow(ctx, uploadBegin, sha256)
+	var claim string
+	err := row.Scan(&claim)
+	return claim, err
+}
+
+const uploadStands = `-- name: UploadStands :one
+select exists (select from file_uploads where sha256 = $1 and claim = $2)
+`
+
+func (q *Queries) UploadStands(ctx context.Context, sHA256 string, claim string) (bool, error) {
+	row := q.db.QueryRow(ctx, uploadStands, sHA256, claim)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const uploadsForget = `-- name: UploadsForget :many

@@ -92,7 +92,7 @@ func OpenIn(ctx context.Context, tx *call.Tx, project string) ([]string, error) 
 }
 
 func list(ctx context.Context, tx *call.Tx, in api.MRListInput) (page api.List[api.MR], err error) {
-	params := mrdb.RequestListParams{State: in.State, Projects: tx.Actor.Projects, Before: math.MaxInt64, Size: in.Size() + 1}
+	params := mrdb.RequestListParams{State: in.State, Projects: tx.Listed(in.Project), Before: math.MaxInt64, Size: in.Size() + 1}
 	if params.Project, err = tx.ProjectFilter(in.Project); err != nil {
 		return page, err
 	}

@@ -98,7 +98,7 @@ with blockers as not materialized (
             or (assignee = $3::text and queue is not null) or queue = any($4::text[]))
 ), waiting as not materialized (
     select key, id, ancestors, held, gated and not plan_approved as planning, updated_at, project <> all($1::text[]) as elsewhere
-    from tasks where status in ('todo', 'rejected') and queue is null
+    from tasks where status in ('todo', 'rejected') and queue is null and project not in (select key from projects where archived)
 ), heirs as (
     -- Siblings inherit the same waits, so one stands for them all.
     select distinct on (ancestors) key, id, ancestors, updated_at, elsewhere from waiting where held order by ancestors, id

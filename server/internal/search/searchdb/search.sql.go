@@ -11,9 +11,9 @@ import (
 
 const batchPut = `-- name: BatchPut :one
 with moved as (
-    update search_position set seq = $1, last_id = $2 where search_position.seq = $3 returning 1
+    update search_position set seq = $1, last_id = $2 where search_position.seq = $3 and search_position.last_id = $4 returning 1
 ), dropped as (
-    delete from search_entries where kind = 'file' and ref = any($4::text[]) and exists (select from moved)
+    delete from search_entries where kind = 'file' and ref = any($5::text[]) and exists (select from moved)
 ), written as (
     insert into search_entries (kind, ref, id, project, task, title, body, digest, keys)
     select e.kind, e.ref, e.id, e.project, e.task, e.title, e.body, e.digest, array_to_tsvector(array(
@@ -21,7 +21,7 @@ with moved as (
         from unnest(e.words) word, unnest(array[substr(word, 2), '~' || nullif(search_stem(substr(word, 2)), substr(word, 2))]) form
         where form <> ''
     ) || (e.shelf || 'p' || e.project))
-    from jsonb_to_recordset($5::jsonb)
+    from jsonb_to_recordset($6::jsonb)
         e(kind text, ref text, id bigint, shelf text, project text, task text, title text, body text, digest text, words text[])
     where exists (select from moved)
     on conflict (kind, ref) do update
@@ -31,14 +31,15 @@ select exists (select from moved)
 `
 
 type BatchPutParams struct {
-	Upto    int64
-	LastID  int64
-	After   int64
-	Gone    []string
-	Entries []byte
+	Upto      int64
+	LastID    int64
+	After     int64
+	EarlierID int64
+	Gone      []string
+	Entries   []byte
 }
 
-// Moves the position and writes the entries, or does neither if another server has moved it first.
+// Moves the position and writes the entries, or does neither if another server has moved it first, or something was erased meanwhile.
 // Each key begins with the entry's shelf, and then t for a word of the title, w for any word, or p for the project.
 // A word whose stem differs from it has a second key, with ~ and the stem.
 func (q *Queries) BatchPut(ctx context.Context, arg BatchPutParams) (bool, error) {
@@ -46,6 +47,7 @@ func (q *Queries) BatchPut(ctx context.Context, arg BatchPutParams) (bool, error
 		arg.Upto,
 		arg.LastID,
 		arg.After,
+		arg.EarlierID,
 		arg.Gone,
 		arg.Entries,
 	)

@@ -1,0 +1,195 @@
+package erase
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/feed"
+)
+
+// transcriptText joins the entries of the run r, since a text is stored in the pieces in which it was streamed.
+const transcriptText = `(select coalesce(string_agg(concat(entry ->> 'text', entry ->> 'input', entry ->> 'output'), '' order by position), '')
+	from transcripts where run = r.id)`
+
+// clearRuns erases the whole transcript of each run that read the content, since a model repeats what it reads in words of its own.
+func (e *erasure) clearRuns(ctx context.Context, given []string) error {
+	e.runs = given
+	if !e.text.isEmpty {
+		rows, err := e.tx.Query(ctx, "select id, reason || "+transcriptText+" from runs r where "+inScope+" and (ended_at is null or ended_at >= $2)",
+			e.project, e.since)
+		if err != nil {
+			return err
+		}
+		var id, text string
+		_, err = pgx.ForEachRow(rows, []any{&id, &text}, func() error {
+			if e.text.foundIn(text) {
+				e.runs = append(e.runs, id)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// The lock waits for an append that is under way, whose entries then go with the others.
+	runs, err := records[struct{ ID, Reason string }](ctx, e.tx, "select id, reason from runs where id = any($1) order by id for no key update", e.runs)
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	e.tx.Queue("delete from transcripts where run = any($1)", e.runs)
+	for _, r := range runs {
+		e.tx.Queue("update runs set activity = '', reason = $2 where id = $1", r.ID, e.text.stripRecord(r.Reason))
+	}
+	_, err = rewrite(ctx, e.tx, func(event *api.Event) {
+		r := *event.Data.Run
+		r.Activity, r.Reason = "", e.text.stripRecord(r.Reason)
+		event.Data.Run = &r
+	}, "type in ('run_started', 'run_ended') and at >= $1 and data #>> '{run,id}' = any($2)", e.since, e.runs)
+	return err
+}
+
+func (e *erasure) clearAsks(ctx context.Context) error {
+	ids, err := column[string](ctx, e.tx, "select id from asks where "+inScope+" and created_at >= $2", e.project, e.since)
+	if err != nil {
+		return err
+	}
+	asks, err := ask.Load(ctx, e.tx, ids)
+	if err != nil {
+		return err
+	}
+	for _, a := range asks {
+		if next := e.stripAsk(a); !reflect.DeepEqual(next, a) {
+			e.asks = append(e.asks, a.ID)
+			e.tx.Queue("update asks set text = $2, options = $3, answer = $4, args = coalesce($5::jsonb, args) where id = $1", a.ID, next.Text, next.Options, next.Answer, next.Args)
+		}
+	}
+	if len(e.asks) == 0 {
+		return nil
+	}
+	_, err = rewrite(ctx, e.tx, func(event *api.Event) { event.Data.Ask = new(e.stripAsk(*event.Data.Ask)) },
+		"type = any($1) and data #>> '{ask,id}' = any($2)", askEvents, e.asks)
+	if err != nil {
+		return err
+	}
+	if err := e.clearWaits(ctx); err != nil {
+		return err
+	}
+	// Nobody may allow what they can no longer read in full.
+	return ask.Deny(ctx, e.tx, e.asks)
+}
+
+var askEvents = []api.EventType{api.EventAskCreated, api.EventAskUpdated, api.EventAskAnswered, api.EventAskExpired}
+
+// stripAsk leaves the tracker's options and names alone, since its rules read them.
+func (e *erasure) stripAsk(a api.Ask) api.Ask {
+	a.Text, a.Options, a.Args = e.text.stripRecord(a.Text), slices.Clone(a.Options), maps.Clone(a.Args)
+	for name, value := range a.Args {
+		if strings.HasPrefix(name, "reason") && !strings.HasSuffix(name, ":key") {
+			a.Args[name] = e.text.stripRecord(value)
+		}
+	}
+	if a.From != "" && a.Kind == api.AskQuestion {
+		a.Answer = e.text.stripRecord(a.Answer)
+		for i, option := range a.Options {
+			a.Options[i] = e.text.stripRecord(option)
+		}
+	}
+	return a
+}
+
+// clearWaits follows the Asks to their tasks, each of which shows the beginning of the question that it waits for.
+// That may end in the middle of the erased words, so the whole of it is replaced.
+func (e *erasure) clearWaits(ctx context.Context) error {
+	tasks, err := column[string](ctx, e.tx,
+		"select task from asks where id = any($1) and task is not null union select task from ask_tasks where ask = any($1)", e.asks)
+	if err != nil {
+		return err
+	}
+	elided := func(waits string) string {
+		return `(select jsonb_agg(case when w ->> 'subject' = any($2) then jsonb_build_object('code', w -> 'code', 'subject', w -> 'subject', 'text', $3::text)
+			else w end order by n) from jsonb_array_elements(` + waits + `) with ordinality waits(w, n))`
+	}
+	e.tx.Queue("update tasks set waiting_for = "+elided("waiting_for")+" where key = any($1) and waiting_for <> '[]'", tasks, e.asks, api.Elision)
+	e.tx.Queue("update events set data = jsonb_set(data, '{task,waiting_for}', "+elided("data #> '{task,waiting_for}'")+`)
+		where task = any($1) and task <> '' and data #> '{task,waiting_for,0}' is not null`, tasks, e.asks, api.Elision)
+	return announce(ctx, e.tx, tasks)
+}
+
+// clearMessages takes quotations and purged attachments out of later messages. Any other words stay, since they are their author's own.
+func (e *erasure) clearMessages(ctx context.Context) error {
+	changed, err := rewrite(ctx, e.tx, func(message *api.Event) {
+		d := &message.Data
+		if slices.Contains(e.events, d.ReplyTo) || slices.Contains(e.asks, d.Answers) {
+			d.Text = e.text.strip(d.Text)
+		} else {
+			d.Text = e.text.stripQuotations(d.Text)
+		}
+		d.Attachments = slices.DeleteFunc(slices.Clone(d.Attachments), func(f api.File) bool { return slices.Contains(e.files, f.ID) })
+	}, inScope+` and type = 'message' and at >= $2
+		and (data ->> 'text' like '%>%' or data ->> 'reply_to' is not null or data -> 'attachments' is not null)`, e.project, e.since)
+	for _, message := range changed {
+		// To every reader that holds a copy, this is an edit.
+		e.messages = append(e.messages, message.Seq)
+		e.tx.EmitAs(call.Tracker, api.Event{Type: api.EventMessageEdited, Project: message.Project, Task: message.Task, Data: api.EventData{Edits: message.Seq}})
+	}
+	return err
+}
+
+type earlierText struct {
+	Task                           string
+	Version                        int
+	Title, Description, Acceptance *string
+}
+
+func (e *erasure) clearEarlierTexts(ctx context.Context) error {
+	texts, err := records[earlierText](ctx, e.tx, `select task, x.version, x.title, x.description, x.acceptance
+		from earlier_texts x join tasks on key = task where `+inScope+" and replaced_at >= $2", e.project, e.since)
+	for _, x := range texts {
+		changed := false
+		for _, text := range []*string{x.Title, x.Description, x.Acceptance} {
+			if text != nil && e.text.stripRecord(*text) != *text {
+				*text, changed = e.text.stripRecord(*text), true
+			}
+		}
+		if changed {
+			e.tx.Queue("update earlier_texts set title = $3, description = $4, acceptance = $5 where task = $1 and version = $2",
+				x.Task, x.Version, x.Title, x.Description, x.Acceptance)
+		}
+	}
+	return err
+}
+
+// rewrite passes the events that meet a condition to change, and stores and returns those that it has changed.
+// change must replace what the event points to, and not alter it.
+func rewrite(ctx context.Context, tx *call.Tx, change func(*api.Event), condition string, args ...any) (changed []api.Event, err error) {
+	const atOnce = 200
+	seqs, err := column[int64](ctx, tx, "select seq from events where "+condition+" order by seq", args...)
+	if err != nil {
+		return nil, err
+	}
+	for some := range slices.Chunk(seqs, atOnce) {
+		events, err := feed.BySeq(ctx, tx, some...)
+		if err != nil {
+			return nil, err
+		}
+		for _, event := range events {
+			next := event
+			if change(&next); reflect.DeepEqual(next, event) {
+				continue
+			}
+			if err := feed.Rewrite(tx.Tx, next); err != nil {
+				return nil, err
+			}
+			changed = append(changed, next)
+		}
+	}
+	return changed, nil
+}

@@ -1,0 +1,91 @@
+package erase
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"uix.su/teamboard/api"
+)
+
+// Anything shorter than these, in characters, is too likely to be somebody else's own words.
+const (
+	minText = 8
+	minLine = 20
+	minKey  = 12
+)
+
+var (
+	keyPattern   = regexp.MustCompile(`[A-Za-z0-9_+-]+`)
+	idPattern    = regexp.MustCompile(`^(ask|file|run)_[a-z0-9]{20}$`)
+	quotePattern = regexp.MustCompile(`(?m)^([ \t]*(?:>[ \t]*)+)(.*)$`)
+)
+
+// erasedText recognises the words that are being erased: the whole of a text, a long
+// line of it, or a long word of letters and digits, as a key is.
+type erasedText struct {
+	whole   string
+	pieces  *strings.Replacer
+	isEmpty bool
+}
+
+// newErasedText leaves out the pieces that also stand in kept, which is not being erased.
+func newErasedText(kept string, texts ...string) *erasedText {
+	var pieces []string
+	add := func(piece string, least int) {
+		if piece = strings.TrimSpace(piece); utf8.RuneCountInString(piece) >= least && !strings.Contains(kept, piece) {
+			// A tool's input and output are often JSON.
+			escaped, _ := json.Marshal(piece) // a string always marshals
+			pieces = append(pieces, piece, string(escaped[1:len(escaped)-1]))
+		}
+	}
+	for _, text := range texts {
+		if !strings.Contains(strings.TrimSpace(text), "\n") {
+			add(text, minText)
+		}
+		for line := range strings.Lines(text) {
+			if strings.ContainsFunc(line, unicode.IsLetter) { // not a rule or a table's frame
+				add(line, minLine)
+			}
+		}
+		for _, word := range keyPattern.FindAllString(text, -1) {
+			if strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsFunc(word, unicode.IsDigit) && !idPattern.MatchString(word) {
+				add(word, minKey)
+			}
+		}
+	}
+	// A Replacer prefers the earlier of two that match at one place.
+	slices.SortFunc(pieces, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var pairs []string
+	for _, piece := range slices.Compact(pieces) {
+		pairs = append(pairs, piece, api.Elision)
+	}
+	return &erasedText{whole: strings.Join(texts, "\n"), pieces: strings.NewReplacer(pairs...), isEmpty: len(pairs) == 0}
+}
+
+func (t *erasedText) foundIn(text string) bool { return t.pieces.Replace(text) != text }
+
+// strip removes the words from a text that was written in answer to them, so that even a short quotation is one of theirs.
+func (t *erasedText) strip(text string) string { return t.pieces.Replace(t.stripQuoted(text, 1)) }
+
+// stripQuotations removes them only from the lines that a text marks as quoted.
+func (t *erasedText) stripQuotations(text string) string { return t.stripQuoted(text, minText) }
+
+// stripRecord removes them from a text that may or may not have come from them.
+func (t *erasedText) stripRecord(text string) string {
+	return t.pieces.Replace(t.stripQuotations(text))
+}
+
+func (t *erasedText) stripQuoted(text string, least int) string {
+	return quotePattern.ReplaceAllStringFunc(text, func(line string) string {
+		parts := quotePattern.FindStringSubmatch(line)
+		if quoted := strings.TrimSpace(parts[2]); utf8.RuneCountInString(quoted) >= least && strings.Contains(t.whole, quoted) {
+			return parts[1] + api.Elision
+		}
+		return t.pieces.Replace(line)
+	})
+}
