@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -42,8 +43,8 @@ var columns = []column{
 	listColumn("labels|label|tags|tag|метки|метка|теги|тэги|тег", func(r *Record) *[]string { return &r.Labels }),
 	listColumn("capabilities|навыки", func(r *Record) *[]string { return &r.Capabilities }),
 	textColumn("assignee|assigned to|assignees|исполнитель|ответственный|members|исполнители|участники", func(r *Record) *string { return &r.Assignee }),
-	// Jira names one parent in several columns: by its number, by its key, and as an epic.
-	{"parent|parent key|parent id|parent issue|parent task|родитель|родительская задача|subtask of|подзадача для|ключ родителя|" +
+	// Jira has several of these columns, and the first that is filled counts.
+	{"parent|parent id|parent issue|parent task|родитель|родительская задача|subtask of|подзадача для|" +
 		"идентификатор родителя|родительский|epic link|custom field (epic link)|ссылка на эпик|пользовательское поле (epic link)|" +
 		"пользовательское поле (ссылка на эпик)", true, readParent, func(r *Record) string { return r.Parent }},
 	listColumn("depends_on|dependencies|blocked by|blocked by (dependencies)|inward issue link (blocks)|зависит от|зависимости|"+
@@ -66,6 +67,8 @@ var columns = []column{
 	// In other programs' sheets, a column named feature holds a name.
 	flagColumn("is_feature", func(r *Record) *bool { return &r.Feature }),
 	{"comment|comments|комментарий|комментарии", true, readComment, nil},
+	// A parent's key wins over its number, since only a key finds a parent that an earlier file brought.
+	{"parent key|ключ родителя", false, func(r *Record, cell string) error { r.Parent = cell; return nil }, nil},
 	{"comment count|количество комментариев", false, readCommentCount, nil},
 	{"created|created at|создано|создана|дата создания", false, readCreated, nil},
 	{"status category|категория статуса", false, func(r *Record, cell string) error { r.signs.category = cell; return nil }, nil},
@@ -155,11 +158,8 @@ func readJSONCell(cell string, into any) error {
 
 var errBadJSON = words.New("import.bad_json")
 
-// readParent prefers a key to a number, since only a key finds a parent that an earlier file brought.
 func readParent(r *Record, cell string) error {
-	if r.Parent == "" || (strings.Trim(r.Parent, "0123456789") == "" && strings.Contains(cell, "-")) {
-		r.Parent = cell
-	}
+	r.Parent = cmp.Or(r.Parent, cell)
 	return nil
 }
 

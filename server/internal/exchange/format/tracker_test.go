@@ -93,6 +93,11 @@ func TestWhatHasNoFieldIsDescribedOrNamed(t *testing.T) {
 	require.Equal(t, []string{"Effort", "due_on"}, read(t, sample(t, "asana.json")).Ignored)
 }
 
+func TestASubtaskGoesUnderItsParentAndNotUnderTheEpic(t *testing.T) {
+	file := read(t, "Summary,Issue key,Issue id,Custom field (Epic Link),Parent id\nEpic,A-1,1,,\nStory,A-2,2,A-1,\nStep,A-3,3,A-1,2")
+	require.Equal(t, []string{"A-1 backlog P2", "A-2 backlog P2 under A-1", "A-3 backlog P2 under A-2"}, outline(file))
+}
+
 func TestAnUnknownValueWarnsAndTheTaskArrives(t *testing.T) {
 	long := strings.Repeat("я", 301)
 	for text, want := range map[string][2]string{
