@@ -86,6 +86,7 @@ type TaskDetail struct {
 	Submitted       []File      `json:"submitted" doc:"The files that the current revision covers"`
 	EffectivePolicy Policy      `json:"effective_policy" doc:"With what it inherits"`
 	PartOf          string      `json:"part_of,omitempty" doc:"The feature into whose branch it merges, until that has landed"`
+	EarlierParts    []string    `json:"earlier_parts,omitempty" doc:"Of a reopened feature: the children whose work landed before, and is no part of its present change; only without a cursor"`
 	NextCursor      string      `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews and rounds"`
 }
 

@@ -47,3 +47,23 @@ func TestAnAuthorAnswersInItsTasksSessionAndAtItsRevision(t *testing.T) {
 	tm.commit("hello.txt", "somebody else's\n")
 	ask("Why English?", "hello", 4)
 }
+
+func TestAPartsAuthorAnswersAtThatPartAfterItsFeatureWasSquashed(t *testing.T) {
+	tm := newTeam(t, api.ProjectFields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0), Merge: api.Set(api.MergeSquash)})})
+	coder := tm.hire("coder", runner.Agent{})
+	feature := tm.Todo("WEB", "Greet", api.TaskFields{Feature: api.Set(true)}).Key
+	first := tm.Todo("WEB", "Draft", api.TaskFields{Parent: api.Set(feature)}).Key
+	tm.Todo("WEB", "Polish", api.TaskFields{Parent: api.Set(feature), DependsOn: api.Set([]string{first})})
+	tm.start()
+	for _, text := range []string{"hey\n", "hello\n"} {
+		work := coder.next()
+		work.write("hello.txt", text)
+		work.submit("Greeted.")
+	}
+	tm.WaitStatus(feature, api.StatusDone)
+
+	sent := servertest.Do(t, tm.Owner, api.ChatSend, api.ChatSendInput{Task: first, Text: "Why so casual?"})
+	reply := coder.next("Why so casual?")
+	assert.Equal(t, []any{true, "hey"}, []any{reply.Resumed, reply.shell("git show HEAD:hello.txt")})
+	reply.finish("chat_send", args{"text": "Because.", "reply_to": sent.Seq})
+}

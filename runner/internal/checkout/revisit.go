@@ -64,6 +64,12 @@ func (c *Checkout) revisit(ctx context.Context, task api.Task, git *api.RunGit) 
 	if err != nil || commit == "" {
 		return false, err
 	}
+	// Once a feature has landed, the repository may no longer have its parts' commits. Their author's mirror still does.
+	if mr := task.MR; mr != nil && mr.State == api.MRMerged && mr.MergeCommit != commit {
+		if _, err := c.mirror.revList(ctx, []string{mr.Head}, "--max-count=1"); err == nil {
+			commit = mr.Head
+		}
+	}
 	if err := c.fill(ctx, git, branches, commit); err != nil {
 		return false, err
 	}

@@ -24,9 +24,17 @@ func codeFor(ctx context.Context, tx *call.Tx, project, key string) (*api.RunGit
 	case git == nil:
 	case t.MR.Open() && !t.MR.Unread():
 		git.Head = t.MR.Head
-	case t.MR.State == api.MRMerged && !t.MR.IntoFeature():
-		// A part's own merge goes with its feature's branch, if that is squashed.
+	case t.MR.State == api.MRMerged:
 		git.Head = t.MR.MergeCommit
+		// A part's own merge goes with its feature's branch, if that is squashed. The nearest that stays is the feature's.
+		if t.MR.IntoFeature() && git.Start != t.MR.BaseBranch {
+			git.Head = ""
+			for _, key := range t.Ancestors {
+				if feature := set.Loaded(key); feature.MR.Branch == t.MR.BaseBranch {
+					git.Head = feature.MR.MergeCommit
+				}
+			}
+		}
 	}
 	return git, nil
 }

@@ -73,12 +73,16 @@ func (p *pass) publish(ctx context.Context, m *request) error {
 
 // keep saves commits that someone pushed to the task's branch before a submission replaces them.
 func (p *pass) keep(ctx context.Context, m *request, tip string) error {
-	branch := fmt.Sprintf("%skept/%s/%.10s", repository.BranchPrefix, m.Key, tip)
+	branch := keptBranch(m.Key, tip)
 	if err := p.push(ctx, branch, tip); err != nil {
 		return err
 	}
 	return p.notice(ctx, m, "commits_kept", map[string]string{"branch": branch},
 		"The submission lacks commits that were pushed to %s. They are kept on %s.", m.MR.Branch, branch)
+}
+
+func keptBranch(key, tip string) string {
+	return fmt.Sprintf("%skept/%s/%.10s", repository.BranchPrefix, key, tip)
 }
 
 // takePush makes a new revision of what someone else pushed.

@@ -100,7 +100,19 @@ func featureStory(t *testing.T, on setting) {
 	again := tm.Task(feature)
 	require.Equal(t, []any{api.StatusTodo, undoing.Key}, []any{again.Status, again.RevertedBy})
 	require.Contains(t, lastReview(again).Comment, "Too slow")
-	require.Equal(t, "main", tm.take(feature).Git.Start)
+	require.Empty(t, again.EarlierParts)
+
+	// What was reverted is back on the branch, so the mended feature lands whole.
+	run = tm.take(feature)
+	require.Equal(t, "1\n", tm.work.Read("one"))
+	faster := st.Do(t, tm.coder, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Faster", TaskFields: api.TaskFields{Parent: api.Set(feature)}}).Key
+	tm.Submit(tm.coder, *run)
+	tm.build(faster, files{"fast": "yes\n"})
+	require.Equal(t, "- "+first+": Part\n- "+second+": Part\n- "+fix+": Fix\n- "+faster+": Faster", tm.waitFor(feature, "a person's review").Result)
+	require.Equal(t, before, tm.tree("main"))
+	tm.judge(feature, api.Approve)
+	tm.WaitStatus(feature, api.StatusDone)
+	require.True(t, tm.onMain("one") && tm.onMain("two") && tm.onMain("fast"))
 	tm.until("the branches go", func() bool { return len(tm.work.Branches()) == 1 })
 }
 
@@ -339,4 +351,47 @@ func TestAPartIsRevertedInsideItsFeature(t *testing.T) {
 	tm.waitFor(feature, "a person's review")
 	changed := st.Do(t, tm.Owner, api.MRDiff, api.MRDiffInput{Task: feature}).Changed()
 	require.Equal(t, []api.DiffFile{{Path: "two", Status: api.FileAdded, Added: 1}}, changed)
+}
+
+func TestAFeaturesResultNamesWhatItsChangeHolds(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{})
+	move := func(key string, statuses ...api.Status) {
+		for _, status := range statuses {
+			st.Do(t, tm.Owner, api.TaskMove, api.TaskMoveInput{Task: key, Status: status})
+		}
+	}
+	feature := tm.Todo("WEB", "Search", asFeature).Key
+	dropped, kept := tm.part(feature), tm.part(feature)
+	tm.build(dropped, files{"one": "1"})
+	move(dropped, api.StatusTodo, api.StatusCancelled)
+	tm.build(kept, files{"two": "2"})
+	require.Equal(t, "- "+dropped+": Part (cancelled after its code had merged)\n- "+kept+": Part", tm.waitFor(feature, "a person's review").Result)
+	tm.judge(feature, api.Approve)
+	tm.WaitStatus(feature, api.StatusDone)
+
+	move(feature, api.StatusTodo)
+	more := tm.part(feature)
+	tm.build(more, files{"three": "3"})
+	again := tm.waitFor(feature, "a person's review")
+	require.Equal(t, []any{"- " + more + ": Part", []string{kept}}, []any{again.Result, again.EarlierParts})
+}
+
+func TestAReplyInAPartsThreadReadsThatPartsCode(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{Merge: api.Set(api.MergeSquash)})
+	feature := tm.Todo("WEB", "Search", asFeature).Key
+	first, second := tm.part(feature), tm.part(feature)
+	read := func() string {
+		st.Do(t, tm.Owner, api.ChatSend, api.ChatSendInput{Task: first, Text: "Why so?"})
+		run := st.Do(t, tm.coder, api.ChatTake, api.ChatTakeInput{}).Run
+		st.Do(t, tm.coder, api.RunEnd, api.RunEndInput{RunWrite: api.RunWrite{Run: run.ID}, EndReason: api.EndCompleted})
+		return run.Git.Head
+	}
+	built := tm.build(first, files{"one": "1"})
+	tm.build(second, files{"one": "2"})
+	require.Equal(t, built.MR.MergeCommit, read())
+	tm.judge(tm.WaitStatus(feature, api.StatusInReview).Key, api.Approve)
+	landed := tm.WaitStatus(feature, api.StatusDone)
+	require.Equal(t, landed.MR.MergeCommit, read())
 }

@@ -116,6 +116,10 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 	if err != nil {
 		return err
 	}
+	restored, err := p.restore(ctx, m)
+	if err != nil {
+		return err
+	}
 	if commit == m.MR.Head { // somebody merged it by hand
 		found, err := p.findChange(ctx, m)
 		if commit = cmp.Or(found, commit); err != nil {
@@ -134,6 +138,11 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 			_, err := ask.Open(ctx, set.Tx, t.Project, ask.Question{
 				Code: surprise.Code, Subject: commit, Args: surprise.Args, Text: surprise.Text, Options: []string{ask.Seen}})
 			if err != nil {
+				return err
+			}
+		}
+		if t.Reverts != "" {
+			if err := review.Restored(ctx, set, t, restored); err != nil {
 				return err
 			}
 		}

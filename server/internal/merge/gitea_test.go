@@ -204,3 +204,12 @@ func TestE2EPollingStandsInForWebhooksAndOutlastsAnOutage(t *testing.T) {
 }
 
 func TestE2EAFeatureIsBuiltAndUndoneInGitea(t *testing.T) { t.Parallel(); featureStory(t, onGitea) }
+
+func TestE2EAnAcceptedPartOpensNoWayToAProtectedBase(t *testing.T) {
+	t.Parallel()
+	g := newGiteaTeam(t, api.PolicyPatch{})
+	feature := g.Todo("WEB", "Search", asFeature).Key
+	first := g.part(feature)
+	g.part(feature)
+	g.waitReviewStatus(g.build(first, files{"one": "1"}).MR.Head, sdk.StatusPending)
+}

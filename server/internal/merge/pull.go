@@ -116,6 +116,9 @@ func (p *pass) tell(ctx context.Context, m *request) error {
 	}
 	status := p.reviewStatus(m)
 	posted := m.MR.Head + " " + string(status.State)
+	if m.accepted && m.MR.IntoFeature() {
+		posted += " part"
+	}
 	if posted != m.state.Revision.Status {
 		if err := p.hosted.SetStatus(ctx, m.MR.Head, status); err != nil {
 			return err
@@ -130,6 +133,11 @@ func (p *pass) tell(ctx context.Context, m *request) error {
 func (p *pass) reviewStatus(m *request) forge.Status {
 	status := forge.Status{Context: forge.StatusContext, URL: p.link(m.Key), State: forge.Failure, Description: m.Key + " was not accepted"}
 	switch {
+	case m.accepted && m.MR.IntoFeature():
+		// A status belongs to the commit, and a green one would open a protected base to any pull request with this head.
+		status.State, status.Description = forge.Pending, m.Key+" is accepted into "+m.MR.BaseBranch+", which awaits its own review"
+	case m.building() && m.Status() != api.StatusRejected:
+		status.State, status.Description = forge.Pending, m.Key+" is being built"
 	case m.accepted:
 		status.State, status.Description = forge.Success, m.Key+" is accepted"
 	case m.Status() == api.StatusInReview && m.MR.Open():

@@ -173,7 +173,14 @@ func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level 
 	}
 	rows, err := overviewdb.New(tx).BlockerList(ctx, overviewdb.BlockerListParams{
 		Projects: projects, Manager: level.AtLeast(api.LevelManager), Member: tx.Actor.Name, Queues: queues})
+	awaited := map[string]bool{}
 	for _, row := range rows {
+		awaited[row.Blocker] = awaited[row.Blocker] || row.Code == string(api.WaitDependency)
+	}
+	for _, row := range rows {
+		if row.Code == string(api.WaitChildren) && awaited[row.Blocker] {
+			continue // its sibling's wait names the same task
+		}
 		wait, waits, why := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name}, "Waits", "yours to do"
 		if row.Parked {
 			wait.Subject, why = string(api.StatusBacklog), "in the backlog"

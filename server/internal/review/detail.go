@@ -51,6 +51,9 @@ func (d detailer) get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detai
 		if detail.Criteria, err = criteriaOf(ctx, tx, t); err != nil {
 			return detail, err
 		}
+		if detail.EarlierParts, _, err = earlierParts(ctx, set, t); err != nil {
+			return detail, err
+		}
 	}
 	if err := addLists(ctx, set, t, *from, &detail); err != nil {
 		return detail, err

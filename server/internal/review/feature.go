@@ -16,9 +16,6 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-// maxPartsText bounds the list of parts that is the result of a feature which the tracker submits.
-const maxPartsText = 20_000
-
 func featureKey(set *task.Set, t *task.Task) string {
 	if feature := set.FeatureOf(t); feature != nil {
 		return feature.Key
@@ -62,18 +59,14 @@ func submitBuilt(ctx context.Context, set *task.Set, feature *task.Task) error {
 	if err != nil {
 		return err
 	}
-	var list strings.Builder
-	for _, part := range parts {
-		if part.Parent == feature.Key && part.Status() == api.StatusDone && part.Resolves == "" && part.Outcome != task.OutcomeSkipped {
-			fmt.Fprintf(&list, "- %s: %s\n", part.Key, part.Title)
-		}
-	}
 	for _, made := range append(parts, feature) {
 		if planner := set.Tx.Roster.Members[made.CreatedBy]; planner != nil && planner.Kind == api.KindAgent && roster.CanWork(planner.Member, feature.Project) {
 			feature.LastHolder = cmp.Or(feature.LastHolder, planner.Name)
 		}
 	}
-	feature.Result = call.Clip(strings.TrimSpace(list.String()), maxPartsText)
+	if feature.Result, err = listParts(ctx, set, feature, parts); err != nil {
+		return err
+	}
 	return resubmit(ctx, set, feature, nil)
 }
 

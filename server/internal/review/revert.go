@@ -105,6 +105,9 @@ func sendBack(ctx context.Context, set *task.Set, t *task.Task, reason string) e
 		return words.Refuse(api.CodeConflict, "revert.not_done", "task", t.Key, "status", words.Status(t.Status()))
 	}
 	comment := fmt.Sprintf("%s\n\nThis work had merged, and %s takes it out again. Reverting that task's merge commit brings it back to build on.", reason, t.RevertedBy)
+	if t.Feature && set.FeatureOf(t) == nil {
+		comment = reason // its work comes back to its branch
+	}
 	if err := tell(ctx, set, t, &api.Review{Member: set.Tx.Actor.Name, Verdict: api.Reject, Comment: comment}, ""); err != nil {
 		return err
 	}
@@ -113,4 +116,33 @@ func sendBack(ctx context.Context, set *task.Set, t *task.Task, reason string) e
 	}
 	set.Reserve(t)
 	return set.Update(ctx, t, api.TaskUpdateInput{TaskFields: api.TaskFields{DependsOn: api.Set(append(t.DependsOn(), t.RevertedBy))}})
+}
+
+// SentBackBy returns the feature that a task reverts, if it is open again and has nothing on its branch yet.
+func SentBackBy(ctx context.Context, set *task.Set, undoing *task.Task) (*task.Task, error) {
+	found, err := set.Load(ctx, []string{undoing.Reverts})
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	if t := found[0]; set.IsFeature(t) && !t.Status().Closed() && t.RevertedBy == undoing.Key && t.MR.State == api.MRMerged {
+		return t, nil
+	}
+	return nil, nil
+}
+
+// Restored records that a feature's branch holds again what a revert has taken out of the base, or with no change that it does not.
+func Restored(ctx context.Context, set *task.Set, undoing *task.Task, change *repository.Change) error {
+	feature, err := SentBackBy(ctx, set, undoing)
+	if err != nil || feature == nil {
+		return err
+	}
+	args := map[string]string{"task": undoing.Key}
+	if change == nil {
+		set.Tx.Notice(feature.Project, feature.Key, "feature_unrestored",
+			"The work that "+undoing.Key+" took out could not be put back on this feature's branch, so the feature starts again without it.", args)
+		return nil
+	}
+	set.Tx.Notice(feature.Project, feature.Key, "feature_restored", "The work that "+undoing.Key+" took out is back on this feature's branch, to be mended.", args)
+	set.Touch(feature)
+	return Grown(ctx, set, feature, *change)
 }

@@ -4414,6 +4414,8 @@ export interface components {
             depends_on: string[];
             description?: string;
             draft: boolean;
+            /** @description Of a reopened feature: the children whose work landed before, and is no part of its present change; only without a cursor */
+            earlier_parts?: string[];
             /** @description With what it inherits */
             effective_policy: components["schemas"]["Policy"];
             /** @description It owns a branch, into which the tasks under it merge */

@@ -17,7 +17,8 @@ import { Rounds } from "./rounds";
 /** Parts past this many start folded, since each one that is open costs a read. */
 const mostUnfolded = 12;
 
-const partsOf = (task: TaskDetail) => task.children.filter((child) => !child.draft);
+const partsOf = (task: TaskDetail) =>
+  task.children.filter((child) => !child.draft && !task.earlier_parts?.includes(child.key));
 
 /** What a feature is made of, and how each part was judged while nobody watched. */
 export function Parts({ task }: { task: TaskDetail }) {
