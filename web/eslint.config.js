@@ -14,6 +14,7 @@ const layers = [
   "i18n",
   "live",
   "ui",
+  "edit",
   // Features whose parts other features show.
   "auth",
   "project",

@@ -33,7 +33,7 @@ export class Repository {
     return this.git("--git-dir", this.url, "show", `main:${path}`);
   }
 
-  private push(branch: string, files: Files) {
+  push(branch: string, files: Files) {
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(this.work, path)), { recursive: true });
       writeFileSync(join(this.work, path), text);

@@ -12,12 +12,15 @@ export interface Destination {
   project?: string;
   path: string;
   attachment?: boolean;
+  /** Refuse if there is a file at the path. */
+  create?: boolean;
 }
 
 /** Streams a file to the server. */
 export function upload(content: Blob, to: Destination, onProgress: (share: number) => void): Promise<StoredFile> {
   const path = to.path.split("/").map(encodeURIComponent).join("/");
-  const address = `/api/v1/files/${to.project ?? "-"}/${path}${to.attachment ? "?attachment=true" : ""}`;
+  const query = to.attachment ? "?attachment=true" : to.create ? "?create=true" : "";
+  const address = `/api/v1/files/${to.project ?? "-"}/${path}${query}`;
   return withKey({ path: address, content }, (key) => put(address, content, key, onProgress));
 }
 

@@ -96,7 +96,7 @@ export function BulkBar({ count, read, project, onSelectAll, onClear }: Props) {
   const label = (name: string) =>
     start({
       action: "edit",
-      apply: (task) => updateTask(task, { labels: [...task.labels, name] }),
+      apply: (task) => updateTask(task, { labels: [...task.labels, name], expect: { labels: task.labels } }),
       settled: (task) => task.labels.includes(name),
     });
   const askForLabel = () =>

@@ -1,6 +1,6 @@
 import type { Ask, BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
-import { checkNames, endNames, statusNames } from "@/i18n/names";
+import { checkNames, endNames, statusNames, textNames } from "@/i18n/names";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
 import { describeChange } from "./changes";
 
@@ -15,6 +15,14 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
     case "task_created":
       return t("{name} created {task}: {title}", { name, task, title: data.task?.title });
     case "task_updated":
+      if (data.changed) {
+        const texts = Object.entries(textNames).filter(([field]) => data.changed?.includes(field));
+        return t("{name} edited {task}: {texts}", {
+          name,
+          task,
+          texts: texts.map(([, text]) => text.toLowerCase()).join(", "),
+        });
+      }
       // A take, a run's early end and a verdict have lines of their own.
       if (!data.from || !data.task || ["in_progress", "rejected"].includes(data.task.status)) return undefined;
       if (data.from === "in_progress" && data.task.status === "todo") return undefined;

@@ -1,4 +1,3 @@
-import { call } from "@/api/call";
 import { useRead } from "@/api/query";
 import { useMayTalk } from "@/api/rights";
 import { useMe } from "@/api/team";
@@ -7,12 +6,12 @@ import { AskTasks } from "@/ask/tasks";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { clock, moment } from "@/i18n/format";
+import { EarlierLink } from "@/task/earlier";
 import { StatusIcon } from "@/task/icons";
 import { TaskLink } from "@/task/link";
 import { Avatar, RosterContext } from "@/ui/avatar";
 import { Button } from "@/ui/button";
-import { FormDialog, openDialog } from "@/ui/dialog";
-import { TextArea } from "@/ui/field";
+import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { Badge } from "@/ui/status";
 import { Ago } from "@/ui/time";
@@ -36,6 +35,7 @@ import {
 } from "lucide-react";
 import { memo, use } from "react";
 import { describe } from "./describe";
+import { EditMessage } from "./edit-message";
 
 interface Props {
   event: BoardEvent;
@@ -76,7 +76,13 @@ function Message({ event, inThread, onReply }: Props) {
       </div>
       {mayTalk && onReply && (
         <div className="absolute top-0.5 right-1 flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100">
-          {author === me && !guest && <Button icon={Pencil} label={t("Edit message")} onClick={() => edit(event)} />}
+          {author === me && !guest && (
+            <Button
+              icon={Pencil}
+              label={t("Edit message")}
+              onClick={() => openDialog(<EditMessage message={event} />)}
+            />
+          )}
           <Button icon={Reply} label={t("Reply")} onClick={() => onReply(event)} />
         </div>
       )}
@@ -115,25 +121,6 @@ function Quote({ seq }: { seq: number }) {
       <CornerUpLeft className="size-3" />
       <Quotation seq={seq} />
     </p>
-  );
-}
-
-function edit({ seq, data }: BoardEvent) {
-  openDialog(
-    <FormDialog
-      title={t("Edit message")}
-      submit={t("Save")}
-      onSubmit={(entries) => call("chat.edit", { seq, text: entries.text("text") })}
-    >
-      <TextArea
-        label={t("Message")}
-        name="text"
-        defaultValue={data.text}
-        hint={t("An agent that is working from this message gets the correction.")}
-        required
-        autoFocus
-      />
-    </FormDialog>,
   );
 }
 
@@ -177,6 +164,7 @@ function Happening({ event, inThread }: Props) {
               </>
             ))}
         </p>
+        {task && event.data.changed && <EarlierLink task={task.key} version={task.version} />}
         {ask && event.type === "ask_created" && <AskTasks ask={ask} />}
       </div>
       <span className="ml-auto flex h-5 items-center text-xs whitespace-nowrap text-muted">

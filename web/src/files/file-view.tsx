@@ -10,7 +10,7 @@ import { Body, Section } from "@/ui/page";
 import { Badge, Empty, Note, Pending } from "@/ui/status";
 import { Download, FileQuestionMark, Pencil } from "lucide-react";
 import { useState } from "react";
-import { writeFile } from "./actions";
+import { writeFile } from "./editor";
 
 export function FileView({ project, path }: { project: string; path: string }) {
   const versions = usePages("file.versions", { project, path });

@@ -15,7 +15,8 @@ import { VirtualList } from "@/ui/virtual";
 import { Link, useSearch } from "@tanstack/react-router";
 import { FilePlus, FileText, Folder, FolderOpen, Upload } from "lucide-react";
 import { Fragment } from "react";
-import { fileActions, writeFile } from "./actions";
+import { fileActions } from "./actions";
+import { writeFile } from "./editor";
 import { FileView } from "./file-view";
 import { FileButton, useUploads } from "./uploads";
 
@@ -28,7 +29,7 @@ export function FilesPage() {
 function Files({ project: { key, name }, path }: { project: Project; path: string }) {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
   const uploads = useUploads(
-    (file) => ({ project: key, path: folder + file.name }),
+    (file) => ({ project: key, path: folder + file.name, create: true }),
     () => refresh("file.list"),
   );
   const writable = useMayIn(key, "write_files");

@@ -1,7 +1,10 @@
+import { refused } from "@/api/call";
 import { upload, type Destination } from "@/api/files";
 import type { StoredFile } from "@/api/types";
+import { t } from "@/i18n";
 import { explain } from "@/i18n/refusals";
 import { Button } from "@/ui/button";
+import { confirmFirst } from "@/ui/dialog";
 import { Progress } from "@/ui/status";
 import { complain } from "@/ui/toast";
 import { useRef, useState, type ComponentProps, type DragEvent } from "react";
@@ -10,16 +13,29 @@ import { useRef, useState, type ComponentProps, type DragEvent } from "react";
 export function useUploads(destination: (file: File) => Destination, onStored: (file: StoredFile) => unknown) {
   const [queue, setQueue] = useState<{ file: File; share: number }[]>([]);
 
-  async function send(files: File[]) {
+  async function send(files: File[], place = destination) {
+    const taken: File[] = [];
     setQueue((queue) => [...queue, ...files.map((file) => ({ file, share: 0 }))]);
     for (const file of files) {
       const advance = (share: number) =>
         setQueue((queue) => queue.map((item) => (item.file === file ? { file, share } : item)));
-      await upload(file, destination(file), advance)
+      const to = place(file);
+      await upload(file, to, advance)
         .then(onStored)
-        .catch((error: unknown) => complain(`${file.name}: ${explain(error)}`));
+        .catch((error: unknown) =>
+          to.create && refused(error, "conflict") ? taken.push(file) : complain(`${file.name}: ${explain(error)}`),
+        );
       setQueue((queue) => queue.filter((item) => item.file !== file));
     }
+    if (taken.length === 0) return;
+    confirmFirst(
+      t("Replace the existing files?"),
+      t("These are here already: {names}. Their present content will be kept as an earlier version.", {
+        names: taken.map((file) => file.name).join(", "),
+      }),
+      t("Replace"),
+      () => Promise.resolve(void send(taken, (file) => ({ ...place(file), create: false }))),
+    );
   }
 
   const add = (files: Iterable<File>) => void send([...files]);

@@ -49,3 +49,5 @@ export const checkNames: Record<Check["state"], string> = {
   fail: t("Failed#check"),
   inconclusive: t("Inconclusive"),
 };
+
+export const textNames = { title: t("Title"), description: t("Description"), acceptance: t("Acceptance criteria") };

@@ -137,7 +137,7 @@ function Submission({ task }: { task: Task }) {
           {t("Read the changes")}
         </Link>
       )}
-      <VerdictForm task={task} revision={task.revision} />
+      <VerdictForm task={detail} revision={task.revision} />
     </>
   );
 }

@@ -33,6 +33,7 @@ const rules: { [O in Operation]?: Rule<O> } = {
   "callback.list": ({ type, data }) => type === "notice" || !!data.callback,
   "event.list": rewords,
   "file.list": has("file"),
+  "file.read": (event) => has("file")(event) && ((input) => !!input.path),
   "file.versions": has("file"),
   "inbox.list": (event) =>
     has("task", "ask", "review", "check")(event) ||

@@ -1,11 +1,10 @@
 import { limits } from "@/api/limits";
 import type { Policy } from "@/api/types";
+import { amount, choice, flag, input, list, tick, type Controls } from "@/edit/fields";
 import { t } from "@/i18n";
 import { Choice, SelectField, TextField, Tick } from "@/ui/field";
-import type { Entries } from "@/ui/form";
-import { useState } from "react";
 
-type Approvals = Pick<Policy, "human_approvals" | "agent_approvals">;
+const mergeNames = { merge: t("Merge commit"), squash: t("Squash") };
 
 const approvalsOf = (preset: string) => ({ human_approvals: Number(preset[0]), agent_approvals: Number(preset[2]) });
 
@@ -37,65 +36,41 @@ export function StartingPolicyChoice(props: { value: string; onChange: (choice: 
   return <Choice label={t("Who accepts finished work")} options={[features, ...presets]} {...props} />;
 }
 
-/** The three usual policies, in plain words. */
-function PolicyChoice({ value, onChange }: { value: Approvals; onChange: (value: Approvals) => void }) {
-  return (
-    <Choice
-      label={t("Who accepts finished work")}
-      options={presets}
-      value={`${value.human_approvals}/${value.agent_approvals}`}
-      onChange={(preset) => onChange(approvalsOf(preset))}
-    />
-  );
-}
+export const policyFields = {
+  "policy.human_approvals": amount(t("Approvals by people")),
+  "policy.agent_approvals": amount(t("Approvals by agents")),
+  "policy.checks": list(t("Checks")),
+  "policy.merge": choice(t("How to merge"), mergeNames),
+  "policy.ci": flag(t("Require green CI in Gitea")),
+};
 
-/** Every field of a policy, for a form that readPolicy reads. */
-export function PolicyFields({ policy }: { policy: Policy }) {
-  const [approvals, setApprovals] = useState<Approvals>(policy);
-  const count = (name: keyof Approvals, label: string) => (
-    <TextField
-      label={label}
-      name={name}
-      {...limits.approvals}
-      required
-      value={approvals[name]}
-      onChange={(event) => setApprovals({ ...approvals, [name]: Number(event.target.value) })}
-    />
-  );
+/** Every field of a policy, after the three usual ones in plain words. */
+export function PolicyFields({ controls }: { controls: Controls<typeof policyFields> }) {
+  const [people, agents] = [controls["policy.human_approvals"], controls["policy.agent_approvals"]];
+  function choose(preset: string) {
+    const approvals = approvalsOf(preset);
+    people.onChange(String(approvals.human_approvals));
+    agents.onChange(String(approvals.agent_approvals));
+  }
   return (
     <>
-      <PolicyChoice value={approvals} onChange={setApprovals} />
+      <Choice
+        label={t("Who accepts finished work")}
+        options={presets}
+        value={`${people.value}/${agents.value}`}
+        onChange={choose}
+      />
       <div className="grid gap-4 sm:grid-cols-2">
-        {count("human_approvals", t("Approvals by people"))}
-        {count("agent_approvals", t("Approvals by agents"))}
+        <TextField {...input(people)} {...limits.approvals} required />
+        <TextField {...input(agents)} {...limits.approvals} required />
         <TextField
-          label={t("Checks")}
-          name="checks"
-          defaultValue={policy.checks.join(", ")}
+          {...input(controls["policy.checks"])}
           placeholder="test, lint"
           hint={t("Names of commands that runners offer.")}
         />
-        <SelectField
-          label={t("How to merge")}
-          name="merge"
-          defaultValue={policy.merge}
-          options={[
-            ["merge", t("Merge commit")],
-            ["squash", t("Squash")],
-          ]}
-        />
+        <SelectField {...input(controls["policy.merge"])} options={Object.entries(mergeNames)} />
       </div>
-      <Tick name="ci" label={t("Require green CI in Gitea")} defaultChecked={policy.ci} />
+      <Tick {...tick(controls["policy.ci"])} />
     </>
   );
-}
-
-export function readPolicy(entries: Entries): Policy {
-  return {
-    human_approvals: entries.number("human_approvals") ?? 0,
-    agent_approvals: entries.number("agent_approvals") ?? 0,
-    checks: entries.list("checks"),
-    ci: entries.ticked("ci"),
-    merge: entries.text("merge") === "squash" ? "squash" : "merge",
-  };
 }

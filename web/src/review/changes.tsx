@@ -8,8 +8,8 @@ import { Pending } from "@/ui/status";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { FileChange, sameLine } from "./file-change";
+import { useNotes } from "./notes";
 import { partsByPath, wholeParts } from "./parse";
-import { useLineComments } from "./verdict";
 
 /** The diff of one revision, which no event refreshes, since a revision's change stays the same. */
 export function useChanges(task: TaskDetail, revision: string, since?: string) {
@@ -38,7 +38,8 @@ export function Changes({ task, revision, since, commentable }: Props) {
   const [scope, setScope] = useState<"all" | "since">("all");
   const source = { task: task.key, revision, since: scope === "since" ? since : undefined };
   const changes = useChanges(task, revision, source.since);
-  const [drafts, setDrafts] = useLineComments(task.key, revision);
+  const { notes, write } = useNotes(task, revision);
+  const drafts = notes.lines;
   // Thousands of generated files must not bury the few that somebody wrote.
   const files = (changes.data?.files ?? []).toSorted((a, b) => Number(!!a.generated) - Number(!!b.generated));
   const parts = useMemo(() => partsByPath(changes.data?.diff ?? ""), [changes.data]);
@@ -72,10 +73,12 @@ export function Changes({ task, revision, since, commentable }: Props) {
           onDraft={
             commentable
               ? (line, text) =>
-                  setDrafts([
-                    ...drafts.filter((draft) => draft.path !== file.path || !sameLine(draft, line)),
-                    ...(text === undefined ? [] : [{ path: file.path, ...line, text }]),
-                  ])
+                  write({
+                    lines: [
+                      ...drafts.filter((draft) => draft.path !== file.path || !sameLine(draft, line)),
+                      ...(text === undefined ? [] : [{ path: file.path, ...line, text }]),
+                    ],
+                  })
               : undefined
           }
         />

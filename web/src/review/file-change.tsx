@@ -114,7 +114,7 @@ function Lines({ file, given, drafts, onDraft, fromBase }: { file: ChangedFile }
   for (const change of file.hunks.flatMap((hunk) => hunk.changes)) {
     const line = lineOf(change);
     if (line.old && !fromBase) continue;
-    const draft = onDraft && drafts.find((draft) => sameLine(draft, line));
+    const draft = drafts.find((draft) => sameLine(draft, line));
     const remarks = given.filter((remark) => sameLine(remark, line));
     if (!draft && remarks.length === 0) continue;
     widgets[getChangeKey(change)] = (
@@ -134,10 +134,11 @@ function Lines({ file, given, drafts, onDraft, fromBase }: { file: ChangedFile }
               })}
               placeholder={t("It is sent with your verdict.")}
               value={draft.text}
-              onChange={(event) => onDraft(line, event.target.value)}
+              readOnly={!onDraft}
+              onChange={(event) => onDraft?.(line, event.target.value)}
               className="control field-sizing-content min-h-14 resize-none"
             />
-            <Button icon={Trash2} label={t("Remove comment")} onClick={() => onDraft(line)} />
+            {onDraft && <Button icon={Trash2} label={t("Remove comment")} onClick={() => onDraft(line)} />}
           </div>
         )}
       </div>

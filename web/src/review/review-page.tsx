@@ -23,6 +23,7 @@ import { Parts } from "./parts";
 import { Plan } from "./plan";
 import { Checks, Reviews } from "./record";
 import { Rounds } from "./rounds";
+import { UnsentNotes } from "./unsent";
 import { VerdictForm } from "./verdict";
 
 export function ReviewPage() {
@@ -115,28 +116,28 @@ function Revision({ task, latest }: { task: TaskDetail; latest: string }) {
         )}
         <Changes key={revision} task={task} revision={revision} since={lastReviewed} commentable={open && !stale} />
       </Body>
-      {(open || stale) && (
-        <div className="flex shrink-0 flex-col gap-2 border-t bg-sunken p-3">
-          {stale && (
-            <Note tone="warn">
-              <div role="alert" className="flex flex-wrap items-center justify-between gap-2">
-                {t("A newer revision was submitted while you were reading.")}
-                <Button className="text-ink" onClick={() => setRevision(latest)}>
-                  {t("Show it")}
-                </Button>
-              </div>
-            </Note>
-          )}
-          {open && (
-            <VerdictForm
-              task={task}
-              revision={revision}
-              disabled={stale || changes.isLoading}
-              onDone={() => navigate({ to: "/tasks/$task", params: { task: task.key } })}
-            />
-          )}
-        </div>
-      )}
+      <div className="flex shrink-0 flex-col gap-2 border-t bg-sunken p-3 empty:hidden">
+        {stale && (
+          <Note tone="warn">
+            <div role="alert" className="flex flex-wrap items-center justify-between gap-2">
+              {t("A newer revision was submitted while you were reading.")}
+              <Button className="text-ink" onClick={() => setRevision(latest)}>
+                {t("Show it")}
+              </Button>
+            </div>
+          </Note>
+        )}
+        {open ? (
+          <VerdictForm
+            task={task}
+            revision={revision}
+            disabled={stale || changes.isLoading}
+            onDone={() => navigate({ to: "/tasks/$task", params: { task: task.key } })}
+          />
+        ) : (
+          <UnsentNotes task={task} />
+        )}
+      </div>
     </>
   );
 }

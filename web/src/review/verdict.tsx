@@ -1,22 +1,17 @@
 import { call } from "@/api/call";
 import { useTaskRights } from "@/api/rights";
-import type { LineComment, Task } from "@/api/types";
+import type { TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
-import { useDraft, useOwn } from "@/store";
 import { Button } from "@/ui/button";
 import { announce } from "@/ui/toast";
 import { Check, Undo2 } from "lucide-react";
 import { useRef } from "react";
-
-/** Unsent line comments. They belong to one revision, since its successor's lines differ. */
-export function useLineComments(task: string, revision: string) {
-  const [lines = [], setLines] = useOwn<LineComment[]>(`lines.${task}.${revision}`);
-  return [lines, setLines] as const;
-}
+import { notesDraft, useNotes, written } from "./notes";
+import { UnsentNotes } from "./unsent";
 
 interface Props {
-  task: Task;
+  task: TaskDetail;
   /** The revision on screen, which is what the verdict is given on. */
   revision: string;
   disabled?: boolean;
@@ -24,9 +19,8 @@ interface Props {
 }
 
 export function VerdictForm({ task, revision, disabled, onDone }: Props) {
-  const [comment, setComment] = useDraft(`review.${task.key}`);
-  const [drafts, setLines] = useLineComments(task.key, revision);
-  const lines = drafts.filter((line) => line.text.trim());
+  const { notes, write, drop } = useNotes(task, revision);
+  const [comment, lines] = [notes.comment, written(notes)];
   const { known, may } = useTaskRights(task);
   const field = useRef<HTMLTextAreaElement>(null);
 
@@ -35,9 +29,8 @@ export function VerdictForm({ task, revision, disabled, onDone }: Props) {
       field.current?.focus();
       throw new Error(t("Say what should change, so that the author can mend it."));
     }
-    showTask(await call("task.review", { task: task.key, revision, verdict, comment, lines }));
-    setComment("");
-    setLines(undefined);
+    showTask(await call("task.review", { task: task.key, revision, verdict, comment, lines }, notesDraft(task)));
+    drop(notes);
     announce(
       verdict === "approve"
         ? t("You approved {task}", { task: task.key })
@@ -48,13 +41,16 @@ export function VerdictForm({ task, revision, disabled, onDone }: Props) {
 
   return (
     <div className="flex flex-wrap items-end justify-end gap-2">
+      <div className="flex w-full flex-col gap-2 empty:hidden">
+        <UnsentNotes task={task} judging={revision} />
+      </div>
       <textarea
         ref={field}
         rows={1}
         aria-label={t("Review comment")}
         placeholder={t("Comment for the author…")}
         value={comment}
-        onChange={(event) => setComment(event.target.value)}
+        onChange={(event) => write({ comment: event.target.value })}
         className="control field-sizing-content max-h-40 min-h-7.5 flex-1 basis-64 resize-none"
       />
       {lines.length > 0 && (

@@ -13,6 +13,7 @@ import { Section } from "@/ui/page";
 import { Row, Rows } from "@/ui/rows";
 import { Badge } from "@/ui/status";
 import { Plus, RotateCw, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { EventTypes } from "./event-types";
 
 const states = {
@@ -67,11 +68,12 @@ export function Callbacks() {
 }
 
 function NewCallback() {
+  const [types, setTypes] = useState<string[]>([]);
   async function create(entries: Entries) {
     const { secret } = await call("callback.create", {
       member: entries.text("member"),
       url: entries.text("url"),
-      types: entries.all("types"),
+      types,
     });
     reread();
     showSecret(t("Signing secret"), t("Copy it now. It is shown only this once."), secret);
@@ -80,7 +82,7 @@ function NewCallback() {
     <FormDialog title={t("New callback")} submit={t("Add")} onSubmit={create}>
       <TextField label="URL" name="url" type="url" required autoFocus />
       <SelectField label={t("Member")} name="member" options={useTeam().map(({ name }) => [name, name])} />
-      <EventTypes label={t("What to post (everything, if none is ticked)")} />
+      <EventTypes label={t("What to post (everything, if none is ticked)")} value={types} onChange={setTypes} />
     </FormDialog>
   );
 }

@@ -1,7 +1,8 @@
+import { oneOf, tick, type Control } from "@/edit/fields";
 import { t } from "@/i18n";
 import { Tick } from "@/ui/field";
 
-export const eventTypeNames = {
+const eventTypeNames = {
   message: t("Messages"),
   notice: t("Notices"),
   ask_created: t("Questions"),
@@ -14,14 +15,14 @@ export const eventTypeNames = {
   agent_offline: t("Agents going offline"),
 };
 
-/** Checkboxes named "types". */
-export function EventTypes({ label, chosen = [] }: { label: string; chosen?: string[] }) {
+/** A type that it does not list stays as it was. */
+export function EventTypes(control: Control<string[]>) {
   return (
     <fieldset>
-      <legend className="mb-1.5 font-medium">{label}</legend>
+      <legend className="mb-1.5 font-medium">{control.label}</legend>
       <div className="grid grid-cols-2 gap-1.5">
         {Object.entries(eventTypeNames).map(([type, name]) => (
-          <Tick key={type} name="types" value={type} label={name} defaultChecked={chosen.includes(type)} />
+          <Tick key={type} {...tick(oneOf(control, type, name))} />
         ))}
       </div>
     </fieldset>

@@ -109,7 +109,12 @@ function TeamRoom() {
             options={options}
             value={board?.responder ?? ""}
             disabled={!useMayOnBoard("name_responder")}
-            onPick={(name) => void call("board.update", { responder: name || null }).catch(complain)}
+            onPick={(name) =>
+              void call("board.update", {
+                responder: name || null,
+                expect: { responder: board?.responder ?? null },
+              }).catch(complain)
+            }
           />
         </Row>
         <Row

@@ -3,15 +3,17 @@ import { useAll } from "@/api/query";
 import { useMay } from "@/api/rights";
 import { useMe } from "@/api/team";
 import type { Schemas } from "@/api/types";
+import { choice, input, part, several, type Field } from "@/edit/fields";
+import { SettingsForm } from "@/edit/form";
+import { useEdit } from "@/edit/use-edit";
 import { t } from "@/i18n";
 import { Button, buttonClass } from "@/ui/button";
 import { Copyable, showSecret } from "@/ui/copy";
 import { confirmFirst } from "@/ui/dialog";
 import { SelectField, TextField } from "@/ui/field";
-import { SaveForm, type Entries } from "@/ui/form";
 import { Section } from "@/ui/page";
 import { Note } from "@/ui/status";
-import { EventTypes, eventTypeNames } from "./event-types";
+import { EventTypes } from "./event-types";
 import { Connection } from "./gitea";
 
 type Bridge = Schemas["Bridge"];
@@ -69,20 +71,34 @@ function OwnAccount() {
 /** A zone has several names, and the browser lists only one of them. */
 const zonesWith = (zone: string) => [...new Set([zone, ...Intl.supportedValuesOf("timeZone")])].filter(Boolean).sort();
 
+const languageNames = { en: "English", ru: "Русский" };
+
+const quietHours: Field<Schemas["QuietHours"], Schemas["QuietHours"] | null> = {
+  label: t("Quiet hours"),
+  show: (hours) => hours ?? { from: "", to: "" },
+  read: (hours) => (hours.from && hours.to ? hours : null),
+};
+
+const reportTime: Field<Required<Schemas["ReportTime"]>, Schemas["ReportTime"] | null> = {
+  label: t("Daily report at"),
+  show: (time) => ({
+    at: time?.at ?? "",
+    timezone: time ? (time.timezone ?? "") : new Intl.DateTimeFormat().resolvedOptions().timeZone,
+  }),
+  read: (time) => (time.at ? time : null),
+};
+
+const fields = {
+  language: choice(t("The bot's language"), languageNames),
+  types: several(t("What to post")),
+  quiet_hours: quietHours,
+  report: reportTime,
+};
+
 function BridgeSettings({ bridge }: { bridge: Bridge }) {
-  const { member, room, account, setup_code: code, quiet_hours: quiet, report } = bridge;
-  const zone = report ? (report.timezone ?? "") : new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  function save(entries: Entries) {
-    const [from, to] = [entries.text("from"), entries.text("to")];
-    const unlisted = bridge.types.filter((type) => !(type in eventTypeNames));
-    return call("bridge.update", {
-      member,
-      language: entries.text("language") === "ru" ? "ru" : "en",
-      types: [...entries.all("types"), ...unlisted],
-      quiet_hours: from && to ? { from, to } : null,
-      report: entries.text("report") ? { at: entries.text("report"), timezone: entries.text("timezone") } : null,
-    });
-  }
+  const { member, room, account, setup_code: code } = bridge;
+  const edit = useEdit(bridge, fields, { reads: "bridge.list" });
+  const { language, types, quiet_hours: quiet, report } = edit.controls;
   const disconnect = () =>
     confirmFirst(
       t("Disconnect the group?"),
@@ -114,8 +130,9 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
           )}
         </div>
       )}
-      <SaveForm
-        onSubmit={save}
+      <SettingsForm
+        edit={edit}
+        onSave={(change) => call("bridge.update", { member, ...change })}
         aside={
           room && (
             <Button look="danger" onClick={disconnect}>
@@ -125,34 +142,21 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
         }
       >
         <div className="grid gap-4 sm:grid-cols-3">
+          <SelectField {...input(language)} options={Object.entries(languageNames)} />
+          <TextField {...input(part(quiet, "from", t("Quiet from")))} type="time" />
+          <TextField {...input(part(quiet, "to", t("Quiet until")))} type="time" />
+          <TextField {...input(part(report, "at", report.label))} hint={t("Leave it empty for none.")} type="time" />
           <SelectField
-            label={t("The bot's language")}
-            name="language"
-            defaultValue={bridge.language}
+            {...input(part(report, "timezone", t("The report's time zone")))}
+            className="sm:col-span-2"
             options={[
-              ["en", "English"],
-              ["ru", "Русский"],
+              ["", t("The server's")],
+              ...zonesWith(report.value.timezone).map((name) => [name, name] as const),
             ]}
           />
-          <TextField label={t("Quiet from")} name="from" type="time" defaultValue={quiet?.from} />
-          <TextField label={t("Quiet until")} name="to" type="time" defaultValue={quiet?.to} />
-          <TextField
-            label={t("Daily report at")}
-            hint={t("Leave it empty for none.")}
-            name="report"
-            type="time"
-            defaultValue={report?.at}
-          />
-          <SelectField
-            label={t("The report's time zone")}
-            className="sm:col-span-2"
-            name="timezone"
-            defaultValue={zone}
-            options={[["", t("The server's")], ...zonesWith(zone).map((name) => [name, name] as const)]}
-          />
         </div>
-        <EventTypes label={t("What to post")} chosen={bridge.types} />
-      </SaveForm>
+        <EventTypes {...types} />
+      </SettingsForm>
     </div>
   );
 }

@@ -67,14 +67,14 @@ export function Rail({ task }: { task: TaskDetail }) {
           keys={task.parent ? [task.parent] : []}
           single
           editable={may("set_parent")}
-          onChange={(keys) => updateTask(task, { parent: keys[0] ?? null })}
+          onChange={(keys) => updateTask(task, { parent: keys[0] ?? null, expect: { parent: task.parent ?? null } })}
         />
         <Related
           task={task}
           name={t("Depends on")}
           keys={task.depends_on}
           editable={may("edit")}
-          onChange={(keys) => updateTask(task, { depends_on: keys, version: task.version })}
+          onChange={(keys) => updateTask(task, { depends_on: keys, expect: { depends_on: task.depends_on } })}
         />
         {task.feature && !task.part_of && (
           <Property name={t("Feature")} plain>

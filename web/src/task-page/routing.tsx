@@ -1,111 +1,98 @@
+import { useRead } from "@/api/query";
 import { useProfiles } from "@/api/team";
-import type { Input, TaskDetail } from "@/api/types";
+import type { Schemas, TaskDetail } from "@/api/types";
+import type { Change } from "@/edit/changes";
+import { flag, input, list, optional, part, tick, type Control, type Field } from "@/edit/fields";
+import { EditDialog } from "@/edit/form";
+import { useEdit } from "@/edit/use-edit";
 import { t } from "@/i18n";
-import { PolicyFields, readPolicy } from "@/project/policy";
+import { moment } from "@/i18n/format";
+import { policyFields, PolicyFields } from "@/project/policy";
 import { updateTask } from "@/task/actions";
 import { FeatureTick } from "@/task/feature";
-import { FormDialog, openDialog } from "@/ui/dialog";
+import { openDialog } from "@/ui/dialog";
 import { SelectField, TextArea, TextField, Tick } from "@/ui/field";
-import type { Entries } from "@/ui/form";
-
-type Change = Omit<Input<"task.update">, "task">;
-
-/** The fields of `next` that differ from `old`, so that an untouched field never overwrites another's edit. */
-function differing<T extends object>(old: T, next: T): Partial<T> {
-  return Object.fromEntries(
-    Object.entries(next).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(old[name as keyof T])),
-  ) as Partial<T>;
-}
 
 function localTime(time: string) {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-function ProfileField({ task }: { task: TaskDetail }) {
-  const names = new Set([...useProfiles(task.project), ...(task.profile ? [task.profile] : [])]);
-  if (names.size === 0) return null;
-  return (
-    <SelectField
-      label={t("Profile")}
-      name="profile"
-      defaultValue={task.profile ?? ""}
-      options={[["", t("The agent's usual model")], ...[...names].map((name) => [name, name] as const)]}
-      hint={t("It picks the model. Only an agent that offers it takes the task.")}
-    />
-  );
-}
+const notBefore: Field<string, string | null> = {
+  label: t("Start no earlier than"),
+  show: (time) => (time ? localTime(time) : ""),
+  read: (typed) => (typed ? new Date(typed).toISOString() : null),
+  say: (time) => (time ? moment(time) : ""),
+};
 
-export function editRouting(task: TaskDetail) {
-  const { labels, capabilities, profile = null, gated, feature, command } = task;
-  const start = task.not_before ? localTime(task.not_before) : "";
+const command: Field<{ name: string; args: string }, Schemas["Command"] | null> = {
+  label: t("Command"),
+  show: (value) => ({ name: value?.name ?? "", args: value?.args?.join("\n") ?? "" }),
+  read: ({ name, args }) => (name.trim() ? { name: name.trim(), args: args.split("\n").filter(Boolean) } : null),
+};
 
-  function save(entries: Entries) {
-    const name = entries.text("command");
-    const change = differing<Change>(
-      {
-        labels,
-        capabilities,
-        profile,
-        gated,
-        feature,
-        command: command ? { name: command.name, args: command.args ?? [] } : null,
-      },
-      {
-        labels: entries.list("labels"),
-        capabilities: entries.list("capabilities"),
-        profile: entries.text("profile") || null,
-        gated: entries.ticked("gated"),
-        feature: entries.ticked("feature"),
-        command: name ? { name, args: entries.text("args").split("\n").filter(Boolean) } : null,
-      },
-    );
-    const policy = differing(task.effective_policy, readPolicy(entries));
-    if (Object.keys(policy).length > 0) change.policy = policy;
-    if (entries.ticked("inherit")) change.policy = null;
-    if (entries.text("start") !== start)
-      change.not_before = entries.text("start") ? new Date(entries.text("start")).toISOString() : null;
-    return updateTask(task, change);
+const fields = {
+  labels: list(t("Labels")),
+  capabilities: list(t("Capabilities")),
+  profile: optional(t("Profile")),
+  not_before: notBefore,
+  gated: flag(t("I approve the plan first")),
+  feature: flag(t("Feature")),
+  command,
+  ...policyFields,
+  inherit: flag(t("Return to the inherited policy")),
+};
+
+export const editRouting = (task: TaskDetail) => openDialog(<Routing opened={task} />);
+
+function Routing({ opened }: { opened: TaskDetail }) {
+  const task = useRead("task.get", { task: opened.key }).data ?? opened;
+  const edit = useEdit({ ...task, policy: task.effective_policy }, fields, { reads: "task.get" });
+  const { controls } = edit;
+
+  function save({ inherit, ...change }: Change<typeof fields>) {
+    if (!inherit) return updateTask(task, change);
+    const expect = { ...change.expect, inherit: undefined, policy: task.effective_policy };
+    return updateTask(task, { ...change, policy: null, expect });
   }
 
-  openDialog(
-    <FormDialog title={t("Routing and policy")} submit={t("Save")} onSubmit={save}>
-      <TextField
-        label={t("Labels")}
-        name="labels"
-        defaultValue={labels.join(", ")}
-        hint={t("Separate them with commas.")}
-        autoFocus
-      />
-      <TextField
-        label={t("Capabilities")}
-        name="capabilities"
-        defaultValue={capabilities.join(", ")}
-        hint={t("Only a member who has them all takes the task.")}
-      />
-      <ProfileField task={task} />
-      <TextField label={t("Start no earlier than")} name="start" type="datetime-local" defaultValue={start} />
-      <Tick name="gated" label={t("I approve the plan first")} defaultChecked={gated} />
-      <FeatureTick ticked={feature} />
+  return (
+    <EditDialog title={t("Routing and policy")} edit={edit} onSave={save}>
+      <TextField {...input(controls.labels)} hint={t("Separate them with commas.")} autoFocus />
+      <TextField {...input(controls.capabilities)} hint={t("Only a member who has them all takes the task.")} />
+      <ProfileField task={task} control={controls.profile} />
+      <TextField {...input(controls.not_before)} type="datetime-local" />
+      <Tick {...tick(controls.gated)} />
+      <FeatureTick {...tick(controls.feature)} />
       <details>
         <summary className="font-medium">{t("Review policy")}</summary>
         <div className="mt-3 flex flex-col gap-4">
-          <PolicyFields policy={task.effective_policy} />
-          {task.policy && <Tick name="inherit" label={t("Return to the inherited policy")} />}
+          <PolicyFields controls={controls} />
+          {task.policy && <Tick {...tick(controls.inherit)} />}
         </div>
       </details>
-      <details open={!!command}>
+      <details open={!!opened.command}>
         <summary className="font-medium">{t("Run a command instead of a model")}</summary>
         <div className="mt-3 flex flex-col gap-4">
           <TextField
-            label={t("Command")}
-            name="command"
-            defaultValue={command?.name}
+            {...input(part(controls.command, "name", t("Command")))}
             hint={t("A name from a runner's configuration.")}
           />
-          <TextArea label={t("Arguments, one a line")} name="args" rows={2} defaultValue={command?.args?.join("\n")} />
+          <TextArea {...input(part(controls.command, "args", t("Arguments, one a line")))} rows={2} />
         </div>
       </details>
-    </FormDialog>,
+    </EditDialog>
+  );
+}
+
+function ProfileField({ task, control }: { task: TaskDetail; control: Control<string> }) {
+  const names = new Set([...useProfiles(task.project), task.profile ?? "", control.value].filter(Boolean));
+  if (names.size === 0) return null;
+  return (
+    <SelectField
+      {...input(control)}
+      options={[["", t("The agent's usual model")], ...[...names].map((name) => [name, name] as const)]}
+      hint={t("It picks the model. Only an agent that offers it takes the task.")}
+    />
   );
 }

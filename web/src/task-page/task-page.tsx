@@ -8,6 +8,7 @@ import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { Checks, Reviews } from "@/review/record";
 import { Rounds } from "@/review/rounds";
+import { UnsentNotes } from "@/review/unsent";
 import { isClosed } from "@/task/actions";
 import { newTask } from "@/task/new-task";
 import { NextStep } from "@/task/next-step";
@@ -82,6 +83,7 @@ function TaskView({ task }: { task: TaskDetail }) {
     <Page title={task.key} tab={`${task.key} ${task.title}`} parent={parent} actions={actions}>
       <Body wide>
         <div className="grid grid-cols-1 gap-8 lg:grid-cols-[minmax(0,1fr)_17rem] lg:grid-rows-[auto_1fr] lg:gap-x-12">
+          <UnsentNotes task={task} />
           <TaskText task={task} />
           <Rail task={task} />
           <div className="flex min-w-0 flex-col gap-8">

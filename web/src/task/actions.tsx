@@ -1,13 +1,12 @@
 import { call } from "@/api/call";
-import { useMe, useProject } from "@/api/team";
+import { useMe } from "@/api/team";
 import type { Input, Status, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { whileWriting } from "@/live/refresh";
 import { showTask } from "@/live/tasks";
-import { useDraft } from "@/store";
-import { confirmFirst, FormDialog, openDialog } from "@/ui/dialog";
-import { TextArea, TextField } from "@/ui/field";
+import { confirmFirst, openDialog } from "@/ui/dialog";
 import { useNavigate } from "@tanstack/react-router";
+import { Submit } from "./submit";
 
 type Change = Omit<Input<"task.update">, "task">;
 
@@ -29,13 +28,15 @@ export async function updateTask(task: Task, change: Change) {
 }
 
 export function prioritize(task: Task, priority: number) {
-  return optimistically(task, { priority }, () => call("task.update", { task: task.key, priority }));
+  return optimistically(task, { priority }, () =>
+    call("task.update", { task: task.key, priority, expect: { priority: task.priority } }),
+  );
 }
 
 /** An empty name lets anyone take the task. */
 export function assign(task: Task, name: string) {
   return optimistically(task, { assignee: name || undefined }, () =>
-    call("task.assign", { task: task.key, assignee: name || null }),
+    call("task.assign", { task: task.key, assignee: name || null, expect: { assignee: task.assignee ?? null } }),
   );
 }
 
@@ -50,13 +51,13 @@ export function useMove() {
   return async (task: Task, status: Status) => {
     if (status === task.status) return;
     if (status === "in_progress") return take(task, me);
-    if (status === "in_review") return openDialog(<Submit task={task} />);
+    if (status === "in_review") return openDialog(<Submit task={task} run={await workRun(task)} />);
     if (task.status === "in_review" && (status === "done" || status === "rejected")) {
       return navigate({ to: "/tasks/$task/review", params: { task: task.key } });
     }
     if (status === "todo" && task.holder === me) {
       return optimistically(task, { status, holder: undefined }, async () =>
-        call("task.release", { run: await workRun(task) }),
+        call("task.release", { run: (await workRun(task)).id }),
       );
     }
     if (status === "cancelled") {
@@ -86,35 +87,5 @@ function take(task: Task, me: string) {
 async function workRun(task: Task) {
   const run = (await call("run.list", { task: task.key, state: "live" })).items.find((run) => run.kind === "work");
   if (!run) throw new Error(t("That run has ended."));
-  return run.id;
-}
-
-function Submit({ task }: { task: Task }) {
-  const [result, setResult] = useDraft(`result.${task.key}`);
-  const repo = useProject(task.project)?.repo;
-  return (
-    <FormDialog
-      title={t("Submit {task} for review", { task: task.key })}
-      submit={t("Submit")}
-      onSubmit={async (entries) => {
-        const commit = { branch: entries.text("branch") || undefined, head: entries.text("head") || undefined };
-        showTask(await call("task.submit", { run: await workRun(task), result, ...commit }));
-        setResult("");
-      }}
-    >
-      <TextArea
-        label={t("What was done")}
-        value={result}
-        onChange={(event) => setResult(event.target.value)}
-        required
-        autoFocus
-      />
-      {repo && (
-        <div className="grid gap-4 sm:grid-cols-2">
-          <TextField label={t("Pushed branch")} name="branch" hint={t("Leave both empty if no code changed.")} />
-          <TextField label={t("Commit")} name="head" />
-        </div>
-      )}
-    </FormDialog>
-  );
+  return run;
 }

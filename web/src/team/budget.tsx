@@ -1,42 +1,24 @@
 import { limits } from "@/api/limits";
-import type { Member, Schemas } from "@/api/types";
+import type { Member } from "@/api/types";
+import { amount, input, type Controls } from "@/edit/fields";
 import { t } from "@/i18n";
 import { money } from "@/i18n/format";
 import { TextField } from "@/ui/field";
-import type { Entries } from "@/ui/form";
 import { Progress } from "@/ui/status";
 import { clsx } from "clsx";
 
-export const readBudget = (entries: Entries) => ({
-  runs: entries.number("runs"),
-  cost_usd: entries.number("cost_usd"),
-  tasks: entries.number("tasks"),
-});
+export const budgetFields = {
+  "daily_budget.runs": amount(t("Runs a day")),
+  "daily_budget.cost_usd": amount(t("Dollars a day")),
+  "daily_budget.tasks": amount(t("Unrequested tasks a day")),
+};
 
-export function BudgetFields({ budget }: { budget?: Schemas["Budget"] }) {
+export function BudgetFields({ controls }: { controls: Controls<typeof budgetFields> }) {
   return (
     <>
-      <TextField
-        label={t("Runs a day")}
-        name="runs"
-        {...limits.dailyRuns}
-        placeholder={t("No limit")}
-        defaultValue={budget?.runs}
-      />
-      <TextField
-        label={t("Dollars a day")}
-        name="cost_usd"
-        {...limits.dailyCost}
-        placeholder={t("No limit")}
-        defaultValue={budget?.cost_usd}
-      />
-      <TextField
-        label={t("Unrequested tasks a day")}
-        name="tasks"
-        {...limits.dailyTasks}
-        placeholder={t("No limit")}
-        defaultValue={budget?.tasks}
-      />
+      <TextField {...input(controls["daily_budget.runs"])} {...limits.dailyRuns} placeholder={t("No limit")} />
+      <TextField {...input(controls["daily_budget.cost_usd"])} {...limits.dailyCost} placeholder={t("No limit")} />
+      <TextField {...input(controls["daily_budget.tasks"])} {...limits.dailyTasks} placeholder={t("No limit")} />
     </>
   );
 }

@@ -9,7 +9,7 @@ import { FormDialog } from "@/ui/dialog";
 import { Choice } from "@/ui/field";
 import type { Entries } from "@/ui/form";
 import { useState } from "react";
-import { chosenProjects, ProjectScope } from "./scope";
+import { ProjectScope, scope } from "./scope";
 
 const hints: Record<Level, string> = {
   viewer: t("Reads everything."),
@@ -20,12 +20,13 @@ const hints: Record<Level, string> = {
 
 export function Invite() {
   const [level, setLevel] = useState<Level>("worker");
+  const [projects, setProjects] = useState(scope.show(null));
   async function create(entries: Entries) {
     const { member } = await call("member.create", {
       name: entries.text("name"),
       kind: "human",
       level,
-      projects: chosenProjects(entries),
+      projects: scope.read(projects),
     });
     await showLoginLink(member.name);
   }
@@ -39,7 +40,7 @@ export function Invite() {
         options={levels.map((value) => ({ value, label: levelNames[value], hint: hints[value] }))}
         className="sm:grid-cols-2"
       />
-      <ProjectScope />
+      <ProjectScope label={scope.label} value={projects} onChange={setProjects} />
     </FormDialog>
   );
 }

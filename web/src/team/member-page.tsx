@@ -1,26 +1,22 @@
 import { call } from "@/api/call";
 import { useAll, usePages } from "@/api/query";
 import { useMay, useMayFor, useMayTalk, useWorkers } from "@/api/rights";
-import { levels } from "@/api/team";
-import type { Level, Member } from "@/api/types";
+import type { Member } from "@/api/types";
 import { Talk } from "@/chat/talk";
 import { canWake } from "@/chat/wakes";
 import { t } from "@/i18n";
-import { levelNames } from "@/i18n/names";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
-import { SelectField, TextField, Tick } from "@/ui/field";
-import { SaveForm, type Entries } from "@/ui/form";
+import { TextField } from "@/ui/field";
 import { NotFound, PendingPage } from "@/ui/missing";
 import { Body, Page, Section } from "@/ui/page";
 import { Row, Rows } from "@/ui/rows";
 import { Link, useParams } from "@tanstack/react-router";
 import { Plus, Trash2 } from "lucide-react";
-import { BudgetFields, readBudget } from "./budget";
 import { MemberHeading } from "./member-heading";
 import { RunnerProblems } from "./problems";
+import { RightsForm } from "./rights-form";
 import { RunRow } from "./run-row";
-import { chosenProjects, ProjectScope } from "./scope";
 import { Tokens } from "./tokens";
 
 export function MemberPage() {
@@ -43,7 +39,7 @@ export function MemberPage() {
         <RunnerProblems members={[member]} />
         {mayTalk && canWake(workers, member) && <Talk agent={name} />}
         {member.kind !== "bridge" && <Runs name={name} />}
-        {may("edit") && <Rights member={member} />}
+        {may("edit") && <RightsForm member={member} />}
         {tokens && <Tokens member={member} />}
         {links && member.kind !== "bridge" && <Identities member={member} />}
       </Body>
@@ -70,49 +66,6 @@ function Runs({ name }: { name: string }) {
           </Button>
         )}
       </div>
-    </Section>
-  );
-}
-
-function Rights({ member }: { member: Member }) {
-  const agent = member.kind === "agent";
-  const save = (entries: Entries) =>
-    call("member.update", {
-      member: member.name,
-      level: entries.text("level") as Level,
-      capabilities: entries.list("capabilities"),
-      projects: chosenProjects(entries),
-      ...(agent && { runner: entries.ticked("runner"), daily_budget: readBudget(entries) }),
-    });
-  const offered = useMayFor(member.name)("make_owner") ? levels : levels.slice(0, -1);
-  return (
-    <Section title={t("Rights and limits")} card>
-      <SaveForm onSubmit={save}>
-        <div className="grid gap-4 sm:grid-cols-2">
-          <SelectField
-            label={t("Level")}
-            name="level"
-            defaultValue={member.level}
-            options={offered.map((level) => [level, levelNames[level]])}
-          />
-          <TextField
-            label={t("Capabilities")}
-            name="capabilities"
-            defaultValue={member.capabilities.join(", ")}
-            placeholder="go, frontend"
-          />
-          {agent && <BudgetFields budget={member.daily_budget} />}
-        </div>
-        <ProjectScope projects={member.projects} />
-        {agent && (
-          <Tick
-            name="runner"
-            label={t("May run checks and commands")}
-            hint={member.commands.join(", ")}
-            defaultChecked={member.runner}
-          />
-        )}
-      </SaveForm>
     </Section>
   );
 }

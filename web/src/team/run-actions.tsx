@@ -2,6 +2,7 @@ import { call } from "@/api/call";
 import { useMay } from "@/api/rights";
 import type { Run } from "@/api/types";
 import { t } from "@/i18n";
+import { useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
@@ -13,7 +14,7 @@ export function RunActions({ run }: { run: Run }) {
   return (
     <>
       {maySteer && run.lease_expires_at && run.kind !== "check" && (
-        <Button icon={Navigation} onClick={() => steer(run)}>
+        <Button icon={Navigation} onClick={() => openDialog(<Steer run={run} />)}>
           <span className="max-sm:sr-only">{t("Steer")}</span>
         </Button>
       )}
@@ -26,21 +27,24 @@ export function RunActions({ run }: { run: Run }) {
   );
 }
 
-function steer({ id, member }: Run) {
-  openDialog(
+function Steer({ run: { id, member } }: { run: Run }) {
+  const draft = `steer.${id}`;
+  const [text, setText] = useDraft(draft);
+  return (
     <FormDialog
       title={t("Steer {name}", { name: member })}
       submit={t("Send")}
-      onSubmit={(entries) => call("run.steer", { run: id, text: entries.text("text") })}
+      onSubmit={() => call("run.steer", { run: id, text: text.trim() }, draft).then(() => setText(""))}
     >
       <TextArea
         label={t("Message")}
-        name="text"
+        value={text}
+        onChange={(event) => setText(event.target.value)}
         hint={t("It interrupts the agent's turn, and is read at once.")}
         required
         autoFocus
       />
-    </FormDialog>,
+    </FormDialog>
   );
 }
 

@@ -1,33 +1,32 @@
 import { useProjects } from "@/api/team";
+import { oneOf, part, tick, type Control, type Field } from "@/edit/fields";
 import { t } from "@/i18n";
 import { Tick } from "@/ui/field";
-import type { Entries } from "@/ui/form";
-import { useState } from "react";
 
-export const chosenProjects = (entries: Entries) => (entries.ticked("everywhere") ? null : entries.all("projects"));
+interface Scope {
+  everywhere: boolean;
+  keys: string[];
+}
+
+const everywhere = t("Sees every project, future ones too");
+
+/** A member's projects, where null is all of them. */
+export const scope: Field<Scope, string[] | null> = {
+  label: t("Projects"),
+  show: (keys) => ({ everywhere: !keys, keys: keys ?? [] }),
+  read: (typed) => (typed.everywhere ? null : typed.keys.toSorted()),
+  say: (keys) => keys?.join(", ") ?? everywhere,
+};
 
 /** The fields that say which projects a member sees. */
-export function ProjectScope({ projects }: { projects?: string[] }) {
-  const [everywhere, setEverywhere] = useState(!projects);
+export function ProjectScope(control: Control<Scope>) {
   const all = useProjects();
   return (
     <div className="flex flex-col gap-2">
-      <Tick
-        name="everywhere"
-        label={t("Sees every project, future ones too")}
-        checked={everywhere}
-        onChange={(event) => setEverywhere(event.target.checked)}
-      />
-      {!everywhere &&
+      <Tick {...tick(part(control, "everywhere", everywhere))} />
+      {!control.value.everywhere &&
         all.map(({ key, name }) => (
-          <Tick
-            key={key}
-            name="projects"
-            value={key}
-            label={name}
-            defaultChecked={projects?.includes(key)}
-            className="ml-6"
-          />
+          <Tick key={key} {...tick(oneOf(part(control, "keys", control.label), key, name))} className="ml-6" />
         ))}
     </div>
   );

@@ -4,7 +4,6 @@ import { clsx } from "clsx";
 import { useState, type ReactNode } from "react";
 import { Button } from "./button";
 import { Note } from "./status";
-import { announce } from "./toast";
 
 /** What a form holds, by the names of its fields. */
 export class Entries {
@@ -43,15 +42,20 @@ interface Props {
   onCancel?: () => void;
   /** Shown beside the buttons. */
   aside?: ReactNode;
+  /** Why it cannot be sent now. Like a refusal, it stays in view however long the form is. */
+  warning?: ReactNode;
+  onFocus?: () => void;
   wide?: boolean;
   disabled?: boolean;
   children?: ReactNode;
 }
 
 /** A form that keeps what was typed, and shows the reason, when the server refuses it. */
-export function Form({ submit, onSubmit, onCancel, aside, wide, disabled, children }: Props) {
+export function Form({ submit, onSubmit, onCancel, onFocus, aside, warning, wide, disabled, children }: Props) {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
+  // The warning says more than the refusal that brought it, and that must not outlast it.
+  if (warning && failure) setFailure("");
 
   function send(form: HTMLFormElement) {
     if (busy || disabled) return;
@@ -70,6 +74,7 @@ export function Form({ submit, onSubmit, onCancel, aside, wide, disabled, childr
         event.stopPropagation();
         send(event.currentTarget);
       }}
+      onFocus={onFocus}
       onKeyDown={(event) => {
         if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) {
           event.preventDefault();
@@ -78,25 +83,26 @@ export function Form({ submit, onSubmit, onCancel, aside, wide, disabled, childr
       }}
     >
       {children}
-      {failure && <Note tone="bad">{failure}</Note>}
-      <div className="flex flex-wrap items-center justify-end gap-2">
-        {aside && <div className="mr-auto flex items-center gap-2 max-sm:w-full">{aside}</div>}
-        {onCancel && (
-          <Button look="ghost" onClick={onCancel}>
-            {t("Cancel")}
-          </Button>
+      <div
+        className={clsx(
+          "flex flex-col gap-4",
+          (warning || failure) && "sticky bottom-0 z-3 -m-2 rounded-lg bg-raised p-2",
         )}
-        <Button type="submit" look="primary" busy={busy} disabled={disabled} className={clsx(wide && "h-9! w-full")}>
-          {submit}
-        </Button>
+      >
+        {warning}
+        {failure && <Note tone="bad">{failure}</Note>}
+        <div className="flex flex-wrap items-center justify-end gap-2">
+          {aside && <div className="mr-auto flex items-center gap-2 max-sm:w-full">{aside}</div>}
+          {onCancel && (
+            <Button look="ghost" onClick={onCancel}>
+              {t("Cancel")}
+            </Button>
+          )}
+          <Button type="submit" look="primary" busy={busy} disabled={disabled} className={clsx(wide && "h-9! w-full")}>
+            {submit}
+          </Button>
+        </div>
       </div>
     </form>
-  );
-}
-
-/** A form of settings, which stays on the page and says when it has saved. */
-export function SaveForm({ onSubmit, ...form }: Omit<Props, "submit">) {
-  return (
-    <Form {...form} submit={t("Save")} onSubmit={(entries) => onSubmit(entries).then(() => announce(t("Saved")))} />
   );
 }

@@ -1,0 +1,60 @@
+import { call } from "@/api/call";
+import { useProject } from "@/api/team";
+import type { Run, Task } from "@/api/types";
+import { t } from "@/i18n";
+import { showTask } from "@/live/tasks";
+import { useDraft, useOwn } from "@/store";
+import { FormDialog } from "@/ui/dialog";
+import { TextArea, TextField } from "@/ui/field";
+import { useState } from "react";
+
+/** `run` is known beforehand, since a retry must name it after the first try has ended it. */
+export function Submit({ task, run }: { task: Task; run: Run }) {
+  const draft = `result.${task.key}`;
+  const [result, setResult] = useDraft(draft);
+  // It outlasts the submission, since the tracker may go on with a branch of its own while the person pushes to theirs.
+  const [ownBranch, setBranch] = useOwn<string>(`branch.${task.key}`);
+  const [head, setHead] = useState("");
+  const branch = ownBranch ?? "";
+  const repo = useProject(task.project)?.repo;
+  const earlier = task.mr?.state === "open" && task.mr.head.slice(0, 7);
+
+  async function submit() {
+    const commit = repo && { branch: branch.trim() || undefined, head: head.trim() || undefined };
+    showTask(await call("task.submit", { run: run.id, result, ...commit }, draft));
+    setResult("");
+    setBranch(branch.trim() || undefined);
+  }
+
+  return (
+    <FormDialog title={t("Submit {task} for review", { task: task.key })} submit={t("Submit")} onSubmit={submit}>
+      <TextArea
+        label={t("What was done")}
+        value={result}
+        onChange={(event) => setResult(event.target.value)}
+        required
+        autoFocus
+      />
+      {repo && (
+        <div className="grid gap-4 sm:grid-cols-2">
+          <TextField
+            label={t("Pushed branch")}
+            value={branch}
+            onChange={(event) => setBranch(event.target.value)}
+            hint={
+              earlier
+                ? t("With both left empty, commit {commit} is submitted again.", { commit: earlier })
+                : t("Leave both empty if no code changed.")
+            }
+          />
+          <TextField
+            label={t("Commit")}
+            value={head}
+            onChange={(event) => setHead(event.target.value)}
+            placeholder={branch && t("The branch's latest")}
+          />
+        </div>
+      )}
+    </FormDialog>
+  );
+}
