@@ -49,7 +49,7 @@ func TestAnAuthorAnswersInItsTasksSessionAndAtItsRevision(t *testing.T) {
 }
 
 func TestAPartsAuthorAnswersAtThatPartAfterItsFeatureWasSquashed(t *testing.T) {
-	tm := newTeam(t, api.ProjectFields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0), Merge: api.Set(api.MergeSquash)})})
+	tm := newTeam(t, api.PolicyPatch{HumanApprovals: api.Set(0), Merge: api.Set(api.MergeSquash)})
 	coder := tm.hire("coder", runner.Agent{})
 	feature := tm.Todo("WEB", "Greet", api.TaskFields{Feature: api.Set(true)}).Key
 	first := tm.Todo("WEB", "Draft", api.TaskFields{Parent: api.Set(feature)}).Key
