@@ -50,7 +50,7 @@ func checkoutCommand() *cobra.Command {
 		if err := placeWorktree(ctx, clone, folder, commit); err != nil {
 			return err
 		}
-		cmd.PrintErrf("%s is checked out at %.10s in:\n", task.Key, commit)
+		cmd.PrintErrf("%s is checked out at %.10s.\n", task.Key, commit)
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), folder)
 		return err
 	})

@@ -259,5 +259,7 @@ func TestReportTakesHowLongAgo(t *testing.T) {
 	require.Contains(t, ok(t, "report"), "- WEB-1 Login\n")
 	require.Contains(t, ok(t, "report", "--since", "12h", "--lang", "ru"), "Завершена 1 задача")
 	require.Equal(t, "Nothing needs you.\n\nNothing has merged or finished.\n", ok(t, "report", "--since", "2999-01-01T00:00:00Z"))
+	require.Equal(t, ok(t, "report", "--since", "12h"), ok(t, "report", "--since", "2d"))
+	require.Contains(t, ok(t, "report", "--since", "2999-01-01"), "Nothing has merged or finished.")
 	require.Equal(t, envflag.ExitUsage, run(t, "", "report", "--since", "yesterday").code)
 }

@@ -112,14 +112,20 @@ func (f *field) addItems(text string) error {
 	return nil
 }
 
-// parseSince takes a time, or how long ago that was.
+// parseSince takes a time, a day, or how long ago that was.
 func parseSince(text string) (time.Time, error) {
 	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
 		return time.Now().Add(-ago), nil
 	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return time.Now().AddDate(0, 0, -int(days)), nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+		return day, nil
+	}
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {
-		return at, errors.New("give a time such as 2026-03-01T18:00:00Z, or how long ago, such as 12h")
+		return at, errors.New("give a day such as 2026-03-01, a time such as 2026-03-01T18:00:00Z, or how long ago, such as 12h or 2d")
 	}
 	return at, nil
 }
