@@ -35,6 +35,7 @@ type Ask struct {
 	Run        string            `json:"run,omitempty"`
 	Code       string            `json:"code,omitempty" doc:"When the tracker asks: names the wording, for translation"`
 	Args       map[string]string `json:"args,omitempty" doc:"When the tracker asks: the values in the text"`
+	Wording    Wording           `json:"wording,omitzero" doc:"When the tracker asks: names the question, for the present count of tasks"`
 	Text       string            `json:"text"`
 	Options    []string          `json:"options"`
 	State      string            `json:"state" enum:"open,answered,expired"`

@@ -23,6 +23,7 @@ type Callback struct {
 	DeliveredAt   *time.Time  `json:"delivered_at,omitempty" doc:"When the receiver last accepted an event"`
 	Failures      int         `json:"failures" doc:"Failed posts of the next event"`
 	LastError     string      `json:"last_error,omitempty"`
+	Wording       Wording     `json:"wording,omitzero" doc:"Names the words of last_error"`
 	NextAttemptAt *time.Time  `json:"next_attempt_at,omitempty"`
 	CreatedAt     time.Time   `json:"created_at"`
 }

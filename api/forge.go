@@ -20,8 +20,9 @@ type RepoReport struct {
 
 // Finding is one thing that a check of a forge found.
 type Finding struct {
-	Code string `json:"code" doc:"Names the wording, for translation"`
-	Text string `json:"text" doc:"What to do"`
+	Code    string  `json:"code" doc:"Names the wording, for translation"`
+	Text    string  `json:"text" doc:"What to do"`
+	Wording Wording `json:"wording,omitzero" doc:"Names the words of text"`
 }
 
 // RepoProtectInput is the input of repo.protect.

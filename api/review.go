@@ -39,6 +39,7 @@ type Review struct {
 	Revision string        `json:"revision"`
 	Head     string        `json:"head,omitempty"`
 	Comment  string        `json:"comment"`
+	Wording  Wording       `json:"wording,omitzero" doc:"Names the words of comment, if they are the tracker's"`
 	Lines    []LineComment `json:"lines"`
 	At       time.Time     `json:"at"`
 }

@@ -59,6 +59,7 @@ type Run struct {
 	Check          string     `json:"check,omitempty" doc:"The command that a check run is for"`
 	EndReason      EndReason  `json:"end_reason,omitempty" enum:"completed,released,asked,failed,expired,stopped"`
 	Reason         string     `json:"reason,omitempty"`
+	Wording        Wording    `json:"wording,omitzero" doc:"Names the words of reason, if they are the tracker's or the runner's"`
 	Activity       string     `json:"activity,omitempty" doc:"The latest step of its transcript"`
 	Usage          Usage      `json:"usage"`
 	Agent          *RunAgent  `json:"agent,omitempty" doc:"What carried it out, if its runner has said"`
@@ -185,10 +186,12 @@ type RunAppendInput struct {
 // RunEndInput is the input of run.end.
 type RunEndInput struct {
 	RunWrite
-	EndReason EndReason `json:"end_reason" enum:"completed,released,failed" doc:"Only a reply run completes this way"`
-	Reason    string    `json:"reason,omitempty"`
-	Cause     Cause     `json:"cause,omitempty" enum:"outage,login,shutdown" doc:"What is to blame, if not the task"`
-	ResetAt   time.Time `json:"reset_at,omitzero" doc:"When the limit behind an outage ends. The agent rests until then, for at most 32 days"`
+	EndReason  EndReason `json:"end_reason" enum:"completed,released,failed" doc:"Only a reply run completes this way"`
+	Reason     string    `json:"reason,omitempty"`
+	ReasonKey  string    `json:"reason_key,omitempty" maxLength:"100" doc:"Names the wording of reason, so that people read it in their language"`
+	ReasonArgs *Args     `json:"reason_args,omitempty" doc:"The values in that wording"`
+	Cause      Cause     `json:"cause,omitempty" enum:"outage,login,shutdown" doc:"What is to blame, if not the task"`
+	ResetAt    time.Time `json:"reset_at,omitzero" doc:"When the limit behind an outage ends. The agent rests until then, for at most 32 days"`
 }
 
 // RunInput names a run.

@@ -103,6 +103,7 @@ type Wait struct {
 	Task    string   `json:"task,omitempty"`
 	Subject string   `json:"subject,omitempty" doc:"The member, check, capability or time that the text names"`
 	To      string   `json:"to,omitempty" doc:"Of an ask: the agent whose answer is awaited, if not a person's"`
+	Wording Wording  `json:"wording,omitzero" doc:"Names the words of text"`
 }
 
 // WaitCode classifies a Wait.

@@ -39,6 +39,7 @@ type Schedule struct {
 	LastRun  *time.Time `json:"last_run,omitempty" doc:"When it last started a task"`
 	LastTask string     `json:"last_task,omitempty"`
 	Failure  string     `json:"failure,omitempty" doc:"Why the latest turn started nothing"`
+	Wording  Wording    `json:"wording,omitzero" doc:"Names the words of failure"`
 }
 
 // TemplatePutInput is the input of template.put.

@@ -215,6 +215,10 @@ func asAPIError(err error) *api.Error {
 	return api.Errorf(api.CodeUnavailable, "%v", err)
 }
 
+// wordings matches the fields that repeat a text for translation, which a model would pay for and has no use for.
+// It cannot match inside a string, where every quote is escaped.
+var wordings = regexp.MustCompile(`,"wording":\{"key":"[\w.]+"(,"args":\{("([^"\\]|\\.)*"[:,]?)*\})?\}`)
+
 // render leaves <, > and & as they are, since code is full of them.
 func render(value any) string {
 	if text, ok := value.(string); ok {
@@ -226,5 +230,5 @@ func render(value any) string {
 	if err := encoder.Encode(value); err != nil {
 		return err.Error()
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return wordings.ReplaceAllString(strings.TrimSuffix(text.String(), "\n"), "")
 }

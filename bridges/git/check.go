@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"uix.su/teamboard/bridges/internal/found"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -14,19 +16,19 @@ var defaultBranchLine = regexp.MustCompile(`(?m)^ref: refs/heads/(\S+)\tHEAD$`)
 
 func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report {
 	report := forge.Report{BaseBranch: baseBranch}
-	missing := func(code, format string, args ...any) forge.Report {
-		report.Missing = append(report.Missing, forge.Finding{Code: code, Text: fmt.Sprintf(format, args...)})
+	missing := func(code string, says words.Phrase) forge.Report {
+		report.Missing = append(report.Missing, found.Finding(code, says))
 		return report
 	}
 	if !r.gitIsRecent(ctx) {
-		return missing("git_version", "install git 2.38 or later on the tracker's host")
+		return missing("git_version", words.New("finding.git_version"))
 	}
 	if baseBranch != "" && !r.validBranch(ctx, baseBranch) {
-		return missing("branch_name", "%q is not a valid branch name", baseBranch)
+		return missing("branch_name", words.New("finding.branch_name", "branch", baseBranch))
 	}
 	tips, err := r.Fetch(ctx)
 	if err != nil {
-		return missing("unreachable", "the tracker cannot read the repository; check the URL and the server's git credentials (%v)", err)
+		return missing("unreachable", words.New("finding.unreachable", "cause", err))
 	}
 	if baseBranch == "" {
 		report.BaseBranch = r.defaultBranch(ctx, tips)
@@ -35,14 +37,13 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	work := r.workingCopy(ctx)
 	switch {
 	case report.Empty && work != nil:
-		return missing("no_commit", "the working copy has no commit yet, so agents would see none of its files: make a first commit")
+		return missing("no_commit", words.New("finding.no_commit"))
 	case !report.Empty && tips[report.BaseBranch] == "":
-		return missing("base_branch", "the repository has no branch %q: push it, or name another base branch", report.BaseBranch)
+		return missing("base_branch", words.New("finding.base_branch", "branch", report.BaseBranch))
 	case tips["teamboard"] != "":
-		return missing("branch_in_the_way", `rename the branch "teamboard": git cannot keep it beside the tracker's teamboard/… branches`)
+		return missing("branch_in_the_way", words.New("finding.branch_in_the_way"))
 	case work != nil:
-		report.Warnings = append(report.Warnings, forge.Finding{Code: "working_copy", Text: fmt.Sprintf(
-			"this is a working copy: while %s is checked out, a merge updates its files, and waits for uncommitted changes", report.BaseBranch)})
+		report.Warnings = append(report.Warnings, found.Finding("working_copy", words.New("finding.working_copy", "branch", report.BaseBranch)))
 	}
 	report.Warnings = append(report.Warnings, r.needs(ctx, tips[report.BaseBranch])...)
 	return report

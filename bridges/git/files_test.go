@@ -178,7 +178,8 @@ func TestANameThatGitWillNotCheckOutBreaksTheRepository(t *testing.T) {
 	require.Empty(t, broken)
 	broken, err = repo.(forge.Verifier).Broken(t.Context(), from, forbidden)
 	require.NoError(t, err)
-	require.Equal(t, []string{".GIT has a name that git refuses to check out. Remove or rename it."}, broken)
+	require.Len(t, broken, 1)
+	require.Equal(t, ".GIT has a name that git refuses to check out. Remove or rename it.", broken[0].Text)
 }
 
 func TestTwoMovesOfASubmoduleConflict(t *testing.T) {

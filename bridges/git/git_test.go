@@ -14,6 +14,7 @@ import (
 
 	"uix.su/teamboard/bridges/git"
 	"uix.su/teamboard/bridges/git/gittest"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -72,7 +73,7 @@ func TestPushMovesOnlyTheExpectedTip(t *testing.T) {
 	second := work.Commit(files{"a": "a"})
 	work.Push("feature")
 	repo, _ := fetched(t, bare.Path)
-	moved := &forge.Refusal{Reason: "the branch has moved meanwhile", Transient: true}
+	moved := &forge.Refusal{Reason: "the branch has moved meanwhile", Words: words.New("merge.moved").Wording(), Transient: true}
 	require.Equal(t, moved, repo.Push(t.Context(), "feature", "", first))
 	require.NoError(t, repo.Push(t.Context(), "copy", "", second))
 	require.Equal(t, moved, repo.Delete(t.Context(), map[string]string{"feature": first, "copy": second}))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"uix.su/teamboard/bridges/internal/found"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -47,9 +49,9 @@ func (r *repository) push(ctx context.Context, options []string, refspecs ...str
 		}
 		switch summary := r.printable(fields[2]); {
 		case strings.Contains(summary, "stale info"):
-			return &forge.Refusal{Reason: "the branch has moved meanwhile", Transient: true}
+			return found.Refusal(words.New("merge.moved"), true)
 		case strings.Contains(summary, "Working directory has"):
-			return r.busyError("has uncommitted changes: commit or stash them")
+			return r.busyError("copy.uncommitted")
 		case strings.Contains(summary, "rejected]"):
 			return &forge.Refusal{Reason: summary + ": " + err.Error()}
 		}

@@ -1,12 +1,13 @@
 package git
 
 import (
-	"errors"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Remote is where a repository is. A local one has no Host.
@@ -14,9 +15,8 @@ type Remote struct{ Host, Path string }
 
 // No error repeats the URL, which may hold a password.
 var (
-	errForm       = errors.New("give an https://, ssh:// or git:// URL, user@host:path, or an absolute path")
-	errCredential = errors.New("leave credentials out of the URL, since every member can read it; " +
-		"use the server's git credential helper, an SSH key, or TEAMBOARD_GITEA_TOKEN")
+	errForm       = words.Error("repo.url_form")
+	errCredential = words.Error("repo.url_credentials")
 )
 
 var (

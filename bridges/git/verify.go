@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"uix.su/teamboard/bridges/internal/found"
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -16,7 +18,7 @@ var _ forge.Verifier = (*repository)(nil)
 // linkMode is the mode of a submodule's entry.
 const linkMode = "160000"
 
-func (r *repository) Broken(ctx context.Context, from, to string) (broken []string, err error) {
+func (r *repository) Broken(ctx context.Context, from, to string) (broken []forge.Finding, err error) {
 	out, err := r.git(ctx, compare("--raw", "-z", "--no-renames", "--diff-filter=d", "--end-of-options", from, to, "--")...)
 	if err != nil {
 		return nil, err
@@ -27,19 +29,19 @@ func (r *repository) Broken(ctx context.Context, from, to string) (broken []stri
 		return nil, err
 	}
 	for _, path := range forbidden {
-		broken = append(broken, text(path)+" has a name that git refuses to check out. Remove or rename it.")
+		broken = append(broken, found.Finding("forbidden_name", words.New("finding.forbidden_name", "path", text(path))))
 	}
 	var files []entry
 	for _, e := range changed {
 		if e.mode() != linkMode {
 			files = append(files, e)
-		} else if why := r.brokenLink(ctx, from, to, e); why != "" {
-			broken = append(broken, text(why))
+		} else if why := r.brokenLink(ctx, from, to, e); why.Key != "" {
+			broken = append(broken, found.Finding("broken_link", why))
 		}
 	}
 	hollow, err := r.hollowFiles(ctx, to, files)
 	for _, path := range hollow {
-		broken = append(broken, text(path)+" is a Git LFS pointer, and the remote lacks its content. Push that with git lfs push, or add the file again.")
+		broken = append(broken, found.Finding("lfs_pointer", words.New("finding.lfs_pointer", "path", text(path))))
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -65,21 +67,21 @@ func (r *repository) submodules(ctx context.Context, commit string) map[string]g
 }
 
 // brokenLink asks only the project's own server, since a change chooses the address. A path on this host counts once it has merged.
-func (r *repository) brokenLink(ctx context.Context, from, to string, link entry) string {
+func (r *repository) brokenLink(ctx context.Context, from, to string, link entry) words.Phrase {
 	module, listed := r.submodules(ctx, to)[link.path]
 	if !listed {
-		return link.path + " is a link to another repository, and .gitmodules gives no address for it. Add its files, or make it a submodule."
+		return words.New("finding.unlisted_link", "path", text(link.path))
 	}
 	home := gitrepo.ParseAddress(r.url)
 	address := home.Addresses(module.URL)[0]
 	if !home.SameServer(address) || address.Scheme == "file" && r.submodules(ctx, from)[link.path].URL != module.URL {
-		return ""
+		return words.Phrase{}
 	}
 	opened, err := r.forge.Open(address.String())
 	if err != nil || !opened.(*repository).lacks(ctx, link.object()) {
-		return ""
+		return words.Phrase{}
 	}
-	return fmt.Sprintf("The submodule %s points at the commit %.12s, which its remote lacks. Push that commit there, or link to one that it has.", link.path, link.object())
+	return words.New("finding.submodule_commit", "path", text(link.path), "commit", fmt.Sprintf("%.12s", link.object()))
 }
 
 // lacks reports that the remote has answered, and does not have the commit.
@@ -96,20 +98,19 @@ func (r *repository) lacks(ctx context.Context, commit string) bool {
 }
 
 // needs says what the runners of a repository need beyond git.
-func (r *repository) needs(ctx context.Context, tip string) (found []forge.Finding) {
+func (r *repository) needs(ctx context.Context, tip string) (needs []forge.Finding) {
 	if tip == "" {
 		return nil
 	}
 	if r.usesLFS(ctx, tip) {
-		found = append(found, forge.Finding{Code: "lfs", Text: "the repository uses Git LFS: install git-lfs on every runner's host, and try it with teamboard-runner doctor"})
+		needs = append(needs, found.Finding("lfs", words.New("finding.lfs")))
 		if !r.canVerifyLFS(ctx, tip) {
-			found = append(found, forge.Finding{Code: "lfs_unverified", Text: "the tracker cannot see whether a change's LFS content was pushed: " +
-				"that needs git-lfs on its own host, and a repository with no .lfsconfig"})
+			needs = append(needs, found.Finding("lfs_unverified", words.New("finding.lfs_unverified")))
 		}
 	}
 	if paths := slices.Sorted(maps.Keys(r.submodules(ctx, tip))); len(paths) > 0 {
-		found = append(found, forge.Finding{Code: "submodules", Text: fmt.Sprintf("the repository has submodules (%.500s): let the git accounts of "+
-			"the runners and the tracker read them; agents cannot change what is inside one", text(strings.Join(paths, ", ")))})
+		named := fmt.Sprintf("%.500s", text(strings.Join(paths, ", ")))
+		needs = append(needs, found.Finding("submodules", words.New("finding.submodules", "paths", named)))
 	}
-	return found
+	return needs
 }

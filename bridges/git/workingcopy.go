@@ -2,13 +2,14 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 
-	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/bridges/internal/found"
+	"uix.su/teamboard/internal/words"
 )
 
 // workingCopy is a local repository in which a person may be working. A push
@@ -46,11 +47,11 @@ func (r *repository) gitIn(ctx context.Context, gitDir string, args ...string) (
 func (r *repository) refuseHarm(ctx context.Context, work *workingCopy, from, to string) error {
 	for _, mark := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "BISECT_LOG"} {
 		if _, err := os.Lstat(filepath.Join(work.gitDir, mark)); err == nil {
-			return r.busyError("is in the middle of a merge or a similar operation: finish or abort it")
+			return r.busyError("copy.busy")
 		}
 	}
 	if from == "" {
-		return r.busyError("has no commit yet: make one")
+		return r.busyError("copy.no_commit")
 	}
 	added, err := r.git(ctx, "diff-tree", "-r", "-t", "-z", "--name-only", "--diff-filter=A", "--end-of-options", from, to, "--")
 	if err != nil {
@@ -58,7 +59,7 @@ func (r *repository) refuseHarm(ctx context.Context, work *workingCopy, from, to
 	}
 	for _, name := range names(added) {
 		if r.inTheWay(ctx, work, name, from, to) {
-			return r.busyError(fmt.Sprintf("has an untracked %q that the merge would overwrite: move it away", name))
+			return found.Refusal(words.New("copy.untracked", "path", r.remote.Path, "file", strconv.Quote(name)), false)
 		}
 	}
 	return nil
@@ -77,6 +78,6 @@ func (r *repository) inTheWay(ctx context.Context, work *workingCopy, name, from
 	return err != nil
 }
 
-func (r *repository) busyError(why string) error {
-	return &forge.Refusal{Reason: "the working copy " + r.remote.Path + " " + why}
+func (r *repository) busyError(key string) error {
+	return found.Refusal(words.New(key, "path", r.remote.Path), false)
 }

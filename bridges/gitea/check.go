@@ -3,7 +3,6 @@ package gitea
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,59 +10,54 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"uix.su/teamboard/bridges/git"
+	"uix.su/teamboard/bridges/internal/found"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
-const scopes = "write:repository, write:issue and read:user"
+const scopes = "write:repository, write:issue, read:user"
 
 func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report {
 	client, fullName := r.client(ctx), r.owner+"/"+r.name
-	stop := func(code, format string, args ...any) forge.Report {
-		return forge.Report{BaseBranch: baseBranch, Missing: []forge.Finding{finding(code, format, args...)}}
+	stop := func(code string, says words.Phrase) forge.Report {
+		return forge.Report{BaseBranch: baseBranch, Missing: []forge.Finding{found.Finding(code, says)}}
 	}
 	user, _, err := client.GetMyUserInfo()
 	if err != nil {
-		return stop("token", "Gitea must be up at %s, and TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", r.url, scopes, r.displayError(err))
+		return stop("token", words.New("finding.gitea_down", "url", r.url, "scopes", scopes, "cause", r.displayError(err)))
 	}
 	repo, response, err := client.GetRepo(r.owner, r.name)
 	switch {
 	case statusOf(response) == http.StatusNotFound:
-		return stop("no_access", "Gitea shows %s no repository %s: check the URL, and add %[1]s as a collaborator", user.UserName, fullName)
+		return stop("no_access", words.New("finding.no_access", "account", user.UserName, "repo", fullName))
 	case err != nil:
-		return stop("token", "TEAMBOARD_GITEA_TOKEN needs the scopes %s (%v)", scopes, r.displayError(err))
+		return stop("token", words.New("finding.token", "scopes", scopes, "cause", r.displayError(err)))
 	case !r.knownHost(repo):
-		return stop("other_host", "the URL is not on the connected Gitea: use %s", repo.CloneURL)
+		return stop("other_host", words.New("finding.other_host", "url", repo.CloneURL))
 	case !strings.EqualFold(repo.FullName, fullName):
-		return stop("moved", "the repository has moved: use %s", repo.CloneURL)
+		return stop("moved", words.New("finding.moved", "url", repo.CloneURL))
 	}
 
 	report := r.Repository.Check(ctx, cmp.Or(baseBranch, repo.DefaultBranch))
-	note := func(list *[]forge.Finding, found bool, code, format string, args ...any) {
-		if found {
-			*list = append(*list, finding(code, format, args...))
+	note := func(list *[]forge.Finding, holds bool, code string, says words.Phrase) {
+		if holds {
+			*list = append(*list, found.Finding(code, says))
 		}
 	}
 	rights := *cmp.Or(repo.Permissions, &sdk.Permission{})
-	note(&report.Missing, !rights.Push, "no_write", "give %s write access to %s", user.UserName, fullName)
-	note(&report.Missing, repo.Archived || repo.Mirror, "read_only", "%s is archived or a mirror, so nothing can merge into it", fullName)
-	note(&report.Missing, !repo.HasPullRequests, "no_pulls", "turn on pull requests in the settings of %s", fullName)
-	note(&report.Missing, rights.Push && r.lacksScope(ctx), "scope", "TEAMBOARD_GITEA_TOKEN needs the scopes %s", scopes)
-	note(&report.Warnings, !rights.Admin, "no_admin",
-		"make %s an administrator of %s, so that it can install a webhook and protect the base branch; until then changes arrive by polling", user.UserName, fullName)
-	note(&report.Warnings, repo.HasPullRequests && (!repo.AllowMerge || !repo.AllowSquash), "merge_style",
-		"%s does not allow both merge commits and squashing: allow the one that the policy names", fullName)
-	note(&report.Warnings, user.IsAdmin || strings.EqualFold(user.UserName, r.owner), "personal_token",
-		"the token looks like a person's own: %s will be the author of every pull request, and so cannot approve any in Gitea; use a bot account", user.UserName)
+	note(&report.Missing, !rights.Push, "no_write", words.New("finding.no_write", "account", user.UserName, "repo", fullName))
+	note(&report.Missing, repo.Archived || repo.Mirror, "read_only", words.New("finding.read_only", "repo", fullName))
+	note(&report.Missing, !repo.HasPullRequests, "no_pulls", words.New("finding.no_pulls", "repo", fullName))
+	note(&report.Missing, rights.Push && r.lacksScope(ctx), "scope", words.New("finding.scope", "scopes", scopes))
+	note(&report.Warnings, !rights.Admin, "no_admin", words.New("finding.no_admin", "account", user.UserName, "repo", fullName))
+	note(&report.Warnings, repo.HasPullRequests && (!repo.AllowMerge || !repo.AllowSquash), "merge_style", words.New("finding.merge_style", "repo", fullName))
+	note(&report.Warnings, user.IsAdmin || strings.EqualFold(user.UserName, r.owner), "personal_token", words.New("finding.personal_token", "account", user.UserName))
 	if branch, err := r.branch(ctx, report.BaseBranch); err == nil {
 		report.Protected = branch.EnableStatusCheck && slices.Contains(branch.StatusCheckContexts, forge.StatusContext)
-		note(&report.Missing, rights.Push && !branch.UserCanMerge, "no_merge", "add %s to those who may merge into %s", user.UserName, report.BaseBranch)
+		note(&report.Missing, rights.Push && !branch.UserCanMerge, "no_merge", words.New("finding.no_merge", "account", user.UserName, "branch", report.BaseBranch))
 	}
-	note(&report.Warnings, !report.Protected, "unprotected", "%s is not protected: anyone who can write, agents too, can change it without a review", report.BaseBranch)
+	note(&report.Warnings, !report.Protected, "unprotected", words.New("finding.unprotected", "branch", report.BaseBranch))
 	return report
-}
-
-func finding(code, format string, args ...any) forge.Finding {
-	return forge.Finding{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
 func (r *repository) knownHost(repo *sdk.Repository) bool {

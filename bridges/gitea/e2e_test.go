@@ -18,6 +18,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/gitea/giteatest"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -114,7 +115,8 @@ func TestE2EEveryRefusalToMergeHasItsReason(t *testing.T) {
 
 	require.ErrorContains(t, merge(head), "Work in progress")
 	repo.Edit(pull.Number, sdk.EditPullRequestOption{Title: "Ready"})
-	require.Equal(t, &forge.Refusal{Reason: "Gitea refuses: head out of date", Transient: true}, merge(base))
+	require.Equal(t, &forge.Refusal{Reason: "Gitea refuses: head out of date", Transient: true,
+		Words: words.New("merge.gitea_refuses", "reason", "head out of date").Wording()}, merge(base))
 	require.NoError(t, hosted.Protect(ctx, "main"))
 	require.ErrorContains(t, merge(head), "status checks")
 	require.NoError(t, hosted.ClosePull(ctx, pull.Number))

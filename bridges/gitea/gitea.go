@@ -5,7 +5,6 @@ package gitea
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/bridges/git"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -98,7 +98,7 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	}
 	match := fullName.FindStringSubmatch(remote.Path)
 	if remote.Host == "" || match == nil || strings.Trim(match[2], ".") == "" {
-		return nil, fmt.Errorf("give the repository's clone URL, such as %s/team/web.git", f.url)
+		return nil, words.Error("repo.clone_url", "url", f.url)
 	}
 	mirror, err := f.git.Open(f.cloneURL(match[1], match[2]))
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/found"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -82,7 +84,7 @@ func (r *repository) MergePull(ctx context.Context, number int64, c forge.Commit
 		// Gitea says "try again later" for some seconds after each push, while it looks for conflicts.
 		reason := r.printable(err.Error())
 		transient := strings.Contains(reason, "try again later") || strings.Contains(reason, "out of date")
-		return &forge.Refusal{Reason: "Gitea refuses: " + reason, Transient: transient}
+		return found.Refusal(words.New("merge.gitea_refuses", "reason", reason), transient)
 	}
 	return r.displayError(err)
 }

@@ -117,7 +117,7 @@ func callee(node ast.Node) (string, *ast.CallExpr) {
 }
 
 func TestEveryKeyInTheCodeHasAWordingAndItsArguments(t *testing.T) {
-	keyAt := map[string]int{"words.New": 0, "words.Refuse": 1, "words.Invalid": 1}
+	keyAt := map[string]int{"words.New": 0, "words.Error": 0, "words.Refuse": 1, "words.Invalid": 1}
 	inspect(func(at token.Position, node ast.Node) {
 		name, call := callee(node)
 		index, ours := keyAt[name]
@@ -170,4 +170,28 @@ func TestEveryWordingIsUsed(t *testing.T) {
 		}
 		assert.True(t, used, "nothing uses %s", key)
 	}
+}
+
+func TestTheServerRefusesOnlyFromTheCatalogue(t *testing.T) {
+	inspect(func(at token.Position, node ast.Node) {
+		if name, _ := callee(node); strings.HasPrefix(at.Filename, "../../server/") || strings.HasPrefix(at.Filename, "../../bridges/") {
+			assert.NotContains(t, []string{"api.Errorf", "api.Invalid"}, name, "%s: use words.Refuse or words.Invalid", at)
+		}
+	})
+}
+
+// Helpers pass these keys on, so the test of each call does not see them.
+func TestEveryLiteralThatLooksLikeAKeyIsOne(t *testing.T) {
+	keyLike := regexp.MustCompile(`^(act|copy|deed|digest|input|notice|wait)\.[a-z_]*[a-z]$`)
+	inspect(func(at token.Position, node ast.Node) {
+		if name, call := callee(node); strings.HasSuffix(name, ".Need") && len(call.Args) == 2 {
+			if deed, ok := literal(call.Args[1]); ok {
+				assert.Regexp(t, keyLike, deed, "%s: Need takes the key of a deed", at)
+			}
+		}
+		if text, ok := literal(node); ok && keyLike.MatchString(text) {
+			_, known := catalogue()[text]
+			assert.True(t, known, "%s: the catalogue lacks %s", at, text)
+		}
+	})
 }

@@ -62,7 +62,7 @@ func (r Reader) Word(refusal *api.Error) *api.Error {
 // detail puts a hint after a semicolon, where the MCP server looks for the names of operations.
 func (r Reader) detail(p Phrase, field string) string {
 	text := p.In(r.Language)
-	if hint, ok := (Phrase{p.Key + hintSuffix, p.Args}).render(r.Language); ok && !r.Person {
+	if hint, ok := (Phrase{p.Key + hintSuffix, p.Args}).render(r.Language, 0); ok && !r.Person {
 		text = strings.TrimSuffix(text, ".") + "; " + hint
 	}
 	if field == "" {

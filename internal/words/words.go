@@ -4,7 +4,7 @@
 //	words.Invalid("title", "input.blank")                           // a refusal of one input field
 //	words.New("notice.outage", "member", name, "reason", cause)     // any other phrase; a value may be a phrase or a refusal
 //
-// Words in a result are in the caller's language: phrase.In(tx.Language). Words that are stored keep their Key and Args.
+// Words in a result are in the caller's language: phrase.In(tx.Language). Words that are stored keep their Wording beside the English.
 // The wordings lie in catalogue/, in one file for each area. A wording is whole sentences, for a person:
 //
 //	[project.not_found]
@@ -19,7 +19,6 @@
 package words
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,6 +40,12 @@ const (
 	keyPlain = "plain" // the value "text", as it is
 	keyJoin  = "join"  // the values "1", "2" and so on, with "with" between them
 )
+
+// keySuffix follows the name of a value that is itself a phrase.
+const keySuffix = ":key"
+
+// maxDepth bounds the phrases within phrases that are translated, since a runner chooses its own.
+const maxDepth = 8
 
 // New makes a phrase from a key, followed by names and values in turn.
 func New(key string, pairs ...any) Phrase {
@@ -80,39 +85,9 @@ func Join(with string, phrases ...Phrase) Phrase {
 	return joined
 }
 
-// Of returns the phrase that an error or a refusal carries, or else the error's text. Joined errors give joined phrases.
-func Of(err error) Phrase {
-	if err == nil {
-		return Phrase{}
-	}
-	if several, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []Phrase
-		for _, one := range several.Unwrap() {
-			all = append(all, Of(one))
-		}
-		return Join(" ", all...)
-	}
-	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		return Stored(refusal.Key, refusal.Args.Map(), refusal.Detail)
-	}
-	if p, ok := errors.AsType[Phrase](err); ok {
-		return p
-	}
-	return Plain(err.Error())
-}
-
-// Stored returns a phrase that was stored or received beside its English text.
-// That text serves if this version lacks the wording, or if the wording needs a value that is absent.
-func Stored(key string, args map[string]string, english string) Phrase {
-	if p := (Phrase{Key: key, Args: args}); p.Known() {
-		return p
-	}
-	return Plain(english)
-}
-
 // Known reports a phrase that the catalogue can word.
 func (p Phrase) Known() bool {
-	_, ok := p.render(api.LangEnglish)
+	_, ok := p.render(api.LangEnglish, 0)
 	return ok
 }
 
@@ -130,7 +105,7 @@ func (p *Phrase) set(name string, value any) {
 	if inner.Key == "" || inner.Key == keyPlain {
 		return
 	}
-	p.Args[name+":key"] = inner.Key
+	p.Args[name+keySuffix] = inner.Key
 	for innerName, text := range inner.Args {
 		p.Args[name+"."+innerName] = text
 	}
@@ -143,7 +118,7 @@ func storable(text string) string {
 
 // In words the phrase in a language, which is English unless it is api.LangRussian.
 func (p Phrase) In(language string) string {
-	if text, ok := p.render(language); ok {
+	if text, ok := p.render(language, 0); ok {
 		return text
 	}
 	return p.Key
@@ -162,8 +137,8 @@ func (p Phrase) APIArgs() *api.Args {
 	return new(api.Args(p.Args))
 }
 
-func (p Phrase) render(language string) (text string, ok bool) {
-	values := p.values(language)
+func (p Phrase) render(language string, depth int) (text string, ok bool) {
+	values := p.values(language, depth)
 	switch p.Key {
 	case keyPlain:
 		return values["text"], true
@@ -178,20 +153,28 @@ func (p Phrase) render(language string) (text string, ok bool) {
 }
 
 // values puts those that are phrases into the language.
-func (p Phrase) values(language string) map[string]string {
+func (p Phrase) values(language string, depth int) map[string]string {
 	values := make(map[string]string, len(p.Args))
 	for name, text := range p.Args {
 		if strings.ContainsAny(name, ".:") {
 			continue
 		}
 		values[name] = text
-		if key := p.Args[name+":key"]; key != "" && language == api.LangRussian {
-			if worded, ok := p.inner(name, key).render(language); ok {
+		if key := p.Args[name+keySuffix]; key != "" && language == api.LangRussian && depth < maxDepth {
+			if worded, ok := p.inner(name, key).render(language, depth+1); ok {
 				values[name] = worded
 			}
 		}
 	}
 	return values
+}
+
+// Value returns one of the phrase's values, as a phrase.
+func (p Phrase) Value(name string) Phrase {
+	if key := p.Args[name+keySuffix]; key != "" {
+		return p.inner(name, key)
+	}
+	return Plain(p.Args[name])
 }
 
 func (p Phrase) inner(name, key string) Phrase {

@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"uix.su/teamboard/api"
 )
 
 // Forge reaches repositories of one kind.
@@ -73,6 +75,8 @@ type Finding struct {
 	Code string
 	// Text says what to do.
 	Text string
+	// Wording names the words of Text, if the tracker's catalogue has them.
+	Wording api.Wording
 }
 
 // ErrNoCommit says that the repository lacks a commit.
@@ -86,8 +90,13 @@ func (*Conflict) Error() string { return "the branches conflict" }
 // Refusal is a forge's definite no: the write was not made.
 type Refusal struct {
 	Reason string
+	// Words names the words of Reason, if the tracker's catalogue has them.
+	Words api.Wording
 	// Transient says that the same write may well succeed in a moment.
 	Transient bool
 }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// Wording returns Words, so that they are found in an error that wraps the refusal.
+func (r *Refusal) Wording() api.Wording { return r.Words }

@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -24,7 +25,7 @@ type Command struct{ Name, Description string }
 func Commands(language string) []Command {
 	var commands []Command
 	for _, name := range []string{"task", "status", "report", "inbox", "stop", "pause", "resume", "link", "help"} {
-		commands = append(commands, Command{name, phrases["/"+name].in(language)})
+		commands = append(commands, Command{name, words.New("command." + name).In(language)})
 	}
 	return commands
 }
@@ -55,7 +56,7 @@ func (s *session) help(ctx context.Context, u Update) error {
 	if member, err := s.memberOf(ctx, u.From); err != nil || member == "" && !s.mayAnswerGuest() {
 		return err
 	}
-	text := s.say("help")
+	text := s.say(words.New("room.help")) + "\n"
 	for _, command := range Commands(s.settings().Language) {
 		text += "\n/" + command.Name + " — " + command.Description
 	}
@@ -67,7 +68,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	if member, err := s.memberOf(ctx, u.From); err != nil {
 		return err
 	} else if member == "" {
-		return api.Errorf(api.CodeForbidden, "a guest can only talk")
+		return words.Refuse(api.CodeForbidden, "room.guest")
 	}
 	text, err := s.markdown(ctx, u.Text)
 	if err != nil {
@@ -78,7 +79,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 		return err
 	}
 	if project == "" || text == "" {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say("task_usage", strings.Join(keys, ", ")))})
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.task_usage", "projects", strings.Join(keys, ", "))))})
 	}
 	title, description, _ := strings.Cut(text, "\n")
 	in := api.TaskCreateInput{Write: s.writeFor(u), Project: project, Title: clip(title, maxTitle), Status: api.StatusTodo}
@@ -100,7 +101,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	return s.reply(ctx, u, card{text: s.taskLine(s.say("created", s.say(string(task.Status))), task),
+	return s.reply(ctx, u, card{text: s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task),
 		about: []api.BridgeMessage{{Project: task.Project, Task: task.Key}}})
 }
 
@@ -156,9 +157,9 @@ func (s *session) inbox(ctx context.Context, u Update) error {
 		return err
 	}
 	if inbox.Count == 0 {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say("inbox_empty"))})
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.inbox_empty")))})
 	}
-	cards := []card{{text: richtext.Bold(s.say("inbox", inbox.Count))}}
+	cards := []card{{text: richtext.Bold(s.say(words.New("room.inbox", "count", inbox.Count)))}}
 	for i, item := range inbox.Items {
 		cards[0].text = richtext.Join("\n", cards[0].text, s.inboxLine(item))
 		switch {
@@ -186,7 +187,7 @@ func (s *session) inboxLine(item api.InboxItem) richtext.Text {
 	var text string
 	switch {
 	case item.Ask != nil:
-		thread, text = s.askTasks(*item.Ask, 1), s.translate(item.Ask.Code, item.Ask.Args, item.Ask.Text)
+		thread, text = s.askTasks(*item.Ask, 1), s.say(words.OfAsk(*item.Ask))
 	case item.Message != nil:
 		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
 	case item.Wait != nil:
@@ -204,7 +205,7 @@ func (s *session) pause(ctx context.Context, u Update) error {
 	switch {
 	case err != nil:
 	case what == "":
-		what = s.say("whole_team")
+		what = s.say(words.New("room.whole_team"))
 		_, err = api.BoardUpdate.Call(ctx, s.socket, api.BoardUpdateInput{Write: s.writeFor(u), Paused: paused})
 	case slices.Contains(keys, strings.ToUpper(what)):
 		_, err = api.ProjectUpdate.Call(ctx, s.socket,
@@ -216,5 +217,5 @@ func (s *session) pause(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	return s.reply(ctx, u, card{text: richtext.Plain(s.say(u.Command+"d", what))})
+	return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room."+u.Command+"d", "what", what)))})
 }

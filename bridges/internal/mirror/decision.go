@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // A decision is a message that waits for a person: an Ask, or a revision to review.
@@ -81,22 +82,22 @@ func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, er
 
 func (s *session) askCard(ask api.Ask) card {
 	c := card{project: ask.Project, about: []api.BridgeMessage{{Project: ask.Project, Task: ask.Task, Subject: subjectAsk + ask.ID}}}
-	title, body := s.say("ask_"+ask.Kind, ask.From), richtext.FromMarkdown(ask.Text)
+	title, body := s.say(words.New("room.ask_"+ask.Kind, "member", ask.From)), richtext.FromMarkdown(ask.Text)
 	if ask.Kind == api.AskPermission {
 		body = richtext.Styled(ask.Text, richtext.Format{Block: true}) // exactly what is being allowed
 	}
 	if ask.From == "" {
-		title, body = s.say("ask_board"), richtext.Plain(s.translate(ask.Code, ask.Args, ask.Text))
+		title, body = s.say(words.New("room.ask_board")), richtext.Plain(s.say(words.OfAsk(ask)))
 	}
-	footer := s.say("reply_to_answer")
+	footer := s.say(words.New("room.reply_to_answer"))
 	if ask.From == "" && !slices.Contains(ask.Options, "retry") {
-		footer = s.say("choose_or_mend")
+		footer = s.say(words.New("room.choose_or_mend"))
 	}
 	switch ask.State {
 	case api.AskAnswered:
-		footer, c.silent = s.say("answered_by", ask.AnsweredBy, clip(s.choice(ask, ask.Answer), 300)), true
+		footer, c.silent = s.say(words.New("room.answered_by", "member", ask.AnsweredBy, "answer", clip(s.choice(ask, ask.Answer), 300))), true
 	case api.AskExpired:
-		footer, c.silent = s.say("ask_expired"), true
+		footer, c.silent = s.say(words.New("room.ask_expired")), true
 	default:
 		for i, option := range options(ask) {
 			label := cmp.Or(strings.TrimSpace(s.choice(ask, option)), "—")
@@ -123,7 +124,7 @@ func (s *session) askTasks(ask api.Ask, limit int) richtext.Text {
 	}
 	text := richtext.Join(", ", links...)
 	if rest := ask.TaskCount - len(links); rest > 0 {
-		text = richtext.Join(" ", text, richtext.Plain(s.say("and_more", rest)))
+		text = richtext.Join(" ", text, richtext.Plain(s.say(words.New("room.and_more", "count", rest))))
 	}
 	return text
 }
@@ -136,12 +137,12 @@ func options(ask api.Ask) []string {
 }
 
 func (s *session) reviewCard(task api.TaskDetail) card {
-	title, lines := s.say("review"), []richtext.Text{richtext.FromMarkdown(clip(task.Result, 1500))}
+	title, lines := s.say(words.New("room.review")), []richtext.Text{richtext.FromMarkdown(clip(task.Result, 1500))}
 	if task.Gated {
-		title = s.say("review_plan")
+		title = s.say(words.New("room.review_plan"))
 	}
 	if last := len(task.Rounds) - 1; last >= 0 && task.Rounds[last].Revision == task.Revision {
-		lines = append(lines, richtext.Bold(s.say("last_round")), richtext.FromMarkdown(clip(task.Rounds[last].Note, 700)))
+		lines = append(lines, richtext.Bold(s.say(words.New("room.last_round"))), richtext.FromMarkdown(clip(task.Rounds[last].Note, 700)))
 	}
 	for _, child := range task.Children {
 		if child.Draft {
@@ -149,13 +150,13 @@ func (s *session) reviewCard(task api.TaskDetail) card {
 		}
 	}
 	if mr := task.MR; mr != nil && mr.State == api.MROpen {
-		lines = append(lines, richtext.Link(s.say("merge_into", mr.Head[:min(8, len(mr.Head))], mr.BaseBranch), mr.URL))
+		lines = append(lines, richtext.Link(s.say(words.New("room.merge_into", "head", mr.Head[:min(8, len(mr.Head))], "branch", mr.BaseBranch)), mr.URL))
 	}
 	return card{
 		project: task.Project,
 		text: richtext.Join("\n", s.taskLine(title, task.Task), richtext.Join("\n", lines...),
-			richtext.Styled(s.say("reply_to_comment"), richtext.Format{Italic: true})),
-		buttons: []Button{{s.say("approve"), string(api.Approve)}, {s.say("reject"), string(api.Reject)}},
+			richtext.Styled(s.say(words.New("room.reply_to_comment")), richtext.Format{Italic: true})),
+		buttons: []Button{{s.say(words.New("room.approve")), string(api.Approve)}, {s.say(words.New("room.reject")), string(api.Reject)}},
 		about:   []api.BridgeMessage{{Project: task.Project, Task: task.Key, Subject: reviewSubject(task.Task)}},
 	}
 }
@@ -188,7 +189,7 @@ func (p *publisher) postOutcome(ctx context.Context) error {
 		}
 		subject, text = subjectAsk+id, p.askCard(ask).text
 	} else {
-		subject, text = reviewSubject(*event.Data.Task), p.taskLine(p.say(string(event.Data.Task.Status)), *event.Data.Task)
+		subject, text = reviewSubject(*event.Data.Task), p.taskLine(p.called(string(event.Data.Task.Status)), *event.Data.Task)
 	}
 	shown, err := p.find(ctx, api.BridgeFindInput{Subject: subject})
 	if err != nil {

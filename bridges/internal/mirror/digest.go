@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -102,9 +103,9 @@ func (d *digest) records() []api.BridgeMessage {
 
 func (p *publisher) digestText(lines map[string]line) richtext.Text {
 	sorted := slices.SortedFunc(maps.Values(lines), func(a, b line) int { return int(a.event.Seq - b.event.Seq) })
-	text := richtext.Bold(p.say("changes"))
+	text := richtext.Bold(p.say(words.New("room.changes")))
 	if earlier := len(sorted) - digestLines; earlier > 0 {
-		text, sorted = richtext.Join("\n", text, richtext.Plain(p.say("more", earlier))), sorted[earlier:]
+		text, sorted = richtext.Join("\n", text, richtext.Plain(p.say(words.New("room.more", "count", earlier)))), sorted[earlier:]
 	}
 	for _, l := range sorted {
 		text = richtext.Join("\n", text, l.text)
@@ -114,7 +115,7 @@ func (p *publisher) digestText(lines map[string]line) richtext.Text {
 
 // change returns the thing that an event is about, and a line that says what happened to it.
 func (p *publisher) change(e api.Event) (thing string, text richtext.Text) {
-	what, title := p.say(string(e.Type)), ""
+	what, title := p.called(string(e.Type)), ""
 	switch {
 	case e.Type == api.EventAgentConnected:
 		return agentOf(e), richtext.Plain(agentOf(e) + " — " + what)
@@ -122,7 +123,7 @@ func (p *publisher) change(e api.Event) (thing string, text richtext.Text) {
 		return e.Project + "/" + e.Data.File.Path, richtext.Plain(clip(e.Project+"/"+e.Data.File.Path, 80) + " — " + what)
 	case e.Data.Task != nil:
 		if title = clip(e.Data.Task.Title, 80); e.Type == api.EventTaskUpdated {
-			what = p.say(string(e.Data.Task.Status))
+			what = p.called(string(e.Data.Task.Status))
 		}
 		if e.Data.Task.Holder != "" {
 			what += ", " + e.Data.Task.Holder

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -78,7 +79,7 @@ func (s *session) holdInput(seconds int) api.BridgeHoldInput {
 		LeaseSeconds: seconds, Renew: s.state != nil}
 	for _, code := range slices.Sorted(maps.Keys(s.warnings)) {
 		if s.warnings[code] {
-			in.Warnings = append(in.Warnings, api.BridgeWarning{Code: code, Text: phrases[code].in(s.bridge.Language)})
+			in.Warnings = append(in.Warnings, api.BridgeWarning{Code: code, Text: words.New("warning." + code).In(s.bridge.Language)})
 		}
 	}
 	return in
@@ -93,7 +94,7 @@ func (s *session) warn(code string, on bool) {
 	}
 	s.warnings[code] = on
 	if on {
-		s.Logger.Warn(phrases[code].en, "code", code)
+		s.Logger.Warn(words.New("warning."+code).String(), "code", code)
 	}
 	signal(s.changed)
 }

@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -111,9 +112,9 @@ func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) erro
 	if err != nil {
 		return err
 	}
-	text := s.say("refusal", refusal.Detail)
+	text := s.say(words.New("room.refusal", "reason", words.Reader{Language: s.settings().Language, Person: true}.Word(refusal).Detail))
 	if member == "" && refusal.Code == api.CodeForbidden {
-		text = s.say("guest")
+		text = s.say(words.New("room.guest"))
 	}
 	if u.Press != "" {
 		return s.acknowledge(ctx, u, text)

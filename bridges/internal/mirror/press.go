@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // press answers an Ask or judges a revision. The tracker decides whether the person may.
@@ -28,7 +29,7 @@ func (s *session) press(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	return s.acknowledge(ctx, u, s.say(outcome))
+	return s.acknowledge(ctx, u, s.say(words.New("room."+outcome)))
 }
 
 func (s *session) choose(ctx context.Context, u Update, id string) (outcome string, err error) {

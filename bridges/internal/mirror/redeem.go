@@ -6,6 +6,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // redeem takes a code: the set-up code while there is no room, or else a person's link code.
@@ -34,7 +35,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 	if err := s.save(ctx, s.handleOf(u.From, member.Name)); err != nil {
 		return err
 	}
-	text := richtext.Plain(s.say("linked", member.Name))
+	text := richtext.Plain(s.say(words.New("room.linked", "member", member.Name)))
 	if s.isOurRoom(u.Room.ID) {
 		return s.reply(ctx, u, card{text: text})
 	}
@@ -45,9 +46,9 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 }
 
 func (s *session) greet(ctx context.Context, u Update) error {
-	text := s.say("connected")
+	text := s.say(words.New("room.connected"))
 	if standing, err := s.Service.Inspect(ctx, u.Room.ID); err == nil && standing.PrivacyMode {
-		text += "\n\n⚠️ " + s.say(warnPrivacy)
+		text += "\n\n⚠️ " + s.say(words.New("warning."+warnPrivacy))
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})
 }

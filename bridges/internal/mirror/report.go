@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // Keys of the saved state. The text is kept while it goes out, so that a successor sends the rest of the very same report.
@@ -37,7 +38,7 @@ func (p *publisher) postReport(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		text := p.say("report") + "\n\n" + report.Text
+		text := p.say(words.New("room.report")) + "\n\n" + report.Text
 		if err := p.save(ctx, map[string]string{keyReportText: text, keyReportUntil: report.Until.Format(time.RFC3339Nano)}); err != nil {
 			return err
 		}

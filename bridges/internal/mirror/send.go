@@ -9,6 +9,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // card is what the bridge says at one go: a text of any length, and files.
@@ -61,9 +62,9 @@ func (s *session) deliver(ctx context.Context, c card, skip int, strict bool, st
 func (s *session) postPlainly(ctx context.Context, c card, post Post, state map[string]string) error {
 	plain := richtext.Plain(post.Text.String())
 	if post.File != nil {
-		plain = richtext.Plain(s.say("file_on_board", post.File.Name))
+		plain = richtext.Plain(s.say(words.New("room.file_on_board", "file", post.File.Name)))
 	}
-	for _, text := range []richtext.Text{plain, richtext.Plain(s.say("refused_post"))} {
+	for _, text := range []richtext.Text{plain, richtext.Plain(s.say(words.New("room.refused_post")))} {
 		err := s.post(ctx, c, Post{Text: text, Buttons: post.Buttons, Silent: post.Silent}, state)
 		if !errors.Is(err, ErrRefused) {
 			return err
@@ -88,7 +89,7 @@ func (s *session) attach(ctx context.Context, post *Post, file api.File) error {
 			return err
 		}
 	}
-	post.Text = richtext.Plain(s.say("file_on_board", name))
+	post.Text = richtext.Plain(s.say(words.New("room.file_on_board", "file", name)))
 	return nil
 }
 

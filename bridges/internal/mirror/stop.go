@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // stop ends the work on a task, or an agent's work, and parks the task, which would otherwise be taken again at once.
@@ -14,7 +15,7 @@ func (s *session) stop(ctx context.Context, u Update) error {
 	if member, err := s.memberOf(ctx, u.From); err != nil {
 		return err
 	} else if member == "" {
-		return api.Errorf(api.CodeForbidden, "a guest can only talk")
+		return words.Refuse(api.CodeForbidden, "room.guest")
 	}
 	what := strings.TrimPrefix(strings.TrimSpace(u.Text.String()), "@")
 	if what == "" {
@@ -33,7 +34,7 @@ func (s *session) stop(ctx context.Context, u Update) error {
 		return r.Kind != api.RunWork || !strings.EqualFold(r.Task, what) && !strings.EqualFold(r.Member, what)
 	})
 	if len(live) == 0 {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say("stop_usage"))})
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.stop_usage")))})
 	}
 	var lines []richtext.Text
 	for _, r := range live {
@@ -43,7 +44,7 @@ func (s *session) stop(ctx context.Context, u Update) error {
 		if err != nil {
 			return err
 		}
-		lines = append(lines, richtext.Join(" ", richtext.Plain(s.say("stopped", r.Member)), s.thread(r.Project, r.Task)))
+		lines = append(lines, richtext.Join(" ", richtext.Plain(s.say(words.New("room.stopped", "member", r.Member))), s.thread(r.Project, r.Task)))
 	}
 	return s.reply(ctx, u, card{text: richtext.Join("\n", lines...)})
 }

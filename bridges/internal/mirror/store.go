@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 // store makes a person's message an answer to the Ask that it replies to, or else a chat message.
@@ -117,7 +118,7 @@ func (s *session) followAnswer(ctx context.Context, u Update, ask api.Ask, recor
 		return err
 	}
 	c := s.askCard(ask)
-	c.text = richtext.Join("\n\n", richtext.Plain(s.say("still_open")), c.text)
+	c.text = richtext.Join("\n\n", richtext.Plain(s.say(words.New("room.still_open"))), c.text)
 	return s.reply(ctx, u, c)
 }
 
@@ -131,7 +132,7 @@ func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) e
 			return ctx.Err()
 		case err != nil:
 			s.Logger.Warn("cannot copy an attachment", "error", err)
-			in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say("file_in_room", file.Name))
+			in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(words.New("room.file_in_room", "file", file.Name)))
 		default:
 			in.Attachments = append(in.Attachments, stored.ID)
 		}

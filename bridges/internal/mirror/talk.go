@@ -8,6 +8,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 var talkTypes = append([]api.EventType{api.EventMessage, api.EventMessageEdited, api.EventNotice,
@@ -109,21 +110,21 @@ func (p *publisher) words(e api.Event) richtext.Text {
 	case api.EventErased, "":
 		return nil
 	case api.EventNotice:
-		return headed(richtext.Bold(p.say("notice")), richtext.Plain(p.translate(e.Data.Code, e.Data.Args, e.Data.Text)))
+		return headed(richtext.Bold(p.say(words.New("room.notice"))), richtext.Plain(p.say(words.OfNotice(e.Data))))
 	case api.EventRunEnded:
 		run := e.Data.Run
-		return headed(richtext.Bold(p.say("run_"+string(run.EndReason), run.Member)), richtext.Plain(clip(run.Reason, 500)))
+		return headed(richtext.Bold(p.say(words.New("room.run_"+string(run.EndReason), "member", run.Member))), richtext.Plain(clip(p.say(words.From(run.Wording, run.Reason)), 500)))
 	case api.EventCheckReported:
-		return headed(richtext.Bold(p.say("check_"+string(e.Data.Check.State), e.Data.Check.Name)), nil)
+		return headed(richtext.Bold(p.say(words.New("room.check_"+string(e.Data.Check.State), "check", e.Data.Check.Name))), nil)
 	case api.EventAgentOffline:
-		return richtext.Bold(p.say("offline", agentOf(e)))
+		return richtext.Bold(p.say(words.New("room.offline", "member", agentOf(e))))
 	}
 	author := richtext.Bold(cmp.Or(e.Data.Guest, e.Actor))
 	if e.Via != "" {
-		author = richtext.Join(" ", author, richtext.Plain(p.say("via", e.Via)))
+		author = richtext.Join(" ", author, richtext.Plain(p.say(words.New("room.via", "via", e.Via))))
 	}
 	if e.Type == api.EventMessageEdited || e.Data.EditedAt != nil {
-		author = richtext.Join(" ", author, richtext.Plain(p.say("edited")))
+		author = richtext.Join(" ", author, richtext.Plain(p.say(words.New("room.edited"))))
 	}
 	return headed(author, richtext.FromMarkdown(e.Data.Text))
 }

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"regexp"
 	"testing"
 	"time"
 
@@ -9,22 +8,6 @@ import (
 
 	"uix.su/teamboard/api"
 )
-
-func TestBothLanguagesTakeTheSameValues(t *testing.T) {
-	verbs := regexp.MustCompile(`%\w`)
-	for key, p := range phrases {
-		require.NotEmpty(t, p.ru, key)
-		require.Equal(t, verbs.FindAllString(p.en, -1), verbs.FindAllString(p.ru, -1), key)
-	}
-}
-
-func TestANoticeFallsBackToEnglish(t *testing.T) {
-	s := &session{bridge: api.Bridge{Language: api.LangRussian}}
-	require.Equal(t, "Шаблон {member} удалён (owner).",
-		s.translate("template_deleted", map[string]string{"template": "{member}", "member": "owner"}, "English"))
-	require.Equal(t, "English", s.translate("template_deleted", nil, "English"))
-	require.Equal(t, "English", s.translate("from_a_newer_tracker", nil, "English"))
-}
 
 func TestQuietHoursSpanMidnightInTheBoardsZone(t *testing.T) {
 	s := &session{zone: time.FixedZone("east", 3*3600), bridge: api.Bridge{Quiet: &api.QuietHours{From: "23:00", To: "08:00"}}}

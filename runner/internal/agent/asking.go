@@ -2,9 +2,9 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/preset"
 )
 
@@ -22,8 +22,7 @@ func (s *Session) askingMode(offered choices) (string, error) {
 		s.note(program + " cannot be made to ask before it acts, so no rule of access holds for it.")
 		return s.config.Mode, nil
 	}
-	return "", &causedError{cannotAsk: true, text: fmt.Sprintf(
-		`%s cannot be made to ask before it acts; update it with "%s", or set access = "all"`, program, s.launch.preset.Install)}
+	return "", &causedError{cannotAsk: true, says: words.New("runner.cannot_ask", "program", program, "command", s.launch.preset.Install)}
 }
 
 // modes returns the names of the modes by their ids, from both places where an agent may list them.

@@ -2,12 +2,13 @@ package agent
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // choices is what a session lets a client select. Older agents have only
@@ -45,7 +46,7 @@ func (s *Session) choose(ctx context.Context, offered choices, mode string) erro
 			continue
 		}
 		if err := s.set(ctx, &offered, wish.category, wish.value); err != nil {
-			return fmt.Errorf("cannot select the %s %q: %w", wish.name, wish.value, err)
+			return words.Error("runner.select", "setting", wish.name, "value", strconv.Quote(wish.value), "cause", err)
 		}
 	}
 	return nil
@@ -61,7 +62,7 @@ func (s *Session) set(ctx context.Context, offered *choices, category, wanted st
 		now, err := acp.SendRequest[choices](s.conn, ctx, acp.AgentMethodSessionSetConfigOption,
 			map[string]any{"sessionId": s.id, "configId": o.ID, "value": wanted})
 		if err != nil {
-			return fmt.Errorf("%w (the agent offers %s)", err, clip(strings.Join(o.values(), ", "), 1000))
+			return words.Error("runner.offers", "cause", err, "choices", clip(strings.Join(o.values(), ", "), 1000))
 		}
 		if now.Options != nil {
 			offered.Options = now.Options
@@ -72,7 +73,7 @@ func (s *Session) set(ctx context.Context, offered *choices, category, wanted st
 	case category == "model" && offered.Models != nil:
 		return s.conn.SendRequestNoResult(ctx, "session/set_model", map[string]any{"sessionId": s.id, "modelId": wanted})
 	default:
-		return errors.New("the agent offers no such choice")
+		return words.Error("runner.no_choice")
 	}
 }
 

@@ -1,28 +1,30 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // causedError is an agent's failure, with what is to blame if not the task.
 type causedError struct {
-	text            string
+	says            words.Phrase
 	cause           api.Cause
 	full, cannotAsk bool
 	resetAt         time.Time
 	signIn          string
 }
 
-func (b *causedError) Error() string { return b.text }
+func (b *causedError) Error() string { return b.says.String() }
+
+// Wording lets people read the failure in their language.
+func (b *causedError) Wording() api.Wording { return b.says.Wording() }
 
 func caused(err error) causedError {
 	if b, ok := errors.AsType[*causedError](err); ok {
@@ -48,28 +50,28 @@ func (s *Session) failure(ctx context.Context, err error) error {
 	var refusal *acp.RequestError
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("the agent did not answer: %w", context.Cause(ctx))
+		return words.Error("runner.no_answer", "cause", context.Cause(ctx))
 	case !errors.As(err, &refusal):
 		return err
 	case s.exited(refusal):
 		return s.exitError()
 	}
-	text := strings.Replace(err.Error(), refusal.Error(), describe(refusal), 1)
+	text := words.Plain(strings.Replace(err.Error(), refusal.Error(), describe(refusal), 1))
 	if refusal.Code == acp.NewAuthRequired(nil).Code && refusal.Message == acp.NewAuthRequired(nil).Message {
-		return &causedError{text: text, cause: api.CauseLogin, signIn: s.signInCommand()}
+		return &causedError{says: text, cause: api.CauseLogin, signIn: s.signInCommand()}
 	}
 	return s.blame(text, describe(refusal))
 }
 
 // blame makes an error of text, by what the program's own words say about it.
-func (s *Session) blame(text, words string) *causedError {
-	b := &causedError{text: text, cause: classify(words)}
+func (s *Session) blame(text words.Phrase, said string) *causedError {
+	b := &causedError{says: text, cause: classify(said)}
 	switch {
 	// Advice about a full context may mention an upgrade of the plan, but a limit on tokens a minute is no full context.
-	case fullWords.MatchString(words) && !rateWords.MatchString(words):
+	case fullWords.MatchString(said) && !rateWords.MatchString(said):
 		b.cause, b.full = "", true
 	case b.cause == api.CauseOutage:
-		b.resetAt = resetTime(words, time.Now().In(s.launch.zone()))
+		b.resetAt = resetTime(said, time.Now().In(s.launch.zone()))
 	case b.cause == api.CauseLogin:
 		b.signIn = s.signInCommand()
 	}
@@ -79,16 +81,18 @@ func (s *Session) blame(text, words string) *causedError {
 // hiddenFailure finds a failure that the program reported as a turn's ordinary end. The caller holds s.mu.
 func (s *Session) hiddenFailure(t *turn, stopReason string) error {
 	prefix := s.launch.preset.ErrorPrefix
-	words := clip(strings.TrimSpace(t.lastPiece), 2000)
-	switch b := s.blame(words, words); {
+	said := clip(strings.TrimSpace(t.lastPiece), 2000)
+	switch b := s.blame(words.Plain(said), said); {
 	case t.failed:
-		b.text = cmp.Or(b.text, "the agent's turn failed")
+		if said == "" {
+			b.says = words.New("runner.turn_failed")
+		}
 		return b
 	// The model may begin a message in the same way, so the rest must be a provider's words too.
-	case prefix != "" && !t.messageOver && strings.HasPrefix(words, prefix) && (b.full || b.cause != ""):
+	case prefix != "" && !t.messageOver && strings.HasPrefix(said, prefix) && (b.full || b.cause != ""):
 		return b
-	case stopReason == string(acp.StopReasonMaxTokens) && words == "" && !t.acted:
-		return &causedError{text: "the agent's context is full", full: true}
+	case stopReason == string(acp.StopReasonMaxTokens) && said == "" && !t.acted:
+		return &causedError{says: words.New("runner.context_full"), full: true}
 	default:
 		return nil
 	}
@@ -109,14 +113,12 @@ func (s *Session) exited(refusal *acp.RequestError) bool {
 }
 
 func (s *Session) exitError() error {
-	text := "the agent exited"
+	text := words.New("runner.exited")
 	if err := s.process.Wait(); err != nil {
-		text += " (" + err.Error() + ")"
+		text = words.New("runner.exited_with", "status", err)
 	}
 	output := strings.TrimSpace(s.stderr.String())
-	if output != "" {
-		text += ": " + output
-	}
+	text = words.Join(": ", text, words.Plain(output))
 	// Once the session is open, the output may be about the task's own code.
 	if s.id != "" {
 		output = ""

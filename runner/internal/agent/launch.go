@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net"
 	"net/url"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/preset"
 	"uix.su/teamboard/runner/internal/process"
 )
@@ -85,7 +85,7 @@ func (l *launch) explain(err error) error {
 	}
 	// 127 is how a shell says the same, over SSH or around a preset's files.
 	if errors.Is(err, exec.ErrNotFound) && strings.HasPrefix(err.Error(), l.preset.Command[0]+":") || strings.Contains(err.Error(), "(exit status 127)") {
-		return fmt.Errorf("%w; install it with: %s", err, l.preset.Install)
+		return words.Error("runner.install", "cause", err, "command", l.preset.Install)
 	}
 	return err
 }

@@ -2,9 +2,10 @@ package agent
 
 import (
 	"context"
-	"fmt"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // opened is what the three ways to open a session answer.
@@ -30,7 +31,7 @@ func (s *Session) open(ctx context.Context) error {
 		return err
 	}
 	if hello.ProtocolVersion != acp.ProtocolVersionNumber {
-		return fmt.Errorf("the agent speaks ACP version %d, and the runner %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
+		return words.Error("runner.protocol", "agent", hello.ProtocolVersion, "runner", acp.ProtocolVersionNumber)
 	}
 	s.abilities, s.logins = hello.AgentCapabilities, s.launch.unattended(hello.AuthMethods)
 	if hello.AgentInfo != nil {

@@ -8,9 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
-func blamed(words string) error { return (&Session{launch: &launch{}}).blame(words, words) }
+func blamed(said string) error { return (&Session{launch: &launch{}}).blame(words.Plain(said), said) }
 
 func TestASubscriptionsLimitIsAnOutage(t *testing.T) {
 	for program, wordings := range map[string][]string{

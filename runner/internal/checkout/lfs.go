@@ -16,12 +16,13 @@ import (
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 )
 
 // Git LFS content travels as commits do: git-lfs moves it between the remote and the
 // mirror, and an archive carries it between the mirror and a checkout.
 
-var errNoLFS = errors.New("the repository uses Git LFS, and git-lfs is not installed on the runner's host")
+var errNoLFS = words.Error("runner.no_lfs")
 
 func (m *mirror) lacks(oid string) bool {
 	_, err := os.Stat(filepath.Join(m.dir, gitrepo.LFSPath(oid)))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Checkout is a task's directory, held by one run. Its path is the same for
@@ -62,7 +63,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 	remote := ""
 	if c.refs != nil {
 		if c.refs.Branch == "" || c.refs.Branch == c.refs.BaseBranch {
-			return errors.New("the run has no branch of its own")
+			return words.Error("runner.no_own_branch")
 		}
 		c.mirror = c.store.mirror(c.refs.URL)
 		remote = c.mirror.url
@@ -133,7 +134,7 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable 
 		commit = branches[c.refs.Start]
 	}
 	if commit == "" {
-		return fmt.Errorf("the repository has no branch %s", from)
+		return words.Error("runner.no_branch", "branch", from)
 	}
 	if !ours && unpushable != "" {
 		if err := c.setAside(ctx, "has "+unpushable); err != nil {

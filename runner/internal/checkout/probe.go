@@ -3,11 +3,11 @@ package checkout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Probe checks that the remote has the branch and, if asked, would take a push. It changes nothing there.
@@ -18,7 +18,7 @@ func (s *Store) Probe(ctx context.Context, remote, branch string, push bool) err
 		return err
 	}
 	if branches[branch] == "" {
-		return fmt.Errorf("the repository has no branch %s", branch)
+		return words.Error("runner.no_branch", "branch", branch)
 	}
 	if push {
 		_, err = m.git(ctx, Command{}, slices.Concat(plainPush, []string{"--dry-run", "--", m.url, branches[branch] + ":refs/heads/teamboard-probe"})...)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Scratch makes a directory for a run that keeps nothing: at git.Head, else at
@@ -52,7 +53,7 @@ func (d *Dir) checkOut(ctx context.Context, git *api.RunGit) error {
 	}
 	commit := cmp.Or(git.Head, branches[git.Start])
 	if commit == "" {
-		return fmt.Errorf("the repository has no branch %s", git.Start)
+		return words.Error("runner.no_branch", "branch", git.Start)
 	}
 	if err := d.fill(ctx, git, branches, commit); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 )
 
 // largeFile is the size above which a file in git, rather than in LFS, is more likely a mistake than not.
@@ -119,7 +120,7 @@ func (c *Checkout) foundation(ctx context.Context, commit string) ([]string, err
 		}
 	}
 	if len(boundary) == 0 {
-		return nil, errors.New("the work shares no history with the base branch")
+		return nil, words.Error("runner.unrelated")
 	}
 	independent, err := c.mirror.git(ctx, Command{}, append([]string{"merge-base", "--independent"}, boundary...)...)
 	if err != nil {

@@ -4,12 +4,12 @@ package conversation
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/host"
@@ -44,7 +44,7 @@ type Settings struct {
 // Terms is what differs between the kinds of run.
 type Terms struct {
 	// Goal completes "the agent ended its turn without".
-	Goal string
+	Goal words.Phrase
 	// ReadOnly lets the agent change nothing, and ask nobody for more.
 	ReadOnly bool
 	// Work is set where the agent's changes are kept.
@@ -70,7 +70,7 @@ func NewModel(tracker api.Caller, self *member.Self, settings Settings, starts *
 func (m *Model) Brief(ctx context.Context, r *run.Run) (*prompt.Brief, error) {
 	brief := &prompt.Brief{Member: m.self.Get(), Role: m.settings.RolePrompt, Run: r.Run, Timeout: m.settings.Timeout}
 	if err := brief.Gather(ctx, m.tracker); err != nil {
-		return nil, fmt.Errorf("read from the tracker: %w", err)
+		return nil, words.Error("runner.read", "cause", err)
 	}
 	for _, fault := range brief.Library.Faults {
 		r.Transcript.Note(fault)
@@ -102,7 +102,7 @@ func (m *Model) Converse(ctx context.Context, w *workspace.Workspace, brief *pro
 		if agent.CannotAsk(err) {
 			return err // the board shows it as the reason why the agent is stopped
 		}
-		return fmt.Errorf("start the agent: %w", err)
+		return words.Error("runner.start_agent", "cause", err)
 	}
 	m.starts.Succeeded()
 	defer func() {

@@ -3,10 +3,10 @@ package conversation
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
@@ -57,7 +57,7 @@ func startSession(ctx context.Context, program *host.Program, w *workspace.Works
 }
 
 func startTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, host.StartTimeout, fmt.Errorf("it did not answer within %s", host.StartTimeout))
+	return context.WithTimeoutCause(ctx, host.StartTimeout, words.Error("runner.no_answer_within", "time", host.StartTimeout))
 }
 
 func (s *session) record(entry api.Entry) {
@@ -83,7 +83,7 @@ func (s *session) renew(ctx context.Context) error {
 	ctx, cancel := startTimeout(ctx)
 	defer cancel()
 	if err := s.agent.Renew(ctx); err != nil {
-		return fmt.Errorf("start a new session in place of a full one: %w", err)
+		return words.Error("runner.new_session", "cause", err)
 	}
 	return nil
 }

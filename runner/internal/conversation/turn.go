@@ -2,10 +2,10 @@ package conversation
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/inbox"
 	"uix.su/teamboard/runner/internal/permission"
@@ -58,10 +58,10 @@ func (t *turns) play(ctx context.Context, text string, pictures []agent.Picture)
 	}
 }
 
-func unfinished(goal string, turn agent.Turn) error {
-	err := fmt.Errorf("the agent ended its turn without %s, also after a reminder (stop reason: %s)", goal, turn.StopReason)
+func unfinished(goal words.Phrase, turn agent.Turn) error {
+	err := words.Error("runner.unfinished", "goal", goal, "stop", turn.StopReason)
 	if turn.Text != "" {
-		return fmt.Errorf("%w; it said: %s", err, turn.Text)
+		return words.Error("runner.said", "cause", err, "text", turn.Text)
 	}
 	return err
 }

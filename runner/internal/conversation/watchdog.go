@@ -1,8 +1,9 @@
 package conversation
 
 import (
-	"fmt"
 	"time"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // tick is the step of the watchdog. It counts ticks, not time, so that a host that slept does not time out.
@@ -35,9 +36,9 @@ func (w *watchdog) tick(now activity) error {
 	}
 	switch {
 	case w.spent > w.timeout:
-		return fmt.Errorf("the agent timed out after %s", w.timeout)
+		return words.Error("runner.agent_timeout", "time", w.timeout)
 	case w.silent > w.stallTimeout:
-		return fmt.Errorf("the agent stalled: it was silent for %s", w.stallTimeout)
+		return words.Error("runner.stalled", "time", w.stallTimeout)
 	}
 	return nil
 }

@@ -1,14 +1,16 @@
 package executor
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Command is a command of the runner's configuration, with its time-out filled in.
@@ -46,16 +48,16 @@ func (c Command) Line() string {
 // WithArgs adds a task's arguments, having checked each whole against the pattern at its place.
 func (c Command) WithArgs(args []string) (Command, error) {
 	if len(args) > len(c.Args) {
-		return Command{}, fmt.Errorf("the runner's configuration allows %d arguments, and the task gives %d", len(c.Args), len(args))
+		return Command{}, words.Error("runner.arguments", "allowed", len(c.Args), "given", len(args))
 	}
 	for i, arg := range args {
 		pattern := c.Args[i]
 		if matched, err := regexp.MatchString(`^(?:`+pattern+`)$`, arg); err != nil || !matched {
-			return Command{}, fmt.Errorf("argument %d, %q, does not match %s", i+1, arg, pattern)
+			return Command{}, words.Error("runner.argument", "number", i+1, "value", strconv.Quote(arg), "pattern", pattern)
 		}
 		// A pattern such as [\w.-]+ is rarely meant to let a task pass options.
 		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(strings.TrimLeft(pattern, "^(?:"), "-") {
-			return Command{}, fmt.Errorf("argument %d, %q, is an option, and its pattern does not begin with a hyphen", i+1, arg)
+			return Command{}, words.Error("runner.option", "number", i+1, "value", strconv.Quote(arg))
 		}
 	}
 	c.Run = slices.Concat(c.Run, args)

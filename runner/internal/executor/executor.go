@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/process"
@@ -34,7 +36,7 @@ func New(host host.Host, project func(key string) Project) *Executor {
 func (e *Executor) Lookup(project, name string) (Command, error) {
 	command, ok := e.project(project).Commands[name]
 	if !ok {
-		return Command{}, fmt.Errorf("this runner has no command %q for %s", name, project)
+		return Command{}, words.Error("runner.no_command", "command", strconv.Quote(name), "project", project)
 	}
 	return command, nil
 }
@@ -52,7 +54,7 @@ func (e *Executor) SetUp(ctx context.Context, w *workspace.Workspace) error {
 	}
 	if output, err := e.Run(ctx, w, setup); err != nil {
 		// Not wrapped: its exit status must never pass for a check's.
-		return errors.New("the project's setup failed: " + err.Error() + "\n" + output)
+		return words.New("runner.setup", "cause", err, "output", output)
 	}
 	return nil
 }
@@ -66,7 +68,7 @@ func (e *Executor) Run(ctx context.Context, w *workspace.Workspace, command Comm
 // RunForLog is Run for a caller that wants the whole output.
 func (e *Executor) RunForLog(ctx context.Context, w *workspace.Workspace, command Command) (string, error) {
 	r, timeout := w.Run, command.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, words.Error("runner.timeout", "time", timeout))
 	defer cancel()
 	entry := api.Entry{Kind: api.EntryTool, ID: r.NextStepID(), Text: strings.Join(command.Run, " "), Status: "in_progress"}
 	r.Transcript.Add(entry)

@@ -3,11 +3,11 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"slices"
 	"time"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/preset"
@@ -38,7 +38,7 @@ func (p *Program) Find() error {
 	known, _ := preset.Lookup(p.Preset) // validated, or absent
 	_, err := exec.LookPath(slices.Concat(p.Command, known.Command)[0])
 	if err != nil && known.Install != "" {
-		return fmt.Errorf("%w; install it with: %s", err, known.Install)
+		return words.Error("runner.install", "cause", err, "command", known.Install)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 )
 
@@ -91,5 +92,5 @@ func (h Host) reservePort(ctx context.Context) (int, error) {
 		}
 		givenPorts.Delete(port)
 	}
-	return 0, errors.New("the host has no free port for the run")
+	return 0, words.Error("runner.no_port")
 }

@@ -2,10 +2,9 @@ package loop
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/run"
 )
 
@@ -26,9 +25,9 @@ func (k Kinds) Perform(ctx context.Context, r *run.Run) error {
 	case r.Kind == api.RunWork && r.Subject.Command != nil:
 		return k.Command.Perform(ctx, r)
 	case k.Work == nil:
-		return errors.New("this agent has no model, and only runs checks and commands")
+		return words.Error("runner.no_model")
 	case r.Kind == api.RunWork && k.Work[r.Subject.Profile] == nil:
-		return fmt.Errorf("this runner has no profile %s, though another that uses the same token may", r.Subject.Profile)
+		return words.Error("runner.no_profile", "profile", r.Subject.Profile)
 	case r.Kind == api.RunWork:
 		return k.Work[r.Subject.Profile].Perform(ctx, r)
 	case r.Kind == api.RunReview:
@@ -36,5 +35,5 @@ func (k Kinds) Perform(ctx context.Context, r *run.Run) error {
 	case r.Kind == api.RunReply:
 		return k.Reply.Perform(ctx, r)
 	}
-	return fmt.Errorf("this runner does not know %s runs; upgrade it", r.Kind)
+	return words.Error("runner.unknown_kind", "kind", r.Kind)
 }

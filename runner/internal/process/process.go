@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/sandbox"
 )
 
@@ -90,7 +91,7 @@ func Start(c Command) (*Process, error) {
 	cmd.ExtraFiles = []*os.File{theirs}
 	if err := startFeeding(cmd, local.Stdin); err != nil {
 		_ = ours.Close()
-		return nil, fmt.Errorf("start %s: %w", c.Args[0], err)
+		return nil, words.Error("runner.start", "program", c.Args[0], "cause", err)
 	}
 	p := &Process{lifeline: ours, done: make(chan struct{})}
 	go p.await(cmd, c.SSH, mark)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/tools"
 	"uix.su/teamboard/runner/internal/transcript"
@@ -61,11 +62,19 @@ func (k *Keeper) Perform(ctx, cleanup context.Context, taken Taken, kind Kind) {
 
 // GiveBack ends a run that has not begun, at no cost to its task.
 func (k *Keeper) GiveBack(ctx context.Context, taken Taken) {
-	_, err := api.RunEnd.Call(ctx, k.tracker, api.RunEndInput{RunWrite: api.RunWrite{Run: taken.Run.ID},
-		EndReason: api.EndReleased, Cause: api.CauseShutdown, Reason: "The runner's settings changed while it waited for work."})
+	end := api.RunEndInput{RunWrite: api.RunWrite{Run: taken.Run.ID}, EndReason: api.EndReleased, Cause: api.CauseShutdown}
+	_, err := api.RunEnd.Call(ctx, k.tracker, because(end, words.New("runner.settings_changed")))
 	if err != nil {
 		k.log.Warn("cannot give a run back; its lease will expire", "run", taken.Run.ID, "error", err)
 	}
+}
+
+// because gives an end its reason, with the wording by which people read it in their language.
+func because(end api.RunEndInput, reason words.Phrase) api.RunEndInput {
+	if end.Reason = reason.String(); !reason.Wording().IsZero() {
+		end.ReasonKey, end.ReasonArgs = reason.Key, reason.APIArgs()
+	}
+	return end
 }
 
 func (k *Keeper) open(cleanup context.Context, taken Taken, stopWork context.CancelCauseFunc) *Run {
@@ -86,22 +95,25 @@ func (k *Keeper) open(cleanup context.Context, taken Taken, stopWork context.Can
 // finish sends the transcript first, so that it is whole when the end is announced.
 func (k *Keeper) finish(r *Run, err error, stopping bool) {
 	end := api.RunEndInput{RunWrite: r.Fence(), EndReason: api.EndCompleted}
+	var reason words.Phrase
 	switch {
 	case err == nil || r.Lease.Over():
 	case stopping:
-		end.EndReason, end.Cause, end.Reason = api.EndReleased, api.CauseShutdown, "The runner was told to stop."
+		end.EndReason, end.Cause, reason = api.EndReleased, api.CauseShutdown, words.New("runner.stopping")
 	case agent.CannotAsk(err):
 		// The runner stops the agent. That is no fault of the task, and no outage for the tracker to wait out.
 		k.settings.Suspend(err)
-		end.EndReason, end.Cause, end.Reason = api.EndFailed, api.CauseShutdown, r.Reason(err.Error())
+		end.EndReason, end.Cause, reason = api.EndFailed, api.CauseShutdown, words.Of(err)
 	default:
-		end.EndReason, end.Cause, end.Reason = api.EndFailed, agent.Cause(err), r.Reason(err.Error())
+		end.EndReason, end.Cause, reason = api.EndFailed, agent.Cause(err), words.Of(err)
 		end.ResetAt = agent.ResetAt(err)
 		if command := agent.SignIn(err); command != "" {
-			end.Reason = r.Reason(end.Reason + "\nSign in with: " + command)
+			reason = words.New("runner.sign_in", "cause", reason, "command", command)
 		}
 	}
-	if end.Reason != "" {
+	if reason.Key != "" {
+		end = because(end, reason.Changed(r.Reason))
+		end.Reason = r.Reason(end.Reason)
 		r.Transcript.Note(end.Reason)
 	}
 	ctx, cancel := context.WithTimeout(r.Cleanup, 10*time.Minute)

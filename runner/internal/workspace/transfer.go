@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -25,7 +25,7 @@ func (t transfers) download(ctx context.Context, dir checkout.Dir, file api.File
 	return t.retry(ctx, func() (local, remote error) {
 		content, err := t.http.Attachment(ctx, file.ID)
 		if err != nil {
-			return nil, fmt.Errorf("download %s: %w", file.Path, err)
+			return nil, words.Error("runner.download", "path", file.Path, "cause", err)
 		}
 		defer func() { _ = content.Close() }()
 		var source io.Reader = content

@@ -4,11 +4,11 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/run"
@@ -116,7 +116,7 @@ func (o *Opener) open(ctx context.Context, r *run.Run, prepare func(*Workspace) 
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("prepare the checkout: %w", err)
+		return nil, words.Error("runner.checkout", "cause", err)
 	}
 	if err := o.furnish(ctx, w); err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (o *Opener) furnish(ctx context.Context, w *Workspace) (err error) {
 	}
 	if err != nil {
 		w.Close()
-		return fmt.Errorf("prepare the run: %w", err)
+		return words.Error("runner.prepare", "cause", err)
 	}
 	return nil
 }

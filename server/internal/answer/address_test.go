@@ -41,7 +41,8 @@ func (tm team) requirePassedOn(a api.Ask) {
 		return e.Type == api.EventAskUpdated && e.Data.Ask.ID == a.ID && e.Data.Ask.To == ""
 	})
 	require.Equal(tm.t, 1, tm.inbox())
-	require.Equal(tm.t, []api.Wait{{Code: api.WaitAsk, Subject: a.ID, Text: "Waits for a person's answer: " + a.Text}}, tm.Task(tm.key).WaitingFor)
+	require.Equal(tm.t, []api.Wait{{Code: api.WaitAsk, Subject: a.ID, Text: "Waits for a person's answer: " + a.Text,
+		Wording: api.NewWording("wait.person", nil)}}, tm.Task(tm.key).WaitingFor)
 	require.Nil(tm.t, tm.reply().Run)
 	st.Refused(tm.t, api.CodeForbidden, tm.architect, api.AskAnswer, api.AskAnswerInput{Ask: a.ID, Answer: "comma"})
 }

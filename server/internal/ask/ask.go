@@ -121,6 +121,9 @@ const namedTasks = 5
 
 // nameTasks adds an Ask's tasks to its text, for a reader who is shown nothing else. They change, so the stored text has none.
 func nameTasks(a *api.Ask) {
+	if a.Code != "" {
+		a.Wording = words.OfAsk(*a).Wording()
+	}
 	if a.TaskCount == 1 {
 		a.Task = a.Tasks[0]
 	}

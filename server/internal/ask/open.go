@@ -36,9 +36,7 @@ type Question struct {
 	Code string
 	// Subject tells one cause from another of the same code. The tasks of a project that agree on both share one Ask.
 	Subject string
-	// Args are the values in Text.
-	Args    map[string]string
-	Text    string
+	Says    words.Phrase
 	Options []string
 	// Aside leaves the tasks ready meanwhile.
 	Aside bool
@@ -79,7 +77,7 @@ func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
 }
 
 func (q *Question) row(tx *call.Tx, project string) row {
-	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: q.Args, Text: q.Text, Options: q.Options}, !q.Aside)
+	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: q.Says.Args, Text: q.Says.String(), Options: q.Options}, !q.Aside)
 	r.Cause = q.Cause()
 	return r
 }

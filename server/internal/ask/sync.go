@@ -1,12 +1,13 @@
 package ask
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/store"
@@ -135,9 +136,14 @@ func (s *Synced) join(ctx context.Context, tx *call.Tx, concerns []Concern) erro
 
 func (s *Synced) wait(task, id, text, to string, blocks bool) {
 	if blocks {
-		s.Waits[task] = append(s.Waits[task], api.Wait{
-			Code: api.WaitAsk, Text: "Waits for " + cmp.Or(to, "a person") + "'s answer: " + call.Clip(text, 200), Subject: id, To: to,
-		})
+		says := words.New("wait.person")
+		if to != "" {
+			says = words.New("wait.agent", "member", to)
+		}
+		// The text quotes the question, for a model. A person reads that in the Ask itself, in their language.
+		wait := says.Wait(api.Wait{Code: api.WaitAsk, Subject: id, To: to})
+		wait.Text = strings.TrimSuffix(wait.Text, ".") + ": " + call.Clip(text, 200)
+		s.Waits[task] = append(s.Waits[task], wait)
 	}
 }
 

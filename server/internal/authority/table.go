@@ -64,7 +64,7 @@ var operations = map[string]entry{
 	"task.take":     {whilePaused: true, fields: "task project kinds routed_only commands_only wait_seconds lease_seconds", reserved: "start"},
 	"chat.take":     {whilePaused: true, fields: "wait_seconds lease_seconds"},
 	"run.heartbeat": {whilePaused: true, fields: "runs"},
-	"run.end":       {whilePaused: true, fields: "end_reason reason cause reset_at"},
+	"run.end":       {whilePaused: true, fields: "end_reason reason reason_key reason_args cause reset_at"},
 	"task.release":  {whilePaused: true, fields: "reason blocked_on"},
 	"inbox.read":    {whilePaused: true, fields: "chat mentions"},
 	"run.append": {whilePaused: true, fields: "index usage usage.input_tokens usage.output_tokens usage.cost_usd " +

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget/budgetdb"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
@@ -24,7 +25,9 @@ type Overdraft struct {
 }
 
 // Reason says why runs stop.
-func (o Overdraft) Reason() string { return roster.Exhausted(cmp.Or(o.Member, o.Project), o.budget) }
+func (o Overdraft) Reason() words.Phrase {
+	return roster.Exhausted(cmp.Or(o.Member, o.Project), o.budget)
+}
 
 // Overdrafts finds the budgets that have run out.
 func Overdrafts(ctx context.Context, db store.Querier, team *roster.Roster, today string) (found []Overdraft, err error) {
@@ -83,12 +86,11 @@ func Record(ctx context.Context, tx *call.Tx) ([]Overdraft, error) {
 }
 
 func (o Overdraft) announce(tx *call.Tx) {
-	code, until := "budget_member", "tomorrow, or until the budget is raised"
+	key := "notice.budget_member"
 	if roster.AllowsNoRun(o.budget) {
-		code, until = "budget_zero", "it is raised"
+		key = "notice.budget_zero"
 	} else if o.Member == "" {
-		code = "budget_project"
+		key = "notice.budget_project"
 	}
-	tx.Notice(o.Project, "", code, o.Reason()+". No run starts until "+until+".",
-		map[string]string{"member": o.Member, "project": o.Project, "budget": cmp.Or(o.Member, o.Project)})
+	tx.Notice(o.Project, "", words.New(key, "member", o.Member, "project", o.Project, "budget", cmp.Or(o.Member, o.Project)))
 }

@@ -3,8 +3,6 @@ package budget
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -53,9 +51,7 @@ func countForOrigin(ctx context.Context, tx *call.Tx, run call.Fence, count int)
 	member := tx.Actor.Name
 	refusal := words.Refuse(api.CodeForbidden, "budget.request_tasks", "limit", maxOriginTasks)
 	return toldOnce(refusal, run.Origin, func(tx *call.Tx) {
-		tx.Notice(run.Project, run.Task, "task_limit",
-			fmt.Sprintf("%s was refused more tasks: one request may lead to at most %d made by agents.", member, maxOriginTasks),
-			map[string]string{"member": member, "limit": strconv.Itoa(maxOriginTasks)})
+		tx.Notice(run.Project, run.Task, words.New("notice.task_limit", "member", member, "limit", maxOriginTasks))
 	})
 }
 
@@ -68,9 +64,7 @@ func countForDay(ctx context.Context, tx *call.Tx, member, project string, budge
 	actor, whose, limit := tx.Actor.Name, cmp.Or(member, project), *budget.Tasks
 	refusal := words.Refuse(api.CodeForbidden, "budget.daily_tasks", "budget", whose, "limit", limit, "left", max(0, limit-(total-count)))
 	return toldOnce(refusal, tx.Today()+" "+whose, func(tx *call.Tx) {
-		tx.Notice(project, "", "task_budget",
-			fmt.Sprintf("%s was refused more tasks: the budget of %s allows %d a day that no person asked for.", actor, whose, limit),
-			map[string]string{"member": actor, "budget": whose, "limit": strconv.Itoa(limit)})
+		tx.Notice(project, "", words.New("notice.task_budget", "member", actor, "budget", whose, "limit", limit))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/feed"
 )
 
@@ -32,7 +33,7 @@ func (c *Call) ifStillLive(ctx context.Context, result []byte) (json.RawMessage,
 		return nil, err
 	}
 	if ended != "" {
-		return nil, LeaseLost(taken.Run.ID, ended, reason)
+		return nil, LeaseLost(taken.Run.ID, api.EndReason(ended), words.Plain(reason))
 	}
 	if c.spec == api.ChatTake.Spec {
 		return c.withCurrentWords(ctx, result)

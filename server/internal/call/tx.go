@@ -150,8 +150,9 @@ func (tx *Tx) EmitAs(actor Actor, event api.Event) {
 
 // Notice says something in the feed as the tracker. code names the wording
 // for translation, and args are the values in text.
-func (tx *Tx) Notice(project, task, code, text string, args map[string]string) {
-	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Project: project, Task: task, Data: api.EventData{Text: text, Code: code, Args: args}})
+func (tx *Tx) Notice(project, task string, says words.Phrase) {
+	data := api.EventData{Text: says.String(), Code: says.Code(), Args: says.Args}
+	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Project: project, Task: task, Data: data})
 }
 
 // As runs fn with another actor, such as Tracker for what follows from a change by rule.

@@ -118,7 +118,7 @@ func changed(tx *call.Tx, how api.EventType, row callbackdb.Callback, err error)
 // event keeps only the URL's origin, and no error that might quote the rest. The log is kept for good, and is itself posted to others.
 func event(how api.EventType, row callbackdb.Callback) api.Event {
 	shown := show(row)
-	shown.URL, shown.LastError = "", ""
+	shown.URL, shown.LastError, shown.Wording = "", "", api.Wording{}
 	if address, err := url.Parse(row.Url); err == nil {
 		shown.URL = address.Scheme + "://" + address.Host
 	}
@@ -128,7 +128,7 @@ func event(how api.EventType, row callbackdb.Callback) api.Event {
 func show(row callbackdb.Callback) api.Callback {
 	callback := api.Callback{
 		ID: row.ID, Member: row.Member, URL: row.Url, Types: row.Types, State: api.CallbackActive, Delivered: row.Delivered,
-		DeliveredAt: row.DeliveredAt, Failures: row.Failures, LastError: row.LastError, CreatedAt: row.CreatedAt,
+		DeliveredAt: row.DeliveredAt, Failures: row.Failures, LastError: row.LastError, Wording: row.ErrorWording, CreatedAt: row.CreatedAt,
 	}
 	switch {
 	case row.GivenUp:

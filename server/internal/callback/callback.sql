@@ -30,7 +30,7 @@ update callbacks set claim = '', claimed_until = now() where id = @id and claim 
 
 -- name: CallbackAdvance :exec
 update callbacks
-set delivered = greatest(delivered, @delivered), failures = 0, last_error = '',
+set delivered = greatest(delivered, @delivered), failures = 0, last_error = '', error_wording = '{}',
     delivered_at = case when @posted::boolean then @now::timestamptz else delivered_at end
 where id = @id and claim = @claim;
 
@@ -39,5 +39,5 @@ update callbacks set ping_at = @next where id = @id and ping_at <= @now;
 
 -- name: CallbackFail :execrows
 update callbacks
-set failures = failures + 1, last_error = @last_error, given_up = @given_up, retry_at = @retry_at
+set failures = failures + 1, last_error = @last_error, error_wording = @error_wording, given_up = @given_up, retry_at = @retry_at
 where id = @id and claim = @claim;

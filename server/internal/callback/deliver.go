@@ -3,12 +3,12 @@ package callback
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"strconv"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/callback/callbackdb"
 	"uix.su/teamboard/server/internal/feed"
@@ -99,10 +99,10 @@ func (r *rules) ping(ctx context.Context, row callbackdb.Callback, member api.Me
 func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) error {
 	wait := r.Backoff * min(time.Duration(1)<<row.Failures, maxBackoffs)
 	giveUp := row.Failures+1 >= maxFailures || errors.Is(cause, errGone)
-	reason := fmt.Sprintf("%.300s", cause)
+	reason := words.Of(cause).Changed(func(text string) string { return call.Clip(text, 300) })
 	return r.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
 		changed, err := callbackdb.New(tx).CallbackFail(ctx, callbackdb.CallbackFailParams{
-			ID: row.ID, Claim: row.Claim, LastError: reason, GivenUp: giveUp, RetryAt: tx.Now().Add(wait)})
+			ID: row.ID, Claim: row.Claim, LastError: reason.String(), ErrorWording: reason.Wording(), GivenUp: giveUp, RetryAt: tx.Now().Add(wait)})
 		if err != nil || changed == 0 {
 			return err
 		}
@@ -119,9 +119,7 @@ func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) 
 		if err != nil {
 			return err
 		}
-		tx.Notice("", "", "callback_failed",
-			fmt.Sprintf("Gave up posting %s's events to %s: %s. Resume the callback in the settings.", row.Member, address.Host, reason),
-			map[string]string{"member": row.Member, "host": address.Host, "error": reason})
+		tx.Notice("", "", words.New("notice.callback_failed", "member", row.Member, "host", address.Host, "error", reason))
 		return nil
 	})
 }

@@ -17,3 +17,4 @@ sql:
           - {db_type: timestamptz, nullable: true, go_type: {type: Time, import: time, pointer: true}}
           - {db_type: pg_catalog.int4, go_type: int}
           - {column: callbacks.types, go_type: {import: uix.su/teamboard/api, type: EventType, slice: true}}
+          - {column: callbacks.error_wording, go_type: {type: Wording, import: uix.su/teamboard/api}}

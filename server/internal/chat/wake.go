@@ -3,13 +3,12 @@ package chat
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
@@ -87,9 +86,7 @@ func countWakes(ctx context.Context, tx *call.Tx, message api.Event, wanted int)
 	}
 	wakes, err := budget.CountWakes(ctx, tx, origin, message.Project, wanted)
 	if wakes.FirstRefusal {
-		tx.Notice(message.Project, message.Task, "wake_limit",
-			fmt.Sprintf("Agents have woken each other %d times for one request, which is the limit. They rest until a person writes.", wakes.Limit),
-			map[string]string{"limit": strconv.Itoa(wakes.Limit), "member": tx.Actor.Name})
+		tx.Notice(message.Project, message.Task, words.New("notice.wake_limit", "limit", wakes.Limit, "member", tx.Actor.Name))
 	}
 	return origin, wakes.Allowed, err
 }

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"fmt"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
@@ -23,18 +22,41 @@ func endOwn(ctx context.Context, tx *call.Tx, in api.RunEndInput) (api.Run, erro
 	if !in.ResetAt.IsZero() && in.Cause != api.CauseOutage {
 		return api.Run{}, words.Refuse(api.CodeInvalid, "run.reset_needs_outage")
 	}
-	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: in.Reason, Cause: in.Cause, ResetAt: in.ResetAt}, in.Run)
+	reason := givenReason(in)
+	ended, err := endAndSave(ctx, tx, run.Ending{How: in.EndReason, Reason: reason, Cause: in.Cause, ResetAt: in.ResetAt}, in.Run)
 	if err != nil || in.Cause != api.CauseLogin || tx.Actor.Paused {
 		return ended, err
 	}
 	_, err = ask.Open(ctx, tx, "", ask.Question{
-		Code: ask.Login, Subject: ended.Member, Args: map[string]string{"member": ended.Member, "reason": ended.Reason}, Options: []string{ask.Retry},
-		Text: fmt.Sprintf("%s is paused, since its model refused the login. Mend it on the runner's host, then answer to resume. %s", ended.Member, ended.Reason),
+		Code: ask.Login, Subject: ended.Member, Options: []string{ask.Retry},
+		Says: words.New("notice.login", "member", ended.Member, "reason", words.From(ended.Wording, ended.Reason)),
 	})
 	if err != nil {
 		return ended, err
 	}
 	return ended, setPause(ctx, tx, ended.Member, authority.Pause{On: true, By: authority.ByLogin})
+}
+
+// A wording that a runner sends is kept within these bounds.
+const (
+	maxReasonArgs  = 60
+	maxReasonBytes = 32 << 10
+)
+
+// givenReason prefers a runner's wording to its text, which is all that an older runner sends.
+func givenReason(in api.RunEndInput) words.Phrase {
+	args, size := in.ReasonArgs.Map(), 0
+	for name, value := range args {
+		size += len(name) + len(value)
+	}
+	if len(args) > maxReasonArgs || size > maxReasonBytes {
+		return words.Plain(in.Reason)
+	}
+	reason := words.Stored(in.ReasonKey, args, in.Reason)
+	if len(reason.In(api.LangRussian)) > maxReasonBytes {
+		return words.Plain(in.Reason)
+	}
+	return reason
 }
 
 func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error) {
@@ -48,10 +70,7 @@ func stop(ctx context.Context, tx *call.Tx, in api.RunStopInput) (api.Run, error
 	if err != nil {
 		return api.Run{}, err
 	}
-	reason := "stopped by " + tx.Actor.Name
-	if in.Reason != "" {
-		reason += ": " + in.Reason
-	}
+	reason := words.Join(": ", words.New("reason.stopped", "member", tx.Actor.Name), words.Plain(in.Reason))
 	end := run.Ending{How: api.EndStopped, Reason: reason}
 	if in.Park {
 		return stopAndPark(ctx, tx, end, live)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
@@ -67,41 +68,42 @@ func stopForbidden(ctx context.Context, set *task.Set) error {
 	if err != nil {
 		return err
 	}
-	byReason := map[string][]string{}
+	byReason, reasons := map[string][]string{}, map[string]words.Phrase{}
 	for _, r := range live {
-		if reason := whyStop(set.Tx.Roster, overdrafts, r); reason != "" {
-			byReason[reason] = append(byReason[reason], r.ID)
+		if reason := whyStop(set.Tx.Roster, overdrafts, r); reason.Key != "" {
+			text := reason.String()
+			byReason[text], reasons[text] = append(byReason[text], r.ID), reason
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		if _, err := End(ctx, set, run.Ending{How: api.EndStopped, Reason: reason}, byReason[reason]...); err != nil {
+		if _, err := End(ctx, set, run.Ending{How: api.EndStopped, Reason: reasons[reason]}, byReason[reason]...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func whyStop(team *roster.Roster, overdrafts []budget.Overdraft, r run.Run) string {
+func whyStop(team *roster.Roster, overdrafts []budget.Overdraft, r run.Run) words.Phrase {
 	switch member, project := team.Members[r.Member], team.Projects[r.Project]; {
 	case !roster.CanWork(member.Member, r.Project):
-		return member.Name + " can no longer work here"
+		return words.New("reason.member_gone", "member", member.Name)
 	case team.Archived(r.Project):
-		return "project " + r.Project + " is archived"
+		return words.New("reason.archived", "project", r.Project)
 	case member.Kind != api.KindAgent:
-		return ""
+		return words.Phrase{}
 	case r.Kind == api.RunCheck && !member.Runner:
-		return member.Name + " is no longer a runner"
+		return words.New("reason.no_runner", "member", member.Name)
 	case team.Paused:
-		return "everything is paused"
+		return words.New("reason.all_paused")
 	case member.Paused:
-		return member.Name + " is paused"
+		return words.New("reason.member_paused", "member", member.Name)
 	case project != nil && project.Paused:
-		return "project " + project.Key + " is paused"
+		return words.New("reason.project_paused", "project", project.Key)
 	}
 	for _, o := range overdrafts {
 		if o.Stop && (r.Member == o.Member || (o.Member == "" && r.Project == o.Project)) {
 			return o.Reason()
 		}
 	}
-	return ""
+	return words.Phrase{}
 }

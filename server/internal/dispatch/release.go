@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -26,9 +25,11 @@ func release(ctx context.Context, tx *call.Tx, in api.TaskReleaseInput) (api.Tas
 	if err != nil {
 		return api.Task{}, err
 	}
-	end := run.Ending{How: api.EndReleased, Reason: in.Reason}
+	end := run.Ending{How: api.EndReleased, Reason: words.Plain(in.Reason)}
 	if in.BlockedOn != nil && len(*in.BlockedOn) > 0 {
-		end.Reason = cmp.Or(in.Reason, "blocked on "+strings.ToUpper(strings.Join(*in.BlockedOn, ", ")))
+		if in.Reason == "" {
+			end.Reason = words.New("reason.blocked", "tasks", strings.ToUpper(strings.Join(*in.BlockedOn, ", ")))
+		}
 		if end.Cause, err = block(ctx, set, t, *in.BlockedOn); err != nil {
 			return api.Task{}, err
 		}

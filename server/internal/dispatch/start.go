@@ -50,7 +50,7 @@ func MayTake(set *task.Set, t *task.Task) error {
 	if open, _ := budget.OpenProjects(set.Tx); !slices.Contains(open, t.Project) {
 		return refusal(t, whyClosed(set.Tx, t.Project))
 	}
-	if why := whyNot(t); why != "" {
+	if why := whyNot(t); why.Key != "" {
 		return refusal(t, why)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review"
@@ -95,11 +96,11 @@ func chooseWork(ctx context.Context, set *task.Set, in api.TaskTakeInput, projec
 	case set.Overdue(named):
 		return nil, errOverdue
 	case !works:
-		return nil, refusal(named, "It wants no such run from you.")
+		return nil, refusal(named, words.New("take.no_such_run"))
 	case in.CommandsOnly && named.Command == nil:
-		return nil, refusal(named, "It has no command.")
+		return nil, refusal(named, words.New("take.no_command"))
 	}
-	if why := set.WhyNot(named); why != "" {
+	if why := set.WhyNot(named); why.Key != "" {
 		return nil, refusal(named, why)
 	}
 	return named, nil
@@ -115,17 +116,17 @@ func openProjects(tx *call.Tx, in api.TaskTakeInput) ([]string, error) {
 	return slices.DeleteFunc(projects, func(key string) bool { return only != "" && in.Task == "" && key != only }), nil
 }
 
-func whyClosed(tx *call.Tx, project string) string {
+func whyClosed(tx *call.Tx, project string) words.Phrase {
 	for _, hold := range []*api.Wait{tx.Roster.MemberHold(tx.Actor.Name, tx.Today(), tx.Now()), tx.Roster.ProjectHold(project, tx.Today())} {
 		if hold != nil {
-			return hold.Text
+			return words.OfWait(*hold)
 		}
 	}
-	return "Today's budget is used up."
+	return words.New("take.budget")
 }
 
-func refusal(t *task.Task, why string) error {
-	return api.Errorf(api.CodeConflict, "%s cannot be taken. %s", t.Key, why)
+func refusal(t *task.Task, why words.Phrase) error {
+	return words.Refuse(api.CodeConflict, "take.refused", "task", t.Key, "reason", why)
 }
 
 // keepTrying follows a take that got nothing: it clears what stood in the way, and waits for work if asked to.

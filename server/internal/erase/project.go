@@ -111,8 +111,7 @@ func releaseDependents(ctx context.Context, tx *call.Tx, project string) error {
 			return err
 		}
 		for _, t := range released {
-			notice := words.New("notice.dependency_deleted", "project", project)
-			tx.Notice(t.Project, t.Key, "dependency_deleted", notice.String(), notice.Args)
+			tx.Notice(t.Project, t.Key, words.New("notice.dependency_deleted", "project", project))
 		}
 		return review.Save(ctx, set)
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file/filedb"
 	"uix.su/teamboard/server/internal/store"
@@ -82,8 +83,7 @@ func PublishMerged(ctx context.Context, tx *call.Tx, t *task.Task, feature strin
 	}
 	clean, conflicts := p.sortOut(t.Key)
 	if paths := strings.Join(conflicts, ", "); paths != "" {
-		tx.Notice(t.Project, t.Key, "files_kept", "These files changed during the merge, so this task's versions stay drafts: "+paths,
-			map[string]string{"paths": paths})
+		tx.Notice(t.Project, t.Key, words.New("notice.files_kept", "paths", paths))
 	}
 	if err := p.pass(ctx, tx, clean, feature); err != nil {
 		return err

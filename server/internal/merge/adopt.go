@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,12 +58,10 @@ func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 	resume := p.watchdog.rest()
 	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return submitPull(ctx, tx, key, pull, change) })
 	resume()
-	args := map[string]string{"account": pull.Author, "identity": repository.Identity(pull.Author), "url": pull.URL}
 	if errors.Is(err, errUnlinked) {
-		return p.noticeOnce(ctx, key, "account_unlinked", args, fmt.Sprintf(unlinkedText, pull.Author, "pull request", repository.Identity(pull.Author)))
+		return p.noticeOnce(ctx, key, words.New("notice.account_unlinked", "account", pull.Author, "identity", repository.Identity(pull.Author), "url", pull.URL))
 	} else if refusal, ok := errors.AsType[*api.Error](err); ok {
-		args["reason"] = refusal.Detail
-		return p.noticeOnce(ctx, key, "pull_refused", args, fmt.Sprintf("%s is not taken as this task's submission: %s.", pull.URL, refusal.Detail))
+		return p.noticeOnce(ctx, key, words.New("notice.pull_refused", "account", pull.Author, "identity", repository.Identity(pull.Author), "url", pull.URL, "reason", refusal))
 	}
 	return err
 }
@@ -118,14 +115,14 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 	})
 }
 
-func (p *pass) noticeOnce(ctx context.Context, key, code string, args map[string]string, text string) error {
+func (p *pass) noticeOnce(ctx context.Context, key string, says words.Phrase) error {
 	return p.pipeline.SystemAs(ctx, call.Shared, func(tx *call.Tx) error {
 		if project := tx.Roster.Projects[p.project]; project == nil || project.Archived {
 			return nil // the pass has outlasted it
 		}
-		added, err := mergedb.New(tx).MergeNoticePull(ctx, args["url"], code)
+		added, err := mergedb.New(tx).MergeNoticePull(ctx, says.Args["url"], says.Code())
 		if added > 0 {
-			tx.Notice(p.project, key, code, text, args)
+			tx.Notice(p.project, key, says)
 		}
 		return err
 	})

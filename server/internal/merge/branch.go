@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -77,8 +78,7 @@ func (p *pass) keep(ctx context.Context, m *request, tip string) error {
 	if err := p.push(ctx, branch, tip); err != nil {
 		return err
 	}
-	return p.notice(ctx, m, "commits_kept", map[string]string{"branch": branch},
-		"The submission lacks commits that were pushed to %s. They are kept on %s.", m.MR.Branch, branch)
+	return p.notice(ctx, m, words.New("notice.commits_kept", "branch", branch))
 }
 
 func keptBranch(key, tip string) string {
@@ -90,7 +90,7 @@ func (p *pass) takePush(ctx context.Context, m *request, tip string) error {
 	change, err := repository.Examine(ctx, p.remote, p.base(m), m.MR.Branch, tip)
 	switch {
 	case errors.Is(err, repository.ErrUnrelated):
-		return fmt.Errorf("what was pushed to %s has no history in common with %s", m.MR.Branch, p.target(m))
+		return words.New("merge.unrelated_push", "branch", m.MR.Branch, "target", p.target(m))
 	case err != nil:
 		return err
 	case change.Base == tip:
@@ -152,7 +152,7 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	}
 	m.state.Published, revision.Heads, revision.HeadAt = head, append(revision.Heads, head), p.pipeline.Now()
 	if revision.Tries = 0; !revision.Refused {
-		revision.Wait = ""
+		revision.Wait = api.Wording{}
 	}
 	if !revision.Refused && !p.hasTurn(m) {
 		revision.TurnAt = p.pipeline.Now()
@@ -162,9 +162,9 @@ func (p *pass) recordUpdate(ctx context.Context, m *request) error {
 	})
 }
 
-func (p *pass) notice(ctx context.Context, m *request, code string, args map[string]string, format string, values ...any) error {
+func (p *pass) notice(ctx context.Context, m *request, says words.Phrase) error {
 	return p.change(ctx, m, func(_ context.Context, set *task.Set, t *task.Task) error {
-		set.Tx.Notice(t.Project, t.Key, code, fmt.Sprintf(format, values...), args)
+		set.Tx.Notice(t.Project, t.Key, says)
 		return nil
 	})
 }

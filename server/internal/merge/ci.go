@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -20,7 +21,7 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 		return nil
 	}
 	if p.hosted == nil {
-		return p.setCI(ctx, m, mr.CI{Text: "A plain git remote reports no CI: use a check instead, or connect Gitea.", Silent: true})
+		return p.setCI(ctx, m, awaiting(words.New("wait.no_ci"), true))
 	}
 	statuses, err := p.hosted.Statuses(ctx, m.MR.Head)
 	if err != nil {
@@ -43,11 +44,15 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 			return review.Return(ctx, set, t, failures(failed), nil)
 		})
 	case len(statuses) == 0:
-		return p.setCI(ctx, m, mr.CI{Text: "Waits for CI, which has reported nothing.", Silent: silent})
+		return p.setCI(ctx, m, awaiting(words.New("wait.ci_nothing"), silent))
 	case len(awaited) > 0:
-		return p.setCI(ctx, m, mr.CI{Text: "Waits for CI: " + call.Clip(strings.Join(awaited, ", "), 500) + ".", Silent: silent})
+		return p.setCI(ctx, m, awaiting(words.New("wait.ci_pending", "contexts", call.Clip(strings.Join(awaited, ", "), 500)), silent))
 	}
 	return p.setCI(ctx, m, mr.CI{Green: true})
+}
+
+func awaiting(says words.Phrase, silent bool) mr.CI {
+	return mr.CI{Text: says.String(), Wording: says.Wording(), Silent: silent}
 }
 
 func (p *pass) setCI(ctx context.Context, m *request, ci mr.CI) error {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -102,13 +102,12 @@ func (p *pass) findChange(ctx context.Context, m *request) (string, error) {
 
 // giveBack returns a change that does not merge to its author, and frees its place in the queue.
 func (p *pass) giveBack(ctx context.Context, m *request, cause error) error {
-	p.next, m.state.Revision.Wait, m.state.Revision.Searched = m.Key, "", p.base(m)
+	p.next, m.state.Revision.Wait, m.state.Revision.Searched = m.Key, api.Wording{}, p.base(m)
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		if conflict, ok := errors.AsType[*forge.Conflict](cause); ok {
 			return review.ReturnConflict(ctx, set, t, conflict, p.base(m))
 		}
-		return review.Return(ctx, set, t, fmt.Sprintf(
-			"%s was replaced, and has no history in common with this branch any more. Make the change again on top of it.", p.target(m)), nil)
+		return review.Return(ctx, set, t, words.New("returned.replaced", "branch", p.target(m)), nil)
 	})
 }
 
@@ -124,9 +123,7 @@ func (p *pass) revise(ctx context.Context, m *request, landing repository.Landin
 	}
 	p.next = m.Key
 	return p.propose(ctx, m, change, func(set *task.Set, t *task.Task) {
-		set.Tx.Notice(t.Project, t.Key, "change_differs", fmt.Sprintf(
-			"%s has changed so that merging this work would do something other than what was shown. It is a new revision, which needs its own review.",
-			p.target(m)), map[string]string{"branch": p.target(m)})
+		set.Tx.Notice(t.Project, t.Key, words.New("notice.change_differs", "branch", p.target(m)))
 	})
 }
 
@@ -193,7 +190,7 @@ func (p *pass) readSubmission(ctx context.Context, m *request) error {
 	if err != nil && !refused {
 		return err
 	}
-	m.state.Fault, m.state.Revision = "", revisionState{}
+	m.state.Fault, m.state.Revision = api.Wording{}, revisionState{}
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		if !refused && t.Status() == api.StatusInReview {
 			return review.Propose(ctx, set, t, &change)
@@ -205,6 +202,6 @@ func (p *pass) readSubmission(ctx context.Context, m *request) error {
 		if t.MR.Source = ""; p.tips[t.MR.Branch] != "" {
 			t.MR.Source = t.MR.Branch
 		}
-		return review.Closed(ctx, set, t, "The submission cannot be used: "+cmp.Or(wrong, &api.Error{}).Detail+".")
+		return review.Closed(ctx, set, t, words.New("returned.unusable", "reason", cmp.Or(wrong, &api.Error{})))
 	})
 }

@@ -3,9 +3,10 @@ package merge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -37,10 +38,9 @@ func (p *pass) discarded(ctx context.Context, m *request, found string) (bool, e
 
 // closeDiscarded has the work begin again from the base, since no merge of these commits can bring their change any more.
 func (p *pass) closeDiscarded(ctx context.Context, m *request) error {
-	m.state.Fault, m.state.Dropped, m.state.Revision.Wait = "", nil, ""
+	m.state.Fault, m.state.Dropped, m.state.Revision.Wait = api.Wording{}, nil, api.Wording{}
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		t.MR.Source, t.MR.Merging = "", false
-		return review.Closed(ctx, set, t, fmt.Sprintf(
-			"Somebody merged the commit %s into %s and left out all of its change. Make the change again on top of %[2]s.", t.MR.Head, p.target(m)))
+		return review.Closed(ctx, set, t, words.New("returned.discarded", "commit", t.MR.Head, "branch", p.target(m)))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/repository"
@@ -39,7 +40,7 @@ func (p *pass) follow(ctx context.Context, m *request) error {
 	if m.pull.State == api.MRClosed {
 		m.state.Pull.Closed = true
 		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
-			return review.Closed(ctx, set, t, "The pull request was closed in Gitea: "+t.MR.URL)
+			return review.Closed(ctx, set, t, words.New("returned.closed", "url", t.MR.URL))
 		})
 	}
 	if m.building() {
@@ -94,7 +95,7 @@ func (p *pass) recordIfMerged(ctx context.Context, m *request) (bool, error) {
 func (p *pass) closeLost(ctx context.Context, m *request) error {
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		t.MR.Source = ""
-		return review.Closed(ctx, set, t, "The submitted commit "+t.MR.Head+" is no longer in the repository. Push the work again.")
+		return review.Closed(ctx, set, t, words.New("returned.commit_gone", "commit", t.MR.Head))
 	})
 }
 
@@ -126,17 +127,17 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 			return err
 		}
 	}
-	m.state.Fault, m.state.Dropped, revision.Wait, revision.Commits = "", nil, "", []string{commit}
+	m.state.Fault, m.state.Dropped, revision.Wait, revision.Commits = api.Wording{}, nil, api.Wording{}, []string{commit}
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		for _, n := range []*notice{revision.Squashed, surprise} {
 			if ours && n != nil {
-				set.Tx.Notice(t.Project, t.Key, n.Code, n.Text, n.Args)
+				set.Tx.Notice(t.Project, t.Key, n.says())
 			}
 		}
 		if surprise != nil && surprise.Code == mergedUnshown {
 			// The task is about to close, so the Ask is the project's.
 			_, err := ask.Open(ctx, set.Tx, t.Project, ask.Question{
-				Code: surprise.Code, Subject: commit, Args: surprise.Args, Text: surprise.Text, Options: []string{ask.Seen}})
+				Code: surprise.Code, Subject: commit, Says: surprise.says(), Options: []string{ask.Seen}})
 			if err != nil {
 				return err
 			}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -62,8 +61,8 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	}
 	if why, err := repository.WhyBroken(ctx, p.remote, planned.Base, commit); err != nil {
 		return err
-	} else if why != "" {
-		p.next, revision.Wait = m.Key, ""
+	} else if why.Key != "" {
+		p.next, revision.Wait = m.Key, api.Wording{}
 		return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 			return review.Return(ctx, set, t, why, nil)
 		})
@@ -100,7 +99,11 @@ func (p *pass) resume(ctx context.Context, m *request) error {
 		return nil
 	}
 	if revision.Unanswered++; revision.Unanswered >= maxUnanswered {
-		return p.refused(ctx, m, &forge.Refusal{Reason: cmp.Or(strings.TrimPrefix(m.state.Fault, review.TroublePrefix), "the merge got no answer")})
+		why := words.New("merge.no_answer")
+		if !m.state.Fault.IsZero() {
+			why = review.Cause(words.From(m.state.Fault, ""))
+		}
+		return p.refused(ctx, m, refusal(why, false))
 	}
 	commit, err := p.remote.Commit(ctx, revision.Merge)
 	if err != nil {
@@ -109,7 +112,7 @@ func (p *pass) resume(ctx context.Context, m *request) error {
 	if fit, err := p.mayRepeat(ctx, m, commit); err != nil {
 		return err
 	} else if !fit {
-		return p.refused(ctx, m, &forge.Refusal{Reason: "the recorded merge has to be planned again", Transient: true})
+		return p.refused(ctx, m, refusal(words.New("merge.plan_again"), true))
 	}
 	revision.TriedAt = p.pipeline.Now()
 	revision.offer(commit)
@@ -160,7 +163,7 @@ func (p *pass) land(ctx context.Context, m *request, commit string) error {
 	if refusal, ok := errors.AsType[*forge.Refusal](outcome); ok {
 		return p.refused(ctx, m, refusal)
 	}
-	return cmp.Or(outcome, errors.New("the merge was accepted, but does not show"))
+	return cmp.Or(outcome, words.Error("merge.not_shown"))
 }
 
 // mergePull reads the base once more, since Gitea's call guards only the head.
@@ -170,7 +173,7 @@ func (p *pass) mergePull(ctx context.Context, m *request) error {
 		return err
 	}
 	if p.base(m) != planned.Base {
-		return &forge.Refusal{Reason: p.target(m) + " has moved meanwhile", Transient: true}
+		return refusal(words.New("merge.target_moved", "branch", p.target(m)), true)
 	}
 	return p.hosted.MergePull(ctx, m.state.Pull.Number, planned)
 }
@@ -187,32 +190,33 @@ func (p *pass) compareLanded(ctx context.Context, m *request) (*notice, error) {
 	if landed.Onto, err = repository.Parent(ctx, p.remote, landed.Result); err != nil {
 		return nil, err
 	}
-	args := map[string]string{"branch": p.target(m), "commit": landed.Result, "task": m.Key}
 	if same, err := repository.Shows(ctx, p.remote, m.MR.Onto, m.MR.Head, landed); err != nil || !same {
-		return &notice{Code: mergedUnshown, Args: args, Text: fmt.Sprintf(
-			"%s changed while Gitea was merging %s, and the commit %s differs from what was approved. Look at it, and revert it if need be.",
-			p.target(m), m.Key, landed.Result)}, err
+		return noticeOf(words.New("notice.merged_unshown", "branch", p.target(m), "task", m.Key, "commit", landed.Result)), err
 	}
 	if !tested(m.policy) || landed.Onto == m.state.Revision.Merge.Base {
 		return nil, nil
 	}
-	return &notice{Code: "merged_untested", Args: args, Text: p.target(m) + " moved while Gitea was merging, so this combination was not tested."}, nil
+	return noticeOf(words.New("notice.merged_untested", "branch", p.target(m), "task", m.Key, "commit", landed.Result)), nil
 }
 
 // mergedUnshown is the one notice that also calls a person.
 const mergedUnshown = "merged_unshown"
 
+func refusal(why words.Phrase, transient bool) *forge.Refusal {
+	return &forge.Refusal{Reason: why.String(), Words: why.Wording(), Transient: transient}
+}
+
 func (p *pass) refused(ctx context.Context, m *request, refusal *forge.Refusal) error {
 	revision := &m.state.Revision
-	m.state.Fault = ""
+	m.state.Fault = api.Wording{}
 	if revision.Tries++; refusal.Transient && revision.Tries < maxTries {
 		p.next, p.pause = m.Key, retryPause
 	} else {
 		if !revision.Refused {
-			revision.Wait = ""
+			revision.Wait = api.Wording{}
 		}
 		revision.Refused, revision.TurnAt = true, time.Time{}
-		revision.Wait = revision.Rival.reword(revision.Wait, review.RefusalPrefix+refusal.Reason)
+		revision.Wait = revision.Rival.reword(revision.Wait, review.Refused(words.Of(refusal)))
 	}
 	return p.change(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
 		t.MR.Merging = false

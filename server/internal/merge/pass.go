@@ -3,11 +3,11 @@ package merge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -129,8 +129,8 @@ func (p *pass) visit(ctx context.Context, requests []*request) error {
 		case m.failed:
 		case !m.MR.Open() && (m.followed || p.wants(m)):
 			p.attend(ctx, m, p.tidy)
-		case m.followed && m.state.Fault != "" && !m.MR.Merging:
-			m.state.Fault = ""
+		case m.followed && !m.state.Fault.IsZero() && !m.MR.Merging:
+			m.state.Fault = api.Wording{}
 			p.attend(ctx, m, p.show)
 		}
 	}
@@ -150,7 +150,7 @@ func (p *pass) fetch(ctx context.Context) error {
 		return err
 	}
 	if p.tips = tips; p.trunk() == "" {
-		return fmt.Errorf("the base branch %s is gone", p.repo.BaseBranch)
+		return words.New("merge.base_gone", "branch", p.repo.BaseBranch)
 	}
 	return nil
 }

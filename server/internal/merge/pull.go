@@ -3,10 +3,10 @@ package merge
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strconv"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/merge/mergedb"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -40,7 +40,7 @@ func (p *pass) readPull(ctx context.Context, m *request) error {
 			return err
 		}
 	case open && retargeted:
-		return fmt.Errorf("%s now targets %s; change it back to %s", pull.URL, pull.BaseBranch, m.MR.BaseBranch)
+		return words.New("merge.retargeted", "url", pull.URL, "branch", pull.BaseBranch, "target", m.MR.BaseBranch)
 	case retargeted:
 		pull.State = api.MRClosed
 	}

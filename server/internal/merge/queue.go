@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -18,7 +19,7 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 	})
 	for i, m := range queue {
 		if !m.MR.Merging && paused(p.roster, p.project) {
-			p.hold(ctx, queue[i:], "Merging is paused.")
+			p.hold(ctx, queue[i:], words.New("wait.merging_paused"))
 			return
 		}
 		if !m.inLine {
@@ -35,8 +36,8 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			p.attend(ctx, m, p.step)
 		}
 		if m.MR.Merging || p.hasTurn(m) && p.queued(m) {
-			if !m.MR.Merging || m.state.Fault != "" { // else it is a matter of moments
-				p.hold(ctx, queue[i+1:], "Waits in the merge queue behind "+m.Key+".")
+			if !m.MR.Merging || !m.state.Fault.IsZero() { // else it is a matter of moments
+				p.hold(ctx, queue[i+1:], words.New("wait.behind", "task", m.Key))
 			}
 			return
 		}
@@ -89,7 +90,8 @@ func (p *pass) step(ctx context.Context, m *request) error {
 }
 
 // hold says on each request why it waits.
-func (p *pass) hold(ctx context.Context, requests []*request, wait string) {
+func (p *pass) hold(ctx context.Context, requests []*request, why words.Phrase) {
+	wait := why.Whole()
 	held := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool {
 		return m.failed || m.state.Revision.Refused || m.state.Revision.Wait == wait
 	})

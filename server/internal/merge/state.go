@@ -45,8 +45,8 @@ type state struct {
 	// Told is the id of the last of the board's reviews that a pull request was told of.
 	Told int64 `json:"told,omitempty"`
 	// Fault says why the forge could not be worked with, as of FaultAt.
-	Fault   string    `json:"fault,omitempty"`
-	FaultAt time.Time `json:"fault_at,omitzero"`
+	Fault   api.Wording `json:"fault,omitzero"`
+	FaultAt time.Time   `json:"fault_at,omitzero"`
 	// FaultNoticed says that the fault has lasted, and the feed was told.
 	FaultNoticed bool  `json:"fault_noticed,omitempty"`
 	FaultRival   rival `json:"fault_rival,omitzero"`
@@ -86,9 +86,9 @@ type revisionState struct {
 	Searched string `json:"searched,omitempty"`
 
 	// Update is a merge of the base, recorded before it is pushed to the branch.
-	Update string `json:"update,omitempty"`
-	Wait   string `json:"wait,omitempty"`
-	Rival  rival  `json:"rival,omitzero"`
+	Update string      `json:"update,omitempty"`
+	Wait   api.Wording `json:"wait,omitzero"`
+	Rival  rival       `json:"rival,omitzero"`
 	// TurnAt and Refused order the queue, and are columns; see mr.Journal.
 	TurnAt  time.Time `json:"-"`
 	Refused bool      `json:"-"`
@@ -179,7 +179,8 @@ func (m *request) apply(ctx context.Context, set *task.Set, t *task.Task, edit e
 	if err := edit(ctx, set, t); err != nil {
 		return mr.Journal{}, err
 	}
-	t.MR.Wait, t.MR.Stuck = m.state.waits(t)
+	wait, stuck := m.state.waits(t)
+	t.MR.Wait, t.MR.WaitWording, t.MR.Stuck = wait.String(), wait.Wording(), stuck
 	set.Touch(t)
 	journal, err := m.journal()
 	// The pass's own change asks for no other pass.

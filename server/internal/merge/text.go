@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
@@ -58,10 +59,10 @@ func quote(text string) string {
 	return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(call.Clip(text, maxRemarks))
 }
 
-func failures(failed []forge.Status) string {
-	lines := []string{"CI failed:"}
+func failures(failed []forge.Status) words.Phrase {
+	var lines []string
 	for _, status := range failed {
 		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("- %s: %.300s %s", status.Context, status.Description, status.URL)), " "))
 	}
-	return strings.Join(lines, "\n")
+	return words.New("returned.ci", "failures", strings.Join(lines, "\n"))
 }

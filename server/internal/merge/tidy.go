@@ -21,7 +21,7 @@ func (p *pass) tidy(ctx context.Context, m *request) error {
 			return err
 		}
 	}
-	m.state.Fault, m.state.Revision.Wait, m.settled = "", "", true
+	m.state.Fault, m.state.Revision.Wait, m.settled = api.Wording{}, api.Wording{}, true
 	return p.show(ctx, m)
 }
 

@@ -30,23 +30,21 @@ func (p *pass) readVerdicts(ctx context.Context, m *request) error {
 }
 
 func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) error {
-	pull, args := &m.state.Pull, map[string]string{"account": v.Account, "identity": repository.Identity(v.Account)}
+	pull, identity := &m.state.Pull, repository.Identity(v.Account)
 	current, waiting := slices.Contains(m.state.Revision.Heads, v.Commit), slices.Contains(pull.Unlinked, v.ID)
 	if !current && !waiting && p.pushedSinceFetch(m, v) {
 		return nil
 	}
-	if p.roster.Linked(repository.Identity(v.Account)) == nil {
+	if p.roster.Linked(identity) == nil {
 		if waiting {
 			return nil
 		}
 		pull.Unlinked = append(pull.Unlinked, v.ID)
-		return p.notice(ctx, m, "account_unlinked", args, unlinkedText, v.Account, "review", repository.Identity(v.Account))
+		return p.notice(ctx, m, words.New("notice.account_unlinked", "account", v.Account, "identity", identity))
 	}
 	pull.Read = append(pull.Read, v.ID)
 	if !current {
-		args["remarks"] = remarks(v.Comment, v.Lines)
-		return p.notice(ctx, m, "verdict_stale", args,
-			"The review by %s in Gitea is of an earlier commit, so it does not count.\n\n%s", v.Account, quote(args["remarks"]))
+		return p.notice(ctx, m, words.New("notice.verdict_stale", "account", v.Account, "identity", identity, "remarks", quote(remarks(v.Comment, v.Lines))))
 	}
 	err := p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
 		return asLinked(set.Tx, t, v.Account, func() error {
@@ -59,9 +57,7 @@ func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) err
 		})
 	})
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		args["reason"], args["remarks"] = refusal.Detail, remarks(v.Comment, v.Lines)
-		return p.notice(ctx, m, "verdict_refused", args,
-			"The review by %s in Gitea does not count: %s.\n\n%s", v.Account, refusal.Detail, quote(args["remarks"]))
+		return p.notice(ctx, m, words.New("notice.verdict_refused", "account", v.Account, "identity", identity, "reason", refusal, "remarks", quote(remarks(v.Comment, v.Lines))))
 	}
 	return err
 }
@@ -72,9 +68,6 @@ func (p *pass) pushedSinceFetch(m *request, v forge.Verdict) bool {
 }
 
 var errUnlinked = errors.New("the account is linked to no member")
-
-const unlinkedText = "The Gitea account %s is linked to no member, so its %s does not count. " +
-	"An owner can link it in the member's settings, or with: teamboard member link NAME %s"
 
 // asLinked runs fn as the member that an account is linked to, with that member's rights.
 func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error {

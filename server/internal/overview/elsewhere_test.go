@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	tb "uix.su/teamboard/server/internal/testboard"
 	st "uix.su/teamboard/server/servertest"
 )
@@ -32,6 +33,8 @@ func TestAWaitInAHiddenProjectReachesWhoCanEndIt(t *testing.T) {
 		{Code: api.WaitElsewhere, Task: parked, Subject: "backlog", Text: "Work in another project waits for WEB-1, which is in the backlog."},
 		{Code: api.WaitElsewhere, Task: assigned, Subject: "person", Text: "Work in another project waits for WEB-2, which is yours to do."},
 	} {
+		require.Equal(t, want.Text, words.OfWait(*items[i].Wait).String())
+		want.Wording = items[i].Wait.Wording
 		require.Equal(t, want, *items[i].Wait)
 		require.Equal(t, want.Task, items[i].Task.Key)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/overview/overviewdb"
 	"uix.su/teamboard/server/internal/roster"
@@ -32,13 +33,13 @@ func absences(ctx context.Context, tx *call.Tx) (absence, error) {
 	away := absence{}
 	for _, agent := range offline {
 		if away[agent.Name] = nil; agent.CutOff {
-			away[agent.Name] = &api.Wait{Code: api.WaitCallback, Text: "The tracker has given up on the callback of " + agent.Name + ".", Subject: agent.Name}
+			away[agent.Name] = new(words.New("wait.callback", "member", agent.Name).Wait(api.Wait{Code: api.WaitCallback, Subject: agent.Name}))
 		}
 	}
 	halted := absence{}
 	for name := range tx.Roster.Members {
 		if away[name] == nil && stopped(tx.Roster, name, away) {
-			halted[name] = &api.Wait{Code: api.WaitStopped, Text: name + " is stopped, and the Team page says why.", Subject: name}
+			halted[name] = new(words.New("wait.stopped", "member", name).Wait(api.Wait{Code: api.WaitStopped, Subject: name}))
 		}
 	}
 	maps.Copy(away, halted)
@@ -181,14 +182,14 @@ func blockedByPerson(ctx context.Context, tx *call.Tx, projects []string, level 
 		if row.Code == string(api.WaitChildren) && awaited[row.Blocker] {
 			continue // its sibling's wait names the same task
 		}
-		wait, waits, why := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name}, "Waits", "yours to do"
+		wait, waits, why := api.Wait{Code: api.WaitCode(row.Code), Task: row.Blocker, Subject: tx.Actor.Name}, "wait.blocker", words.New("wait.yours")
 		if row.Parked {
-			wait.Subject, why = string(api.StatusBacklog), "in the backlog"
+			wait.Subject, why = string(api.StatusBacklog), words.New("wait.parked")
 		}
 		if row.Elsewhere {
-			wait.Code, waits = api.WaitElsewhere, "Work in another project waits"
+			wait.Code, waits = api.WaitElsewhere, "wait.elsewhere"
 		}
-		wait.Text = waits + " for " + row.Blocker + ", which is " + why + "."
+		wait = words.New(waits, "task", row.Blocker, "why", why).Wait(wait)
 		entries = append(entries, stuckEntry(row.ID, row.Task, row.At, wait))
 	}
 	return entries, err

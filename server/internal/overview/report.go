@@ -7,6 +7,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/excerpt"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/overview/overviewdb"
 	"uix.su/teamboard/server/internal/review"
@@ -19,7 +20,7 @@ type reporter struct {
 	db         *overviewdb.Queries
 	attendance *task.Attendance
 	projects   []string
-	words      reportWording
+	speaker    speaker
 	api.Report
 }
 
@@ -28,7 +29,7 @@ func report(ctx context.Context, tx *call.Tx, attendance *task.Attendance, in ap
 	if err != nil {
 		return api.Report{}, err
 	}
-	r := reporter{tx: tx, db: overviewdb.New(tx), attendance: attendance, projects: projects, words: reportWordingIn(in.Lang)}
+	r := reporter{tx: tx, db: overviewdb.New(tx), attendance: attendance, projects: projects, speaker: speaker(in.Lang)}
 	r.Since, r.Until, r.Paused = periodStart(tx, in.Since), tx.Now(), allPaused(tx, in.Project, projects)
 	if earliest := tx.Now().Add(-api.MaxReportDays * 24 * time.Hour); r.Since.Before(earliest) {
 		r.Since = earliest
@@ -38,7 +39,7 @@ func report(ctx context.Context, tx *call.Tx, attendance *task.Attendance, in ap
 			return api.Report{}, err
 		}
 	}
-	r.Text = r.words.write(r.Report)
+	r.Text = r.speaker.write(r.Report)
 	return r.Report, nil
 }
 
@@ -57,7 +58,7 @@ func (r *reporter) addNeeds(ctx context.Context) error {
 		return err
 	}
 	g, err := needs(ctx, r.tx, entries)
-	r.NeedsYou = worded(g, func(item api.DigestItem) string { return phrase(item, r.words.title, r.words.wants) })
+	r.NeedsYou = worded(g, r.speaker.wanted)
 	return err
 }
 
@@ -82,7 +83,7 @@ func (r *reporter) addWork(ctx context.Context) error {
 	held, err := group(r.db.DigestInProgress(ctx, r.projects))
 	title := func(item api.DigestItem) string { return shorten(item.Title) }
 	r.Merged, r.Finished = worded(merged, title), worded(finished, title)
-	r.InProgress = worded(held, func(item api.DigestItem) string { return phrase(item, r.words.held, nil) })
+	r.InProgress = worded(held, r.speaker.held)
 	return err
 }
 
@@ -94,15 +95,16 @@ func (r *reporter) addFailures(ctx context.Context) error {
 			DigestItem: api.DigestItem{Task: row.Task, Title: row.Title, Member: row.Member},
 			Check:      row.CheckName, Times: row.Times, Status: api.Status(row.Status),
 		}
-		item.Reason, item.Detail = cause(row)
-		item.Text = r.words.failure(item)
+		item.Reason, item.Detail = r.speaker.cause(row)
+		item.Text = r.speaker.failure(item)
 		r.Failed.Count, r.Failed.Items[i] = min(row.Total, api.MaxCount), item
 	}
 	return err
 }
 
 // cause tells the tracker's own rejections apart, and picks the words that say why.
-func cause(row overviewdb.ReportFailedRow) (reason, detail string) {
+func (s speaker) cause(row overviewdb.ReportFailedRow) (reason, detail string) {
+	said := oneLine(s.say(words.From(row.Wording, row.Words)))
 	files, conflict := review.ConflictIn(row.Words)
 	switch {
 	case row.CheckName != "":
@@ -110,11 +112,11 @@ func cause(row overviewdb.ReportFailedRow) (reason, detail string) {
 	case row.Member == "" && conflict:
 		return "conflict", oneLine(files)
 	case row.Member == "":
-		return "returned", oneLine(row.Words)
+		return "returned", said
 	case row.How == string(api.EndExpired):
 		return row.How, ""
 	}
-	return row.How, oneLine(row.Words)
+	return row.How, said
 }
 
 // addWaiting counts more as stuck than the digest does: by the morning, an agent that is offline or paused has cost the night.
@@ -134,9 +136,9 @@ func (r *reporter) addWaiting(ctx context.Context) error {
 	why, err := idle.reasons(ctx, r.tx, slices.Concat(stuck.Items, queued.Items))
 	word := func(item api.DigestItem) string {
 		if unattended := why[item.Task]; unattended != nil {
-			return r.words.unattended(item, *unattended)
+			return r.speaker.unattended(item, *unattended)
 		}
-		return phrase(item, r.words.title, r.words.reasons)
+		return r.speaker.stuck(item)
 	}
 	for i := range queued.Items {
 		queued.Items[i].Reason = string(api.UnattendedBusy)
@@ -162,7 +164,7 @@ func (r *reporter) addCosts(ctx context.Context) error {
 		case row.Total == 1:
 			continue // with no feature, this only repeats the total
 		default:
-			item.Text = r.words.outsideFeatures
+			item.Text = r.speaker.say(words.New("report.other_work"))
 		}
 		into.Count, into.Items = min(row.Total, api.MaxCount), append(into.Items, item)
 	}

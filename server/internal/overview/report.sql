@@ -39,7 +39,7 @@ with failures as (
 )
 select f.task::text as task, coalesce(f.title, '')::text as title, coalesce(f.status, '')::text as status, f.member::text as member,
     f.how::text as how, f.times::int as times, f.total::int as total, coalesce(c.name, '')::text as check_name,
-    coalesce(c.output, nullif(v.comment, ''), v.lines #>> '{0,text}', r.reason, '')::text as words
+    coalesce(c.output, nullif(v.comment, ''), v.lines #>> '{0,text}', r.reason, '')::text as words, coalesce(v.wording, r.wording, '{}')::jsonb as wording
 from first f left join runs r on r.id = f.run left join reviews v on v.id = f.review left join lateral (
     select name, output, state from checks where v.member = '' and revision = v.revision order by id desc limit 1
 ) c on c.state = 'fail'

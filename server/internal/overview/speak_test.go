@@ -55,6 +55,6 @@ func TestShorteningDropsMarkupAndNoneOfACommand(t *testing.T) {
 	} {
 		require.Equal(t, want, shorten(text))
 		asked := api.InboxItem{Kind: api.InboxPermission, Ask: &api.Ask{ID: "ask_1", From: "coder", Text: text}}
-		require.Equal(t, want, phrase(needed(asked), "%[1]s", nil))
+		require.Equal(t, want, itemTitle(needed(asked)))
 	}
 }

@@ -5,88 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/feature/plural"
+	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
-// reportWording is a report in one language. It has the digest's words for all that both say.
-type reportWording struct {
-	wording
-	merged, alsoFinished, failed, queued counted
-	nothingMerged, cost, money           string
-	byFeature, byAgent, outsideFeatures  string
-	// failures take the member, or the check. A key that ends in @ is for a reply outside any task.
-	failures map[string]string
-	times    counted
-	since    map[api.Status]string
-	// unattendedBy words a reason for one agent, for several, and for none.
-	unattendedBy map[api.UnattendedCode][3]string
-	stopped      [3]string
-	resting      string
-}
-
-var reportWordings = map[string]reportWording{
-	api.LangEnglish: {
-		wording:       wordings[api.LangEnglish],
-		merged:        counted{plural.One: "%d change merged", plural.Other: "%d changes merged"},
-		alsoFinished:  counted{plural.One: "%d task finished with nothing to merge", plural.Other: "%d tasks finished with nothing to merge"},
-		failed:        counted{plural.One: "%d task had failures", plural.Other: "%d tasks had failures"},
-		queued:        counted{plural.One: "%d task waits its turn", plural.Other: "%d tasks wait their turn"},
-		nothingMerged: "Nothing has merged or finished.", cost: "It cost %s.", money: "$%.2f",
-		byFeature: "By feature", byAgent: "By agent", outsideFeatures: "Other work",
-		failures: map[string]string{
-			"failed": "a run of %s failed", "expired": "%s stopped responding", "released": "%s gave it back",
-			"rejected": "%s sent it back", "check": "the check %s failed", "conflict": "it had a merge conflict%.0s",
-			"returned": "the tracker sent it back%.0s",
-			"failed@":  "%s could not reply in the chat", "expired@": "%s stopped responding in the chat", "released@": "%s did not reply in the chat",
-		},
-		times: counted{plural.One: "%d failure in all", plural.Other: "%d failures in all"},
-		since: map[api.Status]string{api.StatusDone: "done since", api.StatusCancelled: "cancelled since", api.StatusInReview: "in review now",
-			api.StatusInProgress: "in progress again"},
-		unattendedBy: map[api.UnattendedCode][3]string{
-			api.UnattendedOffline: {"%s is offline", "%s are offline", "no agent takes such work"},
-			api.UnattendedPaused:  {"%s is paused", "%s are paused", "work is paused"},
-			api.UnattendedBudget:  {"%s is out of budget for today", "%s are out of budget for today", "the project is out of budget for today"},
-			api.UnattendedBusy:    {"%s is busy with other work", "%s are busy with other work"},
-		},
-		stopped: [3]string{"%s is stopped", "%s are stopped"},
-		resting: "%s is waiting for its model to be available again",
-	},
-	api.LangRussian: {
-		wording: wordings[api.LangRussian],
-		merged:  counted{plural.One: "Влито %d изменение", plural.Few: "Влиты %d изменения", plural.Many: "Влито %d изменений"},
-		alsoFinished: counted{plural.One: "Завершена %d задача, не требующая слияния", plural.Few: "Завершены %d задачи, не требующие слияния",
-			plural.Many: "Завершено %d задач, не требующих слияния"},
-		failed:        counted{plural.One: "Неудачи в %d задаче", plural.Few: "Неудачи в %d задачах", plural.Many: "Неудачи в %d задачах"},
-		queued:        counted{plural.One: "В очереди %d задача", plural.Few: "В очереди %d задачи", plural.Many: "В очереди %d задач"},
-		nothingMerged: "Ничего не влито и не завершено.", cost: "Потрачено %s.", money: "%.2f\u00a0$",
-		byFeature: "По фичам", byAgent: "По агентам", outsideFeatures: "Остальная работа",
-		failures: map[string]string{
-			"failed": "сбой у агента %s", "expired": "агент %s перестал отвечать", "released": "агент %s вернул задачу",
-			"rejected": "возвращена на доработку после ревью от %s", "check": "не прошла проверка %s", "conflict": "конфликт слияния%.0s",
-			"returned": "трекер вернул задачу на доработку%.0s",
-			"failed@":  "агент %s не смог ответить в чате", "expired@": "агент %s перестал отвечать в чате", "released@": "агент %s не ответил в чате",
-		},
-		times: counted{plural.One: "всего %d неудача", plural.Few: "всего %d неудачи", plural.Many: "всего %d неудач"},
-		since: map[api.Status]string{api.StatusDone: "уже готова", api.StatusCancelled: "уже отменена", api.StatusInReview: "сейчас на проверке",
-			api.StatusInProgress: "снова в работе"},
-		unattendedBy: map[api.UnattendedCode][3]string{
-			api.UnattendedOffline: {"%s не в сети", "%s не в сети", "ни один агент не берёт такие задачи"},
-			api.UnattendedPaused:  {"%s на паузе", "%s на паузе", "работа на паузе"},
-			api.UnattendedBudget:  {"у агента %s исчерпан дневной бюджет", "у агентов %s исчерпан дневной бюджет", "дневной бюджет проекта исчерпан"},
-			api.UnattendedBusy:    {"агент %s занят другой работой", "агенты %s заняты другой работой"},
-		},
-		stopped: [3]string{"агент %s остановлен", "агенты %s остановлены"},
-		resting: "агент %s ждёт, когда модель снова станет доступна",
-	},
-}
-
-func reportWordingIn(lang string) reportWording { return reportWordings[cmp.Or(lang, api.LangEnglish)] }
-
 // write lays a report out as plain text. Every item is one line, so nobody's words can pass for a heading.
-func (w reportWording) write(r api.Report) string {
+func (s speaker) write(r api.Report) string {
 	var parts []string
 	add := func(part string) {
 		if part != "" {
@@ -94,35 +21,36 @@ func (w reportWording) write(r api.Report) string {
 		}
 	}
 	if r.Paused {
-		add(w.paused)
+		add(s.say(words.New("digest.paused")))
 	}
-	add(cmp.Or(w.list(w.heading(w.needs, r.NeedsYou), r.NeedsYou), w.nothingNeeded))
+	add(cmp.Or(s.group("digest.needs_you", r.NeedsYou), s.say(words.New("digest.nothing_needed"))))
 	if r.Merged.Count+r.Finished.Count == 0 {
-		add(w.nothingMerged)
+		add(s.say(words.New("report.nothing_merged")))
 	}
-	add(w.list(w.heading(w.merged, r.Merged), r.Merged))
-	add(w.list(w.heading(w.alsoFinished, r.Finished), r.Finished))
-	add(w.list(w.heading(w.failed, r.Failed), r.Failed))
-	add(w.list(w.heading(w.stuck, r.Stuck), r.Stuck))
-	add(w.list(w.heading(w.inProgress, r.InProgress), r.InProgress))
-	add(w.list(w.heading(w.queued, r.Queued), r.Queued))
+	add(s.group("report.merged", r.Merged))
+	add(s.group("report.finished", r.Finished))
+	add(s.group("report.failed", r.Failed))
+	add(s.group("digest.stuck", r.Stuck))
+	add(s.group("digest.in_progress", r.InProgress))
+	add(s.group("report.queued", r.Queued))
 	if r.CostUSD > 0 {
-		add(fmt.Sprintf(w.cost, w.dollars(r.CostUSD)))
+		add(s.say(words.New("report.cost", "amount", s.dollars(r.CostUSD))))
 	}
-	add(w.list(w.byFeature, r.ByFeature))
-	add(w.list(w.byAgent, r.ByAgent))
+	add(s.list(s.say(words.New("report.by_feature")), r.ByFeature))
+	add(s.list(s.say(words.New("report.by_agent")), r.ByAgent))
 	return strings.Join(parts, "\n\n")
 }
 
-func (w reportWording) heading(opening counted, g api.ReportGroup) string {
-	heading := w.count(opening, g.Count)
+// group lists a group under a heading that counts it.
+func (s speaker) group(opening string, g api.ReportGroup) string {
+	heading := s.count(opening, g.Count)
 	if most := fmt.Sprint(api.MaxCount); g.Count == api.MaxCount {
-		return strings.Replace(heading, most, most+"+", 1)
+		heading = strings.Replace(heading, most, most+"+", 1)
 	}
-	return heading
+	return s.list(heading, g)
 }
 
-func (w reportWording) list(heading string, g api.ReportGroup) string {
+func (s speaker) list(heading string, g api.ReportGroup) string {
 	if g.Count == 0 {
 		return ""
 	}
@@ -130,12 +58,12 @@ func (w reportWording) list(heading string, g api.ReportGroup) string {
 	for _, item := range g.Items {
 		line := "- " + strings.TrimSpace(item.Task+" "+item.Text)
 		if item.CostUSD > 0 {
-			line += ": " + w.dollars(item.CostUSD)
+			line += ": " + s.dollars(item.CostUSD)
 		}
 		lines = append(lines, line)
 	}
 	if rest := g.Count - len(g.Items); rest > 0 {
-		more := "- " + fmt.Sprintf(w.andMore, rest)
+		more := "- " + s.count("digest.and_more", rest)
 		if g.Count == api.MaxCount {
 			more = strings.Replace(more, fmt.Sprint(rest), fmt.Sprint(rest)+"+", 1)
 		}
@@ -145,21 +73,22 @@ func (w reportWording) list(heading string, g api.ReportGroup) string {
 }
 
 // dollars rounds a cost of less than a cent up, since it is not nothing.
-func (w reportWording) dollars(cost float64) string {
-	return message.NewPrinter(w.tag).Sprintf(w.money, max(cost, 0.01))
+func (s speaker) dollars(cost float64) string {
+	amount := message.NewPrinter(language.Make(cmp.Or(string(s), api.LangEnglish))).Sprintf("%.2f", max(cost, 0.01))
+	return s.say(words.New("report.dollars", "amount", amount))
 }
 
-func (w reportWording) failure(item api.ReportItem) string {
+func (s speaker) failure(item api.ReportItem) string {
 	var notes []string
 	if item.Times > 1 {
-		notes = append(notes, w.count(w.times, item.Times))
+		notes = append(notes, s.count("report.times", item.Times))
 	}
-	if since := w.since[item.Status]; since != "" {
-		notes = append(notes, since)
+	if since := words.New("report.now_" + string(item.Status)); since.Known() {
+		notes = append(notes, s.say(since))
 	}
-	text := fmt.Sprintf(w.failures[item.Reason+"@"], item.Member)
+	text := s.say(words.New("failure."+item.Reason+"_reply", "name", item.Member))
 	if item.Task != "" {
-		text = phrase(item.DigestItem, w.title, nil) + " — " + fmt.Sprintf(w.failures[item.Reason], cmp.Or(item.Check, item.Member))
+		text = s.title(item.DigestItem) + " — " + s.say(words.New("failure."+item.Reason, "name", cmp.Or(item.Check, item.Member)))
 	}
 	if item.Detail != "" {
 		text += ": " + item.Detail
@@ -170,17 +99,18 @@ func (w reportWording) failure(item api.ReportItem) string {
 	return text
 }
 
-func (w reportWording) unattended(item api.DigestItem, why api.Unattended) string {
-	forms := w.unattendedBy[why.Code]
+func (s speaker) unattended(item api.DigestItem, why api.Unattended) string {
+	state := string(why.Code)
 	if why.Stopped {
-		forms = w.stopped
+		state = "stopped"
 	}
-	reason := forms[2]
-	switch agents := strings.Join(why.Agents, ", "); {
+	switch {
 	case why.Until != nil:
-		reason = fmt.Sprintf(w.resting, agents)
-	case agents != "":
-		reason = fmt.Sprintf(forms[min(len(why.Agents), 2)-1], agents)
+		state = "resting"
+	case len(why.Agents) == 0:
+		state += "_none"
+	case len(why.Agents) > 1:
+		state += "_many"
 	}
-	return phrase(item, w.title, nil) + " — " + reason
+	return s.title(item) + " — " + s.say(words.New("absent."+state, "agents", strings.Join(why.Agents, ", ")))
 }

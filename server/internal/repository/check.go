@@ -2,7 +2,6 @@ package repository
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -49,13 +48,13 @@ func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
 }
 
 func refusal(missing []forge.Finding) error {
-	field, texts := "repo.url", make([]string, len(missing))
+	field, texts := "repo.url", make([]words.Phrase, len(missing))
 	for i, finding := range missing {
-		if texts[i] = finding.Text; finding.Code == "branch_name" || finding.Code == "base_branch" {
+		if texts[i] = words.From(finding.Wording, finding.Text); finding.Code == "branch_name" || finding.Code == "base_branch" {
 			field = "repo.base_branch"
 		}
 	}
-	return api.Invalid(field, "%s", strings.Join(texts, "; "))
+	return words.Join(" ", texts...).Refusal(api.CodeInvalid, field)
 }
 
 func (r *Forges) connection(ctx context.Context, c *call.Call, _ api.Empty) (api.ForgeConnection, error) {
@@ -66,11 +65,9 @@ func (r *Forges) connection(ctx context.Context, c *call.Call, _ api.Empty) (api
 	account, err := host.Account(ctx)
 	state.Configured, state.Connected, state.URL, state.Account = true, err == nil, host.URL(), account
 	if err != nil {
-		state.Missing = append(state.Missing, api.Finding{Code: "token", Text: fmt.Sprintf(
-			"check TEAMBOARD_GITEA_URL, and that TEAMBOARD_GITEA_TOKEN is valid and has the scope read:user (%v)", err)})
+		state.Missing = append(state.Missing, api.Finding(finding("token", words.New("finding.connection", "cause", err))))
 	} else if member := c.Roster.Linked(Identity(account)); member != nil && member.Kind == api.KindHuman {
-		state.Warnings = append(state.Warnings, api.Finding{Code: "personal_token", Text: fmt.Sprintf(
-			"the token is %s's own, who will be the author of every pull request and so cannot approve any in Gitea; use a bot account", member.Name)})
+		state.Warnings = append(state.Warnings, api.Finding(finding("personal_token", words.New("finding.members_token", "member", member.Name))))
 	}
 	return state, nil
 }
@@ -98,8 +95,7 @@ func (r *Forges) protect(ctx context.Context, c *call.Call, in api.RepoProtectIn
 	}
 	report = r.report(ctx, repo)
 	return call.Commit(ctx, c, call.Unlocked, func(tx *call.Tx) (api.RepoReport, error) {
-		tx.Notice(strings.ToUpper(in.Project), "", "branch_protected", tx.Actor.Name+" protected the branch "+repo.BaseBranch+".",
-			map[string]string{"member": tx.Actor.Name, "branch": repo.BaseBranch})
+		tx.Notice(strings.ToUpper(in.Project), "", words.New("notice.branch_protected", "member", tx.Actor.Name, "branch", repo.BaseBranch))
 		return report, nil
 	})
 }
@@ -107,14 +103,17 @@ func (r *Forges) protect(ctx context.Context, c *call.Call, in api.RepoProtectIn
 func (r *Forges) report(ctx context.Context, repo api.Repo) api.RepoReport {
 	var report forge.Report
 	if remote, err := r.Open(repo); err != nil {
-		report.Missing = []forge.Finding{{Code: "not_connected", Text: err.Error()}}
+		report.Missing = []forge.Finding{finding("not_connected", words.Of(err))}
 	} else if report = remote.Check(ctx, repo.BaseBranch); len(report.Missing) == 0 {
 		if err := r.watch(ctx, remote); err != nil {
-			report.Warnings = append(report.Warnings, forge.Finding{Code: "no_webhook", Text: fmt.Sprintf(
-				"the webhook is not installed, so changes arrive by polling (%v)", err)})
+			report.Warnings = append(report.Warnings, finding("no_webhook", words.New("finding.no_webhook", "cause", err)))
 		}
 	}
 	return api.RepoReport{Repo: repo, Protected: report.Protected, Missing: findings(report.Missing), Warnings: findings(report.Warnings)}
+}
+
+func finding(code string, says words.Phrase) forge.Finding {
+	return forge.Finding{Code: code, Text: says.String(), Wording: says.Wording()}
 }
 
 func findings(found []forge.Finding) []api.Finding {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/internal/patch"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -27,7 +28,7 @@ const maxWholeDiff = 64 << 20
 func (r byDiff) parts(ctx context.Context, from, to string) ([]patch.Part, error) {
 	diff, truncated, err := r.Diff(ctx, from, to, maxWholeDiff)
 	if truncated {
-		return nil, errors.New("the change is too large for this forge to list its files")
+		return nil, words.Error("merge.too_large")
 	}
 	return patch.Split(diff), err
 }

@@ -60,8 +60,8 @@ func (r *Forges) Inspect(ctx context.Context, repo api.Repo, target, branch, hea
 	}
 	if err == nil && !change.Empty {
 		// What there is no time to find out now, the merge does.
-		if why, _ := WhyBroken(bounded, remote, change.Base, change.Head); why != "" {
-			return Change{}, api.Invalid("head", "%s", why)
+		if why, _ := WhyBroken(bounded, remote, change.Base, change.Head); why.Key != "" {
+			return Change{}, why.Refusal(api.CodeInvalid, "head")
 		}
 	}
 	return change, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -19,7 +20,7 @@ type Landing struct {
 }
 
 // ErrUnrelated says that two commits have no history in common.
-var ErrUnrelated = errors.New("the branch has no history in common with the base branch")
+var ErrUnrelated = words.Error("merge.unrelated")
 
 // Land merges head into onto, in the mirror alone. With a *forge.Conflict, only Result is missing.
 func Land(ctx context.Context, remote forge.Repository, onto, head string) (l Landing, err error) {

@@ -2,23 +2,27 @@ package repository
 
 import (
 	"context"
-	"strings"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
-	"uix.su/teamboard/server/internal/call"
 )
 
-const maxBrokenText = 4000
+// maxBroken is how many faults an author is told of at once.
+const maxBroken = 20
 
-// WhyBroken tells an author why the repository could not be cloned after the change between two commits, or returns "".
-func WhyBroken(ctx context.Context, remote forge.Repository, from, to string) (string, error) {
+// WhyBroken tells an author why the repository could not be cloned after the change between two commits, or returns no phrase.
+func WhyBroken(ctx context.Context, remote forge.Repository, from, to string) (words.Phrase, error) {
 	verifier, ok := remote.(forge.Verifier)
 	if !ok {
-		return "", nil
+		return words.Phrase{}, nil
 	}
 	broken, err := verifier.Broken(ctx, from, to)
 	if err != nil || len(broken) == 0 {
-		return "", err
+		return words.Phrase{}, err
 	}
-	return call.Clip("With this change the repository could not be cloned.\n- "+strings.Join(broken, "\n- "), maxBrokenText), nil
+	var faults []words.Phrase
+	for _, fault := range broken[:min(len(broken), maxBroken)] {
+		faults = append(faults, words.From(fault.Wording, fault.Text))
+	}
+	return words.New("returned.broken", "faults", words.Join("\n- ", faults...)), nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -32,7 +33,7 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 			submissions = append(submissions, file.Submission{Task: j.t.Key, Feature: featureKey(set, j.t), Publish: !j.t.MR.Open()})
 		}
 	}
-	if err := set.StopRuns(ctx, "the revision needs no more verdicts", running...); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.judged"), running...); err != nil {
 		return err
 	}
 	conflicts, err := file.Accept(ctx, set.Tx, submissions)
@@ -42,8 +43,7 @@ func accept(ctx context.Context, set *task.Set, accepted []*judging) error {
 	for _, j := range accepted {
 		switch t, paths := j.t, conflicts[j.t.Key]; {
 		case len(paths) > 0:
-			comment := "Conflict: these files have changed since this work began. Read their current versions, and write yours again:\n- "
-			if err := Return(ctx, set, t, comment+strings.Join(paths, "\n- "), nil); err != nil {
+			if err := Return(ctx, set, t, words.New("returned.files", "files", strings.Join(paths, "\n- ")), nil); err != nil {
 				return err
 			}
 		case t.MR.Open() && !planned[t]:

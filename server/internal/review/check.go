@@ -6,6 +6,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/excerpt"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/review/reviewdb"
@@ -47,7 +48,8 @@ func report(ctx context.Context, tx *call.Tx, in api.CheckReportInput) (check ap
 	switch {
 	case err != nil:
 	case in.State == api.CheckFail:
-		err = returnFailed(ctx, set, t, "The check "+check.Name+" failed:\n\n    "+strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    "))
+		output := strings.ReplaceAll(strings.TrimSpace(brief.Output), "\n", "\n    ")
+		err = returnFailed(ctx, set, t, words.New("returned.check", "check", check.Name, "output", output))
 	case in.State == api.CheckInconclusive:
 		err = countFruitless(ctx, set, r, true)
 	}

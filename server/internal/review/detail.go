@@ -106,7 +106,7 @@ func addLists(ctx context.Context, set *task.Set, t *task.Task, from rest, detai
 // reviewsOf lists the verdicts on all of a task's revisions before an id, newest first.
 func reviewsOf(ctx context.Context, tx *call.Tx, t *task.Task, before int64, bytes int) (call.Part[api.Review], error) {
 	part := call.Part[api.Review]{Items: []api.Review{}, Last: before}
-	rows, err := tx.Query(ctx, `select id, member, verdict, revision, head, comment, lines, at
+	rows, err := tx.Query(ctx, `select id, member, verdict, revision, head, comment, wording, lines, at
 		from reviews where task = $1 and id < $2 order by id desc`, t.Key, before)
 	if err != nil {
 		return part, err
@@ -114,7 +114,7 @@ func reviewsOf(ctx context.Context, tx *call.Tx, t *task.Task, before int64, byt
 	var ids []int64
 	reviews, cut, err := store.CollectPage(rows, bytes, func(row pgx.Row) (r api.Review, err error) {
 		ids = append(ids, 0)
-		err = row.Scan(&ids[len(ids)-1], &r.Member, &r.Verdict, &r.Revision, &r.Head, &r.Comment, &r.Lines, &r.At)
+		err = row.Scan(&ids[len(ids)-1], &r.Member, &r.Verdict, &r.Revision, &r.Head, &r.Comment, &r.Wording, &r.Lines, &r.At)
 		return r, err
 	})
 	part.Add(reviews, cut, bytes, func(i int) int64 { return ids[i] })

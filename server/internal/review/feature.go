@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -43,7 +44,7 @@ func withdrawUnbuilt(ctx context.Context, set *task.Set, feature *task.Task) err
 	if unbuilt, err := set.Unbuilt(ctx, feature); err != nil || !unbuilt {
 		return err
 	}
-	if err := set.StopRuns(ctx, "the feature has more parts to come", feature); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.more_parts"), feature); err != nil {
 		return err
 	}
 	feature.MR.QueuedAt, feature.BackoffUntil = nil, nil

@@ -3,14 +3,14 @@ package review
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
+	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/review/reviewdb"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
@@ -73,18 +73,16 @@ func (j *judging) decide() (stage string) {
 	case t.MR.Unread() || j.awaitsChecks():
 		return stageChecks
 	case agents > 0:
-		t.Wait(api.Wait{Code: api.WaitAgentReview, Text: "Waits for an agent's review.", Subject: strconv.Itoa(agents)})
+		t.Wait(words.New("wait.agent_review").Wait(api.Wait{Code: api.WaitAgentReview, Subject: strconv.Itoa(agents)}))
 		if j.eligible(api.KindAgent) < agents {
-			j.ask(ask.NoReviewer, "agent", map[string]string{"kind": "agent"},
-				"Work needs a review by an agent that did not do it, and the team has too few. Add a reviewer, or change the policy.")
+			j.ask(ask.NoReviewer, "agent", words.New("notice.no_agent", "kind", "agent"))
 		}
 		j.want(purposeReview, agents)
 		return stageAgentReview
 	case humans > 0:
-		t.Wait(api.Wait{Code: api.WaitHumanReview, Text: "Waits for a person's review.", Subject: strconv.Itoa(humans)})
+		t.Wait(words.New("wait.human_review").Wait(api.Wait{Code: api.WaitHumanReview, Subject: strconv.Itoa(humans)}))
 		if j.eligible(api.KindHuman) < humans {
-			j.ask(ask.NoReviewer, "human", map[string]string{"kind": "human"},
-				"Work needs more people's approvals than the team can give. Invite a person, or change the policy.")
+			j.ask(ask.NoReviewer, "human", words.New("notice.no_person", "kind", "human"))
 		}
 		return stageHumanReview
 	}
@@ -102,26 +100,32 @@ func (j *judging) awaitsChecks() (waits bool) {
 			continue
 		}
 		waits = true
-		t.Wait(api.Wait{Code: api.WaitCheck, Text: "Waits for the check " + name + ".", Subject: name})
+		t.Wait(words.New("wait.check", "check", name).Wait(api.Wait{Code: api.WaitCheck, Subject: name}))
 		if !j.set.MayRunCheck(t, name) {
-			j.ask(ask.UnnamedCheck, name, map[string]string{"check": name}, "An agent added the check "+name+
-				", which no person has named. Allow runners to execute that command for this work, or skip the check?", api.Allow, ask.Skip)
+			j.ask(ask.UnnamedCheck, name, words.New("notice.unnamed_check", "check", name), api.Allow, ask.Skip)
 			continue
 		}
 		if j.count(func(m api.Member) bool { return slices.Contains(roster.Commands(m), name) }) == 0 {
-			j.ask(ask.NoCheck, name, map[string]string{"check": name}, "Work needs the check "+name+
-				", which no runner offers. Add the command to a runner's configuration and mark its member as a runner, or change the policy.")
+			j.ask(ask.NoCheck, name, words.New("notice.no_check", "check", name))
 		}
 		j.want(purposeCheck+name, 1)
 	}
 	if ci := t.MR.CI; j.policy.CI && t.MR.Open() && !ci.Green {
 		waits = true
-		t.Wait(api.Wait{Code: api.WaitCI, Text: cmp.Or(ci.Text, "Waits for CI to report.")})
+		t.Wait(ciWait(ci))
 		if ci.Silent {
-			j.ask(ask.SilentCI, "", nil, "CI has not finished in time. Start it again, or take ci out of the policy.")
+			j.ask(ask.SilentCI, "", words.New("notice.ci_silent"))
 		}
 	}
 	return waits
+}
+
+func ciWait(ci mr.CI) api.Wait {
+	says := words.New("wait.ci")
+	if ci.Text != "" {
+		says = words.From(ci.Wording, ci.Text)
+	}
+	return says.Wait(api.Wait{Code: api.WaitCI})
 }
 
 // eligible counts the members of a kind whose approval could still count.
@@ -157,18 +161,16 @@ func (j *judging) want(purpose string, needed int) {
 	switch fruitless := j.fruitless[purpose]; {
 	case needed <= 0:
 	case fruitless >= maxFruitless:
-		j.ask(ask.Fruitless, purpose, map[string]string{"purpose": purpose},
-			fmt.Sprintf("%d runs for the %s ended with no verdict. Their transcripts say why; answer to try again.",
-				fruitless, strings.Replace(purpose, ":", " ", 1)), ask.Retry)
-	case fruitless > 0 && j.set.WaitUntil(j.t, j.t.BackoffUntil, api.WaitBackoff, "Tries again at "):
+		j.ask(ask.Fruitless, purpose, words.New("notice.fruitless", "purpose", purpose), ask.Retry)
+	case fruitless > 0 && j.set.WaitUntil(j.t, j.t.BackoffUntil, api.WaitBackoff, "wait.retry"):
 	default:
 		j.wants = append(j.wants, slices.Repeat([]string{purpose}, needed)...)
 	}
 }
 
-func (j *judging) ask(code, subject string, args map[string]string, text string, options ...string) {
+func (j *judging) ask(code, subject string, says words.Phrase, options ...string) {
 	// Other checks and reviews go on meanwhile.
-	j.t.Ask(&ask.Question{Code: code, Subject: subject, Args: args, Options: append(options, ask.Cancel), Text: text, Aside: true})
+	j.t.Ask(&ask.Question{Code: code, Subject: subject, Says: says, Options: append(options, ask.Cancel), Aside: true})
 }
 
 // record stores the stages and the wanted runs that have changed.

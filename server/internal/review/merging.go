@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/file"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -35,14 +36,14 @@ func Rebased(ctx context.Context, set *task.Set, t *task.Task, base, head string
 	t.MR.Base, t.MR.Onto, t.MR.Head, t.MR.Source = base, base, head, t.MR.Branch
 	t.MR.Merging, t.MR.Conflicts, t.MR.CI = false, nil, mr.CI{}
 	set.AnnounceMR(t, api.EventMRUpdated)
-	if _, err := run.StopOn(ctx, set.Tx, []string{t.Key}, "the head has moved", api.RunCheck); err != nil {
+	if _, err := run.StopOn(ctx, set.Tx, []string{t.Key}, words.New("reason.head_moved"), api.RunCheck); err != nil {
 		return err
 	}
 	return ForgetFruitless(ctx, set, t)
 }
 
 // Closed records a pull request that was closed by hand, which returns a task in review to its author.
-func Closed(ctx context.Context, set *task.Set, t *task.Task, comment string) error {
+func Closed(ctx context.Context, set *task.Set, t *task.Task, comment words.Phrase) error {
 	if t.Status() == api.StatusInReview {
 		if err := Return(ctx, set, t, comment, nil); err != nil {
 			return err
@@ -58,7 +59,7 @@ func Merged(ctx context.Context, set *task.Set, t *task.Task, commit string) err
 	if !t.MR.Open() {
 		return nil
 	}
-	if err := set.StopRuns(ctx, "its merge request has merged", t); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.merged"), t); err != nil {
 		return err
 	}
 	t.MR.State, t.MR.MergeCommit, t.MR.Merging, t.EarlierBranches, t.RevertedBy = api.MRMerged, commit, false, nil, ""

@@ -72,7 +72,7 @@ func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) 
 	if err := mayResubmit(set, t); err != nil {
 		return err
 	}
-	if err := set.StopRuns(ctx, tx.Actor.Name+" runs the check "+failure.Name+" again on what was submitted", t); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.check_again", "member", tx.Actor.Name, "check", failure.Name), t); err != nil {
 		return err
 	}
 	t.Attempts = max(0, t.Attempts-1) // another failure counts again
@@ -109,7 +109,7 @@ func mayResubmit(set *task.Set, t *task.Task) error {
 	actor := set.Tx.Actor
 	for _, wait := range set.Brief(t).WaitingFor {
 		if wait.Code == api.WaitDependency || wait.Code == api.WaitChildren || wait.Code == api.WaitPlan {
-			return words.Refuse(api.CodeConflict, "review.cannot_return", "task", t.Key, "reason", wait.Text)
+			return words.Refuse(api.CodeConflict, "review.cannot_return", "task", t.Key, "reason", words.OfWait(wait))
 		}
 	}
 	switch {
@@ -124,7 +124,7 @@ func mayResubmit(set *task.Set, t *task.Task) error {
 }
 
 // returnFailed is Return for a failed check, which a person may have run again.
-func returnFailed(ctx context.Context, set *task.Set, t *task.Task, comment string) error {
+func returnFailed(ctx context.Context, set *task.Set, t *task.Task, comment words.Phrase) error {
 	if err := Return(ctx, set, t, comment, nil); err != nil {
 		return err
 	}

@@ -104,11 +104,12 @@ func sendBack(ctx context.Context, set *task.Set, t *task.Task, reason string) e
 	if t.Status() != api.StatusDone {
 		return words.Refuse(api.CodeConflict, "revert.not_done", "task", t.Key, "status", words.Status(t.Status()))
 	}
-	comment := fmt.Sprintf("%s\n\nThis work had merged, and %s takes it out again. Reverting that task's merge commit brings it back to build on.", reason, t.RevertedBy)
+	comment := words.New("returned.reverted", "reason", reason, "task", t.RevertedBy)
 	if t.Feature && set.FeatureOf(t) == nil {
-		comment = reason // its work comes back to its branch
+		comment = words.Plain(reason) // its work comes back to its branch
 	}
-	if err := tell(ctx, set, t, &api.Review{Member: set.Tx.Actor.Name, Verdict: api.Reject, Comment: comment}, ""); err != nil {
+	rejection := api.Review{Member: set.Tx.Actor.Name, Verdict: api.Reject, Comment: comment.String(), Wording: comment.Wording()}
+	if err := tell(ctx, set, t, &rejection, ""); err != nil {
 		return err
 	}
 	if err := set.Move(ctx, t, api.StatusTodo); err != nil {
@@ -136,13 +137,11 @@ func Restored(ctx context.Context, set *task.Set, undoing *task.Task, change *re
 	if err != nil || feature == nil {
 		return err
 	}
-	args := map[string]string{"task": undoing.Key}
 	if change == nil {
-		set.Tx.Notice(feature.Project, feature.Key, "feature_unrestored",
-			"The work that "+undoing.Key+" took out could not be put back on this feature's branch, so the feature starts again without it.", args)
+		set.Tx.Notice(feature.Project, feature.Key, words.New("notice.feature_unrestored", "task", undoing.Key))
 		return nil
 	}
-	set.Tx.Notice(feature.Project, feature.Key, "feature_restored", "The work that "+undoing.Key+" took out is back on this feature's branch, to be mended.", args)
+	set.Tx.Notice(feature.Project, feature.Key, words.New("notice.feature_restored", "task", undoing.Key))
 	set.Touch(feature)
 	return Grown(ctx, set, feature, *change)
 }

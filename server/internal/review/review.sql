@@ -65,8 +65,8 @@ returning runs;
 delete from fruitless_runs where revision = any(@revisions::text[]);
 
 -- name: ReviewInsert :exec
-insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at, wording)
+values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: ReviewerPast :one
 select array(select member from task_authors a where a.task = @task::text)::text[] as authors,

@@ -25,7 +25,7 @@ const (
 func revise(ctx context.Context, tx *call.Tx, tasks ...*task.Task) error {
 	var rows revisionRows
 	for _, t := range tasks {
-		t.Revision, t.MR.QueuedAt, t.MR.Wait, t.MR.Stuck = call.NewID("rev"), nil, "", ""
+		t.Revision, t.MR.QueuedAt, t.MR.Wait, t.MR.WaitWording, t.MR.Stuck = call.NewID("rev"), nil, "", api.Wording{}, ""
 		rows.add(t, stageChecks)
 	}
 	return rows.store(ctx, tx)

@@ -20,3 +20,4 @@ sql:
           - {column: reviews.lines, go_type: {type: LineComment, import: uix.su/teamboard/api, slice: true}}
           - {column: checks.state, go_type: {type: CheckState, import: uix.su/teamboard/api}}
           - {column: checks.evidence, go_type: {type: File, import: uix.su/teamboard/api, slice: true}}
+          - {column: reviews.wording, go_type: {type: Wording, import: uix.su/teamboard/api}}

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -9,32 +8,48 @@ import (
 	"unicode"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/task"
 )
 
+// How the two waits begin in English, whichever version stored them.
 const (
-	// TroublePrefix starts what a task says while its repository cannot be worked with.
-	TroublePrefix = "Trouble with the repository: "
-	// RefusalPrefix starts what it says while the forge refuses its merge.
-	RefusalPrefix = "Cannot merge yet: "
+	troublePrefix = "Trouble with the repository: "
+	refusalPrefix = "Cannot merge yet: "
 )
+
+// Trouble is what a task says while its repository cannot be worked with.
+func Trouble(cause words.Phrase) words.Phrase { return words.New("wait.trouble", "reason", cause) }
+
+// Refused is what it says while the forge refuses its merge.
+func Refused(cause words.Phrase) words.Phrase { return words.New("wait.refused", "reason", cause) }
+
+// Cause takes the cause out of what Trouble or Refused has made.
+func Cause(wait words.Phrase) words.Phrase {
+	if cause := wait.Value("reason"); cause.Key != "" {
+		return cause
+	}
+	return words.Plain(strings.TrimPrefix(strings.TrimPrefix(wait.String(), troublePrefix), refusalPrefix))
+}
 
 // troubled reports a merge request whose repository is in the way, at whatever stage.
 func troubled(t *task.Task) bool {
-	return t.MR.Unread() || t.MR.Open() && (t.MR.Stalled || strings.HasPrefix(t.MR.Wait, TroublePrefix))
+	return t.MR.Unread() || t.MR.Open() && (t.MR.Stalled || strings.HasPrefix(t.MR.Wait, troublePrefix))
 }
 
 func mergeWait(t *task.Task) api.Wait {
-	reason := t.MR.Wait
+	reason := words.From(t.MR.WaitWording, t.MR.Wait)
 	switch {
-	case strings.HasPrefix(reason, TroublePrefix) || t.MR.Stuck != "":
+	case strings.HasPrefix(t.MR.Wait, troublePrefix) || t.MR.Stuck != "":
 	case t.MR.Unread():
-		reason = TroublePrefix + "it does not answer, so the submitted commits have yet to be read. The work is kept, and the tracker keeps trying."
+		reason = Trouble(words.New("wait.unread"))
 	case t.MR.Stalled:
-		reason = TroublePrefix + "it is slow to answer, or does not answer at all. The tracker keeps trying."
+		reason = Trouble(words.New("wait.stalled"))
+	case t.MR.Wait == "":
+		return words.New("wait.turn").Wait(api.Wait{Code: api.WaitMerge})
 	}
-	return api.Wait{Code: api.WaitMerge, Text: cmp.Or(reason, "Waits for its turn to merge."), Subject: reason}
+	return reason.Wait(api.Wait{Code: api.WaitMerge, Subject: reason.String()})
 }
 
 // askIfStuck calls a person to a merge request that the queue cannot move. Those that wait for the same reason share the Ask.
@@ -43,20 +58,16 @@ func (j *judging) askIfStuck() {
 	if stuck == "" || !j.t.MR.Open() {
 		return
 	}
-	if reason, refused := strings.CutPrefix(stuck, RefusalPrefix); refused {
-		j.ask(ask.MergeRefused, Gist(reason), map[string]string{"reason": reason},
-			"The repository refuses the merge. Remove the cause, or merge the change by hand; the tracker keeps trying. The reason: "+sentence(reason))
+	reason := Cause(words.From(j.t.MR.WaitWording, stuck))
+	if strings.HasPrefix(stuck, refusalPrefix) {
+		j.ask(ask.MergeRefused, Gist(reason.String()), words.New("notice.merge_refused", "reason", reason))
 		return
 	}
-	reason := strings.TrimPrefix(stuck, TroublePrefix)
-	j.ask(ask.RepositoryStuck, Gist(reason), map[string]string{"reason": reason},
-		"Work waits because the repository cannot be used. Mend it, or change the project's settings; the tracker keeps trying. The reason: "+sentence(reason))
+	j.ask(ask.RepositoryStuck, Gist(reason.String()), words.New("notice.repository_stuck", "reason", reason))
 }
-
-func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }
 
 // Gist is equal for reasons that differ only in words with digits, as times, hashes and the numbers of requests are.
 func Gist(reason string) string {
-	words := slices.DeleteFunc(strings.Fields(reason), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(words, " "))))
+	kept := slices.DeleteFunc(strings.Fields(reason), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(kept, " "))))
 }

@@ -118,7 +118,7 @@ func attach(ctx context.Context, tx *call.Tx, t *task.Task, ids []string) error 
 // Propose puts a new revision in review. It also serves a push or a pull request made
 // by hand, and stops whatever run was on the task. A nil change keeps the commits of an open merge request.
 func Propose(ctx context.Context, set *task.Set, t *task.Task, change *repository.Change) error {
-	if err := set.StopRuns(ctx, "a new revision has arrived", t); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.new_revision"), t); err != nil {
 		return err
 	}
 	if set.IsFeature(t) && t.MR.Source != "" && t.MR.State != api.MRMerged && (change == nil || change.Empty) {

@@ -79,9 +79,10 @@ func Authors(ctx context.Context, tx *call.Tx, tasks []*task.Task) (map[string][
 }
 
 // Return rejects a revision as the tracker. conflicts are the files in which the author must merge the base branch.
-func Return(ctx context.Context, set *task.Set, t *task.Task, comment string, conflicts []string) error {
+func Return(ctx context.Context, set *task.Set, t *task.Task, comment words.Phrase, conflicts []string) error {
 	t.MR.Conflicts = conflicts
-	return set.Tx.As(call.Tracker, func() error { return give(ctx, set, t, api.Review{Verdict: api.Reject, Comment: comment}, "") })
+	rejection := api.Review{Verdict: api.Reject, Comment: comment.String(), Wording: comment.Wording()}
+	return set.Tx.As(call.Tracker, func() error { return give(ctx, set, t, rejection, "") })
 }
 
 // ReturnConflict returns a revision that does not merge into tip, which is its base branch's. A feature gets a subtask for that instead.
@@ -91,13 +92,14 @@ func ReturnConflict(ctx context.Context, set *task.Set, t *task.Task, conflict *
 			return err
 		}
 	}
-	comment := conflictOpening + t.MR.BaseBranch + ". Merge it in, and resolve"
 	if len(conflict.Files) == 0 {
-		return Return(ctx, set, t, comment+" the conflict.", nil)
+		return Return(ctx, set, t, words.New("returned.conflict", "branch", t.MR.BaseBranch), nil)
 	}
-	return Return(ctx, set, t, call.Clip(comment+":\n- "+strings.Join(conflict.Files, "\n- "), maxQuotedOutput), conflict.Files)
+	files := call.Clip(strings.Join(conflict.Files, "\n- "), maxQuotedOutput)
+	return Return(ctx, set, t, words.New("returned.conflict_in", "branch", t.MR.BaseBranch, "files", files), conflict.Files)
 }
 
+// conflictOpening is how those wordings begin in English, whichever version stored them.
 const conflictOpening = "The change conflicts with "
 
 // ConflictIn recognises the comment of ReturnConflict, and lists its files.
@@ -116,7 +118,7 @@ func give(ctx context.Context, set *task.Set, t *task.Task, v api.Review, source
 	if err := tell(ctx, set, t, &v, source); err != nil || v.Verdict == api.Approve {
 		return err
 	}
-	if err := set.StopRuns(ctx, "the revision was rejected", t); err != nil {
+	if err := set.StopRuns(ctx, words.New("reason.rejected"), t); err != nil {
 		return err
 	}
 	t.MR.QueuedAt, t.MR.Merging, t.BackoffUntil = nil, false, nil
@@ -131,7 +133,7 @@ func tell(ctx context.Context, set *task.Set, t *task.Task, v *api.Review, sourc
 	v.Revision, v.Head, v.At, v.Lines = t.Revision, head(t), tx.Now(), append([]api.LineComment{}, v.Lines...)
 	err := reviewdb.New(tx.Later()).ReviewInsert(ctx, reviewdb.ReviewInsertParams{
 		Task: t.Key, Member: v.Member, Human: tx.Actor.Human(), Verdict: v.Verdict, Revision: v.Revision, Head: v.Head,
-		Comment: v.Comment, Lines: v.Lines, Source: source, At: v.At,
+		Comment: v.Comment, Wording: v.Wording, Lines: v.Lines, Source: source, At: v.At,
 	})
 	// The verdict comes first in the log, with the task as its consequences leave it.
 	event := api.Event{Type: api.EventTaskReviewed, Project: t.Project, Task: t.Key, Data: api.EventData{Review: v, Task: set.Afterwards(t)}}

@@ -4,20 +4,21 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // ProjectHold says why no run may start in a project, or in the team room, or returns nil.
 func (r *Roster) ProjectHold(key, today string) *api.Wait {
 	switch project := r.Projects[key]; {
 	case r.Paused:
-		return &api.Wait{Code: api.WaitPaused, Text: "Everything is paused."}
+		return new(words.New("wait.all_paused").Wait(api.Wait{Code: api.WaitPaused}))
 	case project == nil:
 	case project.Archived:
-		return &api.Wait{Code: api.WaitArchived, Text: "Project " + key + " is archived.", Subject: key}
+		return new(words.New("wait.archived", "project", key).Wait(api.Wait{Code: api.WaitArchived, Subject: key}))
 	case project.Paused:
-		return &api.Wait{Code: api.WaitPaused, Text: "Project " + key + " is paused.", Subject: key}
+		return new(words.New("wait.project_paused", "project", key).Wait(api.Wait{Code: api.WaitPaused, Subject: key}))
 	case project.BudgetHit.Exhausts(project.DailyBudget, today):
-		return &api.Wait{Code: api.WaitBudget, Text: "Project " + Exhausted(key, project.DailyBudget) + ".", Subject: key}
+		return new(words.New("wait.project_budget", "reason", Exhausted(key, project.DailyBudget)).Wait(api.Wait{Code: api.WaitBudget, Subject: key}))
 	}
 	return nil
 }
@@ -27,12 +28,12 @@ func (r *Roster) MemberHold(name, today string, now time.Time) *api.Wait {
 	switch member := r.Members[name]; {
 	case member == nil:
 	case member.Paused:
-		return &api.Wait{Code: api.WaitPaused, Text: name + " is paused.", Subject: name}
+		return new(words.New("wait.member_paused", "member", name).Wait(api.Wait{Code: api.WaitPaused, Subject: name}))
 	case member.BudgetHit.Exhausts(&member.DailyBudget, today):
-		return &api.Wait{Code: api.WaitBudget, Text: Exhausted(name, &member.DailyBudget) + ".", Subject: name}
+		return new(words.New("wait.member_budget", "reason", Exhausted(name, &member.DailyBudget)).Wait(api.Wait{Code: api.WaitBudget, Subject: name}))
 	case member.RestingUntil != nil && member.RestingUntil.After(now):
 		until := member.RestingUntil.UTC().Format(time.RFC3339)
-		return &api.Wait{Code: api.WaitBackoff, Text: name + " waits out its provider's outage until " + until + ".", Subject: until}
+		return new(words.New("wait.outage", "member", name, "time", until).Wait(api.Wait{Code: api.WaitBackoff, Subject: until}))
 	}
 	return nil
 }
@@ -43,9 +44,9 @@ func AllowsNoRun(budget *api.Budget) bool {
 }
 
 // Exhausted says why a member's or a project's budget starts no run.
-func Exhausted(name string, budget *api.Budget) string {
+func Exhausted(name string, budget *api.Budget) words.Phrase {
 	if AllowsNoRun(budget) {
-		return name + " has a daily budget of 0"
+		return words.New("reason.budget_zero", "name", name)
 	}
-	return name + " has used today's budget"
+	return words.New("reason.budget_spent", "name", name)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
@@ -22,7 +23,7 @@ const Blocked api.Cause = "blocked"
 // Ending says how runs end.
 type Ending struct {
 	How    api.EndReason
-	Reason string
+	Reason words.Phrase
 	Cause  api.Cause
 	// ResetAt is when the limit behind an outage ends, if the provider said so.
 	ResetAt time.Time
@@ -36,12 +37,12 @@ func (r Run) Counts() bool {
 // End ends those of the runs that are live, and returns them. The caller must
 // see to their tasks. Only an Exclusive write may end any run but the one that it names.
 func End(ctx context.Context, tx *call.Tx, end Ending, ids ...string) ([]Run, error) {
-	return endWhere(ctx, tx, end, "id = any($5)", ids)
+	return endWhere(ctx, tx, end, "id = any($6)", ids)
 }
 
 // Complete ends the run that the call names.
 func Complete(ctx context.Context, tx *call.Tx) (Run, error) {
-	ended, err := endWhere(ctx, tx, Ending{How: api.EndCompleted}, "id = $5", tx.Run.ID)
+	ended, err := endWhere(ctx, tx, Ending{How: api.EndCompleted}, "id = $6", tx.Run.ID)
 	if err != nil {
 		return Run{}, err
 	}
@@ -49,15 +50,16 @@ func Complete(ctx context.Context, tx *call.Tx) (Run, error) {
 }
 
 // StopOn is End for the runs of some kinds on these tasks.
-func StopOn(ctx context.Context, tx *call.Tx, tasks []string, reason string, kinds ...api.RunKind) ([]Run, error) {
-	return endWhere(ctx, tx, Ending{How: api.EndStopped, Reason: reason}, "task = any($5) and kind = any($6::text[])", tasks, kinds)
+func StopOn(ctx context.Context, tx *call.Tx, tasks []string, reason words.Phrase, kinds ...api.RunKind) ([]Run, error) {
+	return endWhere(ctx, tx, Ending{How: api.EndStopped, Reason: reason}, "task = any($6) and kind = any($7::text[])", tasks, kinds)
 }
 
 func endWhere(ctx context.Context, tx *call.Tx, end Ending, condition string, args ...any) ([]Run, error) {
-	rows, err := tx.Query(ctx, `update runs set ended_at = $1, end_reason = $2, reason = $3, cause = $4, lease_expires_at = null
+	reason := end.Reason.Changed(func(text string) string { return call.Clip(text, maxReason) })
+	rows, err := tx.Query(ctx, `update runs set ended_at = $1, end_reason = $2, reason = $3, cause = $4, wording = $5, lease_expires_at = null
 		where ended_at is null and `+condition+" returning "+columns+`,
 		exists (select from asks where state = 'open' and expires_at is not null and run = runs.id)`,
-		append([]any{tx.Now(), end.How, call.Clip(end.Reason, maxReason), end.Cause}, args...)...)
+		append([]any{tx.Now(), end.How, call.Clip(reason.String(), maxReason), end.Cause, reason.Wording()}, args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +97,7 @@ func LastWork(ctx context.Context, tx *call.Tx, tasks []string) (map[string]Endi
 	rows, err := rundb.New(tx).RunListLastWork(ctx, tasks)
 	last := make(map[string]Ending, len(rows))
 	for _, row := range rows {
-		last[row.Task] = Ending{How: api.EndReason(row.EndReason), Reason: row.Reason}
+		last[row.Task] = Ending{How: api.EndReason(row.EndReason), Reason: words.Plain(row.Reason)}
 	}
 	return last, err
 }

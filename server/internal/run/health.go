@@ -3,11 +3,11 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -22,9 +22,7 @@ func noteHealth(ctx context.Context, tx *call.Tx, r Run, resetAt time.Time) erro
 	case r.Cause == api.CauseOutage:
 		until := restUntil(tx, member, resetAt)
 		if member.Outages == 0 {
-			tx.Notice(r.Project, r.Task, "outage",
-				fmt.Sprintf("%s cannot reach its model, and will try again by itself. %s", member.Name, r.Reason),
-				map[string]string{"member": member.Name, "reason": r.Reason, "until": until.Format(time.RFC3339)})
+			tx.Notice(r.Project, r.Task, words.New("notice.outage", "member", member.Name, "reason", words.From(r.Wording, r.Reason), "until", until.Format(time.RFC3339)))
 		}
 		roster.SetRest(tx.Tx, member.Name, member.Outages+1, until)
 		return tx.ReloadRoster(ctx)

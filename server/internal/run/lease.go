@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/run/rundb"
@@ -90,5 +91,5 @@ func Expire(ctx context.Context, tx *call.Tx) ([]Run, error) {
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	return End(ctx, tx, Ending{How: api.EndExpired, Reason: "its lease was not renewed"}, ids...)
+	return End(ctx, tx, Ending{How: api.EndExpired, Reason: words.New("reason.expired")}, ids...)
 }

@@ -41,16 +41,20 @@ type Run struct {
 }
 
 const columns = `id, kind, project, coalesce(task, ''), member, origin, status_before, coalesce(revision, ''), check_name, git, lease_seconds,
-	lease_expires_at, end_reason, reason, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at, agent`
+	lease_expires_at, end_reason, reason, wording, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at, agent`
 
 func scan(row pgx.Row, more ...any) (r Run, err error) {
 	err = row.Scan(append([]any{&r.ID, &r.Kind, &r.Project, &r.Task, &r.Member, &r.Origin, &r.StatusBefore, &r.Revision, &r.Check, &r.Git,
-		&r.leaseSeconds, &r.LeaseExpiresAt, &r.EndReason, &r.Reason, &r.Cause, &r.Activity, &r.entries, &r.transcriptBytes,
+		&r.leaseSeconds, &r.LeaseExpiresAt, &r.EndReason, &r.Reason, &r.Wording, &r.Cause, &r.Activity, &r.entries, &r.transcriptBytes,
 		&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.CostUSD, &r.StartedAt, &r.EndedAt, &r.Agent}, more...)...)
 	if r.State = api.RunLive; r.EndedAt != nil {
 		r.State = api.RunEnded
 	}
 	return r, err
+}
+
+func (r Run) leaseLost() error {
+	return call.LeaseLost(r.ID, r.EndReason, words.From(r.Wording, r.Reason))
 }
 
 func query(ctx context.Context, tx *call.Tx, condition string, args ...any) ([]Run, error) {
@@ -93,7 +97,7 @@ func lock(ctx context.Context, tx *call.Tx, id string) (Run, error) {
 func FindLive(ctx context.Context, tx *call.Tx, id string) (Run, error) {
 	r, err := Find(ctx, tx, id)
 	if err == nil && r.EndedAt != nil {
-		err = call.LeaseLost(r.ID, string(r.EndReason), r.Reason)
+		err = r.leaseLost()
 	}
 	return r, err
 }

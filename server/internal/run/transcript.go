@@ -34,7 +34,7 @@ func appendTranscript(ctx context.Context, tx *call.Tx, in api.RunAppendInput) (
 	case err != nil:
 		return api.Run{}, err
 	case run.EndedAt != nil && (run.EndReason == api.EndExpired || run.Member != tx.Actor.Name || tx.Now().Sub(*run.EndedAt) > appendGrace):
-		return api.Run{}, call.LeaseLost(run.ID, string(run.EndReason), run.Reason)
+		return api.Run{}, run.leaseLost()
 	case run.Member != tx.Actor.Name:
 		return api.Run{}, words.Refuse(api.CodeForbidden, "run.foreign", "run", run.ID, "member", run.Member)
 	case in.Index > run.entries:

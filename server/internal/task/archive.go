@@ -49,9 +49,9 @@ func (s *Set) archivedDependency(t *Task) *ask.Question {
 		}
 		if at := slices.IndexFunc(owner.Dependencies, s.shelved); at >= 0 {
 			project := projectOf(owner.Dependencies[at].Key)
-			question := words.New("ask.dependency_archived", "project", project)
 			return &ask.Question{
-				Code: ask.DependencyArchived, Subject: project, Args: question.Args, Text: question.String(), Options: []string{ask.Continue, ask.Cancel},
+				Code: ask.DependencyArchived, Subject: project, Options: []string{ask.Continue, ask.Cancel},
+				Says: words.New("notice.dependency_archived", "project", project),
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
@@ -73,32 +74,16 @@ func (s *Set) askAboutAttempts(ctx context.Context, tasks []*Task) error {
 func attemptsQuestion(t *Task, last run.Ending) *ask.Question {
 	if t.Command != nil && (last.How == api.EndCompleted || last.How == api.EndStopped) {
 		return &ask.Question{Code: ask.Rerun, Options: []string{ask.Retry, ask.Cancel},
-			Text: "A command was interrupted, or its result was sent back. It may have had its effect, so it runs again only if you answer."}
+			Says: words.New("notice.rerun")}
 	}
-	attempts := strconv.Itoa(t.Attempts)
-	q := &ask.Question{
-		Code: ask.Attempts, Subject: string(last.How), Args: map[string]string{"attempts": attempts, "end": string(last.How)},
-		Options: []string{ask.Retry, ask.Cancel},
-	}
-	var how string
-	switch last.How {
-	case api.EndExpired:
-		how = " The last run stopped responding, so its runner may be down."
-	case api.EndFailed:
-		how = " The last run failed."
-	case api.EndStopped:
-		how = " The last run was stopped by a model."
-	case api.EndCompleted:
-		how = " The last submission was sent back."
-	case api.EndReleased:
+	q := &ask.Question{Code: ask.Attempts, Subject: string(last.How), Options: []string{ask.Retry, ask.Cancel}}
+	attempts, reason := strconv.Itoa(t.Attempts), ""
+	if last.How == api.EndReleased {
 		// An agent that gives a task back says why, and another reason needs another answer.
-		reason := strings.ReplaceAll(last.Reason, t.Key, "")
-		q.Subject += fmt.Sprintf(" %.8x", sha256.Sum256([]byte(reason)))
-		q.Args["reason"] = call.Clip(last.Reason, 300)
-		if how = " The agent gave it back."; last.Reason != "" {
-			how = " The agent gave it back: “" + q.Args["reason"] + "”."
-		}
+		given := last.Reason.String()
+		q.Subject += fmt.Sprintf(" %.8x", sha256.Sum256([]byte(strings.ReplaceAll(given, t.Key, ""))))
+		reason = call.Clip(given, 300)
 	}
-	q.Text = "Work has used its " + attempts + " attempts." + how + " Any answer starts the count again, and the next run reads it."
+	q.Says = words.New("notice.attempts", "question", words.Attempts(attempts, last.How, reason).String(), "attempts", attempts, "end", last.How, "reason", reason)
 	return q
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // Accept moves on tasks whose revisions were accepted, and merged if they had
@@ -63,7 +64,7 @@ func (s *Set) release(draft *Task, byPerson bool) error {
 		return s.Step(draft, Start)
 	}
 	s.Touch(draft)
-	s.Tx.Notice(draft.Project, draft.Key, "command_parked", draft.Key+" has a command, so it stays in the backlog until a person starts it.", nil)
+	s.Tx.Notice(draft.Project, draft.Key, words.New("notice.command_parked"))
 	return nil
 }
 
@@ -123,7 +124,7 @@ func (s *Set) close(ctx context.Context, tasks []*Task, step Step) error {
 		}
 	}
 	s.Touch(tasks...) // so that a parent's event comes before its children's
-	if err := s.StopRuns(ctx, "the task is "+string(transitions[step].to), tasks...); err != nil {
+	if err := s.StopRuns(ctx, words.New("reason.task_"+string(transitions[step].to)), tasks...); err != nil {
 		return err
 	}
 	for _, t := range tasks {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task/taskdb"
@@ -142,14 +143,14 @@ func (r Route) needs() string {
 	return strings.Join(needs, ", ")
 }
 
-func (r Route) lack() string {
+func (r Route) lack() words.Phrase {
 	switch needs := r.needs(); {
 	case needs == "":
-		return r.Member + " can no longer work in this project"
+		return words.New("wait.member_gone", "member", r.Member)
 	case r.Member != "":
-		return r.Member + " does not offer " + needs
+		return words.New("wait.member_lacks", "member", r.Member, "needs", needs)
 	default:
-		return "No member offers " + needs
+		return words.New("wait.nobody_offers", "needs", needs)
 	}
 }
 
@@ -185,8 +186,7 @@ func (r Route) question(team *roster.Roster) *ask.Question {
 	missing := r.missing(team)
 	return &ask.Question{
 		Code: ask.NoCapability, Subject: missing.Member + " " + missing.needs(),
-		Args: map[string]string{"needs": missing.needs(), "assignee": missing.Member}, Options: []string{ask.Cancel},
-		Text: missing.lack() + ", so work cannot start. Add or change a member, or edit the tasks.",
+		Says: words.New("notice.no_capability", "lack", missing.lack(), "needs", missing.needs(), "assignee", missing.Member), Options: []string{ask.Cancel},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
 
@@ -53,7 +54,7 @@ func (s *Set) show(t *State, mostInherited int) api.Task {
 func (s *Set) inheritedWaits(t *State, most int) (waits []api.Wait) {
 	for _, ancestor := range s.ancestors(t) {
 		if ancestor.holdsPlan() {
-			waits = append(waits, api.Wait{Code: api.WaitPlan, Text: "Waits for a person to approve the plan of " + ancestor.Key + ".", Task: ancestor.Key})
+			waits = append(waits, words.New("wait.plan", "task", ancestor.Key).Wait(api.Wait{Code: api.WaitPlan, Task: ancestor.Key}))
 		}
 		before := len(waits)
 		waits = s.dependencyWaits(ancestor, waits, most)

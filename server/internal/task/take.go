@@ -2,9 +2,9 @@ package task
 
 import (
 	"context"
-	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/run"
@@ -43,31 +43,31 @@ func (s *Set) Next(ctx context.Context, projects []string, in api.TaskTakeInput)
 	return found[0], err
 }
 
-// WhyNot says why the actor cannot take a task for work, or returns "".
-func (s *Set) WhyNot(t *Task) string {
+// WhyNot says why the actor cannot take a task for work, or returns no phrase.
+func (s *Set) WhyNot(t *Task) words.Phrase {
 	actor := s.Tx.Actor
 	route, reserved := t.route(), s.reserved(t)
 	switch {
 	case t.Holder != "":
-		return t.Holder + " holds it."
+		return words.New("take.held", "member", t.Holder)
 	case !t.takeable():
-		return "Its status is " + string(t.status) + ", not todo."
+		return words.New("take.status", "status", words.Status(t.status))
 	case !t.Ready() || (reserved && t.LastHolder != actor.Name):
-		var texts []string
+		var waits []words.Phrase
 		for _, wait := range s.Brief(t).WaitingFor {
-			texts = append(texts, wait.Text)
+			waits = append(waits, words.OfWait(wait))
 		}
-		return strings.Join(texts, " ")
+		return words.Join(" ", waits...)
 	case t.Assignee != "" && t.Assignee != actor.Name:
-		return "It is assigned to " + t.Assignee + "."
+		return words.New("take.assigned", "member", t.Assignee)
 	case !route.Admits(actor.Member):
-		return "It needs " + route.needs() + "."
+		return words.New("take.needs", "needs", route.needs())
 	}
-	return ""
+	return words.Phrase{}
 }
 
 // WhyNotOnceStarted is WhyNot for a task in the backlog, as if it had been moved to todo.
-func (s *Set) WhyNotOnceStarted(t *Task) string {
+func (s *Set) WhyNotOnceStarted(t *Task) words.Phrase {
 	started := &Task{State: t.State}
 	if started.status = todo; len(t.waits) == 0 && !t.held {
 		started.queue = "any" // it would be ready
@@ -117,8 +117,8 @@ func (t *State) unmerged() string {
 // AddPullAuthor records that the actor has worked on a task with no run, and so may not approve it.
 func (s *Set) AddPullAuthor(ctx context.Context, t *Task) error {
 	// A model submits in this way only what it could have taken.
-	if why := s.WhyNot(t); why != "" && authority.Binds(s.Tx.Actor) {
-		return api.Errorf(api.CodeConflict, "%s could not take the task. %s", s.Tx.Actor.Name, strings.TrimSuffix(why, "."))
+	if why := s.WhyNot(t); why.Key != "" && authority.Binds(s.Tx.Actor) {
+		return words.Refuse(api.CodeConflict, "take.could_not", "member", s.Tx.Actor.Name, "reason", why)
 	}
 	if err := s.may(ctx, authority.SubmitUnheld, t); err != nil {
 		return err
@@ -170,7 +170,7 @@ func (s *Set) giveBack(t *Task, r run.Run) error {
 }
 
 // StopRuns stops the tasks' work, review and check runs.
-func (s *Set) StopRuns(ctx context.Context, reason string, tasks ...*Task) error {
+func (s *Set) StopRuns(ctx context.Context, reason words.Phrase, tasks ...*Task) error {
 	running := those(tasks, func(t *Task) bool { return t.has.runs })
 	if len(running) == 0 {
 		return nil

@@ -47,7 +47,7 @@ func (s *Set) assigned(ctx context.Context, t *Task) error {
 	case t.status == backlog && !t.Draft:
 		return cmp.Or(s.may(ctx, authority.Start, t), s.Step(t, Start))
 	case t.Holder != "" && t.Holder != t.Assignee:
-		return s.StopRuns(ctx, "reassigned to "+t.Assignee, t)
+		return s.StopRuns(ctx, words.New("reason.reassigned", "member", t.Assignee), t)
 	}
 	return nil
 }
@@ -256,5 +256,5 @@ func (s *Set) outdate(ctx context.Context, t *Task) error {
 	}
 	t.outdated = true
 	s.Touch(t)
-	return s.StopRuns(ctx, "the revision has changed", t)
+	return s.StopRuns(ctx, words.New("reason.revised"), t)
 }

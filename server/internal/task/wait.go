@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 )
 
@@ -19,25 +20,24 @@ func (s *Set) deriveWaits(t *Task, family family) {
 	// Children under a closed gate are its plan, which has to be submitted first.
 	if family.awaited > 0 && !t.holdsPlan() {
 		count := strconv.Itoa(family.awaited)
-		t.Wait(api.Wait{Code: api.WaitChildren, Text: "Waits for its children: " + count + " open.", Task: family.first, Subject: count})
+		t.Wait(words.New("wait.children", "count", count).Wait(api.Wait{Code: api.WaitChildren, Task: family.first, Subject: count}))
 	}
 	if feature := s.landingAwaited(t); feature != nil {
-		t.Wait(api.Wait{Code: api.WaitDependency, Task: feature.Key, Subject: "landing",
-			Text: "Waits for " + feature.Key + " to land, since a command never runs on a feature's unapproved code."})
+		t.Wait(words.New("wait.landing", "task", feature.Key).Wait(api.Wait{Code: api.WaitDependency, Task: feature.Key, Subject: "landing"}))
 	}
-	s.WaitUntil(t, t.NotBefore, api.WaitNotBefore, "Does not start before ")
+	s.WaitUntil(t, t.NotBefore, api.WaitNotBefore, "wait.not_before")
 	if !t.takeable() {
 		return
 	}
-	s.WaitUntil(t, t.BackoffUntil, api.WaitBackoff, "Backs off after a failure until ")
+	s.WaitUntil(t, t.BackoffUntil, api.WaitBackoff, "wait.backoff")
 	if s.reserved(t) {
-		t.Wait(api.Wait{Code: api.WaitReserved, Text: "Reserved for " + t.LastHolder + ", who has the context.", Subject: t.LastHolder})
+		t.Wait(words.New("wait.reserved", "member", t.LastHolder).Wait(api.Wait{Code: api.WaitReserved, Subject: t.LastHolder}))
 		t.wakeBy(*t.ReservedUntil)
 	}
 	t.Ask(s.cancelledDependency(t))
 	t.Ask(s.archivedDependency(t))
 	if route := t.route(); !route.offered(s.Tx.Roster) {
-		t.Wait(api.Wait{Code: api.WaitCapability, Text: route.lack() + ".", Subject: route.needs()})
+		t.Wait(words.New("wait.capability", "lack", route.lack()).Wait(api.Wait{Code: api.WaitCapability, Subject: route.needs()}))
 		t.Ask(route.question(s.Tx.Roster))
 	}
 }
@@ -55,9 +55,9 @@ func (s *Set) dependencyWaits(owner *Task, waits []api.Wait, most int) []api.Wai
 		case most == 0:
 			return waits
 		case status == cancelled:
-			waits = append(waits, api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + ", which was cancelled.", Task: d.Key, Subject: string(status)})
+			waits = append(waits, words.New("wait.cancelled", "task", d.Key).Wait(api.Wait{Code: api.WaitDependency, Task: d.Key, Subject: string(status)}))
 		default:
-			waits = append(waits, api.Wait{Code: api.WaitDependency, Text: "Waits for " + d.Key + " to be done.", Task: d.Key})
+			waits = append(waits, words.New("wait.dependency", "task", d.Key).Wait(api.Wait{Code: api.WaitDependency, Task: d.Key}))
 		}
 		most--
 	}
@@ -100,9 +100,8 @@ func (s *Set) cancelledDependency(t *Task) *ask.Question {
 			if s.statusOf(d) == cancelled {
 				cause := s.cancellation(d.Key)
 				return &ask.Question{
-					Code: ask.DependencyCancelled, Subject: cause, Args: map[string]string{"dependency": d.Key, "cancelled": cause},
-					Options: []string{ask.Continue, ask.Cancel},
-					Text:    cause + " was cancelled, and other work depends on it. Continue without it, or cancel that work too?",
+					Code: ask.DependencyCancelled, Subject: cause, Options: []string{ask.Continue, ask.Cancel},
+					Says: words.New("notice.dependency_cancelled", "dependency", d.Key, "cancelled", cause),
 				}
 			}
 		}
@@ -124,13 +123,13 @@ func (t *Task) Wait(wait api.Wait) {
 	}
 }
 
-// WaitUntil adds a wait that the sweeper ends, if its moment is still to come.
-func (s *Set) WaitUntil(t *Task, until *time.Time, code api.WaitCode, text string) bool {
+// WaitUntil adds a wait that the sweeper ends, if its moment is still to come. The wording takes the time.
+func (s *Set) WaitUntil(t *Task, until *time.Time, code api.WaitCode, key string) bool {
 	if until == nil || !until.After(s.Tx.Now()) {
 		return false
 	}
 	moment := until.UTC().Format(time.RFC3339)
-	t.Wait(api.Wait{Code: code, Text: text + moment + ".", Subject: moment})
+	t.Wait(words.New(key, "time", moment).Wait(api.Wait{Code: code, Subject: moment}))
 	t.wakeBy(*until)
 	return true
 }

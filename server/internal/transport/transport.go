@@ -104,6 +104,9 @@ func (t *Transport) addRoutes() {
 	e.Match(read, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.Match(read, "/readyz", t.ready)
 	e.Match(read, "/api/v1/openapi.json", document("openapi.json", api.OpenAPI))
+	for _, lang := range []string{api.LangEnglish, api.LangRussian} {
+		e.Match(read, api.RouteWordings+lang+".json", document(lang+".json", func() []byte { return words.JSON(lang) }))
+	}
 	e.Match(read, "/skill.md", document("skill.md", func() []byte { return []byte(mcp.Skill(t.publicURL.String())) }))
 	e.Match(read, "/rules.md", document("rules.md", func() []byte { return []byte(mcp.Rules()) }))
 	e.Match(read, "/*", (&webApp{files: t.cfg.Web}).serve)

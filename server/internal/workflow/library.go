@@ -91,7 +91,7 @@ func (l *library) show(ctx context.Context, tx *call.Tx, name string) (api.Templ
 	}
 	shown.Schedule = &api.Schedule{
 		Cron: string(t.Schedule.Cron), Timezone: t.Schedule.Zone(tx.Pipeline.Settings.Timezone).String(), Project: project,
-		NextRun: row.NextRun, LastRun: row.LastRun, LastTask: row.LastTask, Failure: row.Failure,
+		NextRun: row.NextRun, LastRun: row.LastRun, LastTask: row.LastTask, Failure: row.Failure, Wording: row.FailureWording,
 	}
 	return shown, err
 }

@@ -51,7 +51,7 @@ func (r *rules) store(ctx context.Context, tx *call.Tx, in api.TemplatePutInput)
 	if err := putSchedule(ctx, tx, name, l.find(name)); err != nil {
 		return shown, err
 	}
-	tx.Notice("", "", "template_stored", tx.Actor.Name+" stored the template "+name+".", map[string]string{"member": tx.Actor.Name, "template": name})
+	tx.Notice("", "", words.New("notice.template_stored", "member", tx.Actor.Name, "template", name))
 	return l.show(ctx, tx, name)
 }
 

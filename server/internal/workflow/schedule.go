@@ -53,11 +53,11 @@ func (r *rules) fireDue(ctx context.Context) error {
 		// A refusal undid its transaction, so another one records it.
 		if refusal, ok := errors.AsType[*api.Error](err); ok {
 			err = r.turn(ctx, name, func(_ context.Context, tx *call.Tx, _ *library, project string, row *workflowdb.Schedule) error {
-				if row.Failure != refusal.Detail {
-					tx.Notice(project, "", "schedule_failed", "The schedule of "+name+" started nothing: "+refusal.Detail,
-						map[string]string{"template": name, "error": refusal.Detail})
+				why := words.Of(refusal)
+				if row.Failure != why.String() {
+					tx.Notice(project, "", words.New("notice.schedule_failed", "template", name, "error", why))
 				}
-				row.Failure = refusal.Detail
+				row.Failure, row.FailureWording = why.String(), why.Wording()
 				return nil
 			})
 		}
@@ -93,7 +93,7 @@ func (r *rules) turn(ctx context.Context, name string, act func(context.Context,
 		}
 		return workflowdb.New(tx).ScheduleAdvance(ctx, workflowdb.ScheduleAdvanceParams{
 			Template: name, NextRun: schedule.Next(tx.Now(), r.pipeline.Settings.Timezone),
-			LastRun: row.LastRun, LastTask: row.LastTask, Failure: row.Failure,
+			LastRun: row.LastRun, LastTask: row.LastTask, Failure: row.Failure, FailureWording: row.FailureWording,
 		})
 	})
 }
@@ -114,7 +114,7 @@ func (r *rules) fire(ctx context.Context, tx *call.Tx, l *library, project strin
 		start := l.find(row.Template).Schedule.Start(row.Template, tx.Now(), r.pipeline.Settings.Timezone)
 		root, err := create(ctx, task.Open(tx), l, row.Template, task.Graph{Project: project}, start)
 		if err == nil {
-			row.LastRun, row.LastTask, row.Failure = new(tx.Now()), root.Key, ""
+			row.LastRun, row.LastTask, row.Failure, row.FailureWording = new(tx.Now()), root.Key, "", api.Wording{}
 		}
 		return err
 	})

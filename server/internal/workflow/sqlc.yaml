@@ -16,3 +16,4 @@ sql:
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: timestamptz, nullable: true, go_type: {type: Time, import: time, pointer: true}}
           - {db_type: pg_catalog.int4, go_type: int}
+          - {column: schedules.failure_wording, go_type: {type: Wording, import: uix.su/teamboard/api}}

@@ -54,7 +54,6 @@ func (r *rules) remove(ctx context.Context, tx *call.Tx, in api.TemplateDeleteIn
 	if err != nil {
 		return shown, err
 	}
-	tx.Notice("", "", "template_deleted", tx.Actor.Name+" deleted the template "+shown.Name+".",
-		map[string]string{"member": tx.Actor.Name, "template": shown.Name})
+	tx.Notice("", "", words.New("notice.template_deleted", "member", tx.Actor.Name, "template", shown.Name))
 	return shown, l.check()
 }

@@ -2237,6 +2237,8 @@ export interface components {
             text: string;
             /** @description The agent that is asked first. It is cleared, with an ask_updated, when the question passes to people */
             to?: string;
+            /** @description When the tracker asks: names the question, for the present count of tasks */
+            wording?: components["schemas"]["Wording"];
         };
         AskAnswerInput: {
             /** @description allow or deny for a permission. If the tracker asks and offers no retry, words that are none of its options go to the chat, and the Ask stays open */
@@ -2570,6 +2572,8 @@ export interface components {
             /** @description Empty: every type */
             types: string[];
             url: string;
+            /** @description Names the words of last_error */
+            wording?: components["schemas"]["Wording"];
         };
         CallbackCreateInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -3189,6 +3193,8 @@ export interface components {
             code: string;
             /** @description What to do */
             text: string;
+            /** @description Names the words of text */
+            wording?: components["schemas"]["Wording"];
         };
         ForgeConnection: {
             /** @description The login that the tracker acts as */
@@ -4019,6 +4025,8 @@ export interface components {
             revision: string;
             /** @enum {string} */
             verdict: "approve" | "reject";
+            /** @description Names the words of comment, if they are the tracker's */
+            wording?: components["schemas"]["Wording"];
         };
         Rights: {
             board: ("create_project" | "pause" | "name_responder")[];
@@ -4081,6 +4089,8 @@ export interface components {
             state: "live" | "ended";
             task?: string;
             usage: components["schemas"]["Usage"];
+            /** @description Names the words of reason, if they are the tracker's or the runner's */
+            wording?: components["schemas"]["Wording"];
         };
         RunAgent: {
             model?: string;
@@ -4124,6 +4134,12 @@ export interface components {
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             reason?: string;
+            /** @description The values in that wording */
+            reason_args?: {
+                [key: string]: string;
+            };
+            /** @description Names the wording of reason, so that people read it in their language */
+            reason_key?: string;
             /**
              * Format: date-time
              * @description When the limit behind an outage ends. The agent rests until then, for at most 32 days
@@ -4236,6 +4252,8 @@ export interface components {
             next_run: string;
             project: string;
             timezone: string;
+            /** @description Names the words of failure */
+            wording?: components["schemas"]["Wording"];
         };
         Spending: {
             /** Format: double */
@@ -4883,12 +4901,22 @@ export interface components {
             text: string;
             /** @description Of an ask: the agent whose answer is awaited, if not a person's */
             to?: string;
+            /** @description Names the words of text */
+            wording?: components["schemas"]["Wording"];
         };
         WelcomeInput: {
             code: string;
             /** @description Of the first owner */
             name?: string;
             password: string;
+        };
+        Wording: {
+            /** @description The values in the wording */
+            args?: {
+                [key: string]: string;
+            };
+            /** @description A key in /api/v1/wordings/ru.json */
+            key: string;
         };
     };
     responses: never;

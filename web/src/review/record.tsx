@@ -2,6 +2,7 @@ import type { Review, TaskDetail } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { checkNames } from "@/i18n/names";
+import { worded } from "@/i18n/wordings";
 import { Avatar } from "@/ui/avatar";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/page";
@@ -83,7 +84,7 @@ export function Verdict({ review, current }: { review: Review; current: boolean 
         <span className="mr-auto text-xs text-muted">{!current && t("Earlier revision")}</span>
         <Ago time={review.at} />
       </div>
-      {review.comment && <Markdown text={review.comment} />}
+      {review.comment && <Markdown text={worded(review.wording, review.comment)} />}
       {review.lines.map((line, index) => (
         <div key={index} className="border-l-2 border-edge pl-3">
           <code className="text-xs wrap-anywhere text-muted">

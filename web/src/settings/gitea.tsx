@@ -2,6 +2,7 @@ import { useRead } from "@/api/query";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { explain } from "@/i18n/refusals";
+import { worded } from "@/i18n/wordings";
 import { Copyable } from "@/ui/copy";
 import { Section } from "@/ui/page";
 import { Badge, Note } from "@/ui/status";
@@ -40,7 +41,7 @@ export function Connection({ on }: { on?: boolean }) {
 export function Findings({ missing, warnings }: Pick<Schemas["RepoReport"], "missing" | "warnings">) {
   return [...missing, ...warnings].map((finding, index) => (
     <Note key={index} tone={index < missing.length ? "bad" : "warn"}>
-      {finding.text}
+      {worded(finding.wording, finding.text)}
     </Note>
   ));
 }

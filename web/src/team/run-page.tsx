@@ -3,6 +3,7 @@ import type { Run } from "@/api/types";
 import { t } from "@/i18n";
 import { compact, duration, moment, money } from "@/i18n/format";
 import { runKindNames } from "@/i18n/names";
+import { worded } from "@/i18n/wordings";
 import { useActivity } from "@/live/apply";
 import { TaskLink } from "@/task/link";
 import { Button } from "@/ui/button";
@@ -90,7 +91,7 @@ function RunView({ run }: { run: Run }) {
           ))}
           {run.reason && (
             <div className="mt-3">
-              <Note tone={run.end_reason === "failed" ? "warn" : "plain"}>{run.reason}</Note>
+              <Note tone={run.end_reason === "failed" ? "warn" : "plain"}>{worded(run.wording, run.reason)}</Note>
             </div>
           )}
         </div>

@@ -1,6 +1,7 @@
 import type { Run } from "@/api/types";
 import { money } from "@/i18n/format";
 import { doingNames, endNames, runKindNames } from "@/i18n/names";
+import { worded } from "@/i18n/wordings";
 import { Doing } from "@/task/doing";
 import { Avatar } from "@/ui/avatar";
 import { Badge, Pulse, type Tone } from "@/ui/status";
@@ -37,8 +38,8 @@ export function RunRow({ run, by }: { run: Run; by: "member" | "task" }) {
       ) : (
         <span className="truncate text-xs text-muted">
           {runKindNames[run.kind]} · <Ago time={run.started_at} />
-          {[run.agent?.model, run.usage.cost_usd && money(run.usage.cost_usd), run.reason].map((part) =>
-            part ? ` · ${part}` : "",
+          {[run.agent?.model, run.usage.cost_usd && money(run.usage.cost_usd), worded(run.wording, run.reason)].map(
+            (part) => (part ? ` · ${part}` : ""),
           )}
         </span>
       )}

@@ -4,6 +4,7 @@ import { useMay, useMayIn } from "@/api/rights";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
+import { worded } from "@/i18n/wordings";
 import { refresh } from "@/live/refresh";
 import { TaskLink } from "@/task/link";
 import { Button } from "@/ui/button";
@@ -107,7 +108,7 @@ function TemplateCard({ template }: { template: Template }) {
           {schedule.last_task && <TaskLink task={schedule.last_task} />}
         </p>
       )}
-      {schedule?.failure && <Note tone="warn">{schedule.failure}</Note>}
+      {schedule?.failure && <Note tone="warn">{worded(schedule.wording, schedule.failure)}</Note>}
     </article>
   );
 }

@@ -3,9 +3,9 @@ package command
 
 import (
 	"context"
-	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/executor"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/workspace"
@@ -31,7 +31,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 		return err
 	}
 	if command, err = command.WithArgs(named.Args); err != nil {
-		return fmt.Errorf("the command %s: %w", named.Name, err)
+		return words.Error("runner.command", "command", named.Name, "cause", err)
 	}
 	scratch := k.workspaces.Scratch(r)
 	defer scratch.Remove()
@@ -44,7 +44,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	}
 	output, err := k.executor.Run(ctx, w, command)
 	if err != nil {
-		return fmt.Errorf("the command %s: %w\n%s", named.Name, err, output)
+		return words.Error("runner.command_failed", "command", named.Name, "cause", err, "output", output)
 	}
 	evidence, err := executor.KeepEvidence(ctx, w, command)
 	if err != nil {

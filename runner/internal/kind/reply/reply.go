@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/conversation"
 	"uix.su/teamboard/runner/internal/prompt"
@@ -44,7 +45,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 		defer func() { k.remember(r, w, answered, asked || r.Lease.Asked()) }()
 	}
 	return k.model.Converse(ctx, w, brief, conversation.Terms{
-		Goal: "an answer",
+		Goal: words.New("runner.goal_answer"),
 		// A reply has no task to change anything for, and should not call a person to look at code.
 		ReadOnly: true,
 		AfterTurn: func(ctx context.Context, endpoint *tools.Endpoint, text string) (bool, error) {

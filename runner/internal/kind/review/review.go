@@ -4,6 +4,7 @@ package review
 import (
 	"context"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/conversation"
 	"uix.su/teamboard/runner/internal/executor"
 	"uix.su/teamboard/runner/internal/run"
@@ -38,5 +39,5 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	if err := k.executor.SetUp(ctx, w); err != nil {
 		brief.Remarks = append(brief.Remarks, "On this change, "+r.Reason(err.Error()))
 	}
-	return k.model.Converse(ctx, w, brief, conversation.Terms{Goal: "a verdict"})
+	return k.model.Converse(ctx, w, brief, conversation.Terms{Goal: words.New("runner.goal_verdict")})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/conversation"
 	"uix.su/teamboard/runner/internal/executor"
@@ -43,7 +44,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	defer func() { lastSaveDone(unpushed == nil) }()
 	handed, err := awaitHandover(ctx, k.tracker, r, wait.Sleep)
 	if err != nil {
-		return fmt.Errorf("read from the tracker: %w", err)
+		return words.Error("runner.read", "cause", err)
 	}
 	brief, err := k.model.Brief(ctx, r)
 	if err != nil {
@@ -82,7 +83,7 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 
 	work := saver{run: r, checkout: w.Checkout}
 	stopSaving := work.saveEvery(ctx, k.saveInterval)
-	err = k.model.Converse(ctx, w, brief, conversation.Terms{Goal: "submitting", Work: work})
+	err = k.model.Converse(ctx, w, brief, conversation.Terms{Goal: words.New("runner.goal_submit"), Work: work})
 	stopSaving()
 	if unpushed = w.Checkout.Save(r.Cleanup); unpushed != nil {
 		k.warnInThread(r, fmt.Sprintf("The work could not be pushed, and stays on the runner's host in %s: %v", w.Dir.Path, unpushed))

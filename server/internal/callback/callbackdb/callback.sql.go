@@ -14,7 +14,7 @@ import (
 
 const callbackAdvance = `-- name: CallbackAdvance :exec
 update callbacks
-set delivered = greatest(delivered, $1), failures = 0, last_error = '',
+set delivered = greatest(delivered, $1), failures = 0, last_error = '', error_wording = '{}',
     delivered_at = case when $2::boolean then $3::timestamptz else delivered_at end
 where id = $4 and claim = $5
 `
@@ -65,7 +65,7 @@ func (q *Queries) CallbackClaim(ctx context.Context, claim string, ids []string,
 }
 
 const callbackDelete = `-- name: CallbackDelete :one
-delete from callbacks where id = $1 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at
+delete from callbacks where id = $1 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at, error_wording
 `
 
 func (q *Queries) CallbackDelete(ctx context.Context, id string) (Callback, error) {
@@ -87,27 +87,30 @@ func (q *Queries) CallbackDelete(ctx context.Context, id string) (Callback, erro
 		&i.Claim,
 		&i.ClaimedUntil,
 		&i.CreatedAt,
+		&i.ErrorWording,
 	)
 	return i, err
 }
 
 const callbackFail = `-- name: CallbackFail :execrows
 update callbacks
-set failures = failures + 1, last_error = $1, given_up = $2, retry_at = $3
-where id = $4 and claim = $5
+set failures = failures + 1, last_error = $1, error_wording = $2, given_up = $3, retry_at = $4
+where id = $5 and claim = $6
 `
 
 type CallbackFailParams struct {
-	LastError string
-	GivenUp   bool
-	RetryAt   time.Time
-	ID        string
-	Claim     string
+	LastError    string
+	ErrorWording api.Wording
+	GivenUp      bool
+	RetryAt      time.Time
+	ID           string
+	Claim        string
 }
 
 func (q *Queries) CallbackFail(ctx context.Context, arg CallbackFailParams) (int64, error) {
 	result, err := q.db.Exec(ctx, callbackFail,
 		arg.LastError,
+		arg.ErrorWording,
 		arg.GivenUp,
 		arg.RetryAt,
 		arg.ID,
@@ -148,7 +151,7 @@ func (q *Queries) CallbackInsert(ctx context.Context, arg CallbackInsertParams) 
 }
 
 const callbackList = `-- name: CallbackList :many
-select id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at from callbacks where ($1::text = '' or member = $1) and id > $2 order by id limit $3::int
+select id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at, error_wording from callbacks where ($1::text = '' or member = $1) and id > $2 order by id limit $3::int
 `
 
 func (q *Queries) CallbackList(ctx context.Context, member string, after string, size int) ([]Callback, error) {
@@ -176,6 +179,7 @@ func (q *Queries) CallbackList(ctx context.Context, member string, after string,
 			&i.Claim,
 			&i.ClaimedUntil,
 			&i.CreatedAt,
+			&i.ErrorWording,
 		); err != nil {
 			return nil, err
 		}
@@ -224,7 +228,7 @@ func (q *Queries) CallbackRelease(ctx context.Context, iD string, claim string) 
 }
 
 const callbackRenew = `-- name: CallbackRenew :one
-update callbacks set claimed_until = now() + interval '1 minute' where id = $1 and claim = $2 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at
+update callbacks set claimed_until = now() + interval '1 minute' where id = $1 and claim = $2 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at, error_wording
 `
 
 func (q *Queries) CallbackRenew(ctx context.Context, iD string, claim string) (Callback, error) {
@@ -246,12 +250,13 @@ func (q *Queries) CallbackRenew(ctx context.Context, iD string, claim string) (C
 		&i.Claim,
 		&i.ClaimedUntil,
 		&i.CreatedAt,
+		&i.ErrorWording,
 	)
 	return i, err
 }
 
 const callbackResume = `-- name: CallbackResume :one
-update callbacks set given_up = false, failures = 0, retry_at = $1 where id = $2 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at
+update callbacks set given_up = false, failures = 0, retry_at = $1 where id = $2 returning id, member, url, secret, types, delivered, delivered_at, failures, last_error, given_up, retry_at, ping_at, claim, claimed_until, created_at, error_wording
 `
 
 func (q *Queries) CallbackResume(ctx context.Context, now time.Time, iD string) (Callback, error) {
@@ -273,6 +278,7 @@ func (q *Queries) CallbackResume(ctx context.Context, now time.Time, iD string) 
 		&i.Claim,
 		&i.ClaimedUntil,
 		&i.CreatedAt,
+		&i.ErrorWording,
 	)
 	return i, err
 }

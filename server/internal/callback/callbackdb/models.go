@@ -26,4 +26,5 @@ type Callback struct {
 	Claim        string
 	ClaimedUntil time.Time
 	CreatedAt    time.Time
+	ErrorWording api.Wording
 }

@@ -2,9 +2,9 @@ package delivery
 
 import (
 	"context"
-	"fmt"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery/deliverydb"
@@ -56,9 +56,8 @@ func holdBack(ctx context.Context, tx *call.Tx, run api.Run) error {
 	if failures >= maxFailures {
 		// An agent that is broken fails in every thread, and one answer sees to them all.
 		hold.Ask, err = ask.Open(ctx, tx, run.Project, ask.Question{
-			Code: ask.ReplyFailed, Subject: run.Member, Args: map[string]string{"member": run.Member, "reason": run.Reason},
+			Code: ask.ReplyFailed, Subject: run.Member, Says: words.New("notice.reply_failed", "member", run.Member, "reason", words.From(run.Wording, run.Reason)),
 			Aside: true, Options: []string{ask.Retry, ask.Skip},
-			Text: fmt.Sprintf("%s keeps failing to answer its messages. Try again, or skip them? %s", run.Member, run.Reason),
 		})
 		if err != nil {
 			return err

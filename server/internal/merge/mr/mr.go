@@ -31,7 +31,8 @@ type Request struct {
 	// Merging freezes the task while a write to the forge is in flight.
 	Merging bool `json:"merging"`
 	// Wait says what it waits for once it is accepted. Empty is its turn.
-	Wait string `json:"wait"`
+	Wait        string      `json:"wait"`
+	WaitWording api.Wording `json:"wait_wording"`
 	// Stuck says why it waits, if only a person can end that.
 	Stuck string `json:"stuck"`
 	// Stalled says that its repository does not answer.
@@ -44,7 +45,8 @@ type Request struct {
 type CI struct {
 	Green bool `json:"ci_green"`
 	// Text says what is still awaited.
-	Text string `json:"ci_text"`
+	Text    string      `json:"ci_text"`
+	Wording api.Wording `json:"ci_wording"`
 	// Silent says that it has been awaited for too long.
 	Silent bool `json:"ci_silent"`
 }

@@ -8,6 +8,8 @@ package overviewdb
 import (
 	"context"
 	"time"
+
+	"uix.su/teamboard/api"
 )
 
 const reportCosts = `-- name: ReportCosts :many
@@ -90,7 +92,7 @@ with failures as (
 )
 select f.task::text as task, coalesce(f.title, '')::text as title, coalesce(f.status, '')::text as status, f.member::text as member,
     f.how::text as how, f.times::int as times, f.total::int as total, coalesce(c.name, '')::text as check_name,
-    coalesce(c.output, nullif(v.comment, ''), v.lines #>> '{0,text}', r.reason, '')::text as words
+    coalesce(c.output, nullif(v.comment, ''), v.lines #>> '{0,text}', r.reason, '')::text as words, coalesce(v.wording, r.wording, '{}')::jsonb as wording
 from first f left join runs r on r.id = f.run left join reviews v on v.id = f.review left join lateral (
     select name, output, state from checks where v.member = '' and revision = v.revision order by id desc limit 1
 ) c on c.state = 'fail'
@@ -107,6 +109,7 @@ type ReportFailedRow struct {
 	Total     int
 	CheckName string
 	Words     string
+	Wording   api.Wording
 }
 
 // One row for each task, and one for each agent whose replies outside tasks failed. A failed check is one of the tracker's own rejections.
@@ -129,6 +132,7 @@ func (q *Queries) ReportFailed(ctx context.Context, since time.Time, projects []
 			&i.Total,
 			&i.CheckName,
 			&i.Words,
+			&i.Wording,
 		); err != nil {
 			return nil, err
 		}

@@ -103,8 +103,8 @@ func (q *Queries) FruitlessClear(ctx context.Context, revisions []string) error 
 }
 
 const reviewInsert = `-- name: ReviewInsert :exec
-insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at)
-values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at, wording)
+values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type ReviewInsertParams struct {
@@ -118,6 +118,7 @@ type ReviewInsertParams struct {
 	Lines    []api.LineComment
 	Source   string
 	At       time.Time
+	Wording  api.Wording
 }
 
 func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) error {
@@ -132,6 +133,7 @@ func (q *Queries) ReviewInsert(ctx context.Context, arg ReviewInsertParams) erro
 		arg.Lines,
 		arg.Source,
 		arg.At,
+		arg.Wording,
 	)
 	return err
 }

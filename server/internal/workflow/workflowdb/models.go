@@ -6,16 +6,19 @@ package workflowdb
 
 import (
 	"time"
+
+	"uix.su/teamboard/api"
 )
 
 type Schedule struct {
-	Template string
-	Author   string
-	Timing   string
-	NextRun  time.Time
-	LastRun  *time.Time
-	LastTask string
-	Failure  string
+	Template       string
+	Author         string
+	Timing         string
+	NextRun        time.Time
+	LastRun        *time.Time
+	LastTask       string
+	Failure        string
+	FailureWording api.Wording
 }
 
 type Template struct {

@@ -8,18 +8,21 @@ package workflowdb
 import (
 	"context"
 	"time"
+
+	"uix.su/teamboard/api"
 )
 
 const scheduleAdvance = `-- name: ScheduleAdvance :exec
-update schedules set next_run = $2, last_run = $3, last_task = $4, failure = $5 where template = $1
+update schedules set next_run = $2, last_run = $3, last_task = $4, failure = $5, failure_wording = $6 where template = $1
 `
 
 type ScheduleAdvanceParams struct {
-	Template string
-	NextRun  time.Time
-	LastRun  *time.Time
-	LastTask string
-	Failure  string
+	Template       string
+	NextRun        time.Time
+	LastRun        *time.Time
+	LastTask       string
+	Failure        string
+	FailureWording api.Wording
 }
 
 func (q *Queries) ScheduleAdvance(ctx context.Context, arg ScheduleAdvanceParams) error {
@@ -29,6 +32,7 @@ func (q *Queries) ScheduleAdvance(ctx context.Context, arg ScheduleAdvanceParams
 		arg.LastRun,
 		arg.LastTask,
 		arg.Failure,
+		arg.FailureWording,
 	)
 	return err
 }
@@ -43,7 +47,7 @@ func (q *Queries) ScheduleDelete(ctx context.Context, template string) error {
 }
 
 const scheduleGet = `-- name: ScheduleGet :one
-select template, author, timing, next_run, last_run, last_task, failure from schedules where template = $1
+select template, author, timing, next_run, last_run, last_task, failure, failure_wording from schedules where template = $1
 `
 
 func (q *Queries) ScheduleGet(ctx context.Context, template string) (Schedule, error) {
@@ -57,13 +61,14 @@ func (q *Queries) ScheduleGet(ctx context.Context, template string) (Schedule, e
 		&i.LastRun,
 		&i.LastTask,
 		&i.Failure,
+		&i.FailureWording,
 	)
 	return i, err
 }
 
 const schedulePut = `-- name: SchedulePut :exec
 insert into schedules (template, author, timing, next_run) values ($1, $2, $3, $4)
-on conflict (template) do update set author = excluded.author, timing = excluded.timing, failure = '',
+on conflict (template) do update set author = excluded.author, timing = excluded.timing, failure = '', failure_wording = '{}',
     next_run = case when schedules.timing = excluded.timing then schedules.next_run else excluded.next_run end
 `
 

@@ -233,14 +233,15 @@ func (q *Queries) RequestListUnsettledProjects(ctx context.Context) ([]string, e
 
 const requestPut = `-- name: RequestPut :exec
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit)
+    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, wait_wording, ci_wording)
 select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
-    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, '')
+    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), wait_wording, ci_wording
 from json_populate_recordset(null::merge_requests, $1::json)
 on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
     base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
     ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
     merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, onto = excluded.onto, stuck = excluded.stuck,
+    wait_wording = excluded.wait_wording, ci_wording = excluded.ci_wording,
     merge_commit = excluded.merge_commit, due = true, settled = false
 `
 
