@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/bridges/git/gittest"
 	"uix.su/teamboard/server"
 	tb "uix.su/teamboard/server/internal/testboard"
 	"uix.su/teamboard/server/internal/testclock"
@@ -128,4 +129,23 @@ func TestAnArchivedProjectMissesItsScheduledTurns(t *testing.T) {
 	tb.Observe(t, s.Config.DatabaseURL).Until("next_run > $1 from schedules", due)
 	require.Empty(t, s.Events(api.EventTaskCreated))
 	require.Empty(t, st.Do(t, s.Owner, api.TemplateGet, api.TemplateInput{Name: "report"}).Schedule.Failure)
+}
+
+func TestAnArchivedProjectMergesNothingUntilItIsRestored(t *testing.T) {
+	s := tb.New(t, func(c *server.Config) { c.ForgePoll = time.Hour })
+	bare, work := gittest.Seeded(t)
+	tb.Change(t, s, api.ProjectFields{Repo: api.Set(api.RepoPatch{URL: bare.Path}), Policy: st.Approvals(1, 0).Policy})
+	coder, base := s.Agent("coder"), work.Branches()["main"]
+	run := s.Take(coder, s.Todo("WEB", "Change", api.TaskFields{}).Key)
+	head := work.Commit(map[string]string{"a.txt": "a"})
+	work.Push(run.Git.Branch)
+	st.Do(t, coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: tb.In(run), Result: "done", Branch: run.Git.Branch, Head: head})
+	tb.Change(t, s, api.ProjectFields{Paused: api.Set(true)})
+	s.Judge(run.Task, api.Approve)
+	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", Archived: api.Set(true), ProjectFields: api.ProjectFields{Paused: api.Set(false)}})
+	s.Restart() // which ends any pass, and begins with a poll
+	require.Empty(t, st.Do(t, s.Owner, api.MRList, api.MRListInput{}).Items)
+	require.Equal(t, base, work.Branches()["main"])
+	archive(t, s, "WEB", false)
+	s.WaitStatus(run.Task, api.StatusDone)
 }

@@ -71,16 +71,19 @@ func TestDeletingSparesOthersWordsAndFiles(t *testing.T) {
 	twice := api.ChatSendInput{Project: "WEB", Text: "Please look at the new logo today", Attachments: []string{shared.ID}}
 	first, second := say(t, anna, twice), say(t, s.Owner, twice)
 	short := say(t, anna, api.ChatSendInput{Project: "WEB", Text: "ok"})
-	appendTo(t, coder, run, api.Entry{Kind: api.EntryText, Text: "ok, looking"})
+	common := say(t, anna, api.ChatSendInput{Project: "WEB", Text: "npm test"})
+	appendTo(t, coder, run, api.Entry{Kind: api.EntryText, Text: "ok, looking"}, api.Entry{Kind: api.EntryTool, ID: "1", Input: "npm test --all"})
 
 	st.Refused(t, api.CodeForbidden, anna, api.ChatDelete, api.ChatDeleteInput{Seq: second.Seq})
 	st.Refused(t, api.CodeForbidden, coder, api.ChatDelete, api.ChatDeleteInput{Seq: say(t, coder, api.ChatSendInput{Text: "mine"}).Seq})
 	st.Refused(t, api.CodeInvalid, s.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: 1})
 	st.Do(t, anna, api.ChatDelete, api.ChatDeleteInput{Seq: first.Seq})
 	st.Do(t, s.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: short.Seq})
+	st.Do(t, anna, api.ChatDelete, api.ChatDeleteInput{Seq: common.Seq})
 	require.Equal(t, twice.Text, textAt(t, s, second.Seq))
 	require.Equal(t, "the logo", st.Do(t, s.Owner, api.FileRead, api.FileReadInput{ID: shared.ID}).Text)
-	require.Len(t, st.Do(t, s.Owner, api.RunTranscript, api.RunTranscriptInput{Run: run.ID}).Items, 1)
+	entries := st.Do(t, s.Owner, api.RunTranscript, api.RunTranscriptInput{Run: run.ID}).Items
+	require.Equal(t, []string{"ok, looking", "[…] --all"}, []string{entries[0].Text, entries[1].Input})
 
 	st.Do(t, s.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: second.Seq})
 	st.Refused(t, api.CodeNotFound, s.Owner, api.FileRead, api.FileReadInput{ID: shared.ID})

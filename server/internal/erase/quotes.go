@@ -7,54 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/feed"
 )
-
-// transcriptText joins the entries of the run r, since a text is stored in the pieces in which it was streamed.
-const transcriptText = `(select coalesce(string_agg(concat(entry ->> 'text', entry ->> 'input', entry ->> 'output'), '' order by position), '')
-	from transcripts where run = r.id)`
-
-// clearRuns erases the whole transcript of each run that read the content, since a model repeats what it reads in words of its own.
-func (e *erasure) clearRuns(ctx context.Context, given []string) error {
-	e.runs = given
-	if !e.text.isEmpty {
-		rows, err := e.tx.Query(ctx, "select id, reason || "+transcriptText+" from runs r where "+inScope+" and (ended_at is null or ended_at >= $2)",
-			e.project, e.since)
-		if err != nil {
-			return err
-		}
-		var id, text string
-		_, err = pgx.ForEachRow(rows, []any{&id, &text}, func() error {
-			if e.text.foundIn(text) {
-				e.runs = append(e.runs, id)
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	// The lock waits for an append that is under way, whose entries then go with the others.
-	runs, err := records[struct{ ID, Reason string }](ctx, e.tx, "select id, reason from runs where id = any($1) order by id for no key update", e.runs)
-	if err != nil || len(runs) == 0 {
-		return err
-	}
-	e.tx.Queue("delete from transcripts where run = any($1)", e.runs)
-	for _, r := range runs {
-		e.tx.Queue("update runs set activity = '', reason = $2 where id = $1", r.ID, e.text.stripRecord(r.Reason))
-	}
-	_, err = rewrite(ctx, e.tx, func(event *api.Event) {
-		r := *event.Data.Run
-		r.Activity, r.Reason = "", e.text.stripRecord(r.Reason)
-		event.Data.Run = &r
-	}, "type in ('run_started', 'run_ended') and at >= $1 and data #>> '{run,id}' = any($2)", e.since, e.runs)
-	return err
-}
 
 func (e *erasure) clearAsks(ctx context.Context) error {
 	ids, err := column[string](ctx, e.tx, "select id from asks where "+inScope+" and created_at >= $2", e.project, e.since)

@@ -28,19 +28,23 @@ var (
 // erasedText recognises the words that are being erased: the whole of a text, a long
 // line of it, or a long word of letters and digits, as a key is.
 type erasedText struct {
-	whole   string
-	pieces  *strings.Replacer
-	isEmpty bool
+	whole string
+	// telling leaves out a short text such as "npm test", which anybody might write.
+	pieces, telling *strings.Replacer
+	isEmpty         bool
 }
 
 // newErasedText leaves out the pieces that also stand in kept, which is not being erased.
 func newErasedText(kept string, texts ...string) *erasedText {
-	var pieces []string
+	var pieces, telling []string
 	add := func(piece string, least int) {
 		if piece = strings.TrimSpace(piece); utf8.RuneCountInString(piece) >= least && !strings.Contains(kept, piece) {
 			// A tool's input and output are often JSON.
 			escaped, _ := json.Marshal(piece) // a string always marshals
 			pieces = append(pieces, piece, string(escaped[1:len(escaped)-1]))
+			if least > minText {
+				telling = append(telling, pieces[len(pieces)-2:]...)
+			}
 		}
 	}
 	for _, text := range texts {
@@ -58,16 +62,22 @@ func newErasedText(kept string, texts ...string) *erasedText {
 			}
 		}
 	}
+	return &erasedText{whole: strings.Join(texts, "\n"), pieces: eliding(pieces), telling: eliding(telling), isEmpty: len(pieces) == 0}
+}
+
+func eliding(pieces []string) *strings.Replacer {
 	// A Replacer prefers the earlier of two that match at one place.
 	slices.SortFunc(pieces, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	var pairs []string
 	for _, piece := range slices.Compact(pieces) {
 		pairs = append(pairs, piece, api.Elision)
 	}
-	return &erasedText{whole: strings.Join(texts, "\n"), pieces: strings.NewReplacer(pairs...), isEmpty: len(pairs) == 0}
+	return strings.NewReplacer(pairs...)
 }
 
 func (t *erasedText) foundIn(text string) bool { return t.pieces.Replace(text) != text }
+
+func (t *erasedText) surelyIn(text string) bool { return t.telling.Replace(text) != text }
 
 // strip removes the words from a text that was written in answer to them, so that even a short quotation is one of theirs.
 func (t *erasedText) strip(text string) string { return t.pieces.Replace(t.stripQuoted(text, 1)) }

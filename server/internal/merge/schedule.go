@@ -3,6 +3,7 @@ package merge
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +17,9 @@ const everyTask = "*"
 func (r *Queue) observe(event *api.Event) {
 	if t := event.Data.Task; event.Data.MR != nil || (t != nil && t.MR != nil) {
 		signal(r.changed)
+	}
+	if project := event.Data.Project; project != nil && project.Repo != nil && slices.Contains(event.Data.Changed, "archived") {
+		r.want(project.Key, everyTask) // its requests have rested
 	}
 }
 

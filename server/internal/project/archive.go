@@ -13,7 +13,8 @@ import (
 
 // mayChange refuses a change to a project that is archived and stays so.
 func mayChange(c *call.Call, project api.Project, in api.ProjectUpdateInput) error {
-	if !in.Archived.Or(project.Archived) && project.Archived || in.Name == "" && reflect.DeepEqual(in.ProjectFields, api.ProjectFields{}) {
+	restores, changesNothing := !in.Archived.Or(true), in.Name == "" && reflect.DeepEqual(in.ProjectFields, api.ProjectFields{})
+	if restores || changesNothing {
 		return nil
 	}
 	return authority.MayWriteTo(c.Roster, project.Key)

@@ -53,6 +53,9 @@ func (c *rollCall) explain(ctx context.Context, r Route) (*api.Unattended, error
 		return nil, nil
 	}
 	if hold := c.tx.Roster.ProjectHold(r.Project, c.tx.Today()); hold != nil {
+		if hold.Code == api.WaitArchived {
+			hold.Code = api.WaitPaused // a client knows no other code for work that a person has stopped
+		}
 		return &api.Unattended{Code: api.UnattendedCode(hold.Code), Text: hold.Text}, nil
 	}
 	if len(agents) == 0 {

@@ -23,6 +23,8 @@ function useRights() {
 /** For an operation that asks nothing beyond a level. The hooks below serve those that do. */
 export const useMay = (operation: Operation) => useRights().operations.includes(operation);
 
+export const useMayDeleteAnyMessage = () => useRights().delete_any_message;
+
 export const useMayOnBoard = (action: Rights["board"][number]) => useRights().board.includes(action);
 
 /** The keys of the projects that allow an action. */

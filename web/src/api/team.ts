@@ -13,8 +13,12 @@ export function useMe(): Member {
 export const levels: Level[] = ["viewer", "worker", "manager", "owner"];
 
 export const useMembers = () => useAll("member.list", {}).items;
-export const useProjects = () => useAll("project.list", {}).items;
-export const useProject = (key?: string) => useProjects().find((project) => project.key === key?.toUpperCase());
+/** The one read of the projects, which has the archived ones too. */
+export const useProjectList = () => useAll("project.list", { archived: true });
+export const useAllProjects = () => useProjectList().items;
+/** The projects that lists and pickers offer. */
+export const useProjects = () => useAllProjects().filter((project) => !project.archived);
+export const useProject = (key?: string) => useAllProjects().find((project) => project.key === key?.toUpperCase());
 export const useInbox = () => useRead("inbox.list", { limit: 100 });
 export const useLiveRuns = () => useAll("run.list", { state: "live" }).items;
 

@@ -1,6 +1,7 @@
 import { useRead } from "@/api/query";
 import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
+import { Dependents } from "@/task/dependents";
 import { FormDialog } from "@/ui/dialog";
 
 /** Whether an answer, chosen or typed, may cancel more than one task. */
@@ -17,6 +18,7 @@ export function ConfirmCancel({ ask, onConfirm }: { ask: Ask; onConfirm: () => P
       onSubmit={onConfirm}
     >
       <p className="text-muted">{t("Their runs stop, and their open subtasks are cancelled too.")}</p>
+      {ask.tasks && <Dependents tasks={ask.tasks} />}
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import { t } from "@/i18n";
 import { statusNames } from "@/i18n/names";
 import { explain } from "@/i18n/refusals";
 import { assign, moveTask, prioritize, updateTask } from "@/task/actions";
+import { Dependents } from "@/task/dependents";
 import { priorityOptions, statusOptions, useMemberOptions } from "@/task/pickers";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
@@ -67,7 +68,12 @@ export function BulkBar({ count, read, project, onSelectAll, onClear }: Props) {
       ...(status === "cancelled" && {
         title: (count) => t("Cancel {count} task?|Cancel {count} tasks?", { count }),
         verb: t("Cancel tasks"),
-        warning: () => <p className="text-muted">{t("Their runs stop, and their open subtasks are cancelled too.")}</p>,
+        warning: (tasks) => (
+          <>
+            <p className="text-muted">{t("Their runs stop, and their open subtasks are cancelled too.")}</p>
+            <Dependents tasks={tasks.map(({ key }) => key)} />
+          </>
+        ),
       }),
     });
 

@@ -9,6 +9,7 @@ type Sentences<T> = { [Field in keyof T]?: (now: T, names: Names) => string };
 const ofMember: Sentences<Member> = {
   paused: ({ paused }, names) => t(paused ? "{name} paused {subject}" : "{name} resumed {subject}", names),
   disabled: ({ disabled }, names) => t(disabled ? "{name} disabled {subject}" : "{name} enabled {subject}", names),
+  deleted: (_, names) => t("{name} removed {subject} from the team", names),
   level: ({ level }, names) =>
     t("{name} set the level of {subject} to {level}", { ...names, level: levelNames[level].toLowerCase() }),
   projects: ({ projects }, names) =>
@@ -28,6 +29,8 @@ const ofMember: Sentences<Member> = {
 const ofProject: Sentences<Project> = {
   paused: ({ paused }, names) =>
     t(paused ? "{name} paused the project {subject}" : "{name} resumed the project {subject}", names),
+  archived: ({ archived }, names) =>
+    t(archived ? "{name} archived the project {subject}" : "{name} restored the project {subject}", names),
   name: (_, names) => t("{name} renamed the project to {subject}", names),
   instructions: (_, names) => t("{name} changed the instructions of {subject}", names),
   repo: (_, names) => t("{name} changed the repository of {subject}", names),

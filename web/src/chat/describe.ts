@@ -95,6 +95,14 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         : t("The callback for {member} to {url} is failing, and will be tried again", callback);
     case "callback_deleted":
       return t("{name} removed a callback for {member} to {url}", { name, ...callback });
+    case "message_deleted":
+      return t("{name} deleted a message", { name });
+    case "file_purged":
+      return t("{name} erased a file for good", { name });
+    case "history_purged":
+      return t("{name} erased the earlier texts of {task}", { name, task });
+    case "project_deleted":
+      return t("{name} deleted the project {project}", { name, project: data.args?.project });
     case "file_updated":
       return data.deleted
         ? t("{name} removed {path}", { name, path: data.file?.path })

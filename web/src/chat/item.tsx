@@ -34,6 +34,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { memo, use } from "react";
+import { EraseButton } from "./delete";
 import { describe } from "./describe";
 import { EditMessage } from "./edit-message";
 
@@ -49,6 +50,8 @@ export const authorOf = (event: BoardEvent) => event.data.guest ?? event.actor ?
 export const FeedItem = memo(function FeedItem(props: Props) {
   return props.event.type === "message" ? <Message {...props} /> : <Happening {...props} />;
 });
+
+const onHover = "opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100";
 
 function Message({ event, inThread, onReply }: Props) {
   const { text = "", guest, reply_to, attachments, edited_at, steer } = event.data;
@@ -74,18 +77,21 @@ function Message({ event, inThread, onReply }: Props) {
         <Markdown text={text} />
         <Attachments files={attachments} />
       </div>
-      {mayTalk && onReply && (
-        <div className="absolute top-0.5 right-1 flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100">
-          {author === me && !guest && (
-            <Button
-              icon={Pencil}
-              label={t("Edit message")}
-              onClick={() => openDialog(<EditMessage message={event} />)}
-            />
-          )}
-          <Button icon={Reply} label={t("Reply")} onClick={() => onReply(event)} />
-        </div>
-      )}
+      <div className={clsx("absolute top-0.5 right-1 flex", onHover)}>
+        <EraseButton event={event} />
+        {mayTalk && onReply && (
+          <>
+            {author === me && !guest && (
+              <Button
+                icon={Pencil}
+                label={t("Edit message")}
+                onClick={() => openDialog(<EditMessage message={event} />)}
+              />
+            )}
+            <Button icon={Reply} label={t("Reply")} onClick={() => onReply(event)} />
+          </>
+        )}
+      </div>
     </article>
   );
 }
@@ -108,6 +114,7 @@ function When({ event, inThread }: Props) {
 export function Quotation({ seq, known }: { seq: number; known?: BoardEvent }) {
   const read = useRead("event.list", { before: seq + 1, limit: 1 }).data?.items.find((event) => event.seq === seq);
   const quoted = read ?? known;
+  if (quoted?.type === "erased") return <span className="flex-1 truncate italic">{t("Deleted message")}</span>;
   return (
     <span className="flex-1 truncate">
       {quoted && `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? ""}`}
@@ -143,7 +150,7 @@ function Happening({ event, inThread }: Props) {
   const at = event.task && !inThread ? sentence.indexOf(event.task) : -1;
   const loud = event.type === "notice" || (ask?.state === "open" && !ask.to);
   return (
-    <div className={clsx("flex gap-3 px-2 py-1", loud ? "text-warn" : "text-muted")}>
+    <div className={clsx("group flex gap-3 px-2 py-1", loud ? "text-warn" : "text-muted")}>
       <span className="grid h-5 w-7 shrink-0 place-items-center *:size-3.5">
         {task && ["task_created", "task_updated"].includes(event.type) ? <StatusIcon status={task.status} /> : <Icon />}
       </span>
@@ -167,6 +174,9 @@ function Happening({ event, inThread }: Props) {
         {task && event.data.changed && <EarlierLink task={task.key} version={task.version} />}
         {ask && event.type === "ask_created" && <AskTasks ask={ask} />}
       </div>
+      <span className={clsx("flex h-5 items-center empty:hidden", onHover)}>
+        <EraseButton event={event} />
+      </span>
       <span className="ml-auto flex h-5 items-center text-xs whitespace-nowrap text-muted">
         {inThread ? <Ago time={event.at} /> : clock(event.at)}
       </span>

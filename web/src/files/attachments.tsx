@@ -1,11 +1,14 @@
 import { baseName, fileURL, isPicture } from "@/api/files";
+import { useMay } from "@/api/rights";
 import type { StoredFile } from "@/api/types";
 import { t } from "@/i18n";
 import { size } from "@/i18n/format";
 import { Button } from "@/ui/button";
-import { Paperclip, X } from "lucide-react";
+import { Eraser, Paperclip, X } from "lucide-react";
+import { purgeFile } from "./purge";
 
 export function Attachments({ files, onRemove }: { files?: StoredFile[]; onRemove?: (file: StoredFile) => unknown }) {
+  const mayPurge = useMay("file.purge");
   if (!files?.length) return null;
   return (
     <div className="flex flex-wrap items-start gap-1.5">
@@ -28,6 +31,13 @@ export function Attachments({ files, onRemove }: { files?: StoredFile[]; onRemov
               </>
             )}
           </a>
+          {mayPurge && !onRemove && (
+            <Button
+              icon={Eraser}
+              label={t("Erase {name} for good", { name: baseName(file.path) })}
+              onClick={() => purgeFile(file.project, file.path, file.id)}
+            />
+          )}
           {onRemove && (
             <Button icon={X} label={t("Remove {name}", { name: baseName(file.path) })} onClick={() => onRemove(file)} />
           )}

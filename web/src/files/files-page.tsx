@@ -1,6 +1,6 @@
 import { maxPage } from "@/api/limits";
 import { usePages } from "@/api/query";
-import { useMayIn } from "@/api/rights";
+import { useMay, useMayIn } from "@/api/rights";
 import type { Project, StoredFile } from "@/api/types";
 import { t } from "@/i18n";
 import { size } from "@/i18n/format";
@@ -13,11 +13,12 @@ import { Badge, Empty, Pending } from "@/ui/status";
 import { Ago } from "@/ui/time";
 import { VirtualList } from "@/ui/virtual";
 import { Link, useSearch } from "@tanstack/react-router";
-import { FilePlus, FileText, Folder, FolderOpen, Upload } from "lucide-react";
+import { Eraser, FilePlus, FileText, Folder, FolderOpen, Upload } from "lucide-react";
 import { Fragment } from "react";
 import { fileActions } from "./actions";
 import { writeFile } from "./editor";
 import { FileView } from "./file-view";
+import { purgeFile } from "./purge";
 import { FileButton, useUploads } from "./uploads";
 
 /** The parameter `path` names a file, or with a final slash a folder. */
@@ -82,6 +83,7 @@ function Trail({ project, path }: { project: string; path: string }) {
 function Listing({ project, folder }: { project: string; folder: string }) {
   const files = usePages("file.list", { project, prefix: folder || undefined, limit: maxPage });
   const writable = useMayIn(project, "write_files");
+  const mayPurge = useMay("file.purge");
   // The server lists every file under a prefix; the ones further down stand for their folders.
   const entries = new Map<string, StoredFile | undefined>();
   for (const file of files.items) {
@@ -129,7 +131,13 @@ function Listing({ project, folder }: { project: string; folder: string }) {
               </span>
             </>
           )}
-          <Menu label={t("Actions for {name}", { name: path })} actions={writable ? fileActions(project, path) : []} />
+          <Menu
+            label={t("Actions for {name}", { name: path })}
+            actions={[
+              ...(writable ? fileActions(project, path) : []),
+              mayPurge && { name: t("Erase for good"), icon: Eraser, run: () => purgeFile(project, path) },
+            ]}
+          />
         </div>
       )}
     </VirtualList>

@@ -2,6 +2,7 @@ import { cache } from "@/api/query";
 import type { Activity, BoardEvent, Member, Run, TaskDetail } from "@/api/types";
 import { store } from "@/store";
 import { useSyncExternalStore } from "react";
+import { dropCopies, erases, survivors } from "./erasure";
 import { refresh, refreshQuery } from "./refresh";
 import { refreshRights } from "./rights";
 import { refreshStale } from "./stale";
@@ -28,6 +29,11 @@ export function applyActivity(activity: Activity) {
 /** Brings every cached read that the event bears on up to date. */
 export function applyEvent(event: BoardEvent) {
   remember(event);
+  if (erases(event)) {
+    recentEvents.set(survivors(recentEvents.get(), event));
+    activities.set({});
+    dropCopies(event);
+  }
   const { task, run } = event.data;
   if (task) showTask(task);
   if (run) applyRun(run);
@@ -46,6 +52,8 @@ function changesMyView({ data: { member, changed } }: BoardEvent) {
 /** Reads everything again, after a gap in the events. */
 export function startAfresh() {
   recentEvents.set([]);
+  // The gap may have held an erasure, after which a transcript no longer begins as it did.
+  void cache.resetQueries({ queryKey: ["run.transcript"] });
   activities.set({});
   cache.getQueryCache().getAll().forEach(refreshQuery);
 }

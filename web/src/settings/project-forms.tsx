@@ -1,6 +1,6 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
-import { useProjects, useTeam } from "@/api/team";
+import { useAllProjects, useTeam } from "@/api/team";
 import type { Input, Project } from "@/api/types";
 import { amount, input, line, oneOf, optional, prose, several, tick } from "@/edit/fields";
 import { SettingsForm } from "@/edit/form";
@@ -70,8 +70,8 @@ const siblingFields = { siblings: several(t("Sibling projects")) };
 function Siblings({ project }: Props) {
   const edit = useEdit(project, siblingFields, { reads });
   const { siblings } = edit.controls;
-  const others = useProjects().filter(
-    ({ key, repo }) => key !== project.key && (repo ?? project.siblings?.includes(key)),
+  const others = useAllProjects().filter(
+    ({ key, repo, archived }) => key !== project.key && ((repo && !archived) || project.siblings?.includes(key)),
   );
   if (others.length === 0) return null;
   return (

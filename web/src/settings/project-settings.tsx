@@ -6,6 +6,7 @@ import { projectPause } from "@/team/pause";
 import { Button } from "@/ui/button";
 import { Body, Page } from "@/ui/page";
 import { Note } from "@/ui/status";
+import { ProjectArchive } from "./archive";
 import { Exchange } from "./exchange";
 import { ProjectForms } from "./project-forms";
 
@@ -24,12 +25,14 @@ function Settings({ project }: { project: Project }) {
   return (
     <Page title={project.name} actions={actions} tools={<ProjectTabs project={key} />}>
       <Body>
+        {project.archived && <ProjectArchive project={project} />}
         {useMayIn(key, "edit") ? (
           <ProjectForms project={project} />
         ) : (
-          <Note>{t("Only an owner changes a project's settings.")}</Note>
+          !project.archived && <Note>{t("Only an owner changes a project's settings.")}</Note>
         )}
         <Exchange project={key} />
+        {!project.archived && <ProjectArchive project={project} />}
       </Body>
     </Page>
   );

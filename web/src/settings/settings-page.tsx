@@ -15,6 +15,7 @@ import { Picker } from "@/ui/picker";
 import { Row } from "@/ui/rows";
 import { theme } from "@/ui/theme";
 import { announce, complain } from "@/ui/toast";
+import { ArchivedProjects } from "./archive";
 import { Callbacks } from "./callbacks";
 import { Gitea } from "./gitea";
 import { Telegram } from "./telegram";
@@ -26,6 +27,7 @@ export function SettingsPage() {
       <Body>
         <Preferences />
         <TeamRoom />
+        <ArchivedProjects />
         <Telegram />
         {useMay("forge.get") && <Gitea />}
         {useMay("token.list") && <Tokens member={me} />}

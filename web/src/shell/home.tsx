@@ -1,4 +1,5 @@
-import { useAll, useRead } from "@/api/query";
+import { useRead } from "@/api/query";
+import { useProjectList } from "@/api/team";
 import { FirstSteps } from "@/board/first-steps";
 import { language, t } from "@/i18n";
 import { lastProject } from "@/project/last";
@@ -9,13 +10,14 @@ import { Navigate } from "@tanstack/react-router";
 
 /** Opens the report after an absence, or else the board that was seen last, or starts a new team off. */
 export function Home() {
-  const projects = useAll("project.list", {});
+  const projects = useProjectList();
   const absence = useAbsence();
   const report = useRead("board.report", { since: absence?.since, lang: language }, { enabled: !!absence?.unread });
   if (!absence || (absence.unread && report.isPending)) return <Pending />;
   if (absence.unread && report.data && hasNews(report.data, absence)) return <Navigate to="/report" replace />;
   if (projects.isPending || projects.error || projects.hasMore) return <Pending {...projects} />;
-  const project = projects.items.find((project) => project.key === lastProject.get()) ?? projects.items[0];
+  const open = projects.items.filter((project) => !project.archived);
+  const project = open.find((project) => project.key === lastProject.get()) ?? open[0];
   if (project) return <Navigate to="/projects/$project" params={{ project: project.key }} replace />;
   return (
     <Page title={t("Get started")}>

@@ -31,6 +31,12 @@ export function forgetDrafts() {
   signedIn.set(undefined);
 }
 
+/** Drops the drafts that name a deleted project or its tasks, which a new project of that key would be shown. */
+export function forgetDraftsOf(project: string) {
+  const named = new RegExp(`(^|[.:/])${project}($|[-.:/])`);
+  for (const key of storedKeys(ownPrefix())) if (named.test(key.slice(ownPrefix().length))) stored(key).set(undefined);
+}
+
 /** Something that only the signed-in person gets back. It outlives navigation, a reload and the end of a session. */
 export function own<T>(key: string): Store<T | undefined> {
   const source = stored<T>(ownPrefix() + key);

@@ -1,11 +1,12 @@
 import { useAll, useRead } from "@/api/query";
-import { useTaskRights } from "@/api/rights";
+import { useMay, useTaskRights } from "@/api/rights";
 import { useProject } from "@/api/team";
 import type { TaskDetail } from "@/api/types";
 import { AskBody } from "@/ask/body";
 import { Thread } from "@/chat/thread";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
+import { ArchivedBadge } from "@/project/tabs";
 import { Checks, Reviews } from "@/review/record";
 import { Rounds } from "@/review/rounds";
 import { UnsentNotes } from "@/review/unsent";
@@ -23,8 +24,9 @@ import { Body, Page, Section } from "@/ui/page";
 import { Pending, Progress } from "@/ui/status";
 import { SteadyList } from "@/ui/steady/list";
 import { Link, useParams } from "@tanstack/react-router";
-import { FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal, Undo2 } from "lucide-react";
+import { Eraser, FileDiff, Hand, Link2, ListPlus, Plus, SlidersHorizontal, Undo2 } from "lucide-react";
 import { lazy, Suspense } from "react";
+import { purgeHistory } from "./purge";
 import { Rail } from "./rail";
 import { Revert } from "./revert";
 import { editRouting } from "./routing";
@@ -41,14 +43,17 @@ export function TaskPage() {
 function TaskView({ task }: { task: TaskDetail }) {
   const { known, may } = useTaskRights(task);
   const asks = useAll("ask.list", { task: task.key, state: "open" }).items;
+  const mayPurge = useMay("task.purge_history");
+  const project = useProject(task.project);
   const addSubtask = () => newTask({ project: task.project, parent: task.key });
   const parent = (
     <Link to="/projects/$project" params={{ project: task.project }}>
-      {useProject(task.project)?.name ?? task.project}
+      {project?.name ?? task.project}
     </Link>
   );
   const actions = (
     <>
+      {project?.archived && <ArchivedBadge />}
       {task.revision && (
         <Link
           to="/tasks/$task/review"
@@ -68,6 +73,7 @@ function TaskView({ task }: { task: TaskDetail }) {
           may("add_subtask") && { name: t("Add subtask"), icon: ListPlus, run: addSubtask },
           may("edit") && { name: t("Routing and policy"), icon: SlidersHorizontal, run: () => editRouting(task) },
           may("revert") && { name: t("Revert"), icon: Undo2, run: () => openDialog(<Revert task={task} />) },
+          mayPurge && { name: t("Erase earlier texts"), icon: Eraser, run: () => purgeHistory(task.key) },
         ]}
       />
     </>

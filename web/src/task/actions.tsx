@@ -6,6 +6,7 @@ import { whileWriting } from "@/live/refresh";
 import { showTask } from "@/live/tasks";
 import { confirmFirst, openDialog } from "@/ui/dialog";
 import { useNavigate } from "@tanstack/react-router";
+import { ConfirmCancel } from "./dependents";
 import { Submit } from "./submit";
 
 type Change = Omit<Input<"task.update">, "task">;
@@ -61,10 +62,7 @@ export function useMove() {
       );
     }
     if (status === "cancelled") {
-      const consequence = t("Its runs stop, and its open subtasks are cancelled too.");
-      return confirmFirst(t("Cancel {task}?", { task: task.key }), consequence, t("Cancel task"), () =>
-        moveTask(task, status),
-      );
+      return openDialog(<ConfirmCancel task={task.key} onConfirm={() => moveTask(task, status)} />);
     }
     if (status === "done" && task.holder && task.holder !== me) {
       const consequence = t("{name} is working on it. That run stops, and its work is not reviewed.", {

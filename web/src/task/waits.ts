@@ -16,6 +16,7 @@ export function waitText({ code, text, task, subject, to }: Wait): string {
     backoff: time && t("Tries again at {time}", { time }),
     reserved: subject && t("Reserved for {name}", { name: subject }),
     paused: t("Paused"),
+    archived: t("Its project is archived"),
     budget: t("Today's budget is spent"),
     capability: subject ? t("Nobody offers {name}", { name: subject }) : t("Nobody can take it"),
     check: subject && t("Waits for the check {name}", { name: subject }),

@@ -8,8 +8,8 @@ import { Avatar } from "@/ui/avatar";
 import { confirmFirst } from "@/ui/dialog";
 import { Menu } from "@/ui/menu";
 import { Badge } from "@/ui/status";
-import { Link } from "@tanstack/react-router";
-import { Link2, Plug, UserCheck, UserX } from "lucide-react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { Link2, Plug, Trash2, UserCheck, UserX } from "lucide-react";
 import { reconnect } from "./add-agent";
 import { SpentToday } from "./budget";
 import { showLoginLink } from "./invite";
@@ -22,9 +22,19 @@ export function MemberHeading({ member }: { member: Member }) {
   const disable = () =>
     confirmFirst(
       t("Disable {name}?", { name }),
-      t("Its tokens and password stop working. Its history stays."),
+      t("It leaves the lists and stops answering, and its tokens and password stop working. Its history stays."),
       t("Disable"),
       () => setDisabled(true),
+    );
+  const navigate = useNavigate();
+  const remove = () =>
+    confirmFirst(
+      t("Delete {name}?", { name }),
+      t(
+        "Its tokens, accounts and callbacks are removed, and anyone may take its open tasks. What it wrote stays under its name. This cannot be undone.",
+      ),
+      t("Delete member"),
+      () => call("member.delete", { member: name }).then(() => navigate({ to: "/team" })),
     );
   return (
     <div className="flex items-center gap-3">
@@ -68,6 +78,7 @@ export function MemberHeading({ member }: { member: Member }) {
             (disabled
               ? { name: t("Enable"), icon: UserCheck, run: () => setDisabled(false) }
               : { name: t("Disable"), icon: UserX, run: disable }),
+          may("delete") && { name: t("Delete member"), icon: Trash2, run: remove },
         ]}
       />
     </div>

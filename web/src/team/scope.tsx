@@ -1,7 +1,8 @@
-import { useProjects } from "@/api/team";
+import { useAllProjects } from "@/api/team";
 import { oneOf, part, tick, type Control, type Field } from "@/edit/fields";
 import { t } from "@/i18n";
 import { Tick } from "@/ui/field";
+import { useState } from "react";
 
 interface Scope {
   everywhere: boolean;
@@ -20,7 +21,9 @@ export const scope: Field<Scope, string[] | null> = {
 
 /** The fields that say which projects a member sees. */
 export function ProjectScope(control: Control<Scope>) {
-  const all = useProjects();
+  // An archived project is shown only so that it can be taken away.
+  const [had] = useState(control.value.keys);
+  const all = useAllProjects().filter(({ key, archived }) => !archived || had.includes(key));
   return (
     <div className="flex flex-col gap-2">
       <Tick {...tick(part(control, "everywhere", everywhere))} />

@@ -17,7 +17,8 @@ import { RunnerProblems } from "./problems";
 import { RunActions } from "./run-actions";
 
 export function TeamPage() {
-  const members = useMembers();
+  const everyone = useMembers();
+  const members = everyone.filter((member) => !member.disabled);
   const runs = useLiveRuns();
   const mayAdd = useMay("member.create");
   const pause = boardPause(useRead("board.get", {}).data?.paused);
@@ -86,8 +87,28 @@ export function TeamPage() {
           {list("human")}
         </Section>
         {has("bridge") && <Section title={t("Bridges")}>{list("bridge")}</Section>}
+        <Disabled members={everyone.filter((member) => member.disabled)} />
       </Body>
     </Page>
+  );
+}
+
+/** They stay folded away, for whoever may enable or delete them. */
+function Disabled({ members }: { members: Member[] }) {
+  if (!useMay("member.delete") || members.length === 0) return null;
+  return (
+    <details>
+      <summary className="cursor-pointer font-medium text-muted">
+        {t("Disabled members: {count}", { count: members.length })}
+      </summary>
+      <ul className="card mt-3 divide-y">
+        {members.map((member) => (
+          <li key={member.name} aria-label={member.name} className="p-3.5">
+            <MemberHeading member={member} />
+          </li>
+        ))}
+      </ul>
+    </details>
   );
 }
 

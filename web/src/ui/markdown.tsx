@@ -5,7 +5,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkBreaks from "remark-breaks";
 import remarkGfm from "remark-gfm";
 import { remarkReferences } from "./references";
-import { useProjects } from "@/api/team";
+import { useAllProjects } from "@/api/team";
 
 const components: Components = {
   a({ href, children }) {
@@ -36,7 +36,7 @@ const components: Components = {
 
 /** Users' Markdown. Raw HTML shows as text, and links to scripts lose their address. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  const projects = useProjects().map((project) => project.key);
+  const projects = useAllProjects().map((project) => project.key);
   return (
     <div className="prose">
       <ReactMarkdown remarkPlugins={[remarkGfm, remarkBreaks, [remarkReferences, projects]]} components={components}>
