@@ -145,15 +145,18 @@ type MemberFields struct {
 // MemberCreateInput is the input of member.create.
 type MemberCreateInput struct {
 	Write
-	Name string     `json:"name" pattern:"^[A-Za-z][A-Za-z0-9-]{0,31}$" patternDescription:"a letter, then up to 31 letters, digits or hyphens"`
-	Kind MemberKind `json:"kind" enum:"human,agent,bridge"`
+	Name      string     `json:"name" pattern:"^[A-Za-z][A-Za-z0-9-]{0,31}$" patternDescription:"a letter, then up to 31 letters, digits or hyphens"`
+	Kind      MemberKind `json:"kind" enum:"human,agent,bridge"`
+	LoginLink bool       `json:"login_link,omitempty" doc:"For a person: also make a link that signs them in"`
+	Responder bool       `json:"responder,omitempty" doc:"For an agent: it answers in the team room, and in each of its projects that has no responder"`
 	MemberFields
 }
 
 // NewMember is a member with its first token, which is shown once.
 type NewMember struct {
-	Member Member `json:"member"`
-	Token  string `json:"token"`
+	Member    Member `json:"member"`
+	Token     string `json:"token"`
+	LoginLink string `json:"login_link,omitempty"`
 }
 
 // MemberInput names a member.

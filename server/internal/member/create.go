@@ -9,6 +9,7 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/budget"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/project"
 	"uix.su/teamboard/server/internal/roster"
 )
 
@@ -23,7 +24,14 @@ func create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.New
 		return api.NewMember{}, err
 	}
 	token, err := IssueToken(ctx, tx, member.Name, firstTokenLabel, false)
-	return api.NewMember{Member: member, Token: token.Token}, err
+	made := api.NewMember{Member: member, Token: token.Token}
+	if err == nil && in.LoginLink {
+		made.LoginLink, err = personLink(ctx, tx, member.Name)
+	}
+	if err == nil && in.Responder {
+		err = project.MakeResponder(ctx, tx, member)
+	}
+	return made, err
 }
 
 // Create adds a member that has no token yet.

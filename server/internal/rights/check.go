@@ -52,11 +52,11 @@ func onTasks(ctx context.Context, tx *call.Tx, names []string, why string) (map[
 	}
 	rights := make(map[string]api.TaskRights, len(tasks))
 	for _, t := range tasks {
-		needs := set.Policy(t)
+		c, needs := card{t, set, authors[t.Key]}, set.Policy(t)
 		rights[t.Key] = api.TaskRights{
-			May:        allowed(tx, t.Project, taskActions, card{t, set, authors[t.Key]}),
+			May:        allowed(tx, t.Project, taskActions, c),
 			DoneWaives: !t.Status().Closed() && (needs.HumanApprovals+needs.AgentApprovals+len(needs.Checks) > 0 || needs.CI),
-			WhyNot:     whyNot(tx, card{t, set, authors[t.Key]}, why),
+			WhyNot:     whyNot(tx, t.Project, taskActions, c, why),
 		}
 	}
 	return rights, nil
@@ -67,7 +67,7 @@ var taskActions = []action[card]{
 	{"assign", api.TaskAssign.Spec, editing(api.TaskFields{Assignee: api.Set("")})},
 	{"set_feature", api.TaskUpdate.Spec, editing(api.TaskFields{Feature: api.Set(true)})},
 	{"set_parent", api.TaskUpdate.Spec, func(tx *call.Tx, c card) error {
-		return cmp.Or(editing(api.TaskFields{Parent: api.Set("")})(tx, c), authority.MayMove(tx.Actor, authority.Subject{Task: authority.Task{Task: api.Task{Status: api.StatusBacklog}}}))
+		return cmp.Or(editing(api.TaskFields{Parent: api.Set("")})(tx, c), authority.MayMove(tx.Actor, parentless))
 	}},
 	{"add_subtask", api.TaskCreate.Spec, func(_ *call.Tx, c card) error { return c.set.MayAddSubtask(c.Task) }},
 	{"take", api.TaskTake.Spec, func(_ *call.Tx, c card) error {
@@ -84,6 +84,9 @@ var taskActions = []action[card]{
 	{"move_done", api.TaskMove.Spec, moving(api.StatusDone)},
 	{"move_cancelled", api.TaskMove.Spec, moving(api.StatusCancelled)},
 }
+
+// parentless is a task that has left its parent, which asks the least that any move does.
+var parentless = authority.Subject{Task: authority.Task{Task: api.Task{Status: api.StatusBacklog}}}
 
 func editing(fields api.TaskFields) func(*call.Tx, card) error {
 	return func(_ *call.Tx, c card) error {

@@ -5,7 +5,11 @@
 package rights
 
 import (
+	"cmp"
+	"errors"
+
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -24,14 +28,34 @@ type action[Subject any] struct {
 	rule func(*call.Tx, Subject) error
 }
 
-// allowed names the actions that are open on a subject, which may lie in a project.
+// refusal is what the action would meet on a subject, which may lie in a project.
+func (a action[Subject]) refusal(tx *call.Tx, project string, subject Subject) error {
+	err := cmp.Or(tx.Actor.MayCall(a.operation), authority.MayCallIn(tx.Actor, tx.Roster, a.operation, project))
+	if err != nil || a.rule == nil {
+		return err
+	}
+	return a.rule(tx, subject)
+}
+
 func allowed[Subject any](tx *call.Tx, project string, actions []action[Subject], subject Subject) []string {
 	names := []string{}
 	for _, a := range actions {
-		if tx.Actor.MayCall(a.operation) == nil && authority.MayCallIn(tx.Actor, tx.Roster, a.operation, project) == nil &&
-			(a.rule == nil || a.rule(tx, subject) == nil) {
+		if a.refusal(tx, project, subject) == nil {
 			names = append(names, a.name)
 		}
 	}
 	return names
+}
+
+// whyNot words the refusal of the named action for a person, or returns "".
+func whyNot[Subject any](tx *call.Tx, project string, actions []action[Subject], subject Subject, name string) string {
+	for _, a := range actions {
+		if a.name != name {
+			continue
+		}
+		if refusal, ok := errors.AsType[*api.Error](a.refusal(tx, project, subject)); ok {
+			return words.Reader{Language: tx.Language, Person: true}.Word(refusal).Detail
+		}
+	}
+	return ""
 }

@@ -3499,12 +3499,16 @@ export interface components {
             kind: "human" | "agent" | "bridge";
             /** @enum {string} */
             level?: "viewer" | "worker" | "manager" | "owner";
+            /** @description For a person: also make a link that signs them in */
+            login_link?: boolean;
             name: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             paused?: boolean | null;
             /** @description null: every project */
             projects?: string[] | null;
+            /** @description For an agent: it answers in the team room, and in each of its projects that has no responder */
+            responder?: boolean;
             /** @description Refuse unless this run is live and yours */
             run?: string;
             runner?: boolean | null;
@@ -3674,6 +3678,7 @@ export interface components {
             secret: string;
         };
         NewMember: {
+            login_link?: string;
             member: components["schemas"]["Member"];
             token: string;
         };

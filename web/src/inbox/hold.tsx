@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { useMayFor, useMayIn, useMayOnBoard } from "@/api/rights";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { TaskLink } from "@/task/link";
@@ -24,15 +25,9 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
   // A project's key is in upper case, and a member's name in lower case.
   const ofProject = name !== name.toLowerCase();
   if (code === "paused") {
-    const resume = () => {
-      if (!name) return pauseBoard(false);
-      return ofProject
-        ? call("project.update", { project: name, paused: false })
-        : call("member.update", { member: name, paused: false });
-    };
     return [
       name ? t("Work waits while {name} is paused.", { name }) : t("Work waits while everything is paused."),
-      <Button onClick={resume}>{t("Resume")}</Button>,
+      <Resume name={name} ofProject={ofProject} />,
     ];
   }
   if (code === "budget") {
@@ -68,6 +63,17 @@ function explain({ code, subject: name = "", task }: Wait): [string, ReactNode] 
       {t("Open {task}", { task })}
     </TaskLink>,
   ];
+}
+
+/** The pause of the board has no name. */
+function Resume({ name, ofProject }: { name: string; ofProject: boolean }) {
+  const [onBoard, inProject, ofMember] = [useMayOnBoard("pause"), useMayIn(name, "pause"), useMayFor(name)("pause")];
+  const [allowed, resume] = !name
+    ? [onBoard, () => pauseBoard(false)]
+    : ofProject
+      ? [inProject, () => call("project.update", { project: name, paused: false })]
+      : [ofMember, () => call("member.update", { member: name, paused: false })];
+  return allowed && <Button onClick={resume}>{t("Resume")}</Button>;
 }
 
 function awaited(task: string, parked: boolean, elsewhere: boolean) {

@@ -1,8 +1,7 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
-import { useMayOnBoard } from "@/api/rights";
-import { useMembers, useProjects } from "@/api/team";
-import type { Level, Member, Project } from "@/api/types";
+import { useMembers } from "@/api/team";
+import type { Level, Member } from "@/api/types";
 import { NameField } from "@/auth/fields";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
@@ -11,7 +10,6 @@ import { closeDialog, Dialog, FormDialog, openDialog } from "@/ui/dialog";
 import { Choice, Segments, SelectField, TextField, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
 import { Note, Pulse } from "@/ui/status";
-import { complain } from "@/ui/toast";
 import { CircleCheck } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { presets, runnerCommand, shellWord, type Preset, type Role } from "./command";
@@ -31,8 +29,6 @@ const programs = Object.entries(presets).map(([value, preset]) => [value, preset
 export function AddAgent() {
   const [role, setRole] = useState<Role>("coder");
   const [name, setName] = useState<string>();
-  const projects = useProjects();
-  const inRoom = useMayOnBoard("name_responder");
   const taken = useMembers().map((member) => member.name);
   const free = [role, ...taken.map((_, index) => `${role}-${index + 2}`)].find((name) => !taken.includes(name));
 
@@ -43,9 +39,8 @@ export function AddAgent() {
       level: role === "architect" ? "manager" : "worker",
       capabilities: entries.list("capabilities"),
       runner: entries.ticked("runner"),
+      responder: role === "architect",
     });
-    // The token is shown only once, so no later failure may hide it.
-    if (role === "architect") await makeResponder(member.name, projects, inRoom).catch(complain);
     openDialog(<Connect name={member.name} token={token} role={role} preset={entries.text("preset") as Preset} />);
   }
 
@@ -64,13 +59,6 @@ export function AddAgent() {
       />
     </FormDialog>
   );
-}
-
-async function makeResponder(responder: string, projects: Project[], inRoom: boolean) {
-  if (inRoom) await call("board.update", { responder });
-  for (const project of projects.filter((project) => !project.responder)) {
-    await call("project.update", { project: project.key, responder });
-  }
 }
 
 /** Makes a new token for an agent whose first one was lost, or that moves to another machine. */

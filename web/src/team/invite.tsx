@@ -22,13 +22,14 @@ export function Invite() {
   const [level, setLevel] = useState<Level>("worker");
   const [projects, setProjects] = useState(scope.show(null));
   async function create(entries: Entries) {
-    const { member } = await call("member.create", {
+    const { member, login_link = "" } = await call("member.create", {
       name: entries.text("name"),
       kind: "human",
       level,
+      login_link: true,
       projects: scope.read(projects),
     });
-    await showLoginLink(member.name);
+    showLink(member.name, login_link);
   }
   return (
     <FormDialog title={t("Invite a person")} submit={t("Create link")} onSubmit={create}>
@@ -46,7 +47,10 @@ export function Invite() {
 }
 
 export async function showLoginLink(name: string) {
-  const { url } = await call("member.login_link", { member: name });
+  showLink(name, (await call("member.login_link", { member: name })).url);
+}
+
+function showLink(name: string, url: string) {
   showSecret(
     t("Sign-in link"),
     t("Send this link to {name}. It works once, and lets them choose a password.", { name }),
