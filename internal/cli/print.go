@@ -36,7 +36,7 @@ var columns = map[string]string{
 	"File":         "path version size draft by:created_by at:created_at",
 	"FileText":     "path version text",
 	"Entry":        "index kind status text",
-	"Hit":          "kind where:task,path,project title snippet",
+	"Hit":          "kind where:task,path,project seq title snippet",
 	"Template":     "name builtin schedule:schedule.cron description",
 	"InboxItem":    "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,wait.text,task.title options:ask.options",
 }

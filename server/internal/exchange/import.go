@@ -35,8 +35,7 @@ type Rules struct {
 func New(p *call.Pipeline) Rules { return Rules{p, semaphore.NewWeighted(1)} }
 
 var (
-	// A file may set commands, policies and closed statuses, which only a person may.
-	// ImportSpec states the rights of an import.
+	// ImportSpec states the rights of an import. A file may set commands, policies and closed statuses, which only a person may.
 	ImportSpec = &api.Spec{Name: "import", Level: api.LevelManager, Write: true, HumanOnly: true}
 	// errPreview undoes a dry run.
 	errPreview = errors.New("only a preview")
