@@ -48,7 +48,8 @@ const zones = readdirSync(source, { withFileTypes: true })
   }));
 
 /** The ways in which code could decide something by a member's level. */
-const level = ":matches(Identifier[name='level'], MemberExpression[property.name='level'])";
+const level =
+  ":matches(Identifier[name='level'], MemberExpression[property.name='level'], ChainExpression[expression.property.name='level'])";
 const levelName = "Literal[value=/^(viewer|worker|manager|owner)$/]";
 const levelJudgements = [
   `:matches(BinaryExpression, SwitchStatement, SwitchCase) > :matches(${level}, ${levelName})`,

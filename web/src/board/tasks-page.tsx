@@ -14,7 +14,7 @@ import { Page } from "@/ui/page";
 import { useSettled } from "@/ui/settled";
 import { Badge, Pending } from "@/ui/status";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { Plus } from "lucide-react";
+import { CirclePause, CirclePlay, Plus } from "lucide-react";
 import { useEffect } from "react";
 import { Board } from "./board";
 import { Filters, type Search } from "./filters";
@@ -54,7 +54,11 @@ function Tasks({ project }: { project?: Project }) {
   const actions = (
     <>
       {project?.paused && <Badge tone="warn">{t("Paused")}</Badge>}
-      {pause && <Button icon={pause.icon} label={pause.name} onClick={pause.run} />}
+      {pause && (
+        <Button icon={project.paused ? CirclePlay : CirclePause} look="ghost" label={pause.name} onClick={pause.run}>
+          <span className="max-sm:hidden">{project.paused ? t("Resume") : t("Pause")}</span>
+        </Button>
+      )}
       <Segments
         label={t("View")}
         value={list ? "list" : "board"}

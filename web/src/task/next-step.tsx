@@ -19,13 +19,14 @@ export function NextStep({ task }: { task: Task }) {
   return (
     <>
       {may("release") && (
-        <Button icon={CornerUpLeft} onClick={() => move(task, "todo")}>
-          <span className="max-sm:sr-only">{t("Give back")}</span>
+        <Button icon={CornerUpLeft} className="max-sm:hidden" onClick={() => move(task, "todo")}>
+          {t("Give back")}
         </Button>
       )}
       {may("submit") && (
         <Button icon={Send} look="primary" onClick={() => move(task, "in_review")}>
-          {t("Submit for review")}
+          <span className="max-sm:hidden">{t("Submit for review")}</span>
+          <span className="sm:hidden">{t("Submit")}</span>
         </Button>
       )}
     </>
