@@ -3,6 +3,7 @@ import { useAll } from "@/api/query";
 import { useTeam } from "@/api/team";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
+import { worded } from "@/i18n/wordings";
 import { refresh } from "@/live/refresh";
 import { Button } from "@/ui/button";
 import { showSecret } from "@/ui/copy";
@@ -35,11 +36,15 @@ export function Callbacks() {
       }
     >
       <Rows empty={t("A callback posts a member's events to a URL, for agents that hold no socket.")}>
-        {callbacks.map(({ id, url, member, state, last_error, delivered_at }) => (
+        {callbacks.map(({ id, url, member, state, last_error, wording, delivered_at }) => (
           <Row
             key={id}
             title={url}
-            detail={[member, delivered_at && t("Last delivered {time}", { time: moment(delivered_at) }), last_error]
+            detail={[
+              member,
+              delivered_at && t("Last delivered {time}", { time: moment(delivered_at) }),
+              worded(wording, last_error),
+            ]
               .filter(Boolean)
               .join(" · ")}
           >

@@ -7,6 +7,7 @@ import { choice, input, part, several, type Field } from "@/edit/fields";
 import { SettingsForm } from "@/edit/form";
 import { useEdit } from "@/edit/use-edit";
 import { t } from "@/i18n";
+import { worded } from "@/i18n/wordings";
 import { Button, buttonClass } from "@/ui/button";
 import { Copyable, showSecret } from "@/ui/copy";
 import { confirmFirst } from "@/ui/dialog";
@@ -17,15 +18,6 @@ import { EventTypes } from "./event-types";
 import { Connection } from "./gitea";
 
 type Bridge = Schemas["Bridge"];
-
-const warningTexts: Record<string, string | undefined> = {
-  privacy_mode: t(
-    "Privacy mode hides the group's messages from the bot. Make it an admin, or turn the mode off in @BotFather.",
-  ),
-  cannot_post: t("The bot may not post in the group. Give it that right."),
-  no_topics: t("The bot may not manage topics, so all projects share one. Give it that right."),
-  another_poller: t("Another program is using this bot's token. Stop it, or make a new bot."),
-};
 
 export function Telegram() {
   const bridges = useAll("bridge.list", {}, { fresh: true }).items;
@@ -110,7 +102,7 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
     <div className="flex flex-col gap-4 border-t pt-4">
       {bridge.warnings.map(({ code, text }) => (
         <Note key={code} tone="warn">
-          {warningTexts[code] ?? text}
+          {worded({ key: `warning.${code}` }, text)}
         </Note>
       ))}
       {room && <p>{t("Mirrored in the group “{title}”.", { title: room.title || room.id })}</p>}

@@ -4,6 +4,7 @@ import { useProfiles } from "@/api/team";
 import type { Task, TaskDetail } from "@/api/types";
 import { t } from "@/i18n";
 import { money } from "@/i18n/format";
+import { worded } from "@/i18n/wordings";
 import { updateTask } from "@/task/actions";
 import { TaskLink } from "@/task/link";
 import { AssigneePicker, PriorityPicker, StatusPicker, TaskPicker } from "@/task/pickers";
@@ -137,7 +138,7 @@ export function Rail({ task }: { task: TaskDetail }) {
           {task.waiting_for.map((wait, index) => (
             <li
               key={index}
-              title={wait.text}
+              title={worded(wait.wording, wait.text)}
               className={clsx("flex gap-2 wrap-anywhere", needsPerson(wait) ? "text-warn" : "text-muted")}
             >
               <Hourglass className="mt-0.75 size-3.5" />
