@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/bridges/internal/found"
@@ -28,7 +29,7 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	}
 	tips, err := r.Fetch(ctx)
 	if err != nil {
-		return missing("unreachable", words.New("finding.unreachable", "cause", err))
+		return missing("unreachable", whyUnreachable(err))
 	}
 	if baseBranch == "" {
 		report.BaseBranch = r.defaultBranch(ctx, tips)
@@ -47,6 +48,23 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	}
 	report.Warnings = append(report.Warnings, r.needs(ctx, tips[report.BaseBranch])...)
 	return report
+}
+
+// whyUnreachable says the usual causes in our own words, since git's are English. It quotes git for any other.
+func whyUnreachable(err error) words.Phrase {
+	said := strings.ToLower(err.Error())
+	says := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) })
+	}
+	switch {
+	case says("does not appear to be a git repository", "repository not found", "' not found"):
+		return words.New("finding.no_repository")
+	case says("authentication failed", "could not read username", "permission denied (publickey"):
+		return words.New("finding.denied")
+	case says("could not resolve host", "connection refused", "failed to connect"):
+		return words.New("finding.no_connection")
+	}
+	return words.New("finding.unreachable", "cause", err)
 }
 
 // gitIsRecent looks for the release that brought merge-tree --write-tree.

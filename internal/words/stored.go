@@ -50,5 +50,18 @@ func (p Phrase) Wait(wait api.Wait) api.Wait {
 	return wait
 }
 
+// Dependency is the wait for a task to be done. A plan may hold many thousands,
+// so it carries no wording: its code and its task say as much.
+func Dependency(task string) api.Wait {
+	wait := api.Wait{Code: api.WaitDependency, Task: task}
+	wait.Text = OfWait(wait).String()
+	return wait
+}
+
 // OfWait returns the phrase that a wait says.
-func OfWait(wait api.Wait) Phrase { return From(wait.Wording, wait.Text) }
+func OfWait(wait api.Wait) Phrase {
+	if wait.Code == api.WaitDependency && wait.Subject == "" {
+		return New("wait.dependency", "task", wait.Task)
+	}
+	return From(wait.Wording, wait.Text)
+}

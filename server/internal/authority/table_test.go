@@ -96,7 +96,8 @@ func TestTheManualStatesTheActs(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/security.md")
 	require.NoError(t, err)
 	for act, despite := range acts {
-		row := "| " + strings.ToUpper(string(act[:1])) + string(act[1:]) + " |"
+		says := act.Phrase().String()
+		row := "| " + strings.ToUpper(says[:1]) + says[1:] + " |"
 		for _, protection := range []Protection{InPlan, BeforeCommand, AboveCommand} {
 			row += map[bool]string{true: " yes |", false: " no |"}[despite&protection != 0]
 		}

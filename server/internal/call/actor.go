@@ -46,8 +46,11 @@ func (a Actor) Need(level api.Level, deed string) error {
 	if a.Delegate && level == api.LevelOwner {
 		return words.Refuse(api.CodeForbidden, "rights.delegate", "deed", words.New(deed))
 	}
-	return words.Refuse(api.CodeForbidden, "rights.needs_"+string(level),
-		"deed", words.New(deed), "member", a.Name, "level", words.New("level."+string(a.Level)))
+	values := []any{"deed", words.New(deed), "member", a.Name, "level", words.New("level." + string(a.Level))}
+	if !a.Human() {
+		values = append(values, "advice", words.New("rights.ask_person")) // Without this value there is no hint.
+	}
+	return words.Refuse(api.CodeForbidden, "rights.needs_"+string(level), values...)
 }
 
 // Deed says in people's words what an operation does.

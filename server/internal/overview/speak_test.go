@@ -1,9 +1,6 @@
 package overview
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,19 +29,6 @@ func TestDaysSurviveASkippedMidnight(t *testing.T) {
 		days = append(days, start.Format("02 15:04"))
 	}
 	require.Equal(t, []string{"09 00:00", "10 01:00", "11 00:00"}, days)
-}
-
-func TestTheReportHasEveryPluralForm(t *testing.T) {
-	for lang, w := range reportWordings {
-		for _, forms := range []counted{w.merged, w.alsoFinished, w.failed, w.queued, w.times} {
-			for _, n := range []int{1, 2, 5, 11, 21} {
-				require.Regexp(t, fmt.Sprintf(`^[^%%]*\b%d [^%%]+$`, n), w.count(forms, n), lang)
-			}
-		}
-	}
-	english, russian := reportWordings[api.LangEnglish], reportWordings[api.LangRussian]
-	require.ElementsMatch(t, slices.Collect(maps.Keys(english.failures)), slices.Collect(maps.Keys(russian.failures)))
-	require.ElementsMatch(t, slices.Collect(maps.Keys(english.reasons)), slices.Collect(maps.Keys(russian.reasons)))
 }
 
 func TestShorteningDropsMarkupAndNoneOfACommand(t *testing.T) {

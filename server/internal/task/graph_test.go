@@ -23,8 +23,7 @@ func TestDependenciesAndChildrenOrderTheWork(t *testing.T) {
 		{Ref: "first", Title: "First"},
 	}}).Items
 	require.Equal(t, []string{"WEB-1", "WEB-2", "WEB-3"}, []string{plan[0].Key, plan[1].Key, plan[2].Key})
-	require.Equal(t, []api.Wait{{Code: api.WaitDependency, Text: "Waits for WEB-3 to be done.", Task: "WEB-3",
-		Wording: api.NewWording("wait.dependency", map[string]string{"task": "WEB-3"})}}, plan[0].WaitingFor)
+	require.Equal(t, []api.Wait{{Code: api.WaitDependency, Text: "Waits for WEB-3 to be done.", Task: "WEB-3"}}, plan[0].WaitingFor)
 	require.Equal(t, []api.WaitCode{api.WaitDependency, api.WaitChildren}, s.Waits("WEB-2"))
 	st.Refused(t, api.CodeConflict, coder, api.TaskTake, api.TaskTakeInput{Task: "WEB-1"})
 

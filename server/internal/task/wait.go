@@ -57,7 +57,7 @@ func (s *Set) dependencyWaits(owner *Task, waits []api.Wait, most int) []api.Wai
 		case status == cancelled:
 			waits = append(waits, words.New("wait.cancelled", "task", d.Key).Wait(api.Wait{Code: api.WaitDependency, Task: d.Key, Subject: string(status)}))
 		default:
-			waits = append(waits, words.New("wait.dependency", "task", d.Key).Wait(api.Wait{Code: api.WaitDependency, Task: d.Key}))
+			waits = append(waits, words.Dependency(d.Key))
 		}
 		most--
 	}

@@ -111,7 +111,7 @@ func TestLockedOutOwnerGetsALinkOnTheHost(t *testing.T) {
 
 	s.Member("second", api.KindHuman, api.MemberFields{Level: api.LevelOwner})
 	_, err = server.LoginLink(t.Context(), s.Config.DatabaseURL, s.PublicURL(), "")
-	assert.ErrorContains(t, err, "name the person")
+	assert.ErrorContains(t, err, "Name the person")
 }
 
 func TestCookieNeedsOurOwnOrigin(t *testing.T) {

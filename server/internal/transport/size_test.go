@@ -17,10 +17,10 @@ func TestWideAndDeepJSONIsRefusedBeforeItIsDecoded(t *testing.T) {
 	mcp := owner.with("Content-Type", "application/json")
 	row := "[" + strings.Repeat("0,", 900) + "0],"
 	for want, input := range map[string]string{
-		"types: has more than 1000 items": `{"types":[` + strings.Repeat("0,", 500_000) + `0]}`,
-		"The JSON has more than 150":      `{"types":[` + strings.Repeat(row, 500) + `0]}`,
-		"types: is nested more than 3":    `{"types":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + `}`,
-		"has more than 1000 items":        `{` + strings.Repeat(`"a":0,`, 150_000) + `"a":0}`,
+		"types: The JSON has more than 1000 items": `{"types":[` + strings.Repeat("0,", 500_000) + `0]}`,
+		"The JSON has more than 150":               `{"types":[` + strings.Repeat(row, 500) + `0]}`,
+		"types: The JSON is nested more than 3":    `{"types":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + `}`,
+		"has more than 1000 items":                 `{` + strings.Repeat(`"a":0,`, 150_000) + `"a":0}`,
 	} {
 		alloctest.AtMost(t, 12, func() {
 			answer := send(t, s, "POST /api/v1/event.list", input, owner)
@@ -51,6 +51,6 @@ func TestABatchAndALongQueryAreRefusedCheaply(t *testing.T) {
 	})
 	alloctest.AtMost(t, 4, func() {
 		answer := send(t, s, "GET /api/v1/task.list?"+strings.Repeat("status&", 9000), "", owner)
-		require.Contains(t, answer.body, "status: has more than 1000 items")
+		require.Contains(t, answer.body, "status: The JSON has more than 1000 items")
 	})
 }

@@ -167,7 +167,7 @@ steps:
   - {id: mend, title: Mend, template: bugfix, when: {step: test, outcome: red}}
   - {id: ship, title: Ship, advice: true, when: {step: test, outcome: green}, needs: [mend]}`)
 	require.Contains(t, st.Refused(t, api.CodeInvalid, m.agent, api.TemplateStart,
-		api.TemplateStartInput{Template: "release", Project: "WEB", Title: "T"}).Detail, `"version" is required`)
+		api.TemplateStartInput{Template: "release", Project: "WEB", Title: "T"}).Detail, `“version” is required`)
 	root := st.Do(t, m.Owner, api.TemplateStart,
 		api.TemplateStartInput{Template: "release", Project: "WEB", Title: "T", Params: map[string]string{"version": "1; rm -rf /"}})
 	m.put("release", "steps: [{id: other, title: Other}]")
@@ -188,11 +188,11 @@ func TestStoringChecksTheWholeLibrary(t *testing.T) {
 	refused := func(code api.Code, name, source string) string {
 		return st.Refused(t, code, m.Owner, api.TemplatePut, api.TemplatePutInput{Name: name, Source: source}).Detail
 	}
-	require.Equal(t, `source: line 4: no step has the id "b"; line 5: a step needs a title`, refused(api.CodeInvalid, "x", plain+"    needs: [b]\n  - id: c"))
-	require.Contains(t, refused(api.CodeInvalid, "x", plain+"schedule:\n  cron: '@daily'\n  project: NONE"), `line 6: there is no project "NONE"`)
+	require.Equal(t, `source: Line 4: No step has the id “b”. Line 5: A step needs a title.`, refused(api.CodeInvalid, "x", plain+"    needs: [b]\n  - id: c"))
+	require.Contains(t, refused(api.CodeInvalid, "x", plain+"schedule:\n  cron: '@daily'\n  project: NONE"), `Line 6: There is no project “NONE”`)
 	m.put("inner", plain)
 	m.put("outer", plain+"    template: inner")
-	require.Contains(t, refused(api.CodeInvalid, "inner", plain+"    template: outer"), "line 4: in outer")
+	require.Contains(t, refused(api.CodeInvalid, "inner", plain+"    template: outer"), "Line 4: In outer")
 	require.Contains(t, refused(api.CodeConflict, "inner", plain+"params: {needed: }"), "would break the template outer")
 	st.Refused(t, api.CodeConflict, m.Owner, api.TemplateDelete, api.TemplateDeleteInput{Name: "inner"})
 	st.Refused(t, api.CodeConflict, m.Owner, api.TemplateDelete, api.TemplateDeleteInput{Name: "story"})

@@ -138,7 +138,7 @@ export function Rail({ task }: { task: TaskDetail }) {
           {task.waiting_for.map((wait, index) => (
             <li
               key={index}
-              title={worded(wait.wording, wait.text)}
+              title={worded(wait.wording, waitText(wait))}
               className={clsx("flex gap-2 wrap-anywhere", needsPerson(wait) ? "text-warn" : "text-muted")}
             >
               <Hourglass className="mt-0.75 size-3.5" />

@@ -28,13 +28,13 @@ func TestExcessIsRefusedBeforeItIsParsed(t *testing.T) {
 		"dashes":             {strings.Repeat("- ", 30_000), "nested too deep. The limit is 32"},
 		"dashes in brackets": {"[" + strings.Repeat("- ", 30_000), "nested too deep"},
 		"brackets":           {strings.Repeat("]", 20_000) + strings.Repeat("[", 20_000), "nested too deep"},
-		"keys":               {"params:\n" + numbered(7000, " a%d:\n"), "line 1002: a list or a mapping holds at most 1000 entries"},
+		"keys":               {"params:\n" + numbered(7000, " a%d:\n"), "Line 1002: A list or a mapping holds at most 1000 entries"},
 		"steps":              {"steps: [" + strings.Repeat("{},", 20_000) + "]", "at most 1000 entries"},
 		"a long key":         {long + ": [" + items + "]", "at most 400 bytes"},
 		"an explicit key":    {"? " + long + " # c\n: [" + items + "]", "at most 400 bytes"},
-		"angle brackets":     {oneStep + "    description: " + strings.Repeat("<", 60_000), "line 4: at most 100 of the character <"},
-		"blank lines":        {"description: |\n x" + strings.Repeat("\n", 60_000), "line 103: at most 100 blank lines"},
-		"lines of spaces":    {"description: |\n x" + strings.Repeat("\r ", 30_000), "at most 100 blank lines"},
+		"angle brackets":     {oneStep + "    description: " + strings.Repeat("<", 60_000), "Line 4: At most 100 of the character <"},
+		"blank lines":        {"description: |\n x" + strings.Repeat("\n", 60_000), "Line 103: At most 100 blank lines"},
+		"lines of spaces":    {"description: |\n x" + strings.Repeat("\r ", 30_000), "At most 100 blank lines"},
 		"tabs":               {`description: "` + strings.Repeat("\ta", 30_000), "at most 100 tabs"},
 		"aliases":            {"a: &a [x, x]\nb: [*a, *a]", "aliases"},
 	} {
@@ -85,5 +85,5 @@ func TestUnknownParametersAreNotAllListed(t *testing.T) {
 		start.Params[fmt.Sprint(i)] = ""
 	}
 	_, err := template.Expand(library(t, map[string]string{"a": oneStep}), "a", start)
-	require.Equal(t, 20, strings.Count(err.Error(), "there is no parameter"))
+	require.Equal(t, 20, strings.Count(err.Error(), "There is no parameter"))
 }

@@ -39,30 +39,30 @@ func TestBuiltinTemplatesNeedOnlyATitleAndWeakenNoPolicy(t *testing.T) {
 func TestFaultsNameTheirLine(t *testing.T) {
 	const step = "steps:\n  - id: a\n    title: A\n"
 	for source, want := range map[string]string{
-		"":                               "line 1: a template is one YAML document",
-		"description: x\nsteps: []":      "line 2: a template needs at least one step",
-		step + "    neds: [b]":           `line 4: unknown field "neds"`,
-		step + "    title: B":            "line 4: mapping key \"title\" already defined",
-		step + "    needs:\n      - b":   `line 5: no step has the id "b"`,
-		step + "    needs: [a]":          "line 4: these steps wait for one another: a -> a",
-		step + "  - id: a\n    title: B": `line 4: the id "a" is used twice`,
-		step + "  - id: b":               "line 4: a step needs a title",
-		step + `    command: {name: a, args: ["\0"]}`:                        "line 4: the character U+0000",
-		step + "    profile: very strong":                                    "line 4: a profile is named",
-		step + "    priority: 9":                                             "line 4: a number from 0 to 4",
-		step + "    description: '{{ x }}'":                                  "line 4: {{x}} is not among the params",
-		step + "    description: a: b":                                       "line 4: ",
-		step + "    description: {{title}}":                                  "line 4: ",
-		step + "    description: &x text":                                    "line 4: anchors",
-		step + "    when: {step: z}":                                         `line 4: no step has the id "z"`,
-		step + "    policy: {merge: rebase}":                                 "line 4: merge is merge or squash",
-		step + "    command: {name: '{{title}}'}":                            "line 4: a command needs a fixed name",
-		step + "    template: story\n    gated: true":                        "line 4: a step with a template has no",
-		step + "schedule:\n  project: WEB\n  cron: daily":                    "line 6: cron is five fields",
-		step + "schedule:\n  project: WEB\n  cron: TZ=UTC":                   "line 6: cron is five fields",
-		step + "schedule:\n  project: WEB\n  cron: 0 0 30 2 *":               "line 6: this date never comes",
-		step + "schedule:\n  cron: 0 9 * * *\n  timezone: Moscow":            `line 6: "Moscow" is not a time zone`,
-		step + "params: {x: }\nschedule:\n  cron: 0 9 * * *\n  project: WEB": `line 5: the parameter "x" is required`,
+		"":                               "Line 1: A template is one YAML document",
+		"description: x\nsteps: []":      "Line 2: A template needs at least one step",
+		step + "    neds: [b]":           `Line 4: There is no field “neds”`,
+		step + "    title: B":            "Line 4: The field “title” is already defined",
+		step + "    needs:\n      - b":   `Line 5: No step has the id “b”`,
+		step + "    needs: [a]":          "Line 4: These steps wait for one another: a -> a",
+		step + "  - id: a\n    title: B": `Line 4: The id “a” is used twice`,
+		step + "  - id: b":               "Line 4: A step needs a title",
+		step + `    command: {name: a, args: ["\0"]}`:                        "Line 4: The character U+0000",
+		step + "    profile: very strong":                                    "Line 4: A profile is named",
+		step + "    priority: 9":                                             "Line 4: A number from 0 to 4",
+		step + "    description: '{{ x }}'":                                  "Line 4: {{x}} is not among the params",
+		step + "    description: a: b":                                       "Line 4: ",
+		step + "    description: {{title}}":                                  "Line 4: ",
+		step + "    description: &x text":                                    "Line 4: Anchors",
+		step + "    when: {step: z}":                                         `Line 4: No step has the id “z”`,
+		step + "    policy: {merge: rebase}":                                 "Line 4: This must be one of: merge, squash",
+		step + "    command: {name: '{{title}}'}":                            "Line 4: A command needs a fixed name",
+		step + "    template: story\n    gated: true":                        "Line 4: A step with a template has no",
+		step + "schedule:\n  project: WEB\n  cron: daily":                    "Line 6: cron is five fields",
+		step + "schedule:\n  project: WEB\n  cron: TZ=UTC":                   "Line 6: cron is five fields",
+		step + "schedule:\n  project: WEB\n  cron: 0 0 30 2 *":               "Line 6: This date never comes",
+		step + "schedule:\n  cron: 0 9 * * *\n  timezone: Moscow":            `Line 6: “Moscow” is not a time zone`,
+		step + "params: {x: }\nschedule:\n  cron: 0 9 * * *\n  project: WEB": `Line 5: The parameter “x” is required`,
 	} {
 		_, err := template.Parse(source)
 		require.ErrorContains(t, err, want, source)
@@ -86,10 +86,10 @@ func TestNestedTemplatesAreCheckedAsAWhole(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]string{
-		"missing": `line 4: in nowhere: there is no template "nowhere"`,
+		"missing": `Line 4: In nowhere: There is no template “nowhere”`,
 		"ping":    "contains itself: ping -> pong -> ping",
-		"unsaid":  `line 4: in inner: the parameter "x" is required`,
-		"extra":   `there is no parameter "z"`,
+		"unsaid":  `Line 4: In inner: The parameter “x” is required`,
+		"extra":   `There is no parameter “z”`,
 		"wide6":   "at most 500 tasks",
 	} {
 		require.ErrorContains(t, template.Check(library(t, sources), name), want)
