@@ -1,11 +1,12 @@
 import type { Schemas, Task } from "@/api/types";
 import { language, t } from "@/i18n";
 import { moment } from "@/i18n/format";
+import { worded } from "@/i18n/wordings";
 
 type Wait = Schemas["Wait"];
 
-/** Why a task waits, in the reader's language. A reason that is not known here keeps the server's words. */
-export function waitText({ code, text, task, subject, to }: Wait): string {
+/** Why a task waits, as a short label. A reason that needs more keeps the server's words. */
+export function waitText({ code, text, task, subject, to, wording }: Wait): string {
   const time = subject && !Number.isNaN(Date.parse(subject)) ? moment(subject) : undefined;
   const wordings: Record<string, string | undefined> = {
     dependency: task && t("Waits for {task}", { task }),
@@ -20,14 +21,12 @@ export function waitText({ code, text, task, subject, to }: Wait): string {
     budget: t("Today's budget is spent"),
     capability: subject ? t("Nobody offers {name}", { name: subject }) : t("Nobody can take it"),
     check: subject && t("Waits for the check {name}", { name: subject }),
-    // The server's words name the contexts that are awaited.
-    ci: language === "en" ? text : t("Waits for CI"),
+    ci: worded(wording, language === "en" ? text : t("Waits for CI")),
     agent_review: t("Waits for an agent's review"),
     human_review: t("Waits for a person's review"),
-    // The subject, when there is one, is the forge's own reason.
-    merge: subject ? t("Waits to merge: {reason}", { reason: subject }) : t("Waits to merge"),
+    merge: subject ? undefined : t("Waits to merge"),
   };
-  return wordings[code] || text;
+  return wordings[code] || worded(wording, text);
 }
 
 /** Whether only a person can end the wait. */
