@@ -20,6 +20,8 @@ type MR struct {
 	URL        string `json:"url,omitempty"`
 	// MergeCommit is in BaseBranch, which for a part of a feature is the feature's branch.
 	MergeCommit string `json:"merge_commit,omitempty" doc:"The commit by which it merged"`
+	// SubmittedBranch is where that person pushes a fix, whereas only the tracker moves Branch.
+	SubmittedBranch string `json:"submitted_branch,omitempty" doc:"The branch that was last submitted, if a person did that"`
 }
 
 // Verdict is a reviewer's answer.

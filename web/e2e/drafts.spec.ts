@@ -158,7 +158,7 @@ test("drafts wait for their author when a session ends and another person signs 
   for (const member of [anna, boris]) await scene.owner.call("member.update", { member, disabled: true });
 });
 
-test("Submit remembers the branch, so that a fix is what gets reviewed", async ({ page, scene, server }) => {
+test("Submit remembers the branch, so that a fix is what gets reviewed", async ({ page, browse, scene, server }) => {
   const { owner, project } = scene;
   const repository = new Repository(server.folder, { "README.md": "Hello\n" });
   await owner.call("project.update", { project, repo: { url: repository.url } });
@@ -182,9 +182,19 @@ test("Submit remembers the branch, so that a fix is what gets reviewed", async (
   await owner.call("task.review", { task, revision, verdict: "reject", comment: "Mend it" });
 
   const head = repository.push("my-work", { "a.txt": "mended\n" });
-  const elsewhere = page;
+  const elsewhere = await browse();
   await begin(elsewhere);
   await expect(textbox(elsewhere, "Pushed branch")).toHaveValue("my-work");
   await button(elsewhere.getByRole("dialog"), "Submit").click();
   await expect.poll(async () => (await owner.call("task.get", { task })).mr?.head).toBe(head);
+});
+
+test("an answer that somebody else got in ahead of is still at hand", async ({ page, scene }) => {
+  const task = await scene.task("In doubt");
+  const ask = await scene.agent.call("ask.create", { run: await scene.agent.take(task), text: "Which colour?" });
+  await page.goto(`/tasks/${task}`);
+  await textbox(page, "Your answer").fill("Green, for these reasons");
+  await scene.owner.call("ask.answer", { ask: ask.id, answer: "Red" });
+  await button(page.getByRole("region", { name: "Unsent answer" }), "Post in the thread").click();
+  await expect(page.getByRole("article", { name: "owner" }).filter({ hasText: "for these reasons" })).toBeVisible();
 });

@@ -1,6 +1,7 @@
-import { button, expect, test, textbox } from "./fixtures";
+import { button, expect, settled, test, textbox } from "./fixtures";
 import { inspect } from "./inspect";
 import { deafen, failedRequests } from "./network";
+import { Repository } from "./repository";
 
 const twentyLines = Array.from({ length: 20 }, (_, index) => `Line ${index + 1}`).join("\n");
 
@@ -179,4 +180,24 @@ test("a new template replaces none, and a renamed one keeps its one schedule", a
   const { items } = await owner.call("template.list", {});
   expect(items.filter(({ schedule }) => schedule?.project === project)).toMatchObject([{ name: next, source }]);
   await owner.call("template.delete", { name: next });
+});
+
+test("a stale repository form does not take away one that it never showed", async ({ page, scene, server }) => {
+  const { owner, project } = scene;
+  const another = () => new Repository(server.folder, { "README.md": "Hello\n" }).url;
+  const [mine, theirs] = [another(), another()];
+  const repo = async () => (await owner.call("project.get", { project })).repo;
+  await deafen(page);
+  await page.goto(`/projects/${project}/settings`);
+  const url = textbox(page, "Git repository");
+  await url.fill(mine);
+  await owner.call("project.update", { project, repo: { url: theirs } });
+  await url.press("Enter");
+  await expect(page.getByRole("alert")).toContainText(theirs);
+  await button(page, "Replace with mine").click();
+  await expect.poll(repo).toMatchObject({ url: mine, base_branch: "main" });
+  await settled(page);
+  await url.fill("");
+  await url.press("Enter");
+  await expect.poll(repo).toBeUndefined();
 });

@@ -61,6 +61,12 @@ func submit(ctx context.Context, tx *call.Tx, in api.TaskSubmitInput, change *re
 	if err := attach(ctx, tx, t, in.Attachments); err != nil {
 		return api.Task{}, err
 	}
+	// An agent's branch belongs to its one run, so nobody comes back to it.
+	if change != nil && !change.Empty {
+		if t.MR.SubmittedBranch = ""; tx.Actor.Human() {
+			t.MR.SubmittedBranch = change.Branch
+		}
+	}
 	resubmitted := t.Revision != ""
 	if err := Propose(ctx, set, t, change); err != nil {
 		return api.Task{}, err
@@ -177,7 +183,7 @@ func openMR(set *task.Set, t *task.Task, change repository.Change) {
 	event := api.EventMRUpdated
 	if !t.MR.Open() {
 		event, t.MR.TaskID, t.MR.Project = api.EventMRCreated, t.ID, t.Project
-		t.MR.MR, t.MR.Stalled = api.MR{Task: t.Key, Branch: mr.Branch(t.Key), State: api.MROpen}, false
+		t.MR.MR, t.MR.Stalled = api.MR{Task: t.Key, Branch: mr.Branch(t.Key), State: api.MROpen, SubmittedBranch: t.MR.SubmittedBranch}, false
 	}
 	if change.Own {
 		t.MR.Branch = change.Branch

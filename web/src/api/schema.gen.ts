@@ -3418,6 +3418,8 @@ export interface components {
             merge_commit?: string;
             /** @enum {string} */
             state: "open" | "merged" | "closed";
+            /** @description The branch that was last submitted, if a person did that */
+            submitted_branch?: string;
             task: string;
             url?: string;
         };

@@ -4,17 +4,18 @@ import type { Ask } from "@/api/types";
 import { t } from "@/i18n";
 import { clock } from "@/i18n/format";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
-import { useDraft } from "@/store";
+import { clearSent, useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { announce, complain } from "@/ui/toast";
 import { cancelsSeveral, ConfirmCancel } from "./cancel";
 import { AskTasks } from "./tasks";
+import { answerDraft } from "./unsent";
 
 /** A question or a permission request, with the means to answer it. */
 export function AskBody({ ask }: { ask: Ask }) {
-  const draft = `ask.${ask.id}`;
+  const draft = answerDraft(ask);
   const [text, setText] = useDraft(draft);
   // Words alone unstick nothing, unless another try is all that is needed.
   const settles = !!ask.from || ask.options.includes("retry");
@@ -24,7 +25,7 @@ export function AskBody({ ask }: { ask: Ask }) {
   const offered = useMay("ask.answer") && (rights?.answer ?? true);
   async function send(answer: string) {
     const { state } = await call("ask.answer", { ask: ask.id, answer }, draft);
-    setText("");
+    clearSent(draft, answer);
     if (state === "open") announce(t("Your words are in the chat, but the work is still stuck."));
   }
   async function answer(answer: string) {

@@ -3,6 +3,7 @@ import { useMayTalk } from "@/api/rights";
 import { useMe } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { AskTasks } from "@/ask/tasks";
+import { UnsentAnswer } from "@/ask/unsent";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { clock, moment } from "@/i18n/format";
@@ -173,6 +174,7 @@ function Happening({ event, inThread }: Props) {
         </p>
         {task && event.data.changed && <EarlierLink task={task.key} version={task.version} />}
         {ask && event.type === "ask_created" && <AskTasks ask={ask} />}
+        {ask && ask.state !== "open" && <UnsentAnswer ask={ask} event={event} />}
       </div>
       <span className={clsx("flex h-5 items-center empty:hidden", onHover)}>
         <EraseButton event={event} />

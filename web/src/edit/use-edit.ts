@@ -74,11 +74,11 @@ export function useEdit<F extends Fields>(thing: object, fields: F, { reads, dra
     save,
     hold: () => setHeld(shown),
     /** Ends a clash that has been seen: the field holds `value` from here on, as an edit of the other's. */
-    settle({ name, field, theirs }: Changed, value: unknown) {
+    settle: ({ name, field, theirs }: Changed, value: unknown) => {
       setHeld(thing);
       touch(name, same(value, theirs) ? undefined : { base: theirs, typed: field.show(value) });
     },
-    discard() {
+    discard: () => {
       setHeld(thing);
       source.set(undefined);
     },

@@ -13,9 +13,9 @@ const uses = Object.values(sources)
   .matchAll(/(?:useRead|usePages|useAll)\(\s*"([\w.]+)"/g);
 const reads = [...new Set([...uses].map((use) => use[1] ?? ""))].sort();
 
-/** A version of a file never changes, and the forge is set when the server starts. */
-const unchanging = ["file.read", "forge.get"];
-const input = { task: "WEB-1", project: "WEB", ask: "a1", run: "r1" };
+/** The forge is set when the server starts, and what an edit replaced stays as it was. */
+const unchanging = ["forge.get", "task.history"];
+const input = { task: "WEB-1", project: "WEB", ask: "a1", run: "r1", path: "plan.md" };
 const task = { key: "WEB-1", project: "WEB", status: "todo", labels: [], waiting_for: [], children: [], version: 1 };
 const rights = ["rights.check", "rights.get"];
 const routed = ["board.report", "inbox.list", "task.get", "task.list"];
@@ -70,7 +70,7 @@ const cases: [string, object, string[]][] = [
     ["project.list", "repo.check", ...rights, ...routed],
   ],
   ["a pause of everything", { type: "board_updated", data: { board: {} } }, ["board.get", ...rights, ...routed]],
-  ["a saved file", { type: "file_updated", data: { file: {} } }, ["file.list", "file.versions"]],
+  ["a saved file", { type: "file_updated", data: { file: {} } }, ["file.list", "file.read", "file.versions"]],
   ["a bridge's news", { type: "bridge_updated", data: {} }, ["bridge.list"]],
   ["a new token", { type: "credential_issued", data: {} }, ["token.list"]],
 ];

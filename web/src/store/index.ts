@@ -1,3 +1,4 @@
 export * from "./drafts";
+export * from "./sent";
 export { reread, stored, useStored } from "./stored";
 export * from "./value";

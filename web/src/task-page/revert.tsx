@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import type { Task } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
-import { useDraft } from "@/store";
+import { clearSent, useDraft } from "@/store";
 import { FormDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
@@ -16,7 +16,7 @@ export function Revert({ task }: { task: Task }) {
   async function revert(entries: Entries) {
     const undoing = await call("task.revert", { task: task.key, reason, reopen: entries.ticked("reopen") }, draft);
     showTask(undoing);
-    setReason("");
+    clearSent(draft, reason);
     await navigate({ to: "/tasks/$task", params: { task: undoing.key } });
   }
 

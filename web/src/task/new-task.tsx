@@ -4,7 +4,7 @@ import { useMayIn, useProjectsAllowing } from "@/api/rights";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
 import { lastProject } from "@/project/last";
-import { useDraft } from "@/store";
+import { clearSent, useDraft } from "@/store";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
@@ -64,7 +64,8 @@ function NewTask({ parent, ...props }: Props) {
       `${draft}.title`,
     );
     showTask(task);
-    [setTitle, setDescription, setAcceptance].forEach((set) => set(""));
+    for (const [field, text] of Object.entries({ title, description, acceptance }))
+      clearSent(`${draft}.${field}`, text);
     announce(
       <button
         type="button"

@@ -3,7 +3,7 @@ import { useProject } from "@/api/team";
 import type { Run, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
-import { useDraft, useOwn } from "@/store";
+import { clearSent, useDraft } from "@/store";
 import { FormDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
 import { useState } from "react";
@@ -12,18 +12,15 @@ import { useState } from "react";
 export function Submit({ task, run }: { task: Task; run: Run }) {
   const draft = `result.${task.key}`;
   const [result, setResult] = useDraft(draft);
-  // It outlasts the submission, since the tracker may go on with a branch of its own while the person pushes to theirs.
-  const [ownBranch, setBranch] = useOwn<string>(`branch.${task.key}`);
+  const [branch, setBranch] = useState(task.mr?.submitted_branch ?? "");
   const [head, setHead] = useState("");
-  const branch = ownBranch ?? "";
   const repo = useProject(task.project)?.repo;
   const earlier = task.mr?.state === "open" && task.mr.head.slice(0, 7);
 
   async function submit() {
     const commit = repo && { branch: branch.trim() || undefined, head: head.trim() || undefined };
     showTask(await call("task.submit", { run: run.id, result, ...commit }, draft));
-    setResult("");
-    setBranch(branch.trim() || undefined);
+    clearSent(draft, result);
   }
 
   return (

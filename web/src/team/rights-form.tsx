@@ -1,4 +1,5 @@
 import { call } from "@/api/call";
+import { useMayFor } from "@/api/rights";
 import { levels } from "@/api/team";
 import type { Member } from "@/api/types";
 import { choice, flag, input, list, tick } from "@/edit/fields";
@@ -23,7 +24,7 @@ export function RightsForm({ member }: { member: Member }) {
   const edit = useEdit(member, fields, { reads: "member.list" });
   const { controls } = edit;
   const agent = member.kind === "agent";
-  const offered = levels.filter((level) => level !== "owner" || member.kind === "human");
+  const offered = useMayFor(member.name)("make_owner") ? levels : levels.slice(0, -1);
   return (
     <Section title={t("Rights and limits")} card>
       <SettingsForm edit={edit} onSave={(change) => call("member.update", { member: member.name, ...change })}>

@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import { useMay } from "@/api/rights";
 import type { Run } from "@/api/types";
 import { t } from "@/i18n";
-import { useDraft } from "@/store";
+import { clearSent, useDraft } from "@/store";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
@@ -34,7 +34,7 @@ function Steer({ run: { id, member } }: { run: Run }) {
     <FormDialog
       title={t("Steer {name}", { name: member })}
       submit={t("Send")}
-      onSubmit={() => call("run.steer", { run: id, text: text.trim() }, draft).then(() => setText(""))}
+      onSubmit={() => call("run.steer", { run: id, text: text.trim() }, draft).then(() => clearSent(draft, text))}
     >
       <TextArea
         label={t("Message")}

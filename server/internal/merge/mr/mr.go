@@ -109,7 +109,8 @@ func list(ctx context.Context, tx *call.Tx, in api.MRListInput) (page api.List[a
 	}
 	items := make([]api.MR, len(rows))
 	for i, r := range rows {
-		items[i] = api.MR{Task: r.Task, Branch: r.Branch, BaseBranch: r.BaseBranch, Base: r.Base, Head: r.Head, State: r.State, URL: r.Url, MergeCommit: r.MergeCommit}
+		items[i] = api.MR{Task: r.Task, Branch: r.Branch, BaseBranch: r.BaseBranch, Base: r.Base, Head: r.Head, State: r.State, URL: r.Url, MergeCommit: r.MergeCommit,
+			SubmittedBranch: r.SubmittedBranch}
 	}
 	return call.List(tx, in.Page, items, func(i int) int64 { return rows[i].TaskID })
 }

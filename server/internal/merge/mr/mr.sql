@@ -1,18 +1,18 @@
 -- name: RequestPut :exec
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, wait_wording, ci_wording)
+    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, submitted_branch, wait_wording, ci_wording)
 select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
-    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), wait_wording, ci_wording
+    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), coalesce(submitted_branch, ''), wait_wording, ci_wording
 from json_populate_recordset(null::merge_requests, @requests::json)
 on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
     base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
     ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
     merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, onto = excluded.onto, stuck = excluded.stuck,
     wait_wording = excluded.wait_wording, ci_wording = excluded.ci_wording,
-    merge_commit = excluded.merge_commit, due = true, settled = false;
+    merge_commit = excluded.merge_commit, submitted_branch = excluded.submitted_branch, due = true, settled = false;
 
 -- name: RequestList :many
-select task_id, task, branch, base_branch, base, head, state, url, merge_commit from merge_requests
+select task_id, task, branch, base_branch, base, head, state, url, merge_commit, submitted_branch from merge_requests
 where (@project::text = '' or project = @project) and (@state::text = '' or state = @state)
     and (@projects::text[] is null or project = any(@projects)) and task_id < @before
 order by task_id desc

@@ -120,7 +120,7 @@ func (q *Queries) RequestClaimDue(ctx context.Context) ([]RequestClaimDueRow, er
 }
 
 const requestList = `-- name: RequestList :many
-select task_id, task, branch, base_branch, base, head, state, url, merge_commit from merge_requests
+select task_id, task, branch, base_branch, base, head, state, url, merge_commit, submitted_branch from merge_requests
 where ($1::text = '' or project = $1) and ($2::text = '' or state = $2)
     and ($3::text[] is null or project = any($3)) and task_id < $4
 order by task_id desc
@@ -136,15 +136,16 @@ type RequestListParams struct {
 }
 
 type RequestListRow struct {
-	TaskID      int64
-	Task        string
-	Branch      string
-	BaseBranch  string
-	Base        string
-	Head        string
-	State       string
-	Url         string
-	MergeCommit string
+	TaskID          int64
+	Task            string
+	Branch          string
+	BaseBranch      string
+	Base            string
+	Head            string
+	State           string
+	Url             string
+	MergeCommit     string
+	SubmittedBranch string
 }
 
 func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]RequestListRow, error) {
@@ -172,6 +173,7 @@ func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]Req
 			&i.State,
 			&i.Url,
 			&i.MergeCommit,
+			&i.SubmittedBranch,
 		); err != nil {
 			return nil, err
 		}
@@ -233,16 +235,16 @@ func (q *Queries) RequestListUnsettledProjects(ctx context.Context) ([]string, e
 
 const requestPut = `-- name: RequestPut :exec
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, wait_wording, ci_wording)
+    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, submitted_branch, wait_wording, ci_wording)
 select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
-    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), wait_wording, ci_wording
+    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), coalesce(submitted_branch, ''), wait_wording, ci_wording
 from json_populate_recordset(null::merge_requests, $1::json)
 on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
     base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
     ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
     merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, onto = excluded.onto, stuck = excluded.stuck,
     wait_wording = excluded.wait_wording, ci_wording = excluded.ci_wording,
-    merge_commit = excluded.merge_commit, due = true, settled = false
+    merge_commit = excluded.merge_commit, submitted_branch = excluded.submitted_branch, due = true, settled = false
 `
 
 func (q *Queries) RequestPut(ctx context.Context, requests []byte) error {
