@@ -59,6 +59,9 @@ func (e *erasure) spread(ctx context.Context, given ...string) error {
 	if err := e.clearAsks(ctx); err != nil {
 		return err
 	}
+	if err := e.clearNotices(ctx); err != nil {
+		return err
+	}
 	if err := e.clearMessages(ctx); err != nil {
 		return err
 	}

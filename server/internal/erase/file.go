@@ -99,7 +99,7 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 		return out, err
 	}
 	feed.Erase(tx.Tx, e.events)
-	if err := e.clearNotices(ctx, versions); err != nil {
+	if err := e.eraseNotices(ctx, versions); err != nil {
 		return out, err
 	}
 	// A file that was moved may still be indexed under its earlier path.
@@ -115,8 +115,8 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	return out, e.spread(ctx)
 }
 
-// clearNotices erases the tracker's notices that list one of the files by its path.
-func (e *erasure) clearNotices(ctx context.Context, versions []api.File) error {
+// eraseNotices erases the tracker's notices that list one of the files by its path.
+func (e *erasure) eraseNotices(ctx context.Context, versions []api.File) error {
 	paths := make([]string, len(versions))
 	for i, f := range versions {
 		paths[i] = f.Path

@@ -23,6 +23,8 @@ func purgeHistory(ctx context.Context, tx *call.Tx, in api.TaskPurgeHistoryInput
 	e := &erasure{tx: tx, project: t.Project, since: t.CreatedAt, text: newErasedText(strings.Join([]string{t.Title, t.Description, t.Acceptance}, "\n"), texts...)}
 	tx.Queue(`update events set data = jsonb_set(data, '{task,title}', to_jsonb($2::text))
 		where task = $1 and task <> '' and data #>> '{task,title}' <> $2`, t.Key, t.Title)
+	// An edit's event says which earlier texts there are to show.
+	tx.Queue("update events set data = data - 'changed' where task = $1 and task <> '' and type = 'task_updated' and data -> 'changed' is not null", t.Key)
 	// The criteria that a submission answered are kept with its answers.
 	tx.Queue("delete from verifications where task = $1 and exists (select from unnest(criteria) c where strpos($2, c) = 0)", t.Key, t.Acceptance)
 	forgetResults(tx, "position(convert_to($1, 'UTF8') in result) > 0", `"key":"`+t.Key+`"`)

@@ -104,6 +104,24 @@ func TestWordsThatWereEditedOutGoWithTheirMessage(t *testing.T) {
 	require.Contains(t, told[0].Data.Text, "was deleted")
 }
 
+func TestWhatTheTrackerRepeatedOfARunsEndIsErasedToo(t *testing.T) {
+	s := tb.New(t)
+	tb.Change(t, s, api.ProjectFields{MaxAttempts: api.Set(1)})
+	coder := s.Agent("coder")
+	said := say(t, s.Owner, api.ChatSendInput{Project: "WEB", Text: "Log in with " + mark})
+	stopped := s.Take(coder, s.Todo("WEB", "Deploy", api.TaskFields{}).Key)
+	st.Do(t, s.Owner, api.RunStop, api.RunStopInput{RunWrite: tb.In(stopped), Reason: "not with " + mark})
+	for _, cause := range []api.Cause{"", api.CauseOutage, api.CauseLogin} {
+		agent := s.Agent("agent" + string(cause))
+		run := s.Take(agent, s.Todo("WEB", "Deploy", api.TaskFields{}).Key)
+		st.Do(t, agent, api.RunEnd, api.RunEndInput{
+			RunWrite: api.RunWrite{Run: run.ID, IdempotencyKey: "end"}, EndReason: api.EndFailed, Cause: cause, Reason: "Refused " + mark})
+	}
+	requireErased(t, s, mark, []string{"runs.reason", "runs.wording", "asks.text", "asks.args"}, func() {
+		st.Do(t, s.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: said.Seq})
+	})
+}
+
 func TestAPermissionRequestThatLosesWordsIsDenied(t *testing.T) {
 	s := tb.New(t)
 	coder := s.Agent("coder")

@@ -47,12 +47,8 @@ var askEvents = []api.EventType{api.EventAskCreated, api.EventAskUpdated, api.Ev
 
 // stripAsk leaves the tracker's options and names alone, since its rules read them.
 func (e *erasure) stripAsk(a api.Ask) api.Ask {
-	a.Text, a.Options, a.Args = e.text.stripRecord(a.Text), slices.Clone(a.Options), maps.Clone(a.Args)
-	for name, value := range a.Args {
-		if strings.HasPrefix(name, "reason") && !strings.HasSuffix(name, ":key") {
-			a.Args[name] = e.text.stripRecord(value)
-		}
-	}
+	a.Text, a.Options, a.Args = e.text.stripRecord(a.Text), slices.Clone(a.Options), e.stripReasons(a.Args)
+	a.Wording = e.text.stripWording(a.Wording)
 	if a.From != "" && a.Kind == api.AskQuestion {
 		a.Answer = e.text.stripRecord(a.Answer)
 		for i, option := range a.Options {
@@ -60,6 +56,25 @@ func (e *erasure) stripAsk(a api.Ask) api.Ask {
 		}
 	}
 	return a
+}
+
+// stripReasons strips those values of the tracker's wording that repeat why a run ended.
+func (e *erasure) stripReasons(args map[string]string) map[string]string {
+	args = maps.Clone(args)
+	for name, value := range args {
+		if strings.HasPrefix(name, "reason") && !strings.HasSuffix(name, ":key") {
+			args[name] = e.text.stripRecord(value)
+		}
+	}
+	return args
+}
+
+// clearNotices follows a run's reason into what the tracker has said of it.
+func (e *erasure) clearNotices(ctx context.Context) error {
+	_, err := rewrite(ctx, e.tx, func(notice *api.Event) {
+		notice.Data.Text, notice.Data.Args = e.text.stripRecord(notice.Data.Text), e.stripReasons(notice.Data.Args)
+	}, inScope+" and type = 'notice' and at >= $2 and data #> '{args,reason}' is not null", e.project, e.since)
+	return err
 }
 
 // clearWaits follows the Asks to their tasks, each of which shows the beginning of the question that it waits for.

@@ -14,6 +14,11 @@ import (
 const transcriptText = `(select coalesce(string_agg(concat(entry ->> 'text', entry ->> 'input', entry ->> 'output'), '' order by position), '')
 	from transcripts where run = r.id)`
 
+type ending struct {
+	ID, Reason string
+	Wording    api.Wording
+}
+
 // clearRuns erases the whole transcript of each run that has read the content, since a model repeats what it
 // reads in words of its own. A run that only has a few of the same words may have them by chance, and loses no more.
 func (e *erasure) clearRuns(ctx context.Context, given []string) error {
@@ -24,7 +29,7 @@ func (e *erasure) clearRuns(ctx context.Context, given []string) error {
 	readers = append(readers, given...)
 	e.runs = slices.Concat(readers, doubtful)
 	// The lock waits for an append that is under way, whose entries then go with the others.
-	runs, err := records[struct{ ID, Reason string }](ctx, e.tx, "select id, reason from runs where id = any($1) order by id for no key update", e.runs)
+	runs, err := records[ending](ctx, e.tx, "select id, reason, wording from runs where id = any($1) order by id for no key update", e.runs)
 	if err != nil || len(runs) == 0 {
 		return err
 	}
@@ -35,11 +40,11 @@ func (e *erasure) clearRuns(ctx context.Context, given []string) error {
 		}
 	}
 	for _, r := range runs {
-		e.tx.Queue("update runs set activity = '', reason = $2 where id = $1", r.ID, e.text.stripRecord(r.Reason))
+		e.tx.Queue("update runs set activity = '', reason = $2, wording = $3 where id = $1", r.ID, e.text.stripRecord(r.Reason), e.text.stripWording(r.Wording))
 	}
 	_, err = rewrite(ctx, e.tx, func(event *api.Event) {
 		r := *event.Data.Run
-		r.Activity, r.Reason = "", e.text.stripRecord(r.Reason)
+		r.Activity, r.Reason, r.Wording = "", e.text.stripRecord(r.Reason), e.text.stripWording(r.Wording)
 		event.Data.Run = &r
 	}, "type in ('run_started', 'run_ended') and at >= $1 and data #>> '{run,id}' = any($2)", e.since, e.runs)
 	return err

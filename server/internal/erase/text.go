@@ -90,6 +90,21 @@ func (t *erasedText) stripRecord(text string) string {
 	return t.pieces.Replace(t.stripQuotations(text))
 }
 
+// stripWording is stripRecord for the values of a wording, which repeat those of the text beside it.
+func (t *erasedText) stripWording(wording api.Wording) api.Wording {
+	key, args := wording.Parts()
+	changed := false
+	for name, value := range args {
+		if stripped := t.stripRecord(value); stripped != value && !strings.HasSuffix(name, ":key") {
+			args[name], changed = stripped, true
+		}
+	}
+	if !changed {
+		return wording
+	}
+	return api.NewWording(key, args)
+}
+
 func (t *erasedText) stripQuoted(text string, least int) string {
 	return quotePattern.ReplaceAllStringFunc(text, func(line string) string {
 		parts := quotePattern.FindStringSubmatch(line)

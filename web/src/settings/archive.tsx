@@ -17,13 +17,13 @@ const setArchived = (project: Project, archived: boolean) => call("project.updat
 
 /** In a project's settings: the way into the archive, or the ways out of it. */
 export function ProjectArchive({ project }: { project: Project }) {
-  const mayArchive = useMayIn(project.key, "archive");
+  const [mayArchive, mayRestore] = [useMayIn(project.key, "archive"), useMayIn(project.key, "restore")];
   if (project.archived) {
     return (
       <Section
         title={t("This project is archived")}
         text={t("It can be read, but it gives out no work, and nothing in it can change until an owner restores it.")}
-        card
+        card={mayRestore}
       >
         <WaysOut project={project} />
       </Section>

@@ -33,7 +33,7 @@ export function forgetDrafts() {
 
 /** Drops the drafts that name a deleted project or its tasks, which a new project of that key would be shown. */
 export function forgetDraftsOf(project: string) {
-  const named = new RegExp(`(^|[.:/])${project}($|[-.:/])`);
+  const named = new RegExp(`^[a-z.-]+\\.${project}($|[-.])`);
   for (const key of storedKeys(ownPrefix())) if (named.test(key.slice(ownPrefix().length))) stored(key).set(undefined);
 }
 

@@ -82,7 +82,11 @@ function RunView({ run }: { run: Run }) {
             <Empty
               icon={ScrollText}
               title={t("No steps recorded")}
-              text={t("An agent's words, thoughts and tool calls show here as they happen.")}
+              text={
+                run.state === "ended"
+                  ? t("A transcript is kept for 30 days, unless it quotes something that is erased before then.")
+                  : t("An agent's words, thoughts and tool calls show here as they happen.")
+              }
             />
           )}
           {steps.length > shown && <Button onClick={() => setShown(shown + stepsAtOnce)}>{t("Show earlier")}</Button>}
