@@ -64,6 +64,7 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 
 	owner("task.create", fields{"project": "WEB", "title": "T"})
 	owner("task.update", fields{"task": "WEB-1", "description": "More"})
+	owner("task.restore", fields{"task": "WEB-1", "version": s.Task("WEB-1").Version})
 	owner("task.move", fields{"task": "WEB-1", "status": "todo"})
 	coder := s.Member("coder", api.KindAgent, api.MemberFields{Runner: api.Set(true), Commands: api.Set([]string{"test"})})
 	owner("task.assign", fields{"task": "WEB-1", "assignee": "coder"})

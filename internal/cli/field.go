@@ -69,12 +69,12 @@ func (f *field) Set(text string) (err error) {
 }
 
 func (f *field) isPairs() bool {
-	_, isMap := f.schema.AdditionalProperties.(*huma.Schema)
-	return isMap
+	values, isMap := f.schema.AdditionalProperties.(*huma.Schema)
+	return isMap && values.Type == huma.TypeString
 }
 
 func (f *field) isJSON() bool {
-	return len(f.schema.Properties) > 0 || f.schema.Type == huma.TypeArray && resolve(f.schema.Items).Type == huma.TypeObject
+	return f.schema.Type == huma.TypeObject && !f.isPairs() || f.schema.Type == huma.TypeArray && resolve(f.schema.Items).Type == huma.TypeObject
 }
 
 func (f *field) addPair(text string) error {
