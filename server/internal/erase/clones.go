@@ -9,6 +9,9 @@ import (
 	"uix.su/teamboard/server/internal/repository"
 )
 
+// pruneInterval is long, since the clones of submodules go too, and have to be fetched again.
+const pruneInterval = 7 * 24 * time.Hour
+
 // pruneClones works on every server, since each has clones of its own. One that was away does it when it starts.
 func pruneClones(p *call.Pipeline, forges *repository.Forges) {
 	deleted := make(chan struct{}, 1)
@@ -17,7 +20,7 @@ func pruneClones(p *call.Pipeline, forges *repository.Forges) {
 			deleted <- struct{}{} // only the feed's one goroutine sends
 		}
 	})
-	p.EveryOrWhen("remove unused clones", time.Hour, deleted, func(ctx context.Context) error {
+	p.EveryOrWhen("remove unused clones", pruneInterval, deleted, func(ctx context.Context) error {
 		var used []api.Repo
 		asOf := time.Now()
 		err := p.SystemRead(ctx, func(tx *call.Tx) error {

@@ -1,11 +1,17 @@
 import { cache } from "@/api/query";
 import type { BoardEvent } from "@/api/types";
 import { claimDrafts, forgetDrafts, own } from "@/store/drafts";
-import { expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { applyEvent, recentEvents } from "./apply";
 
 const apply = (event: object) => applyEvent({ data: {}, ...event } as BoardEvent);
 const remembered = () => recentEvents.get().map(({ seq }) => seq);
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(async () => {
+  await vi.advanceTimersByTimeAsync(1000);
+  vi.useRealTimers();
+});
 
 test("an erasure drops the events and the answers that are kept for later", () => {
   recentEvents.set([]);

@@ -31,7 +31,7 @@ const cases: [string, object, string[]][] = [
   [
     "a move",
     { type: "task_updated", task: "WEB-1", data: { task, from: "done" } },
-    ["board.insights", "task.count", ...routed],
+    ["board.insights", "task.count", "task.dependents", ...routed],
   ],
   [
     "a question",

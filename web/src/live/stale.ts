@@ -46,6 +46,7 @@ const rules: { [O in Operation]?: Rule<O> } = {
   "run.get": (event) => (input) => input.run === event.data.run?.id,
   "run.list": (event) => has("run")(event) && ((input) => !input.task || input.task === event.data.run?.task),
   "task.count": ofAsk,
+  "task.dependents": has("task"),
   "task.get": (event) =>
     reroutes(event) || (!event.data.task && event.type !== "message" && ((input) => input.task === event.task)),
   "task.list": (event) => reroutes(event) || ofAsk(event),
