@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner"
 	"uix.su/teamboard/server/servertest"
 )
@@ -97,6 +98,7 @@ func TestCommandStep(t *testing.T) {
 		run := tm.WaitEvent(func(e api.Event) bool { return e.Type == api.EventRunEnded && e.Task == key }).Data.Run
 		assert.Equal(t, api.EndFailed, run.EndReason)
 		assert.Contains(t, run.Reason, reason)
+		assert.Contains(t, words.From(run.Wording, "").In(api.LangRussian), "команда show: ")
 	}
 }
 

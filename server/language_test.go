@@ -30,7 +30,7 @@ func TestARefusalComesInTheCallersLanguage(t *testing.T) {
 		require.Equal(t, map[string]string{"task": "WEB-9"}, refusal.Args.Map())
 	}
 	broken := api.TemplatePutInput{Name: "x", Source: "steps:\n  - id: a\n    title: A\n    needs: [b]\n"}
-	require.Equal(t, "source: строка 4: Шага с идентификатором «b» нет.", st.Refused(t, api.CodeInvalid, russian, api.TemplatePut, broken).Detail)
+	require.Equal(t, "source: строка 4. Шага с идентификатором «b» нет.", st.Refused(t, api.CodeInvalid, russian, api.TemplatePut, broken).Detail)
 
 	response, err := http.Get(b.URL() + api.RouteWordings + "ru.json")
 	require.NoError(t, err)

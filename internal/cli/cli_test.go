@@ -18,7 +18,17 @@ import (
 	"uix.su/teamboard/server/servertest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) {
+	_ = os.Setenv("LC_ALL", "C") // The tests read English, whatever the developer's locale.
+	pgtest.Main(m)
+}
+
+func TestARefusalFollowsTheLocale(t *testing.T) {
+	board(t)
+	require.Contains(t, run(t, "", "task", "get", "WEB-9").err, "There is no task “WEB-9”.")
+	t.Setenv("LC_ALL", "ru_RU.UTF-8")
+	require.Contains(t, run(t, "", "task", "get", "WEB-9").err, "Задачи «WEB-9» нет.")
+}
 
 func TestEveryOperationIsACommand(t *testing.T) {
 	for _, spec := range api.Operations() {
@@ -57,7 +67,7 @@ func TestExcessiveInputIsRefusedBeforeItIsDecoded(t *testing.T) {
 		stdin, flag, want string
 		mib               int
 	}{
-		{`{"tasks":` + wide + "}", "--input=-", "tasks: has more than 1000 items", 12},
+		{`{"tasks":` + wide + "}", "--input=-", "tasks: The JSON has more than 1000 items", 12},
 		{wide, "--from-file=tasks=-", "has more than 1000 items", 12},
 		// Under the race detector, reading as far as the limit of 4 MiB allocates five times that.
 		{strings.Repeat(" ", 40<<20), "--input=-", "at most 1 MiB", 30},

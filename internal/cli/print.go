@@ -210,6 +210,7 @@ func writeOutline(w io.Writer, object gjson.Result, indent string) {
 		label := indent + strings.ReplaceAll(key.Str, "_", " ") + ":"
 		var nested strings.Builder
 		switch text := plain(value); {
+		case key.Str == "wording": // It repeats the text beside it.
 		case value.IsObject():
 			writeOutline(&nested, value, indent+"  ")
 		case key.Str == "children":

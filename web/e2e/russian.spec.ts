@@ -1,6 +1,6 @@
 // What the server says reaches a Russian reader in Russian: refusals, reasons, findings and questions.
 import type { Locator, Page } from "@playwright/test";
-import { button, expect, password, signIn, test, textbox } from "./fixtures";
+import { button, expect, password, pick, signIn, test, textbox } from "./fixtures";
 
 const russian = { locale: "ru-RU" };
 
@@ -35,7 +35,7 @@ test("forms are refused in Russian", async ({ browse, scene: { project, agent },
 
   await page.goto("/workflows");
   await button(page, "Новый шаблон").click();
-  await refused(page, { Название: "ru", YAML: "steps: [" }, "Шаблон: строка 1: Здесь ошибка в записи YAML.");
+  await refused(page, { Название: "ru", YAML: "steps: [" }, "Шаблон: строка 1. Здесь ошибка в записи YAML.");
   await refused(page, { YAML: "steps:\n  - id: a\n    colour: red" }, "Поля «colour» здесь быть не может.");
   await refused(page, { YAML: "steps:\n  - id: a\n    needs: [b]" }, /Шагу нужен заголовок.*идентификатором «b» нет/);
 
@@ -50,6 +50,24 @@ test("forms are refused in Russian", async ({ browse, scene: { project, agent },
   await page.goto("/settings");
   await button(page, "Сменить пароль").click();
   await refused(page, { "Текущий пароль": "не тот пароль", "Новый пароль": password }, "Текущий пароль: пароль не");
+});
+
+test("changes to tasks are refused in Russian", async ({ browse, scene: { project, task } }) => {
+  const page = await browse(russian);
+  const first = await task("Первая");
+  const second = await task("Вторая", { depends_on: [first] });
+  await page.goto(`/tasks/${first}`);
+  await pick(page, "Зависит от", "Вторая");
+  await speaksRussian(page.getByRole("alert"), new RegExp(`Получается цикл.*${second}`));
+
+  await page.goto(`/tasks/${project}-99`);
+  await speaksRussian(page.getByRole("main"), /нет|не найден/i);
+
+  await page.goto(`/projects/${project}/settings`);
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "tasks.csv", mimeType: "text/csv", buffer: Buffer.from("\0\u0001\u0002") });
+  await speaksRussian(page.getByRole("alert"), /файл/i);
 });
 
 test("what has changed behind an open dialog is refused in Russian", async ({ browse, scene, server }) => {
