@@ -8,7 +8,7 @@ test("a concurrent edit is shown before it can be replaced, and other fields mer
   await textbox(page, "Description").fill("Mine");
   await scene.owner.call("task.update", { task, description: "Theirs", title: "Their title" });
   await expect(page.getByRole("alert")).toContainText("Someone changed “Description”");
-  await expect(page.getByText("Theirs")).toBeVisible();
+  await expect(page.getByText("Theirs", { exact: true })).toBeVisible();
   await button(page, "Replace with mine").click();
   await expect(page.getByRole("heading", { name: "Their title" })).toBeVisible();
   expect((await scene.owner.call("task.get", { task })).description).toBe("Mine");
