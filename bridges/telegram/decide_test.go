@@ -101,7 +101,7 @@ func TestCommandsInRussian(t *testing.T) {
 
 	servertest.Do(t, w.coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: w.take("API-1"), Result: "Готов"})
 	w.write(owner, "/status")
-	w.tg.Await("Вас ждёт 1 дело: проверка «Отчёт».")
+	w.tg.Await("Вас ждёт 1 дело: ревью «Отчёт».")
 	w.write(owner, "/inbox")
 	w.tg.Await("Ждёт вас: 1", "API-1 Отчёт")
 

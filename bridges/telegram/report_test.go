@@ -51,7 +51,7 @@ func TestTheReportIsPostedOnceADay(t *testing.T) {
 	days.Add(1)
 	servertest.Do(t, w.Owner, api.BridgeUpdate, api.BridgeUpdateInput{Member: "telegram", Quiet: api.Set(api.QuietHours{From: "00:00", To: "00:00"})})
 	post := w.tg.Await("Ежедневный отчёт")
-	require.Contains(t, post.Text, "Вас ждёт 1 дело:\n- WEB-2 проверка «Выход»")
+	require.Contains(t, post.Text, "Вас ждёт 1 дело:\n- WEB-2 ревью «Выход»")
 	require.Contains(t, fmt.Sprint(post.Entities), "/tasks/WEB-2")
 	w.Judge("WEB-2", api.Approve)
 	stop()

@@ -149,3 +149,20 @@ test("the chat shows an answer's current words, and an option as its button read
   await expect(page.getByText(": Продолжить без неё")).toBeVisible();
   await inspect(page, "chat-answers-ru");
 });
+
+test("cancelling one task from its question first says what depends on it", async ({
+  page,
+  scene: { owner, task },
+}) => {
+  const stuck = await task("Needs a rare skill", { capabilities: ["cobol"] });
+  await task("Comes after it", { depends_on: [stuck] });
+  await page.goto(`/tasks/${stuck}`);
+  await page
+    .getByRole("button", { name: /^Cancel/ })
+    .first()
+    .click();
+  await expect(page.getByRole("dialog")).toContainText("Comes after it");
+  expect((await owner.call("task.get", { task: stuck })).status).toBe("todo");
+  await button(page.getByRole("dialog"), "Cancel tasks").click();
+  await expect.poll(async () => (await owner.call("task.get", { task: stuck })).status).toBe("cancelled");
+});

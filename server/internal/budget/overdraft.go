@@ -92,5 +92,10 @@ func (o Overdraft) announce(tx *call.Tx) {
 	} else if o.Member == "" {
 		key = "notice.budget_project"
 	}
-	tx.Notice(o.Project, "", words.New(key, "member", o.Member, "project", o.Project, "budget", cmp.Or(o.Member, o.Project)))
+	says := words.New(key, "member", o.Member, "project", o.Project, "budget", cmp.Or(o.Member, o.Project))
+	if o.Project == "" {
+		tx.NoticeAbout(o.Member, says)
+	} else {
+		tx.Notice(o.Project, "", says)
+	}
 }

@@ -148,11 +148,22 @@ func (tx *Tx) EmitAs(actor Actor, event api.Event) {
 	tx.events = append(tx.events, event)
 }
 
-// Notice says something in the feed as the tracker. code names the wording
-// for translation, and args are the values in text.
+// Notice says something in the feed as the tracker.
 func (tx *Tx) Notice(project, task string, says words.Phrase) {
-	data := api.EventData{Text: says.String(), Code: says.Code(), Args: says.Args}
-	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Project: project, Task: task, Data: data})
+	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Project: project, Task: task, Data: noticeData(says)})
+}
+
+// NoticeAbout is a Notice in the team room that reaches only those who are shown the member.
+func (tx *Tx) NoticeAbout(member string, says words.Phrase) {
+	data := noticeData(says)
+	if about := tx.Roster.Members[member]; about != nil {
+		data.Member = new(about.Member)
+	}
+	tx.EmitAs(Tracker, api.Event{Type: api.EventNotice, Data: data})
+}
+
+func noticeData(says words.Phrase) api.EventData {
+	return api.EventData{Text: says.String(), Code: says.Code(), Args: says.Args}
 }
 
 // As runs fn with another actor, such as Tracker for what follows from a change by rule.

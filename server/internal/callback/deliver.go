@@ -119,7 +119,7 @@ func (r *rules) fail(ctx context.Context, row callbackdb.Callback, cause error) 
 		if err != nil {
 			return err
 		}
-		tx.Notice("", "", words.New("notice.callback_failed", "member", row.Member, "host", address.Host, "error", reason))
+		tx.NoticeAbout(row.Member, words.New("notice.callback_failed", "member", row.Member, "host", address.Host, "error", reason))
 		return nil
 	})
 }

@@ -20,7 +20,12 @@ func TestALimitedMemberIsShownOnlyThoseWhoShareAProject(t *testing.T) {
 	guest := s.Member("guest", api.KindHuman, api.MemberFields{Level: api.LevelManager, Projects: api.Set([]string{"WEB"})})
 	s.Member("both", api.KindHuman, in("WEB", "SECRET"))
 	s.Member("leaver", api.KindAgent, in("WEB", "SECRET"))
-	s.Member("stranger", api.KindAgent, in("SECRET"))
+	stranger := s.Member("stranger", api.KindAgent, api.MemberFields{
+		Projects: api.Set([]string{"SECRET"}), DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(1)})})
+	s.Submit(stranger, s.Take(stranger, s.Todo("SECRET", "First", api.TaskFields{}).Key))
+	s.Todo("SECRET", "Second", api.TaskFields{})
+	require.Empty(t, tb.Next(t, stranger))
+	s.WaitEvent(func(e api.Event) bool { return e.Data.Code == "budget_member" })
 	for name, identity := range map[string]string{"both": "telegram:4242", "owner": "gitea:boss4242", "guest": "telegram:7"} {
 		st.Do(t, s.Owner, api.MemberLink, api.MemberLinkInput{Member: name, Identity: identity})
 	}

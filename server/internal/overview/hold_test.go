@@ -84,7 +84,7 @@ func TestTheDigestSaysWhatIsWanted(t *testing.T) {
 		"a budget of 0":               {"the budget of coder is 0.", "бюджет coder равен нулю."},
 		"a plan in the backlog":       {"“T” waits for a task that is yours to start or to do.", "которую вам нужно запустить или сделать."},
 		"a broken login":              {"a decision about coder.", "решение по агенту coder."},
-		"a review with no reviewer":   {"stuck: “T” waits for a review.", "«T» ждёт проверки."},
+		"a review with no reviewer":   {"stuck: “T” waits for a review.", "«T» ждёт ревью."},
 		"a capability for many tasks": {"a decision on “T”.", "решение по «T»."},
 	} {
 		t.Run(wait, func(t *testing.T) {

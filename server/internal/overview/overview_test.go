@@ -117,7 +117,7 @@ func TestTheDigestSpeaksBothLanguages(t *testing.T) {
 	require.Equal(t, "1 task finished: “Login”. 1 task is in progress: “Search”, with coder. 1 task is stuck: “Theme” waits for an answer. "+
 		"4 things need you: coder asks “Which colour?”; the plan for “Redesign”; a review of “Salaries”; and 1 more.", digest.Text)
 	require.Equal(t, b.question.ID, digest.NeedsYou.Items[0].Ask)
-	require.Equal(t, "Ничего не завершено, и в работе ничего нет. Вас ждёт 1 дело: проверка «Salaries».",
+	require.Equal(t, "Ничего не завершено, и в работе ничего нет. Вас ждёт 1 дело: ревью «Salaries».",
 		servertest.Do(t, b.Owner, api.BoardDigest, api.BoardDigestInput{Project: "HR", Lang: "ru"}).Text)
 	require.Zero(t, servertest.Do(t, b.Owner, api.BoardDigest, api.BoardDigestInput{Since: time.Now().Add(time.Hour)}).Finished.Count)
 }

@@ -9,7 +9,7 @@ import { Button } from "@/ui/button";
 import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { announce, complain } from "@/ui/toast";
-import { cancelsSeveral, ConfirmCancel } from "./cancel";
+import { cancelsMore, ConfirmCancel } from "./cancel";
 import { AskTasks } from "./tasks";
 import { answerDraft } from "./unsent";
 
@@ -29,7 +29,7 @@ export function AskBody({ ask }: { ask: Ask }) {
     if (state === "open") announce(t("Your words are in the chat, but the work is still stuck."));
   }
   async function answer(answer: string) {
-    if (cancelsSeveral(ask, answer)) openDialog(<ConfirmCancel ask={ask} onConfirm={() => send(answer)} />);
+    if (await cancelsMore(ask, answer)) openDialog(<ConfirmCancel ask={ask} onConfirm={() => send(answer)} />);
     else await send(answer);
   }
 
