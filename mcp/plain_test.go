@@ -47,7 +47,7 @@ func TestRefusalsAskForNothingThatAToolForbids(t *testing.T) {
 
 	c := dial(t, s.URL()+"/mcp", bearer)
 	assert.Contains(t, refused(t, api.CodeNotFound, call(t, c, "file_read", object{"project": "WEB", "path": "a"})).Detail, "; file_list shows")
-	assert.Equal(t, `there is no project "APP"`, refused(t, api.CodeNotFound, call(t, c, "file_list", object{"project": "APP"})).Detail)
+	assert.Equal(t, "There is no project “APP”", refused(t, api.CodeNotFound, call(t, c, "file_list", object{"project": "APP"})).Detail)
 }
 
 // The skill is about HTTP, so its fields and values are held against the operations' own schemas.

@@ -24,7 +24,7 @@ func TestStandardInputRefusesExcessAndGoesOn(t *testing.T) {
 
 	answers := strings.Split(strings.TrimSpace(out.String()), "\n")
 	require.Len(t, answers, 3)
-	require.Regexp(t, `status: has more than 1000 items.*"id":1,`, answers[0])
+	require.Regexp(t, `status: The JSON has more than 1000 items.*"id":1,`, answers[0])
 	require.Regexp(t, `at most 1 MiB.*"id":"two",`, answers[1])
 	require.JSONEq(t, `{"jsonrpc":"2.0","id":3,"result":{}}`, answers[2])
 }

@@ -19,11 +19,11 @@ func TestCheck(t *testing.T) {
 		`["[[[[,,,,\"[[[[","\\","]"]`: "",
 		`]],"open`:                    "",
 		`"\`:                          "",
-		`[1,2,3,4]`:                   "The JSON has more than 3 items",
-		`{"a":[{"b":1},2,3,4]}`:       "a: The JSON has more than 3 items",
-		`{"a":1,"b":2,"c":3,"d":4}`:   "The JSON has more than 3 items",
-		`{"a":1,"b":["\\",[[]]]}`:     "b: The JSON is nested more than 3 deep",
-		`[[1,2,3],[1,2,3]]`:           "The JSON has more than 7 items in all",
+		`[1,2,3,4]`:                   "The JSON has more than 3 items in one place.",
+		`{"a":[{"b":1},2,3,4]}`:       "a: The JSON has more than 3 items in one place.",
+		`{"a":1,"b":2,"c":3,"d":4}`:   "The JSON has more than 3 items in one place.",
+		`{"a":1,"b":["\\",[[]]]}`:     "b: The JSON is nested more than 3 deep.",
+		`[[1,2,3],[1,2,3]]`:           "The JSON has more than 7 items in all.",
 	} {
 		if err := limits.Check([]byte(text)); want == "" {
 			require.NoError(t, err, text)

@@ -45,7 +45,7 @@ test("a Russian browser reads the tracker's own question in Russian", async ({ b
   await scene.task("Port it", { capabilities: ["cobol"] });
   const page = await browse({ locale: "ru-RU" });
   await page.goto("/inbox");
-  await expect(page.getByText("Задачу некому взять. Требуется: cobol.")).toBeVisible();
+  await expect(page.getByText("Задачу некому взять. Для неё нужно: cobol.")).toBeVisible();
   await button(page, "Отменить задачу").click();
   await expect(page.getByText("От вас ничего не требуется")).toBeVisible();
 });

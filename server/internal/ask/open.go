@@ -37,6 +37,8 @@ type Question struct {
 	// Subject tells one cause from another of the same code. The tasks of a project that agree on both share one Ask.
 	Subject string
 	Says    words.Phrase
+	// Args, if set, are stored in place of the values in Says. words.OfAsk words the question from them.
+	Args    map[string]string
 	Options []string
 	// Aside leaves the tasks ready meanwhile.
 	Aside bool
@@ -77,7 +79,11 @@ func newRow(tx *call.Tx, a api.Ask, blocks bool) row {
 }
 
 func (q *Question) row(tx *call.Tx, project string) row {
-	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: q.Says.Args, Text: q.Says.String(), Options: q.Options}, !q.Aside)
+	args := q.Says.Args
+	if q.Args != nil {
+		args = q.Args
+	}
+	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: args, Text: q.Says.String(), Options: q.Options}, !q.Aside)
 	r.Cause = q.Cause()
 	return r
 }

@@ -131,7 +131,7 @@ func TestASubmissionThatWasTakenUnreadIsJudgedWhenTheRepositoryIsBack(t *testing
 
 	require.Equal(t, runs["sound"].Task, tm.check().Task)
 	require.Equal(t, []string{"sound"}, paths(tm.diff(runs["sound"].Task)))
-	require.Contains(t, lastReview(tm.WaitStatus(runs["unpushed"].Task, api.StatusRejected)).Comment, "push it first")
+	require.Contains(t, lastReview(tm.WaitStatus(runs["unpushed"].Task, api.StatusRejected)).Comment, "Push it first")
 	require.Equal(t, "main", tm.take(runs["unpushed"].Task).Git.Start)
 	require.Contains(t, tm.work.Branches(), runs["cancelled"].Git.Branch)
 }

@@ -77,13 +77,14 @@ func attemptsQuestion(t *Task, last run.Ending) *ask.Question {
 			Says: words.New("notice.rerun")}
 	}
 	q := &ask.Question{Code: ask.Attempts, Subject: string(last.How), Options: []string{ask.Retry, ask.Cancel}}
-	attempts, reason := strconv.Itoa(t.Attempts), ""
+	attempts := strconv.Itoa(t.Attempts)
+	q.Args = map[string]string{"end": string(last.How)}
 	if last.How == api.EndReleased {
 		// An agent that gives a task back says why, and another reason needs another answer.
 		given := last.Reason.String()
 		q.Subject += fmt.Sprintf(" %.8x", sha256.Sum256([]byte(strings.ReplaceAll(given, t.Key, ""))))
-		reason = call.Clip(given, 300)
+		q.Args["reason"] = call.Clip(given, 300)
 	}
-	q.Says = words.New("notice.attempts", "question", words.Attempts(attempts, last.How, reason).String(), "attempts", attempts, "end", last.How, "reason", reason)
+	q.Says, q.Args["attempts"] = words.Attempts(attempts, last.How, q.Args["reason"]), attempts
 	return q
 }

@@ -50,7 +50,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		step + `    command: {name: a, args: ["\0"]}`:                        "Line 4: The character U+0000",
 		step + "    profile: very strong":                                    "Line 4: A profile is named",
 		step + "    priority: 9":                                             "Line 4: A number from 0 to 4",
-		step + "    description: '{{ x }}'":                                  "Line 4: {{x}} is not among the params",
+		step + "    description: '{{ x }}'":                                  "Line 4: {{ x }} is not among the params",
 		step + "    description: a: b":                                       "Line 4: ",
 		step + "    description: {{title}}":                                  "Line 4: ",
 		step + "    description: &x text":                                    "Line 4: Anchors",
