@@ -67,7 +67,7 @@ test("changes to tasks are refused in Russian", async ({ browse, scene: { projec
   await page
     .locator("input[type=file]")
     .setInputFiles({ name: "tasks.csv", mimeType: "text/csv", buffer: Buffer.from("\0\u0001\u0002") });
-  await speaksRussian(page.getByRole("alert"), /файл/i);
+  await speaksRussian(page.getByRole("dialog"), "Это не текстовый файл.");
 });
 
 test("what has changed behind an open dialog is refused in Russian", async ({ browse, scene, server }) => {
