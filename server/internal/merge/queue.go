@@ -91,12 +91,11 @@ func (p *pass) step(ctx context.Context, m *request) error {
 
 // hold says on each request why it waits.
 func (p *pass) hold(ctx context.Context, requests []*request, why words.Phrase) {
-	wait := why.Whole()
 	held := slices.DeleteFunc(slices.Clone(requests), func(m *request) bool {
-		return m.failed || m.state.Revision.Refused || m.state.Revision.Wait == wait
+		return m.failed || m.state.Revision.Refused || words.From(m.state.Revision.Wait, "").String() == why.String()
 	})
 	for _, m := range held {
-		m.state.Revision.Wait = wait
+		m.state.Revision.Wait = why.Whole()
 	}
 	// Whatever failed it has asked for another pass, or is tried again by the poll.
 	if len(held) > 0 && p.changeAll(ctx, held, unchanged) != nil {
