@@ -32,7 +32,7 @@ func TestAPhraseInRussian(t *testing.T) {
 		"Завершено 11 задач":           words.New("digest.finished", "count", 11),
 		"Задачи «{{.task}}» нет.":      words.New("task.not_found", "task", "{{.task}}"),
 		"команда go: время вышло (5s)": words.New("runner.command", "command", "go", "cause", timeout),
-		"git: время вышло (5s)!":       words.Of(fmt.Errorf("git: %w!", timeout)),
+		"git: время вышло (5s), ой":    words.Of(fmt.Errorf("git: %w, ой", timeout)),
 		"время вышло (5s) EOF":         words.Of(errors.Join(timeout, io.EOF)),
 		"From a newer tracker":         words.Stored("notice.newer", nil, "From a newer tracker"),
 		"It lacks a value":             words.Stored("task.not_found", nil, "It lacks a value"),
