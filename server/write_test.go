@@ -102,6 +102,14 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 	write(bridge, "bridge.link", fields{"instance": "only-one", "account": "1", "code": owner("member.link_code", fields{})["code"]})
 	owner("bridge.update", fields{"member": "telegram", "language": "ru"})
 
+	owner("chat.delete", fields{"seq": said})
+	owner("file.purge", fields{"project": "WEB", "path": "b.md"})
+	owner("task.purge_history", fields{"task": "WEB-1"})
+	owner("member.update", fields{"member": "helper", "disabled": true})
+	owner("member.delete", fields{"member": "helper"})
+	owner("project.update", fields{"project": "WEB", "archived": true})
+	owner("project.delete", fields{"project": "WEB"})
+
 	for _, spec := range api.Operations() {
 		assert.Equal(t, spec.Write, tried[spec.Name] || loggedElsewhere[spec.Name], "%s needs a line in this test", spec.Name)
 	}

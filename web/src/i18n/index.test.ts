@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fill, t } from ".";
-import ru from "./ru";
+import ru from "./ru.json";
 
 test("plural forms follow the language", () => {
   const files = (count: number) => fill(ru["{count} file|{count} files"], { count }, "ru");

@@ -1,5 +1,5 @@
 import { stored } from "@/store";
-import type ru from "./ru";
+import type ru from "./ru.json";
 
 export type Language = "en" | "ru";
 /** The English wording is the key, so a phrase without a translation does not compile. */
@@ -12,7 +12,7 @@ export const language: Language = chosenLanguage.get() ?? (preferred.startsWith(
 /** The language with the browser's region, which decides how dates look. */
 export const locale = preferred.startsWith(language) ? preferred : language;
 
-const dictionary = language === "ru" ? (await import("./ru")).default : undefined;
+const dictionary = language === "ru" ? (await import("./ru.json")).default : undefined;
 document.documentElement.lang = language;
 
 /** Modules translate as they load, so another language takes a reload. */
