@@ -65,7 +65,7 @@ type MemberDeleteInput struct {
 
 // TaskDependentsInput is the input of task.dependents.
 type TaskDependentsInput struct {
-	Tasks []string `json:"tasks" minItems:"1" maxItems:"10000"`
+	Tasks []string `json:"tasks" minItems:"1" maxItems:"1000"`
 }
 
 // Dependents are the open tasks that cancelling some others would leave waiting.

@@ -16,6 +16,20 @@ export function ConfirmCancel({ task, onConfirm }: { task: string; onConfirm: ()
 
 /** Says which tasks would be left waiting if these were cancelled. */
 export function Dependents({ tasks }: { tasks: string[] }) {
+  return (
+    <>
+      <DependentsOf tasks={tasks.slice(0, mostAsked)} />
+      {tasks.length > mostAsked && (
+        <Note tone="warn">{t("Only the first {count} tasks were looked at.", { count: mostAsked })}</Note>
+      )}
+    </>
+  );
+}
+
+/** As many tasks as one request may name. */
+const mostAsked = 1000;
+
+function DependentsOf({ tasks }: { tasks: string[] }) {
   const { data, error } = useRead("task.dependents", { tasks }, { fresh: true, enabled: tasks.length > 0 });
   if (error) return <Note tone="bad">{explain(error)}</Note>;
   if (!data) return <Note>{t("Looking for tasks that depend on this work…")}</Note>;
