@@ -130,6 +130,21 @@ func (s *stage) cells(table string) (rows []any) {
 	return rows
 }
 
+// uncountSkipped corrects the release's insights, which counted a skipped step as finished work.
+func uncountSkipped(answers map[question]any) {
+	skipped := 0.0
+	for _, task := range answers[question{"task.list", "{}"}].(object)["items"].([]any) {
+		if task.(object)["outcome"] == "skipped" {
+			skipped++
+		}
+	}
+	insights := answers[question{"board.insights", "{}"}].(object)
+	days := insights["days"].([]any)
+	for _, figures := range []object{insights["total"].(object), days[len(days)-1].(object)} {
+		figures["done"] = figures["done"].(float64) - skipped
+	}
+}
+
 // changes lists where a JSON value has lost or altered something. It may gain fields.
 func changes(path string, was, is any) (found []string) {
 	switch was := was.(type) {

@@ -34,6 +34,7 @@ func TestE2EUpgradeKeepsABoardOfTheRelease(t *testing.T) {
 		again := old.answers(questions)
 		return !slices.ContainsFunc(questions, func(q question) bool { return len(changes("", recorded[q], again[q])) > 0 })
 	})
+	uncountSkipped(recorded)
 	epoch := old.epoch()
 	old.server.stop()
 	repos := t.TempDir()
