@@ -1,7 +1,12 @@
+import { store } from "@/store";
 import { withKey } from "./keys";
+import { setsState } from "./repeats";
 import type { Input, Operation, Output, Schemas } from "./types";
 
 type Code = Schemas["Error"]["code"] | "offline";
+
+/** The latest refusal of a read, a write or an upload. */
+export const lastRefusal = store<Refusal | undefined>(undefined);
 
 /** The server's refusal, or a failure to reach it. */
 export class Refusal extends Error {
@@ -21,7 +26,11 @@ export class Refusal extends Error {
   static parse(status: number, body: string) {
     try {
       const problem = JSON.parse(body) as Schemas["Error"];
-      if (problem.code) return new Refusal(problem.code, problem.detail, problem.retry_after);
+      if (problem.code) {
+        const refusal = new Refusal(problem.code, problem.detail, problem.retry_after);
+        lastRefusal.set(refusal);
+        return refusal;
+      }
     } catch {
       // Not JSON: judged by its status below.
     }
@@ -35,7 +44,7 @@ export const refused = (error: unknown, ...codes: Code[]) => error instanceof Re
 export function call<O extends Operation>(operation: O, input: Input<O>, draft?: string) {
   const path = `/api/v1/${operation}`;
   if (operation === "task.get") return wholeTask(path, input) as Promise<Output<O>>;
-  return post<Output<O>>(path, input, draft);
+  return post<Output<O>>(path, input, draft, setsState(operation, input));
 }
 
 /** Joins the parts in which a very large task comes. Each holds older reviews than the one before. */
@@ -53,7 +62,7 @@ async function wholeTask(path: string, input: unknown) {
 }
 
 /** Posts a file as it is, and anything else as JSON. */
-export function post<T>(path: string, input: unknown, draft?: string): Promise<T> {
+export function post<T>(path: string, input: unknown, draft?: string, anew?: boolean): Promise<T> {
   const [type, content] =
     input instanceof Blob ? ["application/octet-stream", input] : ["application/json", JSON.stringify(input)];
   async function send(key?: string) {
@@ -65,7 +74,7 @@ export function post<T>(path: string, input: unknown, draft?: string): Promise<T
     return JSON.parse(body || "{}") as T;
   }
   // Signing in takes no key, and a password must not be remembered with one.
-  return path.startsWith("/auth/") ? send() : withKey({ path, content, draft }, send);
+  return path.startsWith("/auth/") ? send() : withKey({ path, content, draft, anew }, send);
 }
 
 /** Repeats a call that the rate limit turned away, for actions that make many. */

@@ -19,25 +19,26 @@ async function keyOf(send: () => Promise<unknown>, reply?: Response) {
   return key;
 }
 
-const pause = (paused: boolean) => () => call("board.update", { paused });
+const pause = () => call("board.update", { paused: true });
+const make = (title: string) => () => call("task.create", { project: "WEB", title });
 const refusal = (code: string) => Response.json({ code, detail: "" }, { status: 400 });
 
 test("a key lasts until an answer has come", async () => {
-  const first = await keyOf(pause(true));
-  expect(await keyOf(pause(true), refusal("unavailable"))).toBe(first);
-  expect(await keyOf(pause(true), Response.json({}))).toBe(first);
-  const second = await keyOf(pause(true), refusal("conflict"));
+  const first = await keyOf(make("One"));
+  expect(await keyOf(make("One"), refusal("unavailable"))).toBe(first);
+  expect(await keyOf(make("One"), Response.json({}))).toBe(first);
+  const second = await keyOf(make("One"), refusal("conflict"));
   expect(second).not.toBe(first);
-  expect(await keyOf(pause(true), Response.json({}))).not.toBe(second);
+  expect(await keyOf(make("One"), Response.json({}))).not.toBe(second);
 });
 
 test("the same click is a new wish after another one, or much later", async () => {
-  const first = await keyOf(pause(true));
-  await keyOf(pause(false), Response.json({}));
-  const second = await keyOf(pause(true));
+  const first = await keyOf(make("One"));
+  await keyOf(make("Two"), Response.json({}));
+  const second = await keyOf(make("One"));
   expect(second).not.toBe(first);
   vi.setSystemTime(Date.now() + 3_600_000);
-  expect(await keyOf(pause(true))).not.toBe(second);
+  expect(await keyOf(make("One"))).not.toBe(second);
 });
 
 test("a draft keeps its key for as long as it lasts", async () => {
@@ -50,4 +51,18 @@ test("a draft keeps its key for as long as it lasts", async () => {
   expect(await keyOf(say)).toBe(first);
   own("room").set(undefined);
   expect(await keyOf(say)).not.toBe(first);
+});
+
+test("a second press sets a state anew, but a retry after the rate limit keeps its key", async () => {
+  const lost = await keyOf(pause);
+  const deferred = await keyOf(pause, refusal("rate_limited"));
+  expect(deferred).not.toBe(lost);
+  expect(await keyOf(pause)).toBe(deferred);
+  expect(await keyOf(pause)).not.toBe(deferred);
+});
+
+test("a repeated removal that finds nothing asks for the result of the first", async () => {
+  const remove = () => call("file.delete", { project: "WEB", path: "a.md" });
+  const lost = await keyOf(remove);
+  expect(await keyOf(remove, refusal("not_found"))).toBe(lost);
 });

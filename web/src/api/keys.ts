@@ -5,29 +5,42 @@ interface Request {
   content: string | Blob;
   /** The draft that it sends. */
   draft?: string;
+  /** It sets a state, so a repeat is performed anew: somebody may have changed that state in between. */
+  anew?: boolean;
 }
 
 /**
  * Gives a request an idempotency key, and gives its repeat the same one until an answer has come.
  * Reads get one too, which the server ignores, so no list of writes can fall behind.
  */
-export async function withKey<T>({ path, content, draft }: Request, send: (key: string) => Promise<T>): Promise<T> {
+export async function withKey<T>(
+  { path, content, draft, anew }: Request,
+  send: (key: string) => Promise<T>,
+): Promise<T> {
   const slot = draft ? lastSending(draft) : lastAt(path);
   const request = `${path} ${identify(content)}`;
-  const earlier = slot.get();
-  const key = earlier?.request === request ? earlier.key : newKey();
+  const last = slot.get();
+  const earlier = last?.request === request ? last : undefined;
+  const key = earlier && (!anew || earlier.deferred) ? earlier.key : newKey();
   const forget = () => slot.get()?.key === key && slot.set(undefined);
   slot.set({ request, key });
   try {
-    const answer = await send(key);
+    const answer = await send(key).catch((error: unknown) => {
+      // The earlier try may be what removed or renamed the thing, and then its result still holds.
+      if (earlier && earlier.key !== key && codeOf(error) === "not_found") return send(earlier.key);
+      throw error;
+    });
     forget();
     return answer;
   } catch (error) {
     // These are how the server says that a key is spent. Any other failure leaves open whether an earlier try got through.
-    if (error instanceof Error && "code" in error && ["conflict", "lease_lost"].includes(String(error.code))) forget();
+    if (["conflict", "lease_lost"].includes(codeOf(error))) forget();
+    if (codeOf(error) === "rate_limited" && slot.get()?.key === key) slot.set({ request, key, deferred: true });
     throw error;
   }
 }
+
+const codeOf = (error: unknown) => (error instanceof Error && "code" in error ? String(error.code) : "");
 
 /** crypto.randomUUID is missing from pages served over plain HTTP. */
 export const newKey = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
@@ -37,7 +50,7 @@ function identify(content: string | Blob) {
   return content instanceof File ? `${content.name} ${content.size} ${content.lastModified}` : newKey();
 }
 
-/** After so long, or after another request to its address, the same click is a new wish: to pause again, say. */
+/** After so long, or after another request to its address, the same click is a new wish. */
 const retryWindow = 10 * 60_000;
 const unanswered = new Map<string, Sending & { at: number }>();
 

@@ -1,18 +1,11 @@
-import { keepPreviousData, QueryCache, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
-import { call, Refusal, refused } from "./call";
+import { call, lastRefusal, Refusal, refused } from "./call";
 import { maxPage } from "./limits";
 import type { Input, Item, ListOperation, Operation, Page } from "./types";
 
 /** Reads are keyed [operation, input]. They never age: events say when to read again. */
-export const cache: QueryClient = new QueryClient({
-  queryCache: new QueryCache({
-    onError(error, query) {
-      if (refused(error, "unauthenticated") && query.queryKey[0] !== "session") {
-        void cache.invalidateQueries({ queryKey: ["session"] });
-      }
-    },
-  }),
+export const cache = new QueryClient({
   defaultOptions: {
     queries: {
       staleTime: Infinity,
@@ -21,6 +14,13 @@ export const cache: QueryClient = new QueryClient({
       retryDelay: (failures, error) => 1000 * ((error instanceof Refusal && error.retryAfter) || 2 ** failures / 2),
     },
   },
+});
+
+// Reading the session again brings the sign-in form. That read is refused too, and must not restart itself.
+lastRefusal.subscribe(() => {
+  if (refused(lastRefusal.get(), "unauthenticated") && cache.getQueryData(["session"])) {
+    void cache.invalidateQueries({ queryKey: ["session"] }, { cancelRefetch: false });
+  }
 });
 
 interface Options {

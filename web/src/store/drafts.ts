@@ -24,6 +24,15 @@ export function claimDrafts(name: string | undefined) {
   }
 }
 
+/** The names of this person's drafts that begin so. */
+export const ownKeys = (start = "") => storedKeys(ownPrefix() + start).map((key) => key.slice(ownPrefix().length));
+
+/** Whether anything unsent is kept. Answered mentions, branches, keys and the choice of a message to answer do not count. */
+export const hasDrafts = () =>
+  ownKeys().some(
+    (name) => !/^answered$|^branch\.|\.(sending|reply)$/.test(name) && JSON.stringify(own(name).get()) !== "[]",
+  );
+
 /** Leaves nothing of this person's in the browser. */
 export function forgetDrafts() {
   for (const key of storedKeys(ownPrefix())) stored(key).set(undefined);
@@ -34,7 +43,7 @@ export function forgetDrafts() {
 /** Drops the drafts that name a deleted project or its tasks, which a new project of that key would be shown. */
 export function forgetDraftsOf(project: string) {
   const named = new RegExp(`^[a-z.-]+\\.${project}($|[-.])`);
-  for (const key of storedKeys(ownPrefix())) if (named.test(key.slice(ownPrefix().length))) stored(key).set(undefined);
+  for (const name of ownKeys()) if (named.test(name)) own(name).set(undefined);
 }
 
 /** Something that only the signed-in person gets back. It outlives navigation, a reload and the end of a session. */
@@ -52,6 +61,8 @@ export function own<T>(key: string): Store<T | undefined> {
 export interface Sending {
   request: string;
   key: string;
+  /** The rate limit turned it away, so it has not been performed. */
+  deferred?: boolean;
 }
 
 /** The unanswered sending of a draft, which goes when the draft does. */
