@@ -4,10 +4,8 @@ import { useMayIn, useProjectsAllowing } from "@/api/rights";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
 import { lastProject } from "@/project/last";
-import { clearSent, useDraft } from "@/store";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextArea, Tick } from "@/ui/field";
-import type { Entries } from "@/ui/form";
 import { Picker } from "@/ui/picker";
 import { Note } from "@/ui/status";
 import { announce } from "@/ui/toast";
@@ -15,6 +13,7 @@ import { useRouter } from "@tanstack/react-router";
 import { useState } from "react";
 import { linkedFiles, MarkdownEditor } from "./editor";
 import { FeatureTick } from "./feature";
+import { useNewTaskDraft } from "./new-draft";
 import { priorityOptions, statusOptions, useMemberOptions, useProjectOptions } from "./pickers";
 
 interface Props {
@@ -27,21 +26,19 @@ export const newTask = (props: Props = {}) => openDialog(<NewTask {...props} />)
 
 function NewTask({ parent, ...props }: Props) {
   const projects = useProjectsAllowing("create_task");
-  const [chosen, setProject] = useState(props.project ?? lastProject.get());
+  const [home] = useState(props.project ?? lastProject.get() ?? projects[0] ?? "-");
+  const { change, ...draft } = useNewTaskDraft(home, parent);
+  const { title, description, acceptance, priority = 2, gated = false, feature = false } = draft.value;
+  const chosen = draft.value.project ?? home;
   const project = projects.find((key) => key === chosen) ?? projects[0];
   const [mayStart, mayAssign] = [useMayIn(project, "create_ready_task"), useMayIn(project, "create_assigned_task")];
-  const draft = parent ? `subtask.${parent}` : "task";
-  const [title, setTitle] = useDraft(`${draft}.title`);
-  const [description, setDescription] = useDraft(`${draft}.description`);
-  const [acceptance, setAcceptance] = useDraft(`${draft}.acceptance`);
-  const [status, setStatus] = useState<"todo" | "backlog">(mayStart ? "todo" : "backlog");
-  const [priority, setPriority] = useState(2);
-  const [assignee, setAssignee] = useState("");
+  const status = mayStart ? (draft.value.status ?? "todo") : "backlog";
+  const assignee = (mayAssign && draft.value.assignee) || "";
   const projectOptions = useProjectOptions().filter(({ value }) => projects.includes(value));
   const memberOptions = useMemberOptions(project);
   const router = useRouter();
 
-  async function create(entries: Entries) {
+  async function create() {
     if (!project) return;
     const fields = {
       title: title.trim(),
@@ -57,15 +54,14 @@ function NewTask({ parent, ...props }: Props) {
       {
         project,
         ...fields,
-        gated: entries.ticked("gated"),
-        feature: entries.ticked("feature") || undefined,
+        gated,
+        feature: feature || undefined,
         attachments: linkedFiles(description),
       },
-      `${draft}.title`,
+      draft.name,
     );
     showTask(task);
-    for (const [field, text] of Object.entries({ title, description, acceptance }))
-      clearSent(`${draft}.${field}`, text);
+    draft.sent();
     announce(
       <button
         type="button"
@@ -84,39 +80,68 @@ function NewTask({ parent, ...props }: Props) {
       submit={t("Create task")}
       onSubmit={create}
       disabled={!project}
-      aside={<Tick name="gated" label={t("I approve the plan first")} />}
+      aside={
+        <Tick
+          label={t("I approve the plan first")}
+          checked={gated}
+          onChange={(event) => change({ gated: event.target.checked })}
+        />
+      }
     >
       {!project && <Note tone="warn">{t("Create a project first.")}</Note>}
       <input
         aria-label={t("Title")}
         placeholder={t("What needs doing?")}
         value={title}
-        onChange={(event) => setTitle(event.target.value)}
+        onChange={(event) => change({ title: event.target.value })}
         {...limits.title}
         required
         autoFocus
         className="text-lg font-medium outline-none"
       />
-      <MarkdownEditor label={t("Description")} project={project ?? "-"} value={description} onChange={setDescription} />
+      <MarkdownEditor
+        label={t("Description")}
+        project={project ?? "-"}
+        value={description}
+        onChange={(description) => change({ description })}
+      />
       <TextArea
         label={t("Acceptance criteria")}
         rows={2}
         placeholder={t("How a reviewer can tell that it is done")}
         value={acceptance}
-        onChange={(event) => setAcceptance(event.target.value)}
+        onChange={(event) => change({ acceptance: event.target.value })}
       />
-      {!parent && <FeatureTick />}
+      {!parent && <FeatureTick checked={feature} onChange={(event) => change({ feature: event.target.checked })} />}
       <div className="flex flex-wrap gap-2">
-        <Picker label={t("Project")} options={projectOptions} value={project} onPick={setProject} disabled={!!parent} />
+        <Picker
+          label={t("Project")}
+          options={projectOptions}
+          value={project}
+          onPick={(project) => change({ project })}
+          disabled={!!parent}
+        />
         <Picker
           label={t("Status")}
           options={statusOptions.slice(0, 2)}
           value={status}
-          onPick={(next) => setStatus(next === "todo" ? next : "backlog")}
+          onPick={(next) => change({ status: next === "todo" ? next : "backlog" })}
           disabled={!mayStart}
         />
-        <Picker label={t("Priority")} options={priorityOptions} value={priority} onPick={setPriority} />
-        {mayAssign && <Picker label={t("Assignee")} options={memberOptions} value={assignee} onPick={setAssignee} />}
+        <Picker
+          label={t("Priority")}
+          options={priorityOptions}
+          value={priority}
+          onPick={(priority) => change({ priority })}
+        />
+        {mayAssign && (
+          <Picker
+            label={t("Assignee")}
+            options={memberOptions}
+            value={assignee}
+            onPick={(assignee) => change({ assignee })}
+          />
+        )}
       </div>
     </FormDialog>
   );

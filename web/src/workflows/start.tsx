@@ -19,7 +19,8 @@ export function StartTemplate({ template: { name, params } }: { template: Schema
   const kept = (field: string, initial = "") => ({
     name: field,
     value: typed?.[field] ?? initial,
-    onChange: (event: ChangeEvent<{ value: string }>) => setTyped({ ...typed, [field]: event.target.value }),
+    onChange: (event: ChangeEvent<{ value: string }>) =>
+      setTyped({ project: lastProject.get() ?? "", ...typed, [field]: event.target.value }),
   });
   const allowing = useProjectsAllowing("start_workflow");
   async function start(entries: Entries) {
@@ -42,8 +43,7 @@ export function StartTemplate({ template: { name, params } }: { template: Schema
       <TextField label={t("Title")} {...kept("title")} {...limits.title} required autoFocus />
       <SelectField
         label={t("Project")}
-        name="project"
-        defaultValue={lastProject.get()}
+        {...kept("project", lastProject.get())}
         required
         options={useProjects()
           .filter(({ key }) => allowing.includes(key))
