@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import { useRead } from "@/api/query";
 import type { BoardEvent } from "@/api/types";
+import { useCloseIfErased } from "@/edit/erased";
 import { input, line } from "@/edit/fields";
 import { EditDialog } from "@/edit/form";
 import { useEdit } from "@/edit/use-edit";
@@ -14,6 +15,7 @@ export function EditMessage({ message: { seq, data } }: { message: BoardEvent })
   const read = useRead("event.list", { before: seq + 1, limit: 1 }, { fresh: true });
   const latest = read.isFetchedAfterMount ? read.data?.items.find((event) => event.seq === seq)?.data : undefined;
   const edit = useEdit(latest ?? data, fields, { reads: "event.list", draft: `edit.message.${seq}` });
+  useCloseIfErased(seq);
   return (
     <EditDialog
       title={t("Edit message")}

@@ -1,7 +1,7 @@
 import type { Fields } from "./fields";
 
-/** For each field that was typed in: what its control holds, and the value that the form showed before. */
-export type Touched = Record<string, { base?: unknown; typed: unknown }>;
+/** For each field that was typed in: what its control holds, and the value that the form showed before, with the id of the file that this came from. */
+export type Touched = Record<string, { base?: unknown; typed: unknown; origin?: string }>;
 
 /** The input of a write: the changed fields, and under `expect` what the form showed in them. */
 export type Change<F extends Fields> = {

@@ -1,8 +1,9 @@
 import { refused } from "@/api/call";
 import { cache } from "@/api/query";
 import type { Operation } from "@/api/types";
+import { lastErasure } from "@/live/erasure";
 import { own, store, useStore } from "@/store";
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { asInput, changedFields, same, valueAt, type Change, type Changed, type Touched } from "./changes";
 import type { Controls, Fields } from "./fields";
 
@@ -11,16 +12,20 @@ interface Options {
   reads: Operation;
   /** Keeps what is typed as a draft of this name. */
   draft?: string;
+  /** The id of the file that is edited, by which its draft is found if the file is erased. */
+  origin?: string;
 }
 
 export type Edit<F extends Fields> = ReturnType<typeof useEdit<F>>;
 
 /** The state of a form that changes a thing, which others may change meanwhile. `thing` is always the latest. */
-export function useEdit<F extends Fields>(thing: object, fields: F, { reads, draft }: Options) {
+export function useEdit<F extends Fields>(thing: object, fields: F, { reads, draft, origin }: Options) {
   const source = useMemo(() => (draft ? own<Touched>(draft) : store<Touched | undefined>(undefined)), [draft]);
   const touched = useStore(source) ?? {};
   // A form follows the thing until somebody enters it. From then on nothing changes under their hands.
   const [held, setHeld] = useState<object>();
+  // Except that erased words must go.
+  useEffect(() => lastErasure.subscribe(() => setHeld(undefined)), []);
   const [saving, setSaving] = useState(false);
   const shown = held ?? thing;
   const changed = changedFields(thing, fields, touched);
@@ -28,7 +33,9 @@ export function useEdit<F extends Fields>(thing: object, fields: F, { reads, dra
   function touch(name: string, entry?: Touched[string]) {
     const others = Object.entries(source.get() ?? {}).filter(([other]) => other !== name);
     source.set(
-      entry || others.length > 0 ? { ...Object.fromEntries(others), ...(entry && { [name]: entry }) } : undefined,
+      entry || others.length > 0
+        ? { ...Object.fromEntries(others), ...(entry && { [name]: { ...entry, origin } }) }
+        : undefined,
     );
   }
 

@@ -1,5 +1,6 @@
 import { call, refused } from "@/api/call";
 import { useRead } from "@/api/query";
+import { useCloseIfErased } from "@/edit/erased";
 import { input, line, prose } from "@/edit/fields";
 import { EditDialog } from "@/edit/form";
 import { useEdit } from "@/edit/use-edit";
@@ -9,6 +10,7 @@ import { TextArea, TextField } from "@/ui/field";
 import { Note } from "@/ui/status";
 
 interface Original {
+  id: string;
   text: string;
   version: number;
 }
@@ -27,7 +29,9 @@ function FileEditor({ project, path, old }: { project: string; path: string; old
   const edit = useEdit({ path, text: latest?.text }, fields, {
     reads: "file.read",
     draft: `edit.file.${project}.${path}`,
+    origin: latest?.id,
   });
+  useCloseIfErased(latest?.id);
   const { controls } = edit;
 
   // The form saves only once the latest text has been seen, so that version is the one to replace.

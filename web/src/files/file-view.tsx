@@ -65,7 +65,7 @@ function Content({ file, editable }: { file: StoredFile; editable: boolean }) {
         <Button
           icon={Pencil}
           label={t("Edit")}
-          onClick={() => writeFile(file.project ?? "", file.path, { text, version: file.version })}
+          onClick={() => writeFile(file.project ?? "", file.path, { id: file.id, text, version: file.version })}
         />
       )}
       <a href={fileURL(file)} download={baseName(file.path)} className={buttonClass()}>

@@ -4,6 +4,7 @@ import { RightsContext, type Rights } from "@/api/rights";
 import { MeContext } from "@/api/team";
 import type { Member, Position } from "@/api/types";
 import { SignIn } from "@/auth/sign-in";
+import { watchErasures } from "@/edit/erased";
 import { follow } from "@/live/socket";
 import { watchPresence } from "@/report/absence";
 import { claimDrafts } from "@/store";
@@ -41,6 +42,7 @@ async function readSession() {
 
 function SignedIn({ me, rights, position }: { me: Member; rights: Rights; position: Position }) {
   const [start] = useState(position);
+  useEffect(() => watchErasures(me.name, start), [me.name, start]);
   useEffect(() => follow(start), [start]);
   // Before any page's own effects, since the first page depends on it.
   useLayoutEffect(() => watchPresence(me.name), [me.name]);
