@@ -68,7 +68,7 @@ function General({ project }: Props) {
 const siblingFields = { siblings: several(t("Sibling projects")) };
 
 function Siblings({ project }: Props) {
-  const edit = useEdit(project, siblingFields, { reads });
+  const edit = useEdit(project, siblingFields, { reads, draft: `edit.siblings.${project.key}` });
   const { siblings } = edit.controls;
   const others = useAllProjects().filter(
     ({ key, repo, archived }) => key !== project.key && ((repo && !archived) || project.siblings?.includes(key)),
@@ -87,7 +87,7 @@ function Siblings({ project }: Props) {
 }
 
 function ReviewPolicy({ project }: Props) {
-  const edit = useEdit(project, policyFields, { reads });
+  const edit = useEdit(project, policyFields, { reads, draft: `edit.policy.${project.key}` });
   return (
     <Section title={t("Review policy")} card>
       <SettingsForm edit={edit} onSave={update(project)}>
@@ -104,7 +104,7 @@ const limitFields = {
 };
 
 function Limits({ project }: Props) {
-  const edit = useEdit(project, limitFields, { reads });
+  const edit = useEdit(project, limitFields, { reads, draft: `edit.limits.${project.key}` });
   const { controls } = edit;
   return (
     <Section title={t("Budget and limits")} card>

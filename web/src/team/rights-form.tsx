@@ -21,7 +21,7 @@ const fields = {
 };
 
 export function RightsForm({ member }: { member: Member }) {
-  const edit = useEdit(member, fields, { reads: "member.list" });
+  const edit = useEdit(member, fields, { reads: "member.list", draft: `edit.member.${member.name}` });
   const { controls } = edit;
   const agent = member.kind === "agent";
   const offered = useMayFor(member.name)("make_owner") ? levels : levels.slice(0, -1);
