@@ -12,7 +12,7 @@ GO_TEST := go test -vet off
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: help run build test e2e e2e-install e2e-agents lint generate tools web demo bench soak dist screenshots
+.PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents lint generate tools web demo bench soak dist screenshots
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -29,7 +29,13 @@ test: $(NODE_MODULES) ## Run the Go tests on real PostgreSQL, most with the race
 	cd web && npm test
 
 e2e: build e2e-install ## Run the end-to-end tests with real OpenCode, Gitea, S3 and Chromium
-	$(GO_TEST) -tags e2e -run '^TestE2E' -count 1 -timeout 20m $(E2E_PACKAGES)
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync --keep-going e2e-programs e2e-screens
+
+# Each of these two often waits, so they run side by side.
+e2e-programs:
+	$(GO_TEST) -tags e2e -run '^TestE2E' -count 1 -timeout 30m $(E2E_PACKAGES)
+
+e2e-screens:
 	cd web && TEAMBOARD_BIN="$(CURDIR)/bin/teamboard" npm run e2e
 
 e2e-install: $(NODE_MODULES)

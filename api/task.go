@@ -252,8 +252,9 @@ type TaskAssignInput struct {
 // TaskMoveInput is the input of task.move.
 type TaskMoveInput struct {
 	Write
-	Task   string `json:"task"`
-	Status Status `json:"status" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
+	Task   string    `json:"task"`
+	Status Status    `json:"status" enum:"backlog,todo,in_progress,in_review,rejected,done,cancelled"`
+	Expect *Expected `json:"expect,omitempty" doc:"The status as it was read. The move is refused if somebody has changed that since"`
 }
 
 // Operations that plan tasks.

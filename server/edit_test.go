@@ -171,3 +171,17 @@ func TestEarlierTextsAreKeptAndRestored(t *testing.T) {
 	assert.Equal(t, "First title", st.Do(t, s.Owner, api.TaskRestore, restore).Title)
 	assert.Equal(t, new("Second title"), st.Do(t, s.Owner, api.TaskHistory, api.TaskHistoryInput{Task: key}).Items[0].Title)
 }
+
+func TestAMoveIsRefusedIfTheStatusIsNotTheOneThatWasRead(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	key := s.Todo("WEB", "Taken meanwhile", api.TaskFields{}).Key
+	s.Take(s.Agent("coder"), key)
+	done := func(read string) error {
+		return s.Owner.Call(t.Context(), "task.move", map[string]any{"task": key, "status": "done", "expect": map[string]any{"status": read}}, new(api.Task))
+	}
+	require.Equal(t, api.CodeConflict, api.CodeOf(done("todo")))
+	require.Equal(t, api.StatusInProgress, s.Task(key).Status)
+	require.NoError(t, done("in_progress"))
+}

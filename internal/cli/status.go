@@ -41,6 +41,9 @@ func statusCommand() *cobra.Command {
 		}
 		for _, section := range statusSections {
 			items := gjson.ParseBytes(status[section.field])
+			if section.field == "members" {
+				items, _ = withoutDisabled(items)
+			}
 			fmt.Fprintf(&text, "\n%s (%d)\n", section.heading, len(items.Array()))
 			writeTable(&text, section.layout, items)
 		}

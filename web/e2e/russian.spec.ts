@@ -119,7 +119,10 @@ test("reasons, questions and notices are in Russian", async ({ browse, scene: { 
   await owner.call("member.update", { member: agent.name, daily_budget: { runs: 0 } });
   await page.goto("/inbox");
   await expect(page.getByRole("main")).toContainText(`Задача зависит от отменённой задачи ${cancelled}.`);
-  await speaksRussian(page.getByRole("main"), "2 задачам нужно то, чего нет ни у кого: cobol.");
+  const shared = page.getByRole("article", { name: `2 задачи в ${project}` });
+  await speaksRussian(shared, "2 задачам нужно то, чего нет ни у кого: cobol.");
+  await page.goto(`/chat?project=${project}`);
+  await speaksRussian(page.getByRole("log"), "агент завис: он молчал 5s");
   await page.goto(`/report?project=${project}`);
   await expect(page.getByRole("main")).toContainText("агент завис");
 });

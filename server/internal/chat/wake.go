@@ -45,7 +45,9 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 		if !reaches(name) {
 			name = strings.TrimRight(name, "-")
 		}
-		if reaches(name) && !slices.Contains(mentions, name) {
+		// Only a reply calls somebody whom the author is not shown, so a mention cannot be used to guess at names.
+		known := reaches(name) && (name == s.repliedTo || roster.Knows(tx.Actor.Member, tx.Roster.Members[name].Member))
+		if known && !slices.Contains(mentions, name) {
 			mentions = append(mentions, name)
 		}
 	}

@@ -104,6 +104,14 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	}
 	// A file that was moved may still be indexed under its earlier path.
 	unindex(tx, `kind = 'file' and project = $1 and (ref = any($2) or not exists (select from file_tree t where t.project = $1 and ref = $1 || '/' || t.path))`, e.project, refs)
+	var given []string
+	if text.whole != "" {
+		given, err = column[string](ctx, tx, `select id from runs where task in (select task from task_files where file = any($1))
+			and kind <> 'check' and (ended_at is null or ended_at >= $2)`, e.files, e.since)
+	}
+	if err != nil {
+		return out, err
+	}
 	if err := e.detach(ctx); err != nil {
 		return out, err
 	}
@@ -112,7 +120,7 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	}
 	tx.Emit(api.Event{Type: api.EventFilePurged, Project: e.project, Data: api.EventData{Erases: e.events, Purged: e.files}})
 	out.Versions = len(versions)
-	return out, e.spread(ctx)
+	return out, e.spread(ctx, given...)
 }
 
 // eraseNotices erases the tracker's notices that list one of the files by its path.

@@ -15,6 +15,11 @@ func purgeHistory(ctx context.Context, tx *call.Tx, in api.TaskPurgeHistoryInput
 	if err != nil {
 		return none, err
 	}
+	given, err := column[string](ctx, tx, `select id from runs where task = $1 and kind <> 'check'
+		and started_at <= (select max(replaced_at) from earlier_texts where task = $1)`, t.Key)
+	if err != nil {
+		return none, err
+	}
 	texts, err := column[string](ctx, tx, `with gone as (delete from earlier_texts where task = $1 returning title, description, acceptance)
 		select text from gone, unnest(array[title, description, acceptance]) text where text is not null`, t.Key)
 	if err != nil {
@@ -29,7 +34,7 @@ func purgeHistory(ctx context.Context, tx *call.Tx, in api.TaskPurgeHistoryInput
 	tx.Queue("delete from verifications where task = $1 and exists (select from unnest(criteria) c where strpos($2, c) = 0)", t.Key, t.Acceptance)
 	forgetResults(tx, "position(convert_to($1, 'UTF8') in result) > 0", `"key":"`+t.Key+`"`)
 	unindex(tx, "kind = 'task' and ref = $1", t.Key)
-	if err := e.spread(ctx); err != nil {
+	if err := e.spread(ctx, given...); err != nil {
 		return none, err
 	}
 	return tx.Append(ctx, api.Event{Type: api.EventHistoryPurged, Project: t.Project, Task: t.Key})

@@ -63,6 +63,9 @@ func (r rules) deleteProject(ctx context.Context, tx *call.Tx, in api.ProjectDel
 	if err := authority.MayDeleteProject(project.Project); err != nil {
 		return none, err
 	}
+	if err := clearRunsElsewhere(ctx, tx, key); err != nil {
+		return none, err
+	}
 	if err := releaseDependents(ctx, tx, key); err != nil {
 		return none, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/call"
 )
 
 // transcriptText joins the entries of the run r, since a text is stored in the pieces in which it was streamed.
@@ -54,7 +55,8 @@ func (e *erasure) findRuns(ctx context.Context) (readers, doubtful []string, err
 	if e.text.isEmpty {
 		return nil, nil, nil
 	}
-	rows, err := e.tx.Query(ctx, "select id, reason || "+transcriptText+" from runs r where "+inScope+" and (ended_at is null or ended_at >= $2)", e.project, e.since)
+	// A run may have read it from any project, through a search or a dependency.
+	rows, err := e.tx.Query(ctx, "select id, reason || "+transcriptText+" from runs r where ended_at is null or ended_at >= $1", e.since)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,4 +92,33 @@ func (e *erasure) elideTranscript(ctx context.Context, run string) error {
 		e.tx.Queue("delete from transcripts where run = $1", run)
 	}
 	return err
+}
+
+// clearRunsElsewhere follows a project's tasks and messages into the transcripts of other projects and of the team room.
+func clearRunsElsewhere(ctx context.Context, tx *call.Tx, project string) error {
+	// A prompt tells of the tasks that its own builds on.
+	given, err := column[string](ctx, tx, `select id from runs where project <> $1 and kind <> 'check'
+		and task in (select task from dependencies where depends_on in (select key from tasks where project = $1))`, project)
+	if err != nil {
+		return err
+	}
+	texts, err := column[string](ctx, tx, `select text from (
+		select text, sum(octet_length(text)) over (order by at desc rows unbounded preceding) as total from (
+			select unnest(array[title, description, acceptance, result]) as text, updated_at as at from tasks where project = $1
+			union all select data ->> 'text', at from events where type = 'message' and project = $1
+		) written where text <> '') newest where total <= $2`, project, quotedBytes)
+	if err != nil {
+		return err
+	}
+	e := &erasure{tx: tx, text: newErasedText("", texts...).borrowed()}
+	if err := tx.QueryRow(ctx, "select coalesce((select at from events where project = $1 order by seq limit 1), now())", project).Scan(&e.since); err != nil {
+		return err
+	}
+	// Its own transcripts need not be searched.
+	tx.Queue("delete from transcripts where "+ofRuns, project)
+	if err := e.clearRuns(ctx, given); err != nil {
+		return err
+	}
+	forgetResultsWith(tx, e.since, e.runs)
+	return nil
 }

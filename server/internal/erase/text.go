@@ -19,14 +19,18 @@ const (
 	minKey  = 12
 )
 
+// maxWhole is the length in bytes up to which a text is also looked for as a whole, which finds one that has only short lines.
+const maxWhole = 4096
+
 var (
-	keyPattern   = regexp.MustCompile(`[A-Za-z0-9_+-]+`)
-	idPattern    = regexp.MustCompile(`^(ask|file|run)_[a-z0-9]{20}$`)
-	quotePattern = regexp.MustCompile(`(?m)^([ \t]*(?:>[ \t]*)+)(.*)$`)
+	keyPattern     = regexp.MustCompile(`[A-Za-z0-9_+-]+`)
+	idPattern      = regexp.MustCompile(`^(ask|file|run)_[a-z0-9]{20}$`)
+	settingPattern = regexp.MustCompile(`^\s*(?:export\s+)?[\w.-]+\s*[=:]\s*\S+\s*$`)
+	quotePattern   = regexp.MustCompile(`(?m)^([ \t]*(?:>[ \t]*)+)(.*)$`)
 )
 
 // erasedText recognises the words that are being erased: the whole of a text, a long
-// line of it, or a long word of letters and digits, as a key is.
+// line of it, a line that sets a name to a value, or a long word of letters and digits, as a key is.
 type erasedText struct {
 	whole string
 	// telling leaves out a short text such as "npm test", which anybody might write.
@@ -48,10 +52,13 @@ func newErasedText(kept string, texts ...string) *erasedText {
 		}
 	}
 	for _, text := range texts {
-		if !strings.Contains(strings.TrimSpace(text), "\n") {
+		if len(text) <= maxWhole {
 			add(text, minText)
 		}
 		for line := range strings.Lines(text) {
+			if settingPattern.MatchString(line) {
+				add(line, minText)
+			}
 			if strings.ContainsFunc(line, unicode.IsLetter) { // not a rule or a table's frame
 				add(line, minLine)
 			}
@@ -63,6 +70,11 @@ func newErasedText(kept string, texts ...string) *erasedText {
 		}
 	}
 	return &erasedText{whole: strings.Join(texts, "\n"), pieces: eliding(pieces), telling: eliding(telling), isEmpty: len(pieces) == 0}
+}
+
+// borrowed is for texts that others may well have too, such as a template's. It finds only the telling pieces, and is never sure of them.
+func (t *erasedText) borrowed() *erasedText {
+	return &erasedText{pieces: t.telling, telling: strings.NewReplacer(), isEmpty: t.isEmpty}
 }
 
 func eliding(pieces []string) *strings.Replacer {

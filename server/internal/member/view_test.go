@@ -42,6 +42,8 @@ func TestALimitedMemberIsShownOnlyThoseWhoShareAProject(t *testing.T) {
 	st.Refused(t, api.CodeNotFound, guest, api.MemberGet, api.MemberInput{Member: "stranger"})
 	st.Refused(t, api.CodeNotFound, guest, api.MemberUpdate, api.MemberUpdateInput{Member: "stranger", MemberFields: api.MemberFields{Paused: api.Set(true)}})
 
+	require.Equal(t, []string{"both"}, st.Do(t, guest, api.ChatSend, api.ChatSendInput{Text: "@both @leaver"}).Data.Mentions)
+
 	listed := st.Do(t, guest, api.EventList, api.EventListInput{After: new(int64(0)), Before: last.Seq + 1}).Items
 	var pushed []api.Event
 	socket, err := guest.Dial(t.Context(), client.SocketOptions{})

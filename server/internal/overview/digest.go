@@ -39,7 +39,7 @@ func digest(ctx context.Context, tx *call.Tx, in api.BoardDigestInput) (d api.Di
 	if d.NeedsYou, err = needs(ctx, tx, entries); err != nil {
 		return d, err
 	}
-	d.Text = speak(d, in.Lang)
+	d.Text = speak(d, cmp.Or(in.Lang, tx.Language))
 	return d, nil
 }
 

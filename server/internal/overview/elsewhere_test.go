@@ -28,7 +28,7 @@ func TestAWaitInAHiddenProjectReachesWhoCanEndIt(t *testing.T) {
 	waiter := hidden(api.StatusTodo, tb.After(parked))
 	hidden(api.StatusTodo, tb.Under(hidden(api.StatusBacklog, tb.After(assigned))))
 	items, digest := inbox(person, ""), st.Do(t, person, api.BoardDigest, api.BoardDigestInput{})
-	require.Len(t, items, 2)
+	require.Len(t, items, 3, "two waits, and the assignment")
 	for i, want := range []api.Wait{
 		{Code: api.WaitElsewhere, Task: parked, Subject: "backlog", Text: "Work in another project waits for WEB-1, which is in the backlog."},
 		{Code: api.WaitElsewhere, Task: assigned, Subject: "person", Text: "Work in another project waits for WEB-2, which is yours to do."},

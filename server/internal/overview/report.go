@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -29,7 +30,7 @@ func report(ctx context.Context, tx *call.Tx, attendance *task.Attendance, in ap
 	if err != nil {
 		return api.Report{}, err
 	}
-	r := reporter{tx: tx, db: overviewdb.New(tx), attendance: attendance, projects: projects, speaker: speaker(in.Lang)}
+	r := reporter{tx: tx, db: overviewdb.New(tx), attendance: attendance, projects: projects, speaker: speaker(cmp.Or(in.Lang, tx.Language))}
 	r.Since, r.Until, r.Paused = periodStart(tx, in.Since), tx.Now(), allPaused(tx, in.Project, projects)
 	if earliest := tx.Now().Add(-api.MaxReportDays * 24 * time.Hour); r.Since.Before(earliest) {
 		r.Since = earliest

@@ -202,8 +202,9 @@ func TestNoWaitIsSilent(t *testing.T) {
 			require.GreaterOrEqual(t, i, 0, "%s waits for %v", key, reasons)
 			require.NotEmpty(t, reasons[i].Text)
 			if wait.end != nil {
-				require.Len(t, s.inbox(), 1)
-				require.Equal(t, 1, st.Do(t, s.Owner, api.BoardDigest, api.BoardDigestInput{}).NeedsYou.Count)
+				items := s.inbox()
+				require.Len(t, slices.DeleteFunc(slices.Clone(items), func(item api.InboxItem) bool { return item.Kind == api.InboxAssigned }), 1)
+				require.Equal(t, len(items), st.Do(t, s.Owner, api.BoardDigest, api.BoardDigestInput{}).NeedsYou.Count)
 				wait.end(s)
 			}
 			require.Empty(t, s.inbox())

@@ -97,7 +97,12 @@ func restore(ctx context.Context, tx *call.Tx, in api.TaskRestoreInput) (api.Tas
 }
 
 func move(ctx context.Context, tx *call.Tx, in api.TaskMoveInput) (api.Task, error) {
-	return change(ctx, tx, in.Task, func(set *task.Set, t *task.Task) error { return set.Move(ctx, t, in.Status) })
+	return change(ctx, tx, in.Task, func(set *task.Set, t *task.Task) error {
+		if err := call.Unchanged(in.Expect, in, map[string]api.Status{"status": t.Status()}); err != nil {
+			return err
+		}
+		return set.Move(ctx, t, in.Status)
+	})
 }
 
 func change(ctx context.Context, tx *call.Tx, key string, edit func(*task.Set, *task.Task) error) (api.Task, error) {

@@ -42,7 +42,7 @@ func bouncer(t *testing.T, database string) string {
 	}
 	settings := filepath.Join(dir, "pgbouncer.ini")
 	require.NoError(t, os.WriteFile(settings, fmt.Appendf(nil,
-		"[databases]\nboard = %s\n[pgbouncer]\npool_mode = session\nauth_type = any\nunix_socket_dir = %s\nlisten_port = 6432\n", login, dir), 0o644))
+		"[databases]\nboard = %s\n[pgbouncer]\npool_mode = session\ndefault_pool_size = 60\nauth_type = any\nunix_socket_dir = %s\nlisten_port = 6432\n", login, dir), 0o644))
 
 	cmd := exec.Command(program, settings)
 	if os.Geteuid() == 0 {

@@ -4546,6 +4546,10 @@ export interface components {
             unattended?: boolean;
         };
         TaskMoveInput: {
+            /** @description The status as it was read. The move is refused if somebody has changed that since */
+            expect?: {
+                [key: string]: unknown;
+            };
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */

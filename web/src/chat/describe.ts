@@ -2,6 +2,7 @@ import type { Ask, BoardEvent } from "@/api/types";
 import { t } from "@/i18n";
 import { checkNames, endNames, statusNames, textNames } from "@/i18n/names";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
+import { worded } from "@/i18n/wordings";
 import { describeChange } from "./changes";
 
 /** A sentence for an event that is not a message, or nothing for one that would only repeat its neighbour. */
@@ -58,9 +59,13 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         ? t("{name} began to review {task}", { name: data.run.member, task })
         : undefined;
     case "run_ended": {
-      const { member, end_reason: end, reason } = data.run ?? {};
+      const { member, end_reason: end, reason, wording } = data.run ?? {};
       if (!end || end === "completed" || end === "asked") return undefined;
-      return [t("A run of {name} ended: {how}", { name: member, how: endNames[end].toLowerCase() }), task, reason]
+      return [
+        t("A run of {name} ended: {how}", { name: member, how: endNames[end].toLowerCase() }),
+        task,
+        worded(wording, reason),
+      ]
         .filter(Boolean)
         .join(" · ");
     }

@@ -42,7 +42,9 @@ export function assign(task: Task, name: string) {
 }
 
 export function moveTask(task: Task, status: Status) {
-  return optimistically(task, { status, waiting_for: [] }, () => call("task.move", { task: task.key, status }));
+  return optimistically(task, { status, waiting_for: [] }, () =>
+    call("task.move", { task: task.key, status, expect: { status: task.status } }),
+  );
 }
 
 /** Returns what a move to a status means: a take, a submission, a release, a verdict or a plain move. */

@@ -69,10 +69,16 @@ type position struct {
 	heading
 }
 
+// asanaCompleted are headings that anywhere else may well stand for a planned end.
+var asanaCompleted = vocabulary(map[bool]string{true: "дата завершения|время завершения|дата выполнения"})
+
 // positions lists the cells to read, the surest heading first, and notes the others as ignored.
-func (f *File) positions(h header) ([]position, error) {
+func (f *File) positions(h header, fromAsana bool) ([]position, error) {
 	var known, positions []position
 	for i, cell := range h.cells {
+		if fromAsana && asanaCompleted[fold(cell)] {
+			cell = "completed at"
+		}
 		if name, ok := headings[fold(cell)]; ok {
 			known = append(known, position{i, name})
 		} else {

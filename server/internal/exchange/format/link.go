@@ -38,6 +38,7 @@ func (f *File) link() error {
 	}
 	for i := range f.Records {
 		r := &f.Records[i]
+		r.DependsOn = n.rejoin(r.DependsOn)
 		for _, link := range r.Links() {
 			if other := f.named(n, r, *link); other != nil {
 				*link = other.Ref
@@ -52,6 +53,19 @@ func (f *File) link() error {
 		}
 	}
 	return nil
+}
+
+// rejoin puts together the titles that were split at their own commas, since Asana lists dependencies by title and quotes none.
+func (n names) rejoin(items []string) (joined []string) {
+	const mostPieces = 6
+	for len(items) > 0 {
+		size := min(len(items), mostPieces)
+		for size > 1 && n.byTitle[strings.ToLower(strings.Join(items[:size], ", "))] == nil {
+			size--
+		}
+		joined, items = append(joined, strings.Join(items[:size], ", ")), items[size:]
+	}
+	return joined
 }
 
 // named takes, of several rows with one title, the nearest above: Asana names a parent by title, and puts its subtasks under it.

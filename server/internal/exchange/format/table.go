@@ -19,12 +19,12 @@ func (f *File) readTable(text string) error {
 		return words.Refuse(api.CodeInvalid, "import.no_header", "limit", headerSearch)
 	}
 	t := table{File: f, header: h, named: len(h.cells), accounts: newAccounts(h.cells)}
-	if t.positions, err = f.positions(h); err != nil {
-		return err
-	}
 	t.fromTrello = h.has("card id", "card name", "название карточки")
 	t.fromAsana = h.has("task id", "идентификатор задачи", "id задачи") &&
 		h.has("section/column", "completed at", "assignee email", "раздел/столбец", "раздел/колонка")
+	if t.positions, err = f.positions(h, t.fromAsana); err != nil {
+		return err
+	}
 	f.idsWereUnread = !slices.ContainsFunc(t.positions, func(p position) bool { return p.column == idColumn && p.rank < firstIDHeadings })
 	for row, err := range rows(text, h.separator) {
 		switch {

@@ -142,3 +142,9 @@ func TestAFrequentWarningHidesNoOther(t *testing.T) {
 		"Строка 621. Приоритет «soon» неизвестен, поэтому задача получит обычный.", "Других таких же предупреждений: 100.",
 	}, warnings[20:])
 }
+
+func TestAsanasOwnHeadingsAndTitlesWithCommas(t *testing.T) {
+	require.Equal(t, []string{"1 done P2", "2 todo P2 after 1"}, outline(read(t,
+		"ID задачи,Дата завершения,Название,Раздел/столбец,Зависимости\n1,2024-03-04,\"Design, then build\",Сделать,\n2,,Ship,Сделать,\"Design, then build\"")))
+	require.Equal(t, []string{"1 todo P2"}, outline(read(t, "ID,Название,Статус,Дата завершения\n1,A,Сделать,2027-03-04")), "elsewhere it may be a deadline")
+}

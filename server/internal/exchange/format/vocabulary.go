@@ -14,7 +14,7 @@ var statuses = vocabulary(map[api.Status]string{
 	api.StatusBacklog: "|backlog|open|opened|new|reopened|triage|icebox|idea|draft|someday|blocked|deferred|pinned|hooked|on hold|" +
 		"waiting|pending|in progress|doing|started|active|in review|review|testing|rejected|submitted|to be discussed|code review|in testing|" +
 		"to verify|under review|needs review|in development|unresolved|untitled section|later|ideas|" +
-		"бэклог|беклог|открыт|открыта|открыто|новый|новая|новое|идея|черновик|отложено|отложена|заблокировано|в ожидании|" +
+		"бэклог|беклог|открыт|открытый|открыта|открыто|новый|новая|новое|идея|черновик|отложено|отложена|заблокировано|в ожидании|" +
 		"в работе|в процессе|выполняется|на ревью|ревью|на проверке|проверка|тестирование|на доработке|" +
 		"зарегистрирована|в обработке|подлежит обсуждению|открыта повторно|переоткрыт|переоткрыта|переоткрыто|в разработке|" +
 		"на тестировании|на рассмотрении|не решено|не решён|не решена|нет решения|идеи|раздел без названия",
