@@ -14,7 +14,9 @@ import (
 
 func TestADeletedMessageLeavesTheRoom(t *testing.T) {
 	w, stop := linkedWorld(t, false)
-	remove := func(message api.Event) { servertest.Do(t, w.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: message.Seq}) }
+	remove := func(message api.Event) {
+		servertest.Do(t, w.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: message.Seq})
+	}
 	alone := w.say(api.ChatSendInput{Text: "SECRET alone"})
 	w.say(api.ChatSendInput{Text: "> SECRET alone\n\nwho wrote that?"})
 	w.tg.Await("who wrote that?")
