@@ -6,7 +6,7 @@ TOOLS := $(TEAMBOARD_CACHE)/bin
 PACKAGES := ./api/... ./bridges/... ./cmd/... ./internal/... ./mcp/... ./migrations/... ./runner/... ./server/... ./web
 # These run thousands of git commands or calls in a row, which the race detector makes several times slower. `make test`
 # has it watch their code through the tests of ./runner and ./server, and `make soak` through their own.
-LONG_PACKAGES := internal/dev/demo runner/internal/checkout $(addprefix server/internal/,authority merge overview review task)
+LONG_PACKAGES := internal/dev/demo runner/internal/checkout $(addprefix server/internal/,authority erase exchange exchange/format merge overview review search task)
 # `make lint` runs vet.
 GO_TEST := go test -vet off
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))

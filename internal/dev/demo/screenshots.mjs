@@ -30,6 +30,8 @@ try {
   for (const [name, path, text, options] of screens) {
     const page = await browser.newPage({ ...desktop, ...options, storageState });
     await page.goto(origin + path, { waitUntil: "networkidle" });
+    // The chat opens at the night's first message.
+    if (name === "chat") await page.getByRole("button", { name: "Jump to the latest" }).click();
     await page.getByRole("main").getByText(text).first().waitFor();
     await page.screenshot({ path: `${OUT}/${name}.png` });
     await page.close();

@@ -66,3 +66,13 @@ test("a repeated removal that finds nothing asks for the result of the first", a
   const lost = await keyOf(remove);
   expect(await keyOf(remove, refusal("not_found"))).toBe(lost);
 });
+
+test("a new task keeps its key in this tab after another has sent its draft", async () => {
+  claimDrafts("anna");
+  const create = () => call("task.create", { project: "WEB", title: "Once" }, "new");
+  own("new").set("Once");
+  const lost = await keyOf(create);
+  own("new").set(undefined);
+  expect(await keyOf(create, Response.json({}))).toBe(lost);
+  expect(await keyOf(create)).not.toBe(lost);
+});

@@ -17,13 +17,17 @@ export async function withKey<T>(
   { path, content, draft, anew }: Request,
   send: (key: string) => Promise<T>,
 ): Promise<T> {
-  const slot = draft ? lastSending(draft) : lastAt(path);
+  // The form of a new task outlasts its draft, if another tab sends that, so this tab remembers the key as well.
+  const slots = [
+    ...(draft ? [lastSending(draft)] : []),
+    ...(!draft || path.endsWith("/task.create") ? [lastAt(path)] : []),
+  ];
   const request = `${path} ${identify(content)}`;
-  const last = slot.get();
-  const earlier = last?.request === request ? last : undefined;
+  const earlier = slots.map((slot) => slot.get()).find((last) => last?.request === request);
   const key = earlier && (!anew || earlier.deferred) ? earlier.key : newKey();
-  const forget = () => slot.get()?.key === key && slot.set(undefined);
-  slot.set({ request, key });
+  const replace = (next?: Sending) => slots.forEach((slot) => slot.get()?.key === key && slot.set(next));
+  const forget = () => replace(undefined);
+  slots.forEach((slot) => slot.set({ request, key }));
   try {
     const answer = await send(key).catch((error: unknown) => {
       // The earlier try may be what removed or renamed the thing, and then its result still holds.
@@ -35,7 +39,7 @@ export async function withKey<T>(
   } catch (error) {
     // These are how the server says that a key is spent. Any other failure leaves open whether an earlier try got through.
     if (["conflict", "lease_lost"].includes(codeOf(error))) forget();
-    if (codeOf(error) === "rate_limited" && slot.get()?.key === key) slot.set({ request, key, deferred: true });
+    if (codeOf(error) === "rate_limited") replace({ request, key, deferred: true });
     throw error;
   }
 }
