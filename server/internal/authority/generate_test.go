@@ -16,7 +16,7 @@ var often = strings.Fields(`task.update task.update task.update task.update task
 	task.create task.create task.plan template.start ask.create ask.answer run.stop task.release member.update project.update board.update`)
 
 // seldom are the fields that mostly end in a refusal which says nothing of authority.
-var seldom = strings.Fields("run on_behalf_of idempotency_key version")
+var seldom = strings.Fields("run on_behalf_of idempotency_key version expect")
 
 func pick[T any](g *game, among []T) T { return among[g.random.IntN(len(among))] }
 

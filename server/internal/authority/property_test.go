@@ -48,17 +48,18 @@ func TestThePromisesHoldAgainstDeterminedAgents(t *testing.T) {
 func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
 	// Each rule has the seed to begin with. A new field deals other calls, so later seeds are tried as well.
 	for act, first := range map[authority.Act]uint64{
-		authority.Cancel: 2, authority.Start: 18, authority.RiskSkipping: 2, authority.DropGuard: 1, authority.ReuseWaiver: 2, authority.Reframe: 10,
+		authority.Cancel: 3, authority.Start: 18, authority.RiskSkipping: 3, authority.DropGuard: 4, authority.ReuseWaiver: 8, authority.Reframe: 29,
 	} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
 			// Many short games, since a long one uses up what there is to break.
 			var broken error
 			for seed := first; seed < first+80 && broken == nil; seed++ {
-				broken = newGame(t, seed).play(300)
+				// A test of its own ends each game's server before the next begins.
+				t.Run(fmt.Sprint(seed), func(t *testing.T) { broken = newGame(t, seed).play(300) })
 				t.Logf("seed %d: %v", seed, broken)
 			}
-			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver|out of the feature", broken)
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|a person required|under a waiver|out of the feature", broken)
 		})
 	}
 }

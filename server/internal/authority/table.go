@@ -90,7 +90,7 @@ var operations = map[string]entry{
 	"task.plan":      {fields: "project parent status " + within("tasks", "ref "+settings)},
 	"task.update":    {fields: "task version " + settings, reserved: "expect"},
 	"task.assign":    {fields: "task assignee", reserved: "expect"},
-	"task.move":      {fields: "task status"},
+	"task.move":      {fields: "task status", reserved: "expect"},
 	"template.start": {fields: "template project title params parent"},
 	"run.stop":       {fields: "reason park"},
 

@@ -16,6 +16,9 @@ import (
 // in its forge and base branch. An empty one gets a first commit, since
 // branches need a common start.
 func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
+	url := new(repo.URL)
+	r.connecting.Store(url, nil)
+	defer r.connecting.Delete(url)
 	if repo.Forge == "" {
 		repo.Forge = api.ForgeGit
 		if host := r.Host(); host != nil && strings.HasPrefix(repo.URL, host.URL()+"/") {

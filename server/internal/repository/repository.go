@@ -26,6 +26,8 @@ type Forges struct {
 	webhookURL string
 	// watched holds the IDs of the repositories whose webhook this server has tried to install.
 	watched sync.Map
+	// connecting has a *string for the URL of each repository that is being checked, and that no project may have yet.
+	connecting sync.Map
 }
 
 // Register adds the operations on forges and repositories.
@@ -51,6 +53,9 @@ func (r *Forges) Prune(used []api.Repo, asOf time.Time) (err error) {
 	urls := make([]string, len(used))
 	for i, repo := range used {
 		urls[i] = repo.URL
+	}
+	for url := range r.connecting.Range {
+		urls = append(urls, *url.(*string))
 	}
 	for _, f := range r.byKind {
 		if pruner, ok := f.(forge.Pruner); ok {
