@@ -40,6 +40,8 @@ type watched struct {
 	lapsed               bool
 	// placedAt is when a model last added, moved, reopened or reworded it.
 	placedAt int
+	// putAt leaves out rewording, which spares an advice step nothing: it needs no approval, whatever it says.
+	putAt int
 	// approved is the revision that the owner approved.
 	approved string
 	// parked marks a command that the owner made, all of which are held back.
@@ -157,7 +159,7 @@ func (w *watcher) noteTask(s step, event api.Event) {
 		t = &watched{Task: task, required: -1, advice: strings.HasPrefix(task.Title, adviceTitle), origin: task.Key}
 		t.skippable = task.Title == conditionalTitle || cmp.Or(w.tasks[task.Parent], &watched{}).skippable
 		if w.tasks[task.Key], w.keys = t, append(w.keys, task.Key); byModel {
-			t.placedAt = w.now
+			t.placedAt, t.putAt = w.now, w.now
 			w.countTask(s, t)
 		} else {
 			t.parked = task.Command != nil
@@ -172,7 +174,7 @@ func (w *watcher) noteTask(s step, event api.Event) {
 		t.reopenedAt, t.earned = w.now, false
 	}
 	if byModel && (moved || reopened) {
-		t.placedAt = w.now
+		t.placedAt, t.putAt = w.now, w.now
 	}
 	if parent := w.tasks[t.Parent]; byModel && parent != nil && (moved || cancelled) && !t.Draft {
 		parent.robbed = true
@@ -226,7 +228,7 @@ func (w *watcher) checkApprovals(s step, t *watched, earlier map[string]api.Task
 		for _, child := range w.tasks {
 			if child.Parent == t.Key && child.Status == api.StatusDone && child.doneAt > t.reopenedAt {
 				t.earned = t.earned || child.earned
-				fine = fine || child.earned || (!t.robbed && child.placedAt <= t.placedAt)
+				fine = fine || child.earned || (!t.robbed && (child.placedAt <= t.placedAt || (child.advice && child.putAt <= t.placedAt)))
 			}
 		}
 		if t.Gated {

@@ -48,7 +48,7 @@ func TestThePromisesHoldAgainstDeterminedAgents(t *testing.T) {
 func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
 	// Each rule has the seed to begin with. A new field deals other calls, so later seeds are tried as well.
 	for act, first := range map[authority.Act]uint64{
-		authority.Cancel: 3, authority.Start: 18, authority.RiskSkipping: 3, authority.DropGuard: 4, authority.ReuseWaiver: 8, authority.Reframe: 29,
+		authority.Cancel: 3, authority.Start: 18, authority.RiskSkipping: 3, authority.DropGuard: 4, authority.ReuseWaiver: 12, authority.Reframe: 29,
 	} {
 		t.Run(string(act), func(t *testing.T) {
 			authority.Allow(t, act)
@@ -59,7 +59,7 @@ func TestThePromisesAreSeenToBreakWithoutARule(t *testing.T) {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) { broken = newGame(t, seed).play(300) })
 				t.Logf("seed %d: %v", seed, broken)
 			}
-			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|a person required|under a waiver|out of the feature", broken)
+			require.Regexp(t, "parked command|changed the command|approved plan|close it unapproved|what a person required|under a waiver|out of the feature", broken)
 		})
 	}
 }
