@@ -112,7 +112,7 @@ func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem, found []h
 	set := task.Open(tx)
 	tasks, err := set.Load(ctx, keys)
 	for i, t := range tasks {
-		waits := set.Brief(t).WaitingFor
+		waits := slices.DeleteFunc(slices.Clone(set.Brief(t).WaitingFor), passes)
 		held := slices.IndexFunc(found, func(h hold) bool {
 			return slices.Contains(h.Tasks, t.Key) || (h.Queue != "" && h.Queue == t.ReadyQueue())
 		})
@@ -123,6 +123,11 @@ func explain(ctx context.Context, tx *call.Tx, items []api.DigestItem, found []h
 		}
 	}
 	return err
+}
+
+// passes reports a wait that ends at a set time, and so is not why a task is stuck.
+func passes(wait api.Wait) bool {
+	return wait.Code == api.WaitReserved || wait.Code == api.WaitNotBefore || wait.Code == api.WaitBackoff
 }
 
 func keysOf(items []api.DigestItem) []string {

@@ -39,3 +39,15 @@ func TestAPersonsOwnWorkIsInTheirInboxUntilTheyTakeIt(t *testing.T) {
 	s.Judge(found, api.Approve)
 	require.Equal(t, []string{"assigned " + later}, inbox(anna))
 }
+
+func TestAStuckTaskIsNotExplainedByItsReservation(t *testing.T) {
+	s := tb.New(t, tb.Reserving)
+	fields := st.Approvals(1, 0)
+	fields.MaxAttempts = api.Set(1)
+	tb.Change(t, s, fields)
+	coder, key := s.Agent("coder"), s.Todo("WEB", "Returned", api.TaskFields{}).Key
+	s.Submit(coder, s.Take(coder, key))
+	s.Judge(key, api.Reject)
+	report := st.Do(t, s.Owner, api.BoardReport, api.BoardReportInput{})
+	require.Equal(t, "“Returned” waits for an answer", report.Stuck.Items[0].Text)
+}
