@@ -18,22 +18,23 @@ type Project struct {
 
 // The forges that a repository can live on.
 const (
-	ForgeGit   = "git"
-	ForgeGitea = "gitea"
+	ForgeGit    = "git"
+	ForgeGitea  = "gitea"
+	ForgeGitHub = "github"
 )
 
 // Repo is a project's git repository.
 type Repo struct {
 	URL        string `json:"url"`
 	BaseBranch string `json:"base_branch"`
-	Forge      string `json:"forge" enum:"git,gitea"`
+	Forge      string `json:"forge" enum:"git,gitea,github"`
 }
 
 // RepoPatch changes a Repo field by field.
 type RepoPatch struct {
 	URL        string `json:"url,omitempty" maxLength:"2000"`
 	BaseBranch string `json:"base_branch,omitempty" maxLength:"200" doc:"The repository's default branch, unless given"`
-	Forge      string `json:"forge,omitempty" enum:"git,gitea"`
+	Forge      string `json:"forge,omitempty" enum:"git,gitea,github"`
 }
 
 // The ways to merge.

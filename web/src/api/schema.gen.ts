@@ -3804,7 +3804,7 @@ export interface components {
                 /** @description The repository's default branch, unless given */
                 base_branch?: string;
                 /** @enum {string} */
-                forge?: "git" | "gitea";
+                forge?: "git" | "gitea" | "github";
                 url?: string;
             } | null;
             responder?: string | null;
@@ -3889,7 +3889,7 @@ export interface components {
                 /** @description The repository's default branch, unless given */
                 base_branch?: string;
                 /** @enum {string} */
-                forge?: "git" | "gitea";
+                forge?: "git" | "gitea" | "github";
                 url?: string;
             } | null;
             responder?: string | null;
@@ -3926,7 +3926,7 @@ export interface components {
         Repo: {
             base_branch: string;
             /** @enum {string} */
-            forge: "git" | "gitea";
+            forge: "git" | "gitea" | "github";
             url: string;
         };
         RepoProtectInput: {

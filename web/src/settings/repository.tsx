@@ -15,7 +15,7 @@ import { Note } from "@/ui/status";
 import { ShieldCheck } from "lucide-react";
 import { Findings } from "./gitea";
 
-const forgeNames = { git: t("Plain git"), gitea: "Gitea" };
+const forgeNames = { git: t("Plain git"), gitea: "Gitea", github: "GitHub" };
 
 const fields = {
   "repo.url": line(t("Git repository")),
