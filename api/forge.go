@@ -1,9 +1,10 @@
 package api
 
-// ForgeConnection is the state of the tracker's connection to Gitea.
+// ForgeConnection is the state of the tracker's connection to a forge.
 type ForgeConnection struct {
-	Configured bool      `json:"configured" doc:"TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN are set"`
-	Connected  bool      `json:"connected" doc:"Gitea answers and accepts the token"`
+	Forge      string    `json:"forge,omitempty" doc:"Its kind, as in a project's repo"`
+	Configured bool      `json:"configured" doc:"The tracker was started with its address and token"`
+	Connected  bool      `json:"connected" doc:"It answers and accepts the token"`
 	URL        string    `json:"url,omitempty"`
 	Account    string    `json:"account,omitempty" doc:"The login that the tracker acts as"`
 	Missing    []Finding `json:"missing" doc:"What stops the tracker"`
@@ -35,10 +36,12 @@ type RepoProtectInput struct {
 var (
 	ForgeGet = declare[Empty, ForgeConnection](Spec{
 		Name: "forge.get", Summary: "Show the state of the connection to Gitea", Level: LevelOwner})
+	ForgeList = declare[Empty, Items[ForgeConnection]](Spec{
+		Name: "forge.list", Summary: "Show the state of each forge that the tracker was started with", Level: LevelOwner})
 	RepoCheck = declare[ProjectInput, RepoReport](Spec{
 		Name: "repo.check", Summary: "Check a project's repository, and say what is missing",
 		Level: LevelOwner, Args: []string{"project"}})
 	RepoProtect = declare[RepoProtectInput, RepoReport](Spec{
-		Name: "repo.protect", Summary: "Make the base branch in Gitea require the tracker's review status",
+		Name: "repo.protect", Summary: "Make the base branch in its forge require the tracker's review status",
 		Level: LevelOwner, Args: []string{"project"}})
 )

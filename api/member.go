@@ -247,7 +247,7 @@ var (
 		Name: "member.update", Summary: "Change a member: what one offers oneself, a pause as a manager, anything as an owner",
 		Level: LevelWorker, Args: []string{"member"}, Bridge: true, Delegate: true})
 	MemberLink = declare[MemberLinkInput, Member](Spec{
-		Name: "member.link", Summary: "Link a Telegram or Gitea account to a member",
+		Name: "member.link", Summary: "Link an account in a chat service or a forge to a member",
 		Level: LevelOwner, Args: []string{"member", "identity"}})
 	MemberUnlink = declare[MemberLinkInput, Member](Spec{
 		Name: "member.unlink", Summary: "Remove a linked account",

@@ -34,7 +34,7 @@ type Repo struct {
 type RepoPatch struct {
 	URL        string `json:"url,omitempty" maxLength:"2000"`
 	BaseBranch string `json:"base_branch,omitempty" maxLength:"200" doc:"The repository's default branch, unless given"`
-	Forge      string `json:"forge,omitempty" enum:"git,gitea,github"`
+	Forge      string `json:"forge,omitempty" enum:"git,gitea,github" doc:"The connected forge that the URL leads to, or else git, unless given"`
 }
 
 // The ways to merge.

@@ -70,7 +70,7 @@ func (c Config) withDefaults() Config {
 
 // MergeConfig holds the settings of repositories and the merge queue.
 type MergeConfig struct {
-	// Forges reach repositories. Their keys are api.ForgeGit and api.ForgeGitea.
+	// Forges reach repositories. Their keys are the kinds that api.Repo names, such as api.ForgeGit.
 	Forges map[string]forge.Forge
 	// MergeTurn is how long the first in a queue may wait for its checks before others go ahead.
 	MergeTurn time.Duration

@@ -27,7 +27,7 @@ var (
 			chat.delete chat.edit chat.send chat.take chat.unread check.report check.retry file.delete file.move file.write member.update run.append
 			run.end run.heartbeat task.create task.plan task.release task.restore task.review task.submit task.take task.update`),
 		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move task.revert template.start`),
-		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get
+		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get forge.list
 			member.create member.link member.unlink project.create repo.check repo.protect template.delete template.put
 			token.create token.list token.revoke file.purge member.delete project.delete task.purge_history`),
 	}

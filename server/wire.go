@@ -98,7 +98,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	gateway.Route("GET /api/v1/attachments/{id}", files.Download)
 	gateway.Route("POST /api/v1/import/{project}", tasks.Import)
 	gateway.Route("GET /api/v1/export/{project}", tasks.Export)
-	gateway.Open("POST "+repository.WebhookPath, queue)
+	gateway.Open("POST "+repository.WebhookPath("{forge}"), queue)
 
 	s.pipeline, s.transport = p, gateway
 	s.setupLink, err = member.FirstOwner(ctx, p, c.OwnerToken)

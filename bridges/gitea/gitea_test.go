@@ -41,3 +41,30 @@ func TestErrorsLeaveOutTheToken(t *testing.T) {
 	require.ErrorContains(t, err, "without credentials")
 	require.NotContains(t, err.Error(), "s3cret")
 }
+
+func TestAURLIsRecognisedByHostAndPath(t *testing.T) {
+	inside := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"data": [{"clone_url": "https://example.com/git/a/b.git", "ssh_url": "ssh://git@ssh.example.com:2222/a/b.git"}]}`))
+	}))
+	defer inside.Close()
+	f := connect(t, inside.URL, "s3cret")
+	for url, served := range map[string]bool{
+		inside.URL + "/team/web.git":                  true,
+		"git@127.0.0.1:team/web.git":                  true,
+		"ssh://git@127.0.0.1:2222/team/web":           true,
+		"https://example.com/git/team/web.git":        true,
+		"http://WWW.Example.com/git/Team/web/":        true,
+		"https://example.com:443/git/team/web":        true,
+		"git@ssh.example.com:team/web.git":            true,
+		"ssh://gitea@ssh.example.com:22/team/web.git": true,
+		"http://127.0.0.1/team/web.git":               false,
+		"http://127.0.0.1:1/team/web.git":             false,
+		"ssh://git@127.0.0.1/srv/team/web.git":        false,
+		"https://example.com/team/web.git":            false,
+		"https://example.com:8443/git/team/web.git":   false,
+		"https://example.com.example.org/git/a/b":     false,
+		"/srv/team/web.git":                           false,
+	} {
+		require.Equal(t, served, f.Serves(t.Context(), url), url)
+	}
+}

@@ -131,6 +131,7 @@ var operations = map[string]entry{
 	"callback.resume":   forPeople,
 	"file.move":         forPeople,
 	"forge.get":         forPeople,
+	"forge.list":        forPeople,
 	"import":            forPeople,
 	"member.create":     forPeople,
 	"member.link":       forPeople,

@@ -56,12 +56,12 @@ func (p *pass) adopt(ctx context.Context, pull forge.Pull, key string) error {
 	}
 	change.Own = true
 	resume := p.watchdog.rest()
-	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return submitPull(ctx, tx, key, pull, change) })
+	err = p.pipeline.System(ctx, func(tx *call.Tx) error { return p.submitPull(ctx, tx, key, pull, change) })
 	resume()
 	if errors.Is(err, errUnlinked) {
-		return p.noticeOnce(ctx, key, words.New("notice.account_unlinked", "account", pull.Author, "identity", repository.Identity(pull.Author), "url", pull.URL))
+		return p.noticeOnce(ctx, key, words.New("notice.account_unlinked", "account", pull.Author, "identity", p.identity(pull.Author), "url", pull.URL))
 	} else if refusal, ok := errors.AsType[*api.Error](err); ok {
-		return p.noticeOnce(ctx, key, words.New("notice.pull_refused", "account", pull.Author, "identity", repository.Identity(pull.Author), "url", pull.URL, "reason", refusal))
+		return p.noticeOnce(ctx, key, words.New("notice.pull_refused", "account", pull.Author, "identity", p.identity(pull.Author), "url", pull.URL, "reason", refusal))
 	}
 	return err
 }
@@ -77,7 +77,7 @@ func awaits(t *task.Task, pull forge.Pull) bool {
 	return pull.Branch != mr.Branch(t.Key)
 }
 
-func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, change repository.Change) error {
+func (p *pass) submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, change repository.Change) error {
 	set := task.Open(tx)
 	t, err := set.Find(ctx, key)
 	if err != nil || !awaits(t, pull) {
@@ -98,7 +98,7 @@ func submitPull(ctx context.Context, tx *call.Tx, key string, pull forge.Pull, c
 	case set.IsFeature(t):
 		return words.Refuse(api.CodeConflict, "pull.feature", "branch", mr.Branch(t.Key))
 	}
-	return asLinked(tx, t, pull.Author, func() error {
+	return p.asLinked(tx, t, pull.Author, func() error {
 		switch {
 		case t.Holder != "" && t.Holder != tx.Actor.Name:
 			return words.Refuse(api.CodeConflict, "pull.held", "member", t.Holder)

@@ -17,7 +17,7 @@ import (
 
 const (
 	// settleTime is left for a host's call whose answer was lost to finish, before
-	// it is repeated: Gitea answers two overlapping squashes with a second, empty commit.
+	// it is repeated: a forge may answer two overlapping squashes with a second, empty commit.
 	settleTime = 30 * time.Second
 	// maxUnanswered such calls end the merge's hold on the task and on the queue.
 	// Should one of them land after all, it is found as a merge by hand is.
@@ -49,7 +49,7 @@ func (p *pass) merge(ctx context.Context, m *request, current bool) error {
 	if planned != revision.Merge {
 		planned.At = p.pipeline.Now().UTC().Truncate(time.Second)
 	}
-	// The last comparison is of the very commit that is to land. Gitea makes its own, from the same two parents.
+	// The last comparison is of the very commit that is to land. A forge makes its own, from the same two parents.
 	commit, err := p.remote.Commit(ctx, planned)
 	if err != nil {
 		return err
@@ -166,7 +166,7 @@ func (p *pass) land(ctx context.Context, m *request, commit string) error {
 	return cmp.Or(outcome, words.Error("merge.not_shown"))
 }
 
-// mergePull reads the base once more, since Gitea's call guards only the head.
+// mergePull reads the base once more, since a forge's call guards only the head.
 func (p *pass) mergePull(ctx context.Context, m *request) error {
 	planned := m.state.Revision.Merge
 	if err := p.fetch(ctx); err != nil {

@@ -138,7 +138,7 @@ func (p *pass) visit(ctx context.Context, requests []*request) error {
 		return nil
 	}
 	p.watchdog.reset()
-	p.forges.WatchOnce(ctx, p.hosted)
+	p.forges.WatchOnce(ctx, p.repo.Forge, p.hosted)
 	return p.adoptPulls(ctx, requests)
 }
 

@@ -48,14 +48,14 @@ func (r *Queue) schedule(ctx context.Context) {
 	}
 }
 
-// poll includes Gitea projects with nothing open, for pull requests made by hand.
+// poll includes hosted repositories with nothing open, for pull requests made by hand.
 func (r *Queue) poll(ctx context.Context) {
 	projects, err := mr.UnsettledProjects(ctx, r.pipeline.DB)
 	if err != nil {
 		return // the database is away, which others report
 	}
 	for key, project := range r.pipeline.Roster().Projects {
-		if project.Repo != nil && project.Repo.Forge == api.ForgeGitea {
+		if project.Repo != nil && r.forges.Host(project.Repo.Forge) != nil {
 			projects = append(projects, key)
 		}
 	}

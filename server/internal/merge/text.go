@@ -14,7 +14,7 @@ import (
 
 func (r *Queue) link(key string) string { return r.pipeline.Settings.PublicURL + "/tasks/" + key }
 
-// title starts with the key, so that a task named "WIP: …" is no draft to Gitea.
+// title starts with the key, so that a task named "WIP: …" is no draft to a forge.
 func title(t *task.Task) string { return t.Key + ": " + strings.Join(strings.Fields(t.Title), " ") }
 
 func (r *Queue) pullBody(t *task.Task) string {

@@ -30,7 +30,7 @@ func (p *pass) readVerdicts(ctx context.Context, m *request) error {
 }
 
 func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) error {
-	pull, identity := &m.state.Pull, repository.Identity(v.Account)
+	pull, identity := &m.state.Pull, p.identity(v.Account)
 	current, waiting := slices.Contains(m.state.Revision.Heads, v.Commit), slices.Contains(pull.Unlinked, v.ID)
 	if !current && !waiting && p.pushedSinceFetch(m, v) {
 		return nil
@@ -47,13 +47,13 @@ func (p *pass) readVerdict(ctx context.Context, m *request, v forge.Verdict) err
 		return p.notice(ctx, m, words.New("notice.verdict_stale", "account", v.Account, "identity", identity, "remarks", quote(remarks(v.Comment, v.Lines))))
 	}
 	err := p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
-		return asLinked(set.Tx, t, v.Account, func() error {
+		return p.asLinked(set.Tx, t, v.Account, func() error {
 			// The revision was returned already. Its author reads the thread too.
 			if text := remarks(v.Comment, v.Lines); t.Status() != api.StatusInReview && text != "" {
 				set.Tx.Emit(api.Event{Type: api.EventMessage, Project: t.Project, Task: t.Key, Data: api.EventData{Text: call.Clip(text, maxRemarks)}})
 				return nil
 			}
-			return review.Verdict(ctx, set, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, api.ForgeGitea)
+			return review.Verdict(ctx, set, t, api.TaskReviewInput{Verdict: v.Verdict, Revision: t.Revision, Comment: v.Comment, Lines: v.Lines}, p.repo.Forge)
 		})
 	})
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
@@ -67,15 +67,17 @@ func (p *pass) pushedSinceFetch(m *request, v forge.Verdict) bool {
 	return v.Commit == m.pull.Head && m.Status() != api.StatusInProgress
 }
 
+func (p *pass) identity(account string) string { return repository.Identity(p.repo.Forge, account) }
+
 var errUnlinked = errors.New("the account is linked to no member")
 
 // asLinked runs fn as the member that an account is linked to, with that member's rights.
-func asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error {
-	member := tx.Roster.Linked(repository.Identity(account))
+func (p *pass) asLinked(tx *call.Tx, t *task.Task, account string, fn func() error) error {
+	member := tx.Roster.Linked(p.identity(account))
 	if member == nil {
 		return errUnlinked
 	}
-	actor := call.Actor{Member: member.Member, Via: api.ForgeGitea}
+	actor := call.Actor{Member: member.Member, Via: p.repo.Forge}
 	if !actor.Sees(t.Project) || actor.Kind == api.KindBridge {
 		return words.Refuse(api.CodeForbidden, "pull.outsider", "member", member.Name, "project", t.Project)
 	}

@@ -9,9 +9,9 @@ const maxDelivery = 4 << 20
 
 // ServeHTTP takes a delivery as a reason to read the repository now.
 func (r *Queue) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	host := r.forges.Host()
+	host := r.forges.Host(request.PathValue("forge"))
 	if host == nil {
-		http.Error(w, "the tracker is not connected to Gitea", http.StatusNotFound)
+		http.Error(w, "the tracker is not connected to this forge", http.StatusNotFound)
 		return
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, maxDelivery))

@@ -37,7 +37,7 @@ func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T)
 	defer catcher.Close()
 	g := newGiteaTeam(t, api.PolicyPatch{}, func(c *server.Config) { c.PublicURL = catcher.URL })
 	deliver := func(d delivery) int {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, g.URL()+repository.WebhookPath, bytes.NewReader(d.body))
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, g.URL()+repository.WebhookPath(api.ForgeGitea), bytes.NewReader(d.body))
 		request.Header = d.header
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(t, err)

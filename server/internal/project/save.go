@@ -113,6 +113,12 @@ func (r rules) setRepo(ctx context.Context, project *api.Project, patch api.Patc
 	if repo == old {
 		return nil
 	}
+	// A new address may lead to a forge, unless plain git was chosen for that very forge before.
+	if patch.Value.Forge == "" && old.Forge != "" && repo.URL != old.URL {
+		if kind := r.forges.KindOf(ctx, repo.URL); kind != "" && kind != r.forges.KindOf(ctx, old.URL) {
+			repo.Forge = kind
+		}
+	}
 	repo, err := r.forges.Connect(ctx, repo)
 	project.Repo = &repo
 	return err

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -20,10 +21,7 @@ func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
 	r.connecting.Store(url, nil)
 	defer r.connecting.Delete(url)
 	if repo.Forge == "" {
-		repo.Forge = api.ForgeGit
-		if host := r.Host(); host != nil && strings.HasPrefix(repo.URL, host.URL()+"/") {
-			repo.Forge = api.ForgeGitea
-		}
+		repo.Forge = cmp.Or(r.KindOf(ctx, repo.URL), api.ForgeGit)
 	}
 	if strings.HasPrefix(repo.BaseBranch, BranchPrefix) {
 		return repo, words.Invalid("repo.base_branch", "repo.own_branch", "prefix", BranchPrefix)
@@ -46,7 +44,7 @@ func (r *Forges) Connect(ctx context.Context, repo api.Repo) (api.Repo, error) {
 			return repo, words.Invalid("repo.url", "repo.empty", "cause", err)
 		}
 	}
-	_ = r.watch(ctx, remote) // the poll stands in, and repo.check gives the reason
+	_ = r.watch(ctx, repo.Forge, remote) // the poll stands in, and repo.check gives the reason
 	return repo, nil
 }
 
@@ -58,21 +56,6 @@ func refusal(missing []forge.Finding) error {
 		}
 	}
 	return words.Join(" ", texts...).Refusal(api.CodeInvalid, field)
-}
-
-func (r *Forges) connection(ctx context.Context, c *call.Call, _ api.Empty) (api.ForgeConnection, error) {
-	state, host := api.ForgeConnection{Missing: []api.Finding{}, Warnings: []api.Finding{}}, r.Host()
-	if host == nil {
-		return state, nil
-	}
-	account, err := host.Account(ctx)
-	state.Configured, state.Connected, state.URL, state.Account = true, err == nil, host.URL(), account
-	if err != nil {
-		state.Missing = append(state.Missing, api.Finding(finding("token", words.New("finding.connection", "cause", err))))
-	} else if member := c.Roster.Linked(Identity(account)); member != nil && member.Kind == api.KindHuman {
-		state.Warnings = append(state.Warnings, api.Finding(finding("personal_token", words.New("finding.members_token", "member", member.Name))))
-	}
-	return state, nil
 }
 
 func (r *Forges) check(ctx context.Context, c *call.Call, in api.ProjectInput) (api.RepoReport, error) {
@@ -108,8 +91,13 @@ func (r *Forges) report(ctx context.Context, repo api.Repo) api.RepoReport {
 	if remote, err := r.Open(repo); err != nil {
 		report.Missing = []forge.Finding{finding("not_connected", words.Of(err))}
 	} else if report = remote.Check(ctx, repo.BaseBranch); len(report.Missing) == 0 {
-		if err := r.watch(ctx, remote); err != nil {
+		if err := r.watch(ctx, repo.Forge, remote); err != nil {
 			report.Warnings = append(report.Warnings, finding("no_webhook", words.New("finding.no_webhook", "cause", err)))
+		}
+	}
+	if repo.Forge == api.ForgeGit {
+		if kind := r.KindOf(ctx, repo.URL); kind != "" {
+			report.Warnings = append(report.Warnings, finding("used_as_plain", words.New("finding.used_as_plain", "forge", r.site(kind).Name())))
 		}
 	}
 	return api.RepoReport{Repo: repo, Protected: report.Protected, Missing: findings(report.Missing), Warnings: findings(report.Warnings)}

@@ -4,6 +4,7 @@ package repository
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,17 +14,13 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-const (
-	// BranchPrefix starts the name of every branch that the tracker or a runner makes.
-	BranchPrefix = "teamboard/"
-	// WebhookPath is where Gitea delivers.
-	WebhookPath = "/hooks/gitea"
-)
+// BranchPrefix starts the name of every branch that the tracker or a runner makes.
+const BranchPrefix = "teamboard/"
 
 // Forges are the forges that this server is connected to.
 type Forges struct {
-	byKind     map[string]forge.Forge
-	webhookURL string
+	byKind    map[string]forge.Forge
+	publicURL string
 	// watched holds the IDs of the repositories whose webhook this server has tried to install.
 	watched sync.Map
 	// connecting has a *string for the URL of each repository that is being checked, and that no project may have yet.
@@ -32,8 +29,9 @@ type Forges struct {
 
 // Register adds the operations on forges and repositories.
 func Register(p *call.Pipeline, byKind map[string]forge.Forge) *Forges {
-	r := &Forges{byKind: byKind, webhookURL: p.Settings.PublicURL + WebhookPath}
-	call.HandleSteps(p, api.ForgeGet, r.connection)
+	r := &Forges{byKind: byKind, publicURL: p.Settings.PublicURL}
+	call.HandleSteps(p, api.ForgeGet, r.giteaConnection)
+	call.HandleSteps(p, api.ForgeList, r.connections)
 	call.HandleSteps(p, api.RepoCheck, r.check)
 	call.HandleSteps(p, api.RepoProtect, r.protect)
 	return r
@@ -43,7 +41,7 @@ func Register(p *call.Pipeline, byKind map[string]forge.Forge) *Forges {
 func (r *Forges) Open(repo api.Repo) (forge.Repository, error) {
 	f := r.byKind[repo.Forge]
 	if f == nil {
-		return nil, words.New("repo.not_connected", "forge", repo.Forge)
+		return nil, words.New("repo.not_connected", "forge", repo.Forge, "variable", "TEAMBOARD_"+strings.ToUpper(repo.Forge)+"_TOKEN")
 	}
 	return f.Open(repo.URL)
 }
@@ -64,31 +62,6 @@ func (r *Forges) Prune(used []api.Repo, asOf time.Time) (err error) {
 	}
 	return err
 }
-
-// Host returns the connected Gitea, or nil.
-func (r *Forges) Host() forge.Host {
-	host, _ := r.byKind[api.ForgeGitea].(forge.Host)
-	return host
-}
-
-// WatchOnce installs a repository's webhook, unless this server has tried already. The poll stands in, and repo.check gives the reason.
-func (r *Forges) WatchOnce(ctx context.Context, hosted forge.Hosted) {
-	if _, tried := r.watched.Load(hosted.ID()); !tried {
-		_ = r.watch(ctx, hosted)
-	}
-}
-
-func (r *Forges) watch(ctx context.Context, remote forge.Repository) error {
-	hosted, ok := remote.(forge.Hosted)
-	if !ok {
-		return nil
-	}
-	r.watched.Store(hosted.ID(), true)
-	return hosted.Watch(ctx, r.webhookURL)
-}
-
-// Identity is how a member's account on the host is linked.
-func Identity(account string) string { return api.ForgeGitea + ":" + account }
 
 // Contains reports whether commit is tip or one of its ancestors.
 func Contains(ctx context.Context, repo forge.Repository, tip, commit string) (bool, error) {

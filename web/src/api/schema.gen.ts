@@ -885,6 +885,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/forge.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show the state of each forge that the tracker was started with
+         * @description Needs the level owner or above.
+         */
+        get: operations["forge.list.query"];
+        put?: never;
+        /**
+         * Show the state of each forge that the tracker was started with
+         * @description Needs the level owner or above.
+         */
+        post: operations["forge.list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/import/{project}": {
         parameters: {
             query?: never;
@@ -1020,7 +1044,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Link a Telegram or Gitea account to a member
+         * Link an account in a chat service or a forge to a member
          * @description Needs the level owner or above.
          */
         post: operations["member.link"];
@@ -1348,7 +1372,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Make the base branch in Gitea require the tracker's review status
+         * Make the base branch in its forge require the tracker's review status
          * @description Needs the level owner or above.
          */
         post: operations["repo.protect"];
@@ -3199,14 +3223,19 @@ export interface components {
         ForgeConnection: {
             /** @description The login that the tracker acts as */
             account?: string;
-            /** @description TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN are set */
+            /** @description The tracker was started with its address and token */
             configured: boolean;
-            /** @description Gitea answers and accepts the token */
+            /** @description It answers and accepts the token */
             connected: boolean;
+            /** @description Its kind, as in a project's repo */
+            forge?: string;
             /** @description What stops the tracker */
             missing: components["schemas"]["Finding"][];
             url?: string;
             warnings: components["schemas"]["Finding"][];
+        };
+        ForgeConnectionItems: {
+            items: components["schemas"]["ForgeConnection"][];
         };
         Heartbeat: {
             lost: string[];
@@ -3803,7 +3832,10 @@ export interface components {
             repo?: {
                 /** @description The repository's default branch, unless given */
                 base_branch?: string;
-                /** @enum {string} */
+                /**
+                 * @description The connected forge that the URL leads to, or else git, unless given
+                 * @enum {string}
+                 */
                 forge?: "git" | "gitea" | "github";
                 url?: string;
             } | null;
@@ -3888,7 +3920,10 @@ export interface components {
             repo?: {
                 /** @description The repository's default branch, unless given */
                 base_branch?: string;
-                /** @enum {string} */
+                /**
+                 * @description The connected forge that the URL leads to, or else git, unless given
+                 * @enum {string}
+                 */
                 forge?: "git" | "gitea" | "github";
                 url?: string;
             } | null;
@@ -6915,6 +6950,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ForgeConnection"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "forge.list.query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForgeConnectionItems"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "forge.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Empty"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForgeConnectionItems"];
                 };
             };
             /** @description A refusal */

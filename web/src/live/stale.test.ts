@@ -14,7 +14,7 @@ const uses = Object.values(sources)
 const reads = [...new Set([...uses].map((use) => use[1] ?? ""))].sort();
 
 /** The forge is set when the server starts, and what an edit replaced stays as it was. */
-const unchanging = ["forge.get", "task.history"];
+const unchanging = ["forge.list", "task.history"];
 const input = { task: "WEB-1", project: "WEB", ask: "a1", run: "r1", path: "plan.md" };
 const task = { key: "WEB-1", project: "WEB", status: "todo", labels: [], waiting_for: [], children: [], version: 1 };
 const rights = ["rights.check", "rights.get"];

@@ -15,18 +15,16 @@ export function NewProject() {
   const [name, setName] = useState("");
   const [key, setKey] = useState<string>();
   const [policy, setPolicy] = useState("features");
-  const gitea = useRead("forge.get", {}).data?.url;
   const responder = useRead("board.get", {}).data?.responder;
   const answers = useTeam().some((member) => member.name === responder && !member.projects);
   const navigate = useNavigate();
 
   async function create(entries: Entries) {
     const url = entries.text("url");
-    const repo = url ? ({ url, forge: gitea && url.startsWith(gitea) ? "gitea" : "git" } as const) : undefined;
     const project = await call("project.create", {
       key: entries.text("key"),
       name: name.trim(),
-      repo,
+      repo: url ? { url } : undefined,
       policy: startingPolicy(policy),
       responder: answers ? responder : undefined,
     });

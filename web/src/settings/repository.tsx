@@ -13,14 +13,16 @@ import { SelectField, TextField } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { Note } from "@/ui/status";
 import { ShieldCheck } from "lucide-react";
-import { Findings } from "./gitea";
+import { Findings } from "./forges";
+import { hostNames } from "./hosts";
 
-const forgeNames = { git: t("Plain git"), gitea: "Gitea", github: "GitHub" };
+const forgeNames = { git: t("Plain git"), ...hostNames };
+const recognised = { "": t("Recognise by the address") };
 
 const fields = {
   "repo.url": line(t("Git repository")),
   "repo.base_branch": line(t("Base branch")),
-  "repo.forge": choice(t("Hosting"), forgeNames),
+  "repo.forge": choice(t("Hosting"), { ...recognised, ...forgeNames }),
 };
 
 export function RepositoryForm({ project }: { project: Project }) {
@@ -28,12 +30,11 @@ export function RepositoryForm({ project }: { project: Project }) {
   const { "repo.url": url, "repo.base_branch": branch, "repo.forge": forge } = edit.controls;
 
   async function save(change: Change<typeof fields>) {
-    // Without a URL there is no repository, and a new one gets the hosting that the form shows.
+    // Without a URL there is no repository.
+    const hosting = fields["repo.forge"].read(forge.value) || undefined;
     const whole = !url.value.trim()
       ? { repo: null }
-      : !project.repo && {
-          repo: { url: url.value, base_branch: branch.value.trim(), forge: fields["repo.forge"].read(forge.value) },
-        };
+      : !project.repo && { repo: { url: url.value, base_branch: branch.value.trim(), forge: hosting } };
     await call("project.update", { project: project.key, ...change, ...whole });
     refresh("repo.check");
   }
@@ -47,7 +48,10 @@ export function RepositoryForm({ project }: { project: Project }) {
         />
         <div className="grid gap-4 sm:grid-cols-2">
           <TextField {...input(branch)} placeholder={t("The repository's default")} />
-          <SelectField {...input(forge)} options={Object.entries(forgeNames)} />
+          <SelectField
+            {...input(forge)}
+            options={Object.entries(project.repo ? forgeNames : { ...recognised, ...forgeNames })}
+          />
         </div>
         {project.repo && <RepoState project={project.key} />}
       </SettingsForm>
@@ -70,7 +74,7 @@ function RepoState({ project }: { project: string }) {
         </Note>
       )}
       <Findings {...report} />
-      {reachable && report.repo.forge === "gitea" && !report.protected && (
+      {reachable && report.repo.forge !== "git" && !report.protected && (
         <Button
           icon={ShieldCheck}
           className="self-start"

@@ -17,7 +17,7 @@ import { theme } from "@/ui/theme";
 import { announce, complain } from "@/ui/toast";
 import { ArchivedProjects } from "./archive";
 import { Callbacks } from "./callbacks";
-import { Gitea } from "./gitea";
+import { Forges } from "./forges";
 import { Telegram } from "./telegram";
 
 export function SettingsPage() {
@@ -29,7 +29,7 @@ export function SettingsPage() {
         <TeamRoom />
         <ArchivedProjects />
         <Telegram />
-        {useMay("forge.get") && <Gitea />}
+        {useMay("forge.list") && <Forges />}
         {useMay("token.list") && <Tokens member={me} />}
         {useMay("callback.list") && <Callbacks />}
       </Body>

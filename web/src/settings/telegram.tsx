@@ -15,7 +15,7 @@ import { SelectField, TextField } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { Note } from "@/ui/status";
 import { EventTypes } from "./event-types";
-import { Connection } from "./gitea";
+import { Connection } from "./forges";
 
 type Bridge = Schemas["Bridge"];
 

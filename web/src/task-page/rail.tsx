@@ -112,7 +112,7 @@ export function Rail({ task }: { task: TaskDetail }) {
             </Badge>
             {task.mr.url?.startsWith("http") && (
               <a href={task.mr.url} target="_blank" rel="noreferrer" className="link">
-                Gitea
+                {t("Pull request")}
               </a>
             )}
           </Property>

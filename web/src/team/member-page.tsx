@@ -5,6 +5,7 @@ import type { Member } from "@/api/types";
 import { Talk } from "@/chat/talk";
 import { canWake } from "@/chat/wakes";
 import { t } from "@/i18n";
+import { hostIdentities } from "@/settings/hosts";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextField } from "@/ui/field";
@@ -81,8 +82,8 @@ function Identities({ member: { name, identities } }: { member: Member }) {
         <TextField
           label={t("Account")}
           name="identity"
-          placeholder="gitea:login"
-          hint={t("Such as gitea:login or telegram:123456.")}
+          placeholder={hostIdentities[0]}
+          hint={t("Such as {accounts} or telegram:123456.", { accounts: hostIdentities.join(", ") })}
           required
           autoFocus
         />
@@ -98,7 +99,7 @@ function Identities({ member: { name, identities } }: { member: Member }) {
         </Button>
       }
     >
-      <Rows empty={t("Link an account, and its verdicts in Gitea or Telegram count as this member's.")}>
+      <Rows empty={t("Link an account, and its verdicts in a forge or in Telegram count as this member's.")}>
         {identities.map((identity) => (
           <Row key={identity} title={identity}>
             <Button
