@@ -1,4 +1,4 @@
-import { button, column, expect, test, textbox } from "./fixtures";
+import { button, column, expect, taskStatus, test, textbox } from "./fixtures";
 
 test("a mention completes, says who wakes, and is answered", async ({ page, scene: { agent, project } }) => {
   await page.goto(`/chat?project=${project}`);
@@ -109,7 +109,7 @@ test("a restart of the server shows a banner, keeps the draft and catches up", a
   await scene.agent.take(task);
   await page.context().setOffline(false);
   await expect(page.getByText("While you were away")).toBeVisible();
-  await expect(button(page, "Status: In progress")).toBeVisible();
+  await expect(taskStatus(page, "In progress")).toBeVisible();
   await expect(page.getByText("Connection lost")).toBeHidden();
   await page.reload();
   await expect(textbox(page, "Message")).toHaveValue("Half a thought");

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, column, expect, password, pick, signIn, test, textbox } from "./fixtures";
+import { button, column, expect, password, pick, signIn, taskStatus, test, textbox } from "./fixtures";
 import { inspect } from "./inspect";
 import { failedRequests, loseReply } from "./network";
 import { Repository } from "./repository";
@@ -121,7 +121,7 @@ test("review comments outlast new criteria and another's verdict, and join no la
   await expect(textbox(page, "Review comment")).toHaveValue("");
   await inspect(page, "unsent-review");
   await button(page, "Approve").click();
-  await expect(button(page, "Status: Done")).toBeVisible();
+  await expect(taskStatus(page, "Done")).toBeVisible();
   expect((await owner.call("task.get", { task })).reviews.at(-1)).toMatchObject({ comment: "", lines: [] });
 
   await button(unsent, "Post in the thread").click();

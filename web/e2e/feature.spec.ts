@@ -1,4 +1,4 @@
-import { button, column, expect, test, textbox } from "./fixtures";
+import { button, column, expect, taskStatus, test, textbox } from "./fixtures";
 import { inspect } from "./inspect";
 import { Repository } from "./repository";
 
@@ -79,7 +79,7 @@ test("a feature is read as one page, approved from a phone, and reverted", async
   await expect(column(phone, "Try it on your machine")).toContainText(`teamboard checkout ${feature}`);
   await inspect(phone, "phone-feature");
   await button(phone, "Approve").tap();
-  await expect(button(phone, "Status: Done")).toBeVisible();
+  await expect(taskStatus(phone, "Done")).toBeVisible();
   expect(repository.read("search.txt")).toBe("search\n");
 
   await page.goto(`/tasks/${feature}/review`);
@@ -92,7 +92,7 @@ test("a feature is read as one page, approved from a phone, and reverted", async
   await inspect(page, "desktop-revert");
   await button(dialog, "Revert").click();
   await expect(page).toHaveURL(`/tasks/${project}-3`);
-  await expect(button(page.getByRole("complementary"), "Status: Done")).toBeVisible();
+  await expect(taskStatus(page, "Done")).toBeVisible();
   expect(() => repository.read("search.txt")).toThrow();
   await page.getByRole("complementary").getByRole("link", { name: feature }).click();
   await expect(page.getByRole("complementary")).toContainText(`Reverted by${project}-3`);

@@ -119,6 +119,8 @@ export const test = base.extend<Fixtures, { board: string; server: Server; sessi
 export const column = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 export const button = (scope: Pick<Page, "getByRole">, name: string) =>
   scope.getByRole("button", { name, exact: true });
+/** The status of the task whose page is open. Its parts' rows have buttons of the same name. */
+export const taskStatus = (page: Page, status: string) => button(page.getByRole("complementary"), `Status: ${status}`);
 export const textbox = (scope: Pick<Page, "getByRole">, name: string) =>
   scope.getByRole("textbox", { name, exact: true });
 

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, expect, pick, signIn, test, textbox } from "./fixtures";
+import { button, expect, pick, signIn, taskStatus, test, textbox } from "./fixtures";
 import { failedRequests, loseReply } from "./network";
 
 test.beforeEach(({ tolerated }) => void tolerated.push(failedRequests));
@@ -14,9 +14,9 @@ test("a second press moves a task that was moved back after a lost reply", async
   await loseReply(page, "task.move");
   await pick(page, "Status", "Backlog");
   await expect(unreachable(page)).toBeVisible();
-  await expect(button(page, "Status: Backlog")).toBeVisible();
+  await expect(taskStatus(page, "Backlog")).toBeVisible();
   await scene.owner.call("task.move", { task, status: "todo" });
-  await expect(button(page, "Status: To do")).toBeVisible();
+  await expect(taskStatus(page, "To do")).toBeVisible();
   await pick(page, "Status", "Backlog");
   await expect.poll(async () => (await scene.owner.call("task.get", { task })).status).toBe("backlog");
 });

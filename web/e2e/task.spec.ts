@@ -1,4 +1,4 @@
-import { button, expect, pick, test, textbox } from "./fixtures";
+import { button, expect, pick, taskStatus, test, textbox } from "./fixtures";
 import { Repository } from "./repository";
 
 test("a concurrent edit is shown before it can be replaced, and other fields merge", async ({ page, scene }) => {
@@ -49,7 +49,7 @@ test("a line comment reaches the author, and the mended revision merges", async 
   await button(file, "Comment on line 3").click();
   await textbox(page, "Your comment on line 3").fill("Two l's");
   await button(page, "Request changes").click();
-  await expect(button(page, "Status: Rework")).toBeVisible();
+  await expect(taskStatus(page, "Rework")).toBeVisible();
   expect((await scene.agent.call("task.get", { task })).reviews[0]?.lines).toEqual([
     { path: "main.go", line: 3, text: "Two l's" },
   ]);
@@ -62,7 +62,7 @@ test("a line comment reaches the author, and the mended revision merges", async 
   await button(page, "Since my review").click();
   await expect(page.getByText("1 file", { exact: true })).toBeVisible();
   await button(page, "Approve").click();
-  await expect(button(page, "Status: Done")).toBeVisible();
+  await expect(taskStatus(page, "Done")).toBeVisible();
   expect(repository.read("main.go")).toContain("hello");
 });
 
@@ -107,7 +107,7 @@ test("a document is reviewed as a diff", async ({ page, scene: { agent, project,
   await page.goto(`/tasks/${task}/review`);
   await expect(page.getByRole("region", { name: "guide.md" })).toContainText(/Old words.*New words/);
   await button(page, "Approve").click();
-  await expect(button(page, "Status: Done")).toBeVisible();
+  await expect(taskStatus(page, "Done")).toBeVisible();
 });
 
 test("a phone reaches a task by the menu, takes it, routes it and gives it back", async ({ browse, scene }) => {

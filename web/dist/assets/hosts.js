@@ -1,0 +1,2 @@
+var e={gitea:{name:`Gitea`,environment:`TEAMBOARD_GITEA_URL=https://git.example.com
+TEAMBOARD_GITEA_TOKEN=…`},github:{name:`GitHub`,environment:`TEAMBOARD_GITHUB_TOKEN=…`}},t=Object.fromEntries(Object.entries(e).map(([e,{name:t}])=>[e,t])),n=Object.keys(e).map(e=>`${e}:login`);export{t as n,e as r,n as t};
