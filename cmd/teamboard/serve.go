@@ -12,14 +12,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
-	"uix.su/teamboard/api"
-	"uix.su/teamboard/bridges/git"
-	"uix.su/teamboard/bridges/gitea"
 	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/internal/envflag"
 	"uix.su/teamboard/internal/version"
 	"uix.su/teamboard/server"
-	"uix.su/teamboard/server/forge"
 )
 
 func serveCommand() *cobra.Command {
@@ -27,14 +23,13 @@ func serveCommand() *cobra.Command {
 		Use: "serve", Short: "Run the tracker", Args: cobra.NoArgs, PreRunE: applyVariables,
 		Long: "Run the tracker. On an empty database it prints a one-time link that creates the owner.\n\n" +
 			"Each flag is also a variable: --public-url is TEAMBOARD_PUBLIC_URL. Secrets are only variables:\n" +
-			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_TELEGRAM_TOKEN, TEAMBOARD_METRICS_TOKEN.\n" +
+			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_GITHUB_TOKEN, TEAMBOARD_TELEGRAM_TOKEN, TEAMBOARD_METRICS_TOKEN.\n" +
 			"With _FILE after its name, a variable names a file that holds the value.",
 	}
 	config := server.Config{Version: version.String()}
-	var forgeConfig gitea.Config
 	flags := cmd.Flags()
 	serverFlags(flags, &config)
-	flags.StringVar(&forgeConfig.URL, "gitea-url", "", "The `URL` of a Gitea server, with TEAMBOARD_GITEA_TOKEN")
+	forges := forgeFlags(flags)
 	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -45,7 +40,7 @@ func serveCommand() *cobra.Command {
 		}
 		err := readSecrets(map[string]*string{
 			"TEAMBOARD_OWNER_TOKEN": &config.OwnerToken, "TEAMBOARD_METRICS_TOKEN": &config.MetricsToken,
-			"TEAMBOARD_GITEA_TOKEN": &forgeConfig.Token, "TEAMBOARD_TELEGRAM_TOKEN": &bot.BotToken,
+			"TEAMBOARD_TELEGRAM_TOKEN": &bot.BotToken,
 		})
 		if err != nil {
 			return err
@@ -53,7 +48,7 @@ func serveCommand() *cobra.Command {
 		if err := store.resolve(); err != nil {
 			return err
 		}
-		if config.Forges, err = forges(config.DataDir, forgeConfig); err != nil {
+		if config.Forges, err = forges.open(config.DataDir); err != nil {
 			return err
 		}
 		return store.own(cmd.Context(), config.Log, func(ctx context.Context) error { return serve(ctx, cmd, config, *bot) })
@@ -78,18 +73,6 @@ func serverFlags(flags *pflag.FlagSet, c *server.Config) {
 	flags.Var(period(&c.MergeTurn, server.DefaultMergeTurn), "merge-turn", "The `time` that the first in a merge queue may wait for its checks")
 	flags.Var(period(&c.CIWait, server.DefaultCIWait), "ci-wait", "The `time` that CI may stay unsettled before a person is asked")
 	flags.Var(period(&c.ForgePoll, server.DefaultForgePoll), "forge-poll", "The `time` between readings of open merge requests")
-}
-
-func forges(dataDir string, config gitea.Config) (all map[string]forge.Forge, err error) {
-	all = map[string]forge.Forge{api.ForgeGit: git.New(filepath.Join(dataDir, "mirrors", api.ForgeGit))}
-	if (config.URL == "") != (config.Token == "") {
-		return nil, envflag.Usagef("Gitea needs both TEAMBOARD_GITEA_URL and TEAMBOARD_GITEA_TOKEN")
-	}
-	if config.URL != "" {
-		config.Dir = filepath.Join(dataDir, "mirrors", api.ForgeGitea)
-		all[api.ForgeGitea], err = gitea.New(config)
-	}
-	return all, err
 }
 
 func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot telegram.Config) error {
