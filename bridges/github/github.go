@@ -14,6 +14,7 @@ import (
 
 	"uix.su/teamboard/bridges/git"
 	"uix.su/teamboard/bridges/internal/hosting"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -36,7 +37,14 @@ type host struct {
 	token   string
 	mirrors *hosting.Mirrors
 	api     *sdk.Client
-	account atomic.Pointer[string]
+	limits  *limits
+	// downloads has no token, and fetches what GitHub keeps on other hosts.
+	downloads *http.Client
+	account   atomic.Pointer[string]
+
+	reviews *memory[reviewsRead]
+	outlook *memory[outlook]
+	rules   *memory[rulesRead]
 }
 
 var (
@@ -54,8 +62,14 @@ func New(config Config) (forge.Host, error) {
 	if token == "" {
 		return nil, errors.New("set TEAMBOARD_GITHUB_TOKEN to the token of a bot account in GitHub")
 	}
-	h := &host{site: site, token: token, mirrors: hosting.NewMirrors(site.url, config.Dir, git.Password{User: "x-access-token", Secret: token})}
-	h.api, err = sdk.NewClient(sdk.WithURLs(&site.apiURL, &site.apiURL), sdk.WithAuthToken(token), sdk.WithTimeout(requestTimeout))
+	h := &host{
+		site: site, token: token, mirrors: hosting.NewMirrors(site.url, config.Dir, git.Password{User: "x-access-token", Secret: token}),
+		limits: newLimits(http.DefaultTransport, site.cloud), downloads: &http.Client{Timeout: requestTimeout},
+		reviews: newMemory[reviewsRead](), outlook: newMemory[outlook](), rules: newMemory[rulesRead](),
+	}
+	// The library's own check of the limits misses a secondary one that comes without Retry-After, and goes by the local clock.
+	h.api, err = sdk.NewClient(sdk.WithURLs(&site.apiURL, &site.apiURL), sdk.WithAuthToken(token), sdk.WithDisableRateLimitCheck(),
+		sdk.WithHTTPClient(&http.Client{Transport: newCache(h.limits, cacheBytes), Timeout: requestTimeout, CheckRedirect: sameCall}))
 	if err != nil {
 		return nil, err
 	}
@@ -66,23 +80,50 @@ func New(config Config) (forge.Host, error) {
 func (h *host) Account(ctx context.Context) (string, error) {
 	user, _, err := h.api.Users.Get(ctx, "")
 	if err != nil {
-		return "", errors.New("github: " + hosting.Printable(err.Error(), h.token))
+		return "", h.displayError(err)
 	}
 	h.account.Store(new(user.GetLogin()))
 	return user.GetLogin(), nil
 }
 
+func (h *host) knownAccount(ctx context.Context) (string, error) {
+	if account := h.account.Load(); account != nil {
+		return *account, nil
+	}
+	return h.Account(ctx)
+}
+
 func (h *host) Open(url string) (forge.Repository, error) {
-	mirror, _, err := h.mirrors.Open(url)
-	return mirror, err
+	mirror, address, err := h.mirrors.Open(url)
+	if err != nil {
+		return nil, err
+	}
+	// Otherwise the address of a page, such as team/web/tree/main, would name the repository tree/main.
+	if remote, _ := git.ParseURL(url); strings.Count(strings.Trim(remote.Path, "/"), "/") != 1 {
+		return nil, words.Error("repo.clone_url", "url", h.url)
+	}
+	return &repository{Mirror: mirror, host: h, given: url, owner: address.Owner, name: address.Name}, nil
 }
 
 func (h *host) Prune(urls []string, asOf time.Time) error { return h.mirrors.Prune(urls, asOf) }
 
-func (h *host) Delivery(header http.Header, body []byte) (string, error) {
-	if sdk.ValidateSignature(header.Get(sdk.SHA256SignatureHeader), body, []byte(hosting.WebhookSecret(h.token))) != nil {
-		return "", hosting.ErrSignature
-	}
-	fullName, err := hosting.DeliveredRepository(body)
-	return "github:" + strings.ToLower(fullName), err
+type repository struct {
+	hosting.Mirror
+	*host
+	given, owner, name string
+	listed             listing
 }
+
+var _ interface {
+	forge.Hosted
+	forge.Retargeter
+	forge.JobReader
+	forge.JobRerunner
+	forge.IssueTracker
+} = (*repository)(nil)
+
+func (r *repository) ID() string { return repositoryID(r.fullName()) }
+
+func (r *repository) fullName() string { return r.owner + "/" + r.name }
+
+func repositoryID(fullName string) string { return "github:" + strings.ToLower(fullName) }

@@ -2,10 +2,12 @@ package merge
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -37,6 +39,7 @@ func (r *rival) reword(shown api.Wording, given words.Phrase) api.Wording {
 }
 
 // showFault says on the tasks why their repository cannot be worked with. A fault that outlasts a few polls calls a person, once.
+// A rate limit calls nobody, since it ends by itself.
 func (p *pass) showFault(ctx context.Context, fault error, requests ...*request) error {
 	text, now := review.Trouble(words.Of(fault)), p.pipeline.Now()
 	var changed []*request
@@ -47,7 +50,7 @@ func (p *pass) showFault(ctx context.Context, fault error, requests ...*request)
 		case s.Fault.IsZero():
 			p.pipeline.Log.WarnContext(ctx, "a merge request waits for its repository", "task", m.Key, "error", fault)
 			s.Fault, s.FaultAt, s.FaultNoticed, s.FaultRival = text.Whole(), now, false, rival{}
-		case !s.FaultNoticed && age > 3*p.Poll:
+		case !s.FaultNoticed && age > 3*p.Poll && !errors.Is(fault, forge.ErrRateLimited):
 			s.FaultNoticed, lasting[m.Key] = true, !s.Revision.Refused
 		case age > faultLife:
 			s.Fault, s.FaultAt = s.FaultRival.reword(s.Fault, text), now
