@@ -91,10 +91,8 @@ func TestAnImportIsAllOrNothingAndWakesNobody(t *testing.T) {
 	coder := s.Member("coder", api.KindAgent, api.MemberFields{Level: api.LevelManager})
 	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Responder: api.Set("coder")}})
 	for file, want := range map[string]string{
-		"Title,Status\nGood,todo\nBad,one,too many":                  "Row 3. There are 3 cells",
-		"Title,Depends on\nGood,\nHen,Egg\nEgg,Hen":                  "row 3",
-		"Title,Parent\nGood,\nHen,Egg\nEgg,Hen":                      "Row 3. Its parents go round in a circle",
-		"Title,Capabilities\nGood,\nBad," + strings.Repeat("x", 101): "Row 3. A capability",
+		"Title,Status\nGood,todo\nBad,one,too many": "Row 3. There are 3 cells",
+		"Title,Policy JSON\nGood,\nBad,soon":        "Row 3. Column “Policy JSON”",
 	} {
 		_, err := s.Owner.Import(t.Context(), "WEB", strings.NewReader(file), false, "")
 		require.ErrorContains(t, err, want)

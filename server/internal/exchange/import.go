@@ -154,7 +154,7 @@ func importFile(ctx context.Context, tx *call.Tx, key string, file *format.File,
 			}
 		}
 		if len(report.Tasks) < api.MaxLimit {
-			report.Tasks = append(report.Tasks, preview(record, t, existing, dryRun))
+			report.Tasks = append(report.Tasks, preview(p.keptLinks(record), t, existing, dryRun))
 		}
 	}
 	return report, nil

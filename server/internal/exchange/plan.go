@@ -26,6 +26,15 @@ type plan struct {
 	existing map[string]*task.Task
 	// fresh holds the graph's ref for each other record.
 	fresh map[string]string
+	// byRef finds a fresh record by the graph's ref.
+	byRef map[string]*format.Record
+	// depths has the level of each fresh record, and orphans why some lose their parent.
+	depths  map[string]int
+	orphans map[string]words.Phrase
+	// closedAbove has the nearest stored task above a fresh record, if that is closed.
+	closedAbove map[string]string
+	// untangled holds the dependencies that were dropped to open a cycle, as pairs of the graph's names.
+	untangled map[[2]string]bool
 }
 
 func (p *plan) build(ctx context.Context) error {
@@ -35,6 +44,7 @@ func (p *plan) build(ctx context.Context) error {
 	if err := p.loadPreviewed(ctx); err != nil {
 		return err
 	}
+	p.openCircles()
 	for _, record := range p.file.Records {
 		if p.fresh[record.Ref] != "" {
 			p.graph.Tasks = append(p.graph.Tasks, p.task(record))
@@ -131,8 +141,8 @@ func (p *plan) task(r format.Record) task.New {
 	} else if r.Assignee != "" {
 		drop(words.New("import.no_assignee", "value", format.Short(r.Assignee)))
 	}
-	if parent := p.existing[r.Parent]; parent != nil && parent.Status().Closed() && !r.Status.Closed() {
-		drop(words.New("import.closed_parent", "value", parent.Key))
+	if why, orphaned := p.orphans[r.Ref]; orphaned {
+		drop(why)
 	} else if ref := p.resolve(r.Parent); ref != "" {
 		n.Parent = api.Set(ref)
 	} else if r.Parent != "" {

@@ -28,6 +28,9 @@ type Graph struct {
 	// starts it, and only a human removes its dependencies.
 	Template bool
 	Tasks    []New
+	// Untangled, if set, hears of each dependency that is dropped to open a cycle, which would otherwise
+	// be refused. It gets the task's ref, the other's ref or key, and whether the task went from todo to the backlog for it.
+	Untangled func(ref, dependency string, parked bool)
 }
 
 // New is one task of a Graph. Its parent, dependencies and condition may name the refs of the others.
@@ -78,6 +81,18 @@ func (s *Set) Create(ctx context.Context, graph Graph) ([]*Task, error) {
 // placeholder starts the key of a task that has no number yet. Numbers are
 // drawn last, since a refusal would leave a gap in them.
 const placeholder = "ref "
+
+// nameOf words a key for a refusal. A new task goes by its ref, and the one that task.create makes has none.
+func nameOf(key string) words.Phrase {
+	switch ref, isNew := strings.CutPrefix(key, placeholder); {
+	case !isNew:
+		return words.Plain(key)
+	case ref == "":
+		return words.New("task.new")
+	default:
+		return words.New("task.ref", "ref", call.Clip(ref, 100))
+	}
+}
 
 // describe fills in each task's own fields.
 func (c *creation) describe(context.Context) error {
@@ -148,6 +163,9 @@ func (c *creation) link(ctx context.Context) error {
 		if err := c.setAncestors(t); err != nil {
 			return err
 		}
+	}
+	if err := c.untangle(ctx); err != nil {
+		return err
 	}
 	if _, err := c.imply(ctx, c.tasks); err != nil {
 		return err

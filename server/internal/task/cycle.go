@@ -2,11 +2,11 @@ package task
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
-	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
 
@@ -33,6 +33,20 @@ func (m *moments) add(t *Task, end bool) {
 
 // refuseCycle checks the graph as it would be with the changed tasks, which are not stored yet.
 func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
+	search, err := s.searchAround(ctx, changed)
+	if search == nil {
+		return err
+	}
+	for _, t := range changed {
+		if cycle := search.from(moment{t.Key, true}); cycle != nil {
+			return words.Refuse(api.CodeConflict, "task.cycle", "tasks", wordCycle(cycle))
+		}
+	}
+	return nil
+}
+
+// searchAround returns nil if the changes can close no cycle.
+func (s *Set) searchAround(ctx context.Context, changed []*Task) (*cycleSearch, error) {
 	var waiting, awaited moments
 	added := false
 	for _, t := range changed {
@@ -52,11 +66,11 @@ func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
 		}
 	}
 	if !added {
-		return nil
+		return nil, nil
 	}
 	rows, err := s.between(ctx, awaited, waiting)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	links := map[string]link{}
 	for _, row := range rows {
@@ -65,8 +79,10 @@ func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
 	for _, t := range changed {
 		links[t.Key] = link{Key: t.Key, Parent: t.Parent, DependsOn: t.dependencyKeys(func(Dependency) bool { return true })}
 	}
-	search := cycleSearch{waits: map[moment][]moment{}, onPath: map[moment]bool{}}
-	for key, link := range links {
+	search := &cycleSearch{waits: map[moment][]moment{}, onPath: map[moment]bool{}}
+	// In one order, so that an import drops the very links that its preview named.
+	for _, key := range slices.Sorted(maps.Keys(links)) {
+		link := links[key]
 		search.add(moment{key, true}, moment{key, false})
 		for _, dependency := range link.DependsOn {
 			search.add(moment{key, false}, moment{dependency, true})
@@ -76,12 +92,7 @@ func (s *Set) refuseCycle(ctx context.Context, changed []*Task) error {
 			search.add(moment{link.Parent, true}, moment{key, true})
 		}
 	}
-	for _, t := range changed {
-		if cycle := search.from(moment{t.Key, true}); cycle != nil {
-			return words.Refuse(api.CodeConflict, "task.cycle", "tasks", wordCycle(cycle))
-		}
-	}
-	return nil
+	return search, nil
 }
 
 // between returns stored tasks among which lies every path from an awaited moment
@@ -120,15 +131,10 @@ func (s *cycleSearch) add(from, to moment) { s.waits[from] = append(s.waits[from
 // maxCycleShown bounds the tasks that a refusal names.
 const maxCycleShown = 50
 
-// wordCycle gives words to a task that task.create is making, which has neither a key nor a ref.
 func wordCycle(keys []string) words.Phrase {
 	var names []words.Phrase
 	for _, key := range keys[:min(len(keys), maxCycleShown)] {
-		if key == placeholder {
-			names = append(names, words.New("task.new"))
-		} else {
-			names = append(names, words.Plain(call.Clip(key, 100)))
-		}
+		names = append(names, nameOf(key))
 	}
 	if len(keys) > maxCycleShown {
 		names = append(names, words.Plain("…"))

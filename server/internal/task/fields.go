@@ -105,7 +105,7 @@ func (s *Set) setAncestors(t *Task) error {
 	for key := t.Parent; key != ""; key = s.byKey[key].Parent {
 		switch {
 		case key == t.Key || slices.Contains(ancestors, key):
-			return words.New("task.own_ancestor", "task", key).Refusal(api.CodeConflict, "parent")
+			return words.New("task.own_ancestor", "task", nameOf(key)).Refusal(api.CodeConflict, "parent")
 		case s.byKey[key].Project != t.Project:
 			return words.Invalid("parent", "task.parent_elsewhere", "task", key)
 		case len(ancestors) > api.MaxTaskDepth:

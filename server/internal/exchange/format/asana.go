@@ -21,7 +21,9 @@ func (f *File) readAsanaTasks(tasks gjson.Result, parent string, row *int) error
 			Row: *row, Ref: task.Get("gid").String(), uniqueID: true, Title: task.Get("name").String(), Description: task.Get("notes").String(),
 			Status: api.Status(task.Get("memberships.0.section.name").String()), signs: signs{completed: task.Get("completed").Bool()},
 			Priority: api.DefaultPriority, Assignee: task.Get("assignee.name").String(), Parent: cmp.Or(parent, task.Get("parent.gid").String()),
-			CreatedAt: task.Get("created_at").Time(),
+		}
+		if created := task.Get("created_at").String(); created != "" {
+			f.warnOf(r.Row, readCreated(&r, created))
 		}
 		for _, tag := range task.Get("tags").ForEach {
 			r.Labels = append(r.Labels, tag.Get("name").String())

@@ -118,7 +118,8 @@ func listColumn(names string, field func(*Record) *[]string) column {
 	return column{names, true,
 		func(r *Record, cell string) error {
 			if *field(r) = append(*field(r), splitList(cell)...); len(*field(r)) > maxListItems {
-				return errLongList
+				*field(r) = (*field(r))[:maxListItems]
+				return doubt{words.New("import.long_cell", "limit", maxListItems)}
 			}
 			return nil
 		},

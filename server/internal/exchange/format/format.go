@@ -114,8 +114,9 @@ type File struct {
 
 	// items and comments are held to their limits.
 	items, comments int
-	// titles has the title of each id so far.
-	titles map[string]string
+	// ids has each id so far, in lower case, and titled each id with its title.
+	ids    map[string]bool
+	titled map[[2]string]bool
 	// idsWereUnread is set for a table in which the first release found no ids.
 	idsWereUnread bool
 }
@@ -129,7 +130,7 @@ var (
 // Read parses a file. encoding names its character set if that is not Unicode.
 // Every fault is an api.CodeInvalid that names the row where there is one.
 func Read(data []byte, encoding string) (*File, error) {
-	f := &File{titles: map[string]string{}}
+	f := &File{ids: map[string]bool{}, titled: map[[2]string]bool{}}
 	text, err := f.decode(data, cmp.Or(encoding, "windows-1251"))
 	if err != nil {
 		return nil, err
@@ -150,7 +151,8 @@ func Read(data []byte, encoding string) (*File, error) {
 		return nil, err
 	}
 	f.identify()
-	return f, f.link()
+	f.link()
+	return f, nil
 }
 
 func (f *File) decode(data []byte, name string) (string, error) {

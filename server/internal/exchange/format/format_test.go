@@ -134,10 +134,8 @@ func TestFaultsNameTheRowAndTheCause(t *testing.T) {
 		"Title,Status\nOne, two,todo":            "Row 2. There are 3 cells under 2 headings",
 		"Title,Status\n\"Open,todo\nNext,todo":   "Row 2. A quoted cell does not end",
 		"Title,title\nA,B":                       "Row 1. Two columns are named “title”",
-		"ID,Title\nA-1,A\na-1,B":                 "Row 3. The id “a-1” is already used in row 2",
 		"{\"title\":\"A\"}\n\n{\"title\":":       "Row 3. This is not a whole JSON object",
 		`{"title":"A","labels":"high"}`:          "Row 1. The field Labels holds the wrong type",
-		`{"title":"A","description":"a\u0000b"}`: "Row 1. A text holds the character U+0000",
 	} {
 		_, err := format.Read([]byte(text), "")
 		require.Equal(t, api.CodeInvalid, api.CodeOf(err), text)

@@ -30,10 +30,7 @@ const (
 	maxIgnored = 500
 )
 
-var (
-	errLongList = words.New("import.long_list")
-	manyIgnored = words.New("import.many_columns", "limit", maxIgnored)
-)
+var manyIgnored = words.New("import.many_columns", "limit", maxIgnored)
 
 var (
 	// documentLimits hold for the JSON of a whole board, which is read in place.

@@ -19,23 +19,18 @@ func TestExcessIsRefusedBeforeItIsBuilt(t *testing.T) {
 		text, want string
 		mib        int
 	}{
-		"separators":           {"title,status\nx" + many(","), "Row 2. A row has at most 16384 cells", 40},
-		"a wide header":        {"title" + many(","), "Row 1. A row has at most 16384 cells", 40},
-		"quoted cells":         {"title,status\nx" + many(`, "a"`), "Row 2. A row has at most 16384 cells", 40},
-		"cells after a quote":  {"title,status\na\"b" + many(","), "Row 2. A row has at most 16384 cells", 40},
-		"cells on many lines":  {"title,status\nx" + many(",\"\n\""), "Row 2. A row has at most 16384 cells", 40},
-		"one huge cell":        {"title\n" + strings.Repeat("a", 5*size), "Row 2. A row is at most 4 MiB", 100},
-		"blank rows":           {"title,status\n" + strings.Repeat(",\n", 2*size), "A table has at most 2000000 rows", 40},
-		"rows of an id":        {"id,title\n" + many("1\n"), "More than 100000 rows are not tasks", 20},
-		"labels":               {"title,labels\nx," + many("a;"), "at most 50 labels", 50},
-		"dependencies as JSON": {"title\tdepends on\nx\t[" + many("0,") + "0]", "200 dependencies", 50},
-		"a command":            {"title\tcommand_json\nx\t{\"args\":[" + many("0,") + "0]}", "args: The JSON has more than 1000 items", 50},
-		"a title of words":     {"title\n" + many("ﷺ "), "longer than 256 KiB", 50},
-		"a long id":            {"id,title\n" + strings.Repeat("a", 301) + ",x", "The id is longer than 300", 1},
-		"a wide line":          {`{"title":"x","comments":[` + many("{},") + "{}]}", "Row 1. comments: The JSON has more than 20000 items", 20},
-		"a wide board":         {`{"cards":[` + many("{},") + "{}]}", "cards: The JSON has more than 100000 items", 20},
-		"a deep line":          {`{"title":"x","a":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "Row 1. a: The JSON is nested more than 32 deep", 1},
-		"links to describe":    {`{"title":"x","dependencies":[` + strings.Repeat(`{"type":"a-long-kind"},`, 19_000) + "{}]}", "longer than 256 KiB", 20},
+		"separators":          {"title,status\nx" + many(","), "Row 2. A row has at most 16384 cells", 40},
+		"a wide header":       {"title" + many(","), "Row 1. A row has at most 16384 cells", 40},
+		"quoted cells":        {"title,status\nx" + many(`, "a"`), "Row 2. A row has at most 16384 cells", 40},
+		"cells after a quote": {"title,status\na\"b" + many(","), "Row 2. A row has at most 16384 cells", 40},
+		"cells on many lines": {"title,status\nx" + many(",\"\n\""), "Row 2. A row has at most 16384 cells", 40},
+		"one huge cell":       {"title\n" + strings.Repeat("a", 5*size), "Row 2. A row is at most 4 MiB", 100},
+		"blank rows":          {"title,status\n" + strings.Repeat(",\n", 2*size), "A table has at most 2000000 rows", 40},
+		"rows of an id":       {"id,title\n" + many("1\n"), "More than 100000 rows are not tasks", 20},
+		"a command":           {"title\tcommand_json\nx\t{\"args\":[" + many("0,") + "0]}", "args: The JSON has more than 1000 items", 50},
+		"a wide line":         {`{"title":"x","comments":[` + many("{},") + "{}]}", "Row 1. comments: The JSON has more than 20000 items", 20},
+		"a wide board":        {`{"cards":[` + many("{},") + "{}]}", "cards: The JSON has more than 100000 items", 20},
+		"a deep line":         {`{"title":"x","a":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "Row 1. a: The JSON is nested more than 32 deep", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data := []byte(c.text)
@@ -44,6 +39,20 @@ func TestExcessIsRefusedBeforeItIsBuilt(t *testing.T) {
 			require.Equal(t, api.CodeInvalid, api.CodeOf(err))
 			require.ErrorContains(t, err, c.want)
 		})
+	}
+}
+
+func TestExcessInOneTaskIsCutBeforeItIsBuilt(t *testing.T) {
+	many := func(unit string) string { return strings.Repeat(unit, 1<<20/len(unit)) }
+	for text, want := range map[string]string{
+		"title,labels\nx," + many("a;"):               "Only the first 1000 items",
+		"title\tdepends on\nx\t[" + many("0,") + "0]": "Only the first 1000 items",
+		"title\n" + many("ﷺ "):                        "goes on in comments",
+		`{"title":"x","dependencies":[` + strings.Repeat(`{"type":"a-long-kind"},`, 19_000) + "{}]}": "goes on in comments",
+	} {
+		var file *format.File
+		alloctest.AtMost(t, 50, func() { file = read(t, text) })
+		require.Contains(t, strings.Join(file.In(api.LangEnglish), " "), want)
 	}
 }
 

@@ -16,15 +16,14 @@ type names struct {
 }
 
 // link gives every record a Ref, and rewrites each of its links that names a record, by any of its ids or by its title, to that Ref.
-func (f *File) link() error {
+func (f *File) link() {
 	n := names{map[string]*Record{}, map[string][]*Record{}}
 	for i := range f.Records {
 		r := &f.Records[i]
 		if r.Ref == "" {
-			r.Ref = fmt.Sprint("row ", r.Row)
-		}
-		if other := n.byID[strings.ToLower(r.Ref)]; other != nil {
-			return rowError(r.Row, words.New("import.id_twice", "id", Short(r.Ref), "other", other.Row))
+			for r.Ref = fmt.Sprint("row ", r.Row); f.ids[r.Ref]; {
+				r.Ref += "'"
+			}
 		}
 		n.byID[strings.ToLower(r.Ref)] = r
 		n.byTitle[strings.ToLower(r.Title)] = append(n.byTitle[strings.ToLower(r.Title)], r)
@@ -45,14 +44,10 @@ func (f *File) link() error {
 			}
 		}
 		r.DependsOn, r.aliases = distinct(r.DependsOn), nil
-		r.Labels, r.Capabilities = distinct(r.Labels), distinct(r.Capabilities)
 	}
 	for i := range f.Records {
-		if err := f.checkAncestors(n, &f.Records[i]); err != nil {
-			return err
-		}
+		f.checkAncestors(n, &f.Records[i])
 	}
-	return nil
 }
 
 // rejoin puts together the titles that were split at their own commas, since Asana lists dependencies by title and quotes none.
@@ -94,21 +89,17 @@ func (f *File) named(n names, from *Record, name string) *Record {
 }
 
 // checkAncestors drops a dependency between a task and one above it. Other trackers allow that, but here each would wait for the other.
-func (f *File) checkAncestors(n names, r *Record) error {
+func (f *File) checkAncestors(n names, r *Record) {
 	drop := func(from, on *Record) {
 		if at := slices.Index(from.DependsOn, on.Ref); at >= 0 {
 			from.DependsOn = slices.Delete(from.DependsOn, at, at+1)
 			f.Warn(from.Row, words.New("import.depends_on_family"))
 		}
 	}
-	for above, depth := n.byID[strings.ToLower(r.Parent)], 2; above != nil; above, depth = n.byID[strings.ToLower(above.Parent)], depth+1 {
-		if depth > api.MaxTaskDepth {
-			return rowError(r.Row, words.New("import.parents_circle", "limit", api.MaxTaskDepth))
-		}
+	for above, depth := n.byID[strings.ToLower(r.Parent)], 2; above != nil && above != r && depth <= api.MaxTaskDepth; above, depth = n.byID[strings.ToLower(above.Parent)], depth+1 {
 		drop(above, r)
 		drop(r, above)
 	}
-	return nil
 }
 
 // distinct drops empty and repeated items, and keeps the order.
