@@ -63,3 +63,64 @@ func TestARunsReasonKeepsItsWording(t *testing.T) {
 	require.Equal(t, "the task is cancelled", stopped.Reason)
 	require.Equal(t, "задача отменена", words.From(stopped.Wording, "").In(api.LangRussian))
 }
+
+func TestFaultsOfTheRequestItselfAreWordedToo(t *testing.T) {
+	b := tb.New(t)
+	file := st.Do(t, b.Owner, api.FileWrite, api.FileWriteInput{Project: "WEB", Path: "a.txt", Text: "12345"})
+	circle := `{"project":"WEB","tasks":[{"ref":"a","title":"A","depends_on":["b"]},{"ref":"b","title":"B","depends_on":["a"]}]}`
+	for _, c := range []struct {
+		path, header, body, want string
+		status                   int
+	}{
+		{api.AttachmentURL(file.ID), "Range: bytes=9-", "", "выходит за пределы файла", 416},
+		{api.AttachmentURL(file.ID), "Range: lines", "", "записан неверно", 416},
+		{api.AttachmentURL(file.ID), `If-Match: "other"`, "", "Версия файла не совпадает", 412},
+		{"/", "Range: bytes=99999999-", "", "выходит за пределы файла", 416},
+		{"/api/v1/task.get?task=%zz", "", "", "знак процента", 400},
+		{"/api/v1/task.get", "", `{"task":`, "обрывается", 400},
+		{"/api/v1/task.get", "", `{"task":"я",}`, "символ 13, с которого начинается «}»", 400},
+		{"/api/v1/task.get", "", `{"task":1e999}`, "число слишком велико", 400},
+		{"/api/v1/task.plan", "", circle, "«a» → «b» → «a»", 409},
+	} {
+		method := http.MethodPost
+		if c.body == "" {
+			method = http.MethodGet
+		}
+		request, err := http.NewRequestWithContext(t.Context(), method, b.URL()+c.path, strings.NewReader(c.body))
+		require.NoError(t, err)
+		request.Header = http.Header{"Authorization": {"Bearer " + st.OwnerToken}, "Accept-Language": {"ru"}}
+		if name, value, ok := strings.Cut(c.header, ": "); ok {
+			request.Header.Set(name, value)
+		}
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		var refusal api.Error
+		require.NoError(t, json.NewDecoder(response.Body).Decode(&refusal), c.want)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, c.status, response.StatusCode, c.want)
+		require.NotEmpty(t, refusal.Key, c.want)
+		require.Contains(t, refusal.Detail, c.want)
+		require.NotRegexp(t, "[a-z]{3}", refusal.Detail)
+	}
+}
+
+func TestABuiltInTemplateSpeaksTheLanguageOfWhoeverStartsIt(t *testing.T) {
+	b := tb.New(t)
+	russian := client.New(b.URL(), st.OwnerToken, client.WithLanguage("ru"))
+	templates := st.Do(t, russian, api.TemplateList, api.TemplateListInput{}).Items
+	require.Len(t, templates, 4)
+	for _, template := range templates {
+		shown := template.Description
+		for _, param := range template.Params {
+			shown += param.Description
+		}
+		root := st.Do(t, russian, api.TemplateStart, api.TemplateStartInput{Template: template.Name, Project: "WEB", Title: "Вход"})
+		for _, step := range b.Task(root.Key).Children {
+			shown += step.Title
+		}
+		require.Contains(t, shown, ": Вход")
+		require.NotRegexp(t, "[A-Za-z]", shown)
+	}
+	root := st.Do(t, b.Owner, api.TemplateStart, api.TemplateStartInput{Template: "bugfix", Project: "WEB", Title: "Login"})
+	require.Equal(t, "Reproduce: Login", b.Task(root.Key).Children[0].Title)
+}

@@ -195,3 +195,19 @@ func TestEveryLiteralThatLooksLikeAKeyIsOne(t *testing.T) {
 		}
 	})
 }
+
+// A run's reason may wrap any error of these packages. The others fail only as the runner starts, or tell a model.
+func TestTheRunnerFailsARunOnlyFromTheCatalogue(t *testing.T) {
+	atStart := regexp.MustCompile(`^runner/([^/]+\.go|internal/(access|doctor|member|role|skill|sweep)/)|^ssh |^preset |already working`)
+	prose := regexp.MustCompile(`[a-z]{2}`)
+	inspect(func(at token.Position, node ast.Node) {
+		name, call := callee(node)
+		file, ours := strings.CutPrefix(at.Filename, "../../")
+		if !ours || !strings.HasPrefix(file, "runner/") || (name != "errors.New" && name != "fmt.Errorf") {
+			return
+		}
+		if text, _ := literal(call.Args[0]); !atStart.MatchString(file) && !atStart.MatchString(text) {
+			assert.NotRegexp(t, prose, text, "%s: use words.Error", at)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -30,6 +31,12 @@ func Error(key string, pairs ...any) error {
 // Of returns the phrase that an error or a refusal carries, or else the error's text.
 // What a wrapper adds around a phrase stays as it is.
 func Of(err error) Phrase {
+	//nolint:errorlint // Each layer is worded in turn.
+	if err == context.DeadlineExceeded {
+		return New("reason.deadline")
+	} else if err == context.Canceled {
+		return New("reason.interrupted")
+	}
 	switch err := err.(type) { //nolint:errorlint // Each layer is worded in turn.
 	case nil:
 		return Phrase{}

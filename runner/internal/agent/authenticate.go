@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 )
 
 // authenticateTimeout ends a sign-in that turns out to wait for a person.
@@ -39,7 +39,7 @@ func (s *Session) signedIn(ctx context.Context, method string, params any) (open
 		login := s.logins[0]
 		s.logins = s.logins[1:]
 		if refusal := s.authenticate(ctx, login); refusal != nil {
-			err = fmt.Errorf("%w (signing in by %s: %s)", err, login, describe(refusal))
+			err = words.Error("runner.signing_in", "cause", err, "method", login, "refusal", describe(refusal))
 			continue
 		}
 		session, err = acp.SendRequest[opened](s.conn, ctx, method, params)

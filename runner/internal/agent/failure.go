@@ -56,7 +56,7 @@ func (s *Session) failure(ctx context.Context, err error) error {
 	case s.exited(refusal):
 		return s.exitError()
 	}
-	text := words.Plain(strings.Replace(err.Error(), refusal.Error(), describe(refusal), 1))
+	text := words.Of(err).Changed(strings.NewReplacer(refusal.Error(), describe(refusal)).Replace)
 	if refusal.Code == acp.NewAuthRequired(nil).Code && refusal.Message == acp.NewAuthRequired(nil).Message {
 		return &causedError{says: text, cause: api.CauseLogin, signIn: s.signInCommand()}
 	}

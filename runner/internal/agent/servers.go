@@ -2,12 +2,12 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/process"
 	"uix.su/teamboard/runner/internal/relay"
 )
@@ -25,7 +25,7 @@ func (s *Session) describeServers(ctx context.Context) ([]acp.McpServer, error) 
 		if len(server.Command) == 0 && !s.abilities.McpCapabilities.Http {
 			program, err := s.relayProgram(ctx)
 			if err != nil {
-				return nil, fmt.Errorf("the agent has no MCP over HTTP, so the server %q needs the relay: %w", server.Name, err)
+				return nil, words.Error("runner.needs_relay", "server", server.Name, "cause", err)
 			}
 			server.Command, server.Env = relay.Command(program, server.URL, server.Headers)
 		}
@@ -57,7 +57,7 @@ func (s *Session) relayProgram(ctx context.Context) (string, error) {
 	var path strings.Builder
 	find := process.Command{Args: []string{"sh", "-c", "command -v " + remoteRunner}, Env: s.config.Env, SSH: s.config.SSH, Stdout: &path}
 	if err := process.Run(ctx, find); err != nil {
-		return "", fmt.Errorf("put %s on the PATH of %s (%w)", remoteRunner, s.config.SSH.Host, err)
+		return "", words.Error("runner.no_relay", "program", remoteRunner, "host", s.config.SSH.Host, "cause", err)
 	}
 	return strings.TrimSpace(path.String()), nil
 }

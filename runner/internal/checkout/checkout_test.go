@@ -138,7 +138,7 @@ func TestUnpushedWorkSurvivesSeveralRuns(t *testing.T) {
 
 	c = f.open(f.Store, "run/5")
 	require.Len(t, c.Notes, 1)
-	assert.Contains(t, c.Notes[0], "refs/unpushed/run/4")
+	assert.Contains(t, c.Notes[0].String(), "refs/unpushed/run/4")
 	assert.Equal(t, "mine", f.sh(c.mirror.dir, "git show refs/unpushed/run/4:file"))
 }
 

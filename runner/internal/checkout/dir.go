@@ -2,11 +2,12 @@ package checkout
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path"
 	"path/filepath"
 	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Dir is a directory on the agent's host. Its files are read and written
@@ -79,7 +80,7 @@ func (d Dir) Seal(ctx context.Context) error {
 func (d Dir) Local(name string) (string, error) {
 	local := path.Clean(strings.TrimPrefix(name, d.Path+"/"))
 	if !filepath.IsLocal(local) || local == "." {
-		return "", fmt.Errorf("%q is not a file inside the working directory", name)
+		return "", words.Error("runner.outside", "name", name)
 	}
 	return local, nil
 }

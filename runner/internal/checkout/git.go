@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -67,7 +69,7 @@ func (d Dir) transfer(ctx context.Context, wanted, cuts []string, from, to gitFu
 	}
 	for _, commit := range wanted {
 		if !commitID.MatchString(commit) {
-			return fmt.Errorf("%.80q is not a commit", commit)
+			return words.Error("runner.no_commit", "value", fmt.Sprintf("%.80q", commit))
 		}
 		revisions = append(revisions, commit)
 	}

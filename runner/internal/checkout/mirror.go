@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 )
 
 // networkTimeout ends a transfer that hangs, which would otherwise hold a slot for ever.
@@ -133,8 +135,13 @@ type PushError struct {
 	Err         error
 }
 
-func (e *PushError) Error() string {
-	return fmt.Sprintf("%v; the work is kept as %s in %s", e.Err, e.Ref, e.Mirror)
+func (e *PushError) Error() string { return e.phrase().String() }
+
+// Wording lets people read it in their language.
+func (e *PushError) Wording() api.Wording { return e.phrase().Wording() }
+
+func (e *PushError) phrase() words.Phrase {
+	return words.New("runner.work_kept", "cause", e.Err, "ref", e.Ref, "mirror", e.Mirror)
 }
 
 func (e *PushError) Unwrap() error { return e.Err }

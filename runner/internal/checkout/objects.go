@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 )
 
 // refs returns what each ref under the prefix points at, by the rest of its name.
@@ -61,7 +62,7 @@ func (m *mirror) read(ctx context.Context, ids []string, visit func(object, io.R
 		for range ids {
 			var o object
 			if _, err := fmt.Fscanf(stream, "%s %s %d\n", &o.id, &o.kind, &o.size); err != nil {
-				return fmt.Errorf("read the object %s: %w", o.id, err)
+				return words.Error("runner.object", "id", o.id, "cause", err)
 			}
 			err := visit(o, io.LimitReader(stream, o.size))
 			if _, unread := stream.Discard(len("\n")); err != nil || unread != nil {

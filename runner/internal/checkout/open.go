@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ type Checkout struct {
 	// From is the branch that this work came from.
 	From string
 	// Notes are things that people should know, such as work that was set aside.
-	Notes []string
+	Notes []words.Phrase
 
 	refs   *api.RunGit
 	unlock func()
@@ -52,7 +51,7 @@ func (s *Store) Open(ctx context.Context, task api.Task, git *api.RunGit, runSec
 	if err := c.open(ctx, task); err != nil {
 		c.unlock()
 		if len(c.Notes) > 0 {
-			err = fmt.Errorf("%w\n%s", err, strings.Join(c.Notes, "\n"))
+			err = words.Error("runner.noted", "cause", err, "notes", words.Join("\n", c.Notes...))
 		}
 		return nil, err
 	}
@@ -78,7 +77,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 		c.record = Record{Task: task.Key, Created: task.CreatedAt, URL: remote}
 	}
 	var unpushed *PushError
-	var unpushable string
+	var unpushable words.Phrase
 	if exists && usable && c.record.Branch != "" {
 		// The last run may have been killed before it saved.
 		err := c.Save(ctx)
@@ -91,7 +90,7 @@ func (c *Checkout) open(ctx context.Context, task api.Task) error {
 		return context.Cause(ctx)
 	}
 	if exists && !usable {
-		if err := c.setAside(ctx, "could not be used"); err != nil {
+		if err := c.setAside(ctx, words.New("runner.unusable")); err != nil {
 			return err
 		}
 	}
@@ -109,22 +108,22 @@ func (c *Checkout) forgetContents() {
 }
 
 // setAside keeps a directory that cannot be trusted or saved, since it may hold the only copy of something.
-func (c *Checkout) setAside(ctx context.Context, why string) error {
+func (c *Checkout) setAside(ctx context.Context, why words.Phrase) error {
 	aside := path.Join(c.store.Root, "kept", c.record.Task+"-"+time.Now().UTC().Format("20060102-150405.000"))
-	c.Notes = append(c.Notes, "The earlier working directory "+why+", and is kept as "+aside+".")
+	c.Notes = append(c.Notes, words.New("runner.set_aside", "why", why, "path", aside))
 	_, err := c.runUnconfined(ctx, "set aside", `mkdir -p "${2%/*}"; mv "$1" "$2"`, aside)
 	return err
 }
 
 // advance moves to the latest work, unless that is what the directory already holds.
-func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable string) error {
+func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable words.Phrase) error {
 	branches, err := c.mirror.fetch(ctx, trunk(c.refs))
 	if err != nil {
 		return err
 	}
 	from := c.refs.Start
 	if i := slices.IndexFunc(c.refs.Earlier, func(branch string) bool {
-		return branches[branch] != "" || (unpushed != nil || unpushable != "") && branch == c.record.Branch
+		return branches[branch] != "" || (unpushed != nil || unpushable.Key != "") && branch == c.record.Branch
 	}); i >= 0 {
 		from, c.From, c.Continued = c.refs.Earlier[i], c.refs.Earlier[i], true
 	}
@@ -136,8 +135,8 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable 
 	if commit == "" {
 		return words.Error("runner.no_branch", "branch", from)
 	}
-	if !ours && unpushable != "" {
-		if err := c.setAside(ctx, "has "+unpushable); err != nil {
+	if !ours && unpushable.Key != "" {
+		if err := c.setAside(ctx, words.New("runner.unpushable", "work", unpushable)); err != nil {
 			return err
 		}
 		c.Fresh = true
@@ -153,7 +152,7 @@ func (c *Checkout) advance(ctx context.Context, unpushed *PushError, unpushable 
 		err = c.complete(ctx)
 	} else {
 		if unpushed != nil {
-			c.Notes = append(c.Notes, "An earlier run's work could not be pushed: "+unpushed.Error()+".")
+			c.Notes = append(c.Notes, words.New("runner.unpushed", "cause", unpushed))
 		}
 		err = c.reset(ctx, commit)
 	}

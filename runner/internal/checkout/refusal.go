@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // fault is a reason not to push a path.
@@ -86,10 +88,12 @@ func (r refusal) Error() string {
 }
 
 // Some lists paths for a sentence, and counts those that would make it too long.
-func Some(names []string) string {
+func Some(names []string) string { return some(names).String() }
+
+func some(names []string) words.Phrase {
 	const most = 20
 	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+		return words.New("runner.and_more", "names", strings.Join(names[:most], ", "), "number", len(names)-most)
 	}
-	return strings.Join(names, ", ")
+	return words.Plain(strings.Join(names, ", "))
 }

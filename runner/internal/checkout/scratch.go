@@ -87,7 +87,7 @@ func (s *Store) tempPrefix() string {
 // AddProject puts a shallow checkout into the folder name, or nothing if it fails.
 func (d Dir) AddProject(ctx context.Context, name string, git *api.RunGit) error {
 	if !safeName.MatchString(name) {
-		return fmt.Errorf("%q cannot name a directory", name)
+		return words.Error("runner.bad_directory", "name", name)
 	}
 	project := Dir{Path: path.Join(d.Path, name), store: d.store, shallow: true, depth: d.depth}
 	err := project.create(ctx)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"uix.su/teamboard/internal/words"
 )
 
 //go:embed trees.sh
@@ -55,7 +57,7 @@ printf '%s\n' "$commit:$head:$merging:$tree:$committed:$unmixed" "$inseparable"`
 	ids, names, _ := strings.Cut(out, "\n")
 	fields := strings.Split(ids, ":")
 	if len(fields) != 6 || !commitID.MatchString(fields[0]) || !commitID.MatchString(fields[3]) {
-		return state{}, fmt.Errorf("snapshot: git answered %.80q", out)
+		return state{}, words.Error("runner.snapshot", "output", fmt.Sprintf("%.80q", out))
 	}
 	commit, head, merging, tree := fields[0], fields[1], fields[2], fields[3]
 	now := state{commit: commit, tree: tree, fingerprint: fingerprint(head, merging, tree),

@@ -10,7 +10,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -19,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Store holds one member's checkouts.
@@ -82,7 +83,7 @@ var safeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 func (s *Store) taskDir(name string) (Dir, error) {
 	if !safeName.MatchString(name) {
-		return Dir{}, fmt.Errorf("%q cannot name a directory", name)
+		return Dir{}, words.Error("runner.bad_directory", "name", name)
 	}
 	return Dir{Path: path.Join(s.Root, "tasks", name), store: s}, nil
 }

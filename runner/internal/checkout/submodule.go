@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/internal/gitrepo"
+	"uix.su/teamboard/internal/words"
 )
 
 // maxNesting ends a chain of submodules that include each other.
@@ -149,7 +150,7 @@ func (m *mirror) fetchSubmodule(ctx context.Context, url, commit string) (*mirro
 	home := m.address()
 	if home.Resolve(url).Scheme == "file" && home.Scheme != "file" {
 		if allowed, _ := m.git(ctx, Command{}, "config", "protocol.file.allow"); allowed != "always" {
-			return nil, errors.New("its address is a path on this host, which git follows only with protocol.file.allow = always")
+			return nil, words.Error("runner.local_submodule")
 		}
 	}
 	var failures []error

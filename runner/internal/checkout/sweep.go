@@ -4,14 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"os"
 	"slices"
-	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // ErrInUse says that a run holds the checkout.
-var ErrInUse = errors.New("a run is using it")
+var ErrInUse = words.Error("runner.in_use")
 
 // Idle takes a task's checkout as it stands, to save, inspect or remove it.
 func (s *Store) Idle(task string) (*Checkout, error) {
@@ -58,8 +58,8 @@ func (c *Checkout) Unsaved(ctx context.Context) (string, error) {
 
 // LeftBehind names the work that stays in this directory alone after a save, or is empty.
 func (c *Checkout) LeftBehind(ctx context.Context) (string, error) {
-	if kept, err := c.Unpushable(ctx); err != nil || kept != "" || c.mirror == nil {
-		return kept, err
+	if kept, err := c.Unpushable(ctx); err != nil || kept.Key != "" || c.mirror == nil {
+		return kept.String(), err
 	}
 	return c.sideWork(ctx)
 }
@@ -75,28 +75,31 @@ if [ -n "$left" ]; then echo "the commit $left from a detached head, which is no
 }
 
 // Unpushable names the work that no save can take to the remote, or is empty.
-func (c *Checkout) Unpushable(ctx context.Context) (string, error) {
+func (c *Checkout) Unpushable(ctx context.Context) (none words.Phrase, err error) {
 	if c.mirror == nil {
-		return "", nil
+		return none, nil
 	}
 	repositories, err := c.repositoriesWithWork(ctx)
 	if err != nil {
-		return "", err
+		return none, err
 	}
 	strays, err := c.strays(ctx)
 	if err != nil {
-		return "", err
+		return none, err
 	}
 	moved, err := c.movedStrays(ctx)
-	var kinds []string
-	if len(repositories) > 0 {
-		kinds = append(kinds, "work in a repository inside it, which is not pushed ("+Some(repositories)+")")
-	}
 	files := slices.DeleteFunc(slices.Clone(c.Record().Withheld), func(name string) bool { return slices.Contains(repositories, name) })
-	if files = slices.Concat(files, strays, moved); len(files) > 0 {
-		kinds = append(kinds, "files that were held back from the push ("+Some(files)+")")
+	files = slices.Concat(files, strays, moved)
+	inner, held := words.New("runner.inner_work", "names", some(repositories)), words.New("runner.held_back", "names", some(files))
+	switch {
+	case len(repositories) > 0 && len(files) > 0:
+		return words.New("runner.both", "first", inner, "second", held), err
+	case len(repositories) > 0:
+		return inner, err
+	case len(files) > 0:
+		return held, err
 	}
-	return strings.Join(kinds, ", and "), err
+	return none, err
 }
 
 // unsubmitted compares contents, since rework edits files that were submitted before.

@@ -76,7 +76,7 @@ func (h Host) reservePort(ctx context.Context) (int, error) {
 		err := h.Exec(ctx, checkout.Command{Stdout: &sockets,
 			Args: []string{"sh", "-c", "if [ -r /proc/net/tcp ]; then cat /proc/net/tcp /proc/net/tcp6; else netstat -an; fi; true"}})
 		if err != nil {
-			return 0, fmt.Errorf("list the ports of the SSH host: %w", err)
+			return 0, words.Error("runner.ports", "cause", err)
 		}
 		free = func(port int) bool {
 			return !regexp.MustCompile(fmt.Sprintf(`(:%04X|\.%[1]d)\s`, port)).MatchString(sockets.String())

@@ -3,13 +3,13 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/process"
 )
@@ -21,7 +21,7 @@ func (h Host) OpenStore(ctx context.Context, member string) (*checkout.Store, er
 		return nil, err
 	}
 	if !filepath.IsLocal(member) {
-		return nil, fmt.Errorf("%q cannot name a directory", member)
+		return nil, words.Error("runner.bad_directory", "name", member)
 	}
 	root := filepath.Join(h.WorkDir, member)
 	store := &checkout.Store{Exec: h.GitExec(), State: filepath.Join(root, "state"), Member: member, Token: token, Secrets: h.Secrets}

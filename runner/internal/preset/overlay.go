@@ -2,7 +2,8 @@ package preset
 
 import (
 	"encoding/json"
-	"fmt"
+
+	"uix.su/teamboard/internal/words"
 )
 
 type object = map[string]any
@@ -12,7 +13,7 @@ func (l Launch) overlaid(variable string, ours object) (string, error) {
 	config := object{}
 	if theirs := l.Getenv(variable); theirs != "" {
 		if err := json.Unmarshal([]byte(theirs), &config); err != nil || config == nil {
-			return "", fmt.Errorf("%s is not a JSON object", variable)
+			return "", words.Error("runner.not_object", "variable", variable)
 		}
 	}
 	overlay(config, ours)

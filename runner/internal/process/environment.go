@@ -1,13 +1,14 @@
 package process
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // minimal names what every command inherits: enough to find programs, the
@@ -65,5 +66,5 @@ func lookPath(c Command) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+	return "", words.Error("runner.no_program", "program", name, "cause", exec.ErrNotFound)
 }

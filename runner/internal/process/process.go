@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/sandbox"
 )
@@ -39,7 +39,12 @@ type Command struct {
 // ExitError is a command's failure. Death by a signal is 128 plus its number.
 type ExitError struct{ Code int }
 
-func (e *ExitError) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
+func (e *ExitError) Error() string { return e.phrase().String() }
+
+// Wording lets people read it in their language.
+func (e *ExitError) Wording() api.Wording { return e.phrase().Wording() }
+
+func (e *ExitError) phrase() words.Phrase { return words.New("runner.exit_status", "code", e.Code) }
 
 // Process is a command that has started.
 type Process struct {
@@ -72,7 +77,7 @@ func Run(ctx context.Context, c Command) error {
 // Start starts c under a supervisor.
 func Start(c Command) (*Process, error) {
 	if len(c.Args) == 0 {
-		return nil, errors.New("the command is empty")
+		return nil, words.Error("runner.empty_command")
 	}
 	mark := markName + "=" + rand.Text()
 	local, err := c.local(mark)
@@ -118,7 +123,7 @@ func (p *Process) Stop() {
 func (c Command) local(mark string) (Command, error) {
 	switch {
 	case c.SSH != nil && c.Sandbox != nil:
-		return c, errors.New("the sandbox cannot hold on an SSH host: run a runner there instead")
+		return c, words.Error("runner.sandbox_ssh")
 	case c.SSH != nil:
 		return c.SSH.wrap(c, mark)
 	}

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // SSH is another host, reached with the ssh program.
@@ -101,7 +103,7 @@ func (s *SSH) args(forwards []Forward) ([]string, error) {
 	}
 	program, err := exec.LookPath("ssh")
 	if err != nil {
-		return nil, fmt.Errorf("install the OpenSSH client: %w", err)
+		return nil, words.Error("runner.no_ssh", "cause", err)
 	}
 	key, _ := s.pinnedKey()
 	args := []string{program, "-T"}

@@ -2,12 +2,12 @@ package run
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/wait"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // ErrOver is why work stops when the tracker has ended its run.
-var ErrOver = errors.New("the run has ended")
+var ErrOver = words.Error("runner.over")
 
 // Lease is this runner's right to work on a run.
 type Lease struct {

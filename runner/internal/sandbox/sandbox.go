@@ -7,13 +7,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"uix.su/teamboard/internal/words"
 )
 
 // Policy lists the exceptions to a read-only view of the host. Of two paths
@@ -48,7 +49,7 @@ func Check(ctx context.Context) error {
 		return err
 	}
 	if out, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("bubblewrap cannot make a sandbox here; allow unprivileged user namespaces: %s (%w)", bytes.TrimSpace(out), err)
+		return words.Error("runner.no_namespaces", "output", string(bytes.TrimSpace(out)), "cause", err)
 	}
 	return nil
 }
@@ -57,11 +58,11 @@ func Check(ctx context.Context) error {
 // falls back: bubblewrap runs nothing unless every rule is in place.
 func (p Policy) Wrap(args []string, dir string) ([]string, error) {
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("the sandbox needs Linux")
+		return nil, words.Error("runner.sandbox_linux")
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, fmt.Errorf("the sandbox needs the bubblewrap package: %w", err)
+		return nil, words.Error("runner.no_bubblewrap", "cause", err)
 	}
 	mounts, err := p.mounts(args[0])
 	if err != nil {
@@ -110,7 +111,7 @@ func (p Policy) mounts(program string) ([]mount, error) {
 				continue // the command cannot reach it either
 			}
 			if err != nil {
-				return nil, fmt.Errorf("sandbox: %w", err)
+				return nil, words.Error("runner.sandbox", "cause", err)
 			}
 			mounts = append(mounts, m)
 		}
@@ -129,7 +130,7 @@ func resolve(path string, r int) (mount, error) {
 		return mount{}, err
 	}
 	if path == "/" {
-		return mount{}, errors.New("a rule for / would undo the sandbox")
+		return mount{}, words.Error("runner.sandbox_root")
 	}
 	info, err := os.Stat(path)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/prompt"
@@ -81,7 +82,7 @@ func (w *Workspace) PlaceSubmitted(ctx context.Context, files []api.File) error 
 // Upload stores files of the working directory, as attachments or as drafts of the project's files.
 func (w *Workspace) Upload(ctx context.Context, paths []string, attachments bool) ([]string, error) {
 	if len(paths) > MaxUploads {
-		return nil, fmt.Errorf("at most %d files can be sent at once", MaxUploads)
+		return nil, words.Error("runner.many_files", "limit", MaxUploads)
 	}
 	var ids []string
 	for _, given := range paths {

@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,7 +41,7 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 	}
 	var value any
 	if err := json.Unmarshal(raw, &value); err != nil {
-		return nil, words.Refuse(api.CodeInvalid, "request.broken_json", "cause", Clip(err.Error(), 200))
+		return nil, words.Refuse(api.CodeInvalid, "request.broken_json", "cause", syntaxFault(raw, err))
 	}
 	fields, ok := value.(map[string]any)
 	if !ok {
@@ -54,6 +56,19 @@ func validate(spec *api.Spec, raw []byte) (*input, error) {
 		return nil, describe(faults.Errors)
 	}
 	return &input{raw: raw, fields: fields}, nil
+}
+
+// syntaxFault says where JSON breaks, since the decoder's own words are English.
+func syntaxFault(raw []byte, err error) words.Phrase {
+	syntax, ok := errors.AsType[*json.SyntaxError](err)
+	if !ok {
+		return words.New("request.json_number") // nothing else fails in well-formed JSON
+	}
+	if errors.Is(json.NewDecoder(bytes.NewReader(raw)).Decode(new(any)), io.ErrUnexpectedEOF) {
+		return words.New("request.json_short")
+	}
+	at := min(max(int(syntax.Offset)-1, 0), len(raw))
+	return words.New("request.json_at", "position", utf8.RuneCount(raw[:at])+1, "text", Clip(string(raw[at:]), 20))
 }
 
 func checkValue(field string, value any) error {
@@ -105,8 +120,10 @@ func decode(raw []byte, in any) error {
 	err := json.Unmarshal(raw, in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return words.Invalid(mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:], "input.wrong_value", "value", Clip(mismatch.Value, 100))
+	} else if date, ok := errors.AsType[*time.ParseError](err); ok {
+		return words.Refuse(api.CodeInvalid, "input.wrong_value", "value", date.Value)
 	} else if err != nil {
-		return words.Refuse(api.CodeInvalid, "request.broken_json", "cause", Clip(err.Error(), 300))
+		return words.Refuse(api.CodeInvalid, "input.other", "cause", err.Error())
 	}
 	return nil
 }

@@ -9,11 +9,11 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/ranges"
 )
 
 var (
@@ -108,8 +108,7 @@ func (r *Rules) Download(w http.ResponseWriter, request *http.Request, req call.
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "private, no-cache")
 	header.Set("ETag", strconv.Quote(file.SHA256))
-	http.ServeContent(w, request, "", time.Time{}, content)
-	return nil
+	return ranges.Serve(w, request, content)
 }
 
 func parse(request *http.Request) (at address, envelope api.Write, err error) {

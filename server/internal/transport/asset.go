@@ -13,12 +13,12 @@ import (
 	"path"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/server/internal/ranges"
 )
 
 // webApp serves the built application. Its file names never change, so browsers
@@ -100,8 +100,7 @@ func (a *asset) serve(c echo.Context) error {
 			}
 		}
 	}
-	http.ServeContent(c.Response(), c.Request(), "", time.Time{}, bytes.NewReader(content))
-	return nil
+	return ranges.Serve(c.Response(), c.Request(), bytes.NewReader(content))
 }
 
 func acceptsGzip(req *http.Request) bool {

@@ -17,7 +17,7 @@ import (
 func queryInput(spec *api.Spec, rawQuery string) ([]byte, error) {
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return nil, words.Refuse(api.CodeInvalid, "request.query", "cause", err)
+		return nil, words.Refuse(api.CodeInvalid, "request.query", "cause", words.New("request.query_escapes"))
 	}
 	properties := spec.InputSchema().Properties
 	fields := make(map[string]any, len(query))

@@ -22,7 +22,7 @@ type library struct {
 }
 
 func (r *rules) openLibrary(ctx context.Context, tx *call.Tx) (*library, error) {
-	l := &library{template.Builtin(), map[string]bool{}, r.parsed}
+	l := &library{template.Builtin(tx.Language), map[string]bool{}, r.parsed}
 	rows, err := workflowdb.New(tx).TemplateList(ctx)
 	for _, row := range rows {
 		l.sources[row.Name], l.stored[row.Name] = row.Source, true

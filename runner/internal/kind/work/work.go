@@ -4,7 +4,6 @@ package work
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -59,9 +58,12 @@ func (k *Kind) Perform(ctx context.Context, r *run.Run) error {
 	brief.Commands = k.describeChecks(r.Project, brief.Task.EffectivePolicy.Checks)
 	brief.Continued = w.Checkout.Continued
 	brief.Remarks = append(brief.Remarks, handed.remarks(r.Member, w.Checkout.From)...)
-	notes := w.Checkout.Notes
+	var notes []string
+	for _, note := range w.Checkout.Notes {
+		notes = append(notes, note.String())
+	}
 	if w.Checkout.Fresh {
-		notes = slices.Concat(notes, w.Dir.Gaps)
+		notes = append(notes, w.Dir.Gaps...)
 	}
 	for _, note := range notes {
 		k.warnInThread(r, note)

@@ -24,7 +24,7 @@ func library(t require.TestingT, sources map[string]string) template.Library {
 }
 
 func TestBuiltinTemplatesNeedOnlyATitleAndWeakenNoPolicy(t *testing.T) {
-	builtin := library(t, template.Builtin())
+	builtin := library(t, template.Builtin(api.LangEnglish))
 	for name, steps := range map[string]int{"story": 4, "epic": 4, "bugfix": 2, "brainstorm": 4} {
 		nodes, err := template.Expand(builtin, name, template.Start{Title: "Вход"})
 		require.NoError(t, err)
@@ -139,7 +139,7 @@ func TestScheduleFiresOnceAcrossClockChanges(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, source := range template.Builtin() {
+	for _, source := range template.Builtin(api.LangEnglish) {
 		f.Add(source)
 	}
 	f.Add("steps: [{id: a, title: A, template: t, when: {step: b, outcome: x}}, {id: b, title: B}]\nschedule: {cron: '@daily', project: W}")

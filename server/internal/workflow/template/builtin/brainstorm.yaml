@@ -1,22 +1,22 @@
-description: Three agents think about one question in parallel, each from its own side, and then one sums up.
+description: ((brainstorm))
 params:
   details:
-    description: The question's background
+    description: ((background))
     default: ""
   first:
-    description: The member who looks for the simplest way; anyone, if empty
+    description: ((who_simple))
     default: ""
   second:
-    description: The member who looks for the boldest way; anyone, if empty
+    description: ((who_bold))
     default: ""
   third:
-    description: The member who looks for risks; anyone, if empty
+    description: ((who_risks))
     default: ""
 task:
   description: "{{details}}"
 steps:
   - id: simple
-    title: "The simplest way: {{title}}"
+    title: "((simple)): {{title}}"
     assignee: "{{first}}"
     advice: true
     description: |
@@ -25,7 +25,7 @@ steps:
 
       {{details}}
   - id: bold
-    title: "The boldest way: {{title}}"
+    title: "((bold)): {{title}}"
     assignee: "{{second}}"
     advice: true
     description: |
@@ -34,7 +34,7 @@ steps:
 
       {{details}}
   - id: risks
-    title: "What could go wrong: {{title}}"
+    title: "((risks)): {{title}}"
     assignee: "{{third}}"
     advice: true
     description: |
@@ -43,7 +43,7 @@ steps:
 
       {{details}}
   - id: summary
-    title: "Sum up: {{title}}"
+    title: "((summary)): {{title}}"
     needs: [simple, bold, risks]
     description: |
       Read the results of the three tasks that this one depends on. Say where they agree and where they

@@ -1,14 +1,14 @@
-description: Show the fault with a failing test, then make that test pass.
+description: ((bugfix))
 params:
   details:
-    description: What happens, what should happen, and how to get there
+    description: ((fault))
     default: ""
 task:
   description: "{{details}}"
   labels: [bug]
 steps:
   - id: red
-    title: "Reproduce: {{title}}"
+    title: "((reproduce)): {{title}}"
     advice: true
     description: |
       Write the smallest test that fails because of this fault, and run it. Do not fix the fault. A failing
@@ -17,7 +17,7 @@ steps:
 
       {{details}}
   - id: green
-    title: "Fix: {{title}}"
+    title: "((fix)): {{title}}"
     needs: [red]
     description: |
       Add the failing test from the result of the task that this one depends on, and see it fail. Fix the

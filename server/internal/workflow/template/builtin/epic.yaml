@@ -1,16 +1,16 @@
-description: Frame a large goal, choose its architecture and plan its stories. A person approves the roadmap, and then each story's plan and result.
+description: ((epic))
 params:
   details:
-    description: The goal, and what limits it
+    description: ((goal))
     default: ""
   architect:
-    description: The member who plans and validates; anyone, if empty
+    description: ((who_validates))
     default: ""
 task:
   description: "{{details}}"
 steps:
   - id: frame
-    title: "Frame: {{title}}"
+    title: "((frame)): {{title}}"
     assignee: "{{architect}}"
     advice: true
     description: |
@@ -19,7 +19,7 @@ steps:
 
       {{details}}
   - id: architecture
-    title: "Architecture: {{title}}"
+    title: "((architecture)): {{title}}"
     needs: [frame]
     assignee: "{{architect}}"
     advice: true
@@ -28,7 +28,7 @@ steps:
       boundaries and their data, and say which alternatives you turned down and why. Change no files:
       submit this as your result.
   - id: roadmap
-    title: "Roadmap and stories: {{title}}"
+    title: "((roadmap)): {{title}}"
     needs: [frame, architecture]
     assignee: "{{architect}}"
     gated: true
@@ -40,11 +40,11 @@ steps:
       split into subtasks before any work. Submit a summary: a person approves the roadmap, and later the
       plan of each story.
   - id: validation
-    title: "Validate: {{title}}"
+    title: "((validate)): {{title}}"
     needs: [frame, roadmap]
     assignee: "{{architect}}"
     description: |
-      Try the whole result against the measures of success in the "Frame" task that this one depends on.
+      Try the whole result against the measures of success in the "((frame))" task that this one depends on.
       For each gap, create a subtask of this task and submit: this task comes back when they are done.
       If there is none, submit the evidence.
     acceptance: Every measure of success in the framing was tried on the finished work, and is met.

@@ -1,17 +1,17 @@
-description: Specify, design and break down one feature. A person approves the plan, and then the whole once it is built and verified.
+description: ((story))
 params:
   details:
-    description: What is wanted, and why
+    description: ((wish))
     default: ""
   architect:
-    description: The member who plans and verifies; anyone, if empty
+    description: ((who_verifies))
     default: ""
 task:
   description: "{{details}}"
   feature: true
 steps:
   - id: specify
-    title: "Specify: {{title}}"
+    title: "((specify)): {{title}}"
     assignee: "{{architect}}"
     advice: true
     description: |
@@ -20,7 +20,7 @@ steps:
 
       {{details}}
   - id: design
-    title: "Design: {{title}}"
+    title: "((design)): {{title}}"
     needs: [specify]
     assignee: "{{architect}}"
     advice: true
@@ -29,7 +29,7 @@ steps:
       exists. Decide how to build it: the parts that change, their interfaces, the risks and the tests.
       Change no files: submit the design as your result.
   - id: breakdown
-    title: "Break down and apply: {{title}}"
+    title: "((breakdown)): {{title}}"
     needs: [specify, design]
     assignee: "{{architect}}"
     gated: true
@@ -39,11 +39,11 @@ steps:
       by itself, a way to tell that it is done, and its dependencies. Do none of the work. Submit a summary
       of the plan: a person approves it before any subtask starts.
   - id: verify
-    title: "Verify: {{title}}"
+    title: "((verify)): {{title}}"
     needs: [specify, breakdown]
     assignee: "{{architect}}"
     description: |
       Try the finished work against every criterion of the specification, which is the result of the
-      "Specify" task that this one depends on. If one fails, create a subtask of this task for each fix
+      "((specify))" task that this one depends on. If one fails, create a subtask of this task for each fix
       and submit: this task comes back when they are done. If all pass, submit the evidence.
     acceptance: Every criterion of the specification was tried on the finished work, and passes.
