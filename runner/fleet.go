@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/runner/internal/transcript"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -141,7 +142,7 @@ func (f *fleet) viewOf(w *worker) *agentView {
 
 // problems words what is wrong for the board, with no secret in it.
 func (f *fleet) problems() []api.RunnerProblem {
-	mask, all := transcript.NewMask(f.secrets.all()...), []api.RunnerProblem{}
+	mask, all := mask.New(f.secrets.all()...), []api.RunnerProblem{}
 	add := func(code api.ProblemCode, agent string, err error) {
 		if err != nil && len(all) < maxProblems {
 			name := []rune(agent)

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/member"
-	"uix.su/teamboard/runner/internal/transcript"
 )
 
 const trialTimeout = 30 * time.Second
@@ -32,7 +32,7 @@ func (f *fleet) reload(ctx context.Context, read func() (Config, error)) {
 		return
 	}
 	// The fleet does not know the secrets of a file that it has refused.
-	err = errors.New(transcript.NewMask(config.secrets()...).Text(err.Error()))
+	err = errors.New(mask.New(config.secrets()...).Text(err.Error()))
 	f.log.Error("not reloaded; the earlier settings stay", "error", err)
 	f.mu.Lock()
 	defer f.mu.Unlock()

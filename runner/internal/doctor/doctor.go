@@ -16,11 +16,11 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/member"
-	"uix.su/teamboard/runner/internal/transcript"
 )
 
 const (
@@ -47,7 +47,7 @@ type Agent struct {
 
 // Run writes its findings to out, with the secrets masked, and fails if any check does.
 func Run(ctx context.Context, agents []Agent, secrets []string, out io.Writer) error {
-	r := &report{out: out, mask: transcript.NewMask(secrets...)}
+	r := &report{out: out, mask: mask.New(secrets...)}
 	for _, a := range agents {
 		r.say("%s", a.Name)
 		examine(ctx, r, a)

@@ -5,13 +5,13 @@ import (
 	"io"
 	"strings"
 
-	"uix.su/teamboard/runner/internal/transcript"
+	"uix.su/teamboard/internal/mask"
 )
 
 // report prints the findings with no secret in them, and counts the failures.
 type report struct {
 	out    io.Writer
-	mask   *transcript.Mask
+	mask   *mask.Mask
 	failed int
 }
 

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"uix.su/teamboard/internal/excerpt"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/runner/internal/process"
 	"uix.su/teamboard/runner/internal/run"
-	"uix.su/teamboard/runner/internal/transcript"
 )
 
 // maxLog bounds the memory that a command's output takes. A longer one loses its middle.
@@ -38,7 +38,7 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 // masked drops a margin on each side of a cut, so that a secret which was cut in two goes whole.
-func (o *output) masked(mask *transcript.Mask) string {
+func (o *output) masked(mask *mask.Mask) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	head := mask.Text(string(o.head))

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/internal/excerpt"
-	"uix.su/teamboard/runner/internal/transcript"
+	"uix.su/teamboard/internal/mask"
 )
 
 func TestALogPastTheLimitKeepsItsEndsAndNoPartOfASecret(t *testing.T) {
@@ -18,7 +18,7 @@ func TestALogPastTheLimitKeepsItsEndsAndNoPartOfASecret(t *testing.T) {
 		for i := range lines {
 			fmt.Fprintf(o, "%d %s\n", i, secret)
 		}
-		log := o.masked(transcript.NewMask(secret))
+		log := o.masked(mask.New(secret))
 		require.True(t, strings.HasPrefix(log, "0 [secret]\n") && strings.HasSuffix(log, fmt.Sprintf("\n%d [secret]\n", lines-1)))
 		require.False(t, strings.ContainsAny(log, secret))
 		require.LessOrEqual(t, len(log), limit)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/tools"
@@ -83,7 +84,7 @@ func (k *Keeper) open(cleanup context.Context, taken Taken, stopWork context.Can
 		run.Git.URL = url
 	}
 	log := k.log.With("run", run.ID, "kind", run.Kind, "task", run.Task)
-	mask := transcript.NewMask(append(k.settings.Secrets(), token)...)
+	mask := mask.New(append(k.settings.Secrets(), token)...)
 	return &Run{
 		Run: run, Subject: taken.Task, Messages: taken.Messages,
 		Lease: newLease(k.tracker, run, log, stopWork), Log: log, Transcript: transcript.New(k.tracker, run.ID, mask, log),

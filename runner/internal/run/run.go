@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/internal/version"
 	"uix.su/teamboard/runner/internal/transcript"
 	"uix.su/teamboard/runner/internal/wait"
@@ -51,7 +52,7 @@ type Run struct {
 	Log        *slog.Logger
 	Transcript *transcript.Writer
 	// Mask hides the runner's secrets and ToolToken, which the model shows to its tools.
-	Mask      *transcript.Mask
+	Mask      *mask.Mask
 	ToolToken string
 	// Cleanup outlives the work's context, for saving and reporting after the work has been cancelled.
 	Cleanup context.Context

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/mcp"
-	"uix.su/teamboard/runner/internal/transcript"
 )
 
 // ServerName is the name under which agents know the endpoint.
@@ -57,7 +57,7 @@ type Options struct {
 	Lease  Lease
 	// Work is set in a work run, the only kind that is offered task_submit.
 	Work Work
-	Mask *transcript.Mask
+	Mask *mask.Mask
 	// Token is the bearer that the model must show; see NewToken.
 	Token string
 	// ReplyTo is the message that a reply run answers.

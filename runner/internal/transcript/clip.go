@@ -1,9 +1,6 @@
 package transcript
 
-import (
-	"encoding/json"
-	"strings"
-)
+import "strings"
 
 const gap = "\n[... cut ...]\n"
 
@@ -15,9 +12,4 @@ func Clip(text string, limit int) string {
 	}
 	keep := max(limit-len(gap), 0)
 	return strings.ToValidUTF8(text[:keep/4]+gap+text[len(text)-(keep-keep/4):], "")
-}
-
-func jsonEscaped(text string) string {
-	quoted, _ := json.Marshal(text) // a string always marshals
-	return string(quoted[1 : len(quoted)-1])
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 type Writer struct {
 	caller api.Caller
 	run    string
-	mask   *Mask
+	mask   *mask.Mask
 	log    *slog.Logger
 	stop   context.CancelFunc
 	done   chan struct{}
@@ -54,7 +55,7 @@ type Writer struct {
 }
 
 // New starts a transcript. Close ends it.
-func New(caller api.Caller, run string, mask *Mask, log *slog.Logger) *Writer {
+func New(caller api.Caller, run string, mask *mask.Mask, log *slog.Logger) *Writer {
 	ctx, stop := context.WithCancel(context.Background())
 	w := &Writer{caller: caller, run: run, mask: mask, log: log, stop: stop, done: make(chan struct{})}
 	go func() {
@@ -79,7 +80,7 @@ func (w *Writer) Add(entry api.Entry) {
 	if streamed(entry) {
 		text := w.tail.Text + entry.Text
 		w.tail = entry
-		entry.Text, w.tail.Text = w.mask.split(text)
+		entry.Text, w.tail.Text = w.mask.Split(text)
 	}
 	w.enqueue(entry)
 }

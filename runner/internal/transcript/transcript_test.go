@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/mask"
 )
 
 // tracker stores entries by the rule of run.append, and can lose its reply.
@@ -36,7 +37,7 @@ func (s *tracker) Call(_ context.Context, _ string, in, _ any) error {
 
 // manual returns a writer that sends only when told to.
 func manual(s *tracker, secrets ...string) *Writer {
-	w := New(s, "run", NewMask(secrets...), slog.New(slog.DiscardHandler))
+	w := New(s, "run", mask.New(secrets...), slog.New(slog.DiscardHandler))
 	w.stop()
 	<-w.done
 	return w
@@ -61,7 +62,7 @@ func TestTextArrivesMaskedAndOnceHoweverItIsCut(t *testing.T) {
 		for _, entry := range s.entries {
 			got.WriteString(entry.Text)
 		}
-		require.Equal(t, NewMask(secrets...).Text(text), got.String())
+		require.Equal(t, mask.New(secrets...).Text(text), got.String())
 		for _, secret := range secrets {
 			require.NotContains(t, got.String(), secret)
 		}
@@ -79,8 +80,4 @@ func TestHugeStepsAreBounded(t *testing.T) {
 	assert.Greater(t, len(s.entries), 100)
 	assert.Contains(t, s.entries[len(s.entries)-1].Text, "left out")
 	assert.True(t, utf8.ValidString(s.entries[0].Output) && !strings.Contains(s.entries[0].Output, "\x00"))
-}
-
-func TestMask(t *testing.T) {
-	assert.Equal(t, `{"a":"[secret]"} true`, NewMask(`pass"word`, "true", "").Text(`{"a":"pass\"word"} true`))
 }

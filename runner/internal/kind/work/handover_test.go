@@ -11,6 +11,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/git/gittest"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/transcript"
@@ -42,7 +43,7 @@ func TestHandoverWaitsOnlyWhileASaveMayCome(t *testing.T) {
 			servertest.Do(t, agent, api.RunAppend, api.RunAppendInput{RunWrite: own, Entries: append([]api.Entry{}, c.entries...)})
 			stopped := servertest.Do(t, s.Owner, api.RunStop, api.RunStopInput{RunWrite: own})
 			next := &run.Run{Run: *servertest.Do(t, agent, api.TaskTake, take).Run}
-			next.Transcript = transcript.New(agent, next.ID, transcript.NewMask(), slog.Default())
+			next.Transcript = transcript.New(agent, next.ID, mask.New(), slog.Default())
 			defer func() { assert.NoError(t, next.Transcript.Close(t.Context())) }()
 
 			left := min(c.waits, 2*handoverPoll)

@@ -1,6 +1,8 @@
-package transcript
+// Package mask hides secrets in what programs have printed, for the tracker and the runner.
+package mask
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -17,8 +19,8 @@ type Mask struct {
 	replacer *strings.Replacer
 }
 
-// NewMask hides the given values.
-func NewMask(values ...string) *Mask {
+// New hides the given values.
+func New(values ...string) *Mask {
 	m := &Mask{}
 	for _, value := range values {
 		// Tool input is shown as JSON, where a secret appears escaped.
@@ -43,8 +45,8 @@ func (m *Mask) Text(text string) string {
 	return strings.ToValidUTF8(m.replacer.Replace(strings.ReplaceAll(text, "\x00", "")), "\ufffd")
 }
 
-// split cuts a growing text before the tail that the next piece could complete into a secret.
-func (m *Mask) split(text string) (settled, tail string) {
+// Split cuts a growing text before the tail that the next piece could complete into a secret.
+func (m *Mask) Split(text string) (settled, tail string) {
 	if len(m.secrets) == 0 {
 		return text, ""
 	}
@@ -62,4 +64,9 @@ next:
 		i++
 	}
 	return text, ""
+}
+
+func jsonEscaped(text string) string {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return string(quoted[1 : len(quoted)-1])
 }
