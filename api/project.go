@@ -49,12 +49,13 @@ type Policy struct {
 	AgentApprovals int      `json:"agent_approvals"`
 	Checks         []string `json:"checks"`
 	CI             bool     `json:"ci"`
+	CIOptional     []string `json:"ci_optional" doc:"Patterns, with * for any text, of CI contexts that may be skipped. They may never fail"`
 	Merge          string   `json:"merge" enum:"merge,squash"`
 }
 
 // DefaultPolicy asks for one person's approval.
 func DefaultPolicy() Policy {
-	return Policy{HumanApprovals: 1, Checks: []string{}, Merge: MergeCommit}
+	return Policy{HumanApprovals: 1, Checks: []string{}, CIOptional: []string{}, Merge: MergeCommit}
 }
 
 // PolicyPatch overrides a Policy field by field.
@@ -63,6 +64,7 @@ type PolicyPatch struct {
 	AgentApprovals Patch[int]      `json:"agent_approvals,omitzero" minimum:"0" maximum:"10"`
 	Checks         Patch[[]string] `json:"checks,omitzero" maxItems:"20"`
 	CI             Patch[bool]     `json:"ci,omitzero"`
+	CIOptional     Patch[[]string] `json:"ci_optional,omitzero" maxItems:"200"`
 	Merge          Patch[string]   `json:"merge,omitzero" enum:"merge,squash"`
 }
 
@@ -73,6 +75,7 @@ func (p PolicyPatch) Over(base Policy) Policy {
 		AgentApprovals: p.AgentApprovals.Or(base.AgentApprovals),
 		Checks:         p.Checks.Or(base.Checks),
 		CI:             p.CI.Or(base.CI),
+		CIOptional:     p.CIOptional.Or(base.CIOptional),
 		Merge:          p.Merge.Or(base.Merge),
 	}
 }
@@ -84,6 +87,7 @@ func (p PolicyPatch) Merged(next PolicyPatch) PolicyPatch {
 		AgentApprovals: mergePatch(p.AgentApprovals, next.AgentApprovals),
 		Checks:         mergePatch(p.Checks, next.Checks),
 		CI:             mergePatch(p.CI, next.CI),
+		CIOptional:     mergePatch(p.CIOptional, next.CIOptional),
 		Merge:          mergePatch(p.Merge, next.Merge),
 	}
 }

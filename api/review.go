@@ -86,6 +86,8 @@ type Check struct {
 	Head     string     `json:"head"`
 	Output   string     `json:"output"`
 	Evidence []File     `json:"evidence,omitempty"`
+	Job      string     `json:"job,omitempty" doc:"The context, if this is a failed job of the forge's CI. Then output has its log"`
+	URL      string     `json:"url,omitempty" doc:"That job's page"`
 }
 
 // TaskSubmitInput is the input of task.submit.
@@ -183,7 +185,7 @@ type CheckReportInput struct {
 type CheckRetryInput struct {
 	Write
 	Task string `json:"task"`
-	Name string `json:"name,omitempty" maxLength:"100" doc:"One check, even if it has passed; else all that have not"`
+	Name string `json:"name,omitempty" maxLength:"600" doc:"One check or CI context, even if it has passed; else all that have not"`
 }
 
 // Operations that submit and judge work.
@@ -202,7 +204,7 @@ var (
 	MRDiff = declare[MRDiffInput, Diff](Spec{
 		Name: "mr.diff", Summary: "Show what a task's submission would change: the list of files, and the diff of all or of one", Level: LevelViewer, Args: []string{"task"}, Tool: LevelViewer})
 	CheckRetry = declare[CheckRetryInput, Task](Spec{
-		Name: "check.retry", Summary: "Run a check again on what was submitted; a task that it sent back returns to review, and its rework is stopped",
+		Name: "check.retry", Summary: "Run a check or a CI job again on what was submitted; a task that it sent back returns to review, and its rework is stopped",
 		Level: LevelWorker, Args: []string{"task", "name"}, HumanOnly: true})
 	CheckReport = declare[CheckReportInput, Check](Spec{
 		Name: "check.report", Summary: "Report a check run's outcome", Level: LevelWorker, Args: []string{"run", "state"}})

@@ -141,5 +141,6 @@ func onlyNulls(p api.PolicyPatch) api.PolicyPatch {
 	return api.PolicyPatch{
 		HumanApprovals: keptIf(p.HumanApprovals, p.HumanApprovals.Null), AgentApprovals: keptIf(p.AgentApprovals, p.AgentApprovals.Null),
 		Checks: keptIf(p.Checks, p.Checks.Null), CI: keptIf(p.CI, p.CI.Null), Merge: keptIf(p.Merge, p.Merge.Null),
+		CIOptional: keptIf(p.CIOptional, p.CIOptional.Null),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/contexts"
 )
 
 // Override is a task's own policy, for itself and what lies under it. A nil one changes nothing, and none is changed in place.
@@ -25,6 +26,7 @@ type Waivers struct {
 	AgentApprovalsSince int64 `json:"agent_approvals_since"`
 	ChecksSince         int64 `json:"checks_since"`
 	CISince             int64 `json:"ci_since"`
+	CIOptionalSince     int64 `json:"ci_optional_since"`
 	MergeSince          int64 `json:"merge_since"`
 }
 
@@ -66,6 +68,7 @@ func (w Waivers) after(place int64) api.PolicyPatch {
 	return api.PolicyPatch{
 		HumanApprovals: keptIf(w.HumanApprovals, w.HumanApprovalsSince > place), AgentApprovals: keptIf(w.AgentApprovals, w.AgentApprovalsSince > place),
 		Checks: keptIf(w.Checks, w.ChecksSince > place), CI: keptIf(w.CI, w.CISince > place), Merge: keptIf(w.Merge, w.MergeSince > place),
+		CIOptional: keptIf(w.CIOptional, w.CIOptionalSince > place),
 	}
 }
 
@@ -83,7 +86,7 @@ func raise(policy api.Policy, floor api.PolicyPatch) api.Policy {
 func whole(p api.Policy) api.PolicyPatch {
 	return api.PolicyPatch{
 		HumanApprovals: api.Set(p.HumanApprovals), AgentApprovals: api.Set(p.AgentApprovals),
-		Checks: api.Set(p.Checks), CI: api.Set(p.CI), Merge: api.Set(p.Merge),
+		Checks: api.Set(p.Checks), CI: api.Set(p.CI), CIOptional: api.Set(p.CIOptional), Merge: api.Set(p.Merge),
 	}
 }
 
@@ -95,6 +98,7 @@ func stricter(a, b api.PolicyPatch) api.PolicyPatch {
 		AgentApprovals: either(a.AgentApprovals, b.AgentApprovals, most),
 		Checks:         either(a.Checks, b.Checks, func(x, y []string) []string { return append(slices.Clip(x), without(y, x)...) }),
 		CI:             either(a.CI, b.CI, func(x, y bool) bool { return x || y }),
+		CIOptional:     either(a.CIOptional, b.CIOptional, contexts.Common),
 		Merge: either(a.Merge, b.Merge, func(x, y string) string {
 			if y == api.MergeSquash {
 				return y
@@ -170,10 +174,12 @@ func (o *Override) Given(patch api.Patch[api.PolicyPatch], place int64) *Overrid
 	next.Floor = api.PolicyPatch{
 		HumanApprovals: keptIf(next.Floor.HumanApprovals, !p.HumanApprovals.Given), AgentApprovals: keptIf(next.Floor.AgentApprovals, !p.AgentApprovals.Given),
 		Checks: keptIf(next.Floor.Checks, !p.Checks.Given), CI: keptIf(next.Floor.CI, !p.CI.Given), Merge: keptIf(next.Floor.Merge, !p.Merge.Given),
+		CIOptional: keptIf(next.Floor.CIOptional, !p.CIOptional.Given),
 	}
 	for since, given := range map[*int64]bool{
 		&next.Set.HumanApprovalsSince: p.HumanApprovals.Has(), &next.Set.AgentApprovalsSince: p.AgentApprovals.Has(),
 		&next.Set.ChecksSince: p.Checks.Has(), &next.Set.CISince: p.CI.Has(), &next.Set.MergeSince: p.Merge.Has(),
+		&next.Set.CIOptionalSince: p.CIOptional.Has(),
 	} {
 		if given {
 			*since = place
@@ -198,7 +204,7 @@ func (o *Override) Ended() *Override {
 	next := Override{Floor: o.Floor, Set: Waivers{PolicyPatch: api.PolicyPatch{
 		HumanApprovals: keptIf(set.HumanApprovals, set.HumanApprovals.Value > 0), AgentApprovals: keptIf(set.AgentApprovals, set.AgentApprovals.Value > 0),
 		Checks: keptIf(set.Checks, len(set.Checks.Value) > 0), CI: keptIf(set.CI, set.CI.Value),
-		Merge: keptIf(set.Merge, set.Merge.Value == api.MergeSquash),
+		Merge: keptIf(set.Merge, set.Merge.Value == api.MergeSquash), CIOptional: set.CIOptional,
 	}}}
 	return next.orNil()
 }
@@ -217,6 +223,20 @@ func (o *Override) Settled(check string, keep bool) *Override {
 		next.Set.PolicyPatch = stricter(next.Set.PolicyPatch, api.PolicyPatch{Checks: api.Set([]string{check})})
 	}
 	return next.orNil()
+}
+
+// Skipping returns the override with more patterns in each ci_optional that it has. With none it returns o itself.
+func (o *Override) Skipping(patterns []string) *Override {
+	if o == nil || !o.Shown().CIOptional.Has() {
+		return o
+	}
+	next := *o
+	for _, list := range []*api.Patch[[]string]{&next.Set.CIOptional, &next.Floor.CIOptional} {
+		if list.Has() {
+			list.Value = contexts.Join(list.Value, patterns)
+		}
+	}
+	return &next
 }
 
 func (o *Override) orNil() *Override {

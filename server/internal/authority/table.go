@@ -18,7 +18,7 @@ const (
 	filter   = "project status assignee label parent ask ready q unattended"
 	// settings are a task's own, each of which makes one of the acts below; see changes.
 	settings = "title description acceptance attachments priority labels capabilities profile assignee parent depends_on not_before gated feature " +
-		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.merge"
+		"command command.name command.args policy policy.human_approvals policy.agent_approvals policy.checks policy.ci policy.ci_optional policy.merge"
 )
 
 var forPeople = entry{closed: true}

@@ -10,6 +10,7 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/contexts"
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -177,9 +178,12 @@ func patchPolicy(old api.Policy, patch api.Patch[api.PolicyPatch]) (policy api.P
 	}
 	whole := api.PolicyPatch{
 		HumanApprovals: api.Set(old.HumanApprovals), AgentApprovals: api.Set(old.AgentApprovals),
-		Checks: api.Set(old.Checks), CI: api.Set(old.CI), Merge: api.Set(old.Merge),
+		Checks: api.Set(old.Checks), CI: api.Set(old.CI), CIOptional: api.Set(old.CIOptional), Merge: api.Set(old.Merge),
 	}
 	policy = whole.Merged(patch.Value).Over(api.DefaultPolicy())
+	if policy.CIOptional, err = contexts.Patterns(policy.CIOptional); err != nil {
+		return policy, err
+	}
 	policy.Checks, err = call.Names("policy.checks", policy.Checks)
 	return policy, err
 }

@@ -6,6 +6,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/contexts"
 )
 
 // Policy is the project's policy, overridden by each ancestor's and then the task's own.
@@ -61,6 +62,9 @@ func setPolicy(tx *call.Tx, t *Task, patch api.Patch[api.PolicyPatch], floor boo
 	if patch.Value.Checks.Has() {
 		patch.Value.Checks.Value, err = call.Names("policy.checks", patch.Value.Checks.Value)
 	}
+	if patch.Value.CIOptional.Has() && err == nil {
+		patch.Value.CIOptional.Value, err = contexts.Patterns(patch.Value.CIOptional.Value)
+	}
 	switch {
 	case !patch.Given:
 	case floor:
@@ -77,6 +81,18 @@ func (s *Set) SettleCheck(tasks []*Task, name string, keep bool) {
 		for _, owner := range s.lineage(t) {
 			if settled := owner.Override.Settled(name, keep); settled != owner.Override {
 				owner.Override = settled
+				s.Touch(owner)
+			}
+		}
+	}
+}
+
+// AllowSkips lets a project's new ci_optional patterns reach tasks whose own lists, or their ancestors', would keep them out.
+func (s *Set) AllowSkips(tasks []*Task, patterns []string) {
+	for _, t := range tasks {
+		for _, owner := range s.lineage(t) {
+			if wider := owner.Override.Skipping(patterns); wider != owner.Override {
+				owner.Override = wider
 				s.Touch(owner)
 			}
 		}

@@ -611,7 +611,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Run a check again on what was submitted; a task that it sent back returns to review, and its rework is stopped
+         * Run a check or a CI job again on what was submitted; a task that it sent back returns to review, and its rework is stopped
          * @description Needs the level worker or above.
          */
         post: operations["check.retry"];
@@ -2707,10 +2707,14 @@ export interface components {
         Check: {
             evidence?: components["schemas"]["File"][];
             head: string;
+            /** @description The context, if this is a failed job of the forge's CI. Then output has its log */
+            job?: string;
             name: string;
             output: string;
             /** @enum {string} */
             state: "pass" | "fail" | "inconclusive";
+            /** @description That job's page */
+            url?: string;
         };
         CheckReportInput: {
             /** @description File ids */
@@ -2728,7 +2732,7 @@ export interface components {
         CheckRetryInput: {
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
-            /** @description One check, even if it has passed; else all that have not */
+            /** @description One check or CI context, even if it has passed; else all that have not */
             name?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
@@ -3743,6 +3747,7 @@ export interface components {
                 agent_approvals?: number | null;
                 checks?: string[] | null;
                 ci?: boolean | null;
+                ci_optional?: string[] | null;
                 /** Format: int64 */
                 human_approvals?: number | null;
                 /** @enum {string|null} */
@@ -3763,6 +3768,8 @@ export interface components {
             agent_approvals: number;
             checks: string[];
             ci: boolean;
+            /** @description Patterns, with * for any text, of CI contexts that may be skipped. They may never fail */
+            ci_optional: string[];
             /** Format: int64 */
             human_approvals: number;
             /** @enum {string} */
@@ -3773,6 +3780,7 @@ export interface components {
             agent_approvals?: number | null;
             checks?: string[] | null;
             ci?: boolean | null;
+            ci_optional?: string[] | null;
             /** Format: int64 */
             human_approvals?: number | null;
             /** @enum {string|null} */
@@ -3824,6 +3832,7 @@ export interface components {
                 agent_approvals?: number | null;
                 checks?: string[] | null;
                 ci?: boolean | null;
+                ci_optional?: string[] | null;
                 /** Format: int64 */
                 human_approvals?: number | null;
                 /** @enum {string|null} */
@@ -3911,6 +3920,7 @@ export interface components {
                 agent_approvals?: number | null;
                 checks?: string[] | null;
                 ci?: boolean | null;
+                ci_optional?: string[] | null;
                 /** Format: int64 */
                 human_approvals?: number | null;
                 /** @enum {string|null} */
@@ -4428,6 +4438,7 @@ export interface components {
                 agent_approvals?: number | null;
                 checks?: string[] | null;
                 ci?: boolean | null;
+                ci_optional?: string[] | null;
                 /** Format: int64 */
                 human_approvals?: number | null;
                 /** @enum {string|null} */
@@ -4759,6 +4770,7 @@ export interface components {
                 agent_approvals?: number | null;
                 checks?: string[] | null;
                 ci?: boolean | null;
+                ci_optional?: string[] | null;
                 /** Format: int64 */
                 human_approvals?: number | null;
                 /** @enum {string|null} */

@@ -1,14 +1,17 @@
 -- name: RequestPut :exec
 insert into merge_requests (task, task_id, project, state, branch, base_branch, base, head, url, source, conflicts, ci_green, ci_text,
-    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, submitted_branch, wait_wording, ci_wording)
+    ci_silent, queued_at, merging, wait, stalled, onto, stuck, merge_commit, submitted_branch, wait_wording, ci_wording,
+    ci_skipped, ci_since, ci_stale, ci_owed)
 select task, task_id, project, state, branch, base_branch, base, head, coalesce(url, ''), source, coalesce(conflicts, '{}'), ci_green,
-    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), coalesce(submitted_branch, ''), wait_wording, ci_wording
+    ci_text, ci_silent, queued_at, merging, wait, stalled, onto, stuck, coalesce(merge_commit, ''), coalesce(submitted_branch, ''), wait_wording, ci_wording,
+    ci_skipped, ci_since, ci_stale, ci_owed
 from json_populate_recordset(null::merge_requests, @requests::json)
 on conflict (task) do update set state = excluded.state, branch = excluded.branch, base_branch = excluded.base_branch,
     base = excluded.base, head = excluded.head, url = excluded.url, source = excluded.source, conflicts = excluded.conflicts,
     ci_green = excluded.ci_green, ci_text = excluded.ci_text, ci_silent = excluded.ci_silent, queued_at = excluded.queued_at,
     merging = excluded.merging, wait = excluded.wait, stalled = excluded.stalled, onto = excluded.onto, stuck = excluded.stuck,
     wait_wording = excluded.wait_wording, ci_wording = excluded.ci_wording,
+    ci_skipped = excluded.ci_skipped, ci_since = excluded.ci_since, ci_stale = excluded.ci_stale, ci_owed = excluded.ci_owed,
     merge_commit = excluded.merge_commit, submitted_branch = excluded.submitted_branch, due = true, settled = false;
 
 -- name: RequestList :many

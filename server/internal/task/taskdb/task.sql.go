@@ -83,10 +83,12 @@ func (q *Queries) FileGetMany(ctx context.Context, ids []string) ([]File, error)
 
 const policyAdd = `-- name: PolicyAdd :exec
 insert into task_policies (task, kind, human_approvals, agent_approvals, checks, ci, merge_method,
-    human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since)
-select task, kind, human_approvals, agent_approvals, checks, ci, merge, human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since
+    human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since, ci_optional, ci_optional_since)
+select task, kind, human_approvals, agent_approvals, checks, ci, merge, human_approvals_since, agent_approvals_since, checks_since, ci_since, merge_since,
+    ci_optional, ci_optional_since
 from json_to_recordset($1::json) p(task text, kind text, human_approvals int, agent_approvals int, checks text[], ci boolean, merge text,
-    human_approvals_since bigint, agent_approvals_since bigint, checks_since bigint, ci_since bigint, merge_since bigint)
+    human_approvals_since bigint, agent_approvals_since bigint, checks_since bigint, ci_since bigint, merge_since bigint,
+    ci_optional text[], ci_optional_since bigint)
 `
 
 func (q *Queries) PolicyAdd(ctx context.Context, policies []byte) error {

@@ -74,13 +74,14 @@ type Policy struct {
 	AgentApprovals *int      `yaml:"agent_approvals"`
 	Checks         *[]string `yaml:"checks"`
 	CI             *bool     `yaml:"ci"`
+	CIOptional     *[]string `yaml:"ci_optional"`
 	Merge          *string   `yaml:"merge"`
 }
 
 func (p Policy) patch() api.PolicyPatch {
 	patch := api.PolicyPatch{
 		HumanApprovals: api.SetIfAny(p.HumanApprovals), AgentApprovals: api.SetIfAny(p.AgentApprovals),
-		Checks: api.SetIfAny(p.Checks), CI: api.SetIfAny(p.CI), Merge: api.SetIfAny(p.Merge),
+		Checks: api.SetIfAny(p.Checks), CI: api.SetIfAny(p.CI), CIOptional: api.SetIfAny(p.CIOptional), Merge: api.SetIfAny(p.Merge),
 	}
 	patch.Checks.Value = slices.Clone(patch.Checks.Value) // A template serves many starts.
 	return patch
