@@ -45,7 +45,7 @@ func TestFlagsSetNestedFieldsAndClearThem(t *testing.T) {
 	s := board(t)
 	ok(t, "project", "update", "web", "--policy", `{"human_approvals": 0, "checks": ["other"]}`, "--policy.checks", "test, lint", "--daily-budget.cost-usd", "2.5", "--paused")
 	project := servertest.Do(t, s.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"})
-	require.Equal(t, api.Policy{Checks: []string{"test", "lint"}, Merge: api.MergeCommit}, project.Policy)
+	require.Equal(t, api.Policy{Checks: []string{"test", "lint"}, CIOptional: []string{}, Merge: api.MergeCommit}, project.Policy)
 	require.Equal(t, 2.5, *project.DailyBudget.CostUSD)
 	require.True(t, project.Paused)
 

@@ -15,7 +15,7 @@ func TestAModelsOverrideIsAFloor(t *testing.T) {
 	child := b.add(b.Owner, in{"parent": lax})
 	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": in{"human_approvals": 1, "checks": []string{"test"}, "ci": true, "merge": "squash"}})
 	for _, key := range []string{lax, child} {
-		require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{"test"}, CI: true, Merge: "squash"}, b.Task(key).EffectivePolicy)
+		require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{"test"}, CI: true, CIOptional: []string{}, Merge: "squash"}, b.Task(key).EffectivePolicy)
 	}
 	require.Equal(t, 2, b.needs(strict))
 	for _, less := range []any{nil, approvals(1), in{"human_approvals": nil}, in{"ci": false}, in{"checks": []string{"other"}}, in{"merge": "merge"}} {
@@ -195,4 +195,26 @@ func TestReshapedChildrenDoNotSpareTheirParentItsChecks(t *testing.T) {
 	b.work(steps[0].Key)
 	b.move(b.architect, steps[1].Key, "cancelled")
 	require.Equal(t, api.StatusInReview, b.work(root))
+}
+
+func TestOnlyAPersonLetsAJobBeSkipped(t *testing.T) {
+	b := newBoard(t)
+	optional := func(patterns ...string) in { return in{"ci_optional": append([]string{}, patterns...)} }
+	skips := func(key string) []string { return b.Task(key).EffectivePolicy.CIOptional }
+	b.do(b.Owner, "project.update", in{"project": "WEB", "policy": optional("deploy *")})
+	key := b.add(b.Owner, nil)
+	require.Equal(t, []string{"deploy *"}, skips(key))
+	for _, more := range []in{optional("*"), optional("deploy *", "test")} {
+		b.refused(b.architect, "task.update", in{"task": key, "policy": more})
+		b.refused(b.architect, "project.update", in{"project": "WEB", "policy": more})
+		require.NotContains(t, skips(b.add(b.architect, in{"policy": more})), "test")
+	}
+	require.Equal(t, []string{"deploy *"}, skips(b.add(b.architect, in{"policy": optional("*")})))
+	b.do(b.architect, "task.update", in{"task": key, "policy": optional("deploy eu")})
+	require.Equal(t, []string{"deploy eu"}, skips(key))
+	b.refused(b.architect, "task.update", in{"task": key, "policy": in{"ci_optional": nil}})
+
+	b.do(b.Owner, "task.update", in{"task": key, "policy": optional("*")})
+	require.Equal(t, []string{"*"}, skips(b.add(b.Owner, in{"parent": key})))
+	require.Equal(t, []string{"deploy *"}, skips(b.add(b.architect, in{"parent": key})), "a waiver does not pass to what a model adds")
 }

@@ -20,7 +20,7 @@ func TestUpdatesMergeObjectsAndNullRestoresDefaults(t *testing.T) {
 		MaxWakes: api.Clear[int](), Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Clear[int](), Merge: api.Set(api.MergeSquash)}),
 	}})
 	require.Equal(t, 6, got.MaxWakes)
-	require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{}, CI: true, Merge: api.MergeSquash}, got.Policy)
+	require.Equal(t, api.Policy{HumanApprovals: 1, Checks: []string{}, CI: true, CIOptional: []string{}, Merge: api.MergeSquash}, got.Policy)
 }
 
 func TestAManagerPausesButSetsNothingElse(t *testing.T) {

@@ -66,6 +66,13 @@ export const list = (label: string): Field<string, string[]> => ({
   read: splitList,
 });
 
+/** A list whose items may hold commas, one to a line. */
+export const lines = (label: string): Field<string, string[]> => ({
+  label,
+  show: (value) => value?.join("\n") ?? "",
+  read: (typed) => [...new Set(typed.split("\n").map((item) => item.trim()))].filter(Boolean),
+});
+
 export const flag = (label: string): Field<boolean, boolean> => ({ label, show: (value) => !!value, read: Boolean });
 
 /** Names that are ticked one by one, in no order. */

@@ -19,7 +19,10 @@ const options: Record<string, string | undefined> = {
   deny: t("Deny"),
   ok: t("Got it"),
   retry: t("Try again"),
+  revert: t("Revert it"),
   skip: t("Skip"),
+  wait: t("Keep waiting"),
+  waive: t("Go on without CI"),
 };
 
 /** An answer that the tracker itself offers, for an Ask about `count` tasks. */

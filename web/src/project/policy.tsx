@@ -1,8 +1,8 @@
 import { limits } from "@/api/limits";
 import type { Policy } from "@/api/types";
-import { amount, choice, flag, input, list, tick, type Controls } from "@/edit/fields";
+import { amount, choice, flag, input, lines, list, tick, type Controls } from "@/edit/fields";
 import { t } from "@/i18n";
-import { Choice, SelectField, TextField, Tick } from "@/ui/field";
+import { Choice, SelectField, TextArea, TextField, Tick } from "@/ui/field";
 
 const mergeNames = { merge: t("Merge commit"), squash: t("Squash") };
 
@@ -42,6 +42,7 @@ export const policyFields = {
   "policy.checks": list(t("Checks")),
   "policy.merge": choice(t("How to merge"), mergeNames),
   "policy.ci": flag(t("Require green CI in Gitea")),
+  "policy.ci_optional": lines(t("CI jobs that may be skipped")),
 };
 
 /** Every field of a policy, after the three usual ones in plain words. */
@@ -71,6 +72,14 @@ export function PolicyFields({ controls }: { controls: Controls<typeof policyFie
         <SelectField {...input(controls["policy.merge"])} options={Object.entries(mergeNames)} />
       </div>
       <Tick {...tick(controls["policy.ci"])} />
+      {controls["policy.ci"].value && (
+        <TextArea
+          {...input(controls["policy.ci_optional"])}
+          rows={2}
+          placeholder="*deploy*"
+          hint={t("One name to a line, with * for any text. Such a job may be skipped, but may not fail.")}
+        />
+      )}
     </>
   );
 }

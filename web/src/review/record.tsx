@@ -37,7 +37,14 @@ export function Checks({ task }: { task: TaskDetail }) {
               )}
             </summary>
             <div className="flex flex-col gap-2 px-3 pb-3">
-              <RetryCheck task={task} check={check} />
+              <div className="flex flex-wrap items-center gap-3 empty:hidden">
+                <RetryCheck task={task} check={check} />
+                {check.url && (
+                  <a href={check.url} target="_blank" rel="noreferrer" className="link">
+                    {t("Open the job")}
+                  </a>
+                )}
+              </div>
               <pre tabIndex={0} className="output max-h-80 overflow-y-auto">
                 {check.output || t("No output.")}
               </pre>

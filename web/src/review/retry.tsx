@@ -25,7 +25,7 @@ export function RetryCheck({ task, check }: { task: TaskDetail; check: Check }) 
       retry,
     );
   return (
-    <Button icon={RotateCw} className="self-start" onClick={() => (task.holder ? confirm(task.holder) : retry())}>
+    <Button icon={RotateCw} onClick={() => (task.holder ? confirm(task.holder) : retry())}>
       {t("Run again")}
     </Button>
   );
