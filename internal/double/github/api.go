@@ -29,6 +29,11 @@ type call struct {
 
 func (c *call) query(name string) string { return c.request.URL.Query().Get(name) }
 
+// matches reports whether a value passes the filter in a parameter, if the call has one.
+func (c *call) matches(parameter string, value any) bool {
+	return c.query(parameter) == "" || c.query(parameter) == fmt.Sprint(value)
+}
+
 func (c *call) number(param string) int64 {
 	number, _ := strconv.ParseInt(c.params[param], 10, 64)
 	return number
@@ -126,7 +131,7 @@ func (c *call) dispatch() reply {
 }
 
 // unchanged sets the ETag and compares it. The tag covers the body alone, so a full
-// last page stays unchanged when another page appears, and a 304 does not repeat Link.
+// last page stays unchanged when another page appears. GitHub does not promise Link on a 304, so it is left out.
 func (c *call) unchanged(body []byte) bool {
 	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(append([]byte(c.account.Token), body...)))
 	maps.Copy(c.header, http.Header{

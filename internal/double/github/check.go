@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"net/http"
 	"slices"
 	"time"
@@ -25,7 +24,7 @@ type Check struct {
 	State string
 	// App is a slug. It is Actions when empty.
 	App string
-	// Suite tells apart the suites of one app on one commit. For Actions it is the workflow's name.
+	// Suite tells apart the suites of one app on one commit. It is the Name of a Suite.
 	Suite string
 	// Title, Summary and Text are the check run's output.
 	Title, Summary, Text string
@@ -39,8 +38,7 @@ type Check struct {
 	ID                   int64
 	Attempt, Rerequested int
 
-	commit             string
-	suiteID, runID     int64
+	suite              *suite
 	started, completed time.Time
 	hiddenFor          int
 }
@@ -49,8 +47,8 @@ type Check struct {
 func (r *Repo) Check(commit string, check Check) int64 {
 	r.server.t.Helper()
 	defer r.server.lock()()
-	check.commit, check.App = r.resolve(commit), cmp.Or(check.App, Actions)
-	require.NotEmpty(r.server.t, check.commit, "there is no commit %s", commit)
+	check.App = cmp.Or(check.App, Actions)
+	check.suite = r.suiteOf(commit, check.App, check.Suite)
 	return r.addCheck(check).ID
 }
 
@@ -79,17 +77,8 @@ func (r *Repo) RevealChecks() {
 }
 
 func (r *Repo) addCheck(check Check) *Check {
-	s := r.server
-	check.ID, check.suiteID, check.runID = s.newID(), s.newID(), s.newID()
-	check.Attempt, check.started, check.hiddenFor = 1, now(), r.settings.CheckLag
-	for _, earlier := range r.checksOn(check.commit) {
-		if earlier.App == check.App && earlier.Suite == check.Suite {
-			check.suiteID, check.runID = earlier.suiteID, earlier.runID
-			if earlier.Name == check.Name {
-				check.Attempt++
-			}
-		}
-	}
+	check.ID, check.started, check.hiddenFor = r.server.newID(), now(), r.settings.CheckLag
+	check.Attempt = 1 + len(filter(r.checks, check.sameJob))
 	r.checks = append(r.checks, &check)
 	r.settle(&check)
 	return &check
@@ -98,32 +87,28 @@ func (r *Repo) addCheck(check Check) *Check {
 // settle follows a change of state. GitHub has no event for the start of a check run.
 func (r *Repo) settle(check *Check) {
 	action := "created"
-	if check.completed = (time.Time{}); check.done() {
+	if check.completed = (time.Time{}); concluded(check.State) {
 		check.completed, action = now(), "completed"
 	}
 	r.announce(r.Person, "check_run", action, func() object {
-		suite := identified("CheckSuite", check.suiteID).with(object{"head_sha": check.commit})
+		suite := identified("CheckSuite", check.suite.id).with(object{"head_sha": check.suite.commit})
 		return object{"check_run": r.renderCheck(check).with(object{"check_suite": suite})}
 	})
 }
 
-func (c *Check) done() bool {
-	return !slices.Contains([]string{"queued", "in_progress", "waiting", "requested", "pending"}, c.State)
+func concluded(state string) bool {
+	return !slices.Contains([]string{"queued", "in_progress", "waiting", "requested", "pending"}, state)
 }
 
-func (c *Check) status() string {
-	if c.done() {
-		return "completed"
+// progress spells a state as GitHub does.
+func progress(state string) object {
+	if concluded(state) {
+		return object{"status": "completed", "conclusion": state}
 	}
-	return c.State
+	return object{"status": state, "conclusion": nil}
 }
 
-func (c *Check) appID() int64 {
-	if c.App == Actions {
-		return ActionsID
-	}
-	return int64(crc32.ChecksumIEEE([]byte(c.App)))
-}
+func (c *Check) sameJob(other *Check) bool { return c.suite == other.suite && c.Name == other.Name }
 
 func (r *Repo) findCheck(id int64) *Check {
 	if i := slices.IndexFunc(r.checks, func(c *Check) bool { return c.ID == id }); i >= 0 {
@@ -133,13 +118,13 @@ func (r *Repo) findCheck(id int64) *Check {
 }
 
 func (r *Repo) checksOn(commit string) []*Check {
-	return filter(r.checks, func(c *Check) bool { return c.commit == commit })
+	return filter(r.checks, func(c *Check) bool { return c.suite.commit == commit })
 }
 
 // latestChecks keeps the last of each name in each suite, so one name can come several times.
 func latestChecks(all []*Check) (latest []*Check) {
 	for _, check := range all {
-		latest = append(slices.DeleteFunc(latest, func(c *Check) bool { return c.suiteID == check.suiteID && c.Name == check.Name }), check)
+		latest = append(slices.DeleteFunc(latest, check.sameJob), check)
 	}
 	return latest
 }
@@ -156,9 +141,8 @@ func listChecks(c *call) reply {
 	if c.query("filter") != "all" {
 		found = latestChecks(found)
 	}
-	matches := func(parameter, value string) bool { return cmp.Or(c.query(parameter), value) == value }
 	found = filter(found, func(check *Check) bool {
-		return matches("check_name", check.Name) && matches("status", check.status()) && matches("app_id", fmt.Sprint(check.appID()))
+		return c.matches("check_name", check.Name) && c.matches("status", progress(check.State)["status"]) && c.matches("app_id", appID(check.App))
 	})
 	slices.Reverse(found)
 	return ok(object{"total_count": len(found), "check_runs": page(c, found, c.repo.renderCheck)})
@@ -179,7 +163,7 @@ func rerequestCheck(c *call) reply {
 		return notFound()
 	case !check.Rerequestable:
 		return refuse(http.StatusForbidden, "You must authenticate via a GitHub App.")
-	case !check.done():
+	case !concluded(check.State):
 		return refuse(http.StatusUnprocessableEntity, "This check run is not rerequestable")
 	default:
 		check.Rerequested++
@@ -189,15 +173,11 @@ func rerequestCheck(c *call) reply {
 
 // renderRun has the fields that a check run and its job have in common.
 func (r *Repo) renderRun(c *Check) object {
-	run := identified("CheckRun", c.ID).with(object{
-		"name": c.Name, "head_sha": c.commit, "status": c.status(), "conclusion": nil,
-		"started_at": c.started, "completed_at": orNull(c.completed), "html_url": r.page("/runs/", c.ID),
+	run := identified("CheckRun", c.ID).with(progress(c.State)).with(object{
+		"name": c.Name, "head_sha": c.suite.commit, "started_at": c.started, "completed_at": orNull(c.completed), "html_url": r.page("/runs/", c.ID),
 	})
-	if c.done() {
-		run["conclusion"] = c.State
-	}
 	if c.App == Actions {
-		run["html_url"] = r.page("/actions/runs/", c.runID, "/job/", c.ID)
+		run["html_url"] = r.page("/actions/runs/", c.suite.runID, "/job/", c.ID)
 	}
 	return run
 }
@@ -206,14 +186,10 @@ func (r *Repo) renderCheck(c *Check) object {
 	self := r.address("/check-runs/", c.ID)
 	check := r.renderRun(c).with(object{
 		"url": self, "external_id": "", "details_url": fmt.Sprint("https://ci.example.com/", c.ID),
-		"check_suite": object{"id": c.suiteID}, "pull_requests": []object{},
+		"check_suite": object{"id": c.suite.id}, "app": r.renderApp(c.App), "pull_requests": []object{},
 		"output": object{
 			"title": orNull(c.Title), "summary": orNull(c.Summary), "text": orNull(c.Text), "annotations_count": 0, "annotations_url": self + "/annotations",
 		},
-		"app": identified("Integration", c.appID()).with(object{
-			"slug": c.App, "name": c.App, "description": nil, "owner": r.Person.render(), "permissions": object{"checks": "write"}, "events": []string{},
-			"external_url": "https://ci.example.com", "html_url": r.server.URL + "/apps/" + c.App, "created_at": r.created, "updated_at": r.created,
-		}),
 	})
 	if c.App == Actions {
 		check["details_url"] = check["html_url"]

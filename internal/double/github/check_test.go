@@ -63,3 +63,15 @@ func TestAJobHasALogElsewhereAndRunsAgain(t *testing.T) {
 	w.Finish(again.ID, "success", "")
 	require.Contains(t, w.ask(403, "POST", job+"/rerun", nil).Raw, "current attempt")
 }
+
+func TestSuitesAndWorkflowRunsFollowTheirJobs(t *testing.T) {
+	w := newWorld(t)
+	w.Suite(w.head, Suite{App: "idle-app"})
+	w.Suite(w.head, Suite{Name: "Broken", State: "startup_failure"})
+	w.Check(w.head, Check{Suite: "CI", Name: "lint", State: "success"})
+	job := w.Check(w.head, Check{Suite: "CI", Name: "test", State: "queued"})
+	require.Equal(t, `[["queued",0],["completed",0],["in_progress",2]]`,
+		w.get("/commits/"+w.head+"/check-suites").Get("check_suites.#.[status,latest_check_runs_count]").Raw)
+	w.Finish(job, "failure", "")
+	require.Equal(t, `[["CI","failure"],["Broken","startup_failure"]]`, w.get("/actions/runs?head_sha="+w.head).Get("workflow_runs.#.[name,conclusion]").Raw)
+}

@@ -2,9 +2,11 @@ package github
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -80,11 +82,7 @@ var fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
 // resolve returns the commit that a hash, a branch or a tag names, or "".
 func (r *Repo) resolve(ref string) string {
 	// Most calls name a commit that is known without starting git.
-	known := len(r.statuses[ref]) > 0
-	for _, tip := range r.tips {
-		known = known || tip == ref
-	}
-	if known {
+	if _, read := r.commits[ref]; read || len(r.statuses[ref]) > 0 || slices.Contains(slices.Collect(maps.Values(r.tips)), ref) {
 		return ref
 	}
 	commit, _ := r.try("", "rev-parse", "--quiet", "--verify", "--end-of-options", ref+"^{commit}")
@@ -92,16 +90,24 @@ func (r *Repo) resolve(ref string) string {
 }
 
 type commit struct {
-	tree, message     string
-	parents           []string
-	author, committer object
+	sha, tree, message string
+	parents            []string
+	author, committer  object
 }
 
 func (r *Repo) readCommit(sha string) commit {
+	if known, read := r.commits[sha]; read {
+		return known
+	}
 	var f [9]string
 	copy(f[:], strings.SplitN(r.git("log", "-1", "--format=%T%n%P%n%an%n%ae%n%aI%n%cn%n%ce%n%cI%n%B", sha), "\n", len(f)))
-	return commit{
-		tree: f[0], parents: strings.Fields(f[1]), message: f[8],
+	r.commits[sha] = commit{
+		sha: sha, tree: f[0], parents: strings.Fields(f[1]), message: f[8],
 		author: object{"name": f[2], "email": f[3], "date": f[4]}, committer: object{"name": f[5], "email": f[6], "date": f[7]},
 	}
+	return r.commits[sha]
+}
+
+func (c commit) renderSimple() object {
+	return object{"id": c.sha, "tree_id": c.tree, "message": c.message, "timestamp": c.committer["date"], "author": c.author, "committer": c.committer}
 }

@@ -74,11 +74,12 @@ func pingHook(c *call) reply {
 	})
 }
 
-// setHook applies a request and returns the zero reply, or else refuses it. A config without the secret removes the secret.
+// setHook applies a request and returns the zero reply, or else refuses it. A request without the secret removes the secret.
 func (c *call) setHook(hook *Hook) reply {
 	next := *hook
+	next.Secret = c.body.Get("config.secret").Str
 	if config := c.body.Get("config"); config.Exists() {
-		next.URL, next.Secret, next.ContentType = config.Get("url").Str, config.Get("secret").Str, cmp.Or(config.Get("content_type").Str, "form")
+		next.URL, next.ContentType = config.Get("url").Str, cmp.Or(config.Get("content_type").Str, "form")
 	}
 	if events := c.body.Get("events"); events.Exists() {
 		next.Events = texts(events)

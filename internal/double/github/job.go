@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"crypto/rand"
 	"net/http"
 	"slices"
@@ -22,7 +21,7 @@ func getJob(c *call) reply {
 		r := c.repo
 		return ok(r.renderRun(job).with(object{
 			"url": r.address("/actions/jobs/", job.ID), "check_run_url": r.address("/check-runs/", job.ID), "created_at": job.started,
-			"run_id": job.runID, "run_url": r.address("/actions/runs/", job.runID), "run_attempt": job.Attempt, "workflow_name": cmp.Or(job.Suite, "CI"),
+			"run_id": job.suite.runID, "run_url": r.address("/actions/runs/", job.suite.runID), "run_attempt": job.Attempt, "workflow_name": job.suite.workflow(),
 			"head_branch": nil, "steps": []object{}, "labels": []string{"ubuntu-latest"},
 			"runner_id": nil, "runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
 		}))
@@ -34,7 +33,7 @@ func getJobLog(c *call) reply {
 		if job.LogExpired {
 			return refuse(http.StatusGone, "Server Error")
 		}
-		if !job.done() || job.State == "skipped" {
+		if !concluded(job.State) || job.State == "skipped" {
 			return notFound()
 		}
 		// A log starts with a byte order mark, and each line with a time.
@@ -69,13 +68,14 @@ func (s *Server) serveLog(w http.ResponseWriter, request *http.Request) {
 // rerunJob starts a new attempt of the whole run, in which the other jobs keep their results under new ids.
 func rerunJob(c *call) reply {
 	return c.withJob(func(job *Check) reply {
-		run := latestChecks(filter(c.repo.checks, func(other *Check) bool { return other.suiteID == job.suiteID }))
-		if slices.ContainsFunc(run, func(other *Check) bool { return !other.done() }) {
+		run := job.suite.latest()
+		if !concluded(job.suite.state()) {
 			return refuse(http.StatusForbidden, "The workflow run containing this job is already running")
 		}
 		if !slices.Contains(run, job) {
 			return refuse(http.StatusForbidden, "Only jobs from the current attempt can be re-run")
 		}
+		job.suite.State = ""
 		for _, earlier := range run {
 			next := *earlier
 			if earlier == job {

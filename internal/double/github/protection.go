@@ -49,7 +49,7 @@ func (r *Repo) Protect(branch string, protection Protection) {
 func (r *Repo) Unprotect(branch string) {
 	defer r.server.lock()()
 	delete(r.protections, branch)
-	r.rulesets = slices.DeleteFunc(r.rulesets, func(set ruleset) bool { return set.branch == branch })
+	r.rulesets = slices.DeleteFunc(r.rulesets, func(set ruleset) bool { return r.covers(set, branch) })
 }
 
 // Protection reads a branch's protection.
@@ -70,7 +70,7 @@ func (r *Repo) guards(branch string) (all []guard) {
 		all = append(all, guard{protection, false})
 	}
 	for _, set := range r.rulesets {
-		if set.branch == branch {
+		if r.covers(set, branch) {
 			all = append(all, guard{set.Protection, true})
 		}
 	}
@@ -174,7 +174,7 @@ func (r *Repo) outcomes(commit string) (all []outcome) {
 		all = append(all, outcome{status.Context, word(status.State), 0})
 	}
 	for _, check := range latestChecks(r.checksOn(commit)) {
-		all = append(all, outcome{check.Name, word(check.State), check.appID()})
+		all = append(all, outcome{check.Name, word(check.State), appID(check.App)})
 	}
 	return all
 }

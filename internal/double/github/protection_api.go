@@ -101,13 +101,18 @@ func (p *Protection) setChecks(given gjson.Result) {
 		p.Checks, p.Apps = texts(contexts), nil
 	}
 	if checks := given.Get("checks"); checks.Exists() {
-		p.Checks, p.Apps = texts(checks.Get("#.context")), nil
-		for _, check := range checks.Get("#(app_id>0)#").Array() {
-			if p.Apps == nil {
-				p.Apps = map[string]int64{}
-			}
-			p.Apps[check.Get("context").Str] = check.Get("app_id").Int()
+		p.require(checks, "app_id")
+	}
+}
+
+// require reads a list of checks, each with its context and perhaps an app's id in a field.
+func (p *Protection) require(checks gjson.Result, appField string) {
+	p.Checks, p.Apps = texts(checks.Get("#.context")), nil
+	for _, check := range checks.Get("#(" + appField + ">0)#").Array() {
+		if p.Apps == nil {
+			p.Apps = map[string]int64{}
 		}
+		p.Apps[check.Get("context").Str] = check.Get(appField).Int()
 	}
 }
 

@@ -76,3 +76,21 @@ func TestGitNeedsATokenAndARole(t *testing.T) {
 	_, err := work.Try("ls-remote", w.URL)
 	require.Error(t, err)
 }
+
+func TestARulesetMadeThroughTheAPIIsEnforced(t *testing.T) {
+	w := newWorld(t)
+	set := object{
+		"name": "Review", "enforcement": "active", "conditions": object{"ref_name": object{"include": []string{"~DEFAULT_BRANCH"}, "exclude": []string{}}},
+		"rules": []object{{"type": "required_status_checks", "parameters": object{
+			"strict_required_status_checks_policy": false, "required_status_checks": []object{{"context": "review"}},
+		}}},
+	}
+	w.ask(201, "POST", "/rulesets", set)
+	w.ask(422, "POST", "/rulesets", set)
+	require.Equal(t, []Protection{{Checks: []string{"review"}, AllowDeletions: true, AllowForcePushes: true}}, w.Rulesets("main"))
+	require.Empty(t, w.get("/rules/branches/task/1").Array())
+	require.Contains(t, w.refusedPush("HEAD:refs/heads/main"), `Required status check "review" is expected.`)
+	w.Status(w.head, "review", "success")
+	w.work.Push("main")
+	require.Equal(t, w.head, w.Pull(1).MergeCommit)
+}

@@ -106,10 +106,10 @@ func (r *Repo) openPulls() []*pull {
 func (p *pull) label() string { return p.source.Person.Login + ":" + p.branch }
 
 func listPulls(c *call) reply {
-	head, base := c.query("head"), c.query("base")
+	head := c.query("head")
 	found := filter(c.listed(c.repo.issues), func(i *issue) bool {
 		// A head without its owner filters nothing.
-		return i.pull != nil && (!strings.Contains(head, ":") || strings.EqualFold(head, i.pull.label())) && cmp.Or(base, i.pull.base) == i.pull.base
+		return i.pull != nil && (!strings.Contains(head, ":") || strings.EqualFold(head, i.pull.label())) && c.matches("base", i.pull.base)
 	})
 	return ok(page(c, found, func(i *issue) object { return i.pull.renderBrief() }))
 }

@@ -105,11 +105,7 @@ func (r *Repo) borrow(source *Repo, branch string) {
 func (r *Repo) announcePush(pusher *Account, branch, from, to string) {
 	r.announce(pusher, "push", "", func() object {
 		render := func(sha string) object {
-			commit := r.readCommit(sha)
-			return object{
-				"id": sha, "tree_id": commit.tree, "message": commit.message, "distinct": true, "url": r.page("/commit/", sha),
-				"timestamp": commit.committer["date"], "author": commit.author, "committer": commit.committer,
-			}
+			return r.readCommit(sha).renderSimple().with(object{"distinct": true, "url": r.page("/commit/", sha)})
 		}
 		payload := object{
 			"ref": "refs/heads/" + branch, "before": cmp.Or(from, noCommit), "after": cmp.Or(to, noCommit), "base_ref": nil,

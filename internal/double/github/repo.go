@@ -43,6 +43,8 @@ type Repo struct {
 	issues          []*issue
 	statuses        map[string][]Status
 	checks          []*Check
+	suites          []*suite
+	commits         map[string]commit
 	protections     map[string]Protection
 	rulesets        []ruleset
 	hooks           []*Hook
@@ -92,7 +94,7 @@ func (s *Server) createRepo(person, bot *Account, name string, initialised bool)
 		Person: person, Bot: bot, server: s, id: s.newID(), created: now(), pushed: now(),
 		settings:      Settings{DefaultBranch: "main", Private: true, HasIssues: true, AllowMerge: true, AllowSquash: true, AllowRebase: true, MergeableLag: 1},
 		collaborators: map[*Account]Permission{person: Admin, bot: Admin},
-		tips:          map[string]string{}, statuses: map[string][]Status{}, protections: map[string]Protection{},
+		tips:          map[string]string{}, commits: map[string]commit{}, statuses: map[string][]Status{}, protections: map[string]Protection{},
 	}
 	r.dir = filepath.Join(s.dir, fmt.Sprint(r.id, ".git"))
 	r.setName(name)

@@ -43,10 +43,12 @@ var routes = map[string]route{
 	"repos/list-commit-statuses-for-ref": {Read, listStatuses},
 	"repos/get-combined-status-for-ref":  {Read, getCombinedStatus},
 
-	"checks/list-for-ref":  {Read, listChecks},
-	"checks/get":           {Read, getCheck},
-	"checks/rerequest-run": {Write, rerequestCheck},
+	"checks/list-for-ref":        {Read, listChecks},
+	"checks/list-suites-for-ref": {Read, listSuites},
+	"checks/get":                 {Read, getCheck},
+	"checks/rerequest-run":       {Write, rerequestCheck},
 
+	"actions/list-workflow-runs-for-repo":        {Read, listWorkflowRuns},
 	"actions/get-job-for-workflow-run":           {Read, getJob},
 	"actions/download-job-logs-for-workflow-run": {Read, getJobLog},
 	"actions/re-run-job-for-workflow-run":        {Write, rerunJob},
@@ -57,6 +59,7 @@ var routes = map[string]route{
 	"repos/update-status-check-protection": {Admin, updateRequiredChecks},
 	"repos/add-status-check-contexts":      {Admin, addRequiredChecks},
 	"repos/get-branch-rules":               {Read, listRules},
+	"repos/create-repo-ruleset":            {Admin, createRuleset},
 
 	"repos/list-webhooks":  {Admin, listHooks},
 	"repos/create-webhook": {Admin, createHook},
