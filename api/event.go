@@ -40,7 +40,7 @@ const (
 	EventCallbackDeleted EventType = "callback_deleted"
 	// EventCallbackUpdated says that a callback has begun to fail, or works again. No callback posts it.
 	EventCallbackUpdated EventType = "callback_updated"
-	// EventCredentialIssued has the code token, login_link or password, and the member in its args.
+	// EventCredentialIssued has the code token, login_link, password or account, and the member in its args.
 	EventCredentialIssued EventType = "credential_issued"
 )
 

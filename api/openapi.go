@@ -75,6 +75,11 @@ func sessionPaths() map[string]*huma.PathItem {
 		RouteLink:    signIn("auth.link", "Look at a sign-in link", reflect.TypeFor[LinkInput](), reflect.TypeFor[LinkInfo]()),
 		RouteWelcome: signIn("auth.welcome", "Use a sign-in link, and set a password", reflect.TypeFor[WelcomeInput](), member),
 		RouteLogin:   signIn("auth.login", "Sign in with a password", reflect.TypeFor[LoginInput](), member),
+
+		RouteMethods:    signIn("auth.methods", "Show the ways to sign in", reflect.TypeFor[Empty](), reflect.TypeFor[SignInMethods]()),
+		RouteOIDCStart:  signIn("auth.oidc_start", "Begin to sign in through the provider", reflect.TypeFor[OIDCStartInput](), reflect.TypeFor[OIDCStart]()),
+		RouteOIDCFinish: signIn("auth.oidc_finish", "Sign in with the provider's answer", reflect.TypeFor[OIDCFinishInput](), member),
+
 		"/api/v1/ws": {Get: &huma.Operation{
 			OperationID: "socket.open", Summary: "Open a WebSocket", Tags: tags,
 			Responses: map[string]*huma.Response{"101": {

@@ -18,7 +18,7 @@ type ProjectRights struct {
 
 // MemberRights say what the caller may do to one member.
 type MemberRights struct {
-	May []string `json:"may" enum:"pause,edit,make_owner,login_link,delete"`
+	May []string `json:"may" enum:"pause,edit,make_owner,login_link,delete,unlink_account"`
 }
 
 // RightsCheckInput is the input of rights.check.

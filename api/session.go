@@ -30,6 +30,7 @@ type LinkInput struct {
 type LinkInfo struct {
 	Setup  bool   `json:"setup" doc:"The link creates the first owner, so it needs a name"`
 	Member string `json:"member,omitempty"`
+	Direct bool   `json:"direct,omitempty" doc:"Passwords are off, and the link signs in with neither a password nor the provider"`
 }
 
 // WelcomeInput is the input of /auth/welcome, which uses a link, sets the
@@ -37,7 +38,7 @@ type LinkInfo struct {
 type WelcomeInput struct {
 	Code     string `json:"code"`
 	Name     string `json:"name,omitempty" doc:"Of the first owner"`
-	Password string `json:"password" minLength:"8" maxLength:"1000"`
+	Password string `json:"password,omitempty" minLength:"8" maxLength:"1000" doc:"Left out for a direct link"`
 }
 
 // LoginInput is the input of /auth/login, which returns the Member.

@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/file/blob"
+	"uix.su/teamboard/server/internal/openid"
 )
 
 // Config is everything that a tracker needs. A zero field takes its default.
@@ -130,4 +131,9 @@ type GatewayConfig struct {
 	StallTimeout time.Duration
 	// TrustedProxies are the networks whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
+	// OIDC, if set, lets people sign in through a provider.
+	OIDC OIDC
 }
+
+// OIDC names an OpenID Connect provider, and the board as its client.
+type OIDC = openid.Config

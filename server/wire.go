@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/answer"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
@@ -18,6 +19,7 @@ import (
 	"uix.su/teamboard/server/internal/member"
 	"uix.su/teamboard/server/internal/merge"
 	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/openid"
 	"uix.su/teamboard/server/internal/overview"
 	"uix.su/teamboard/server/internal/plan"
 	"uix.su/teamboard/server/internal/project"
@@ -40,8 +42,12 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	if err != nil {
 		return err
 	}
+	provider, err := openid.New(c.OIDC, c.PublicURL+api.PageOIDCCallback)
+	if err != nil {
+		return err
+	}
 	p, err := call.New(ctx, db, transport.WithRequestIDs(c.Log), call.Settings{
-		PublicURL: c.PublicURL, Version: c.Version, Timezone: c.Timezone, Clock: c.Clock,
+		PublicURL: c.PublicURL, Version: c.Version, Timezone: c.Timezone, Clock: c.Clock, Provider: provider,
 		Lease: c.Lease, Heartbeat: c.Heartbeat, Reserve: c.Reserve, RetryBackoff: c.RetryBackoff,
 	}, run.Renew, authority.Table{})
 	if err != nil {

@@ -53,6 +53,10 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 	owner("member.link", fields{"member": "owner", "identity": "telegram:1"})
 	owner("member.unlink", fields{"member": "owner", "identity": "telegram:1"})
 	owner("member.login_link", fields{"member": "owner"})
+	s.Exec("insert into passwords_off default values")
+	s.Exec("insert into oidc_accounts values ('owner', 'https://id.example.com', '1', '', now())")
+	owner("signin.update", fields{"passwords": true})
+	owner("signin.unlink", fields{"member": "owner"})
 	owner("token.revoke", fields{"id": owner("token.create", fields{"member": "helper", "label": "spare"})["id"]})
 	callback := fields{"id": owner("callback.create", fields{"member": "owner", "url": receiver.URL})["id"]}
 	owner("callback.resume", callback)

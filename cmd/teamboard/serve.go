@@ -23,7 +23,8 @@ func serveCommand() *cobra.Command {
 		Use: "serve", Short: "Run the tracker", Args: cobra.NoArgs, PreRunE: applyVariables,
 		Long: "Run the tracker. On an empty database it prints a one-time link that creates the owner.\n\n" +
 			"Each flag is also a variable: --public-url is TEAMBOARD_PUBLIC_URL. Secrets are only variables:\n" +
-			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_GITHUB_TOKEN, TEAMBOARD_TELEGRAM_TOKEN, TEAMBOARD_METRICS_TOKEN.\n" +
+			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_GITHUB_TOKEN, TEAMBOARD_TELEGRAM_TOKEN,\n" +
+			"TEAMBOARD_METRICS_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
 			"With _FILE after its name, a variable names a file that holds the value.",
 	}
 	config := server.Config{Version: version.String()}
@@ -31,6 +32,7 @@ func serveCommand() *cobra.Command {
 	serverFlags(flags, &config)
 	forges := forgeFlags(flags)
 	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
+	resolveOIDC := oidcFlags(flags, &config.OIDC)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		config.Log = newLogger(cmd.ErrOrStderr())
@@ -43,6 +45,9 @@ func serveCommand() *cobra.Command {
 			"TEAMBOARD_TELEGRAM_TOKEN": &bot.BotToken,
 		})
 		if err != nil {
+			return err
+		}
+		if err := resolveOIDC(); err != nil {
 			return err
 		}
 		if err := store.resolve(); err != nil {

@@ -115,6 +115,11 @@ var operations = map[string]entry{
 	"rights.check": forPeople,
 	"rights.get":   forPeople,
 
+	// How people sign in.
+	"signin.get":    forPeople,
+	"signin.unlink": forPeople,
+	"signin.update": forPeople,
+
 	// Erasing, and what a person is shown before a cancellation.
 	"chat.delete":        forPeople,
 	"file.purge":         forPeople,

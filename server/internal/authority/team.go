@@ -45,6 +45,14 @@ func MayMakeLoginLink(actor call.Actor, member string) error {
 	return actor.Need(api.LevelOwner, "deed.link_other")
 }
 
+// MayManageSignIn judges a look at a person's account at the provider, or its removal.
+func MayManageSignIn(actor call.Actor, member string) error {
+	if strings.EqualFold(member, actor.Name) {
+		return nil
+	}
+	return actor.Need(api.LevelOwner, "deed.sign_in_other")
+}
+
 // MayCreateProject judges a new project, which its owner would otherwise not see.
 func MayCreateProject(actor call.Actor) error {
 	if actor.Projects != nil {

@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/openid"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/store"
 )
@@ -30,6 +31,8 @@ type Settings struct {
 	RetryBackoff time.Duration
 	// Clock, if set, tells the time in place of the database's clock.
 	Clock func() time.Time
+	// Provider is nil on a server without single sign-on.
+	Provider *openid.Provider
 }
 
 // Renewer queues the renewal of a member's leases: those of the runs named, or all for nil.

@@ -14,7 +14,7 @@ import (
 
 // memberRows are the tables that hold what a member has, as against what it wrote. One that refers to another comes first.
 var memberRows = []string{
-	"tokens", "passwords", "login_links", "link_codes", "presence", "read_marks", "idempotency",
+	"tokens", "passwords", "oidc_accounts", "login_links", "link_codes", "presence", "read_marks", "idempotency",
 	"callbacks", "bridge_messages", "bridges", "deliveries", "budget_hits",
 }
 

@@ -16,7 +16,10 @@ import (
 // newAgentRuns bounds an agent's day from the start, before anyone thinks of a budget.
 const newAgentRuns = 200
 
-var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,31}$`)
+var (
+	namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,31}$`)
+	errBadName  = words.Invalid("name", "input.slug", "limit", 31)
+)
 
 func create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.NewMember, error) {
 	member, err := Create(ctx, tx, in)
@@ -49,7 +52,7 @@ func Create(ctx context.Context, tx *call.Tx, in api.MemberCreateInput) (api.Mem
 	}
 	switch {
 	case !namePattern.MatchString(in.Name):
-		return m, words.Invalid("name", "input.slug", "limit", 31)
+		return m, errBadName
 	case tx.Roster.Members[m.Name] != nil:
 		return m, words.Refuse(api.CodeConflict, "member.exists", "member", m.Name)
 	case m.Kind == api.KindAgent:

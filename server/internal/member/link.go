@@ -99,23 +99,40 @@ func personLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 // newLink puts the code in the fragment, which reaches no log and no link preview.
 func newLink(ctx context.Context, tx *call.Tx, name string) (string, error) {
 	code := rand.Text()
-	err := memberdb.New(tx).LinkInsert(ctx, call.HashToken(code), name, tx.Now().Add(linkLifetime))
+	err := memberdb.New(tx).LinkInsert(ctx, memberdb.LinkInsertParams{
+		Hash: call.HashToken(code), Member: name, ExpiresAt: tx.Now().Add(linkLifetime),
+		FromHost: tx.Actor.Name == call.Tracker.Name,
+	})
 	return tx.Pipeline.Settings.PublicURL + "/welcome#" + code, err
 }
 
 // PeekLink says whom a link is for, and leaves it good.
 func PeekLink(ctx context.Context, p *call.Pipeline, code string) (info api.LinkInfo, err error) {
 	err = p.SystemRead(ctx, func(tx *call.Tx) error {
-		info, err = readLink(ctx, tx, code)
+		info, err = readLink(ctx, tx, call.HashToken(code))
 		return err
 	})
 	return info, err
 }
 
-func readLink(ctx context.Context, tx *call.Tx, code string) (api.LinkInfo, error) {
-	name, err := memberdb.New(tx).LinkGet(ctx, call.HashToken(code), tx.Now())
-	if store.Missing(err) || (err == nil && name == "" && owners(tx.Roster) > 0) {
+func readLink(ctx context.Context, tx *call.Tx, hash []byte) (api.LinkInfo, error) {
+	row, err := memberdb.New(tx).LinkGet(ctx, hash, tx.Now())
+	if store.Missing(err) || (err == nil && row.Member == "" && owners(tx.Roster) > 0) {
 		return api.LinkInfo{}, errLinkSpent
+	} else if err != nil {
+		return api.LinkInfo{}, err
 	}
-	return api.LinkInfo{Setup: name == "", Member: name}, err
+	ways, err := methods(ctx, tx.Pipeline, tx)
+	// Anyone can make a link for themselves, and with such links could outlast their account at the provider.
+	direct := !ways.Passwords && (row.FromHost || ways.Provider == "")
+	return api.LinkInfo{Setup: row.Member == "", Member: row.Member, Direct: direct}, err
+}
+
+// spendLink returns the link's person, whom it may first create. Their other links and their sessions end.
+func spendLink(ctx context.Context, tx *call.Tx, link api.LinkInfo, ownerName string) (string, error) {
+	if link.Setup {
+		owner, err := createOwner(ctx, tx, strings.TrimSpace(ownerName))
+		return owner.Name, err
+	}
+	return link.Member, signOutOthers(ctx, tx, link.Member, "")
 }

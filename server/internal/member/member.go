@@ -28,9 +28,13 @@ func Register(p *call.Pipeline) {
 	call.Handle(p, api.TokenCreate, createToken)
 	call.Handle(p, api.TokenList, listTokens)
 	call.Handle(p, api.TokenRevoke, revokeToken)
+	call.Handle(p, api.SignInGet, getSignIn)
+	call.Handle(p, api.SignInUpdate, updateSignIn)
+	call.Handle(p, api.SignInUnlink, unlinkAccount)
+	p.Go(func(ctx context.Context) { warnOfTrouble(ctx, p) })
 	p.Daily("sign_in", func(ctx context.Context) error {
 		db := memberdb.New(p.DB)
-		return errors.Join(db.LinksDeleteExpired(ctx, p.Now()), db.SessionsDeleteExpired(ctx, p.Now()))
+		return errors.Join(db.LinksDeleteExpired(ctx, p.Now()), db.SessionsDeleteExpired(ctx, p.Now()), db.AttemptsDeleteExpired(ctx, p.Now()))
 	})
 }
 

@@ -40,11 +40,11 @@ insert into passwords (member, hash) values (@member, @hash)
 on conflict (member) do update set hash = excluded.hash;
 
 -- name: LinkInsert :exec
-insert into login_links (hash, member, expires_at)
-values (@hash, nullif(@member::text, ''), @expires_at);
+insert into login_links (hash, member, expires_at, from_host)
+values (@hash, nullif(@member::text, ''), @expires_at, @from_host);
 
 -- name: LinkGet :one
-select coalesce(member, '')::text from login_links where hash = @hash and expires_at > @now;
+select coalesce(member, '')::text as member, from_host from login_links where hash = @hash and expires_at > @now;
 
 -- name: LinksDelete :exec
 delete from login_links where coalesce(member, '') = @member::text;

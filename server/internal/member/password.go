@@ -36,9 +36,16 @@ const (
 // hashing bounds the memory that a flood of sign-ins can take.
 var hashing = make(chan struct{}, 2)
 
-func hashNewPassword(ctx context.Context, field, password string) (string, error) {
+func checkNewPassword(field, password string) error {
 	if n := utf8.RuneCountInString(password); n < api.MinPasswordLength || n > api.MaxPasswordLength {
-		return "", words.Invalid(field, "member.password_length", "min", api.MinPasswordLength, "max", api.MaxPasswordLength)
+		return words.Invalid(field, "member.password_length", "min", api.MinPasswordLength, "max", api.MaxPasswordLength)
+	}
+	return nil
+}
+
+func hashNewPassword(ctx context.Context, field, password string) (string, error) {
+	if err := checkNewPassword(field, password); err != nil {
+		return "", err
 	}
 	return hashPassword(ctx, password)
 }

@@ -26,38 +26,61 @@ var errWrongPassword = words.Refuse(api.CodeUnauthenticated, "member.wrong_passw
 // Hashing is slow, so each function here does it between its transactions, and
 // checks again in the last one whatever it relied on.
 
-// Welcome uses a link: it sets the person's password and signs them in. A refusal leaves the link good.
+// Welcome uses a link: it sets the person's password and signs them in. While passwords
+// are off, a direct link signs them in without one. A refusal leaves the link good.
 func Welcome(ctx context.Context, p *call.Pipeline, in api.WelcomeInput) (session Session, err error) {
-	if _, err := PeekLink(ctx, p, in.Code); err != nil {
-		return session, err
-	}
-	hash, err := hashNewPassword(ctx, "password", in.Password)
+	link, err := PeekLink(ctx, p, in.Code)
 	if err != nil {
 		return session, err
 	}
+	if err := mayWelcome(ctx, p, p.DB, link, in.Password); err != nil {
+		return session, err
+	}
+	var hash string
+	if in.Password != "" {
+		if hash, err = hashNewPassword(ctx, "password", in.Password); err != nil {
+			return session, err
+		}
+	}
 	err = p.System(ctx, func(tx *call.Tx) error {
-		link, err := readLink(ctx, tx, in.Code)
+		link, err := readLink(ctx, tx, call.HashToken(in.Code))
 		if err != nil {
 			return err
 		}
-		if link.Setup {
-			owner, err := createOwner(ctx, tx, strings.TrimSpace(in.Name))
-			if err != nil {
-				return err
-			}
-			link.Member = owner.Name
-		}
-		if err := setPassword(ctx, tx, link.Member, hash, ""); err != nil {
+		if err := mayWelcome(ctx, p, tx, link, in.Password); err != nil {
 			return err
 		}
-		session, err = openSession(ctx, tx, link.Member)
+		name, err := spendLink(ctx, tx, link, in.Name)
+		if err == nil && hash != "" {
+			err = setPassword(ctx, tx, name, hash)
+		}
+		if err == nil {
+			session, err = openSession(ctx, tx, name)
+		}
 		return err
 	})
 	return session, err
 }
 
+func mayWelcome(ctx context.Context, p *call.Pipeline, db memberdb.DBTX, link api.LinkInfo, password string) error {
+	switch ways, err := methods(ctx, p, db); {
+	case err != nil:
+		return err
+	case ways.Passwords:
+		return checkNewPassword("password", password)
+	case password != "":
+		return errPasswordsOff
+	case !link.Direct:
+		return words.Refuse(api.CodeForbidden, "signin.link_needs_provider", "provider", ways.Provider)
+	}
+	return nil
+}
+
 // Login signs a person in by password.
 func Login(ctx context.Context, p *call.Pipeline, in api.LoginInput) (session Session, err error) {
+	if err := needPasswords(ctx, p.DB); err != nil {
+		return session, err
+	}
 	name := strings.TrimSpace(in.Name)
 	if !namePattern.MatchString(name) {
 		return session, errWrongPassword
@@ -75,13 +98,19 @@ func ChangePassword(ctx context.Context, p *call.Pipeline, actor call.Actor, in 
 	if !actor.Human() {
 		return words.Refuse(api.CodeForbidden, "member.password_needs_session")
 	}
+	if err := needPasswords(ctx, p.DB); err != nil {
+		return err
+	}
 	hash, err := hashNewPassword(ctx, "new", in.New)
 	if err != nil {
 		return err
 	}
 	wrong := words.Invalid("old", "member.wrong_old_password")
 	return withPassword(ctx, p, actor.Name, in.Old, wrong, func(tx *call.Tx) error {
-		return setPassword(ctx, tx, actor.Name, hash, actor.TokenID)
+		if err := setPassword(ctx, tx, actor.Name, hash); err != nil {
+			return err
+		}
+		return signOutOthers(ctx, tx, actor.Name, actor.TokenID)
 	})
 }
 
@@ -111,6 +140,9 @@ func withPassword(ctx context.Context, p *call.Pipeline, name, password string, 
 		return wrong
 	}
 	return p.System(ctx, func(tx *call.Tx) error {
+		if err := needPasswords(ctx, tx); err != nil {
+			return err
+		}
 		present, err := memberdb.New(tx).PasswordGet(ctx, name)
 		if err != nil {
 			return err
@@ -122,13 +154,14 @@ func withPassword(ctx context.Context, p *call.Pipeline, name, password string, 
 	})
 }
 
-func setPassword(ctx context.Context, tx *call.Tx, name, hash, keptSession string) error {
-	db := memberdb.New(tx)
-	if err := db.PasswordSet(ctx, name, hash); err != nil {
-		return err
-	}
+func setPassword(ctx context.Context, tx *call.Tx, name, hash string) error {
 	noteIssue(tx, "password", name)
-	ended, err := endSignIns(ctx, db, name, keptSession)
+	return memberdb.New(tx).PasswordSet(ctx, name, hash)
+}
+
+// signOutOthers is endSignIns where nothing else announces the change.
+func signOutOthers(ctx context.Context, tx *call.Tx, name, keptSession string) error {
+	ended, err := endSignIns(ctx, memberdb.New(tx), name, keptSession)
 	if err == nil && ended > 0 {
 		_, err = Announce(ctx, tx, name)
 	}

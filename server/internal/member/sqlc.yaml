@@ -2,7 +2,7 @@ version: "2"
 sql:
   - engine: postgresql
     schema: ../../../migrations
-    queries: member.sql
+    queries: [member.sql, signin.sql]
     gen:
       go:
         package: memberdb

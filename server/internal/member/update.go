@@ -46,8 +46,13 @@ func update(ctx context.Context, tx *call.Tx, in api.MemberUpdateInput) (api.Mem
 	if reflect.DeepEqual(m, before) && pause == paused {
 		return roster.Shown(tx.Actor.Member, m), nil
 	}
-	if isOwner(before) && !isOwner(m) && owners(tx.Roster) == 1 {
-		return m, words.Refuse(api.CodeConflict, "member.last_owner", "member", m.Name)
+	if isOwner(before) && !isOwner(m) {
+		if owners(tx.Roster) == 1 {
+			return m, words.Refuse(api.CodeConflict, "member.last_owner", "member", m.Name)
+		}
+		if err := keepAnOwnerIn(ctx, tx, m.Name); err != nil {
+			return m, err
+		}
 	}
 	return save(ctx, tx, m, pause.By)
 }

@@ -99,6 +99,7 @@ var memberActions = []action[api.Member]{
 	}},
 	{"delete", api.MemberDelete.Spec, func(_ *call.Tx, m api.Member) error { return authority.MayDeleteMember(m) }},
 	{"login_link", api.MemberLoginLink.Spec, func(tx *call.Tx, m api.Member) error { return authority.MayMakeLoginLink(tx.Actor, m.Name) }},
+	{"unlink_account", api.SignInUnlink.Spec, func(tx *call.Tx, m api.Member) error { return authority.MayManageSignIn(tx.Actor, m.Name) }},
 }
 
 func updatingMember(fields api.MemberFields) func(*call.Tx, api.Member) error {

@@ -108,8 +108,10 @@ func (t *Transport) sessionCookie(token string, maxAge int) *http.Cookie {
 	}
 }
 
-func (t *Transport) sessionToken(req *http.Request) string {
-	cookie, err := req.Cookie(t.cookieName())
+func (t *Transport) sessionToken(req *http.Request) string { return cookieValue(req, t.cookieName()) }
+
+func cookieValue(req *http.Request, name string) string {
+	cookie, err := req.Cookie(name)
 	if err != nil {
 		return ""
 	}

@@ -116,6 +116,9 @@ func (t *Transport) addRoutes() {
 	e.POST(api.RouteLogin, signInRoute(t, t.login))
 	e.POST(api.RoutePassword, signInRoute(t, t.changePassword))
 	e.POST(api.RouteLogout, t.logout)
+	e.POST(api.RouteMethods, t.signInMethods)
+	e.POST(api.RouteOIDCStart, signInRoute(t, t.startOIDC))
+	e.POST(api.RouteOIDCFinish, signInRoute(t, t.finishOIDC))
 
 	e.GET("/metrics", t.serveMetrics)
 	e.GET("/api/v1/ws", t.openSocket)

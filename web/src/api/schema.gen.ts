@@ -1602,6 +1602,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/signin.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show the ways to sign in, and a person's account at the provider: one's own, or anyone's as an owner
+         * @description Needs the level viewer or above.
+         */
+        get: operations["signin.get.query"];
+        put?: never;
+        /**
+         * Show the ways to sign in, and a person's account at the provider: one's own, or anyone's as an owner
+         * @description Needs the level viewer or above.
+         */
+        post: operations["signin.get"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signin.unlink": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Unlink a person's account at the provider: one's own, or anyone's as an owner
+         * @description Needs the level viewer or above.
+         */
+        post: operations["signin.unlink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signin.update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn passwords off or on for everyone
+         * @description Needs the level owner or above.
+         */
+        post: operations["signin.update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/task.assign": {
         parameters: {
             query?: never;
@@ -2179,6 +2243,57 @@ export interface paths {
         put?: never;
         /** Sign in with a password */
         post: operations["auth.login"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show the ways to sign in */
+        post: operations["auth.methods"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/oidc/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with the provider's answer */
+        post: operations["auth.oidc_finish"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth/oidc/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in through the provider */
+        post: operations["auth.oidc_start"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3425,6 +3540,8 @@ export interface components {
             run?: string;
         };
         LinkInfo: {
+            /** @description Passwords are off, and the link signs in with neither a password nor the provider */
+            direct?: boolean;
             member?: string;
             /** @description The link creates the first owner, so it needs a name */
             setup: boolean;
@@ -3631,7 +3748,7 @@ export interface components {
             run?: string;
         };
         MemberRights: {
-            may: ("pause" | "edit" | "make_owner" | "login_link" | "delete")[];
+            may: ("pause" | "edit" | "make_owner" | "login_link" | "delete" | "unlink_account")[];
         };
         MemberUpdateInput: {
             capabilities?: string[] | null;
@@ -3720,6 +3837,22 @@ export interface components {
         NewToken: {
             id: string;
             token: string;
+        };
+        OIDCFinishInput: {
+            code?: string;
+            error?: string;
+            state: string;
+        };
+        OIDCStart: {
+            url: string;
+        };
+        OIDCStartInput: {
+            /** @description Of a sign-in link, whose person gets the account */
+            code?: string;
+            /** @description Give the account to the person who is signed in */
+            link?: boolean;
+            /** @description Of the first owner */
+            name?: string;
         };
         PlannedTask: {
             /** @description How to tell that it is done */
@@ -4306,6 +4439,54 @@ export interface components {
             timezone: string;
             /** @description Names the words of failure */
             wording?: components["schemas"]["Wording"];
+        };
+        SignIn: {
+            account?: components["schemas"]["SignInAccount"];
+            has_password: boolean;
+            member: string;
+            passwords: boolean;
+            /** @description The host of this server's OpenID provider, if it has one */
+            provider?: string;
+            /** @description For an owner: the enabled people who have no usable account */
+            unlinked?: string[];
+        };
+        SignInAccount: {
+            issuer: string;
+            /** @description What the provider called it when it was linked. It decides nothing */
+            label?: string;
+            /** Format: date-time */
+            linked_at: string;
+            subject: string;
+            /** @description Its issuer is this server's provider */
+            usable: boolean;
+        };
+        SignInGetInput: {
+            /** @description The caller, unless given */
+            member?: string;
+        };
+        SignInMethods: {
+            passwords: boolean;
+            /** @description The host of this server's OpenID provider, if it has one */
+            provider?: string;
+        };
+        SignInUnlinkInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            member: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+        };
+        SignInUpdateInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Whether people may sign in with a password, or set one */
+            passwords?: boolean | null;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
         };
         Spending: {
             /** Format: double */
@@ -4966,7 +5147,8 @@ export interface components {
             code: string;
             /** @description Of the first owner */
             name?: string;
-            password: string;
+            /** @description Left out for a direct link */
+            password?: string;
         };
         Wording: {
             /** @description The values in the wording */
@@ -8583,6 +8765,140 @@ export interface operations {
             };
         };
     };
+    "signin.get.query": {
+        parameters: {
+            query?: {
+                member?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "signin.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInGetInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "signin.unlink": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInUnlinkInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "signin.update": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInUpdateInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     "task.assign": {
         parameters: {
             query?: never;
@@ -9789,6 +10105,105 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "auth.methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Empty"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInMethods"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "auth.oidc_finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OIDCFinishInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "auth.oidc_start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OIDCStartInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OIDCStart"];
                 };
             };
             /** @description A refusal */

@@ -11,23 +11,40 @@ import (
 )
 
 const linkGet = `-- name: LinkGet :one
-select coalesce(member, '')::text from login_links where hash = $1 and expires_at > $2
+select coalesce(member, '')::text as member, from_host from login_links where hash = $1 and expires_at > $2
 `
 
-func (q *Queries) LinkGet(ctx context.Context, hash []byte, now time.Time) (string, error) {
+type LinkGetRow struct {
+	Member   string
+	FromHost bool
+}
+
+func (q *Queries) LinkGet(ctx context.Context, hash []byte, now time.Time) (LinkGetRow, error) {
 	row := q.db.QueryRow(ctx, linkGet, hash, now)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i LinkGetRow
+	err := row.Scan(&i.Member, &i.FromHost)
+	return i, err
 }
 
 const linkInsert = `-- name: LinkInsert :exec
-insert into login_links (hash, member, expires_at)
-values ($1, nullif($2::text, ''), $3)
+insert into login_links (hash, member, expires_at, from_host)
+values ($1, nullif($2::text, ''), $3, $4)
 `
 
-func (q *Queries) LinkInsert(ctx context.Context, hash []byte, member string, expiresAt time.Time) error {
-	_, err := q.db.Exec(ctx, linkInsert, hash, member, expiresAt)
+type LinkInsertParams struct {
+	Hash      []byte
+	Member    string
+	ExpiresAt time.Time
+	FromHost  bool
+}
+
+func (q *Queries) LinkInsert(ctx context.Context, arg LinkInsertParams) error {
+	_, err := q.db.Exec(ctx, linkInsert,
+		arg.Hash,
+		arg.Member,
+		arg.ExpiresAt,
+		arg.FromHost,
+	)
 	return err
 }
 
