@@ -148,7 +148,7 @@ func createPull(c *call) reply {
 		return refusal
 	}
 	p.issue = r.addIssue(c.account, c.body.Get("title").Str, c.body.Get("body").Str)
-	p.issue.pull, p.pullID = p, c.newID()
+	p.pull, p.pullID = p, c.newID()
 	p.takeHead()
 	p.announce(c.account, "opened", nil)
 	return created(p.render())
