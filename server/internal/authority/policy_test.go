@@ -207,9 +207,8 @@ func TestOnlyAPersonLetsAJobBeSkipped(t *testing.T) {
 	for _, more := range []in{optional("*"), optional("deploy *", "test")} {
 		b.refused(b.architect, "task.update", in{"task": key, "policy": more})
 		b.refused(b.architect, "project.update", in{"project": "WEB", "policy": more})
-		require.NotContains(t, skips(b.add(b.architect, in{"policy": more})), "test")
+		b.refused(b.architect, "task.create", in{"project": "WEB", "title": "Work", "policy": more})
 	}
-	require.Equal(t, []string{"deploy *"}, skips(b.add(b.architect, in{"policy": optional("*")})))
 	b.do(b.architect, "task.update", in{"task": key, "policy": optional("deploy eu")})
 	require.Equal(t, []string{"deploy eu"}, skips(key))
 	b.refused(b.architect, "task.update", in{"task": key, "policy": in{"ci_optional": nil}})
