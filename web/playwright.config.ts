@@ -34,5 +34,6 @@ export default defineConfig({
   projects: [
     { name: "screens", testMatch: "*.spec.ts" },
     { name: "main-path", testMatch: "main-path.ts", outputDir: "test-results/main-path" },
+    { name: "single-sign-on", testMatch: "single-sign-on.ts", outputDir: "test-results/single-sign-on" },
   ],
 });

@@ -2,12 +2,7 @@
 // runs this, and starts the runner with the command that appears in COMMAND_FILE.
 import { expect, test } from "@playwright/test";
 import { renameSync, writeFileSync } from "node:fs";
-
-function setting(name: string) {
-  const value = process.env[name];
-  if (!value) throw new Error(`Set ${name}.`);
-  return value;
-}
+import { setting } from "./setting";
 
 const agentsTime = { timeout: 240_000 };
 

@@ -34,7 +34,7 @@ const people: { project: string; level: Level; writes: string[]; skipped?: RegEx
 /** The pages behind the sign-in, each as a pattern for its address. */
 const routes = [...readFileSync(`${import.meta.dirname}/../src/router.tsx`, "utf8").matchAll(/path: "(\/.+?)"/g)]
   .map(([, path = ""]) => new RegExp(`^${path.replace(/\$\w+/g, "[^/]+")}$`))
-  .filter((route) => !route.test("/welcome"));
+  .filter((route) => !route.test("/welcome") && !route.test("/auth/oidc/callback"));
 
 test("a viewer, a worker and a one-project manager use every control that they are offered, and none is forbidden", async ({
   server,

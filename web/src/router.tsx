@@ -27,6 +27,12 @@ const welcome = createRoute({
   component: lazyRouteComponent(() => import("./auth/welcome"), "Welcome"),
 });
 
+const callback = createRoute({
+  getParentRoute: () => root,
+  path: "/auth/oidc/callback",
+  component: lazyRouteComponent(() => import("./auth/callback"), "Callback"),
+});
+
 // Made apart from the tree: inside addChildren, their parameters would be inferred as any.
 const pages = [
   createRoute({ getParentRoute, path: "/", component: Home }),
@@ -105,7 +111,7 @@ const pages = [
   }),
 ] as const;
 
-const routeTree = root.addChildren([welcome, signedIn.addChildren(pages)]);
+const routeTree = root.addChildren([welcome, callback, signedIn.addChildren(pages)]);
 
 export const router = createRouter({
   routeTree,

@@ -27,7 +27,7 @@ WORK_PATH = %[1]s
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = %[2]d
-ROOT_URL = http://127.0.0.1:%[2]d/
+ROOT_URL = %[4]s/
 OFFLINE_MODE = true
 LFS_START_SERVER = true
 START_SSH_SERVER = true
@@ -69,6 +69,7 @@ type Server struct {
 }
 
 // Start runs a Gitea with an empty database. One serves all of a package's tests.
+// If the variable GITEATEST_ROOT_URL is set, Gitea goes by that address, at which a test has put a proxy.
 func Start() (server *Server, err error) {
 	dir, err := os.MkdirTemp("", "teamboard-gitea-")
 	if err != nil {
@@ -138,7 +139,8 @@ func (s *Server) prepare() error {
 		return err
 	}
 	s.knownHost = fmt.Sprintf("[127.0.0.1]:%d %s", ports[1], public)
-	return errors.Join(s.write("host_key", private), s.write("app.ini", fmt.Appendf(nil, configuration, s.dir, ports[0], ports[1])))
+	root := cmp.Or(os.Getenv("GITEATEST_ROOT_URL"), s.URL)
+	return errors.Join(s.write("host_key", private), s.write("app.ini", fmt.Appendf(nil, configuration, s.dir, ports[0], ports[1], root)))
 }
 
 func (s *Server) write(name string, content []byte) error {

@@ -66,7 +66,11 @@ export function post<T>(path: string, input: unknown, draft?: string, anew?: boo
   const [type, content] =
     input instanceof Blob ? ["application/octet-stream", input] : ["application/json", JSON.stringify(input)];
   async function send(key?: string) {
-    const headers = { "Content-Type": type, ...(key && { "Idempotency-Key": key }) };
+    const headers = {
+      "Content-Type": type,
+      "Accept-Language": document.documentElement.lang,
+      ...(key && { "Idempotency-Key": key }),
+    };
     const lost = () => Promise.reject(Refusal.offline());
     const response = await fetch(path, { method: "POST", headers, body: content }).catch(lost);
     const body = await response.text().catch(lost);

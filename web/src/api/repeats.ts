@@ -15,6 +15,8 @@ const setters: Operation[] = [
   "member.update",
   "project.update",
   "repo.protect",
+  "signin.unlink",
+  "signin.update",
   "task.assign",
   "task.move",
   "task.purge_history",

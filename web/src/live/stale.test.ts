@@ -46,7 +46,7 @@ const cases: [string, object, string[]][] = [
   [
     "a spent budget",
     { type: "notice", data: { code: "budget_member" } },
-    ["callback.list", "member.list", "template.list", ...routed],
+    ["callback.list", "member.list", "signin.get", "template.list", ...routed],
   ],
   [
     "a failing callback",
@@ -57,7 +57,7 @@ const cases: [string, object, string[]][] = [
   [
     "a change of another's projects",
     { type: "member_updated", data: { member: { name: "coder" }, changed: ["projects"] } },
-    [...ofMembers, ...rights, ...routed, "token.list"],
+    [...ofMembers, ...rights, ...routed, "signin.get", "token.list"],
   ],
   [
     "a change of one's own projects",

@@ -1,23 +1,20 @@
-import { call, post, refused } from "@/api/call";
+import { call } from "@/api/call";
 import { useRead } from "@/api/query";
 import { useMay, useMayOnBoard } from "@/api/rights";
 import { useMe, useTeam } from "@/api/team";
-import { NewPasswordField } from "@/auth/fields";
 import { chooseLanguage, chosenLanguage, t, type Language } from "@/i18n";
 import { useStore } from "@/store";
 import { Tokens } from "@/team/tokens";
-import { Button } from "@/ui/button";
-import { FormDialog, openDialog } from "@/ui/dialog";
-import { Segments, TextField } from "@/ui/field";
-import type { Entries } from "@/ui/form";
+import { Segments } from "@/ui/field";
 import { Body, Page, Section } from "@/ui/page";
 import { Picker } from "@/ui/picker";
 import { Row } from "@/ui/rows";
 import { theme } from "@/ui/theme";
-import { announce, complain } from "@/ui/toast";
+import { complain } from "@/ui/toast";
 import { ArchivedProjects } from "./archive";
 import { Callbacks } from "./callbacks";
 import { Forges } from "./forges";
+import { SignInSettings } from "./sign-in";
 import { Telegram } from "./telegram";
 
 export function SettingsPage() {
@@ -26,6 +23,7 @@ export function SettingsPage() {
     <Page title={t("Settings")}>
       <Body>
         <Preferences />
+        <SignInSettings />
         <TeamRoom />
         <ArchivedProjects />
         <Telegram />
@@ -63,35 +61,8 @@ function Preferences() {
             onChange={(value) => chooseLanguage(value || undefined)}
           />
         </Row>
-        <Row title={t("Password")}>
-          <Button onClick={changePassword}>{t("Change password")}</Button>
-        </Row>
       </ul>
     </Section>
-  );
-}
-
-function changePassword() {
-  async function change(entries: Entries) {
-    await post("/auth/password", { old: entries.exact("old"), new: entries.exact("password") }).catch(
-      (error: unknown) => {
-        throw refused(error, "unauthenticated") ? new Error(t("The current password is wrong.")) : error;
-      },
-    );
-    announce(t("Password changed. Your other browsers are signed out."));
-  }
-  openDialog(
-    <FormDialog title={t("Change password")} submit={t("Save")} onSubmit={change}>
-      <TextField
-        label={t("Current password")}
-        name="old"
-        type="password"
-        autoComplete="current-password"
-        required
-        autoFocus
-      />
-      <NewPasswordField label={t("New password")} />
-    </FormDialog>,
   );
 }
 

@@ -53,7 +53,7 @@ export async function showLoginLink(name: string) {
 function showLink(name: string, url: string) {
   showSecret(
     t("Sign-in link"),
-    t("Send this link to {name}. It works once, and lets them choose a password.", { name }),
+    t("Send this link to {name}. It works once, and lets them set up how they sign in.", { name }),
     url,
   );
 }

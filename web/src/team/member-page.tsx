@@ -14,6 +14,7 @@ import { Body, Page, Section } from "@/ui/page";
 import { Row, Rows } from "@/ui/rows";
 import { Link, useParams } from "@tanstack/react-router";
 import { Plus, Trash2 } from "lucide-react";
+import { MemberAccount } from "./account";
 import { MemberHeading } from "./member-heading";
 import { RunnerProblems } from "./problems";
 import { RightsForm } from "./rights-form";
@@ -41,6 +42,7 @@ export function MemberPage() {
         {mayTalk && canWake(workers, member) && <Talk agent={name} />}
         {member.kind !== "bridge" && <Runs name={name} />}
         {may("edit") && <RightsForm member={member} />}
+        {may("unlink_account") && member.kind === "human" && <MemberAccount name={name} />}
         {tokens && <Tokens member={member} />}
         {links && member.kind !== "bridge" && <Identities member={member} />}
       </Body>
