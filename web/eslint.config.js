@@ -86,11 +86,20 @@ export default typescript.config(
       "import-x/resolver-next": [createTypeScriptImportResolver({ project: join(source, "../tsconfig.json") })],
     },
     rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          name: "@tanstack/react-query",
+          importNames: ["useQuery", "useInfiniteQuery"],
+          message: "Read through api/query.ts, which says at once that a read has failed.",
+        },
+      ],
       "import-x/no-restricted-paths": ["error", { zones }],
       "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }],
       "import-x/no-self-import": "error",
     },
   },
+  { files: ["src/api/query.ts"], rules: { "no-restricted-imports": "off" } },
   // Playwright reads what a fixture needs from its first parameter, even when that is nothing.
   { files: ["e2e/**"], rules: { "no-empty-pattern": "off" } },
 );

@@ -155,3 +155,16 @@ test("at 1280 px the whole board is on screen", async ({ page, scene }) => {
   await expect(column(page, "To do").getByRole("article")).toBeVisible();
   await expect(column(page, "Done")).toBeInViewport({ ratio: 1 });
 });
+
+test("Done asks before it waives a review, and only then", async ({ page, scene: { owner, project, task } }) => {
+  const guarded = await task("Guarded");
+  await task("Free", { policy: { human_approvals: 0, agent_approvals: 0 } });
+  await page.goto(`/projects/${project}`);
+  await pick(page.getByRole("article", { name: "Free" }), "Status", "Done");
+  await expect(column(page, "Done")).toContainText("Free");
+  await page.getByRole("article", { name: "Guarded" }).dragTo(column(page, "Done"));
+  await expect(page.getByRole("dialog")).toContainText("without the review or checks that it needs");
+  expect((await owner.call("task.get", { task: guarded })).status).toBe("todo");
+  await button(page, "Close task").click();
+  await expect(column(page, "Done")).toContainText("Guarded");
+});

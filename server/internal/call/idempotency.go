@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/store"
@@ -36,18 +38,28 @@ func (c *Call) record(tx *Tx, result []byte) {
 		return
 	}
 	if c.spec.Secret {
-		result = nil
+		result = withoutSecret(result)
 	}
 	tx.Queue(`insert into idempotency (member, key, input_hash, result, at) values ($1, $2, $3, $4, $5)
 		on conflict (member, key) do update set input_hash = excluded.input_hash, result = excluded.result, at = excluded.at`,
 		c.principal, c.Envelope.IdempotencyKey, c.input.hash(c.spec.Name), result, tx.now)
 }
 
+// withoutSecret keeps only the id of what was made, by which a caller who lost the reply can remove it.
+func withoutSecret(result []byte) []byte {
+	if id := gjson.GetBytes(result, "id"); id.Exists() {
+		return []byte(`{"id":` + id.Raw + `}`)
+	}
+	return nil
+}
+
 func (c *Call) replay(ctx context.Context, earlier *replay) (json.RawMessage, error) {
 	switch {
 	case !bytes.Equal(earlier.inputHash, c.input.hash(c.spec.Name)):
 		return nil, words.Refuse(api.CodeConflict, "request.key_reused")
-	case earlier.result == nil:
+	case c.spec.Secret && gjson.GetBytes(earlier.result, "id").Exists():
+		return nil, words.Refuse(api.CodeConflict, "request.secret_shown", "id", gjson.GetBytes(earlier.result, "id").String())
+	case c.spec.Secret:
 		return nil, words.Refuse(api.CodeConflict, "request.secret_shown")
 	case len(earlier.result) == 0:
 		return nil, words.Refuse(api.CodeConflict, "erase.repeated")

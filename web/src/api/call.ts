@@ -14,6 +14,7 @@ export class Refusal extends Error {
     readonly code: Code,
     detail: string,
     readonly retryAfter = 0,
+    readonly wording: Pick<Schemas["Error"], "key" | "args"> = {},
   ) {
     super(detail);
   }
@@ -27,7 +28,7 @@ export class Refusal extends Error {
     try {
       const problem = JSON.parse(body) as Schemas["Error"];
       if (problem.code) {
-        const refusal = new Refusal(problem.code, problem.detail, problem.retry_after);
+        const refusal = new Refusal(problem.code, problem.detail, problem.retry_after, problem);
         lastRefusal.set(refusal);
         return refusal;
       }

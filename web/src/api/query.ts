@@ -1,6 +1,16 @@
-import { keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo } from "react";
+import {
+  hashKey,
+  keepPreviousData,
+  QueryClient,
+  useInfiniteQuery,
+  useQuery,
+  type QueryKey,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { call, lastRefusal, Refusal, refused } from "./call";
+import { failures, watchFailures } from "./failures";
 import { maxPage } from "./limits";
 import type { Input, Item, ListOperation, Operation, Page } from "./types";
 
@@ -10,11 +20,13 @@ export const cache = new QueryClient({
     queries: {
       staleTime: Infinity,
       networkMode: "always",
-      retry: (failures, error) => failures < 5 && refused(error, "offline", "unavailable", "rate_limited"),
-      retryDelay: (failures, error) => 1000 * ((error instanceof Refusal && error.retryAfter) || 2 ** failures / 2),
+      retry: (tries, error) => tries < 5 && refused(error, "offline", "unavailable", "rate_limited"),
+      retryDelay: (tries, error) => 1000 * ((error instanceof Refusal && error.retryAfter) || 2 ** tries / 2),
     },
   },
 });
+
+watchFailures(cache.getQueryCache());
 
 // Reading the session again brings the sign-in form. That read is refused too, and must not restart itself.
 lastRefusal.subscribe(() => {
@@ -31,8 +43,45 @@ interface Options {
   fresh?: boolean;
 }
 
+/** Reads again now, with no wait for a retry that is due. */
+export async function retryNow(hashes: string[]) {
+  const filter = { predicate: ({ queryHash }: { queryHash: string }) => hashes.includes(queryHash) };
+  await cache.cancelQueries(filter);
+  await cache.refetchQueries(filter);
+}
+
+/** What a screen may show of a read. One that fails says so at once, and never passes off an earlier input's answer as its own. */
+function useOutcome<T>(queryKey: QueryKey, query: UseQueryResult<T>, fresh?: boolean) {
+  const hash = hashKey(queryKey);
+  const failure = useSyncExternalStore(failures.subscribe, () => failures.get().get(hash)) ?? null;
+  const data = failure && query.isPlaceholderData ? undefined : query.data;
+  // An answer that is merely being renewed stays through the retries, under the shell's warning.
+  const error = query.error ?? (data === undefined || fresh ? failure : null);
+  return {
+    data,
+    error,
+    /** The latest fault, even if an earlier answer still shows. */
+    failure,
+    /** The data answers an earlier input. */
+    isKept: query.isPlaceholderData && !failure,
+    isPending: data === undefined && !error,
+    isLoading: query.isEnabled && data === undefined && !error,
+    isEnabled: query.isEnabled,
+    // A getter, so that only a screen that asks for this is drawn again whenever it changes.
+    get isStale() {
+      return query.isStale;
+    },
+    isFetchedAfterMount: query.isFetchedAfterMount,
+    refetch: () => retryNow([hash]),
+  };
+}
+
+/** For a read that is more than one operation with its input. */
+export const useAnswer = <T>(options: UseQueryOptions<T>) =>
+  useOutcome(options.queryKey, useQuery(options), options.staleTime === 0);
+
 export function useRead<O extends Operation>(operation: O, input: Input<O>, { enabled, keep, fresh }: Options = {}) {
-  return useQuery({
+  return useAnswer({
     queryKey: [operation, input],
     queryFn: () => call(operation, input),
     placeholderData: keep ? keepPreviousData : undefined,
@@ -48,8 +97,9 @@ export function usePages<O extends ListOperation>(
   input: Input<O>,
   { enabled, keep, fresh }: Options = {},
 ) {
+  const queryKey = [operation, input, "pages"];
   const query = useInfiniteQuery({
-    queryKey: [operation, input, "pages"],
+    queryKey,
     queryFn: async ({ pageParam }) =>
       (await call(operation, Object.assign({ cursor: pageParam }, input))) as Page<Item<O>>,
     initialPageParam: undefined as string | undefined,
@@ -59,26 +109,15 @@ export function usePages<O extends ListOperation>(
     refetchOnWindowFocus: !!fresh,
     enabled,
   });
-  const { data, error, isPending, hasNextPage, isFetching, fetchNextPage, refetch } = query;
+  const { hasNextPage, isFetching, fetchNextPage } = query;
+  const outcome = useOutcome(queryKey, query, fresh);
+  const { data, error } = outcome;
   const items = useMemo(() => data?.pages.flatMap((page) => page.items) ?? [], [data]);
   const loadMore = useMemo(
     () => (hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined),
     [hasNextPage, isFetching, error, fetchNextPage],
   );
-  const failure = error ?? query.failureReason;
-  return {
-    items,
-    head: data?.pages[0]?.head,
-    error,
-    /** The latest fault, known while the read is still being tried again. */
-    failure,
-    /** The items answer an earlier input. */
-    isKept: query.isPlaceholderData,
-    isPending,
-    refetch,
-    hasMore: hasNextPage,
-    loadMore,
-  };
+  return Object.assign(outcome, { items, head: data?.pages[0]?.head, hasMore: hasNextPage, loadMore });
 }
 
 /** A list that is short by nature, loaded whole. */

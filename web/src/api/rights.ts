@@ -1,9 +1,10 @@
 // What to offer is the server's word alone. Nothing in the browser judges a level; ESLint holds that.
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { batched } from "./batch";
 import { call } from "./call";
 import { maxPage } from "./limits";
+import { useAnswer } from "./query";
 import type { Ask, Operation, Schemas, Task } from "./types";
 
 export type Rights = Schemas["Rights"];
@@ -60,7 +61,7 @@ const readAskRights = batched(maxPage, async (asks) => (await call("rights.check
 export function useTaskRights(task: Pick<Task, "key" | "version" | "draft" | "waiting_for">) {
   // A wait that the task inherits changes no version. live/rights.ts follows what changes outside the task.
   const state = { version: task.version, waits: task.waiting_for.length, draft: task.draft };
-  const { data, error } = useQuery({
+  const { data, error } = useAnswer({
     queryKey: ["rights.check", { tasks: [task.key] }, state],
     queryFn: async () => ({ key: task.key, rights: await readTaskRights(task.key) }),
     placeholderData: keepPreviousData,
@@ -80,7 +81,7 @@ export const whyNot = async (task: string, why: TaskAction) =>
 
 /** How the reader may answer an Ask, once that is known. */
 export function useAskRights({ id, options }: Ask) {
-  return useQuery({
+  return useAnswer({
     queryKey: ["rights.check", { asks: [id] }, { options }],
     queryFn: async () => (await readAskRights(id)) ?? { answer: false, options: [] },
   }).data;

@@ -1,10 +1,10 @@
 import { post } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import { t } from "@/i18n";
 import { explain } from "@/i18n/refusals";
 import { claimDrafts } from "@/store";
 import { buttonClass } from "@/ui/button";
 import { Note, Pending } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { Door } from "./door";
 import { takePageLeft } from "./provider";
 
@@ -26,7 +26,7 @@ async function finish() {
 
 /** The page to which the provider sends a browser back. */
 export function Callback() {
-  const failure = useQuery({ queryKey: ["callback"], queryFn: finish }).data;
+  const failure = useAnswer({ queryKey: ["callback"], queryFn: finish }).data;
   if (!failure)
     return (
       <main className="flex h-dvh">

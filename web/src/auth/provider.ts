@@ -1,10 +1,14 @@
 import { post } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import type { Schemas } from "@/api/types";
-import { useQuery } from "@tanstack/react-query";
 
 /** The ways to sign in, for the pages that are seen before it. No event reaches those. */
 export const useMethods = () =>
-  useQuery({ queryKey: ["methods"], queryFn: () => post<Schemas["SignInMethods"]>("/auth/methods", {}), staleTime: 0 });
+  useAnswer({
+    queryKey: ["methods"],
+    queryFn: () => post<Schemas["SignInMethods"]>("/auth/methods", {}),
+    staleTime: 0,
+  });
 
 /** Where a tab was when it left for the provider. It is never read from an address, so no link can choose it. */
 const leftFrom = "teamboard.left-from";

@@ -1,11 +1,11 @@
 import { post, refused } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import type { Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { claimDrafts } from "@/store";
 import { buttonClass } from "@/ui/button";
 import { Form, type Entries } from "@/ui/form";
 import { Pending } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
 import { useState } from "react";
 import { Door } from "./door";
@@ -16,7 +16,10 @@ import { ProviderForm } from "./provider-form";
 /** Uses a one-time link. Its code follows "#", so that it reaches no server's log. */
 export function Welcome() {
   const code = useLocation().hash;
-  const link = useQuery({ queryKey: ["link", code], queryFn: () => post<Schemas["LinkInfo"]>("/auth/link", { code }) });
+  const link = useAnswer({
+    queryKey: ["link", code],
+    queryFn: () => post<Schemas["LinkInfo"]>("/auth/link", { code }),
+  });
   const methods = useMethods();
   // The first owner's name serves whichever way they choose.
   const [name, setName] = useState("");

@@ -47,8 +47,7 @@ function Tasks({ project }: { project?: Project }) {
   };
   const count = useRead("task.count", filter, { keep: true });
   const filtered = !!(filter.q || filter.assignee || filter.label || filter.ask);
-  const blank =
-    !filtered && !count.isPlaceholderData && count.data && Object.values(count.data.counts).every((n) => n === 0);
+  const blank = !filtered && !count.isKept && count.data && Object.values(count.data.counts).every((n) => n === 0);
 
   const pause = useMayIn(key, "pause") && project && projectPause(project);
   const actions = (

@@ -1,11 +1,11 @@
 import { call } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import type { TaskDetail } from "@/api/types";
 import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { Segments } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { Pending } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { FileChange, sameLine } from "./file-change";
 import { useNotes } from "./notes";
@@ -16,7 +16,7 @@ export function useChanges(task: TaskDetail, revision: string, since?: string) {
   const input = { task: task.key, since };
   // A revision in review may have no commits although an earlier one had, and the tracker may have yet to read them.
   const hasCommits = !!task.mr?.base && (task.mr.state === "open" || task.status !== "in_review");
-  return useQuery({
+  return useAnswer({
     queryKey: ["mr.diff", input, revision],
     queryFn: () => call("mr.diff", input),
     enabled: hasCommits || task.submitted.length > 0,

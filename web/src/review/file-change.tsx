@@ -1,10 +1,10 @@
 import { call } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import type { DiffFile, LineComment } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Note, Pending } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, Plus, Trash2 } from "lucide-react";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
@@ -78,7 +78,7 @@ export function FileChange({ file, parts, source, folded, ...comments }: Props) 
 
 function ReadAlone({ path, task, revision, since, ...comments }: { path: string } & Source & Comments) {
   const input = { task, since, path };
-  const read = useQuery({ queryKey: ["mr.diff", input, revision], queryFn: () => call("mr.diff", input) });
+  const read = useAnswer({ queryKey: ["mr.diff", input, revision], queryFn: () => call("mr.diff", input) });
   const parts = useMemo(() => parseChanges(read.data?.diff ?? ""), [read.data]);
   if (!read.data) return <Pending {...read} />;
   if (read.data.revision !== revision)

@@ -1,5 +1,6 @@
 import { call } from "@/api/call";
 import { useAll } from "@/api/query";
+import { newCallback } from "@/api/secrets";
 import { useTeam } from "@/api/team";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
@@ -75,7 +76,7 @@ export function Callbacks() {
 function NewCallback() {
   const [types, setTypes] = useState<string[]>([]);
   async function create(entries: Entries) {
-    const { secret } = await call("callback.create", {
+    const { secret } = await newCallback({
       member: entries.text("member"),
       url: entries.text("url"),
       types,

@@ -1,4 +1,5 @@
 import { post } from "@/api/call";
+import { useAnswer } from "@/api/query";
 import { useMayIn } from "@/api/rights";
 import type { Schemas } from "@/api/types";
 import { FileButton } from "@/files/uploads";
@@ -12,7 +13,6 @@ import { Section } from "@/ui/page";
 import { Row } from "@/ui/rows";
 import { Badge, Note, Pending } from "@/ui/status";
 import { announce } from "@/ui/toast";
-import { useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { useId, useState } from "react";
 
@@ -61,7 +61,7 @@ function Import({ project, file }: { project: string; file: File }) {
   const [encoding, setEncoding] = useState("windows-1251");
   const send = (dry: boolean) =>
     post<Report>(`/api/v1/import/${project}?encoding=${encoding}${dry ? "&dry_run=true" : ""}`, file);
-  const preview = useQuery({ queryKey: ["import", useId(), encoding], queryFn: () => send(true), gcTime: 0 });
+  const preview = useAnswer({ queryKey: ["import", useId(), encoding], queryFn: () => send(true), gcTime: 0 });
   const report = preview.data;
   return (
     <FormDialog

@@ -1,6 +1,7 @@
 import { call, post, refused } from "@/api/call";
 import { useRead } from "@/api/query";
 import { useMay } from "@/api/rights";
+import { newLoginLink } from "@/api/secrets";
 import type { Schemas } from "@/api/types";
 import { NewPasswordField } from "@/auth/fields";
 import { goToProvider } from "@/auth/provider";
@@ -79,7 +80,7 @@ function Passwords({ passwords, provider, unlinked }: Schemas["SignIn"]) {
 /** A first password is set as an invited person sets theirs, with a link. */
 function setPassword(member: string) {
   async function set(entries: Entries) {
-    const { url } = await call("member.login_link", { member });
+    const { url } = await newLoginLink(member);
     await post("/auth/welcome", { code: new URL(url).hash.slice(1), password: entries.exact("password") });
     // That began a new session, which the socket does not have.
     location.reload();

@@ -1,5 +1,6 @@
 import { call } from "@/api/call";
 import { useAll } from "@/api/query";
+import { newLinkCode } from "@/api/secrets";
 import { useMay } from "@/api/rights";
 import { useMe } from "@/api/team";
 import type { Schemas } from "@/api/types";
@@ -45,7 +46,7 @@ export function Telegram() {
 function OwnAccount() {
   const linked = useMe().identities.some((identity) => identity.startsWith("telegram:"));
   async function link() {
-    const { code } = await call("member.link_code", {});
+    const { code } = await newLinkCode();
     showSecret(
       t("Link my account"),
       t("Send this to the bot in a private chat. The code works once."),

@@ -1,5 +1,5 @@
 import { call, refused } from "@/api/call";
-import { useRead } from "@/api/query";
+import { useAnswer, useRead } from "@/api/query";
 import { RightsContext, type Rights } from "@/api/rights";
 import { MeContext } from "@/api/team";
 import type { Member, Position } from "@/api/types";
@@ -9,13 +9,12 @@ import { follow } from "@/live/socket";
 import { watchPresence } from "@/report/absence";
 import { claimDrafts } from "@/store";
 import { Pending } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, useLayoutEffect, useState } from "react";
 import { Shell } from "./shell";
 
 /** Shows the sign-in form in place of any page, so that the address survives signing in. */
 export function Session() {
-  const session = useQuery({ queryKey: ["session"], queryFn: readSession });
+  const session = useAnswer({ queryKey: ["session"], queryFn: readSession });
   if (session.data === null) return <SignIn />;
   if (!session.data)
     return (

@@ -10,11 +10,13 @@ import { RosterContext } from "@/ui/avatar";
 import { Button } from "@/ui/button";
 import { Dialog, DialogOutlet, openDialog } from "@/ui/dialog";
 import { DrawerContext } from "@/ui/page";
+import { Banner } from "@/ui/status";
 import { keepAim } from "@/ui/steady/aim";
 import { guardTaps } from "@/ui/steady/touch";
 import { Outlet } from "@tanstack/react-router";
 import { CirclePause, WifiOff } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
+import { FailedReads } from "./failed-reads";
 import { useShortcuts } from "./shortcuts";
 import { Sidebar } from "./sidebar";
 
@@ -73,21 +75,28 @@ function Banners() {
   const lost = useStore(connection) === "lost";
   const paused = useRead("board.get", {}).data?.paused;
   const mayResume = useMayOnBoard("pause");
-  if (!lost && !paused) return null;
+  if (lost) {
+    return (
+      <Banner>
+        <WifiOff />
+        {t("Connection lost. Reconnecting; your drafts are kept.")}
+      </Banner>
+    );
+  }
   return (
-    <div
-      role="status"
-      className="flex min-h-10 shrink-0 items-center justify-center gap-2 border-b bg-warn/10 px-4 py-1 text-warn"
-    >
-      {lost ? <WifiOff /> : <CirclePause />}
-      {lost
-        ? t("Connection lost. Reconnecting; your drafts are kept.")
-        : t("Everything is paused. No agent starts new work.")}
-      {!lost && mayResume && (
-        <Button className="ml-2 text-ink" onClick={() => pauseBoard(false)}>
-          {t("Resume")}
-        </Button>
+    <>
+      <FailedReads />
+      {paused && (
+        <Banner>
+          <CirclePause />
+          {t("Everything is paused. No agent starts new work.")}
+          {mayResume && (
+            <Button className="ml-2 text-ink" onClick={() => pauseBoard(false)}>
+              {t("Resume")}
+            </Button>
+          )}
+        </Banner>
       )}
-    </div>
+    </>
   );
 }

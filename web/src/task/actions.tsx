@@ -66,16 +66,25 @@ export function useMove() {
     if (status === "cancelled") {
       return openDialog(<ConfirmCancel task={task.key} onConfirm={() => moveTask(task, status)} />);
     }
-    if (status === "done" && task.holder && task.holder !== me) {
-      const consequence = t("{name} is working on it. That run stops, and its work is not reviewed.", {
-        name: task.holder,
-      });
-      return confirmFirst(t("Close {task} as done?", { task: task.key }), consequence, t("Close task"), () =>
-        moveTask(task, status),
-      );
-    }
+    if (status === "done") return close(task, me);
     return moveTask(task, status);
   };
+}
+
+/** Asks first if Done would do more than it says. The policy is read now, since the task's version does not follow it. */
+async function close(task: Task, me: string) {
+  const { key, holder } = task;
+  const waives = (await call("rights.check", { tasks: [key] })).tasks[key]?.done_waives;
+  const consequences = [
+    holder &&
+      holder !== me &&
+      t("{name} is working on it. That run stops, and its work is not reviewed.", { name: holder }),
+    waives && t("It will be closed without the review or checks that it needs."),
+  ].filter(Boolean);
+  if (consequences.length === 0) return moveTask(task, "done");
+  confirmFirst(t("Close {task} as done?", { task: key }), consequences.join(" "), t("Close task"), () =>
+    moveTask(task, "done"),
+  );
 }
 
 function take(task: Task, me: string) {

@@ -1,7 +1,7 @@
 import { useRead } from "@/api/query";
 import { t } from "@/i18n";
-import { explain } from "@/i18n/refusals";
 import { FormDialog } from "@/ui/dialog";
+import { Lookup } from "@/ui/lookup";
 import { Note } from "@/ui/status";
 import { StatusIcon } from "./icons";
 
@@ -18,7 +18,7 @@ export function ConfirmCancel({ task, onConfirm }: { task: string; onConfirm: ()
 export function Dependents({ tasks }: { tasks: string[] }) {
   return (
     <>
-      <DependentsOf tasks={tasks.slice(0, mostAsked)} />
+      {tasks.length > 0 && <DependentsOf tasks={tasks.slice(0, mostAsked)} />}
       {tasks.length > mostAsked && (
         <Note tone="warn">{t("Only the first {count} tasks were looked at.", { count: mostAsked })}</Note>
       )}
@@ -30,9 +30,17 @@ export function Dependents({ tasks }: { tasks: string[] }) {
 const mostAsked = 1000;
 
 function DependentsOf({ tasks }: { tasks: string[] }) {
-  const { data, error } = useRead("task.dependents", { tasks }, { fresh: true, enabled: tasks.length > 0 });
-  if (error) return <Note tone="bad">{explain(error)}</Note>;
-  if (!data) return <Note>{t("Looking for tasks that depend on this work…")}</Note>;
+  const read = useRead("task.dependents", { tasks }, { fresh: true });
+  const { data } = read;
+  if (!data || !read.isFetchedAfterMount || read.error) {
+    return (
+      <Lookup
+        read={read}
+        waiting={t("Looking for tasks that depend on this work…")}
+        failed={t("The tasks that depend on this work could not be looked up.")}
+      />
+    );
+  }
   const count = data.count + data.elsewhere;
   if (count === 0) return <Note>{t("No other task depends on this work.")}</Note>;
   const unlisted = count - data.items.length;

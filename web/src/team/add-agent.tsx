@@ -1,5 +1,5 @@
-import { call } from "@/api/call";
 import { useRead } from "@/api/query";
+import { newAgent, newToken } from "@/api/secrets";
 import { useMembers } from "@/api/team";
 import type { Level, Member } from "@/api/types";
 import { NameField } from "@/auth/fields";
@@ -33,15 +33,21 @@ export function AddAgent() {
   const free = [role, ...taken.map((_, index) => `${role}-${index + 2}`)].find((name) => !taken.includes(name));
 
   async function add(entries: Entries) {
-    const { member, token } = await call("member.create", {
+    const token = await newAgent({
       name: entries.text("name"),
-      kind: "agent",
       level: role === "architect" ? "manager" : "worker",
       capabilities: entries.list("capabilities"),
       runner: entries.ticked("runner"),
       responder: role === "architect",
     });
-    openDialog(<Connect name={member.name} token={token} role={role} preset={entries.text("preset") as Preset} />);
+    openDialog(
+      <Connect
+        name={entries.text("name").toLowerCase()}
+        token={token}
+        role={role}
+        preset={entries.text("preset") as Preset}
+      />,
+    );
   }
 
   return (
@@ -64,7 +70,7 @@ export function AddAgent() {
 /** Makes a new token for an agent whose first one was lost, or that moves to another machine. */
 export function reconnect({ name, level }: Member) {
   async function connect(entries: Entries) {
-    const { token } = await call("token.create", { member: name, label: "runner" });
+    const { token } = await newToken({ member: name, label: "runner" });
     openDialog(
       <Connect
         name={name}

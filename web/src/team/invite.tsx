@@ -1,4 +1,4 @@
-import { call } from "@/api/call";
+import { newLoginLink, newPerson } from "@/api/secrets";
 import { levels } from "@/api/team";
 import type { Level } from "@/api/types";
 import { NameField } from "@/auth/fields";
@@ -22,14 +22,8 @@ export function Invite() {
   const [level, setLevel] = useState<Level>("worker");
   const [projects, setProjects] = useState(scope.show(null));
   async function create(entries: Entries) {
-    const { member, login_link = "" } = await call("member.create", {
-      name: entries.text("name"),
-      kind: "human",
-      level,
-      login_link: true,
-      projects: scope.read(projects),
-    });
-    showLink(member.name, login_link);
+    const name = entries.text("name");
+    showLink(name.toLowerCase(), await newPerson({ name, level, projects: scope.read(projects) }));
   }
   return (
     <FormDialog title={t("Invite a person")} submit={t("Create link")} onSubmit={create}>
@@ -47,7 +41,7 @@ export function Invite() {
 }
 
 export async function showLoginLink(name: string) {
-  showLink(name, (await call("member.login_link", { member: name })).url);
+  showLink(name, (await newLoginLink(name)).url);
 }
 
 function showLink(name: string, url: string) {

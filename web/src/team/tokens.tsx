@@ -1,6 +1,7 @@
 import { call } from "@/api/call";
 import { limits } from "@/api/limits";
 import { useAll } from "@/api/query";
+import { newToken } from "@/api/secrets";
 import type { Member, Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
@@ -40,7 +41,7 @@ export function Tokens({ member }: { member: Member }) {
 
 function add({ name, kind }: Member) {
   async function create(entries: Entries) {
-    const { token } = await call("token.create", {
+    const { token } = await newToken({
       member: name,
       label: entries.text("label"),
       delegate: entries.ticked("delegate"),

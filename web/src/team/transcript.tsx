@@ -1,18 +1,17 @@
 import { call, patiently } from "@/api/call";
 import { maxPage } from "@/api/limits";
-import { cache } from "@/api/query";
+import { cache, useAnswer } from "@/api/query";
 import type { Entry } from "@/api/types";
 import { t } from "@/i18n";
 import { Markdown } from "@/ui/markdown";
 import { Note } from "@/ui/status";
-import { useQuery } from "@tanstack/react-query";
 import { Brain, Check, ChevronRight, CircleDashed, ListChecks, MessageSquareText, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
 /** A run's entries. Each refresh reads only what follows those already held. */
 export function useTranscript(run: string) {
   const queryKey = ["run.transcript", { run }];
-  return useQuery({
+  return useAnswer({
     queryKey,
     structuralSharing: false,
     async queryFn() {

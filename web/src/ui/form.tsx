@@ -1,7 +1,7 @@
 import { t } from "@/i18n";
 import { explain } from "@/i18n/refusals";
 import { clsx } from "clsx";
-import { useState, type ReactNode } from "react";
+import { createContext, use, useLayoutEffect, useState, type ReactNode } from "react";
 import { Button } from "./button";
 import { Note } from "./status";
 
@@ -50,8 +50,22 @@ interface Props {
   children?: ReactNode;
 }
 
+const HoldContext = createContext<((change: (holds: number) => number) => void) | undefined>(undefined);
+
+/** Keeps the form around it from being sent, while its reader lacks something that they must see first. */
+export function useHoldForm(held: boolean) {
+  const count = use(HoldContext);
+  useLayoutEffect(() => {
+    if (!held) return;
+    count?.((holds) => holds + 1);
+    return () => count?.((holds) => holds - 1);
+  }, [held, count]);
+}
+
 /** A form that keeps what was typed, and shows the reason, when the server refuses it. */
-export function Form({ submit, onSubmit, onCancel, onFocus, aside, warning, wide, disabled, children }: Props) {
+export function Form({ submit, onSubmit, onCancel, onFocus, aside, warning, wide, children, ...props }: Props) {
+  const [holds, setHolds] = useState(0);
+  const disabled = props.disabled || holds > 0;
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
   // The warning says more than the refusal that brought it, and that must not outlast it.
@@ -82,7 +96,7 @@ export function Form({ submit, onSubmit, onCancel, onFocus, aside, warning, wide
         }
       }}
     >
-      {children}
+      <HoldContext value={setHolds}>{children}</HoldContext>
       <div
         className={clsx(
           "flex flex-col gap-4",

@@ -43,6 +43,18 @@ export function Note({ tone = "plain", children }: Toned) {
   );
 }
 
+/** A warning across the top of every page. */
+export function Banner({ children }: { children: ReactNode }) {
+  return (
+    <div
+      role="status"
+      className="flex min-h-10 shrink-0 items-center justify-center gap-2 border-b bg-warn/10 px-4 py-1 text-warn"
+    >
+      {children}
+    </div>
+  );
+}
+
 /** Marks something that is happening this second. */
 export const Pulse = () => <span className="size-1.5 shrink-0 animate-pulse rounded-full bg-current" />;
 
@@ -88,7 +100,7 @@ export function Pending({ error, refetch }: { error?: unknown; refetch?: () => u
   if (error) {
     return (
       <Empty icon={CircleAlert} title={t("This could not be loaded")} text={explain(error)}>
-        <Button onClick={() => (refetch ? refetch() : location.reload())}>{t("Try again")}</Button>
+        <Button onClick={() => (refetch ? void refetch() : location.reload())}>{t("Try again")}</Button>
       </Empty>
     );
   }
