@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -50,11 +51,20 @@ func (r *repository) IssueComments(ctx context.Context, number int64) ([]forge.I
 	return others, err
 }
 
+// CloseIssue has nothing to do for an issue that was deleted, or moved to another repository.
 func (r *repository) CloseIssue(ctx context.Context, number int64, key, text string) error {
-	if err := r.Comment(ctx, number, key, text); err != nil {
+	issue, _, err := r.api.Issues.Get(ctx, r.owner, r.name, int(number))
+	if statusOf(err) == http.StatusGone || statusOf(err) == http.StatusNotFound {
+		// GitHub hides a repository in the same way.
+		_, _, err = r.api.Repositories.Get(ctx, r.owner, r.name)
+		return r.displayError(err)
+	} else if err != nil || int64(issue.GetNumber()) != number || !strings.HasSuffix(strings.ToLower(issue.GetRepositoryURL()), "/"+strings.ToLower(r.fullName())) {
+		return r.displayError(err)
+	}
+	if err := r.Comment(ctx, number, key, text); err != nil || issue.GetState() == "closed" {
 		return err
 	}
-	_, _, err := r.api.Issues.Update(ctx, r.owner, r.name, int(number), sdk.UpdateIssueRequest{State: new("closed"), StateReason: new("completed")})
+	_, _, err = r.api.Issues.Update(ctx, r.owner, r.name, int(number), sdk.UpdateIssueRequest{State: new("closed"), StateReason: new("completed")})
 	return r.displayError(err)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"uix.su/teamboard/bridges/internal/found"
 	"uix.su/teamboard/bridges/internal/hosting"
+	"uix.su/teamboard/internal/mask"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 )
@@ -35,7 +36,7 @@ func (r *repository) JobLog(ctx context.Context, commit string, status forge.Sta
 	if statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusGone {
 		return "", forge.ErrNoJob
 	}
-	return strings.ReplaceAll(log, r.token, "***"), r.displayError(err)
+	return mask.New(r.token).Text(log), r.displayError(err)
 }
 
 // download reads the log of a job, whose id is that of its check run. GitHub answers with a link to another host that

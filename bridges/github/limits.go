@@ -36,7 +36,6 @@ const (
 type limits struct {
 	next           http.RoundTripper
 	points, writes *rate.Limiter
-	now            func() time.Time
 
 	mu sync.Mutex
 	// dated is GitHub's clock at its last answer.
@@ -49,7 +48,7 @@ type limits struct {
 
 // newLimits paces only where the limits are known. An Enterprise server has none unless its administrator sets some.
 func newLimits(next http.RoundTripper, paced bool) *limits {
-	l := &limits{next: next, now: time.Now, points: rate.NewLimiter(rate.Inf, 0), writes: rate.NewLimiter(rate.Inf, 0)}
+	l := &limits{next: next, points: rate.NewLimiter(rate.Inf, 0), writes: rate.NewLimiter(rate.Inf, 0)}
 	if paced {
 		l.points, l.writes = rate.NewLimiter(pointsPerSecond, pointsBurst), rate.NewLimiter(writesPerSecond, writesBurst)
 	}
@@ -94,7 +93,7 @@ func (l *limits) awaitTurn(ctx context.Context, method string) error {
 func (l *limits) standing() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.now().Before(l.until) {
+	if time.Now().Before(l.until) {
 		return l.reached
 	}
 	return nil
@@ -118,7 +117,7 @@ func (l *limits) note(response *http.Response, refused bool) error {
 	defer l.mu.Unlock()
 	var err error
 	if l.dated, err = http.ParseTime(response.Header.Get("Date")); err != nil {
-		l.dated = l.now()
+		l.dated = time.Now()
 	}
 	var wait time.Duration
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil && refused {
@@ -136,8 +135,8 @@ func (l *limits) note(response *http.Response, refused bool) error {
 		l.pause = min(max(2*l.pause, firstPause), maxPause)
 		wait = l.pause
 	}
-	if wait = min(wait, maxPause); wait > 0 && l.now().Add(wait).After(l.until) {
-		l.until, l.reached = l.now().Add(wait), &limitError{hourly: spent, until: l.dated.Add(wait)}
+	if wait = min(wait, maxPause); wait > 0 && time.Now().Add(wait).After(l.until) {
+		l.until, l.reached = time.Now().Add(wait), &limitError{hourly: spent, until: l.dated.Add(wait)}
 	}
 	if refused {
 		return l.reached

@@ -72,7 +72,7 @@ func (r *repository) readRules(ctx context.Context, branch string) (found rules,
 // readRulesets gathers the kinds of rule that bear on the tracker. A private repository on the free plan has none, and says so with 403.
 func (r *repository) readRulesets(ctx context.Context, branch string) (all sdk.BranchRules, err error) {
 	_, err = everyPage(func(page sdk.ListOptions) ([]struct{}, *sdk.Response, error) {
-		more, response, err := r.api.Repositories.ListRulesForBranch(ctx, r.owner, r.name, url.PathEscape(branch), &page)
+		more, response, err := r.api.Repositories.ListRulesForBranch(ctx, r.owner, r.name, branch, &page)
 		if err == nil && more != nil {
 			all.RequiredStatusChecks = append(all.RequiredStatusChecks, more.RequiredStatusChecks...)
 			all.PullRequest = append(all.PullRequest, more.PullRequest...)
@@ -102,10 +102,14 @@ func (r *repository) Protect(ctx context.Context, branch string) error {
 		// Any commit that was once accepted has a green status, so the branch could be set back to it.
 		added.NonFastForward, added.Deletion = &sdk.EmptyRuleParameters{}, &sdk.EmptyRuleParameters{}
 	}
-	_, _, err = r.api.Repositories.CreateRuleset(ctx, r.owner, r.name, sdk.RepositoryRuleset{
-		Name: "Team Board: " + branch, Target: new(sdk.RulesetTargetBranch), Enforcement: sdk.RulesetEnforcementActive, Rules: added,
-		Conditions: &sdk.RepositoryRulesetConditions{
+	// The library's own call adds a field that only answers have.
+	request, err := r.api.NewRequest(ctx, http.MethodPost, "repos/"+r.fullName()+"/rulesets", map[string]any{
+		"name": "Team Board: " + branch, "target": sdk.RulesetTargetBranch, "enforcement": sdk.RulesetEnforcementActive, "rules": added,
+		"conditions": sdk.RepositoryRulesetConditions{
 			RefName: &sdk.RepositoryRulesetRefConditionParameters{Include: []string{"refs/heads/" + branch}, Exclude: []string{}}},
 	})
+	if err == nil {
+		_, err = r.api.Do(request, nil)
+	}
 	return r.displayError(err)
 }

@@ -129,7 +129,7 @@ func TestE2EKillingTheTrackerEndsInOneMergeInGitea(t *testing.T) {
 					gitea.ServeHTTP(httptest.NewRecorder(), call)
 				}
 			})))
-			env := []string{"TEAMBOARD_GITEA_URL=" + g.front.URL, "TEAMBOARD_GITEA_TOKEN=" + g.repo.Bot.Token}
+			env := []string{"TEAMBOARD_GITEA_URL=" + g.forge.HostURL, "TEAMBOARD_GITEA_TOKEN=" + g.repo.Bot.Token}
 			g.crashDuringMerge(env, moment == "during", func() {
 				g.until("the merge is called", func() bool { return reached.Err() != nil })
 			}, release)

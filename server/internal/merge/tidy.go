@@ -34,8 +34,8 @@ func (p *pass) closePull(ctx context.Context, m *request) (err error) {
 	if m.pull.Number == 0 && p.hosted != nil {
 		m.pull, err = p.findPull(ctx, m)
 	}
-	// One that was closed by hand and is open again is for adoptPulls.
-	if err != nil || m.pull.State != api.MROpen || m.state.Pull.Closed {
+	// One that was closed by hand and is open again is for adoptPulls, unless that has made a revision of it already.
+	if err != nil || m.pull.State != api.MROpen || m.state.Pull.Closed && m.state.Pull.Revision == m.Revision {
 		return err
 	}
 	if m.MR.State == api.MRClosed && m.MR.Onto != "" {
@@ -43,7 +43,7 @@ func (p *pass) closePull(ctx context.Context, m *request) (err error) {
 			return err
 		}
 	}
-	m.state.Pull.Closed = true
+	m.state.Pull.Closed, m.state.Pull.Revision = true, m.Revision
 	return p.hosted.ClosePull(ctx, m.pull.Number)
 }
 

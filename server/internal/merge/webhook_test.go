@@ -11,11 +11,12 @@ import (
 	"sync"
 	"testing"
 
-	sdk "code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/repository"
 )
 
@@ -24,8 +25,7 @@ type delivery struct {
 	body   []byte
 }
 
-func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T) {
-	t.Parallel()
+func webhooksChangeNothingWrongly(t *testing.T, in hosting) {
 	var mu sync.Mutex
 	var caught []delivery
 	catcher := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -35,9 +35,9 @@ func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T)
 		caught = append(caught, delivery{r.Header, body})
 	}))
 	defer catcher.Close()
-	g := newGiteaTeam(t, api.PolicyPatch{}, func(c *server.Config) { c.PublicURL = catcher.URL })
+	g := in.team(t, api.PolicyPatch{}, func(c *server.Config) { c.PublicURL = catcher.URL })
 	deliver := func(d delivery) int {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, g.URL()+repository.WebhookPath(api.ForgeGitea), bytes.NewReader(d.body))
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, g.URL()+repository.WebhookPath(g.forge.Kind), bytes.NewReader(d.body))
 		request.Header = d.header
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(t, err)
@@ -46,14 +46,14 @@ func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T)
 	}
 
 	key := g.change(files{"a": "a"})
-	g.approveInGitea(key, g.repo.Person)
-	g.repo.Review(g.repo.Person, 1, sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "On second thought"})
+	g.approveAs(g.forge.Person, key)
+	g.forge.Review(g.forge.Person, 1, forge.Verdict{Verdict: api.Reject, Comment: "On second thought"})
 	var deliveries []delivery
 	g.until("both verdicts are caught", func() bool {
 		mu.Lock()
 		defer mu.Unlock()
 		deliveries = slices.Clone(caught)
-		return len(slices.DeleteFunc(slices.Clone(caught), func(d delivery) bool { return !bytes.Contains(d.body, []byte(`"pull_request_review_`)) })) == 2
+		return len(slices.DeleteFunc(slices.Clone(caught), func(d delivery) bool { return !gjson.GetBytes(d.body, "review").IsObject() })) == 2
 	})
 
 	require.Equal(t, http.StatusUnauthorized, deliver(delivery{http.Header{}, deliveries[0].body}))
@@ -66,13 +66,13 @@ func TestE2EForgedRepeatedAndReorderedWebhooksChangeNothingWrongly(t *testing.T)
 	}
 	replay()
 	g.WaitStatus(key, api.StatusRejected)
-	g.repo.Review(g.repo.Person, 1, sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "And one more thing"})
+	g.forge.Review(g.forge.Person, 1, forge.Verdict{Verdict: api.Reject, Comment: "And one more thing"})
 	replay()
 	require.Equal(t, "And one more thing", g.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessage }).Data.Text)
 	run := g.take(key)
 	head := g.submit(run, g.work.Commit(files{"a": "reworked"})).MR.Head
 	replay()
-	g.waitReviewStatus(head, sdk.StatusPending)
+	g.waitReviewStatus(head, forge.Pending)
 	task := g.Task(key)
 	require.Equal(t, api.StatusInReview, task.Status)
 	require.Len(t, task.Reviews, 1)
