@@ -88,6 +88,7 @@ func TestWrongUsageTouchesNothing(t *testing.T) {
 		"serve --max-file-size big":              "give a size",
 		"serve --rate-limit -1":                  "negative",
 		"serve --gitea-url http://127.0.0.1:1":   "TEAMBOARD_GITEA_TOKEN",
+		"serve --oidc-client-id board":           "TEAMBOARD_OIDC_CLIENT_SECRET",
 		"serve --github-url http://127.0.0.1:1":  "TEAMBOARD_GITHUB_TOKEN",
 		"bridge telegram":                        "TEAMBOARD_TOKEN",
 		"restore":                                "accepts 1 arg",

@@ -5,8 +5,8 @@ import { button, textbox } from "./fixtures";
 import { Client } from "./server";
 import { setting } from "./setting";
 
-const [board, gitea] = [setting("BOARD_URL"), setting("GITEA_URL")];
-const owner = new Client(board, "owner", setting("OWNER_TOKEN"));
+const [board, gitea] = [setting("TEAMBOARD_URL"), setting("GITEA_URL")];
+const owner = new Client(board, "owner", setting("TEAMBOARD_TOKEN"));
 const invitation = async (member: string) => (await owner.call("member.login_link", { member })).url;
 
 test.use({ baseURL: board });
@@ -30,7 +30,7 @@ const useProvider = "Use single sign-on";
 
 async function signOut(page: Page, name: string) {
   await button(page, name).click();
-  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await Promise.all([page.waitForEvent("load"), page.getByRole("menuitem", { name: "Sign out" }).click()]);
   await expect(button(page, useProvider)).toBeVisible();
 }
 
@@ -99,6 +99,8 @@ test("a namesake is refused until the owner links the account, and passwords the
   await expect(section).toContainText("Passwords are turned off");
   await expect(button(section, "Change password")).toBeHidden();
 
+  expect(execSync(`${setting("TEAMBOARD")} signin get ${name}`, { encoding: "utf8" })).toContain("passwords: no");
+
   await signOut(page, name);
   await expect(page.getByLabel("Password")).toBeHidden();
   await page.goto(await invitation(name));
@@ -110,14 +112,14 @@ test("a namesake is refused until the owner links the account, and passwords the
 
   // The other owner has neither a password nor an account, and comes in from the host.
   const rescued = await browser.newPage({ baseURL: board });
-  await rescued.goto(execSync(`${setting("LOGIN_LINK")} owner`, { encoding: "utf8" }).trim());
+  await rescued.goto(execSync(`${setting("TEAMBOARD")} login-link owner`, { encoding: "utf8" }).trim());
   await button(rescued, "Continue").click();
   await rescued.getByRole("link", { name: "Settings" }).click();
   await button(rescued, "Turn on").click();
   await expect(button(section, "Change password")).toBeVisible();
   await button(rescued, "Set a password").click();
   await rescued.getByLabel("New password").fill(password);
-  await button(rescued.getByRole("dialog"), "Save").click();
+  await Promise.all([rescued.waitForEvent("load"), button(rescued.getByRole("dialog"), "Save").click()]);
   await expect(button(rescued, "Change password")).toBeVisible();
 
   await rescued.goto(`/team/${name}`);

@@ -57,7 +57,7 @@ func TestE2ESingleSignOnThroughGitea(t *testing.T) {
 	awaitReady(server, "http://"+address)
 
 	browser := start(t, "../../../web", append(os.Environ(),
-		"BOARD_URL=http://"+address, "OWNER_TOKEN="+token, "LOGIN_LINK="+built("teamboard")+" login-link --data "+data,
+		"TEAMBOARD="+built("teamboard"), "TEAMBOARD_URL=http://"+address, "TEAMBOARD_TOKEN="+token, "TEAMBOARD_DATA="+data,
 		"GITEA_URL="+issuer, "GITEA_PASSWORD="+giteaPassword, "OTHER_CLIENT_ID="+front.other.ClientID,
 		"GITEA_ANN="+gitea.Account(t, "ann").Login, "GITEA_NAMESAKE="+gitea.Account(t, "namesake").Login), "npm", "run", "e2e:sso")
 	<-browser.done
