@@ -7,13 +7,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"uix.su/teamboard/bridges/git"
-	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/bridges/internal/hosting"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -33,7 +32,7 @@ type Config struct {
 // Forge is one Gitea server. It implements forge.Host.
 type Forge struct {
 	url, origin, token string
-	git                *git.Forge
+	mirrors            *hosting.Mirrors
 	http               *http.Client
 
 	mu      sync.Mutex
@@ -52,12 +51,13 @@ func New(config Config) (*Forge, error) {
 	if token == "" {
 		return nil, errors.New("set TEAMBOARD_GITEA_TOKEN to the token of a bot account in Gitea")
 	}
+	address := strings.TrimRight(config.URL, "/")
 	return &Forge{
-		url:    strings.TrimRight(config.URL, "/"),
-		origin: u.Scheme + "://" + u.Host,
-		token:  token,
-		git:    git.NewWithPassword(config.Dir, git.Password{User: "teamboard", Secret: token}),
-		http:   &http.Client{Timeout: requestTimeout},
+		url:     address,
+		origin:  u.Scheme + "://" + u.Host,
+		token:   token,
+		mirrors: hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
+		http:    &http.Client{Timeout: requestTimeout},
 	}, nil
 }
 
@@ -86,48 +86,20 @@ func (f *Forge) knownAccount(ctx context.Context) (string, error) {
 	return f.Account(ctx)
 }
 
-var fullName = regexp.MustCompile(`(?:^|/)(\w[\w.-]*)/([\w.-]+?)(?:\.git)?/?$`)
-
-// Open implements forge.Forge. Only the owner and the name are taken from the
-// URL, which is the runners' way to the repository. The tracker goes through
-// the configured address, so that its token never travels anywhere else.
+// Open implements forge.Forge.
 func (f *Forge) Open(rawURL string) (forge.Repository, error) {
-	remote, err := git.ParseURL(rawURL)
+	mirror, address, err := f.mirrors.Open(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	match := fullName.FindStringSubmatch(remote.Path)
-	if remote.Host == "" || match == nil || strings.Trim(match[2], ".") == "" {
-		return nil, words.Error("repo.clone_url", "url", f.url)
-	}
-	mirror, err := f.git.Open(f.cloneURL(match[1], match[2]))
-	if err != nil {
-		return nil, err
-	}
-	return &repository{Repository: mirror, Comparer: mirror.(forge.Comparer), Verifier: mirror.(forge.Verifier), Reverter: mirror.(forge.Reverter),
-		Forge: f, host: remote.Host, owner: match[1], name: match[2]}, nil
+	return &repository{Mirror: mirror, Forge: f, host: address.Host, owner: address.Owner, name: address.Name}, nil
 }
 
 // Prune implements forge.Pruner.
-func (f *Forge) Prune(urls []string, asOf time.Time) error {
-	var mirrored []string
-	for _, rawURL := range urls {
-		if remote, err := git.ParseURL(rawURL); err == nil {
-			if match := fullName.FindStringSubmatch(remote.Path); match != nil {
-				mirrored = append(mirrored, f.cloneURL(match[1], match[2]))
-			}
-		}
-	}
-	return f.git.Prune(mirrored, asOf)
-}
-
-func (f *Forge) cloneURL(owner, name string) string { return f.url + "/" + owner + "/" + name + ".git" }
+func (f *Forge) Prune(urls []string, asOf time.Time) error { return f.mirrors.Prune(urls, asOf) }
 
 type repository struct {
-	forge.Repository
-	forge.Comparer
-	forge.Verifier
-	forge.Reverter
+	hosting.Mirror
 	*Forge
 	host, owner, name string
 }

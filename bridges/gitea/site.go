@@ -8,7 +8,6 @@ import (
 
 	sdk "code.gitea.io/sdk/gitea"
 
-	"uix.su/teamboard/bridges/git"
 	"uix.su/teamboard/bridges/internal/found"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
@@ -30,11 +29,11 @@ func (*Forge) Advice(cause error) forge.Finding {
 // Serves implements forge.Site. Gitea may show people other addresses than the
 // one that the tracker uses, and any of its repositories tells which.
 func (f *Forge) Serves(ctx context.Context, rawURL string) bool {
-	asked, ok := placeOf(rawURL)
+	asked, ok := f.placeOf(rawURL)
 	if !ok {
 		return false
 	}
-	own, _ := placeOf(f.cloneURL("owner", "name"))
+	own, _ := f.placeOf(f.url + "/owner/name.git")
 	if asked == own || asked == (place{host: own.host, ssh: true}) || strings.HasPrefix(rawURL, f.url+"/") {
 		return true
 	}
@@ -43,7 +42,7 @@ func (f *Forge) Serves(ctx context.Context, rawURL string) bool {
 	repos, _, _ := f.client(ctx).SearchRepos(sdk.SearchRepoOptions{ListOptions: sdk.ListOptions{PageSize: 1}})
 	for _, repo := range repos {
 		for _, shown := range []string{repo.CloneURL, repo.SSHURL} {
-			if other, _ := placeOf(shown); asked == other {
+			if other, _ := f.placeOf(shown); asked == other {
 				return true
 			}
 		}
@@ -58,13 +57,12 @@ type place struct {
 	ssh                bool
 }
 
-func placeOf(rawURL string) (place, bool) {
-	remote, err := git.ParseURL(rawURL)
-	at := fullName.FindStringIndex(remote.Path)
-	if err != nil || remote.Host == "" || at == nil {
+func (f *Forge) placeOf(rawURL string) (place, bool) {
+	address, err := f.mirrors.Address(rawURL)
+	if err != nil {
 		return place{}, false
 	}
-	p := place{host: strings.TrimPrefix(remote.Host, "www."), folder: strings.ToLower(strings.Trim(remote.Path[:at[0]], "/"))}
+	p := place{host: strings.TrimPrefix(address.Host, "www."), folder: strings.ToLower(address.Folder)}
 	if u, err := url.Parse(rawURL); err != nil || u.Scheme != "http" && u.Scheme != "https" {
 		p.ssh = true
 	} else if u.Port() != "80" && u.Port() != "443" {

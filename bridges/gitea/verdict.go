@@ -8,6 +8,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/hosting"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -70,7 +71,7 @@ func (r *repository) Comment(ctx context.Context, number int64, key, text string
 	if err != nil {
 		return err
 	}
-	mark := "<!-- teamboard:" + key + " -->\n"
+	mark := hosting.Mark(key)
 	// This list is not paged.
 	comments, _, err := r.client(ctx).ListIssueComments(r.owner, r.name, number, sdk.ListIssueCommentOptions{})
 	if err != nil {
@@ -85,7 +86,4 @@ func (r *repository) Comment(ctx context.Context, number int64, key, text string
 	return r.displayError(err)
 }
 
-// storable holds a text from Gitea to the limits of the tracker's own input.
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), api.MaxTextBytes)], "\x00", ""), "")
-}
+var storable = hosting.Storable

@@ -99,7 +99,7 @@ func (h *host) Open(url string) (forge.Repository, error) {
 		return nil, err
 	}
 	// Otherwise the address of a page, such as team/web/tree/main, would name the repository tree/main.
-	if remote, _ := git.ParseURL(url); strings.Count(strings.Trim(remote.Path, "/"), "/") != 1 {
+	if address.Folder != "" {
 		return nil, words.Error("repo.clone_url", "url", h.url)
 	}
 	return &repository{Mirror: mirror, host: h, given: url, owner: address.Owner, name: address.Name}, nil

@@ -118,9 +118,10 @@ func TestAnEarlyGreenStatusIsNotAllOfCI(t *testing.T) {
 	w.Ruleset("main", double.Protection{Checks: []string{"audit"}})
 	w.Suite(head, double.Suite{Name: "Queued"})
 	w.Suite(head, double.Suite{Name: "Faulty", State: "failure"})
+	w.Suite(head, double.Suite{Name: "CI", State: "failure"})
 	w.front.SetDate(opened.Add(2 * time.Hour))
 	require.Equal(t, states{
-		"licence": forge.Success, "CI / build (pull_request)": forge.Success,
+		"licence": forge.Success, "CI / build (pull_request)": forge.Success, "CI (pull_request)": forge.Failure,
 		"e2e": forge.Pending, "audit": forge.Pending, "Queued (pull_request)": forge.Pending, "Faulty (pull_request)": forge.Failure,
 	}, w.states(head))
 }

@@ -55,12 +55,14 @@ func (r *repository) workflows(ctx context.Context, commit string) (workflows, e
 	return all, nil
 }
 
-// conclusion is empty for a run that has not finished, whatever an earlier attempt has left in it.
-func conclusion(run interface {
+// concluding is a check run or a workflow's run.
+type concluding interface {
 	GetStatus() string
 	GetConclusion() string
-},
-) string {
+}
+
+// conclusion is empty for a run that has not finished, whatever an earlier attempt has left in it.
+func conclusion(run concluding) string {
 	if run.GetStatus() != "completed" {
 		return ""
 	}
@@ -112,17 +114,19 @@ func (all workflows) reports(runs []*sdk.CheckRun) (reports []report) {
 }
 
 // unreported has a status for each workflow that its check runs do not speak for. A job gets its check run only once
-// those that it needs have finished, and a workflow with a faulty file fails without any.
+// those that it needs have finished, and a workflow with a fault in its file fails without a job that does.
 func (all workflows) unreported(runs []*sdk.CheckRun) (statuses []forge.Status) {
 	for suite, w := range all {
-		var started, running bool
+		var started, running, failed bool
 		for _, run := range runs {
 			if run.GetCheckSuite().GetID() == suite {
-				started, running = true, running || conclusion(run) == ""
+				state := stateOf(conclusion(run))
+				started, running, failed = true, running || state == forge.Pending, failed || state == forge.Failure
 			}
 		}
-		if w.counts && (!started || w.conclusion == "" && !running) {
-			statuses = append(statuses, forge.Status{Context: fmt.Sprintf("%s (%s)", w.name, w.event), State: stateOf(w.conclusion), URL: w.url})
+		state := stateOf(w.conclusion)
+		if w.counts && !running && (!started || state == forge.Pending || state == forge.Failure && !failed) {
+			statuses = append(statuses, forge.Status{Context: fmt.Sprintf("%s (%s)", w.name, w.event), State: state, URL: w.url})
 		}
 	}
 	return statuses

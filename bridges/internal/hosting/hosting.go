@@ -33,13 +33,16 @@ type Mirror struct {
 }
 
 // Address is what a repository's URL says.
-type Address struct{ Host, Owner, Name string }
+type Address struct {
+	// Folder is the path before the owner, without slashes at its ends.
+	Host, Folder, Owner, Name string
+}
 
 var fullName = regexp.MustCompile(`(?:^|/)(\w[\w.-]*)/([\w.-]+?)(?:\.git)?/?$`)
 
 // Open touches no network.
 func (m *Mirrors) Open(url string) (Mirror, Address, error) {
-	address, err := m.address(url)
+	address, err := m.Address(url)
 	if err != nil {
 		return Mirror{}, address, err
 	}
@@ -54,14 +57,15 @@ func (m *Mirrors) Open(url string) (Mirror, Address, error) {
 func (m *Mirrors) Prune(urls []string, asOf time.Time) error {
 	var mirrored []string
 	for _, url := range urls {
-		if address, err := m.address(url); err == nil {
+		if address, err := m.Address(url); err == nil {
 			mirrored = append(mirrored, m.cloneURL(address))
 		}
 	}
 	return m.git.Prune(mirrored, asOf)
 }
 
-func (m *Mirrors) address(url string) (Address, error) {
+// Address reads a repository's URL. Its error is for the person who typed that.
+func (m *Mirrors) Address(url string) (Address, error) {
 	remote, err := git.ParseURL(url)
 	if err != nil {
 		return Address{}, err
@@ -70,7 +74,7 @@ func (m *Mirrors) address(url string) (Address, error) {
 	if remote.Host == "" || match == nil || strings.Trim(match[2], ".") == "" {
 		return Address{}, words.Error("repo.clone_url", "url", m.url)
 	}
-	return Address{Host: remote.Host, Owner: match[1], Name: match[2]}, nil
+	return Address{Host: remote.Host, Folder: strings.Trim(strings.TrimSuffix(remote.Path, match[0]), "/"), Owner: match[1], Name: match[2]}, nil
 }
 
 func (m *Mirrors) cloneURL(a Address) string { return m.url + "/" + a.Owner + "/" + a.Name + ".git" }
