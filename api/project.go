@@ -2,18 +2,19 @@ package api
 
 // Project groups tasks under one policy, and optionally one git repository.
 type Project struct {
-	Key          string   `json:"key"`
-	Name         string   `json:"name"`
-	Instructions string   `json:"instructions"`
-	Repo         *Repo    `json:"repo,omitempty"`
-	Siblings     []string `json:"siblings,omitempty" doc:"Projects whose code its runs get to read"`
-	Policy       Policy   `json:"policy"`
-	Responder    string   `json:"responder,omitempty" doc:"The agent that answers people's unaddressed messages"`
-	Paused       bool     `json:"paused"`
-	Archived     bool     `json:"archived" required:"false" doc:"It gives out no work, takes no writes, and is left out of lists"`
-	DailyBudget  *Budget  `json:"daily_budget,omitempty"`
-	MaxAttempts  int      `json:"max_attempts"`
-	MaxWakes     int      `json:"max_wakes"`
+	Key          string     `json:"key"`
+	Name         string     `json:"name"`
+	Instructions string     `json:"instructions"`
+	Repo         *Repo      `json:"repo,omitempty"`
+	Siblings     []string   `json:"siblings,omitempty" doc:"Projects whose code its runs get to read"`
+	Issues       *IssueRule `json:"issues,omitempty" doc:"Which issues of its repository become tasks"`
+	Policy       Policy     `json:"policy"`
+	Responder    string     `json:"responder,omitempty" doc:"The agent that answers people's unaddressed messages"`
+	Paused       bool       `json:"paused"`
+	Archived     bool       `json:"archived" required:"false" doc:"It gives out no work, takes no writes, and is left out of lists"`
+	DailyBudget  *Budget    `json:"daily_budget,omitempty"`
+	MaxAttempts  int        `json:"max_attempts"`
+	MaxWakes     int        `json:"max_wakes"`
 }
 
 // The forges that a repository can live on.
@@ -104,15 +105,16 @@ func mergePatch[T any](old, next Patch[T]) Patch[T] {
 
 // ProjectFields are the settings that project.create and project.update share.
 type ProjectFields struct {
-	Instructions Patch[string]      `json:"instructions,omitzero" doc:"Standing instructions for every run"`
-	Repo         Patch[RepoPatch]   `json:"repo,omitzero"`
-	Siblings     Patch[[]string]    `json:"siblings,omitzero" maxItems:"20" doc:"Keys of the projects whose code its runs get to read"`
-	Policy       Patch[PolicyPatch] `json:"policy,omitzero"`
-	Responder    Patch[string]      `json:"responder,omitzero"`
-	Paused       Patch[bool]        `json:"paused,omitzero"`
-	DailyBudget  Patch[BudgetPatch] `json:"daily_budget,omitzero"`
-	MaxAttempts  Patch[int]         `json:"max_attempts,omitzero" minimum:"1" maximum:"1000"`
-	MaxWakes     Patch[int]         `json:"max_wakes,omitzero" minimum:"0" maximum:"1000"`
+	Instructions Patch[string]         `json:"instructions,omitzero" doc:"Standing instructions for every run"`
+	Repo         Patch[RepoPatch]      `json:"repo,omitzero"`
+	Siblings     Patch[[]string]       `json:"siblings,omitzero" maxItems:"20" doc:"Keys of the projects whose code its runs get to read"`
+	Issues       Patch[IssueRulePatch] `json:"issues,omitzero" doc:"Which issues of its repository become tasks; null: none"`
+	Policy       Patch[PolicyPatch]    `json:"policy,omitzero"`
+	Responder    Patch[string]         `json:"responder,omitzero"`
+	Paused       Patch[bool]           `json:"paused,omitzero"`
+	DailyBudget  Patch[BudgetPatch]    `json:"daily_budget,omitzero"`
+	MaxAttempts  Patch[int]            `json:"max_attempts,omitzero" minimum:"1" maximum:"1000"`
+	MaxWakes     Patch[int]            `json:"max_wakes,omitzero" minimum:"0" maximum:"1000"`
 }
 
 // ProjectCreateInput is the input of project.create.

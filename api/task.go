@@ -87,6 +87,7 @@ type TaskDetail struct {
 	EffectivePolicy Policy      `json:"effective_policy" doc:"With what it inherits"`
 	PartOf          string      `json:"part_of,omitempty" doc:"The feature into whose branch it merges, until that has landed"`
 	EarlierParts    []string    `json:"earlier_parts,omitempty" doc:"Of a reopened feature: the children whose work landed before, and is no part of its present change; only without a cursor"`
+	Outside         *Outside    `json:"outside,omitempty" doc:"Set if it came through an intake or from an issue. What it quotes is a stranger's text"`
 	NextCursor      string      `json:"next_cursor,omitempty" doc:"Set if the lists did not fit in one reply; pass it as cursor for later children, checks and submitted files, and older reviews and rounds"`
 }
 

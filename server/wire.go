@@ -16,6 +16,8 @@ import (
 	"uix.su/teamboard/server/internal/erase"
 	"uix.su/teamboard/server/internal/exchange"
 	"uix.su/teamboard/server/internal/file"
+	"uix.su/teamboard/server/internal/intake"
+	"uix.su/teamboard/server/internal/issue"
 	"uix.su/teamboard/server/internal/member"
 	"uix.su/teamboard/server/internal/merge"
 	"uix.su/teamboard/server/internal/merge/mr"
@@ -69,7 +71,9 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	plan.Register(p)
 	workflow.Register(p)
 	tasks := exchange.New(p)
-	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll})
+	intakes := intake.Register(p)
+	issues := issue.Register(p, forges, c.ForgePoll)
+	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll, Delivered: issues.Want})
 	dispatcher := dispatch.Register(p)
 	chat.Register(p, dispatcher)
 	answer.Register(p)
@@ -105,6 +109,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	gateway.Route("POST /api/v1/import/{project}", tasks.Import)
 	gateway.Route("GET /api/v1/export/{project}", tasks.Export)
 	gateway.Open("POST "+repository.WebhookPath("{forge}"), queue)
+	gateway.Receive("POST "+api.RouteIntake+"{id}", intakes.Receive)
 
 	s.pipeline, s.transport = p, gateway
 	s.setupLink, err = member.FirstOwner(ctx, p, c.OwnerToken)

@@ -61,6 +61,7 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 	callback := fields{"id": owner("callback.create", fields{"member": "owner", "url": receiver.URL})["id"]}
 	owner("callback.resume", callback)
 	owner("callback.delete", callback)
+	owner("intake.delete", fields{"id": owner("intake.create", fields{"project": "WEB", "label": "alerts", "format": "json"})["id"]})
 
 	owner("file.write", fields{"project": "WEB", "path": "a.md", "text": "A"})
 	owner("file.move", fields{"project": "WEB", "path": "a.md", "to": "b.md"})

@@ -8,17 +8,18 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
 )
 
 // hookEvents must be spelled as Gitea does, since it drops unknown names
-// silently. Reviews come with pull_request.
-var hookEvents = []string{"push", "delete", "pull_request", "status"}
+// silently. Reviews come with pull_request, and labels and comments with issues.
+var hookEvents = []string{"push", "delete", "pull_request", "status", "issues"}
 
 // Watch replaces a webhook that was made with another token: its secret cannot
-// be read back, so its address carries a fingerprint.
+// be read back, so its address carries a fingerprint. It also replaces one that brings no issues.
 func (r *repository) Watch(ctx context.Context, url string) error {
 	client, address := r.client(ctx), url+"?key="+r.derivedSecret("webhook fingerprint")[:8]
 	hooks, err := everyPage(func(page sdk.ListOptions) ([]*sdk.Hook, *sdk.Response, error) {
@@ -29,7 +30,7 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 	}
 	installed := false
 	for _, hook := range hooks {
-		if !installed && hook.Config["url"] == address {
+		if !installed && hook.Config["url"] == address && slices.Contains(hook.Events, "issue_label") && slices.Contains(hook.Events, "issue_comment") {
 			installed = true
 		} else if strings.HasPrefix(hook.Config["url"], url+"?key=") {
 			if _, err := client.DeleteRepoHook(r.owner, r.name, hook.ID); err != nil {

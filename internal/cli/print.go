@@ -32,6 +32,7 @@ var columns = map[string]string{
 	"Ask":          "id kind state task:task,tasks from text options answer",
 	"Event":        "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"EarlierTexts": "version by:replaced_by at:replaced_at title description acceptance",
+	"Intake":       "id label format status today:tasks_today received:received_at url",
 	"MR":           "task state branch base_branch url",
 	"File":         "path version size draft by:created_by at:created_at",
 	"FileText":     "path version text",

@@ -41,18 +41,31 @@ func (s *session) links(ctx context.Context) (map[string]string, error) {
 	return links, err
 }
 
+// addressed lets a member's mentions notify people. A guest's become code, since the service would by itself notify whoever has that handle.
+func addressed(e api.Event, text richtext.Text, accounts map[string]string) richtext.Text {
+	if e.Data.Guest == "" || len(e.Data.Mentions) > 0 {
+		return mention(text, accounts)
+	}
+	return restyleHandles(text, func(string) richtext.Format { return richtext.Format{Code: true} })
+}
+
 // mention makes each @member outside code and links notify that member's account.
 func mention(text richtext.Text, accounts map[string]string) richtext.Text {
+	return restyleHandles(text, func(name string) richtext.Format { return richtext.Format{Mention: accounts[name]} })
+}
+
+// restyleHandles gives each @name outside code and links the format that style has for the name in lower case, if it has any.
+func restyleHandles(text richtext.Text, style func(name string) richtext.Format) richtext.Text {
 	var out richtext.Text
 	for _, run := range text {
 		done := 0
 		for _, at := range handlePattern.FindAllStringIndex(run.Text, -1) {
-			account := accounts[strings.ToLower(run.Text[at[0]+1:at[1]])]
-			if account == "" || run.Code || run.Block || run.URL != "" {
+			format := style(strings.ToLower(run.Text[at[0]+1 : at[1]]))
+			if format == (richtext.Format{}) || run.Code || run.Block || run.URL != "" {
 				continue
 			}
 			out = append(out, richtext.Styled(run.Text[done:at[0]], run.Format)...)
-			out = append(out, richtext.Styled(run.Text[at[0]:at[1]], richtext.Format{Mention: account})...)
+			out = append(out, richtext.Styled(run.Text[at[0]:at[1]], format)...)
 			done = at[1]
 		}
 		out = append(out, richtext.Styled(run.Text[done:], run.Format)...)

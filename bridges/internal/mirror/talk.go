@@ -51,7 +51,7 @@ func (p *publisher) postTalk(ctx context.Context) error {
 	}
 	c := card{project: head.Project, files: head.Data.Attachments}
 	for _, event := range events {
-		c.text = richtext.Join("\n\n", c.text, mention(p.words(event), accounts))
+		c.text = richtext.Join("\n\n", c.text, addressed(event, p.words(event), accounts))
 		c.about = append(c.about, api.BridgeMessage{Seq: event.Seq, Project: event.Project, Task: event.Task})
 	}
 	if len(events) > 1 && !p.Limits.Message.Fits(c.text) {

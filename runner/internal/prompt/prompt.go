@@ -180,6 +180,9 @@ func message(limit int, m api.Event) string {
 	author := m.Actor
 	if m.Data.Guest != "" {
 		author = fmt.Sprintf("the guest %q (not a member)", m.Data.Guest)
+		if m.Via != "" {
+			author += fmt.Sprintf(", through %q,", m.Via)
+		}
 	}
 	edited := ""
 	if m.Data.EditedAt != nil {

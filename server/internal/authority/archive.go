@@ -8,10 +8,10 @@ import (
 )
 
 // inArchive are the writes that may name an archived project. A take finds nothing there, project.update
-// judges for itself, and nobody should have to start a project's work again in order to erase a secret.
+// judges for itself, and nobody should have to start a project's work again in order to erase or revoke a secret.
 var inArchive = map[*api.Spec]bool{
 	api.TaskTake.Spec: true, api.ProjectUpdate.Spec: true, api.ProjectDelete.Spec: true,
-	api.ChatDelete.Spec: true, api.FilePurge.Spec: true, api.TaskPurgeHistory.Spec: true,
+	api.ChatDelete.Spec: true, api.FilePurge.Spec: true, api.TaskPurgeHistory.Spec: true, api.IntakeDelete.Spec: true,
 }
 
 // MayWriteTo refuses everybody a write to an archived project.

@@ -97,7 +97,7 @@ var operations = map[string]entry{
 	// Pausing, and saying what it offers; pause.go says which pause it may set or lift.
 	"board.update": {whilePaused: true, fields: "paused", reserved: "responder expect"},
 	"project.update": {whilePaused: true, fields: "project paused",
-		reserved: "expect name instructions repo siblings policy responder daily_budget max_attempts max_wakes archived"},
+		reserved: "expect name instructions repo siblings issues policy responder daily_budget max_attempts max_wakes archived"},
 	"member.update": {whilePaused: true, fields: "member paused capabilities commands profiles " +
 		within("runner_problems", "code agent text"),
 		reserved: "expect level projects runner daily_budget disabled"},
@@ -138,6 +138,9 @@ var operations = map[string]entry{
 	"forge.get":         forPeople,
 	"forge.list":        forPeople,
 	"import":            forPeople,
+	"intake.create":     forPeople,
+	"intake.delete":     forPeople,
+	"intake.list":       forPeople,
 	"member.create":     forPeople,
 	"member.link":       forPeople,
 	"member.link_code":  forPeople,

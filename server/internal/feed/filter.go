@@ -26,6 +26,7 @@ type Filter struct {
 // ownersOnly tell of what only owners may list.
 var ownersOnly = []api.EventType{
 	api.EventCallbackCreated, api.EventCallbackUpdated, api.EventCallbackResumed, api.EventCallbackDeleted, api.EventCredentialIssued,
+	api.EventIntakeCreated, api.EventIntakeDeleted,
 }
 
 // For narrows the filter to what a member sees, in place of any other reader's rights.

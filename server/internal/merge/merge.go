@@ -19,8 +19,12 @@ import (
 	"uix.su/teamboard/server/internal/store"
 )
 
-// Config holds the queue's deadlines.
-type Config struct{ Turn, CIWait, Poll time.Duration }
+// Config holds the queue's deadlines, and who else hears of its webhook.
+type Config struct {
+	Turn, CIWait, Poll time.Duration
+	// Delivered is told of each project whose repository has sent a delivery.
+	Delivered func(project string)
+}
 
 // Queue runs the passes of one server. It is also the http.Handler of the webhook.
 type Queue struct {

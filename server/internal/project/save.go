@@ -152,6 +152,9 @@ func save(ctx context.Context, tx *call.Tx, project api.Project, in api.ProjectF
 			return project, err
 		}
 	}
+	if project.Issues, err = patchIssues(project, in.Issues); err != nil {
+		return project, err
+	}
 	if project.Policy, err = patchPolicy(project.Policy, in.Policy); err != nil {
 		return project, err
 	}

@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/outside"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
@@ -46,6 +47,11 @@ func (d detailer) get(ctx context.Context, tx *call.Tx, in api.TaskInput) (detai
 	}
 	if detail.OwnCostUSD, detail.CostUSD, err = run.Cost(ctx, tx, t.Key); err != nil {
 		return detail, err
+	}
+	if t.CreatedBy == "" { // no member stands for a task from outside
+		if detail.Outside, err = outside.Source(ctx, tx, t.Key); err != nil {
+			return detail, err
+		}
 	}
 	if in.Cursor == "" {
 		if detail.Criteria, err = criteriaOf(ctx, tx, t); err != nil {

@@ -67,7 +67,7 @@ func Read(ctx context.Context, tx *store.Tx) (*Roster, error) {
 		profiles, runner_problems, no_token, takes_stale, deleted from members`, r.scanMember)
 	each(`select key, name, instructions, coalesce(repo_url, ''), coalesce(base_branch, ''), coalesce(forge, ''), human_approvals,
 		agent_approvals, checks, ci, ci_optional, merge_method, responder, paused, paused_by, budget_runs, budget_cost_usd, budget_tasks, max_attempts, max_wakes, archived,
-		(select array_agg(sibling order by sibling collate "C") from project_siblings where project = key)
+		issue_label, issue_status, (select array_agg(sibling order by sibling collate "C") from project_siblings where project = key)
 		from projects`, r.scanProject)
 	each("select coalesce(member, ''), coalesce(project, ''), day, runs, cost_usd from budget_hits", r.scanBudgetHit)
 	return r, tx.Flush(ctx)
@@ -88,15 +88,18 @@ func (r *Roster) scanMember(row pgx.Row) error {
 }
 
 func (r *Roster) scanProject(row pgx.Row) error {
-	p, repo, budget := &Project{}, api.Repo{}, api.Budget{}
+	p, repo, budget, issues := &Project{}, api.Repo{}, api.Budget{}, api.IssueRule{}
 	err := row.Scan(&p.Key, &p.Name, &p.Instructions, &repo.URL, &repo.BaseBranch, &repo.Forge, &p.Policy.HumanApprovals,
 		&p.Policy.AgentApprovals, &p.Policy.Checks, &p.Policy.CI, &p.Policy.CIOptional, &p.Policy.Merge, &p.Responder, &p.Paused, &p.PausedBy,
-		&budget.Runs, &budget.CostUSD, &budget.Tasks, &p.MaxAttempts, &p.MaxWakes, &p.Archived, &p.Siblings)
+		&budget.Runs, &budget.CostUSD, &budget.Tasks, &p.MaxAttempts, &p.MaxWakes, &p.Archived, &issues.Label, &issues.Status, &p.Siblings)
 	if repo.URL != "" {
 		p.Repo = &repo
 	}
 	if budget != (api.Budget{}) {
 		p.DailyBudget = &budget
+	}
+	if issues.Label != "" {
+		p.Issues = &issues
 	}
 	r.Projects[p.Key] = p
 	return err

@@ -84,19 +84,21 @@ func TaskNumbers(project string) string {
 
 // PutProject stores a project.
 func PutProject(tx *store.Tx, p api.Project, pausedBy string) {
-	repo, budget := cmp.Or(p.Repo, &api.Repo{}), cmp.Or(p.DailyBudget, &api.Budget{})
+	repo, budget, issues := cmp.Or(p.Repo, &api.Repo{}), cmp.Or(p.DailyBudget, &api.Budget{}), cmp.Or(p.Issues, &api.IssueRule{})
 	tx.Queue(`insert into projects (key, name, instructions, repo_url, base_branch, forge, human_approvals, agent_approvals, checks,
-			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes, budget_tasks, paused_by, archived, ci_optional)
-		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, coalesce($21::text[], '{}'))
+			ci, merge_method, responder, paused, budget_runs, budget_cost_usd, max_attempts, max_wakes, budget_tasks, paused_by, archived, ci_optional,
+			issue_label, issue_status)
+		values ($1, $2, $3, nullif($4, ''), nullif($5, ''), nullif($6, ''), $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, coalesce($21::text[], '{}'), $22, $23)
 		on conflict (key) do update set name = excluded.name, instructions = excluded.instructions, repo_url = excluded.repo_url,
 			base_branch = excluded.base_branch, forge = excluded.forge, human_approvals = excluded.human_approvals,
 			agent_approvals = excluded.agent_approvals, checks = excluded.checks, ci = excluded.ci, merge_method = excluded.merge_method,
 			responder = excluded.responder, paused = excluded.paused, budget_runs = excluded.budget_runs,
 			budget_cost_usd = excluded.budget_cost_usd, max_attempts = excluded.max_attempts, max_wakes = excluded.max_wakes,
-			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by, archived = excluded.archived, ci_optional = excluded.ci_optional`,
+			budget_tasks = excluded.budget_tasks, paused_by = excluded.paused_by, archived = excluded.archived, ci_optional = excluded.ci_optional,
+			issue_label = excluded.issue_label, issue_status = excluded.issue_status`,
 		p.Key, p.Name, p.Instructions, repo.URL, repo.BaseBranch, repo.Forge, p.Policy.HumanApprovals, p.Policy.AgentApprovals,
 		p.Policy.Checks, p.Policy.CI, p.Policy.Merge, p.Responder, p.Paused, budget.Runs, budget.CostUSD, p.MaxAttempts, p.MaxWakes,
-		budget.Tasks, pausedBy, p.Archived, p.Policy.CIOptional)
+		budget.Tasks, pausedBy, p.Archived, p.Policy.CIOptional, issues.Label, issues.Status)
 	tx.Queue("delete from project_siblings where project = $1", p.Key)
 	tx.Queue("insert into project_siblings (project, sibling) select $1, unnest($2::text[])", p.Key, p.Siblings)
 }

@@ -7,6 +7,7 @@ export const limits = {
   title: { maxLength: 300 },
   filter: { maxLength: 300 },
   search: { maxLength: 300 },
+  intakeLabel: { maxLength: 100 },
   tokenLabel: { maxLength: 100 },
   approvals: { type: "number", min: 0, max: 10 },
   attempts: { type: "number", min: 1, max: 1000 },

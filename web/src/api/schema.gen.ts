@@ -970,6 +970,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/intake.create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a URL at which alerts or scripts add tasks, and show its secret once
+         * @description Needs the level owner or above.
+         */
+        post: operations["intake.create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/intake.delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove an intake; its tasks stay
+         * @description Needs the level owner or above.
+         */
+        post: operations["intake.delete"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/intake.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a project's intakes
+         * @description Needs the level owner or above.
+         */
+        get: operations["intake.list.query"];
+        put?: never;
+        /**
+         * List a project's intakes
+         * @description Needs the level owner or above.
+         */
+        post: operations["intake.list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/member.create": {
         parameters: {
             query?: never;
@@ -2317,6 +2381,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/hooks/intake/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a report to an intake, with its secret as the bearer token */
+        post: operations["intake.receive"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -3517,6 +3598,102 @@ export interface components {
             models: components["schemas"]["ModelFigures"][];
             total: components["schemas"]["Figures"];
         };
+        Intake: {
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: int64
+             * @description The most tasks that it makes in a day
+             */
+            daily_cap: number;
+            /** @enum {string} */
+            format: "json" | "alertmanager";
+            id: string;
+            label: string;
+            project: string;
+            /**
+             * Format: date-time
+             * @description When it last took a request
+             */
+            received_at?: string;
+            /**
+             * @description Where its tasks start
+             * @enum {string}
+             */
+            status: "backlog" | "todo";
+            /** Format: int64 */
+            tasks_today: number;
+            url: string;
+        };
+        IntakeCreateInput: {
+            /** @enum {string} */
+            format: "json" | "alertmanager";
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description Names the sender, in the title and the labels of each task */
+            label: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            project: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            /**
+             * @description Where its tasks start; backlog unless given
+             * @enum {string}
+             */
+            status?: "backlog" | "todo";
+        };
+        IntakeDeleteInput: {
+            id: string;
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+        };
+        IntakeList: {
+            /** @description Names this history; a restore changes it */
+            epoch: string;
+            /**
+             * Format: int64
+             * @description The last seq that this answer includes
+             */
+            head: number;
+            items: components["schemas"]["Intake"][];
+            next_cursor?: string;
+        };
+        IntakeListInput: {
+            /** @description next_cursor of the previous page */
+            cursor?: string;
+            /** Format: int64 */
+            limit?: number;
+            project: string;
+        };
+        IntakeOutcome: {
+            /** @description The text was too long, and its end is left out */
+            cut?: boolean;
+            /**
+             * @description deferred: the task has changed often, and gets the latest text later. ignored: a resolved alert has no open task
+             * @enum {string}
+             */
+            outcome: "created" | "updated" | "unchanged" | "deferred" | "ignored";
+            task?: string;
+        };
+        IntakeReceipt: {
+            /** @description The fields of a plain JSON body that mean nothing here */
+            ignored?: string[];
+            /** @description One for each key or fingerprint, in the order of the request */
+            items: components["schemas"]["IntakeOutcome"][];
+        };
+        IssueRule: {
+            label: string;
+            /**
+             * @description Where their tasks start
+             * @enum {string}
+             */
+            status: "backlog" | "todo";
+        };
         LineComment: {
             /** Format: int64 */
             line: number;
@@ -3829,6 +4006,12 @@ export interface components {
             id: string;
             secret: string;
         };
+        NewIntake: {
+            id: string;
+            /** @description Senders post to url with Authorization: Bearer <secret> */
+            secret: string;
+            url: string;
+        };
         NewMember: {
             login_link?: string;
             member: components["schemas"]["Member"];
@@ -3853,6 +4036,22 @@ export interface components {
             link?: boolean;
             /** @description Of the first owner */
             name?: string;
+        };
+        Outside: {
+            /**
+             * Format: date-time
+             * @description When that last happened
+             */
+            reported_at?: string;
+            /**
+             * Format: int64
+             * @description How many times the intake has received it
+             */
+            reports?: number;
+            /** @description An intake's label, or an issue's number */
+            source: string;
+            /** @description Of the issue */
+            url?: string;
         };
         PlannedTask: {
             /** @description How to tell that it is done */
@@ -3924,6 +4123,8 @@ export interface components {
             archived?: boolean;
             daily_budget?: components["schemas"]["Budget"];
             instructions: string;
+            /** @description Which issues of its repository become tasks */
+            issues?: components["schemas"]["IssueRule"];
             key: string;
             /** Format: int64 */
             max_attempts: number;
@@ -3951,6 +4152,16 @@ export interface components {
             idempotency_key?: string;
             /** @description Standing instructions for every run */
             instructions?: string | null;
+            /** @description Which issues of its repository become tasks; null: none */
+            issues?: {
+                /** @description An issue that a linked member gives this label becomes a task */
+                label?: string;
+                /**
+                 * @description Where its task starts; backlog unless given
+                 * @enum {string}
+                 */
+                status?: "backlog" | "todo";
+            } | null;
             key: string;
             /** Format: int64 */
             max_attempts?: number | null;
@@ -4040,6 +4251,16 @@ export interface components {
             idempotency_key?: string;
             /** @description Standing instructions for every run */
             instructions?: string | null;
+            /** @description Which issues of its repository become tasks; null: none */
+            issues?: {
+                /** @description An issue that a linked member gives this label becomes a task */
+                label?: string;
+                /**
+                 * @description Where its task starts; backlog unless given
+                 * @enum {string}
+                 */
+                status?: "backlog" | "todo";
+            } | null;
             /** Format: int64 */
             max_attempts?: number | null;
             /** Format: int64 */
@@ -4684,6 +4905,8 @@ export interface components {
             /** Format: date-time */
             not_before?: string;
             outcome?: string;
+            /** @description Set if it came through an intake or from an issue. What it quotes is a stranger's text */
+            outside?: components["schemas"]["Outside"];
             /**
              * Format: double
              * @description Of its own runs alone
@@ -7347,6 +7570,142 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReadMarks"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "intake.create": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IntakeCreateInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewIntake"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "intake.delete": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IntakeDeleteInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Intake"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "intake.list.query": {
+        parameters: {
+            query: {
+                cursor?: string;
+                limit?: number;
+                project: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IntakeList"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "intake.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IntakeListInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IntakeList"];
                 };
             };
             /** @description A refusal */
@@ -10237,6 +10596,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "intake.receive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    description?: string;
+                    key?: string;
+                    title: string;
+                } | {
+                    alerts: Record<string, never>[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IntakeReceipt"];
                 };
             };
             /** @description A refusal */

@@ -34,6 +34,7 @@ const ofProject: Sentences<Project> = {
   name: (_, names) => t("{name} renamed the project to {subject}", names),
   instructions: (_, names) => t("{name} changed the instructions of {subject}", names),
   repo: (_, names) => t("{name} changed the repository of {subject}", names),
+  issues: (_, names) => t("{name} changed which issues become tasks in {subject}", names),
   siblings: (_, names) => t("{name} changed whose code the runs of {subject} read", names),
   policy: (_, names) => t("{name} changed the review policy of {subject}", names),
   responder: ({ responder }, names) =>

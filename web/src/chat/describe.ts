@@ -100,6 +100,10 @@ export function describe({ type, data, ...event }: BoardEvent): string | undefin
         : t("The callback for {member} to {url} is failing, and will be tried again", callback);
     case "callback_deleted":
       return t("{name} removed a callback for {member} to {url}", { name, ...callback });
+    case "intake_created":
+      return t("{name} added the intake “{label}”", { name, label: data.args?.label });
+    case "intake_deleted":
+      return t("{name} removed the intake “{label}”", { name, label: data.args?.label });
     case "message_deleted":
       return t("{name} deleted a message", { name });
     case "file_purged":

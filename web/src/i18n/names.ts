@@ -10,6 +10,8 @@ export const statusNames: Record<Status, string> = {
   done: t("Done"),
   cancelled: t("Cancelled"),
 };
+/** Where work from outside may start. */
+export const startNames = { backlog: statusNames.backlog, todo: statusNames.todo };
 export const statuses = Object.keys(statusNames) as Status[];
 
 export const priorityNames = [t("Urgent"), t("High"), t("Medium"), t("Low"), t("Lowest")];

@@ -53,6 +53,7 @@ const cases: [string, object, string[]][] = [
     { type: "callback_updated", data: { callback: {} } },
     ["board.report", "callback.list", "inbox.list"],
   ],
+  ["a new intake", { type: "intake_created", data: {} }, ["intake.list"]],
   ["an agent's leaving", { type: "agent_offline", data: { member: { name: "coder" } } }, [...ofMembers, ...routed]],
   [
     "a change of another's projects",

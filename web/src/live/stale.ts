@@ -39,6 +39,7 @@ const rules: { [O in Operation]?: Rule<O> } = {
     has("task", "ask", "review", "check")(event) ||
     event.type === "message" ||
     [reroutes, rewords, strands].some((rule) => rule(event)),
+  "intake.list": ({ type, via }) => type.startsWith("intake_") || (type === "task_created" && !!via),
   "member.list": (event) => has("member")(event) || event.type === "notice",
   "member.me": has("member"),
   "project.list": has("project"),

@@ -11,6 +11,7 @@ import { budgetFields, BudgetFields } from "@/team/budget";
 import { SelectField, TextArea, TextField, Tick } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { Note } from "@/ui/status";
+import { IssuesForm } from "./issues";
 import { RepositoryForm } from "./repository";
 
 interface Props {
@@ -25,6 +26,7 @@ export function ProjectForms(props: Props) {
       <Siblings {...props} />
       <ReviewPolicy {...props} />
       <Limits {...props} />
+      <IssuesForm {...props} />
     </>
   );
 }

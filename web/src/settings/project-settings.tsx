@@ -8,6 +8,7 @@ import { Body, Page } from "@/ui/page";
 import { Note } from "@/ui/status";
 import { ProjectArchive } from "./archive";
 import { Exchange } from "./exchange";
+import { Intakes } from "./intakes";
 import { ProjectForms } from "./project-forms";
 
 export function ProjectSettings() {
@@ -31,6 +32,7 @@ function Settings({ project }: { project: Project }) {
         ) : (
           !project.archived && <Note>{t("Only an owner changes a project's settings.")}</Note>
         )}
+        <Intakes project={project} />
         <Exchange project={key} />
         {!project.archived && <ProjectArchive project={project} />}
       </Body>

@@ -19,6 +19,7 @@ import { clsx } from "clsx";
 import { Hourglass, Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { editRouting } from "./routing";
+import { Source } from "./source";
 
 const mrStates = { open: t("Open#mr"), merged: t("Merged"), closed: t("Closed") };
 
@@ -121,6 +122,11 @@ export function Rail({ task }: { task: TaskDetail }) {
           <Property name={t("Cost")} plain>
             {money(task.cost_usd)}
             {task.cost_usd !== task.own_cost_usd && <span className="text-muted">{t("with subtasks")}</span>}
+          </Property>
+        )}
+        {task.outside && (
+          <Property name={t("From outside")} plain>
+            <Source {...task.outside} />
           </Property>
         )}
         <Property name={t("Created")} plain>
