@@ -117,6 +117,7 @@ type BridgeFindInput struct {
 	ID      string `json:"id,omitempty"`
 	Seq     int64  `json:"seq,omitempty" minimum:"1"`
 	Subject string `json:"subject,omitempty"`
+	Task    string `json:"task,omitempty" doc:"Finds those of its records that have a subject"`
 }
 
 // LinkCodeInput is the input of member.link_code.

@@ -22,13 +22,32 @@ func (t EventType) Erases() bool {
 // WaitArchived is the wait of a task in an archived project, which is its subject.
 const WaitArchived WaitCode = "archived"
 
+// SubjectErased replaces the subject, the project and the task in a bridge's records of a deleted project, so that the bridge can
+// find those posts and remove them. A record is the project's if it names it as its project, or as a word of its subject.
+const SubjectErased = "erased"
+
 // Elision stands for erased words in a text that quoted them.
 const Elision = "[…]"
 
 // ChatDeleteInput is the input of chat.delete.
 type ChatDeleteInput struct {
 	Write
+	Seq     int64   `json:"seq" minimum:"1"`
+	Replies []int64 `json:"replies,omitempty" maxItems:"200" doc:"Those of chat.replies to delete with it"`
+}
+
+// ChatRepliesInput is the input of chat.replies.
+type ChatRepliesInput struct {
 	Seq int64 `json:"seq" minimum:"1"`
+}
+
+// Reply is a message that follows from another, and may repeat it in words that erasing does not recognise.
+type Reply struct {
+	Seq       int64  `json:"seq"`
+	Author    string `json:"author"`
+	Text      string `json:"text" doc:"Its first 2,000 characters"`
+	ByAgent   bool   `json:"by_agent"`
+	MayDelete bool   `json:"may_delete" doc:"The caller may delete it together with the message"`
 }
 
 // FilePurgeInput is the input of file.purge.
@@ -79,6 +98,9 @@ type Dependents struct {
 var (
 	ChatDelete = declare[ChatDeleteInput, Event](Spec{
 		Name: "chat.delete", Summary: "Erase a message with its attachments, or the words of an answer: one's own, or anybody's as an owner",
+		Level: LevelWorker, Args: []string{"seq"}, HumanOnly: true})
+	ChatReplies = declare[ChatRepliesInput, Items[Reply]](Spec{
+		Name: "chat.replies", Summary: "List the first 200 messages that follow from one, before deleting it",
 		Level: LevelWorker, Args: []string{"seq"}, HumanOnly: true})
 	FilePurge = declare[FilePurgeInput, Purged](Spec{
 		Name: "file.purge", Summary: "Erase every version and draft of a file, and free its space",

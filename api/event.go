@@ -86,6 +86,7 @@ type EventData struct {
 
 	Erases []int64  `json:"erases,omitempty" doc:"The earlier events whose content is gone"`
 	Purged []string `json:"purged,omitempty" doc:"The ids of the files that are gone"`
+	Elides []int64  `json:"elides,omitempty" doc:"The earlier events of Asks, runs and notices that have lost some words"`
 
 	From     Status    `json:"from,omitempty" doc:"The task's status before, when it changed"`
 	Deleted  bool      `json:"deleted,omitempty"`

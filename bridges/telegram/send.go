@@ -11,6 +11,7 @@ import (
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/mirror"
 	"uix.su/teamboard/bridges/internal/richtext"
 )
@@ -95,6 +96,14 @@ func (s *service) Delete(ctx context.Context, id string) error {
 	return s.classifyChange(err)
 }
 
+// BlankFile cannot work on a voice note, which Telegram lets nobody edit.
+func (s *service) BlankFile(ctx context.Context, id string) error {
+	room, message := splitMessageID(id)
+	_, err := s.bot.EditMessageMedia(ctx, &bot.EditMessageMediaParams{ChatID: room, MessageID: message,
+		Media: &models.InputMediaDocument{Media: "attach://erased.txt", MediaAttachment: strings.NewReader(api.Elision)}})
+	return s.classifyChange(err)
+}
+
 // classifyChange is classify for an old message, which may lie in a group or a topic that is gone for good.
 func (s *service) classifyChange(err error) error {
 	err = s.classify(err)
@@ -117,6 +126,19 @@ func (s *service) CreateTopic(ctx context.Context, room, name string) (string, e
 		return "", s.classify(err)
 	}
 	return strconv.Itoa(topic.MessageThreadID), nil
+}
+
+// DeleteTopic falls back to a new name, which takes no right to delete messages.
+func (s *service) DeleteTopic(ctx context.Context, room, id string) error {
+	topic, _ := strconv.Atoi(id) // only CreateTopic writes these
+	_, err := s.bot.DeleteForumTopic(ctx, &bot.DeleteForumTopicParams{ChatID: room, MessageThreadID: topic})
+	if err == nil || strings.Contains(err.Error(), "TOPIC_ID_INVALID") {
+		return nil
+	}
+	if err = s.classifyChange(err); errors.Is(err, mirror.ErrRefused) {
+		_, _ = s.bot.EditForumTopic(ctx, &bot.EditForumTopicParams{ChatID: room, MessageThreadID: topic, Name: api.Elision}) // the refusal is told anyway
+	}
+	return err
 }
 
 // messageID includes the chat, since each chat numbers its own messages.

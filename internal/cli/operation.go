@@ -38,6 +38,7 @@ func operationCommand(spec *api.Spec) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		remark := repliesLeft(cmd, c, spec, input)
 		var result json.RawMessage
 		if all {
 			result, err = allPages(cmd.Context(), c, spec, input)
@@ -47,6 +48,7 @@ func operationCommand(spec *api.Spec) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer cmd.PrintErr(remark)
 		defer nameDependents(cmd, c, spec, result)
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), result)

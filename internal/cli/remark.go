@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,6 +31,27 @@ func nameDependents(cmd *cobra.Command, c api.Caller, spec *api.Spec, result jso
 		cmd.PrintErrf("  %d that are not shown here\n", more)
 	}
 	cmd.PrintErrf("To take this back: teamboard task move %s todo\n", key)
+}
+
+// repliesLeft is called before a deletion, and returns the remark that follows it: the replies that stay, and may repeat the message.
+func repliesLeft(cmd *cobra.Command, c api.Caller, spec *api.Spec, input any) (remark string) {
+	if spec != api.ChatDelete.Spec {
+		return ""
+	}
+	var in api.ChatDeleteInput
+	if data, err := json.Marshal(input); err != nil || json.Unmarshal(data, &in) != nil {
+		return "" // the deletion itself says what is wrong
+	}
+	replies, _ := api.ChatReplies.Call(cmd.Context(), c, api.ChatRepliesInput{Seq: in.Seq})
+	for _, reply := range replies.Items {
+		if !slices.Contains(in.Replies, reply.Seq) {
+			remark += fmt.Sprintf("  %d  %s\n", reply.Seq, printable(reply.Author))
+		}
+	}
+	if remark == "" {
+		return ""
+	}
+	return "These replies stay, and may repeat its words. Read them, and delete any that does:\n" + remark
 }
 
 // withoutDisabled takes the disabled members out of the rows of a table, and names them in a remark.

@@ -20,6 +20,7 @@ test("a deleted message leaves every open screen, with its quotations", async ({
     entries: [{ kind: "text", text: "She said: The password is hunter2" }],
   });
   await owner.call("chat.send", { reply_to: seq, text: "Take that back" });
+  await agent.call("chat.send", { reply_to: seq, text: "Noted: hunter2" });
   const [hers, transcript] = [await browse({ storageState: await signIn(server, anna.name) }), await browse()];
   await Promise.all([
     page.goto(`/tasks/${key}`),
@@ -30,6 +31,8 @@ test("a deleted message leaves every open screen, with its quotations", async ({
 
   await expect(button(hers.getByRole("article", { name: "owner" }), "Delete message")).toHaveCount(0);
   await button(hers.getByRole("article", { name: anna.name }), "Delete message").click();
+  await expect(dialog(hers).getByRole("checkbox", { name: agent.name })).toBeChecked();
+  await expect(dialog(hers).getByRole("checkbox", { name: /^owner/ })).toBeDisabled();
   await inspect(hers, "erase-message");
   await button(dialog(hers), "Delete").click();
   for (const screen of [page, hers, transcript]) await expect(screen.getByText("hunter2")).toHaveCount(0);

@@ -70,7 +70,7 @@ func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, er
 		return p.askCard(ask), nil
 	}
 	task, err := api.TaskGet.Call(ctx, p.socket, api.TaskInput{Task: event.Task})
-	if err != nil || !slices.ContainsFunc(task.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitHumanReview }) {
+	if err != nil || !awaitsPerson(task) {
 		return card{}, err
 	}
 	shown, err := p.find(ctx, api.BridgeFindInput{Subject: reviewSubject(task.Task)})
@@ -78,6 +78,10 @@ func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, er
 		return card{}, err
 	}
 	return p.reviewCard(task), nil
+}
+
+func awaitsPerson(task api.TaskDetail) bool {
+	return slices.ContainsFunc(task.WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitHumanReview })
 }
 
 func (s *session) askCard(ask api.Ask) card {

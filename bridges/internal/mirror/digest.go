@@ -85,24 +85,24 @@ func (p *publisher) extend(ctx context.Context, last, next *digest) (bool, error
 		return false, err
 	}
 	next.id, next.lines = last.id, lines
-	about := next.records()
-	about[0].ID = last.id
-	return true, p.save(ctx, nil, about...)
+	return true, p.save(ctx, nil, next.records()...)
 }
 
-// records ties a digest of a single task to that task's thread.
-func (d *digest) records() []api.BridgeMessage {
-	about := api.BridgeMessage{}
-	if len(d.lines) == 1 {
-		for _, only := range d.lines {
-			about.Project, about.Task = only.event.Project, only.event.Task
-		}
+// records ties a digest to the events of the lines that it shows.
+func (d *digest) records() (about []api.BridgeMessage) {
+	lines := inOrder(d.lines)
+	for _, l := range lines[max(len(lines)-digestLines, 0):] {
+		about = append(about, api.BridgeMessage{ID: d.id, Seq: l.event.Seq, Project: l.event.Project, Task: l.event.Task, Subject: subjectDigest})
 	}
-	return []api.BridgeMessage{about}
+	return about
+}
+
+func inOrder(lines map[string]line) []line {
+	return slices.SortedFunc(maps.Values(lines), func(a, b line) int { return int(a.event.Seq - b.event.Seq) })
 }
 
 func (p *publisher) digestText(lines map[string]line) richtext.Text {
-	sorted := slices.SortedFunc(maps.Values(lines), func(a, b line) int { return int(a.event.Seq - b.event.Seq) })
+	sorted := inOrder(lines)
 	text := richtext.Bold(p.say(words.New("room.changes")))
 	if earlier := len(sorted) - digestLines; earlier > 0 {
 		text, sorted = richtext.Join("\n", text, richtext.Plain(p.say(words.New("room.more", "count", earlier)))), sorted[earlier:]

@@ -78,7 +78,8 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 // It leaves out the edited messages that no longer fit, part first and then the longest.
 func (p *publisher) amongOthers(ctx context.Context, post api.BridgeMessage, part richtext.Text) (text richtext.Text, fits bool, err error) {
 	pack, err := p.find(ctx, api.BridgeFindInput{ID: post.ID})
-	if err != nil || len(pack) < 2 {
+	// The records of a digest are its lines, which are no messages.
+	if err != nil || len(pack) < 2 || slices.ContainsFunc(pack, func(m api.BridgeMessage) bool { return m.Subject == subjectDigest }) {
 		return part, true, err
 	}
 	texts := make([]richtext.Text, len(pack))
@@ -92,6 +93,9 @@ func (p *publisher) amongOthers(ctx context.Context, post api.BridgeMessage, par
 		event, err := p.event(ctx, message.Seq)
 		if err != nil {
 			return nil, false, err
+		}
+		if !slices.Contains(talkTypes, event.Type) {
+			continue
 		}
 		if texts[i] = p.words(event); event.Data.EditedAt != nil {
 			edited = append(edited, i)

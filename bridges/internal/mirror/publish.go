@@ -24,6 +24,8 @@ type publisher struct {
 	rereadUntil int64
 	// erasedUntil is the last erasure after which the queues were read again.
 	erasedUntil int64
+	// swept is set once no post of a deleted project is left.
+	swept bool
 	// digests holds the latest digest of each topic, by project.
 	digests map[string]*digest
 
@@ -78,7 +80,7 @@ func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 	switch {
 	case p.dropCopies():
 		return 0, nil
-	case len(p.decisions.queue) > 0 && !p.talkLeadsUpToDecision():
+	case len(p.decisions.queue) > 0 && !p.talkLeadsUpToDecision() && !p.awaitsNewTopic():
 		return 0, p.postDecision(ctx)
 	case p.owesReport():
 		return 0, p.postReport(ctx)
@@ -86,6 +88,8 @@ func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 		return 0, p.postTalk(ctx)
 	case len(p.outcomes.queue) > 0:
 		return 0, p.postOutcome(ctx)
+	case !p.swept:
+		return 0, p.sweep(ctx)
 	case len(p.routine.queue) > 0:
 		return p.postDigest(ctx)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -42,10 +43,18 @@ func (s *session) deliver(ctx context.Context, c card, skip int, strict bool, st
 		if i == len(parts)-1 {
 			post.Buttons = c.buttons
 		}
+		c := c
 		if i < len(parts) {
-			post.Text = parts[i]
-		} else if err := s.attach(ctx, &post, c.files[i-len(parts)]); err != nil {
-			return err
+			if post.Text = parts[i]; len(c.about) == 0 {
+				c.about = summaryRecords(post.Text)
+			}
+		} else {
+			file := c.files[i-len(parts)]
+			if err := s.attach(ctx, &post, file); err != nil {
+				return err
+			}
+			c.about = slices.Clone(c.about)
+			c.about[0].Subject = subjectFile + file.ID
 		}
 		err := s.post(ctx, c, post, state(i+1, total))
 		if errors.Is(err, ErrRefused) && !strict {

@@ -26,9 +26,13 @@ type Service interface {
 	Edit(ctx context.Context, id string, text richtext.Text) error
 	// Delete removes a message, whoever wrote it. One that is gone already is no error.
 	Delete(ctx context.Context, id string) error
+	// BlankFile puts an empty document in the place of a file that the bot has posted.
+	BlankFile(ctx context.Context, id string) error
 	// Acknowledge shows a short text to whoever pressed a button.
 	Acknowledge(ctx context.Context, press, text string) error
 	CreateTopic(ctx context.Context, room, name string) (id string, err error)
+	// DeleteTopic removes a topic with all its messages, or at least its name. One that is gone already is no error.
+	DeleteTopic(ctx context.Context, room, id string) error
 	Fetch(ctx context.Context, file string) ([]byte, error)
 }
 

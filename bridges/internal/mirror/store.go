@@ -41,14 +41,22 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if err := s.upload(ctx, u, &in); err != nil {
 		return err
 	}
+	if len(in.Attachments) > 0 {
+		record.Subject = subjectFile + in.Attachments[0]
+	}
 	event, err := api.ChatSend.Call(ctx, s.socket, in)
+	// A person's words are not lost because they answer something that has left the board.
+	if api.CodeOf(err) == api.CodeNotFound && in.ReplyTo != 0 {
+		in.ReplyTo = 0
+		event, err = api.ChatSend.Call(ctx, s.socket, in)
+	}
 	if api.CodeOf(err) == api.CodeConflict {
 		return nil // stored just before a crash, in other words than today's
 	}
 	if err != nil {
 		return err
 	}
-	record.Seq = event.Seq
+	record.Seq, record.Project = event.Seq, event.Project
 	if event.Data.Guest != "" {
 		event.Actor = ""
 	}
@@ -71,6 +79,9 @@ func (s *session) target(ctx context.Context, u Update) (api.BridgeMessage, erro
 	// A reply to a pack from several threads must not wake whoever happened to write last.
 	if slices.ContainsFunc(shown, func(m api.BridgeMessage) bool { return m.Project != last.Project || m.Task != last.Task }) {
 		return topic, nil
+	}
+	if last.Subject == subjectDigest {
+		last.Seq = 0
 	}
 	if last.Seq == 0 {
 		last.Project = cmp.Or(last.Project, topic.Project)

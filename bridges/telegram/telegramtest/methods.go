@@ -63,6 +63,10 @@ func (s *Server) callChat(r Request, c *chat) (any, *Failure) {
 		return s.send(r, c)
 	case "editMessageText":
 		return s.edit(r, c)
+	case "editMessageMedia":
+		return s.editMedia(r, c)
+	case "deleteForumTopic", "editForumTopic":
+		return s.changeTopic(r, c)
 	case "deleteMessage":
 		return s.delete(r, c)
 	}
@@ -112,6 +116,9 @@ func (s *Server) edit(r Request, c *chat) (any, *Failure) {
 	i := slices.IndexFunc(s.posts, func(p *Post) bool { return p.Chat.ID == c.ID && p.ID == r.number("message_id") })
 	if i < 0 {
 		return nil, badRequest("message to edit not found")
+	}
+	if s.posts[i].Method != "sendMessage" {
+		return nil, badRequest("there is no text in the message to edit")
 	}
 	edited := *s.posts[i]
 	if err := edited.read(r); err != nil {

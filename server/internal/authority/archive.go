@@ -38,6 +38,14 @@ func MayDeleteMessage(actor call.Actor, said api.Event) error {
 	return words.Refuse(api.CodeForbidden, "erase.not_yours")
 }
 
+// MayDeleteReply is for a reply that goes together with the actor's own message. An agent's words are nobody's to keep.
+func MayDeleteReply(actor call.Actor, reply api.Event, byAgent bool) error {
+	if byAgent {
+		return nil
+	}
+	return MayDeleteMessage(actor, reply)
+}
+
 // MayDeleteProject asks for the step that can be taken back to come first.
 func MayDeleteProject(project api.Project) error {
 	if !project.Archived {

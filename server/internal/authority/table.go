@@ -32,7 +32,7 @@ var operations = map[string]entry{
 	"board.insights":  {fields: "days project"},
 	"board.report":    {fields: "lang project since on_behalf_of"},
 	"board.search":    {fields: "project q" + page},
-	"bridge.find":     {fields: "id seq subject"},
+	"bridge.find":     {fields: "id seq subject task"},
 	"bridge.list":     {fields: page},
 	"event.list":      {fields: "after before project task types" + page},
 	"event.subscribe": {fields: "after epoch project types"},
@@ -122,6 +122,7 @@ var operations = map[string]entry{
 
 	// Erasing, and what a person is shown before a cancellation.
 	"chat.delete":        forPeople,
+	"chat.replies":       forPeople,
 	"file.purge":         forPeople,
 	"member.delete":      forPeople,
 	"project.delete":     forPeople,

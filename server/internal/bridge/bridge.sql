@@ -29,7 +29,8 @@ on conflict (member, id, seq) do update set project = excluded.project, task = e
 
 -- name: MessageFind :many
 select id, seq, project, task, subject from bridge_messages
-where member = @member and (id = @id or (seq = @seq and seq <> 0) or (subject = @subject and subject <> ''))
+where member = @member and (id = @id or (seq = @seq and seq <> 0) or (subject = @subject and subject <> '')
+    or (task = @task and task <> '' and subject <> ''))
 order by position limit 500;
 
 -- name: MessageDeleteAll :exec

@@ -39,7 +39,7 @@ func find(ctx context.Context, tx *call.Tx, in api.BridgeFindInput) (found api.I
 	if tx.Actor.Kind != api.KindBridge {
 		return found, errNoBridge
 	}
-	rows, err := bridgedb.New(tx).MessageFind(ctx, bridgedb.MessageFindParams{Member: tx.Actor.Name, ID: in.ID, Seq: in.Seq, Subject: in.Subject})
+	rows, err := bridgedb.New(tx).MessageFind(ctx, bridgedb.MessageFindParams{Member: tx.Actor.Name, ID: in.ID, Seq: in.Seq, Subject: in.Subject, Task: in.Task})
 	found.Items = make([]api.BridgeMessage, len(rows))
 	for i, row := range rows {
 		found.Items[i] = api.BridgeMessage(row)

@@ -27,6 +27,10 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 	if err != nil {
 		return api.Event{}, err
 	}
+	// Such a reply may well repeat what was deleted, and nobody would be shown it.
+	if setting.answersDeleted {
+		return api.Event{}, words.New("erase.reply_to").Refusal(api.CodeNotFound, "reply_to")
+	}
 	if message.Data.Attachments, err = task.FindFiles(ctx, tx, "attachments", message.Project, in.Attachments); err != nil {
 		return api.Event{}, err
 	}
@@ -48,6 +52,8 @@ type setting struct {
 	repliedTo, holder string
 	// author submitted that task, if it is in review or done.
 	author string
+	// answersDeleted says that the message which it answers has been erased.
+	answersDeleted bool
 }
 
 // place sets the message's project and task. A reply that names neither stays in its thread.
@@ -63,6 +69,7 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 		if in.Task == "" && (message.Project == "" || message.Project == earlier.Project) {
 			message.Project, in.Task = earlier.Project, earlier.Task
 		}
+		s.answersDeleted = earlier.Type == api.EventErased
 		if earlier.Type == api.EventMessage || earlier.Type == api.EventMessageEdited {
 			s.repliedTo = earlier.Actor
 		}

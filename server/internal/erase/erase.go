@@ -24,6 +24,7 @@ type rules struct{ files *file.Rules }
 func Register(p *call.Pipeline, files *file.Rules, forges *repository.Forges) {
 	r := rules{files}
 	call.Handle(p, api.ChatDelete, r.deleteMessage)
+	call.Handle(p, api.ChatReplies, listReplies)
 	call.HandleSteps(p, api.FilePurge, r.purgeFile)
 	call.Handle(p, api.TaskPurgeHistory, purgeHistory)
 	call.Handle(p, api.ProjectDelete, r.deleteProject)
@@ -46,6 +47,8 @@ type erasure struct {
 	// runs have lost their transcripts. asks and messages have lost some words.
 	runs, asks []string
 	messages   []int64
+	// elided are the events of Asks, runs and notices that have lost some words, which readers with copies are told of.
+	elided []int64
 }
 
 // inScope selects the rows that may quote content of the project $1.
@@ -76,6 +79,15 @@ func (e *erasure) spread(ctx context.Context, given ...string) error {
 	unindex(e.tx, "kind = 'message' and ref = any($1)", refs)
 	forgetResultsWith(e.tx, e.since, slices.Concat(marks, e.runs, e.asks))
 	return nil
+}
+
+// elide is rewrite for events that get no message_edited.
+func (e *erasure) elide(ctx context.Context, change func(*api.Event), condition string, args ...any) error {
+	changed, err := rewrite(ctx, e.tx, change, condition, args...)
+	for _, event := range changed {
+		e.elided = append(e.elided, event.Seq)
+	}
+	return err
 }
 
 // unindex removes entries from the search index. Moving last_id undoes any batch that was read before the erasure.

@@ -118,9 +118,12 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	if out.Bytes, err = r.dropFiles(ctx, tx, e.files); err != nil {
 		return out, err
 	}
-	tx.Emit(api.Event{Type: api.EventFilePurged, Project: e.project, Data: api.EventData{Erases: e.events, Purged: e.files}})
+	if err := e.spread(ctx, given...); err != nil {
+		return out, err
+	}
+	tx.Emit(api.Event{Type: api.EventFilePurged, Project: e.project, Data: api.EventData{Erases: e.events, Purged: e.files, Elides: e.elided}})
 	out.Versions = len(versions)
-	return out, e.spread(ctx, given...)
+	return out, nil
 }
 
 // eraseNotices erases the tracker's notices that list one of the files by its path.

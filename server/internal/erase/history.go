@@ -37,5 +37,5 @@ func purgeHistory(ctx context.Context, tx *call.Tx, in api.TaskPurgeHistoryInput
 	if err := e.spread(ctx, given...); err != nil {
 		return none, err
 	}
-	return tx.Append(ctx, api.Event{Type: api.EventHistoryPurged, Project: t.Project, Task: t.Key})
+	return tx.Append(ctx, api.Event{Type: api.EventHistoryPurged, Project: t.Project, Task: t.Key, Data: api.EventData{Elides: e.elided}})
 }

@@ -21,6 +21,20 @@ func (r rules) deleteMessage(ctx context.Context, tx *call.Tx, in api.ChatDelete
 	if err != nil {
 		return none, err
 	}
+	replies, err := chosenReplies(ctx, tx, said, in.Replies)
+	if err != nil {
+		return none, err
+	}
+	// The newest first, so that each is followed while it still has all its words.
+	for _, reply := range slices.Backward(replies) {
+		if _, err := r.deleteSaid(ctx, tx, reply); err != nil {
+			return none, err
+		}
+	}
+	return r.deleteSaid(ctx, tx, said)
+}
+
+func (r rules) deleteSaid(ctx context.Context, tx *call.Tx, said api.Event) (none api.Event, err error) {
 	origin := chat.Origin(said.Seq)
 	readers, err := delivery.Readers(ctx, tx, said, origin)
 	if err != nil {
@@ -56,7 +70,7 @@ func (r rules) deleteMessage(ctx context.Context, tx *call.Tx, in api.ChatDelete
 	}
 	tx.Queue("delete from deliveries where seq = any($1)", e.events)
 	told, err := tx.Append(ctx, api.Event{
-		Type: api.EventMessageDeleted, Project: said.Project, Task: said.Task, Data: api.EventData{Erases: e.events, Purged: e.files}})
+		Type: api.EventMessageDeleted, Project: said.Project, Task: said.Task, Data: api.EventData{Erases: e.events, Purged: e.files, Elides: e.elided}})
 	if err != nil {
 		return none, err
 	}

@@ -30,28 +30,27 @@ const (
 // projectRows lists the tables from which a project's rows are deleted. Those that are missing either
 // follow by a cascade or are dealt with in deleteProject, and a test fails for one that is neither.
 var projectRows = map[string]string{
-	"asks":            ofProject,
-	"ask_tasks":       ofTasks,
-	"bridge_messages": ofProject,
-	"budget_hits":     ofProject,
-	"checks":          ofTasks,
-	"corrections":     ofRuns,
-	"deliveries":      ofProject,
-	"dependencies":    ofTasks,
-	"fruitless_runs":  "revision in (select id from revisions where " + ofTasks + ")",
-	"merge_requests":  ofProject,
-	"origins":         "id in (select key from tasks where project = $1)",
-	"pull_authors":    ofTasks,
-	"queues":          ofProject,
-	"reviews":         ofTasks,
-	"revisions":       ofTasks,
-	"runs":            ofProject,
-	"task_counts":     ofProject,
-	"task_files":      ofTasks,
-	"task_policies":   ofTasks,
-	"tasks":           ofProject,
-	"transcripts":     ofRuns,
-	"wanted_runs":     ofTasks,
+	"asks":           ofProject,
+	"ask_tasks":      ofTasks,
+	"budget_hits":    ofProject,
+	"checks":         ofTasks,
+	"corrections":    ofRuns,
+	"deliveries":     ofProject,
+	"dependencies":   ofTasks,
+	"fruitless_runs": "revision in (select id from revisions where " + ofTasks + ")",
+	"merge_requests": ofProject,
+	"origins":        "id in (select key from tasks where project = $1)",
+	"pull_authors":   ofTasks,
+	"queues":         ofProject,
+	"reviews":        ofTasks,
+	"revisions":      ofTasks,
+	"runs":           ofProject,
+	"task_counts":    ofProject,
+	"task_files":     ofTasks,
+	"task_policies":  ofTasks,
+	"tasks":          ofProject,
+	"transcripts":    ofRuns,
+	"wanted_runs":    ofTasks,
 }
 
 func (r rules) deleteProject(ctx context.Context, tx *call.Tx, in api.ProjectDeleteInput) (none api.Event, err error) {
@@ -167,6 +166,8 @@ func deleteRows(tx *call.Tx, key string) {
 	for _, table := range []string{"tasks", "runs", "deliveries"} {
 		tx.Queue("update "+table+" set origin = 'deleted ' || origin where project <> $1 and starts_with(origin, $1 || '-')", key)
 	}
+	tx.Queue(`update bridge_messages set project = '', task = '', subject = $2
+		where project = $1 or $1 = any(string_to_array(subject, ' '))`, key, api.SubjectErased)
 	tx.Queue("update origins set project = '' where project = $1", key)
 	tx.Queue("delete from merge_pulls where url in (select data #>> '{args,url}' from events where type = 'notice' and project = $1)", key)
 	forgetResults(tx, "convert_from(result, 'UTF8') ~ $1", `"(project|key)":"`+key+`"|"projects":\[[^]]*"`+key+`"`)

@@ -110,7 +110,7 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 			where c.table_schema = current_schema() and c.column_name in (` + names + `)`)
 	}
 	cascading := tables("select conrelid::regclass::text from pg_constraint where contype = 'f' and confdeltype = 'c'")
-	byHand := []string{"events", "files", "file_tree", "file_drafts", "search_entries", "spending"}
+	byHand := []string{"bridge_messages", "events", "files", "file_tree", "file_drafts", "search_entries", "spending"}
 	require.Subset(t, slices.Concat(slices.Collect(maps.Keys(erase.ProjectRows)), cascading, byHand), withColumn("'project', 'task', 'run', 'revision', 'ask', 'file'"))
 
 	records := []string{"checks", "pull_authors", "queues", "reviews", "rounds", "runs", "spending", "task_counts"}

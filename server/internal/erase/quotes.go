@@ -31,7 +31,7 @@ func (e *erasure) clearAsks(ctx context.Context) error {
 	if len(e.asks) == 0 {
 		return nil
 	}
-	_, err = rewrite(ctx, e.tx, func(event *api.Event) { event.Data.Ask = new(e.stripAsk(*event.Data.Ask)) },
+	err = e.elide(ctx, func(event *api.Event) { event.Data.Ask = new(e.stripAsk(*event.Data.Ask)) },
 		"type = any($1) and data #>> '{ask,id}' = any($2)", askEvents, e.asks)
 	if err != nil {
 		return err
@@ -71,10 +71,9 @@ func (e *erasure) stripReasons(args map[string]string) map[string]string {
 
 // clearNotices follows a run's reason into what the tracker has said of it.
 func (e *erasure) clearNotices(ctx context.Context) error {
-	_, err := rewrite(ctx, e.tx, func(notice *api.Event) {
+	return e.elide(ctx, func(notice *api.Event) {
 		notice.Data.Text, notice.Data.Args = e.text.stripRecord(notice.Data.Text), e.stripReasons(notice.Data.Args)
 	}, inScope+" and type = 'notice' and at >= $2 and data #> '{args,reason}' is not null", e.project, e.since)
-	return err
 }
 
 // clearWaits follows the Asks to their tasks, each of which shows the beginning of the question that it waits for.

@@ -43,12 +43,11 @@ func (e *erasure) clearRuns(ctx context.Context, given []string) error {
 	for _, r := range runs {
 		e.tx.Queue("update runs set activity = '', reason = $2, wording = $3 where id = $1", r.ID, e.text.stripRecord(r.Reason), e.text.stripWording(r.Wording))
 	}
-	_, err = rewrite(ctx, e.tx, func(event *api.Event) {
+	return e.elide(ctx, func(event *api.Event) {
 		r := *event.Data.Run
 		r.Activity, r.Reason, r.Wording = "", e.text.stripRecord(r.Reason), e.text.stripWording(r.Wording)
 		event.Data.Run = &r
 	}, "type in ('run_started', 'run_ended') and at >= $1 and data #>> '{run,id}' = any($2)", e.since, e.runs)
-	return err
 }
 
 func (e *erasure) findRuns(ctx context.Context) (readers, doubtful []string, err error) {

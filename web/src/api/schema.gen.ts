@@ -521,6 +521,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chat.replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the first 200 messages that follow from one, before deleting it
+         * @description Needs the level worker or above.
+         */
+        get: operations["chat.replies.query"];
+        put?: never;
+        /**
+         * List the first 200 messages that follow from one, before deleting it
+         * @description Needs the level worker or above.
+         */
+        post: operations["chat.replies"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chat.send": {
         parameters: {
             query?: never;
@@ -2609,6 +2633,8 @@ export interface components {
             /** Format: int64 */
             seq?: number;
             subject?: string;
+            /** @description Finds those of its records that have a subject */
+            task?: string;
         };
         BridgeHold: {
             bridge: components["schemas"]["Bridge"];
@@ -2839,6 +2865,8 @@ export interface components {
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
+            /** @description Those of chat.replies to delete with it */
+            replies?: number[];
             /** @description Refuse unless this run is live and yours */
             run?: string;
             /** Format: int64 */
@@ -2858,6 +2886,10 @@ export interface components {
             /** Format: int64 */
             seq: number;
             text: string;
+        };
+        ChatRepliesInput: {
+            /** Format: int64 */
+            seq: number;
         };
         ChatSendInput: {
             /** @description File ids */
@@ -3186,6 +3218,8 @@ export interface components {
              * @description The message or answer whose text this replaces
              */
             edits?: number;
+            /** @description The earlier events of Asks, runs and notices that have lost some words */
+            elides?: number[];
             /** @description The earlier events whose content is gone */
             erases?: number[];
             file?: components["schemas"]["File"];
@@ -4321,6 +4355,19 @@ export interface components {
              * @description A seq
              */
             mentions: number;
+        };
+        Reply: {
+            author: string;
+            by_agent: boolean;
+            /** @description The caller may delete it together with the message */
+            may_delete: boolean;
+            /** Format: int64 */
+            seq: number;
+            /** @description Its first 2,000 characters */
+            text: string;
+        };
+        ReplyItems: {
+            items: components["schemas"]["Reply"][];
         };
         Repo: {
             base_branch: string;
@@ -6002,6 +6049,7 @@ export interface operations {
                 id?: string;
                 seq?: number;
                 subject?: string;
+                task?: string;
             };
             header?: never;
             path?: never;
@@ -6530,6 +6578,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Event"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "chat.replies.query": {
+        parameters: {
+            query: {
+                seq: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReplyItems"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "chat.replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatRepliesInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReplyItems"];
                 };
             };
             /** @description A refusal */

@@ -5,8 +5,9 @@ import type { BoardEvent } from "@/api/types";
 import { purgeFile } from "@/files/purge";
 import { t } from "@/i18n";
 import { Button } from "@/ui/button";
-import { confirmFirst } from "@/ui/dialog";
+import { confirmFirst, openDialog } from "@/ui/dialog";
 import { Eraser, Trash2 } from "lucide-react";
+import { ConfirmDelete } from "./confirm-delete";
 
 /** What stands for erased words. */
 const elision = "[…]";
@@ -23,18 +24,8 @@ export function EraseButton({ event }: { event: BoardEvent }) {
     return <Button icon={Eraser} label={label} onClick={() => purgeFile(file.project, file.path)} />;
   }
   if (!mayDelete || !(mayDeleteAny || (actor === me && !data.guest))) return null;
-  const remove = () => call("chat.delete", { seq });
   if (type === "message") {
-    const confirm = () =>
-      confirmFirst(
-        t("Delete this message?"),
-        t(
-          "Its text and attachments are erased for everyone, with the quotations of it and the transcripts of the runs that read it. This cannot be undone. If it held a secret, change the secret too.",
-        ),
-        t("Delete"),
-        remove,
-      );
-    return <Button icon={Trash2} label={t("Delete message")} onClick={confirm} />;
+    return <Button icon={Trash2} label={t("Delete message")} onClick={() => openDialog(<ConfirmDelete seq={seq} />)} />;
   }
   // The answers to the tracker and to permission requests are decisions, which stay.
   if (type !== "ask_answered" || !ask?.from || ask.kind !== "question" || ask.answer === elision) return null;
@@ -45,7 +36,7 @@ export function EraseButton({ event }: { event: BoardEvent }) {
         "Its words are erased for everyone, with the transcripts of the runs that read them. The question stays answered. This cannot be undone.",
       ),
       t("Delete"),
-      remove,
+      () => call("chat.delete", { seq }),
     );
   return <Button icon={Trash2} label={t("Delete answer")} onClick={confirm} />;
 }

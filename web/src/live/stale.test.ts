@@ -22,11 +22,11 @@ const routed = ["board.report", "inbox.list", "task.get", "task.list"];
 const ofMembers = ["member.list", "member.me"];
 
 const cases: [string, object, string[]][] = [
-  ["a message", { type: "message", task: "WEB-1", data: {} }, ["inbox.list"]],
+  ["a message", { type: "message", task: "WEB-1", data: {} }, ["chat.replies", "inbox.list"]],
   [
     "an edit",
     { type: "message_edited", data: {} },
-    ["ask.get", "ask.list", "board.search", "event.list", "inbox.list"],
+    ["ask.get", "ask.list", "board.search", "chat.replies", "event.list", "inbox.list"],
   ],
   [
     "a move",

@@ -31,6 +31,7 @@ const rules: { [O in Operation]?: Rule<O> } = {
   "board.search": rewords,
   "bridge.list": ({ type, data }) => type === "bridge_updated" || data.member?.kind === "bridge",
   "callback.list": ({ type, data }) => type === "notice" || !!data.callback,
+  "chat.replies": (event) => rewords(event) || event.type === "message",
   "event.list": rewords,
   "file.list": has("file"),
   "file.read": (event) => has("file")(event) && ((input) => !!input.path),

@@ -3,6 +3,7 @@ package reply
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -90,5 +91,9 @@ func (k *Kind) answer(ctx context.Context, r *run.Run, endpoint *tools.Endpoint,
 	}
 	_, err := api.ChatSend.Call(ctx, k.tracker, api.ChatSendInput{
 		Write: api.Write{Run: r.ID}, ReplyTo: r.ReplyTo(), Text: r.Redact(text, run.MaxOutput)})
+	// The only message was deleted meanwhile. With others beside it the run fails, so that those are answered afresh.
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Field == "reply_to" && len(r.Messages) == 1 {
+		return true, nil
+	}
 	return true, err
 }

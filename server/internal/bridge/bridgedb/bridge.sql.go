@@ -174,7 +174,8 @@ func (q *Queries) MessageDeleteOld(ctx context.Context) error {
 
 const messageFind = `-- name: MessageFind :many
 select id, seq, project, task, subject from bridge_messages
-where member = $1 and (id = $2 or (seq = $3 and seq <> 0) or (subject = $4 and subject <> ''))
+where member = $1 and (id = $2 or (seq = $3 and seq <> 0) or (subject = $4 and subject <> '')
+    or (task = $5 and task <> '' and subject <> ''))
 order by position limit 500
 `
 
@@ -183,6 +184,7 @@ type MessageFindParams struct {
 	ID      string
 	Seq     int64
 	Subject string
+	Task    string
 }
 
 type MessageFindRow struct {
@@ -199,6 +201,7 @@ func (q *Queries) MessageFind(ctx context.Context, arg MessageFindParams) ([]Mes
 		arg.ID,
 		arg.Seq,
 		arg.Subject,
+		arg.Task,
 	)
 	if err != nil {
 		return nil, err
