@@ -5,11 +5,13 @@ export interface Sight {
   layer: string;
   picker: boolean;
   form: boolean;
+  /** A choice in the form has options that later rounds would try. */
+  more?: boolean;
   controls: string[];
 }
 
 interface Walker {
-  /** Uses the named controls in turn, and gives up at one that is not there. "everything" stands for all of a form's. */
+  /** Uses the named controls in turn, and gives up at one that is not there. "round 0", "round 1" and so on stand for all of a form's. */
   use: (names: string[]) => Promise<Sight | undefined>;
   /** Submits any open dialog, closes whatever is left, and makes sure of the address. */
   leaveFor: (address: string) => Promise<Sight>;
@@ -23,15 +25,19 @@ declare global {
 
 /** It is sent to the browser as text, so it can use nothing outside itself. */
 export function installWalker() {
+  /** No right depends on which of their options is chosen. The last two list other tasks. */
+  const indifferent = /^(Priority|Theme|Language|Period|Show|Encoding|Depends on|Parent)/;
   const layers = "[role=menu], [role=dialog], [role=alertdialog]";
-  const clickable = "a[href], button, summary, [role=menuitem], [role=option], [type=checkbox], [type=radio], select";
-  const reads = /\.(get|list|count|check|diff|read|search|report|insights|versions|transcript|me)$/;
+  const clickable = "a[href], button, summary, [role=menuitem], [role=option], [type=checkbox], [type=radio], option";
+  /** The reads, and a write whose event only owners hear. */
+  const silent =
+    /\.(get|list|count|check|diff|read|search|report|insights|versions|transcript|me|dependents|history|replies|login_link)$/;
   let [open, eventDue] = [0, 0];
 
   const send = window.fetch.bind(window);
   window.fetch = async (input, init) => {
     // A write has had its effect once its event has come. A few writes have none.
-    if (init?.method === "POST" && typeof input === "string" && !reads.test(input)) eventDue = performance.now() + 500;
+    if (init?.method === "POST" && typeof input === "string" && !silent.test(input)) eventDue = performance.now() + 500;
     open++;
     try {
       const response = await send(input, init);
@@ -67,22 +73,35 @@ export function installWalker() {
   }
 
   const top = () => [...document.querySelectorAll<HTMLElement>(layers)].at(-1);
-  /** Numbers tell apart only tasks, runs and lines of one kind. */
+  const isOption = (control: HTMLElement) => control.matches("option, [type=radio]");
+  const isPicker = () => !!top()?.matches("[data-side]:has([role=listbox])");
+  /** Numbers tell apart only tasks, runs, commits and lines of one kind, and the walk's own words tell nothing. */
   const plain = (text: string) =>
     text
       .replace(/\b(run|ask|file)_\w+/g, "#")
-      .replace(/\d+/g, "#")
+      .replace(/[0-9a-f]{7,}|\d+/g, "#")
+      .replace(/(keepwalking)+/g, "…")
       .replace(/\s+/g, " ")
       .trim();
+
+  /** The name of the list or the group that an option or a radio button is in. */
+  function choiceOf(option: HTMLElement) {
+    const list = option.closest("select");
+    const group = option.closest("fieldset, [role=radiogroup]");
+    const label = list ? (list.ariaLabel ?? list.labels[0]?.textContent) : (group?.ariaLabel ?? group?.textContent);
+    return plain(label ?? "").slice(0, 30);
+  }
 
   /** A name that starts with "common" belongs to a control that is the same wherever it shows. */
   function nameOf(control: HTMLElement) {
     if (control instanceof HTMLAnchorElement) {
       return `link ${control.pathname}${control.search}`;
     }
+    if (control instanceof HTMLOptionElement) return `${choiceOf(control)} = ${plain(control.text)}`;
     const label = control.ariaLabel ?? (control.closest("label") ?? control).textContent;
     // A picker is the same whatever it shows, but for a status, on which its options depend.
-    const name = plain(control.ariaHasPopup && !label.startsWith("Status") ? label.replace(/:.*/, "") : label);
+    const shows = control.ariaHasPopup ? !label.startsWith("Status") : /^(Labels|Capabilities):/.test(label);
+    const name = plain(shows ? label.replace(/:.*/, "") : label);
     const inThread = control.closest("section")?.querySelector("h2")?.textContent === "Activity";
     const common = top() ? /^(Close|Cancel|Copy link)$/.test(name) : inThread || !control.closest("main");
     // A card goes by its kind, and not by the title that follows its task's key.
@@ -95,10 +114,36 @@ export function installWalker() {
       (control) =>
         !control.matches(":disabled, [inert] *, [aria-live=polite] *") &&
         !control.matches("[data-side] [role=option]:has(.lucide-check)") &&
-        control.checkVisibility() &&
+        !(
+          isOption(control) &&
+          indifferent.test(choiceOf(control)) &&
+          (control.closest("label:not(:has(select))") ?? control).nextElementSibling
+        ) &&
+        (control.closest("select") ?? control).checkVisibility() &&
         (!(control instanceof HTMLAnchorElement) || control.origin === location.origin),
     );
+    if (isPicker() && indifferent.test(top()?.ariaLabel ?? "")) found.splice(0, found.length - 1);
     return new Map(found.reverse().map((control) => [nameOf(control), control]));
+  }
+
+  /** Each way from a column that has a card to another column. */
+  function drags() {
+    const columns = top() ? [] : [...document.querySelectorAll<HTMLElement>("[data-drop-target-for-element]")];
+    return new Map<string, () => Promise<void>>(
+      columns.flatMap((from) => {
+        const card = from.querySelector<HTMLElement>("[draggable=true]:not([inert] *)");
+        const others = card ? columns.filter((to) => to !== from) : [];
+        return others.map((to) => [`drag from ${from.ariaLabel} to ${to.ariaLabel}`, () => drag(card, to)] as const);
+      }),
+    );
+  }
+
+  async function drag(card: HTMLElement | null, column: HTMLElement) {
+    const init = { bubbles: true, cancelable: true, dataTransfer: new DataTransfer() };
+    card?.dispatchEvent(new DragEvent("dragstart", init));
+    for (const type of ["dragenter", "dragover", "drop"]) column.dispatchEvent(new DragEvent(type, init));
+    await settle();
+    await fill();
   }
 
   const filled = new WeakSet<Element>();
@@ -126,8 +171,8 @@ export function installWalker() {
   }
 
   async function press(control: HTMLElement) {
-    if (control instanceof HTMLSelectElement) {
-      control.selectedIndex = control.length - 1;
+    if (control instanceof HTMLOptionElement) {
+      control.selected = true;
       control.dispatchEvent(new Event("change", { bubbles: true }));
     } else if (control.ariaHasPopup === "menu") {
       control.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true, pointerType: "mouse" }));
@@ -144,26 +189,38 @@ export function installWalker() {
   function look(): Sight {
     const layer = top();
     const title = layer?.ariaLabel ?? layer?.querySelector("h2")?.textContent ?? layer?.role ?? "";
-    const picker = !!layer?.matches("[data-side]:has([role=listbox])");
     return {
       layer: plain(title),
-      picker,
+      picker: isPicker(),
       form: !!layer?.querySelector("form"),
-      controls: [...controls().keys()].reverse(),
+      controls: [...drags().keys(), ...controls().keys()].reverse(),
     };
   }
 
-  /** What a dialog's controls choose takes effect when it is submitted, so one submission can try them all. */
-  async function workThroughForm() {
-    const used = new Set(["common Close", "common Cancel"]);
-    const isNext = ([name, control]: [string, HTMLElement]) => !used.has(name) && !control.matches("a, [type=submit]");
-    for (let next; top() && (next = [...controls()].findLast(isNext));) {
-      used.add(next[0]);
-      await press(next[1]);
-      if (!look().picker) continue;
-      const [lastOption] = controls().values();
-      await (lastOption ? press(lastOption) : escape());
+  /**
+   * What a dialog's controls choose takes effect when it is submitted, so one submission can try them all. Each
+   * round takes the next option of every choice. It returns whether a choice has further options.
+   */
+  async function workThroughForm(round: number) {
+    let more = false;
+    async function choose(options: HTMLElement[]) {
+      more ||= options.length > round + 1;
+      const option = options[round];
+      if (option) await press(option);
+      else if (isPicker()) await escape();
     }
+    const nameIn = ([name, control]: [string, HTMLElement]) => (isOption(control) ? choiceOf(control) : name);
+    const used = new Set(["common Close", "common Cancel"]);
+    const isNext = (entry: [string, HTMLElement]) => !used.has(nameIn(entry)) && !entry[1].matches("a, [type=submit]");
+    const inOrder = () => [...controls().values()].reverse();
+    for (let next; top() && (next = [...controls()].findLast(isNext));) {
+      const [name, control] = [nameIn(next), next[1]];
+      used.add(name);
+      if (isOption(control)) await choose(inOrder().filter((other) => isOption(other) && choiceOf(other) === name));
+      else if (round === 0 || control.ariaHasPopup) await press(control);
+      if (isPicker()) await choose(inOrder());
+    }
+    return more;
   }
 
   // Nobody watches, and painting would take most of the time.
@@ -173,13 +230,15 @@ export function installWalker() {
     async use(names) {
       if (names.length === 0 || top()) await settle().then(fill);
       for (const name of names) {
-        if (name === "everything") {
-          await workThroughForm();
-          continue;
+        const round = /^round (\d+)$/.exec(name)?.[1];
+        if (round) {
+          const more = await workThroughForm(Number(round));
+          return { ...look(), more };
         }
         const control = controls().get(name);
-        if (!control) return undefined;
-        await press(control);
+        const use = control ? () => press(control) : drags().get(name);
+        if (!use) return undefined;
+        await use();
       }
       return look();
     },

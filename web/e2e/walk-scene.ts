@@ -81,11 +81,30 @@ export async function screensFor({ owner, folder }: Server, project: string, lev
   const working = () => held(agent, "Under way");
   const mention = () => agent.call("chat.send", { project, text: `@${name} look` });
 
+  /** A board with that one card. */
+  const alone = (make: () => Promise<string>) => async () => {
+    const [key, label] = [await make(), `alone-${++edits}`];
+    await owner.call("task.update", { task: key, labels: [label] });
+    return `/projects/${project}?label=${label}`;
+  };
+  const { backlog, done } = anyones;
+  const cards = {
+    backlog,
+    ready: () => task("Ready"),
+    held: async () => (await working()).key,
+    submitted: anyones.submitted,
+    done,
+    "own held": own.held,
+  };
+
   const screens: Record<string, Screen> = {
     board: filled(`/projects/${project}`, anyones.backlog, ...(works ? [own.held] : [])),
     list: filled(`/projects/${project}?view=list&q=Parked`, anyones.backlog),
     inbox: filled("/inbox", anyones.permission, anyones.question, anyones.submitted, anyones.stuck, mention),
     ...Object.fromEntries(tasks.map(([state, make]) => [`${state} task`, async () => `/tasks/${await make()}`])),
+    ...Object.fromEntries(
+      Object.entries(works ? cards : { backlog }).map(([state, make]) => [`${state} card`, alone(make)]),
+    ),
     review: async () => `/tasks/${await anyones.submitted()}/review`,
     ...(works && { "own review": async () => `/tasks/${await own.submitted()}/review` }),
     "all tasks": () => "/tasks?q=Finished",

@@ -15,7 +15,7 @@ interface Path {
 }
 
 /** These would end the walk, or change every name that it goes by. */
-const leftAlone = /^Sign out$| in Language$/;
+const leftAlone = /^Sign out$| in Language$|^Language = /;
 
 const kindOf = (address: string) => address.replace(/\?.*/, "").replace(/_\w+|\d+/g, "#");
 
@@ -28,6 +28,8 @@ export class Walk {
   /** Controls that were seen, but could not be brought back when their turn came. */
   readonly missed: string[] = [];
   used = 0;
+  /** The operations that dragging a card has led to. */
+  readonly dragged = new Set<string>();
   /** One link of each kind that it has met, by its path with the numbers left out. */
   private readonly links = new Map<string, string>();
   private readonly visited = new Set<string>();
@@ -41,6 +43,7 @@ export class Walk {
       const [status, operation] = [response.status(), new URL(response.url()).pathname.replace("/api/v1/", "")];
       if (status === 403 || status >= 500) this.faults.push(`${status} from ${operation}: ${this.doing}`);
       if (response.ok()) this.succeeded.add(operation);
+      if (response.ok() && this.doing.includes("> drag from")) this.dragged.add(operation);
     });
     const upload = { name: "walk.csv", mimeType: "text/csv", buffer: Buffer.from("title\nImported\n") };
     this.page.on("filechooser", (chooser) => void chooser.setFiles(upload).catch(() => "its dialog has closed"));
@@ -104,25 +107,25 @@ export class Walk {
   }
 
   /** The paths on from one, to those of the controls in sight that have yet to be met. */
-  private beyond({ steps, screen, after }: Path, { layer, picker, form, controls: all }: Sight): Path[] {
+  private beyond({ steps, screen, after }: Path, { layer, picker, form, more, controls: all }: Sight): Path[] {
     const links = all.filter((name) => name.startsWith("link "));
     for (const link of links) this.links.set(kindOf(link.slice("link ".length)), link.slice("link ".length));
-    if (steps.at(-1) === "everything") return [];
-    const controls = form
-      ? ["everything", "common Cancel", "common Close"]
-      : all.filter((name) => !links.includes(name));
-    // Rights differ from one task to the next, so a screen's own controls, its menus and its statuses count again on each.
+    const round = /^round (\d+)$/.exec(steps.at(-1) ?? "")?.[1];
+    if (round) return more ? [{ steps: steps.with(-1, `round ${Number(round) + 1}`), screen, after }] : [];
+    const controls = form ? ["round 0", "common Cancel", "common Close"] : all.filter((name) => !links.includes(name));
+    // Rights differ from one task to the next, so a screen's own controls, its menus and its pickers count again on each.
     const again = !!screen && (!layer || (steps.length === 1 && (picker || layer === "menu")));
     const anywhere = (control: string) =>
       control.startsWith("common ") ? control : `${picker ? steps.at(-1) : layer} | ${control}`;
     const here = (control: string) => (control.startsWith("common ") ? control : [screen, ...steps, control].join());
-    // But for the statuses on a task's page, each of which is another action, one option is as good as the next.
-    const offered =
-      picker && !(again && layer === "Status" && screen.endsWith(" task")) ? controls.slice(-1) : controls;
+    // The list's filter by status only reads, and cards are dragged on boards that are made for it.
+    const offered = (steps.at(-1) === "Status: Open" ? controls.slice(-1) : controls).filter(
+      (control) => !control.startsWith("drag ") || screen?.endsWith(" card"),
+    );
     const wanted = offered.filter(
       (control) => !this.known.has((again ? here : anywhere)(control)) && !leftAlone.test(control),
     );
-    for (const control of offered) this.known.add(anywhere(control)).add(here(control));
+    for (const control of controls) this.known.add(anywhere(control)).add(here(control));
     return wanted.map((control) => ({ steps: [...steps, control], screen, after }));
   }
 }
