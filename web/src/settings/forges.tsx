@@ -6,7 +6,7 @@ import { worded } from "@/i18n/wordings";
 import { Copyable } from "@/ui/copy";
 import { Section } from "@/ui/page";
 import { Badge, Note } from "@/ui/status";
-import { hosts } from "./hosts";
+import { hosts } from "@/api/hosts";
 
 export function Forges() {
   const { data, error } = useRead("forge.list", {}, { fresh: true });

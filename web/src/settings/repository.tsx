@@ -14,7 +14,7 @@ import { Section } from "@/ui/page";
 import { Note } from "@/ui/status";
 import { ShieldCheck } from "lucide-react";
 import { Findings } from "./forges";
-import { hostNames } from "./hosts";
+import { hostNames } from "@/api/hosts";
 
 const forgeNames = { git: t("Plain git"), ...hostNames };
 const recognised = { "": t("Recognise by the address") };

@@ -5,7 +5,7 @@ import type { Member } from "@/api/types";
 import { Talk } from "@/chat/talk";
 import { canWake } from "@/chat/wakes";
 import { t } from "@/i18n";
-import { hostIdentities } from "@/settings/hosts";
+import { hostIdentities } from "@/api/hosts";
 import { Button } from "@/ui/button";
 import { FormDialog, openDialog } from "@/ui/dialog";
 import { TextField } from "@/ui/field";

@@ -1,4 +1,4 @@
-import type { Schemas } from "@/api/types";
+import type { Schemas } from "./types";
 
 export type HostKind = Exclude<Schemas["Repo"]["forge"], "git">;
 
