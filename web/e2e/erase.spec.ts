@@ -37,7 +37,7 @@ test("a deleted message leaves every open screen, with its quotations", async ({
   await button(dialog(hers), "Delete").click();
   for (const screen of [page, hers, transcript]) await expect(screen.getByText("hunter2")).toHaveCount(0);
   await expect(page.getByRole("article", { name: "owner" })).toContainText(/Deleted message.*Take that back/);
-  await expect(page.getByText(`${anna.name} deleted a message`)).toBeVisible();
+  await expect(page.getByText(`${anna.name} deleted a message`)).toHaveCount(2);
   await inspect(page, "erase-message-after");
 });
 

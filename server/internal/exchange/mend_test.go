@@ -42,6 +42,7 @@ func TestOneOddRowWarnsAndTheFileArrives(t *testing.T) {
 		{"Title,Depends on\nMany," + numbered("X%d-%d;", 201), "Only the first 200 dependencies", 1},
 		{"Title\n" + long, "The title is cut", 1},
 		{"Title,Description,Comment\nLong," + long + "," + long, "goes on in comments", 1},
+		{"Title,Status,Labels\nZero\x00,odd\x00,a\x00", "U+0000", 1},
 		{"Title,Created\nOld,0001-02-03", "A date of creation such as", 1},
 		{`{"data":[{"gid":"1","name":"Old","created_at":"1969-12-31T00:00:00.000Z"}]}`, "A date of creation such as", 1},
 		{`{"cards":[{"id":"a","name":"Zero\u0000","desc":"a\u0000b"}]}`, "U+0000", 1},

@@ -51,6 +51,12 @@ export const newCallback = (input: Input<"callback.create">): Promise<Output<"ca
     return newCallback(input);
   });
 
+export const newIntake = (input: Input<"intake.create">): Promise<Output<"intake.create">> =>
+  withSecret("intake.create", input, async (id) => {
+    await call("intake.delete", { id }).catch(unlessGone);
+    return newIntake(input);
+  });
+
 /** A link or a code that nobody has seen expires by itself. */
 export const newLoginLink = (member: string): Promise<Output<"member.login_link">> =>
   withSecret("member.login_link", { member }, () => newLoginLink(member));

@@ -2,6 +2,7 @@ import { call } from "@/api/call";
 import { limits } from "@/api/limits";
 import { useAll } from "@/api/query";
 import { useMay } from "@/api/rights";
+import { newIntake } from "@/api/secrets";
 import type { Project, Schemas } from "@/api/types";
 import { t } from "@/i18n";
 import { moment } from "@/i18n/format";
@@ -79,7 +80,7 @@ function NewIntake({ project }: { project: string }) {
   async function create(entries: Entries) {
     const format = entries.text("format") as Intake["format"];
     const status = entries.text("status") as Intake["status"];
-    const made = await call("intake.create", { project, label: entries.text("label"), format, status });
+    const made = await newIntake({ project, label: entries.text("label"), format, status });
     reread();
     openDialog(<Made {...made} format={format} />);
   }

@@ -167,7 +167,8 @@ func (f *File) decode(data []byte, name string) (string, error) {
 		}
 		decoded, _, err = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	}
-	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+	// A workbook has a zero among its first bytes. One further on is a fault of its own row.
+	if first, _, _ := bytes.Cut(decoded, []byte("\n")); err != nil || bytes.IndexByte(first, 0) >= 0 {
 		return "", words.Refuse(api.CodeInvalid, "import.not_text")
 	}
 	return strings.ToValidUTF8(string(decoded), "\ufffd"), nil

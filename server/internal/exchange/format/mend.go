@@ -121,11 +121,11 @@ func (f *File) mendTexts(r *Record) {
 	r.Comments = comments
 }
 
-// dropZeros removes the one character that JSON can hold and PostgreSQL cannot.
+// dropZeros removes the one character that a file can hold and PostgreSQL cannot.
 func (f *File) dropZeros(r *Record) {
 	texts := append(r.Links(), &r.Ref, &r.Title, &r.Description, &r.Acceptance, &r.Result, &r.Assignee)
 	for i := range r.Comments {
-		texts = append(texts, &r.Comments[i].Author, &r.Comments[i].Text)
+		texts = append(texts, &r.Comments[i].Author, &r.Comments[i].Text, &r.Comments[i].WrittenAt)
 	}
 	for _, text := range texts {
 		if strings.ContainsRune(*text, 0) {
