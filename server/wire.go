@@ -76,10 +76,10 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll, Delivered: issues.Want})
 	dispatcher := dispatch.Register(p)
 	chat.Register(p, dispatcher)
-	answer.Register(p)
 
 	// The team, each change to which ends in dispatch.Reconcile.
 	project.Register(p, forges)
+	answer.Register(p, queue)
 	member.Register(p)
 	presence := member.NewPresence(p)
 	bridge.Register(p)

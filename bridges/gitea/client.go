@@ -52,8 +52,8 @@ func everyPage[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([
 	}
 }
 
-// request serves the two calls for which the SDK falls short. Any answer but
-// success gives a response and an error that is Gitea's message.
+// request serves the calls for which the SDK falls short. out is filled from JSON, or is a function that reads the body.
+// Any answer but success gives a response and an error that is Gitea's message.
 func (r *repository) request(ctx context.Context, method, path string, in, out any) (*sdk.Response, error) {
 	var body bytes.Buffer
 	if in != nil {
@@ -80,7 +80,9 @@ func (r *repository) request(ctx context.Context, method, path string, in, out a
 		}
 		return &sdk.Response{Response: response}, fmt.Errorf("%s", problem.Message)
 	}
-	if out != nil {
+	if read, raw := out.(func(io.Reader) error); raw {
+		err = read(response.Body)
+	} else if out != nil {
 		err = answer.Decode(out)
 	}
 	return &sdk.Response{Response: response}, err

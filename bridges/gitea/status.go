@@ -36,7 +36,8 @@ func (r *repository) Statuses(ctx context.Context, commit string) ([]forge.Statu
 		if link != "" && link[0] == '/' {
 			link = r.origin + link
 		}
-		latest = append(latest, forge.Status{Context: storable(status.Context), State: state, Description: storable(status.Description), URL: storable(link)})
+		latest = append(latest, forge.Status{Context: storable(status.Context), State: state, Description: storable(status.Description), URL: storable(link),
+			Cancelled: state == forge.Failure && status.Description == cancelled})
 	}
 	return latest, nil
 }

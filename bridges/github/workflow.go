@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/google/go-github/v93/github"
 
+	"uix.su/teamboard/bridges/internal/hosting"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -106,7 +107,8 @@ func (all workflows) reports(runs []*sdk.CheckRun) (reports []report) {
 		}
 		for _, run := range newestFirst[:current] {
 			reports = append(reports, report{run: run, Status: forge.Status{
-				Context: name, State: stateOf(conclusion(run)), Description: run.GetOutput().GetTitle(), URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL())}})
+				Context: name, State: stateOf(conclusion(run)), Description: run.GetOutput().GetTitle(), URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
+				Cancelled: conclusion(run) == "cancelled"}})
 		}
 	}
 	slices.SortFunc(reports, func(a, b report) int { return cmp.Compare(b.run.GetID(), a.run.GetID()) })
@@ -126,8 +128,11 @@ func (all workflows) unreported(runs []*sdk.CheckRun) (statuses []forge.Status) 
 		}
 		state := stateOf(w.conclusion)
 		if w.counts && !running && (!started || state == forge.Pending || state == forge.Failure && !failed) {
-			statuses = append(statuses, forge.Status{Context: fmt.Sprintf("%s (%s)", w.name, w.event), State: state, URL: w.url})
+			statuses = append(statuses, forge.Status{Context: fmt.Sprintf("%s (%s)", w.name, w.event), State: state, URL: w.url, Cancelled: w.conclusion == "cancelled"})
 		}
 	}
 	return statuses
 }
+
+// Twins implements forge.JobNamer.
+func (*repository) Twins(context string) []string { return hosting.Twins(context) }

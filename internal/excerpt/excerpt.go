@@ -49,6 +49,11 @@ func Of(log string, limit int) string {
 	return e.text()
 }
 
+// Plain returns a log without its colours, and with a new line wherever a terminal would write over one.
+func Plain(log string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(colours.ReplaceAllString(log, ""))
+}
+
 // Headline returns the one line that best says why a command failed: the first that marks a failure, or else the last.
 func Headline(log string) string {
 	lines := strings.Split(strings.TrimSpace(colours.ReplaceAllString(log, "")), "\n")

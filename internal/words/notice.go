@@ -35,6 +35,10 @@ func OfAsk(ask api.Ask) Phrase {
 			return counted("no_taker", count, nil)
 		}
 		return counted("no_capability", count, map[string]string{"needs": strings.Join(needs, ", ")})
+	case "base_red":
+		if args["others"] != "" {
+			return Stored("notice.base_red_among", args, ask.Text)
+		}
 	case "no_check":
 		return counted("no_check", count, args)
 	case "no_reviewer":

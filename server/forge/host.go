@@ -80,6 +80,8 @@ type Status struct {
 	State       State
 	Description string
 	URL         string
+	// Cancelled marks a Failure of a job that was stopped, which says nothing about the commit.
+	Cancelled bool
 }
 
 // State is a Status's outcome. A host may report others, such as "skipped",

@@ -24,3 +24,9 @@ type JobRerunner interface {
 	// Statuses may go on showing the earlier attempt for some seconds.
 	RerunJob(ctx context.Context, commit string, status Status) error
 }
+
+// JobNamer is an optional ability of a Hosted repository that gives one job several contexts.
+type JobNamer interface {
+	// Twins returns the other contexts under which the same job may report on a pull request's head.
+	Twins(context string) []string
+}

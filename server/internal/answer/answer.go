@@ -12,15 +12,16 @@ import (
 	"uix.su/teamboard/server/internal/chat"
 	"uix.su/teamboard/server/internal/chat/delivery"
 	"uix.su/teamboard/server/internal/dispatch"
+	"uix.su/teamboard/server/internal/merge"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/task"
 )
 
 // Register adds the operations to p.
-func Register(p *call.Pipeline) {
+func Register(p *call.Pipeline, queue *merge.Queue) {
 	call.Handle(p, api.AskCreate, create)
-	call.Handle(p, api.AskAnswer, answer)
+	call.HandleSteps(p, api.AskAnswer, answerer{queue}.answer)
 	p.Every("renew outdated Asks", time.Minute, renewOutdated(p))
 }
 
@@ -49,7 +50,8 @@ func create(ctx context.Context, tx *call.Tx, in api.AskCreateInput) (api.Ask, e
 	return a, ask.KeepEvent(ctx, tx, a)
 }
 
-func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, error) {
+// answer is the write of ask.answer. revert makes the task for an answer that undoes a merge, and is nil for any other.
+func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput, revert func(*call.Tx) (api.Task, error)) (api.Ask, error) {
 	a, err := ask.Find(ctx, tx, in.Ask)
 	if err != nil {
 		return a, err
@@ -68,10 +70,16 @@ func answer(ctx context.Context, tx *call.Tx, in api.AskAnswerInput) (api.Ask, e
 	if a, err = ask.Answer(ctx, tx, a, in.Answer); err != nil {
 		return a, err
 	}
-	if err := applyToTasks(ctx, tx, a); err != nil {
+	apply := applyToTasks
+	if a.Code == ask.SkippedCI && a.Answer == api.Allow {
+		apply = allowSkips
+	}
+	if err := apply(ctx, tx, a); err != nil {
 		return a, err
 	}
 	switch {
+	case revert != nil:
+		_, err = revert(tx)
 	case a.Code == ask.Login:
 		var member string
 		if member, err = ask.Subject(ctx, tx, a); err == nil {
@@ -133,6 +141,10 @@ func resume(ctx context.Context, set *task.Set, tasks []*task.Task, a api.Ask) e
 		return set.DropCancelled(ctx, tasks, cancelled)
 	case a.Code == ask.UnnamedCheck && (ask.Chooses(a, a.Answer, api.Allow) || ask.Chooses(a, a.Answer, ask.Skip)):
 		set.SettleCheck(tasks, a.Args["check"], ask.Chooses(a, a.Answer, api.Allow))
+	case ask.Chooses(a, a.Answer, ask.Wait):
+		review.WaitOnForCI(set, tasks)
+	case ask.Chooses(a, a.Answer, ask.Waive):
+		return review.WaiveCI(ctx, set, tasks)
 	case a.From != "" && a.From == t.LastHolder && (t.Status() == api.StatusTodo || t.Status() == api.StatusRejected):
 		set.Reserve(t)
 	}

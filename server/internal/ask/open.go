@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask/askdb"
 	"uix.su/teamboard/server/internal/call"
+	"uix.su/teamboard/server/internal/store"
 )
 
 // The codes of the tracker's questions, which name their wording for translation.
@@ -24,6 +25,10 @@ const (
 	UnnamedCheck        = "unnamed_check"
 	NoReviewer          = "no_reviewer"
 	SilentCI            = "ci_silent"
+	SkippedCI           = "ci_skipped"
+	UntestedCI          = "ci_untested"
+	NoCI                = "no_ci"
+	BaseRed             = "base_red"
 	MergeRefused        = "merge_refused"
 	RepositoryStuck     = "repository_stuck"
 	Fruitless           = "fruitless"
@@ -36,7 +41,9 @@ type Question struct {
 	Code string
 	// Subject tells one cause from another of the same code. The tasks of a project that agree on both share one Ask.
 	Subject string
-	Says    words.Phrase
+	// Task is for Open alone: the one task that the question is about, which does not wait for it.
+	Task string
+	Says words.Phrase
 	// Args, if set, are stored in place of the values in Says. words.OfAsk words the question from them.
 	Args    map[string]string
 	Options []string
@@ -83,7 +90,7 @@ func (q *Question) row(tx *call.Tx, project string) row {
 	if q.Args != nil {
 		args = q.Args
 	}
-	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Code: q.Code, Args: args, Text: q.Says.String(), Options: q.Options}, !q.Aside)
+	r := newRow(tx, api.Ask{Kind: api.AskQuestion, Project: project, Task: q.Task, Code: q.Code, Args: args, Text: q.Says.String(), Options: q.Options}, !q.Aside)
 	r.Cause = q.Cause()
 	return r
 }
@@ -111,6 +118,18 @@ func Open(ctx context.Context, tx *call.Tx, project string, q Question) (string,
 	r := q.row(tx, project)
 	emit(tx, call.Tracker, api.EventAskCreated, r.Ask)
 	return r.ID, insert(ctx, tx, r)
+}
+
+// IsOpen reports whether a question that Open has asked still waits for its answer.
+func IsOpen(ctx context.Context, db store.Querier, project, code, subject string) (bool, error) {
+	open, err := askdb.New(db).AskListOpenCauses(ctx, []string{project}, []string{(&Question{Code: code, Subject: subject}).Cause()})
+	return len(open) > 0, err
+}
+
+// Withdraw expires such a question, if it is open.
+func Withdraw(ctx context.Context, tx *call.Tx, project, code, subject string) error {
+	_, err := expireWhere(ctx, tx, "project = $1 and cause = $2", project, (&Question{Code: code, Subject: subject}).Cause())
+	return err
 }
 
 const defaultTimeoutSeconds = 600

@@ -20,6 +20,12 @@ const (
 	Skip = "skip"
 	// Seen closes a warning.
 	Seen = "ok"
+	// Wait gives CI its whole time again.
+	Wait = "wait"
+	// Waive takes CI out of the policies of the Ask's tasks.
+	Waive = "waive"
+	// Revert undoes the merge of the Ask's task.
+	Revert = "revert"
 )
 
 // labels are the words on the options' buttons, which people also type and say.
@@ -29,6 +35,9 @@ var labels = map[string][]string{
 	Continue:  {"continue without it", "продолжить", "продолжить без неё", "продолжить без нее"},
 	Skip:      {"пропустить"},
 	Seen:      {"got it", "понятно"},
+	Wait:      {"keep waiting", "ждать", "ждать дальше"},
+	Waive:     {"go on without ci", "продолжить без ci"},
+	Revert:    {"revert it", "откатить"},
 	api.Allow: {"разрешить"},
 }
 

@@ -18,13 +18,27 @@ func MayAnswer(actor call.Actor, team *roster.Roster, a api.Ask, answer string) 
 		return words.Refuse(api.CodeForbidden, "rights.permission")
 	case a.Code == ask.UnnamedCheck && !actor.Human():
 		return words.Refuse(api.CodeForbidden, "rights.check")
+	case !actor.Human() && (allowsSkips(a, answer) || ask.Chooses(a, answer, ask.Waive)):
+		return words.Refuse(api.CodeForbidden, "ci.person_only")
+	case !actor.Human() && ask.Chooses(a, answer, ask.Revert):
+		return words.Refuse(api.CodeForbidden, "revert.person_only")
 	case !actor.Person() && a.To != "" && a.To != actor.Name:
 		return words.Refuse(api.CodeForbidden, "rights.others_question", "member", a.To)
 	case !actor.Person() && a.To == "" && (a.ForPerson || actor.Kind != api.KindAgent || asker == nil || asker.Kind != api.KindAgent || a.From == actor.Name):
 		return words.Refuse(api.CodeForbidden, "rights.persons_question")
 	case !actor.Person():
 		return actor.Need(api.LevelManager, "deed.answer_agent")
-	case a.Code == ask.UnnamedCheck:
+	case allowsSkips(a, answer):
+		// A bridge is a manager, and lends no more than that. The tracker has worded this one change, so an owner may also make it from a chat.
+		if actor.Level == api.LevelManager && team.Members[actor.Name].Level == api.LevelOwner {
+			return nil
+		}
+		return actor.Need(api.LevelOwner, "deed.project_settings")
+	case ask.Chooses(a, answer, ask.Revert):
+		return actor.MayCall(api.TaskRevert.Spec)
+	case a.Code == ask.BaseRed && ask.Settles(a, answer):
+		return actor.Need(api.LevelManager, "deed.dismiss_red")
+	case a.Code == ask.UnnamedCheck || ask.Chooses(a, answer, ask.Waive):
 		return actor.Need(api.LevelManager, "deed.policy")
 	case a.Code == ask.Login:
 		return actor.Need(api.LevelManager, "deed.resume_agent")
@@ -34,6 +48,10 @@ func MayAnswer(actor call.Actor, team *roster.Roster, a api.Ask, answer string) 
 		return actor.Need(api.LevelManager, "deed.drop_dependency")
 	}
 	return nil
+}
+
+func allowsSkips(a api.Ask, answer string) bool {
+	return a.Code == ask.SkippedCI && ask.Chooses(a, answer, api.Allow)
 }
 
 // MayReviewWith refuses a verdict from anyone but a person that does not come

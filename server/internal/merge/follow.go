@@ -10,6 +10,7 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/merge/mergedb"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/task"
@@ -138,6 +139,12 @@ func (p *pass) recordMerged(ctx context.Context, m *request, commit string) erro
 			// The task is about to close, so the Ask is the project's.
 			_, err := ask.Open(ctx, set.Tx, t.Project, ask.Question{
 				Code: surprise.Code, Subject: commit, Says: surprise.says(), Options: []string{ask.Seen}})
+			if err != nil {
+				return err
+			}
+		}
+		if p.hosted != nil && !t.MR.IntoFeature() && commit != "" {
+			err := mergedb.New(set.Tx.Later()).WatchAdd(ctx, mergedb.WatchAddParams{Task: t.Key, Project: t.Project, Commit: commit, At: set.Tx.Now()})
 			if err != nil {
 				return err
 			}

@@ -3,3 +3,18 @@ insert into merge_pulls (url, notice) values ($1, $2) on conflict do nothing;
 
 -- name: MergeListReviews :many
 select id, member, verdict, head, comment, lines from reviews where task = $1 and id > $2 and source = '' order by id;
+
+-- name: WatchAdd :exec
+insert into base_watches (task, project, commit, since, next_at) values (@task, @project, @commit, @at, @at);
+
+-- name: WatchList :many
+select * from base_watches where project = $1 order by id;
+
+-- name: WatchPut :exec
+update base_watches set since = @since, next_at = @next_at, tip = @tip where id = @id;
+
+-- name: WatchSetRed :execrows
+update base_watches set red = @red where id = @id and red = '{}';
+
+-- name: WatchDelete :exec
+delete from base_watches where id = $1;

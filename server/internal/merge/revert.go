@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
+	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
@@ -20,10 +21,18 @@ import (
 // revertBranches starts the names of the branches on which a task's merge is undone.
 func revertBranches(key string) string { return repository.BranchPrefix + "reverts/" + key + "/" }
 
-// revert pushes the commit that undoes a merge, and then makes the task that takes it through review and the queue.
-func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput) (none api.Task, err error) {
+func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput) (api.Task, error) {
+	finish, err := r.BeginRevert(ctx, c, in)
+	if err != nil {
+		return api.Task{}, err
+	}
+	return call.Commit(ctx, c, call.Exclusive, finish)
+}
+
+// BeginRevert pushes the commit that undoes a merge. finish, in the call's write, makes the task that takes it through review and the queue.
+func (r *Queue) BeginRevert(ctx context.Context, c *call.Call, in api.TaskRevertInput) (finish func(*call.Tx) (api.Task, error), err error) {
 	if in.Reason = strings.TrimSpace(in.Reason); in.Reason == "" {
-		return none, words.Invalid("reason", "input.blank")
+		return nil, words.Invalid("reason", "input.blank")
 	}
 	var m request
 	var repo api.Repo
@@ -39,15 +48,15 @@ func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput
 		return err
 	})
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	change, err := r.undo(ctx, repo, target, &m, in.Reason)
 	if _, refused := errors.AsType[*api.Error](err); refused {
-		return none, err
+		return nil, err
 	} else if err != nil {
-		return none, repository.Unreadable(err)
+		return nil, repository.Unreadable(err)
 	}
-	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Task, error) {
+	return func(tx *call.Tx) (none api.Task, _ error) {
 		set := task.Open(tx)
 		t, err := review.Revertible(ctx, set, in.Task)
 		if err != nil {
@@ -56,8 +65,11 @@ func (r *Queue) revert(ctx context.Context, c *call.Call, in api.TaskRevertInput
 		if t.MR.MR != m.MR.MR || tx.Roster.Projects[t.Project].Repo == nil || set.Target(t) != target {
 			return none, words.Refuse(api.CodeConflict, "revert.changed", "task", t.Key)
 		}
+		if err := ask.Withdraw(ctx, tx, t.Project, ask.BaseRed, t.MR.MergeCommit); err != nil {
+			return none, err
+		}
 		return review.Revert(ctx, set, t, in, change)
-	})
+	}, nil
 }
 
 // undo pushes a branch that takes a merged change out of target. It returns nil if that takes an author.

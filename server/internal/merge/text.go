@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/words"
-	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task"
 )
@@ -57,12 +55,4 @@ func quote(text string) string {
 		return ""
 	}
 	return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(call.Clip(text, maxRemarks))
-}
-
-func failures(failed []forge.Status) words.Phrase {
-	var lines []string
-	for _, status := range failed {
-		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("- %s: %.300s %s", status.Context, status.Description, status.URL)), " "))
-	}
-	return words.New("returned.ci", "failures", strings.Join(lines, "\n"))
 }

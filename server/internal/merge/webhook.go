@@ -26,7 +26,7 @@ func (r *Queue) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	// A project that this server has yet to hear of is left to the poll.
 	for _, project := range r.projectsOn(r.pipeline.Roster(), id) {
-		r.want(project, everyTask)
+		r.want(project, everyTask, delivered)
 		r.Delivered(project)
 	}
 	w.WriteHeader(http.StatusNoContent)

@@ -128,15 +128,16 @@ func reviewsOf(ctx context.Context, tx *call.Tx, t *task.Task, before int64, byt
 }
 
 // checksOf lists the latest result of each check on the task's latest revision, but for the first so many.
+// A job of CI is there only while its failure stands.
 func checksOf(ctx context.Context, tx *call.Tx, t *task.Task, shown int64, bytes int) (call.Part[api.Check], error) {
 	part := call.Part[api.Check]{Items: []api.Check{}, Last: max(0, shown)}
-	rows, err := tx.Query(ctx, `select distinct on (name) name, state, head, output, evidence
-		from checks where revision = $1 order by name, id desc offset $2`, t.Revision, part.Last)
+	rows, err := tx.Query(ctx, `select distinct on (name) name, state, head, output, evidence, job, url
+		from checks where revision = $1 and not (retried and job <> '') order by name, id desc offset $2`, t.Revision, part.Last)
 	if err != nil {
 		return part, err
 	}
 	checks, cut, err := store.CollectPage(rows, bytes, func(row pgx.Row) (c api.Check, err error) {
-		err = row.Scan(&c.Name, &c.State, &c.Head, &c.Output, &c.Evidence)
+		err = row.Scan(&c.Name, &c.State, &c.Head, &c.Output, &c.Evidence, &c.Job, &c.URL)
 		return c, err
 	})
 	part.Add(checks, cut, bytes, func(i int) int64 { return part.Last + int64(i) + 1 })

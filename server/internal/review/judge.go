@@ -10,7 +10,6 @@ import (
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/authority"
-	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/review/reviewdb"
 	"uix.su/teamboard/server/internal/roster"
 	"uix.su/teamboard/server/internal/task"
@@ -110,22 +109,7 @@ func (j *judging) awaitsChecks() (waits bool) {
 		}
 		j.want(purposeCheck+name, 1)
 	}
-	if ci := t.MR.CI; j.policy.CI && t.MR.Open() && !ci.Green {
-		waits = true
-		t.Wait(ciWait(ci))
-		if ci.Silent {
-			j.ask(ask.SilentCI, "", words.New("notice.ci_silent"))
-		}
-	}
-	return waits
-}
-
-func ciWait(ci mr.CI) api.Wait {
-	says := words.New("wait.ci")
-	if ci.Text != "" {
-		says = words.From(ci.Wording, ci.Text)
-	}
-	return says.Wait(api.Wait{Code: api.WaitCI})
+	return j.awaitsCI() || waits
 }
 
 // eligible counts the members of a kind whose approval could still count.

@@ -15,7 +15,8 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput) (api.Task, error) {
+// retry is the write of check.retry. started is what the forge has been asked for, if anything.
+func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput, started *rerun) (api.Task, error) {
 	set := task.Open(tx)
 	t, err := set.Find(ctx, in.Task)
 	if err != nil {
@@ -24,11 +25,16 @@ func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput) (api.Task, 
 	if err := t.Changeable(); err != nil {
 		return api.Task{}, err
 	}
-	set.Touch(t)
-	if t.Status() == api.StatusInReview {
-		err = repeatChecks(ctx, set, t, in.Name)
-	} else {
+	if set.Touch(t); started != nil {
+		if t.Revision != started.Revision || t.MR.Head != started.MR.Head {
+			return api.Task{}, words.Refuse(api.CodeConflict, "review.stale", "task", t.Key, "revision", t.Revision)
+		}
+		started.record(tx, t)
+	}
+	if t.Status() != api.StatusInReview {
 		err = undoFailure(ctx, set, t, in.Name)
+	} else if started == nil {
+		err = repeatChecks(ctx, set, t, in.Name)
 	}
 	if err != nil {
 		return api.Task{}, err
@@ -43,7 +49,7 @@ func retry(ctx context.Context, tx *call.Tx, in api.CheckRetryInput) (api.Task, 
 // repeatChecks serves a task in review. Judging wants a run for each check that has no pass to its name.
 func repeatChecks(ctx context.Context, set *task.Set, t *task.Task, name string) error {
 	if name == "" {
-		if !slices.ContainsFunc(set.Brief(t).WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitCheck }) {
+		if !waitsForCheck(set, t) {
 			return words.Refuse(api.CodeConflict, "review.no_check_waits", "task", t.Key)
 		}
 		return nil
@@ -54,22 +60,35 @@ func repeatChecks(ctx context.Context, set *task.Set, t *task.Task, name string)
 	return reviewdb.New(set.Tx.Later()).CheckRetry(ctx, t.Revision, []string{name})
 }
 
+func waitsForCheck(set *task.Set, t *task.Task) bool {
+	return slices.ContainsFunc(set.Brief(t).WaitingFor, func(w api.Wait) bool { return w.Code == api.WaitCheck })
+}
+
+// failureToUndo finds the failed check or job that has returned a task, if the actor may have it run again.
+func failureToUndo(ctx context.Context, set *task.Set, t *task.Task, name string) (reviewdb.RevisionFailureRow, error) {
+	failure, err := reviewdb.New(set.Tx).RevisionFailure(ctx, t.Revision)
+	switch {
+	case store.Missing(err) || t.Status().Closed():
+		return failure, nothingToRetry(t)
+	case err != nil:
+		return failure, err
+	case name != "" && name != failure.Name && !slices.ContainsFunc(failure.Jobs, func(job string) bool { return names(name, job) }):
+		return failure, words.Invalid("name", "review.other_check", "check", failure.Name, "task", t.Key)
+	case failure.Head != "" && !t.MR.Open():
+		return failure, words.Refuse(api.CodeConflict, "review.request_closed", "task", t.Key)
+	}
+	return failure, mayResubmit(set, t)
+}
+
 // undoFailure puts back in review what a failed check returned, and nothing that anything else did.
 // Rework that has begun is stopped. Its run keeps its branch, from which the author goes on if the check fails again.
 func undoFailure(ctx context.Context, set *task.Set, t *task.Task, name string) error {
 	tx := set.Tx
-	failure, err := reviewdb.New(tx).RevisionFailure(ctx, t.Revision)
-	switch {
-	case store.Missing(err) || t.Status().Closed():
-		return nothingToRetry(t)
-	case err != nil:
+	failure, err := failureToUndo(ctx, set, t, name)
+	if err != nil {
 		return err
-	case name != "" && name != failure.Name:
-		return words.Invalid("name", "review.other_check", "check", failure.Name, "task", t.Key)
-	case failure.Head != "" && !t.MR.Open():
-		return words.Refuse(api.CodeConflict, "review.request_closed", "task", t.Key)
 	}
-	if err := mayResubmit(set, t); err != nil {
+	if err := reviewdb.New(tx.Later()).JobsRetry(ctx, t.Revision); err != nil {
 		return err
 	}
 	if err := set.StopRuns(ctx, words.New("reason.check_again", "member", tx.Actor.Name, "check", failure.Name), t); err != nil {

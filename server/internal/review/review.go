@@ -19,7 +19,7 @@ func Register(p *call.Pipeline, forges *repository.Forges, attendance *task.Atte
 	call.HandleOrElse(p, api.TaskSubmit, submitWords, submitter{forges}.submitCommits)
 	call.HandleShared(p, api.TaskReview, review)
 	call.HandleShared(p, api.CheckReport, report)
-	call.Handle(p, api.CheckRetry, retry)
+	call.HandleSteps(p, api.CheckRetry, retrier{forges}.retry)
 }
 
 // Save is how every write to tasks ends. Changes spread through the graph, the

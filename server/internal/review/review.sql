@@ -82,11 +82,20 @@ values ($1, $2, $3, $4, $5, $6, $7, $8);
 -- name: CheckRetry :exec
 update checks set retried = true where revision = @revision and name = any(@names::text[]);
 
+-- name: JobInsert :exec
+insert into checks (task, name, state, revision, head, output, evidence, member, job, url)
+values (@task, @name, 'fail', @revision, @head, @output, '[]', '', @job, @url);
+
+-- name: JobsRetry :exec
+update checks set retried = true where revision = $1 and job <> '';
+
 -- name: RevisionSetFailed :exec
 update revisions set failed_as = @failed_as where id = @id;
 
 -- name: RevisionFailure :one
-select r.failed_as, c.name, c.head from revisions r join checks c on c.revision = r.id
+select r.failed_as, c.name, c.head, c.job,
+    array(select job from checks j where j.revision = r.id and j.job <> '' and not j.retried)::text[] as jobs
+from revisions r join checks c on c.revision = r.id
 where r.id = $1 and r.failed_as <> '' and c.state = 'fail' order by c.id desc limit 1;
 
 -- name: RevisionRejected :one

@@ -7,6 +7,7 @@ package mergedb
 
 import (
 	"context"
+	"time"
 )
 
 const mergeListReviews = `-- name: MergeListReviews :many
@@ -55,6 +56,102 @@ insert into merge_pulls (url, notice) values ($1, $2) on conflict do nothing
 
 func (q *Queries) MergeNoticePull(ctx context.Context, url string, notice string) (int64, error) {
 	result, err := q.db.Exec(ctx, mergeNoticePull, url, notice)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const watchAdd = `-- name: WatchAdd :exec
+insert into base_watches (task, project, commit, since, next_at) values ($1, $2, $3, $4, $4)
+`
+
+type WatchAddParams struct {
+	Task    string
+	Project string
+	Commit  string
+	At      time.Time
+}
+
+func (q *Queries) WatchAdd(ctx context.Context, arg WatchAddParams) error {
+	_, err := q.db.Exec(ctx, watchAdd,
+		arg.Task,
+		arg.Project,
+		arg.Commit,
+		arg.At,
+	)
+	return err
+}
+
+const watchDelete = `-- name: WatchDelete :exec
+delete from base_watches where id = $1
+`
+
+func (q *Queries) WatchDelete(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, watchDelete, id)
+	return err
+}
+
+const watchList = `-- name: WatchList :many
+select id, task, project, commit, since, next_at, red, tip from base_watches where project = $1 order by id
+`
+
+func (q *Queries) WatchList(ctx context.Context, project string) ([]BaseWatch, error) {
+	rows, err := q.db.Query(ctx, watchList, project)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BaseWatch{}
+	for rows.Next() {
+		var i BaseWatch
+		if err := rows.Scan(
+			&i.ID,
+			&i.Task,
+			&i.Project,
+			&i.Commit,
+			&i.Since,
+			&i.NextAt,
+			&i.Red,
+			&i.Tip,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const watchPut = `-- name: WatchPut :exec
+update base_watches set since = $1, next_at = $2, tip = $3 where id = $4
+`
+
+type WatchPutParams struct {
+	Since  time.Time
+	NextAt time.Time
+	Tip    string
+	ID     int64
+}
+
+func (q *Queries) WatchPut(ctx context.Context, arg WatchPutParams) error {
+	_, err := q.db.Exec(ctx, watchPut,
+		arg.Since,
+		arg.NextAt,
+		arg.Tip,
+		arg.ID,
+	)
+	return err
+}
+
+const watchSetRed = `-- name: WatchSetRed :execrows
+update base_watches set red = $1 where id = $2 and red = '{}'
+`
+
+func (q *Queries) WatchSetRed(ctx context.Context, red []string, iD int64) (int64, error) {
+	result, err := q.db.Exec(ctx, watchSetRed, red, iD)
 	if err != nil {
 		return 0, err
 	}

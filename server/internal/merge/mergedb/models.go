@@ -3,3 +3,18 @@
 //   sqlc v1.31.1
 
 package mergedb
+
+import (
+	"time"
+)
+
+type BaseWatch struct {
+	ID      int64
+	Task    string
+	Project string
+	Commit  string
+	Since   time.Time
+	NextAt  time.Time
+	Red     []string
+	Tip     string
+}

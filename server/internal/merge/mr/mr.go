@@ -41,16 +41,6 @@ type Request struct {
 	Due bool `json:"due"`
 }
 
-// CI is what the forge's statuses say of the head. A failure is a rejection instead.
-type CI struct {
-	Green bool `json:"ci_green"`
-	// Text says what is still awaited.
-	Text    string      `json:"ci_text"`
-	Wording api.Wording `json:"ci_wording"`
-	// Silent says that it has been awaited for too long.
-	Silent bool `json:"ci_silent"`
-}
-
 // Exists reports whether the task has ever had a merge request.
 func (r Request) Exists() bool { return r.State != "" }
 

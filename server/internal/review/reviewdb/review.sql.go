@@ -102,6 +102,43 @@ func (q *Queries) FruitlessClear(ctx context.Context, revisions []string) error 
 	return err
 }
 
+const jobInsert = `-- name: JobInsert :exec
+insert into checks (task, name, state, revision, head, output, evidence, member, job, url)
+values ($1, $2, 'fail', $3, $4, $5, '[]', '', $6, $7)
+`
+
+type JobInsertParams struct {
+	Task     string
+	Name     string
+	Revision string
+	Head     string
+	Output   string
+	Job      string
+	Url      string
+}
+
+func (q *Queries) JobInsert(ctx context.Context, arg JobInsertParams) error {
+	_, err := q.db.Exec(ctx, jobInsert,
+		arg.Task,
+		arg.Name,
+		arg.Revision,
+		arg.Head,
+		arg.Output,
+		arg.Job,
+		arg.Url,
+	)
+	return err
+}
+
+const jobsRetry = `-- name: JobsRetry :exec
+update checks set retried = true where revision = $1 and job <> ''
+`
+
+func (q *Queries) JobsRetry(ctx context.Context, revision string) error {
+	_, err := q.db.Exec(ctx, jobsRetry, revision)
+	return err
+}
+
 const reviewInsert = `-- name: ReviewInsert :exec
 insert into reviews (task, member, human, verdict, revision, head, comment, lines, source, at, wording)
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
@@ -172,7 +209,9 @@ func (q *Queries) RevisionBeginning(ctx context.Context, task string, iD string)
 }
 
 const revisionFailure = `-- name: RevisionFailure :one
-select r.failed_as, c.name, c.head from revisions r join checks c on c.revision = r.id
+select r.failed_as, c.name, c.head, c.job,
+    array(select job from checks j where j.revision = r.id and j.job <> '' and not j.retried)::text[] as jobs
+from revisions r join checks c on c.revision = r.id
 where r.id = $1 and r.failed_as <> '' and c.state = 'fail' order by c.id desc limit 1
 `
 
@@ -180,12 +219,20 @@ type RevisionFailureRow struct {
 	FailedAs string
 	Name     string
 	Head     string
+	Job      string
+	Jobs     []string
 }
 
 func (q *Queries) RevisionFailure(ctx context.Context, id string) (RevisionFailureRow, error) {
 	row := q.db.QueryRow(ctx, revisionFailure, id)
 	var i RevisionFailureRow
-	err := row.Scan(&i.FailedAs, &i.Name, &i.Head)
+	err := row.Scan(
+		&i.FailedAs,
+		&i.Name,
+		&i.Head,
+		&i.Job,
+		&i.Jobs,
+	)
 	return i, err
 }
 
