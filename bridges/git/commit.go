@@ -42,6 +42,9 @@ func (r *repository) MergeBase(ctx context.Context, a, b string) (string, error)
 	if err != nil && strings.Contains(err.Error(), "Not a valid commit name") {
 		return "", forge.ErrNoCommit
 	}
+	if err != nil && strings.HasSuffix(a, "^") && strings.Contains(err.Error(), "Not a valid object name") {
+		return "", forge.ErrNoCommit // a first commit has no parent
+	}
 	return base, err
 }
 

@@ -37,6 +37,8 @@ type Forge struct {
 
 	mu      sync.Mutex
 	account string
+	// lastRuns has, by repository, the run of Actions that was seen last; see findRun.
+	lastRuns sync.Map
 }
 
 var _ forge.Host = (*Forge)(nil)

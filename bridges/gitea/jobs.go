@@ -2,10 +2,12 @@ package gitea
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -24,7 +26,7 @@ var (
 	_ forge.JobNamer    = (*repository)(nil)
 
 	// jobPage ends a job's address. Up to Gitea 1.25 it has the run's number and the job's position, and neither's ID.
-	jobPage = regexp.MustCompile(`(/actions/runs/\d+)/jobs/\d+$`)
+	jobPage = regexp.MustCompile(`/actions/runs/(\d{1,15})/jobs/\d+$`)
 )
 
 // Twins implements forge.JobNamer.
@@ -74,14 +76,17 @@ func (r *repository) findJob(ctx context.Context, commit string, status forge.St
 	if ends == nil || !strings.HasSuffix(strings.ToLower(status.URL), strings.ToLower("/"+r.owner+"/"+r.name+ends[0])) {
 		return page{}, forge.ErrNoJob
 	}
-	run, err := r.findPage(ctx, "actions/runs?head_sha="+commit+"&", ends[1])
+	number, _ := strconv.ParseInt(ends[1], 10, 64) // the pattern admits only digits, and few
+	run, err := r.findRun(ctx, commit, number)
 	if err != nil {
-		return run, err
+		return page{}, err
 	}
-	return r.findPage(ctx, fmt.Sprintf("actions/runs/%d/jobs?", run.ID), ends[0])
+	job, response, err := r.findListed(ctx, fmt.Sprintf("actions/runs/%d/jobs?", run), ends[0])
+	return job, r.jobError(response, err)
 }
 
-func (r *repository) findPage(ctx context.Context, list, end string) (page, error) {
+// findListed pages through runs or jobs for the one whose address has an end.
+func (r *repository) findListed(ctx context.Context, list, end string) (page, *sdk.Response, error) {
 	for number, seen := 1, 0; ; number++ {
 		var found struct {
 			Total int    `json:"total_count"`
@@ -89,21 +94,21 @@ func (r *repository) findPage(ctx context.Context, list, end string) (page, erro
 			Jobs  []page `json:"jobs"`
 		}
 		if response, err := r.request(ctx, http.MethodGet, fmt.Sprintf("%spage=%d&limit=%d", list, number, pageSize), nil, &found); err != nil {
-			return page{}, r.jobError(response, err)
+			return page{}, response, err
 		}
 		for _, item := range append(found.Runs, found.Jobs...) {
 			if seen++; strings.HasSuffix(item.URL, end) {
-				return item, nil
+				return item, nil, nil
 			}
 		}
 		if len(found.Runs)+len(found.Jobs) == 0 || seen >= found.Total {
-			return page{}, forge.ErrNoJob
+			return page{}, nil, forge.ErrNoJob
 		}
 	}
 }
 
 func (r *repository) jobError(response *sdk.Response, err error) error {
-	if code := statusOf(response); code == http.StatusNotFound || code == http.StatusMethodNotAllowed {
+	if code := statusOf(response); code == http.StatusNotFound || code == http.StatusMethodNotAllowed || errors.Is(err, forge.ErrNoJob) {
 		return forge.ErrNoJob
 	}
 	return r.displayError(err)

@@ -16,7 +16,7 @@ import (
 
 // hookEvents must be spelled as Gitea does, since it drops unknown names
 // silently. Reviews come with pull_request, and labels and comments with issues.
-var hookEvents = []string{"push", "delete", "pull_request", "status", "issues"}
+var hookEvents = []string{"push", "delete", "pull_request", "status", "issues", "workflow_run"}
 
 // Watch replaces a webhook that was made with another token: its secret cannot
 // be read back, so its address carries a fingerprint. It also replaces one that brings no issues.
@@ -58,11 +58,16 @@ func (f *Forge) Delivery(header http.Header, body []byte) (string, error) {
 		Repository struct {
 			FullName string `json:"full_name"`
 		}
+		Run run `json:"workflow_run"`
 	}
 	if err := json.Unmarshal(body, &payload); err != nil {
 		return "", err
 	}
-	return repositoryID(payload.Repository.FullName), nil
+	id := repositoryID(payload.Repository.FullName)
+	if payload.Run.ID > 0 {
+		f.lastRuns.Store(id, payload.Run) // only a place to start looking
+	}
+	return id, nil
 }
 
 // derivedSecret gives every server the same secret without storing one.

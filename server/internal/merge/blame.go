@@ -41,8 +41,8 @@ func (b *baseWatch) blame(ctx context.Context, w *mergedb.BaseWatch, jobs []forg
 	commit := w.Commit
 	var passedOver []string
 	for back := 0; len(red) > 0 && back < maxLookBack; back++ {
-		if commit, err = repository.Parent(ctx, b.remote, commit); errors.Is(err, forge.ErrNoCommit) || err == nil && commit == "" {
-			break
+		if commit, err = repository.Parent(ctx, b.remote, commit); errors.Is(err, forge.ErrNoCommit) {
+			break // it was the first
 		} else if err != nil {
 			return found, err
 		}

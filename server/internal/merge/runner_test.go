@@ -22,7 +22,7 @@ import (
 const lineComment = "Поздоровайтесь по-русски"
 
 func init() {
-	scripted.Main(map[string]scripted.Script{"painter": paint, "lingerer": linger, "greeter": func(turn *scripted.Turn) error {
+	scripted.Main(map[string]scripted.Script{"painter": paint, "lingerer": linger, "mender": mend, "greeter": func(turn *scripted.Turn) error {
 		greeting := "hello\n"
 		if strings.Contains(turn.Prompt, lineComment) && strings.Contains(turn.Prompt, "greeting.txt") {
 			greeting = "привет\n"

@@ -88,7 +88,7 @@ func WaiveCI(ctx context.Context, set *task.Set, tasks []*task.Task) error {
 	return nil
 }
 
-// FailedJob is a red status. Its texts are bounded and masked, and Log is empty if there is none to be had.
+// FailedJob is a red status. Its texts are bounded and masked, and Log is empty if the forge keeps none.
 type FailedJob struct{ Context, Description, URL, Log string }
 
 // ReturnForCI returns a revision for its failed jobs. Each is stored as a failed check, which is where runners and people look for output.

@@ -1,0 +1,93 @@
+//go:build e2e
+
+package merge_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	double "uix.su/teamboard/internal/double/github"
+	"uix.su/teamboard/server"
+	tb "uix.su/teamboard/server/internal/testboard"
+	"uix.su/teamboard/server/servertest"
+)
+
+var unreviewed = api.PolicyPatch{HumanApprovals: api.Set(0)}
+
+// merged returns a new task, and the commit as which it has merged.
+func (tm *team) merged(file string) (key, commit string) {
+	tm.t.Helper()
+	key = tm.change(files{file: file})
+	return key, tm.WaitStatus(key, api.StatusDone).MR.MergeCommit
+}
+
+func (tm *team) waitUnwatched() {
+	tm.t.Helper()
+	db := tb.Observe(tm.t, tm.Config.DatabaseURL)
+	tm.until("the watching ends", func() (ended bool) {
+		tm.clock.Advance(server.DefaultCIWait)
+		require.NoError(tm.t, db.QueryRow(tm.t.Context(), "select not exists (select from base_watches)").Scan(&ended))
+		return ended
+	})
+}
+
+func TestE2ETheMergeThatTurnedTheBaseRedIsNamedOnce(t *testing.T) {
+	t.Parallel()
+	for name, connect := range map[string]func(*testing.T) *hostedTeam{
+		"Gitea":  func(t *testing.T) *hostedTeam { return newGiteaTeam(t, unreviewed, pollEvery(time.Second)).hostedTeam },
+		"GitHub": func(t *testing.T) *hostedTeam { return patientGitHub(t, unreviewed).hostedTeam },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := connect(t)
+			g.forge.Status(g.work.Start("main"), "flaky", "failure")
+			_, good := g.merged("a")
+			culprit, bad := g.merged("b")
+			_, after := g.merged("c")
+			g.forge.Status(good, "flaky", "failure")
+			g.forge.Status(good, "test", "success")
+			g.forge.Status(bad, "test", "pending")
+			g.forge.Status(after, "test", "failure")
+			g.Peer()
+			g.forge.Status(bad, "test", "failure")
+			asked := g.waitAsk("base_red", culprit)
+			require.Contains(t, asked.Text, "What fails: test.")
+			require.Equal(t, asked.ID, servertest.Do(t, g.Owner, api.InboxList, api.InboxListInput{}).Items[0].Ask.ID)
+
+			g.Stop()
+			g.Restart()
+			revert := api.AskAnswerInput{Ask: asked.ID, Answer: "revert"}
+			servertest.Refused(t, api.CodeForbidden, g.Member("helper", api.KindHuman, api.MemberFields{Level: api.LevelWorker}), api.AskAnswer, revert)
+			g.answer(asked, "Revert it")
+			g.WaitStatus(g.Task(culprit).RevertedBy, api.StatusDone)
+			require.Equal(t, []bool{true, false, true}, []bool{g.onMain("a"), g.onMain("b"), g.onMain("c")})
+			g.waitUnwatched()
+			require.Len(t, g.Events(api.EventAskCreated), 1)
+		})
+	}
+}
+
+func TestE2ETheAskAboutARedBaseGoesWhenItIsGreen(t *testing.T) {
+	t.Parallel()
+	g := patientGitHub(t, unreviewed)
+	overtaken, first := g.merged("a")
+	key, second := g.merged("b")
+	g.repo.Check(first, double.Check{Suite: "CI", Name: "test", State: "cancelled"})
+	g.repo.Check(second, double.Check{Suite: "CI", Name: "test", State: "failure"})
+	asked := g.waitAsk("base_red", key)
+	require.Contains(t, asked.Text, "just before ("+overtaken+")")
+	require.Equal(t, "notice.base_red_among", keyOf(asked.Wording))
+
+	g.repo.Check(g.pushByHand("main", files{"b": "mended"}), double.Check{Suite: "CI", Name: "test", State: "success"})
+	require.Equal(t, asked.ID, g.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskExpired }).Data.Ask.ID)
+	g.waitUnwatched()
+	require.Len(t, g.Events(api.EventAskCreated), 1)
+}
+
+func keyOf(wording api.Wording) string {
+	key, _ := wording.Parts()
+	return key
+}
