@@ -8,9 +8,10 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
+
+	"uix.su/teamboard/bridges/internal/hosting"
 )
 
 // pageSize is the most that Gitea gives by default. A server may give fewer.
@@ -31,10 +32,7 @@ func (f *Forge) displayError(err error) error {
 	return fmt.Errorf("gitea: %s", f.printable(err.Error()))
 }
 
-func (f *Forge) printable(said string) string {
-	said = strings.NewReplacer(f.token, "***", "\x00", "").Replace(strings.ToValidUTF8(said, ""))
-	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(said), " "))
-}
+func (f *Forge) printable(said string) string { return hosting.Printable(said, f.token) }
 
 // everyPage reads a whole list. A short page is not taken for the last one.
 func everyPage[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {

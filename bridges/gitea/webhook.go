@@ -2,26 +2,22 @@ package gitea
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"slices"
-	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
+
+	"uix.su/teamboard/bridges/internal/hosting"
 )
 
 // hookEvents must be spelled as Gitea does, since it drops unknown names
 // silently. Reviews come with pull_request, and labels and comments with issues.
 var hookEvents = []string{"push", "delete", "pull_request", "status", "issues", "workflow_run"}
 
-// Watch replaces a webhook that was made with another token: its secret cannot
-// be read back, so its address carries a fingerprint. It also replaces one that brings no issues.
+// Watch replaces a webhook that was made with another token, or that brings no issues.
 func (r *repository) Watch(ctx context.Context, url string) error {
-	client, address := r.client(ctx), url+"?key="+r.derivedSecret("webhook fingerprint")[:8]
+	client, address := r.client(ctx), hosting.WebhookAddress(url, r.token)
 	hooks, err := everyPage(func(page sdk.ListOptions) ([]*sdk.Hook, *sdk.Response, error) {
 		return client.ListRepoHooks(r.owner, r.name, sdk.ListHooksOptions{ListOptions: page})
 	})
@@ -32,7 +28,7 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 	for _, hook := range hooks {
 		if !installed && hook.Config["url"] == address && slices.Contains(hook.Events, "issue_label") && slices.Contains(hook.Events, "issue_comment") {
 			installed = true
-		} else if strings.HasPrefix(hook.Config["url"], url+"?key=") {
+		} else if hosting.IsWebhookFor(hook.Config["url"], url) {
 			if _, err := client.DeleteRepoHook(r.owner, r.name, hook.ID); err != nil {
 				return r.displayError(err)
 			}
@@ -43,16 +39,16 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 	}
 	_, _, err = client.CreateRepoHook(r.owner, r.name, sdk.CreateHookOption{
 		Type: sdk.HookTypeGitea, Events: hookEvents, Active: true,
-		Config: map[string]string{"url": address, "content_type": "json", "secret": r.derivedSecret("webhook secret")},
+		Config: map[string]string{"url": address, "content_type": "json", "secret": hosting.WebhookSecret(r.token)},
 	})
 	return r.displayError(err)
 }
 
 // Delivery implements forge.Host.
 func (f *Forge) Delivery(header http.Header, body []byte) (string, error) {
-	valid, err := sdk.VerifyWebhookSignature(f.derivedSecret("webhook secret"), header.Get("X-Gitea-Signature"), body)
+	valid, err := sdk.VerifyWebhookSignature(hosting.WebhookSecret(f.token), header.Get("X-Gitea-Signature"), body)
 	if err != nil || !valid {
-		return "", errors.New("the signature is wrong")
+		return "", hosting.ErrSignature
 	}
 	var payload struct {
 		Repository struct {
@@ -68,11 +64,4 @@ func (f *Forge) Delivery(header http.Header, body []byte) (string, error) {
 		f.lastRuns.Store(id, payload.Run) // only a place to start looking
 	}
 	return id, nil
-}
-
-// derivedSecret gives every server the same secret without storing one.
-func (f *Forge) derivedSecret(purpose string) string {
-	mac := hmac.New(sha256.New, []byte(f.token))
-	mac.Write([]byte(purpose))
-	return hex.EncodeToString(mac.Sum(nil))
 }

@@ -90,7 +90,7 @@ func (r *repository) checkRules(ctx context.Context, report *findings, account s
 	for _, rule := range base.sets.PullRequest {
 		reviewed = reviewed || rule.Parameters.RequiredApprovingReviewCount > 0 || rule.Parameters.RequireCodeOwnerReview
 		methods := rule.Parameters.AllowedMergeMethods
-		oneStyle = oneStyle || len(methods) > 0 && !(slices.Contains(methods, sdk.PullRequestMergeMethodMerge) && slices.Contains(methods, sdk.PullRequestMergeMethodSquash))
+		oneStyle = oneStyle || len(methods) > 0 && (!slices.Contains(methods, sdk.PullRequestMergeMethodMerge) || !slices.Contains(methods, sdk.PullRequestMergeMethodSquash))
 	}
 	report.Protected = slices.Contains(base.contexts, forge.StatusContext)
 	report.warnIf(oneStyle, "merge_style", words.New("finding.merge_style", "repo", r.fullName()))

@@ -10,7 +10,7 @@ import (
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	conformance.Hosted(t, conformance.Subject{PageSize: 100, Repo: func(t *testing.T) *forgetest.Repo {
+	conformance.Hosted(t, conformance.Subject{PageSize: 100, Reruns: true, Repo: func(t *testing.T) *forgetest.Repo {
 		server := double.Start(t)
 		return forgetest.OnGitHub(t, server, server.Repo(true))
 	}})

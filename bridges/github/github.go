@@ -119,6 +119,7 @@ var _ interface {
 	forge.Retargeter
 	forge.JobReader
 	forge.JobRerunner
+	forge.JobNamer
 	forge.IssueTracker
 } = (*repository)(nil)
 

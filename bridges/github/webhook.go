@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
 	sdk "github.com/google/go-github/v93/github"
@@ -43,6 +44,11 @@ func (h *host) Delivery(header http.Header, body []byte) (string, error) {
 	if sdk.ValidateSignature(header.Get(sdk.SHA256SignatureHeader), body, []byte(hosting.WebhookSecret(h.token))) != nil {
 		return "", hosting.ErrSignature
 	}
-	fullName, err := hosting.DeliveredRepository(body)
-	return repositoryID(fullName), err
+	var payload struct {
+		Repository struct {
+			FullName string `json:"full_name"`
+		}
+	}
+	err := json.Unmarshal(body, &payload)
+	return repositoryID(payload.Repository.FullName), err
 }

@@ -54,6 +54,8 @@ type Driver interface {
 
 	// Status takes "pending", "success", "failure" or "error".
 	Status(commit, context, state string)
+	// FailJob pushes a branch on which the job test of the workflow CI prints a log and fails. It returns the branch's head.
+	FailJob(branch, log string) string
 	// ReviewStatus is the state of forge.StatusContext, or "".
 	ReviewStatus(commit string) forge.State
 
@@ -117,4 +119,12 @@ func (r *Repo) Open(account Account) (forge.Host, forge.Hosted) {
 	opened, err := host.Open(r.URL)
 	require.NoError(r.t, err)
 	return host, opened.(forge.Hosted)
+}
+
+func pushWorkflow(work *gittest.Dir, folder, branch string) string {
+	work.Start("main")
+	head := work.Commit(map[string]string{
+		folder + "/workflows/ci.yaml": "name: CI\non: push\njobs:\n  test:\n    runs-on: any\n    steps:\n      - run: make test\n"})
+	work.Push(branch)
+	return head
 }

@@ -3,6 +3,7 @@ package forgetest
 import (
 	"slices"
 	"testing"
+	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/require"
@@ -10,6 +11,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/gitea"
 	"uix.su/teamboard/bridges/gitea/giteatest"
+	"uix.su/teamboard/internal/double/actions"
 	"uix.su/teamboard/server/forge"
 )
 
@@ -97,6 +99,22 @@ func (d *onGitea) Review(account Account, pull int64, v forge.Verdict) {
 
 func (d *onGitea) Status(commit, context, state string) {
 	d.Repo.Status(commit, context, sdk.StatusState(state))
+}
+
+func (d *onGitea) FailJob(branch, log string) string {
+	ctx, head := d.t.Context(), pushWorkflow(d.Work(), ".gitea", branch)
+	registration, _, err := d.Person.CreateRepoActionRunnerRegistrationToken(d.owner, d.Name)
+	require.NoError(d.t, err)
+	runner, err := actions.Register(ctx, d.server.URL, registration.Token, "any")
+	require.NoError(d.t, err)
+	var job *actions.Job
+	require.Eventually(d.t, func() bool {
+		job, err = runner.Take(ctx)
+		return job != nil || err != nil
+	}, 2*time.Minute, 100*time.Millisecond)
+	require.NoError(d.t, err)
+	require.NoError(d.t, runner.Finish(ctx, job, actions.Failure, log))
+	return head
 }
 
 func (d *onGitea) ReviewStatus(commit string) forge.State {

@@ -91,6 +91,13 @@ func (d *onGitHub) Review(account Account, pull int64, v forge.Verdict) {
 	d.Repo.Review(d.accounts[account], pull, review)
 }
 
+func (d *onGitHub) FailJob(branch, log string) string {
+	head := pushWorkflow(d.Work(), ".github", branch)
+	d.Suite(head, double.Suite{Name: "CI", Event: "push"})
+	d.Check(head, double.Check{Suite: "CI", Name: "test", State: "failure", Log: log})
+	return head
+}
+
 func (d *onGitHub) ReviewStatus(commit string) (state forge.State) {
 	for _, status := range d.Statuses(commit) {
 		if status.Context == forge.StatusContext {

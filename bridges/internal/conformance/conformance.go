@@ -25,6 +25,8 @@ type Subject struct {
 	Repo func(*testing.T) *forgetest.Repo
 	// PageSize is the most that the forge lists at once.
 	PageSize int
+	// Reruns says that its API can run a job again.
+	Reruns bool
 }
 
 // Hosted runs the whole suite.
@@ -36,6 +38,7 @@ func Hosted(t *testing.T, subject Subject) {
 		"a pull request is opened and changed":    pullIsOpenedAndChanged,
 		"every refusal to merge has its reason":   refusalsHaveReasons,
 		"statuses are read in full":               statusesAreReadInFull,
+		"a failed job has a log":                  failedJobHasALog,
 		"verdicts are read in full":               verdictsAreReadInFull,
 		"one signed webhook brings each change":   webhookBringsEachChange,
 		"a labelled issue is read and closed":     issueIsReadAndClosed,

@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,4 +41,38 @@ func statusesAreReadInFull(s *scene) {
 	require.NoError(s, s.hosted.SetStatus(s.Context(), head, own))
 	require.Equal(s, want, States(s, s.hosted, head))
 	require.Contains(s, must(s.hosted.Statuses(s.Context(), head))(s), own)
+}
+
+func failedJobHasALog(s *scene) {
+	ctx, reader, rerunner := s.Context(), s.hosted.(forge.JobReader), s.hosted.(forge.JobRerunner)
+	head := s.repo.FailJob("feature", strings.Repeat("an early line\n", 100)+"token "+s.repo.Bot.Token+"\nсумма: want 4\n")
+	var job forge.Status
+	await := func(state forge.State) {
+		require.Eventually(s, func() bool {
+			statuses, _ := s.hosted.Statuses(ctx, head)
+			i := slices.IndexFunc(statuses, func(s forge.Status) bool { return s.Context == "CI / test (push)" && s.State == state })
+			if i >= 0 {
+				job = statuses[i]
+			}
+			return i >= 0
+		}, patience, retry)
+	}
+	await(forge.Failure)
+	require.Regexp(s, "^http://", job.URL)
+	require.Equal(s, []string{"CI / test (pull_request)"}, s.hosted.(forge.JobNamer).Twins(job.Context))
+	log := must(reader.JobLog(ctx, head, job, 200))(s)
+	require.Regexp(s, `^(an early line\n)+token \[secret\]\nсумма: want 4\n$`, log)
+	require.LessOrEqual(s, len(log), 200)
+
+	s.repo.Status(head, "outside", "failure")
+	outside := forge.Status{Context: "outside", State: forge.Failure, URL: "https://ci.example.com/outside"}
+	_, err := reader.JobLog(ctx, head, outside, 200)
+	require.ErrorIs(s, err, forge.ErrNoJob)
+	require.ErrorIs(s, rerunner.RerunJob(ctx, head, outside), forge.ErrNoJob)
+	if err := rerunner.RerunJob(ctx, head, job); s.Reruns {
+		require.NoError(s, err)
+		await(forge.Pending)
+	} else {
+		require.ErrorIs(s, err, forge.ErrNoJob)
+	}
 }

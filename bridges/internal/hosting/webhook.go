@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"strings"
 )
@@ -23,17 +22,6 @@ func WebhookAddress(url, token string) string {
 
 // IsWebhookFor reports whether address is WebhookAddress of url and any token.
 func IsWebhookFor(address, url string) bool { return strings.HasPrefix(address, url+"?key=") }
-
-// DeliveredRepository returns the owner/name that a delivery is about.
-func DeliveredRepository(body []byte) (string, error) {
-	var payload struct {
-		Repository struct {
-			FullName string `json:"full_name"`
-		}
-	}
-	err := json.Unmarshal(body, &payload)
-	return payload.Repository.FullName, err
-}
 
 func derive(token, purpose string) string {
 	mac := hmac.New(sha256.New, []byte(token))
