@@ -31,10 +31,10 @@ func Error(key string, pairs ...any) error {
 // Of returns the phrase that an error or a refusal carries, or else the error's text.
 // What a wrapper adds around a phrase stays as it is.
 func Of(err error) Phrase {
-	//nolint:errorlint // Each layer is worded in turn.
-	if err == context.DeadlineExceeded {
+	switch err { //nolint:errorlint // Each layer is worded in turn.
+	case context.DeadlineExceeded:
 		return New("reason.deadline")
-	} else if err == context.Canceled {
+	case context.Canceled:
 		return New("reason.interrupted")
 	}
 	switch err := err.(type) { //nolint:errorlint // Each layer is worded in turn.

@@ -7,6 +7,8 @@ export interface Sight {
   form: boolean;
   /** A choice in the form has options that later rounds would try. */
   more?: boolean;
+  /** The key that was pressed means nothing here. */
+  idle?: boolean;
   controls: string[];
 }
 
@@ -42,7 +44,7 @@ export function installWalker() {
     try {
       const response = await send(input, init);
       if (!response.ok) eventDue = 0;
-      await response.clone().blob();
+      await response.clone().arrayBuffer();
       return response;
     } finally {
       open--;
@@ -102,6 +104,11 @@ export function installWalker() {
     // A picker is the same whatever it shows, but for a status, on which its options depend.
     const shows = control.ariaHasPopup ? !label.startsWith("Status") : /^(Labels|Capabilities):/.test(label);
     const name = plain(shows ? label.replace(/:.*/, "") : label);
+    // A choice above the page's body filters it, which is a read on any screen.
+    if (control.matches("main > header + div [aria-haspopup=dialog], main > header [aria-haspopup=dialog]")) {
+      return `common filter ${name.replace(/:.*/, "")}`;
+    }
+    if (control.matches("main > header [type=radio]")) return `common ${name}`;
     const inThread = control.closest("section")?.querySelector("h2")?.textContent === "Activity";
     const common = top() ? /^(Close|Cancel|Copy link)$/.test(name) : inThread || !control.closest("main");
     // A card goes by its kind, and not by the title that follows its task's key.
@@ -228,8 +235,15 @@ export function installWalker() {
 
   window.walker = {
     async use(names) {
-      if (names.length === 0 || top()) await settle().then(fill);
+      if (top()) await settle().then(fill);
       for (const name of names) {
+        const key = /^key (.)$/.exec(name)?.[1];
+        if (key) {
+          const event = new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true });
+          if (document.querySelector("main")?.dispatchEvent(event)) return { ...look(), idle: true };
+          await settle().then(fill);
+          continue;
+        }
         const round = /^round (\d+)$/.exec(name)?.[1];
         if (round) {
           const more = await workThroughForm(Number(round));

@@ -67,6 +67,7 @@ export class Walk {
     for (let path = pending.pop(); path; path = pending.pop()) {
       this.doing = [screen, ...path.steps].join(" > ");
       let sight = await this.follow(path);
+      if (sight?.idle) continue;
       if (!sight) {
         // An earlier control has used up what this one needs.
         await this.leaveFor((address = await make()));
@@ -100,10 +101,8 @@ export class Walk {
     return this.follow(path);
   }
 
-  private async follow({ steps }: Path) {
-    const key = steps[0]?.match(/^key (.)$/)?.[1];
-    if (key) await this.page.locator("main").press(key);
-    return this.page.evaluate((steps) => window.walker.use(steps), key ? steps.slice(1) : steps);
+  private follow({ steps }: Path) {
+    return this.page.evaluate((steps) => window.walker.use(steps), steps);
   }
 
   /** The paths on from one, to those of the controls in sight that have yet to be met. */
@@ -118,8 +117,8 @@ export class Walk {
     const anywhere = (control: string) =>
       control.startsWith("common ") ? control : `${picker ? steps.at(-1) : layer} | ${control}`;
     const here = (control: string) => (control.startsWith("common ") ? control : [screen, ...steps, control].join());
-    // The list's filter by status only reads, and cards are dragged on boards that are made for it.
-    const offered = (steps.at(-1) === "Status: Open" ? controls.slice(-1) : controls).filter(
+    // A filter only reads, and cards are dragged on boards that are made for it.
+    const offered = (steps.at(-1)?.startsWith("common filter") ? controls.slice(-1) : controls).filter(
       (control) => !control.startsWith("drag ") || screen?.endsWith(" card"),
     );
     const wanted = offered.filter(
