@@ -20,6 +20,8 @@ const (
 	// A merge is watched for CIWait, or for runningFor while its jobs run. A red base is watched for redFor after its last move.
 	runningFor = 6 * time.Hour
 	redFor     = 7 * 24 * time.Hour
+	// lateJobs is left for the jobs of a new commit to appear.
+	lateJobs = 2 * time.Minute
 	// maxWatchPause bounds the pause between two looks, which grows with the time that has passed.
 	maxWatchPause = 10 * time.Minute
 )
@@ -79,7 +81,7 @@ func (b *baseWatch) lookAtMerge(ctx context.Context, w *mergedb.BaseWatch) (over
 		return false, err
 	}
 	if len(found.contexts) > 0 {
-		if mended, err := b.mended(ctx, found.contexts); err != nil || mended {
+		if mended, err := b.mendedSince(ctx, w.Commit, found.contexts); err != nil || mended {
 			return mended, err
 		}
 		return false, b.tellRed(ctx, w, found)
@@ -97,7 +99,9 @@ func (b *baseWatch) lookAtRed(ctx context.Context, w *mergedb.BaseWatch) (over b
 	if open, err := ask.IsOpen(ctx, b.pipeline.DB, w.Project, ask.BaseRed, w.Commit); err != nil || !open {
 		return err == nil, err
 	}
-	if mended, err := b.mended(ctx, w.Red); err != nil || !mended {
+	jobs, err := b.jobs(ctx, b.trunk())
+	// A tip that is green without the failed jobs may have dropped them, or they may be yet to appear.
+	if mended := passed(jobs, w.Red) || green(jobs) && b.now.Sub(w.Since) > lateJobs; err != nil || !mended {
 		return false, err
 	}
 	defer b.watchdog.rest()()
@@ -105,10 +109,19 @@ func (b *baseWatch) lookAtRed(ctx context.Context, w *mergedb.BaseWatch) (over b
 	return err == nil, err
 }
 
-// mended reports whether these contexts have passed on the base's tip, or the tip is green without them.
-func (b *baseWatch) mended(ctx context.Context, red []string) (bool, error) {
-	jobs, err := b.jobs(ctx, b.trunk())
-	return green(jobs) || !slices.ContainsFunc(red, func(context string) bool { return stateOf(jobs, context) != forge.Success }), err
+// mendedSince reports a failure that is old news, since a later commit of the base has passed.
+func (b *baseWatch) mendedSince(ctx context.Context, failed string, red []string) (mended bool, err error) {
+	for commit, back := b.trunk(), 0; commit != failed && back < maxLookBack; back++ {
+		if jobs, err := b.jobs(ctx, commit); err != nil || passed(jobs, red) {
+			return err == nil, err
+		}
+		if commit, err = repository.Parent(ctx, b.remote, commit); errors.Is(err, forge.ErrNoCommit) {
+			break
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
 }
 
 func (b *baseWatch) jobs(ctx context.Context, commit string) ([]forge.Status, error) {
@@ -123,6 +136,10 @@ func (b *baseWatch) jobs(ctx context.Context, commit string) ([]forge.Status, er
 }
 
 func running(job forge.Status) bool { return job.State == forge.Pending }
+
+func passed(jobs []forge.Status, contexts []string) bool {
+	return !slices.ContainsFunc(contexts, func(context string) bool { return stateOf(jobs, context) != forge.Success })
+}
 
 func green(jobs []forge.Status) bool {
 	return slices.ContainsFunc(jobs, func(job forge.Status) bool { return job.State == forge.Success }) &&

@@ -24,12 +24,12 @@ func (tm *team) merged(file string) (key, commit string) {
 	return key, tm.WaitStatus(key, api.StatusDone).MR.MergeCommit
 }
 
-func (tm *team) waitUnwatched() {
+func (tm *team) waitWatches(left int) {
 	tm.t.Helper()
 	db := tb.Observe(tm.t, tm.Config.DatabaseURL)
 	tm.until("the watching ends", func() (ended bool) {
 		tm.clock.Advance(server.DefaultCIWait)
-		require.NoError(tm.t, db.QueryRow(tm.t.Context(), "select not exists (select from base_watches)").Scan(&ended))
+		require.NoError(tm.t, db.QueryRow(tm.t.Context(), "select count(*) = $1 from base_watches", left).Scan(&ended))
 		return ended
 	})
 }
@@ -64,7 +64,7 @@ func TestE2ETheMergeThatTurnedTheBaseRedIsNamedOnce(t *testing.T) {
 			g.answer(asked, "Revert it")
 			g.WaitStatus(g.Task(culprit).RevertedBy, api.StatusDone)
 			require.Equal(t, []bool{true, false, true}, []bool{g.onMain("a"), g.onMain("b"), g.onMain("c")})
-			g.waitUnwatched()
+			g.waitWatches(0)
 			require.Len(t, g.Events(api.EventAskCreated), 1)
 		})
 	}
@@ -83,11 +83,28 @@ func TestE2ETheAskAboutARedBaseGoesWhenItIsGreen(t *testing.T) {
 
 	g.repo.Check(g.pushByHand("main", files{"b": "mended"}), double.Check{Suite: "CI", Name: "test", State: "success"})
 	require.Equal(t, asked.ID, g.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskExpired }).Data.Ask.ID)
-	g.waitUnwatched()
+	g.waitWatches(0)
 	require.Len(t, g.Events(api.EventAskCreated), 1)
 }
 
 func keyOf(wording api.Wording) string {
 	key, _ := wording.Parts()
 	return key
+}
+
+func TestE2EALateFailureThatWasMendedSinceBlamesNobody(t *testing.T) {
+	t.Parallel()
+	g := patientGitHub(t, unreviewed)
+	_, slow := g.merged("a")
+	_, mending := g.merged("b")
+	key, last := g.merged("c")
+	g.forge.Status(slow, "test", "pending")
+	g.forge.Status(mending, "test", "success")
+	g.forge.Status(last, "test", "failure")
+	asked := g.waitAsk("base_red", key)
+	g.forge.Status(slow, "test", "failure")
+	g.waitWatches(1)
+	require.Equal(t, []api.Ask{asked}, g.OpenAsks())
+	g.answer(asked, "ok")
+	g.waitWatches(0)
 }

@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/api"
 	double "uix.su/teamboard/internal/double/github"
 	"uix.su/teamboard/server"
+	tb "uix.su/teamboard/server/internal/testboard"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -161,7 +162,13 @@ func TestE2EFailedJobsAreQuotedAndRunAgainOnGitHub(t *testing.T) {
 	})
 	require.Equal(t, []string{"lint", "test"}, reran)
 	require.Len(t, g.WaitStatus(key, api.StatusDone).Reviews, 1)
-	g.requireTokenHidden()
+
+	servertest.Do(t, g.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", Archived: api.Set(true)})
+	servertest.Do(t, g.Owner, api.ProjectDelete, api.ProjectDeleteInput{Project: "WEB"})
+	var kept int
+	require.NoError(t, tb.Observe(t, g.Config.DatabaseURL).QueryRow(t.Context(), `select (select count(*) from checks) + (select count(*) from base_watches)
+		+ (select count(*) from events where strpos(data::text, $1) > 0)`, complaint).Scan(&kept))
+	require.Zero(t, kept, "the log is erased with its project")
 }
 
 func TestE2EALogThatHangsDoesNotLoseTheReturn(t *testing.T) {

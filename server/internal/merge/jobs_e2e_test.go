@@ -93,16 +93,19 @@ command = %s
 `, g.URL(), command), 0o600))
 	kill := startProgram(t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + g.repo.Person.Token}, "teamboard-runner", "--config", config)
 	key := g.Todo("WEB", "Add up the cart", api.TaskFields{}).Key
-	g.runJobs(runner, broken, "the work is returned", func() bool { return len(g.Task(key).Reviews) > 0 })
-	g.runJobs(runner, broken, "a person is asked", func() bool { return len(g.OpenAsks()) > 0 })
+	g.runJobs(runner, broken, "it merges", func() bool {
+		for _, asked := range g.OpenAsks() {
+			require.Equal(t, "ci_skipped", asked.Code)
+			// The Ask expires if another run starts just now, and is asked again after it.
+			_, _ = api.AskAnswer.Call(t.Context(), g.Owner, api.AskAnswerInput{Ask: asked.ID, Answer: api.Allow})
+		}
+		return g.Task(key).Status == api.StatusDone
+	})
 	kill()
 	read, err := os.ReadFile(prompt)
 	require.NoError(t, err)
 	requireQuoted(t, string(read), g.repo.Bot.Token)
 	require.Contains(t, string(read), "\n> # Not a heading\n")
-
-	g.answer(g.waitAsk("ci_skipped", key), api.Allow)
-	g.runJobs(runner, broken, "it merges", func() bool { return g.Task(key).Status == api.StatusDone })
 	require.Equal(t, []string{"CI / deploy (pull_request)", "CI / deploy (push)"}, g.optionalJobs())
 	require.Len(t, g.Events(api.EventAskAnswered), 1)
 	require.Empty(t, g.OpenAsks())

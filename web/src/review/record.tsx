@@ -27,7 +27,7 @@ export function Checks({ task }: { task: TaskDetail }) {
           <details key={check.name} open={check.state === "fail"} className="group">
             <summary className="flex h-10 list-none items-center gap-2 px-3">
               <ChevronRight className="size-3.5 text-muted group-open:rotate-90" />
-              <span className="truncate font-medium">{check.name}</span>
+              <span className="truncate font-medium">{check.job ?? check.name}</span>
               <code className="mr-auto text-xs text-muted">{check.head.slice(0, 7)}</code>
               {task.mr && check.head !== task.mr.head && <Badge>{t("Earlier commit")}</Badge>}
               {isRepeating(task, check) ? (
