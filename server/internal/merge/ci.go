@@ -72,7 +72,7 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 
 // followReruns shows as pending those of the jobs that a person has had started again, and returns what is left to remember of that.
 func (p *pass) followReruns(ctx context.Context, m *request, jobs []forge.Status) (mr.Reruns, error) {
-	asked, now := m.MR.CI.Reruns, p.pipeline.Now()
+	asked, now := m.MR.Reruns, p.pipeline.Now()
 	left := mr.Reruns{Since: asked.Since}
 	for i, job := range jobs {
 		if attempt := mr.Attempt(job); slices.Contains(asked.Stale, attempt) && now.Sub(*asked.Since) < staleFor {
@@ -118,7 +118,7 @@ func awaiting(ci mr.CI, says words.Phrase, silent bool) mr.CI {
 }
 
 func (p *pass) setCI(ctx context.Context, m *request, ci mr.CI) error {
-	if m.MR.CI.Equal(ci) {
+	if m.MR.SameCI(ci) {
 		return nil
 	}
 	return p.changeCI(ctx, m, func(_ context.Context, _ *task.Set, t *task.Task) error {
@@ -130,7 +130,7 @@ func (p *pass) setCI(ctx context.Context, m *request, ci mr.CI) error {
 // changeCI is change, unless a person has had a job started again, or has waived CI, since the statuses were read.
 func (p *pass) changeCI(ctx context.Context, m *request, edit edit) error {
 	return p.change(ctx, m, func(ctx context.Context, set *task.Set, t *task.Task) error {
-		if !t.MR.CI.Equal(m.MR.CI) || !set.Policy(t).CI {
+		if !t.MR.SameCI(m.MR.CI) || !set.Policy(t).CI {
 			p.next = m.Key
 			return errChanged
 		}

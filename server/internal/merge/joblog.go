@@ -53,7 +53,7 @@ func (p *pass) readLogs(ctx context.Context, commit string, failed []forge.Statu
 				jobs[i].Log = excerpt.Of(mask.Likely(excerpt.Plain(log)), maxLogsKept/min(len(failed), maxLogs))
 			} else if !errors.Is(err, forge.ErrNoJob) {
 				p.pipeline.Log.WarnContext(ctx, "a failed job's log was not read", "project", p.project, "job", jobs[i].Context, "error", err)
-jobs[i].Log = "The tracker could not read this job's log: " + call.Clip(mask.Likely(err.Error()), 500)
+				jobs[i].Log = "The tracker could not read this job's log: " + call.Clip(mask.Likely(err.Error()), 500)
 			}
 		})
 	}

@@ -74,7 +74,7 @@ func SkipsAsked(a api.Ask) []string { return strings.Split(a.Args["patterns"], n
 // WaitOnForCI gives CI its whole time again.
 func WaitOnForCI(set *task.Set, tasks []*task.Task) {
 	for _, t := range tasks {
-		t.MR.CI.Silent, t.MR.CI.Since, t.MR.CI.Stale = false, new(set.Tx.Now()), nil
+		t.MR.Silent, t.MR.Since, t.MR.Stale = false, new(set.Tx.Now()), nil
 	}
 }
 

@@ -127,7 +127,7 @@ func (plan *rerun) choose(jobs []forge.Status) ([]forge.Status, error) {
 		return nil, words.Invalid("name", "review.no_such_check", "task", plan.Key, "check", plan.job)
 	case len(jobs) == 0:
 		return nil, words.Refuse(api.CodeConflict, "review.no_check_waits", "task", plan.Key)
-	case jobs[0].State == forge.Pending || slices.Contains(plan.MR.CI.Stale, mr.Attempt(jobs[0])):
+	case jobs[0].State == forge.Pending || slices.Contains(plan.MR.Stale, mr.Attempt(jobs[0])):
 		return nil, words.Refuse(api.CodeConflict, "ci.running", "job", contexts.Name(jobs[0].Context))
 	}
 	return jobs, nil
@@ -141,7 +141,7 @@ func names(word, job string) bool {
 
 // record makes the task wait for the new attempts.
 func (plan *rerun) record(tx *call.Tx, t *task.Task) {
-	earlier := t.MR.CI.Reruns
+	earlier := t.MR.Reruns
 	t.MR.CI = mr.CI{Reruns: mr.Reruns{
 		Since: new(tx.Now()), Stale: slices.Concat(earlier.Stale, plan.Stale), Owed: slices.Concat(earlier.Owed, plan.Owed),
 	}}

@@ -41,7 +41,7 @@ export const policyFields = {
   "policy.agent_approvals": amount(t("Approvals by agents")),
   "policy.checks": list(t("Checks")),
   "policy.merge": choice(t("How to merge"), mergeNames),
-  "policy.ci": flag(t("Require green CI in Gitea")),
+  "policy.ci": flag(t("Require green CI")),
   "policy.ci_optional": lines(t("CI jobs that may be skipped")),
 };
 

@@ -34,8 +34,8 @@ type Reruns struct {
 	Owed []string `json:"ci_owed"`
 }
 
-// Equal compares all fields. An empty list is always nil.
-func (ci CI) Equal(other CI) bool {
+// SameCI compares all fields. An empty list is always nil.
+func (ci CI) SameCI(other CI) bool {
 	if ci.Since != nil && other.Since != nil && ci.Since.Equal(*other.Since) {
 		other.Since = ci.Since
 	}
