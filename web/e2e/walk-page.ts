@@ -250,9 +250,9 @@ export function installWalker() {
           return { ...look(), more };
         }
         const control = controls().get(name);
-        const use = control ? () => press(control) : drags().get(name);
-        if (!use) return undefined;
-        await use();
+        const act = control ? () => press(control) : drags().get(name);
+        if (!act) return undefined;
+        await act();
       }
       return look();
     },

@@ -86,7 +86,7 @@ test("a viewer, a worker and a one-project manager use every control that they a
   // Side by side, since each spends much of its time waiting.
   await Promise.all(
     people.map(async ({ project, level, writes, drags, skipped }) => {
-      const parts: Part[] = level === "viewer" ? ["all"] : ["tasks", "others"];
+      const parts: Part[] = drags.length === 0 ? ["all"] : ["tasks", "others"];
       const done = await Promise.all(
         parts.map((part, index) => walkThrough(project + "AB".charAt(index), level, part, skipped)),
       );
