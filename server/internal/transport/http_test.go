@@ -36,6 +36,8 @@ func TestRoutes(t *testing.T) {
 		{"GET /api/v1/openapi.json", nil, 200, "/api/v1/task.take"},
 		{"GET /skill.md", nil, 200, s.URL()},
 		{"GET /", nil, 200, "<html"},
+		{"GET /hooks/intake/any", nil, 404, "Nothing answers GET"},
+		{"GET /hooks/gitea", nil, 404, "Nothing answers GET"},
 		{"GET /projects/WEB/files/plan.md", header{"Accept": "text/html"}, 200, "<html"},
 		{"GET /assets/none.js", nil, 404, "not_found"},
 		{"GET /api/v2/task.list", owner, 404, "not_found"},

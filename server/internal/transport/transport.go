@@ -124,6 +124,8 @@ func (t *Transport) addRoutes() {
 	e.GET("/api/v1/ws", t.openSocket)
 	e.Any("/api/v1/:operation", t.operation)
 	e.Any("/api/*", func(echo.Context) error { return echo.ErrNotFound })
+	// A redirect can turn a sender's POST into a GET, which must not get the application's page and take it for success.
+	e.Match(read, "/hooks/*", func(echo.Context) error { return echo.ErrNotFound })
 	e.Any("/mcp", echo.WrapHandler(t.mcpHandler()))
 }
 
