@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +17,20 @@ import (
 
 // pageSize is the most that Gitea gives by default. A server may give fewer.
 const pageSize = 50
+
+const maxRedirects = 10
+
+// sameMethod follows no redirect that turns a write into a read, whose success would mean nothing.
+// Gitea answers so for the former name of a repository.
+func sameMethod(next *http.Request, earlier []*http.Request) error {
+	switch {
+	case next.Method != earlier[0].Method:
+		return errors.New("the repository or the server has moved, so its address must be changed")
+	case len(earlier) > maxRedirects:
+		return errors.New("too many redirects")
+	}
+	return nil
+}
 
 // client is made for each call, because the SDK keeps its context per client.
 func (f *Forge) client(ctx context.Context) *sdk.Client {

@@ -59,7 +59,7 @@ func New(config Config) (*Forge, error) {
 		origin:  u.Scheme + "://" + u.Host,
 		token:   token,
 		mirrors: hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
-		http:    &http.Client{Timeout: requestTimeout},
+		http:    &http.Client{Timeout: requestTimeout, CheckRedirect: sameMethod},
 	}, nil
 }
 

@@ -19,6 +19,15 @@ var _ forge.IssueTracker = (*repository)(nil)
 // unfilteredAge bounds the search for a label by which Gitea cannot filter. Labelling an issue counts as a change to it.
 const unfilteredAge = 7 * 24 * time.Hour
 
+// LastingID includes the time of creation, since a server that is set up anew counts from 1 again.
+func (r *repository) LastingID(ctx context.Context) (string, error) {
+	repo, _, err := r.client(ctx).GetRepo(r.owner, r.name)
+	if err != nil {
+		return "", r.displayError(err)
+	}
+	return fmt.Sprintf("gitea:%d@%d", repo.ID, repo.Created.Unix()), nil
+}
+
 // LabelledIssues allows for a filter that Gitea drops silently, listing every issue, unless the repository has a label of
 // exactly that name. The label may then be yet to be made, spelled in another case, or the organisation's.
 func (r *repository) LabelledIssues(ctx context.Context, label string) ([]forge.Issue, error) {

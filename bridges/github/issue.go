@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +12,15 @@ import (
 	"uix.su/teamboard/bridges/internal/hosting"
 	"uix.su/teamboard/server/forge"
 )
+
+// LastingID includes the time of creation, since each Enterprise server counts from 1.
+func (r *repository) LastingID(ctx context.Context) (string, error) {
+	repo, _, err := r.api.Repositories.Get(ctx, r.owner, r.name)
+	if err != nil {
+		return "", r.displayError(err)
+	}
+	return fmt.Sprintf("github:%d@%d", repo.GetID(), repo.GetCreatedAt().Unix()), nil
+}
 
 func (r *repository) LabelledIssues(ctx context.Context, label string) ([]forge.Issue, error) {
 	// The filter is a list with commas between, so a label that has one is looked for among all issues.

@@ -7,6 +7,9 @@ import (
 
 // IssueTracker is an optional ability of a Hosted repository. Pull requests are not among its issues.
 type IssueTracker interface {
+	// LastingID asks the forge which repository this is. Unlike ID, the answer outlasts a rename or
+	// a transfer, and differs for a new repository that has taken the name.
+	LastingID(ctx context.Context) (string, error)
 	// LabelledIssues lists the open issues that have a label, oldest first.
 	LabelledIssues(ctx context.Context, label string) ([]Issue, error)
 	// Labeller returns the account that last gave an issue a label, or "" if none did.

@@ -68,6 +68,7 @@ func tokenStaysHidden(s *scene) {
 	for i, err := range []error{
 		second(host.Account(ctx)), second(hosted.OpenPulls(ctx)), second(hosted.Pull(ctx, 1)), second(hosted.PutPull(ctx, forge.Pull{Title: "Title"})),
 		second(hosted.Verdicts(ctx, 1, nil)), second(hosted.Statuses(ctx, head)), second(issues.LabelledIssues(ctx, "board")), second(issues.Labeller(ctx, 1, "board")),
+		second(issues.LastingID(ctx)),
 		hosted.Watch(ctx, s.repo.HostURL), hosted.Protect(ctx, "main"), hosted.ClosePull(ctx, 1), hosted.MergePull(ctx, 1, forge.Commit{Head: head}),
 		hosted.Comment(ctx, 1, "key", "text"), hosted.SetStatus(ctx, head, forge.Status{State: forge.Success}), issues.CloseIssue(ctx, 1, "key", "text"),
 	} {

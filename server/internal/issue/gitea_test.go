@@ -22,6 +22,30 @@ import (
 func TestE2EALabelledGiteaIssueGoesToAMergedTaskAndIsClosed(t *testing.T) { mergeStory(t, onGitea(t)) }
 func TestE2EWhoseLabelCountsInGitea(t *testing.T)                         { rightsStory(t, onGitea(t)) }
 func TestE2EAGiteaIssueWaitsForItsFeature(t *testing.T)                   { featureStory(t, onGitea(t)) }
+func TestE2EARenamedGiteaRepositoryKeepsItsTasks(t *testing.T)            { renameStory(t, onGitea(t)) }
+
+func TestE2EGiteasFormerNameTakesNoWriteAndMayPassToAnotherRepository(t *testing.T) {
+	g := onGitea(t)
+	host, repo := g.connect(g.address(), t.TempDir())
+	remote, err := host.Open(repo.URL)
+	require.NoError(t, err)
+	tracker, owner, former := remote.(forge.IssueTracker), g.repo.Person, g.repo.Name
+	lastingID := func() string {
+		id, err := tracker.LastingID(t.Context())
+		require.NoError(t, err)
+		return id
+	}
+	number, first := g.open(owner.Login, "Stays open", ""), lastingID()
+	require.NoError(t, remote.(forge.Hosted).Comment(t.Context(), number, "key", "Done"))
+
+	g.rename("site")
+	require.Equal(t, first, lastingID())
+	require.ErrorContains(t, tracker.CloseIssue(t.Context(), number, "key", "Done"), "has moved")
+
+	_, _, err = owner.CreateRepo(sdk.CreateRepoOption{Name: former})
+	require.NoError(t, err)
+	require.NotEqual(t, first, lastingID())
+}
 
 func TestE2EGiteaListsOnlyWhatHasTheLabelAndRenewsAnOldWebhook(t *testing.T) {
 	g := onGitea(t)
@@ -92,6 +116,12 @@ func (g *giteaSite) connect(front, dir string) (forge.Forge, api.RepoPatch) {
 
 func (g *giteaSite) address() string    { return g.server.URL }
 func (g *giteaSite) work() *gittest.Dir { return g.repo.Work() }
+
+func (g *giteaSite) rename(name string) {
+	_, _, err := g.repo.Person.EditRepo(g.repo.Person.Login, g.repo.Name, sdk.EditRepoOption{Name: &name})
+	require.NoError(g.t, err)
+	g.repo.Name = name
+}
 
 func (g *giteaSite) account(name string) string {
 	account := g.server.Account(g.t, name)

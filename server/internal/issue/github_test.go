@@ -16,6 +16,7 @@ import (
 func TestALabelledGitHubIssueGoesToAMergedTaskAndIsClosed(t *testing.T) { mergeStory(t, onGitHub(t)) }
 func TestWhoseLabelCountsOnGitHub(t *testing.T)                         { rightsStory(t, onGitHub(t)) }
 func TestAGitHubIssueWaitsForItsFeature(t *testing.T)                   { featureStory(t, onGitHub(t)) }
+func TestARenamedGitHubRepositoryKeepsItsTasks(t *testing.T)            { renameStory(t, onGitHub(t)) }
 
 type githubSite struct {
 	t        *testing.T
@@ -38,6 +39,7 @@ func (g *githubSite) connect(front, dir string) (forge.Forge, api.RepoPatch) {
 
 func (g *githubSite) address() string    { return g.server.URL }
 func (g *githubSite) work() *gittest.Dir { return g.repo.Work() }
+func (g *githubSite) rename(name string) { g.repo.Rename(name) }
 
 func (g *githubSite) account(name string) string {
 	account := g.server.Account(name)

@@ -3,6 +3,13 @@
 select i.number, i.task, t.project, t.status from issue_tasks i join tasks t on t.key = i.task
 where i.repository = @repository and (i.number = any(@numbers::bigint[]) or (t.project = @project and t.status not in ('done', 'cancelled')));
 
+-- Whether a project has issues whose comments are followed, or that may yet have to be closed.
+-- name: IssueAnyFollowed :one
+select exists (
+    select from issue_tasks i join tasks t on t.key = i.task
+    where t.project = @project and t.status <> 'cancelled' and not (t.status = 'done' and i.closed)
+);
+
 -- name: IssueGet :one
 select * from issue_tasks where repository = @repository and number = @number;
 

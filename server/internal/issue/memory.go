@@ -6,7 +6,7 @@ import (
 	"uix.su/teamboard/server/forge"
 )
 
-// memory is what one server keeps between its passes over a project, so that a pass in which nothing has changed costs one list.
+// memory is what one server keeps between its passes over a project, so that a pass in which nothing has changed reads no single issue.
 // Losing it costs only calls.
 type memory struct {
 	// subject is the repository and the label that the rest is about.

@@ -27,9 +27,10 @@ type pass struct {
 	team *roster.Roster
 	repo api.Repo
 	// rule is nil if the project takes no new issues. Those that it has are still followed.
-	rule    *api.IssueRule
-	id      string
-	tracker forge.IssueTracker
+	rule *api.IssueRule
+	// name is the repository as the project's URL has it, and id as the forge knows it under any name. Issues are stored by id.
+	name, id string
+	tracker  forge.IssueTracker
 	// told holds the subjects of the notices that were given.
 	told []string
 }
@@ -43,7 +44,7 @@ func (p *pass) run(server context.Context) {
 	if !p.open(ctx) {
 		return // there are no issues to read, or the database is away, which others report
 	}
-	err := errors.Join(p.read(ctx), p.closeLanded(ctx))
+	err := p.synchronise(ctx)
 	if err == nil {
 		p.failures = 0
 		err = p.forget(server, "failing")
@@ -69,9 +70,22 @@ func (p *pass) open(ctx context.Context) bool {
 		return false
 	}
 	project := p.team.Projects[p.project]
-	p.repo, p.rule, p.id = *project.Repo, project.Issues, remote.ID()
-	p.turnTo(p.id + " " + cmp.Or(p.rule, &api.IssueRule{}).Label)
+	p.repo, p.rule, p.name = *project.Repo, project.Issues, remote.ID()
 	return true
+}
+
+func (p *pass) synchronise(ctx context.Context) (err error) {
+	if p.rule == nil {
+		// A project that has no use for issues costs the forge nothing.
+		if followed, err := issuedb.New(p.pipeline.DB).IssueAnyFollowed(ctx, p.project); !followed {
+			return err
+		}
+	}
+	if p.id, err = p.tracker.LastingID(ctx); err != nil {
+		return err
+	}
+	p.turnTo(p.id + " " + cmp.Or(p.rule, &api.IssueRule{}).Label)
+	return errors.Join(p.read(ctx), p.closeLanded(ctx))
 }
 
 // remoteOf returns the repository of a project that is at work, or nil.
@@ -135,7 +149,7 @@ func (p *pass) readListed(ctx context.Context, issue forge.Issue, l link) (err e
 // write is a transaction that does nothing if the project has been archived, deleted or given another repository since the pass began.
 func (p *pass) write(ctx context.Context, fn func(tx *call.Tx) error) error {
 	return p.pipeline.System(ctx, func(tx *call.Tx) error {
-		if remote := p.remoteOf(tx.Roster.Projects[p.project]); remote == nil || remote.ID() != p.id {
+		if remote := p.remoteOf(tx.Roster.Projects[p.project]); remote == nil || remote.ID() != p.name {
 			return nil
 		}
 		return fn(tx)

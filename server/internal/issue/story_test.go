@@ -50,6 +50,7 @@ type site interface {
 	unlabel(login string, number int64)
 	comment(login string, number int64, text string)
 	state(number int64) (closed bool, comments []string)
+	rename(name string)
 }
 
 // team is a tracker whose project WEB takes a site's issues.
@@ -266,4 +267,19 @@ func featureStory(t *testing.T, on site) {
 	closing := tm.closing(number, part)
 	require.Len(t, closing, 1)
 	require.Contains(t, closing[0], landed.MergeCommit)
+}
+
+func renameStory(t *testing.T, on site) {
+	tm := newTeam(t, on, 100*time.Millisecond)
+	number := tm.labelled(tm.owner, "Before")
+	key := tm.taskOf("Before").Key
+
+	tm.rename("site")
+	moved := tm.repo
+	moved.URL = moved.URL[:strings.LastIndex(moved.URL, "/")] + "/site.git"
+	st.Do(t, tm.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Repo: api.Set(moved)}})
+	tm.passes()
+	tm.comment(tm.visitor, number, "After")
+	require.Equal(t, key, tm.said("After").Task)
+	require.Len(t, tm.Events(api.EventTaskCreated), 1)
 }

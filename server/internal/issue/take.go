@@ -68,7 +68,7 @@ func (p *pass) home(team *roster.Roster, identity string) (string, api.Status) {
 		if rule == nil || !strings.EqualFold(rule.Label, p.rule.Label) || !roster.CanWork(member.Member, key) {
 			continue
 		}
-		if remote := p.remoteOf(team.Projects[key]); remote == nil || remote.ID() != p.id {
+		if remote := p.remoteOf(team.Projects[key]); remote == nil || remote.ID() != p.name {
 			continue
 		}
 		// A label starts no work that its member could not start on the board.

@@ -9,6 +9,21 @@ import (
 	"context"
 )
 
+const issueAnyFollowed = `-- name: IssueAnyFollowed :one
+select exists (
+    select from issue_tasks i join tasks t on t.key = i.task
+    where t.project = $1 and t.status <> 'cancelled' and not (t.status = 'done' and i.closed)
+)
+`
+
+// Whether a project has issues whose comments are followed, or that may yet have to be closed.
+func (q *Queries) IssueAnyFollowed(ctx context.Context, project string) (bool, error) {
+	row := q.db.QueryRow(ctx, issueAnyFollowed, project)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const issueGet = `-- name: IssueGet :one
 select repository, number, task, url, comments, closed from issue_tasks where repository = $1 and number = $2
 `
