@@ -2,6 +2,7 @@ package gitea
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,7 +45,8 @@ func (f *Forge) displayError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("gitea: %s", f.printable(err.Error()))
+	// Gitea tells the cause of an internal error only to an administrator.
+	return fmt.Errorf("gitea: %s", cmp.Or(f.printable(err.Error()), "it failed and gave no reason, which its own log may have"))
 }
 
 func (f *Forge) printable(said string) string { return hosting.Printable(said, f.token) }

@@ -68,3 +68,12 @@ func TestAURLIsRecognisedByHostAndPath(t *testing.T) {
 		require.Equal(t, served, f.Serves(t.Context(), url), url)
 	}
 }
+
+func TestAnErrorWithoutAMessageStillSaysSomething(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"message": ""}`, http.StatusInternalServerError)
+	}))
+	t.Cleanup(server.Close)
+	_, err := connect(t, server.URL, "s3cret").Account(t.Context())
+	require.ErrorContains(t, err, "gave no reason")
+}
