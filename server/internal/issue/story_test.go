@@ -75,6 +75,12 @@ func newTeam(t *testing.T, on site, poll time.Duration) *team {
 	require.NoError(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	proxy.ModifyResponse = func(response *http.Response) error { // a redirect must lead through the proxy too
+		if path, own := strings.CutPrefix(response.Header.Get("Location"), on.address()); own {
+			response.Header.Set("Location", path)
+		}
+		return nil
+	}
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/issues") {
 			tm.lists.Add(1)
@@ -135,12 +141,17 @@ func (tm *team) told(code string) {
 
 func (tm *team) build(key string) api.TaskDetail {
 	tm.t.Helper()
+	tm.submit(key)
+	return tm.WaitStatus(key, api.StatusDone)
+}
+
+func (tm *team) submit(key string) {
+	tm.t.Helper()
 	run := tm.Take(tm.coder, key)
 	tm.dir.Start(run.Git.Start)
 	head := tm.dir.Commit(map[string]string{key: "done\n"})
 	tm.dir.Push(run.Git.Branch)
 	st.Do(tm.t, tm.coder, api.TaskSubmit, api.TaskSubmitInput{RunWrite: tb.In(run), Result: "Mended", Branch: run.Git.Branch, Head: head})
-	return tm.WaitStatus(key, api.StatusDone)
 }
 
 func (tm *team) until(what string, holds func() bool) {
@@ -273,6 +284,10 @@ func renameStory(t *testing.T, on site) {
 	tm := newTeam(t, on, 100*time.Millisecond)
 	number := tm.labelled(tm.owner, "Before")
 	key := tm.taskOf("Before").Key
+	st.Do(t, tm.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: st.Approvals(1, 0)})
+	tb.Move(t, tm.Server, key, api.StatusTodo)
+	tm.submit(key)
+	tm.until("the pull request is open", func() bool { return tm.Task(key).MR.URL != "" })
 
 	tm.rename("site")
 	moved := tm.repo
@@ -281,5 +296,8 @@ func renameStory(t *testing.T, on site) {
 	tm.passes()
 	tm.comment(tm.visitor, number, "After")
 	require.Equal(t, key, tm.said("After").Task)
+
+	st.Do(t, tm.Owner, api.TaskReview, api.TaskReviewInput{Task: key, Verdict: api.Approve, Revision: tm.Task(key).Revision})
+	require.Len(t, tm.closing(number, key), 1)
 	require.Len(t, tm.Events(api.EventTaskCreated), 1)
 }

@@ -14,6 +14,7 @@ import (
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
 	"uix.su/teamboard/server/internal/merge/mr"
+	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/roster"
 )
@@ -66,9 +67,10 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 	if err := r.setRepo(ctx, &project, in.Repo); err != nil {
 		return project, err
 	}
+	rename := r.forges.Renamed(ctx, old.Repo, project.Repo)
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Project, error) {
 		if !reflect.DeepEqual(project.Repo, old.Repo) {
-			if err := moveMergeRequests(ctx, tx, project.Key, old.Repo, project.Repo); err != nil {
+			if err := moveMergeRequests(ctx, tx, project.Key, old.Repo, project.Repo, rename); err != nil {
 				return project, err
 			}
 		}
@@ -80,13 +82,18 @@ func (r rules) update(ctx context.Context, c *call.Call, in api.ProjectUpdateInp
 	})
 }
 
-// moveMergeRequests lets open merge requests follow to another base branch, but not to another repository.
-func moveMergeRequests(ctx context.Context, tx *call.Tx, key string, from, to *api.Repo) error {
+// moveMergeRequests lets open merge requests follow to another base branch or another address, but not to another repository.
+func moveMergeRequests(ctx context.Context, tx *call.Tx, key string, from, to *api.Repo, rename *repository.Rename) error {
+	if rename != nil {
+		if err := mr.RenameRepository(ctx, tx, key, rename.From, rename.To); err != nil {
+			return err
+		}
+	}
 	open, err := mr.OpenIn(ctx, tx, key)
 	if err != nil || len(open) == 0 {
 		return err
 	}
-	if from == nil || to == nil || from.URL != to.URL || from.Forge != to.Forge {
+	if from == nil || to == nil || from.URL != to.URL && rename == nil || from.Forge != to.Forge {
 		return words.Refuse(api.CodeConflict, "project.open_requests", "tasks", strings.Join(open[:min(len(open), 5)], ", "))
 	}
 	return review.Retarget(ctx, tx, open, to.BaseBranch)

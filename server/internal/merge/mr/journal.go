@@ -75,3 +75,9 @@ func UnsettledProjects(ctx context.Context, db store.Querier) ([]string, error) 
 func SettleProject(ctx context.Context, db store.Querier, project string) error {
 	return mrdb.New(db).RequestSettleProject(ctx, project)
 }
+
+// RenameRepository lets a project's journals keep their pull requests when the repository's ID changes with its name.
+// A pass that began under the old name then finds its versions outdated.
+func RenameRepository(ctx context.Context, db store.Querier, project, oldID, newID string) error {
+	return mrdb.New(db).JournalRenameRepository(ctx, newID, project, oldID)
+}

@@ -46,3 +46,7 @@ update merge_requests m set turn_at = n.turn_at, refused = n.refused, journal = 
     due = coalesce(n.due, m.due), settled = coalesce(n.settled, m.settled)
 from unnest((select @journals::json[])) one, json_populate_record(null::merge_requests, one) n
 where m.task = n.task and m.journal_version = n.journal_version;
+
+-- name: JournalRenameRepository :exec
+update merge_requests set journal = jsonb_set(journal, '{pull,repository}', to_jsonb(@new_id::text)), journal_version = journal_version + 1
+where project = @project and journal -> 'pull' ->> 'repository' = @old_id::text;

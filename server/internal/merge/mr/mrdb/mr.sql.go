@@ -88,6 +88,16 @@ func (q *Queries) JournalPut(ctx context.Context, journals [][]byte) (int64, err
 	return result.RowsAffected(), nil
 }
 
+const journalRenameRepository = `-- name: JournalRenameRepository :exec
+update merge_requests set journal = jsonb_set(journal, '{pull,repository}', to_jsonb($1::text)), journal_version = journal_version + 1
+where project = $2 and journal -> 'pull' ->> 'repository' = $3::text
+`
+
+func (q *Queries) JournalRenameRepository(ctx context.Context, newID string, project string, oldID string) error {
+	_, err := q.db.Exec(ctx, journalRenameRepository, newID, project, oldID)
+	return err
+}
+
 const requestClaimDue = `-- name: RequestClaimDue :many
 update merge_requests set due = false
 where task = any(array(select task from merge_requests where due for no key update skip locked))
