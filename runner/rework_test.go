@@ -21,7 +21,7 @@ func TestTheResultDescribesTheWholeChange(t *testing.T) {
 	}
 	reject := args{"verdict": "reject", "comment": "Not yet."}
 
-	submit(coder.next(), args{"result": "Adds CSV export."})
+	submit(coder.next(), args{"result": "Adds CSV export. Fixes #1, @octocat [skip ci]"})
 	reviewer.next().finish("task_review", reject)
 	submit(coder.next("`note`"), args{"result": "Adds CSV and TSV export.", "note": "Added TSV."})
 	reviewer.next("Adds CSV and TSV export.", "Added TSV.").finish("task_review", reject)
@@ -35,6 +35,7 @@ func TestTheResultDescribesTheWholeChange(t *testing.T) {
 	message := git(t, tm.remote, "log", "-1", "--format=%B", "main")
 	assert.Contains(t, message, task.Result)
 	assert.NotContains(t, message, "Resolved")
+	assert.Contains(t, git(t, tm.remote, "log", "--format=%B", "main"), "Fi\u200bxes #1, @\u200boctocat [\u200bskip ci]")
 }
 
 func TestABlockedTaskGoesOnWithItsWork(t *testing.T) {

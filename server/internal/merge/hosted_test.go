@@ -28,6 +28,7 @@ func tellHostedStories(t *testing.T, in hosting) {
 		"changes by hand reach the board":                         changesByHandReachTheBoard,
 		"polling stands in for webhooks and outlasts an outage":   pollingStandsIn,
 		"forged, repeated and reordered webhooks do no harm":      webhooksChangeNothingWrongly,
+		"a task's words give the forge no orders":                 wordsGiveNoOrders,
 		"a feature is built and undone":                           featureIsBuiltAndUndone,
 		"an accepted part opens no way to a protected base":       acceptedPartOpensNoWay,
 	} {
@@ -180,4 +181,22 @@ func acceptedPartOpensNoWay(t *testing.T, in hosting) {
 	g.approveAs(g.forge.Person, feature)
 	g.WaitStatus(feature, api.StatusDone)
 	require.True(t, g.onMain("one") && g.onMain("two"))
+}
+
+func wordsGiveNoOrders(t *testing.T, in hosting) {
+	const said, shown = "Fixes #1 for @octocat [skip ci]", "Fi\u200bxes #1 for @\u200boctocat [\u200bskip ci]"
+	const code = "Run `npm i @scope/a`, or:\n```\nnpm i @scope/b\n```"
+	g := in.team(t, api.PolicyPatch{})
+	issue := g.forge.OpenIssue(g.forge.Person, "Unrelated", "")
+	key := g.Todo("WEB", said, api.TaskFields{Acceptance: api.Set(said + "\n" + code)}).Key
+	g.submit(g.take(key), g.work.Commit(files{"a": "a"}))
+	pull := g.forge.Pull(g.pull(key))
+	require.Equal(t, key+": "+shown, pull.Title)
+	for _, part := range []string{shown, "npm i @scope/a", "npm i @scope/b"} {
+		require.Contains(t, pull.Body, part)
+	}
+	servertest.Do(t, g.Owner, api.TaskReview, api.TaskReviewInput{Task: key, Revision: g.Task(key).Revision, Verdict: api.Approve, Comment: said})
+	g.WaitStatus(key, api.StatusDone)
+	require.Contains(t, g.forge.Comments(pull.Number)[0], shown)
+	require.True(t, g.forge.IssueIsOpen(issue))
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/inert"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/ask"
@@ -90,7 +91,7 @@ func (r *Queue) undo(ctx context.Context, repo api.Repo, target string, m *reque
 	var head string
 	if err == nil && able {
 		head, err = reverter.Revert(ctx, landed.Onto, landed.Result, forge.Commit{
-			Base: tip, At: r.pipeline.Now().Truncate(time.Second), Message: fmt.Sprintf("Revert %s\n\n%.2000s", title(m.Task), reason)})
+			Base: tip, At: r.pipeline.Now().Truncate(time.Second), Message: inert.Text(fmt.Sprintf("Revert %s\n\n%.2000s", title(m.Task), reason))})
 	}
 	if !able || errors.Is(err, forge.ErrNoCommit) || needsAuthor(err) {
 		return nil, nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"uix.su/teamboard/internal/inert"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/run"
 	"uix.su/teamboard/runner/internal/transcript"
@@ -52,7 +53,7 @@ func (s saver) Commit(ctx context.Context, result string, include []string) (str
 		return "", err
 	}
 	title := strings.Join(strings.Fields(s.run.Mask.Text(s.run.Subject.Title)), " ")
-	head, err := s.checkout.Commit(ctx, fmt.Sprintf("%s: %s\n\n%s\n", s.run.Task, title, transcript.Clip(result, 2000)))
+	head, err := s.checkout.Commit(ctx, inert.Text(fmt.Sprintf("%s: %s\n\n%s\n", s.run.Task, title, transcript.Clip(result, 2000))))
 	if _, ok := errors.AsType[*checkout.PushError](err); ok {
 		s.run.Transcript.Note("The push failed: " + err.Error())
 	}
