@@ -31,14 +31,28 @@ func (r *repository) Verdicts(ctx context.Context, number int64, known []int64) 
 		return nil, r.displayError(err)
 	}
 	var found []forge.Verdict
+	var remarks hosting.Remarks
 	for _, review := range reviews {
-		if verdicts[review.State] == "" || review.Dismissed || review.Reviewer == nil ||
-			strings.EqualFold(review.Reviewer.UserName, self) || slices.Contains(known, review.ID) {
+		if review.Reviewer == nil || strings.EqualFold(review.Reviewer.UserName, self) {
 			continue
 		}
-		lines, err := r.lineComments(ctx, number, review)
-		if err != nil {
-			return nil, err
+		if review.CodeCommentsCount > 0 && (review.State == sdk.ReviewStateComment || verdicts[review.State] != "") {
+			remarks.Add(review.Reviewer.UserName, review.CommitID, review.ID)
+		}
+		if verdicts[review.State] == "" {
+			continue
+		}
+		commented := remarks.Take(review.Reviewer.UserName, review.CommitID)
+		if review.Dismissed || slices.Contains(known, review.ID) {
+			continue
+		}
+		var lines []api.LineComment
+		for _, id := range commented {
+			more, err := r.lineComments(ctx, number, id)
+			if err != nil {
+				return nil, err
+			}
+			lines = append(lines, more...)
 		}
 		found = append(found, forge.Verdict{
 			ID: review.ID, Account: review.Reviewer.UserName, Verdict: verdicts[review.State],
@@ -48,11 +62,8 @@ func (r *repository) Verdicts(ctx context.Context, number int64, known []int64) 
 	return found, nil
 }
 
-func (r *repository) lineComments(ctx context.Context, number int64, review *sdk.PullReview) ([]api.LineComment, error) {
-	if review.CodeCommentsCount == 0 {
-		return nil, nil
-	}
-	comments, _, err := r.client(ctx).ListPullReviewComments(r.owner, r.name, number, review.ID)
+func (r *repository) lineComments(ctx context.Context, number, review int64) ([]api.LineComment, error) {
+	comments, _, err := r.client(ctx).ListPullReviewComments(r.owner, r.name, number, review)
 	var lines []api.LineComment
 	for _, comment := range comments {
 		line := api.LineComment{Path: storable(comment.Path), Line: int(comment.LineNum), Text: storable(comment.Body)}

@@ -56,10 +56,19 @@ func (r *repository) readVerdicts(ctx context.Context, number int, self string, 
 		return nil, err
 	}
 	var standing []forge.Verdict
+	var remarks hosting.Remarks
+	// verdictOf has the verdict to which a review's line comments belong.
+	verdictOf := map[int64]int64{}
 	for _, review := range reviews {
 		account, verdict := review.GetUser().GetLogin(), verdicts[review.GetState()]
+		if review.GetState() == "COMMENTED" {
+			remarks.Add(account, review.GetCommitID(), review.GetID())
+		}
 		if verdict == "" && review.GetState() != "DISMISSED" || account == "" || strings.EqualFold(account, self) {
 			continue
+		}
+		for _, id := range append(remarks.Take(account, review.GetCommitID()), review.GetID()) {
+			verdictOf[id] = review.GetID()
 		}
 		// GitHub goes on listing a verdict after its author has given the opposite one.
 		standing = slices.DeleteFunc(standing, func(v forge.Verdict) bool { return v.Account == account && v.Verdict != verdict })
@@ -71,16 +80,16 @@ func (r *repository) readVerdicts(ctx context.Context, number int, self string, 
 	if len(standing) == 0 {
 		return nil, nil
 	}
-	return standing, r.addLines(ctx, number, standing)
+	return standing, r.addLines(ctx, number, standing, verdictOf)
 }
 
 // addLines reads the comments of the whole pull request, since those listed under one review may have only a position in the diff.
-func (r *repository) addLines(ctx context.Context, number int, standing []forge.Verdict) error {
+func (r *repository) addLines(ctx context.Context, number int, standing []forge.Verdict, verdictOf map[int64]int64) error {
 	comments, err := everyPage(func(page sdk.ListOptions) ([]*sdk.PullRequestComment, *sdk.Response, error) {
 		return r.api.PullRequests.ListComments(ctx, r.owner, r.name, number, &sdk.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	for _, comment := range comments {
-		if i := slices.IndexFunc(standing, func(v forge.Verdict) bool { return v.ID == comment.GetPullRequestReviewID() }); i >= 0 {
+		if i := slices.IndexFunc(standing, func(v forge.Verdict) bool { return v.ID == verdictOf[comment.GetPullRequestReviewID()] }); i >= 0 {
 			// The line moves with later pushes, and the original one is in the commit that was reviewed.
 			standing[i].Lines = append(standing[i].Lines, api.LineComment{
 				Path: hosting.Storable(comment.GetPath()), Line: cmp.Or(comment.GetOriginalLine(), comment.GetLine()),

@@ -89,7 +89,10 @@ func refusalsHaveReasons(s *scene) {
 func verdictsAreReadInFull(s *scene) {
 	pull, other := s.propose("feature", files{"a": "a\nb\n", "README.md": "other\n"}), s.repo.Account("other")
 	s.repo.Admit(other, forgetest.Write)
-	s.repo.Review(other, pull.Number, forge.Verdict{Verdict: api.Reject, Comment: "Not yet"})
+	single := []api.LineComment{{Path: "a", Line: 1, Text: "Left by itself"}}
+	s.repo.Review(other, pull.Number, forge.Verdict{Comment: "went with the earlier verdict", Commit: pull.Head, Lines: single})
+	s.repo.Review(other, pull.Number, forge.Verdict{Verdict: api.Reject, Comment: "Not yet", Commit: pull.Head})
+	s.repo.Review(s.repo.Person, pull.Number, forge.Verdict{Comment: "goes with the next verdict", Commit: pull.Head, Lines: single})
 	for range s.PageSize {
 		s.repo.Review(s.repo.Person, pull.Number, forge.Verdict{Comment: "no verdict"})
 	}
@@ -105,7 +108,7 @@ func verdictsAreReadInFull(s *scene) {
 
 	got := must(s.hosted.Verdicts(s.Context(), pull.Number, nil))(s)
 	require.Len(s, got, 2)
-	require.ElementsMatch(s, want[0].Lines, got[0].Lines)
+	require.ElementsMatch(s, append(single, want[0].Lines...), got[0].Lines)
 	want[0].ID, want[0].Lines, want[1].ID = got[0].ID, got[0].Lines, got[1].ID
 	require.Equal(s, want, got)
 	require.Equal(s, want[1:], must(s.hosted.Verdicts(s.Context(), pull.Number, []int64{got[0].ID}))(s))
