@@ -17,6 +17,7 @@ type Remote struct{ Host, Path string }
 var (
 	errForm       = words.Error("repo.url_form")
 	errCredential = words.Error("repo.url_credentials")
+	errTail       = words.Error("repo.url_tail")
 )
 
 var (
@@ -47,8 +48,15 @@ func parseWithScheme(raw string) (Remote, error) {
 		return Remote{}, errForm
 	}
 	_, hasPassword := u.User.Password()
-	if hasPassword || u.RawQuery != "" || u.User != nil && u.Scheme != "ssh" {
+	if u.Scheme == "git+ssh" || u.Scheme == "ssh+git" {
+		u.Scheme = "ssh"
+	}
+	if hasPassword || u.User != nil && u.Scheme != "ssh" {
 		return Remote{}, errCredential
+	}
+	// A browser's address bar adds these, and a query may also hold a token.
+	if u.RawQuery != "" || strings.HasPrefix(u.Scheme, "http") && strings.ContainsAny(raw, "?#") {
+		return Remote{}, errTail
 	}
 	switch u.Scheme {
 	case "file":

@@ -28,6 +28,8 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	}
 	repo, response, err := client.GetRepo(r.owner, r.name)
 	switch {
+	case statusOf(response) == http.StatusNotFound && r.underRepository:
+		return stop("no_access", words.New("repo.clone_url", "url", r.url))
 	case statusOf(response) == http.StatusNotFound:
 		return stop("no_access", words.New("finding.no_access", "account", user.UserName, "repo", fullName))
 	case err != nil:

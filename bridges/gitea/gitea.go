@@ -94,7 +94,9 @@ func (f *Forge) Open(rawURL string) (forge.Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{Mirror: mirror, Forge: f, host: address.Host, owner: address.Owner, name: address.Name}, nil
+	path, own := strings.CutPrefix(rawURL, f.url+"/")
+	return &repository{Mirror: mirror, Forge: f, host: address.Host, owner: address.Owner, name: address.Name,
+		underRepository: own && strings.Count(strings.Trim(path, "/"), "/") > 1}, nil
 }
 
 // Prune implements forge.Pruner.
@@ -104,6 +106,8 @@ type repository struct {
 	hosting.Mirror
 	*Forge
 	host, owner, name string
+	// underRepository says that the URL looks like that of a page, such as team/web/src/branch/main.
+	underRepository bool
 }
 
 var (

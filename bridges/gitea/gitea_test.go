@@ -77,3 +77,18 @@ func TestAnErrorWithoutAMessageStillSaysSomething(t *testing.T) {
 	_, err := connect(t, server.URL, "s3cret").Account(t.Context())
 	require.ErrorContains(t, err, "gave no reason")
 }
+
+func TestAPageIsNotTakenForARepositoryThatIsHidden(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/v1/user" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = w.Write([]byte(`{"login": "bot"}`))
+	}))
+	defer site.Close()
+	for path, advice := range map[string]string{"/team/web/": "collaborator", "/team/web/pulls": "clone URL", "/team/web/src/branch/main": "clone URL"} {
+		repo, err := connect(t, site.URL, "s3cret").Open(site.URL + path)
+		require.NoError(t, err)
+		require.Contains(t, repo.Check(t.Context(), "").Missing[0].Text, advice)
+	}
+}

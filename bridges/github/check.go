@@ -52,7 +52,11 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 		report.missIf(!enough, "scope", words.New("github.scope"))
 		report.warnIf(enough && !slices.Contains(scopes, "workflow"), "workflow_scope", words.New("github.workflow_scope"))
 	}
-	report.warnIf(!rights.GetAdmin(), "no_admin", words.New("finding.no_admin", "account", account, "repo", fullName))
+	noAdmin := words.New("finding.no_admin", "account", account, "repo", fullName)
+	if repo.GetOwner().GetType() == "User" {
+		noAdmin = words.New("github.personal_repository", "account", account, "repo", fullName)
+	}
+	report.warnIf(!rights.GetAdmin(), "no_admin", noAdmin)
 	report.warnIf(user.GetSiteAdmin() || strings.EqualFold(account, r.owner), "personal_token", words.New("github.personal_token", "account", account))
 	if len(report.Missing) > 0 {
 		return report.Report

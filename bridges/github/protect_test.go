@@ -78,4 +78,8 @@ func TestACheckKnowsTokensPlansAndRulesOnEveryBranch(t *testing.T) {
 	require.ErrorContains(t, w.hosted.Protect(t.Context(), "main"), "Upgrade")
 	w.Configure(func(s *double.Settings) { s.Archived = true })
 	require.Equal(t, []string{"read_only"}, check())
+	w.Admit(w.Bot, double.Write)
+	require.Contains(t, w.hosted.Check(t.Context(), "").Warnings[0].Text, "cannot be its administrator")
+	w.Bot.Throttle(double.Throttle{Requests: 1})
+	require.Equal(t, []string{"rate_limit"}, check())
 }

@@ -68,5 +68,8 @@ func (s site) Serves(_ context.Context, rawURL string) bool {
 }
 
 func (s site) Advice(cause error) forge.Finding {
+	if errors.Is(cause, forge.ErrRateLimited) {
+		return found.Finding("rate_limit", words.New("github.rate_limited", "cause", cause))
+	}
 	return found.Finding("token", words.New("github.connection", "url", s.url, "cause", cause))
 }
