@@ -39,6 +39,10 @@ func OfAsk(ask api.Ask) Phrase {
 		if args["others"] != "" {
 			return Stored("notice.base_red_among", args, ask.Text)
 		}
+	case "ci_silent":
+		if args["forge"] == api.ForgeGit {
+			return Stored("notice.no_ci", args, ask.Text)
+		}
 	case "no_check":
 		return counted("no_check", count, args)
 	case "no_reviewer":

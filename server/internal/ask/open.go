@@ -27,7 +27,6 @@ const (
 	SilentCI            = "ci_silent"
 	SkippedCI           = "ci_skipped"
 	UntestedCI          = "ci_untested"
-	NoCI                = "no_ci"
 	BaseRed             = "base_red"
 	MergeRefused        = "merge_refused"
 	RepositoryStuck     = "repository_stuck"

@@ -115,10 +115,24 @@ func TestE2EWorkThatCIHasNotTestedNeedsAWaiver(t *testing.T) {
 		require.Empty(t, g.OpenAsks())
 		require.Equal(t, []api.WaitCode{api.WaitCI}, g.Waits(silent))
 		g.clock.Advance(server.DefaultCIWait + time.Minute)
-		g.answer(g.waitAsk("ci_silent", silent), option)
+		asked := g.waitAsk("ci_silent", silent)
+		require.Equal(t, map[string]string{"head": g.Task(silent).MR.Head}, asked.Args)
+		g.answer(asked, option)
 	}
 	require.Equal(t, []api.WaitCode{api.WaitHumanReview}, g.Waits(silent))
 	require.True(t, servertest.Do(t, g.Owner, api.ProjectGet, api.ProjectInput{Project: "WEB"}).Policy.CI)
+}
+
+func TestE2EAPlainRemoteAsksAboutCIUnderTheReleasedCode(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{CI: api.Set(true)})
+	key := tm.change(files{"a": "a"})
+	asked := tm.waitAsk("ci_silent", key)
+	require.Equal(t, tm.Task(key).MR.Head, asked.Args["head"])
+	require.Equal(t, []string{"waive", "cancel"}, asked.Options)
+	require.Equal(t, "notice.no_ci", keyOf(asked.Wording))
+	tm.answer(asked, "cancel")
+	tm.WaitStatus(key, api.StatusCancelled)
 }
 
 func TestE2EFailedJobsAreQuotedAndRunAgainOnGitHub(t *testing.T) {

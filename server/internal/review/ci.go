@@ -59,10 +59,11 @@ func (j *judging) awaitsCI() bool {
 		t.Wait(words.New("wait.ci").Wait(api.Wait{Code: api.WaitCI}))
 	default:
 		says := words.From(ci.Wording, ci.Text)
+		// Clients know both questions by one code, and read the head of the task that has raised it.
 		if t.Wait(says.Wait(api.Wait{Code: api.WaitCI})); says.Key == "wait.no_ci" {
-			j.ask(ask.NoCI, "", words.New("notice.no_ci"), ask.Waive)
+			j.ask(ask.SilentCI, api.ForgeGit, words.New("notice.no_ci", "head", t.MR.Head, "forge", api.ForgeGit), ask.Waive)
 		} else if ci.Silent {
-			j.ask(ask.SilentCI, "", words.New("notice.ci_silent"), ask.Wait, ask.Waive)
+			j.ask(ask.SilentCI, "", words.New("notice.ci_silent", "head", t.MR.Head), ask.Wait, ask.Waive)
 		}
 	}
 	return true
