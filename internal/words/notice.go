@@ -36,7 +36,12 @@ func OfAsk(ask api.Ask) Phrase {
 		}
 		return counted("no_capability", count, map[string]string{"needs": strings.Join(needs, ", ")})
 	case "base_red":
-		if args["others"] != "" {
+		switch {
+		case args["reverted"] != "" && args["reverted"] == args["task"]:
+			return Stored("notice.base_still_red", args, ask.Text)
+		case args["reverted"] != "":
+			return Stored("notice.base_still_red_next", args, ask.Text)
+		case args["others"] != "":
 			return Stored("notice.base_red_among", args, ask.Text)
 		}
 	case "ci_silent":

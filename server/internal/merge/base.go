@@ -86,6 +86,9 @@ func (b *baseWatch) lookAtMerge(ctx context.Context, w *mergedb.BaseWatch) (over
 		}
 		return false, b.tellRed(ctx, w, found)
 	}
+	if told, err := b.lookAtRevert(ctx, w, jobs); err != nil || told {
+		return false, err
+	}
 	age := b.now.Sub(w.Since)
 	if found.undecided || slices.ContainsFunc(jobs, running) {
 		return age > runningFor, nil

@@ -87,6 +87,30 @@ func TestE2ETheAskAboutARedBaseGoesWhenItIsGreen(t *testing.T) {
 	require.Len(t, g.Events(api.EventAskCreated), 1)
 }
 
+func TestE2EARevertThatLeavesTheBaseRedLeadsToTheNextSuspect(t *testing.T) {
+	t.Parallel()
+	g := patientGitHub(t, unreviewed)
+	overtaken, first := g.merged("a")
+	blamed, second := g.merged("b")
+	g.repo.Check(first, double.Check{Suite: "CI", Name: "test", State: "cancelled"})
+	g.repo.Check(second, double.Check{Suite: "CI", Name: "test", State: "failure"})
+	asked := g.waitAsk("base_red", blamed)
+	for _, step := range []struct{ reverted, wording string }{{blamed, "notice.base_still_red_next"}, {overtaken, "notice.base_still_red"}} {
+		g.answer(asked, "revert")
+		undone := g.WaitStatus(g.Task(step.reverted).RevertedBy, api.StatusDone)
+		g.repo.Check(undone.MR.MergeCommit, double.Check{Suite: "CI", Name: "test", State: "failure"})
+		asked = g.waitAsk("base_red", overtaken)
+		require.Equal(t, step.wording, keyOf(asked.Wording))
+		require.Contains(t, asked.Text, "still red after the revert of "+step.reverted)
+	}
+	require.Equal(t, []string{"ok"}, asked.Options)
+
+	g.repo.Check(g.pushByHand("main", files{"c": "mended"}), double.Check{Suite: "CI", Name: "test", State: "success"})
+	g.waitWatches(0)
+	require.Empty(t, g.OpenAsks())
+	require.Len(t, g.Events(api.EventAskCreated), 3)
+}
+
 func keyOf(wording api.Wording) string {
 	key, _ := wording.Parts()
 	return key

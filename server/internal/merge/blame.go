@@ -73,10 +73,6 @@ func (b *baseWatch) blame(ctx context.Context, w *mergedb.BaseWatch, jobs []forg
 // tellRed puts a notice on the task and asks people, in the write that records it, so that they are told once.
 func (b *baseWatch) tellRed(ctx context.Context, w *mergedb.BaseWatch, found blame) error {
 	defer b.watchdog.rest()()
-	names := make([]string, len(found.contexts))
-	for i, context := range found.contexts {
-		names[i] = contexts.Name(context)
-	}
 	return b.pipeline.System(ctx, func(tx *call.Tx) error {
 		if first, err := mergedb.New(tx).WatchSetRed(ctx, found.contexts, w.ID); err != nil || first == 0 {
 			return err
@@ -86,7 +82,7 @@ func (b *baseWatch) tellRed(ctx context.Context, w *mergedb.BaseWatch, found bla
 		if err != nil {
 			return err
 		}
-		values := []any{"branch", b.repo.BaseBranch, "task", t.Key, "commit", w.Commit[:min(10, len(w.Commit))], "jobs", call.Clip(strings.Join(names, ", "), 500)}
+		values := []any{"branch", b.repo.BaseBranch, "task", t.Key, "commit", shortCommit(w.Commit), "jobs", listJobs(found.contexts)}
 		q := ask.Question{Code: ask.BaseRed, Subject: w.Commit, Task: t.Key, Aside: true, Says: words.New("notice.base_red", values...), Options: []string{ask.Revert, ask.Seen}}
 		if len(found.untested) > 0 {
 			q.Says = words.New("notice.base_red_among", append(values, "others", strings.Join(found.untested, ", "))...)
@@ -106,6 +102,16 @@ func (b *baseWatch) tellRed(ctx context.Context, w *mergedb.BaseWatch, found bla
 		}
 		return b.acquitLater(ctx, tx, w, found)
 	})
+}
+
+func shortCommit(commit string) string { return commit[:min(10, len(commit))] }
+
+func listJobs(red []string) string {
+	names := make([]string, len(red))
+	for i, context := range red {
+		names[i] = contexts.Name(context)
+	}
+	return call.Clip(strings.Join(names, ", "), 500)
 }
 
 // acquitLater takes back what was said of later merges whose results came sooner, if this one explains it all.

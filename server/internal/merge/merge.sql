@@ -18,3 +18,8 @@ update base_watches set red = @red where id = @id and red = '{}';
 
 -- name: WatchDelete :exec
 delete from base_watches where id = $1;
+
+-- name: WatchRevertedAsk :one
+-- The latest Ask that blamed a red base on the task which this one reverts.
+select a.args, coalesce(a.cause, '')::text as cause from tasks t join asks a on a.task = t.reverts and a.code = 'base_red'
+where t.key = $1 order by a.created_at desc limit 1;

@@ -146,6 +146,24 @@ func (q *Queries) WatchPut(ctx context.Context, arg WatchPutParams) error {
 	return err
 }
 
+const watchRevertedAsk = `-- name: WatchRevertedAsk :one
+select a.args, coalesce(a.cause, '')::text as cause from tasks t join asks a on a.task = t.reverts and a.code = 'base_red'
+where t.key = $1 order by a.created_at desc limit 1
+`
+
+type WatchRevertedAskRow struct {
+	Args  []byte
+	Cause string
+}
+
+// The latest Ask that blamed a red base on the task which this one reverts.
+func (q *Queries) WatchRevertedAsk(ctx context.Context, key string) (WatchRevertedAskRow, error) {
+	row := q.db.QueryRow(ctx, watchRevertedAsk, key)
+	var i WatchRevertedAskRow
+	err := row.Scan(&i.Args, &i.Cause)
+	return i, err
+}
+
 const watchSetRed = `-- name: WatchSetRed :execrows
 update base_watches set red = $1 where id = $2 and red = '{}'
 `
