@@ -35,6 +35,8 @@ func (e *erasure) clearRuns(ctx context.Context, given []string) error {
 		return err
 	}
 	e.tx.Queue("delete from transcripts where run = any($1)", readers)
+	// One that is live, or has only just ended, has more to append.
+	e.tx.Queue("update runs set transcript_erased = true where id = any($1)", readers)
 	for _, run := range doubtful {
 		if err := e.elideTranscript(ctx, run); err != nil {
 			return err

@@ -62,3 +62,19 @@ func TestATranscriptLosesWhatItsRunHadRead(t *testing.T) {
 		})
 	}
 }
+
+func TestARunThatGoesOnDoesNotLogTheErasedWordsAgain(t *testing.T) {
+	const key = "zq7pin0123456789"
+	s := tb.New(t)
+	coder := s.Agent("coder")
+	said := say(t, s.Owner, api.ChatSendInput{Project: "WEB", Text: "The key is " + key})
+	run := s.Take(coder, s.Todo("WEB", "Read it", api.TaskFields{}).Key)
+	log := func(index int) {
+		st.Do(t, coder, api.RunAppend, api.RunAppendInput{RunWrite: tb.In(run), Index: index, Entries: []api.Entry{{Kind: api.EntryText, Text: "Found " + key}}})
+	}
+	log(0)
+	st.Do(t, s.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: said.Seq})
+	log(1)
+	log(2)
+	require.Empty(t, placesOf(t, s, key))
+}

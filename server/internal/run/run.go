@@ -35,18 +35,20 @@ type Run struct {
 	StatusBefore api.Status
 	Cause        api.Cause
 
-	leaseSeconds    float64
-	entries         int
-	transcriptBytes int64
+	leaseSeconds     float64
+	entries          int
+	transcriptBytes  int64
+	transcriptErased bool
 }
 
 const columns = `id, kind, project, coalesce(task, ''), member, origin, status_before, coalesce(revision, ''), check_name, git, lease_seconds,
-	lease_expires_at, end_reason, reason, wording, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at, agent`
+	lease_expires_at, end_reason, reason, wording, cause, activity, entries, transcript_bytes, input_tokens, output_tokens, cost_usd, started_at, ended_at, agent,
+	transcript_erased`
 
 func scan(row pgx.Row, more ...any) (r Run, err error) {
 	err = row.Scan(append([]any{&r.ID, &r.Kind, &r.Project, &r.Task, &r.Member, &r.Origin, &r.StatusBefore, &r.Revision, &r.Check, &r.Git,
 		&r.leaseSeconds, &r.LeaseExpiresAt, &r.EndReason, &r.Reason, &r.Wording, &r.Cause, &r.Activity, &r.entries, &r.transcriptBytes,
-		&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.CostUSD, &r.StartedAt, &r.EndedAt, &r.Agent}, more...)...)
+		&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.CostUSD, &r.StartedAt, &r.EndedAt, &r.Agent, &r.transcriptErased}, more...)...)
 	if r.State = api.RunLive; r.EndedAt != nil {
 		r.State = api.RunEnded
 	}

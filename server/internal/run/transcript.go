@@ -66,8 +66,12 @@ func appendTranscript(ctx context.Context, tx *call.Tx, in api.RunAppendInput) (
 	})
 }
 
-// addEntries counts every entry, and stores them until the transcript is full.
+// addEntries counts every entry, and stores them until the transcript is full or has been erased.
 func addEntries(ctx context.Context, tx *call.Tx, run *Run, entries []api.Entry) error {
+	if run.transcriptErased {
+		run.entries += len(entries)
+		return nil
+	}
 	var kept []api.Entry
 	for _, entry := range entries {
 		entry.Index, entry.At = run.entries, entry.At.UTC()
