@@ -91,8 +91,8 @@ func TestAnImportIsAllOrNothingAndWakesNobody(t *testing.T) {
 	coder := s.Member("coder", api.KindAgent, api.MemberFields{Level: api.LevelManager})
 	st.Do(t, s.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", ProjectFields: api.ProjectFields{Responder: api.Set("coder")}})
 	for file, want := range map[string]string{
-		"Title,Status\nGood,todo\nBad,one,too many": "Row 3. There are 3 cells",
-		"Title,Policy JSON\nGood,\nBad,soon":        "Row 3. Column “Policy JSON”",
+		"Title,Status\nGood,todo\n\"Bad,todo": "Row 3. A quoted cell does not end",
+		"Title,Policy JSON\nGood,\nBad,soon":  "Row 3. Column “Policy JSON”",
 	} {
 		_, err := s.Owner.Import(t.Context(), "WEB", strings.NewReader(file), false, "")
 		require.ErrorContains(t, err, want)

@@ -94,6 +94,14 @@ func TestRowsThatAreNoTasksWarn(t *testing.T) {
 	}, file.In(api.LangEnglish))
 }
 
+func TestARowWithTooManyCellsIsLeftOutAndTheRestArrive(t *testing.T) {
+	file := read(t, "Summary,Issue key,Status\nOne,AB-1,Done\nTwo, and more,AB-2,Done\nThree,AB-3\nFour,AB-4,Done,,")
+	require.Equal(t, []int{3, 1}, []int{len(file.Records), file.LeftOut})
+	require.Equal(t, []string{
+		"Row 3. A row with more cells than there are headings is left out. Put a cell that holds ',' in quotes, and import the file again.",
+	}, file.In(api.LangEnglish))
+}
+
 func TestTwoSheetsThatCountFromOneAreDifferentTasks(t *testing.T) {
 	require.NotEqual(t, read(t, "ID,Title\n1,First").Records[0].Identity, read(t, "ID,Title\n1,Other").Records[0].Identity)
 	twins := read(t, "Title\nSame, again\nSame, again").Records
@@ -131,7 +139,6 @@ func TestFaultsNameTheRowAndTheCause(t *testing.T) {
 		`{"cards":[{"name":"A"}`:                 "The JSON is damaged or cut short",
 		"PK\x03\x04\x00":                         "not a text file",
 		"Title,Policy JSON\n\"a\nb\",\n\nc,soon": "Row 4. Column “Policy JSON”. This is not the JSON",
-		"Title,Status\nOne, two,todo":            "Row 2. There are 3 cells under 2 headings",
 		"Title,Status\n\"Open,todo\nNext,todo":   "Row 2. A quoted cell does not end",
 		"Title,title\nA,B":                       "Row 1. Two columns are named “title”",
 		"{\"title\":\"A\"}\n\n{\"title\":":       "Row 3. This is not a whole JSON object",

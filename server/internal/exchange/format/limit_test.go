@@ -57,10 +57,10 @@ func TestExcessInOneTaskIsCutBeforeItIsBuilt(t *testing.T) {
 }
 
 func TestAFileInUTF8IsCopiedOnce(t *testing.T) {
-	data := []byte("\ufefftitle,status\na,b,c\n" + strings.Repeat("a\n", 8<<20))
+	data := []byte("\ufefftitle,status\n\"a\"b\",c\n" + strings.Repeat("a\n", 8<<20))
 	var err error
 	alloctest.AtMost(t, 20, func() { _, err = format.Read(data, "") })
-	require.ErrorContains(t, err, "Row 2. There are 3 cells")
+	require.ErrorContains(t, err, "Row 2. A quoted cell does not end")
 }
 
 func TestTheListsOfAllTasksAreCountedTogether(t *testing.T) {

@@ -64,9 +64,9 @@ var (
 )
 
 func (t *table) readRow(row row) error {
+	// Nothing tells which cells have shifted, and a guess would give the task another's id or a wrong status.
 	if len(row.cells) > t.header.width {
-		return rowError(row.number, words.New("import.extra_cells",
-			"cells", len(row.cells), "headings", len(t.header.cells), "separator", fmt.Sprintf("%q", t.header.separator)))
+		return t.leaveOut(row.number, words.New("import.extra_cells", "separator", fmt.Sprintf("%q", t.header.separator)))
 	}
 	for ; t.named < len(row.cells); t.named++ {
 		t.ignore(unnamed(t.named))
