@@ -173,6 +173,9 @@ test("Submit remembers the branch, so that a fix is what gets reviewed", async (
   repository.push("my-work", { "a.txt": "first\n" });
   await begin(page);
   await textbox(page, "Pushed branch").fill("my-work");
+  await page.reload();
+  await pick(page, "Status", "In review");
+  await expect(textbox(page, "Pushed branch")).toHaveValue("my-work");
   await loseReply(page, "task.submit");
   await button(page.getByRole("dialog"), "Submit").click();
   await expect(unreachable(page)).toBeVisible();

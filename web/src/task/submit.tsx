@@ -3,17 +3,25 @@ import { useProject } from "@/api/team";
 import type { Run, Task } from "@/api/types";
 import { t } from "@/i18n";
 import { showTask } from "@/live/tasks";
-import { clearSent, useDraft } from "@/store";
+import { clearSent, useDraft, useOwn } from "@/store";
 import { FormDialog } from "@/ui/dialog";
 import { TextArea, TextField } from "@/ui/field";
-import { useState } from "react";
+
+/** What was typed about the code. A commit counts only in the run for which it was named, since later ones bring fixes. */
+interface Code {
+  run: string;
+  branch: string;
+  head: string;
+}
 
 /** `run` is known beforehand, since a retry must name it after the first try has ended it. */
 export function Submit({ task, run }: { task: Task; run: Run }) {
   const draft = `result.${task.key}`;
   const [result, setResult] = useDraft(draft);
-  const [branch, setBranch] = useState(task.mr?.submitted_branch ?? "");
-  const [head, setHead] = useState("");
+  const [code, setCode] = useOwn<Code>(`branch.${task.key}`);
+  const branch = code?.branch ?? task.mr?.submitted_branch ?? "";
+  const head = code?.run === run.id ? code.head : "";
+  const change = (typed: Partial<Code>) => setCode({ run: run.id, branch, head, ...typed });
   const repo = useProject(task.project)?.repo;
   const earlier = task.mr?.state === "open" && task.mr.head.slice(0, 7);
 
@@ -21,6 +29,7 @@ export function Submit({ task, run }: { task: Task; run: Run }) {
     const commit = repo && { branch: branch.trim() || undefined, head: head.trim() || undefined };
     showTask(await call("task.submit", { run: run.id, result, ...commit }, draft));
     clearSent(draft, result);
+    setCode(undefined);
   }
 
   return (
@@ -37,7 +46,7 @@ export function Submit({ task, run }: { task: Task; run: Run }) {
           <TextField
             label={t("Pushed branch")}
             value={branch}
-            onChange={(event) => setBranch(event.target.value)}
+            onChange={(event) => change({ branch: event.target.value })}
             hint={
               earlier
                 ? t("With both left empty, commit {commit} is submitted again.", { commit: earlier })
@@ -47,7 +56,7 @@ export function Submit({ task, run }: { task: Task; run: Run }) {
           <TextField
             label={t("Commit")}
             value={head}
-            onChange={(event) => setHead(event.target.value)}
+            onChange={(event) => change({ head: event.target.value })}
             placeholder={branch && t("The branch's latest")}
           />
         </div>
