@@ -78,9 +78,14 @@ test("a secret whose reply is lost is replaced, and none is left unseen", async 
   await button(page, "Done").click();
 
   await button(page.getByRole("main"), "Add agent").click();
-  await textbox(dialog, "Name").fill(`helper-${project}`);
+  const suggested = await textbox(dialog, "Name").inputValue();
+  await loseReply(page, "member.create");
   await loseReply(page, "member.create");
   await button(dialog, "Add agent").click();
+  await expect(dialog.getByRole("alert")).toContainText("cannot be reached");
+  await expect(page.locator(`main a[href="/team/${suggested}"]`).first()).toBeAttached();
+  await expect(textbox(dialog, "Name")).toHaveValue(suggested);
+  await button(dialog, "Add agent").click();
   await expect(dialog).toContainText(/tb_\w+/);
-  expect(await labels(`helper-${project}`)).toEqual(["runner"]);
+  expect(await labels(suggested)).toEqual(["runner"]);
 });

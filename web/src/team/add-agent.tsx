@@ -33,6 +33,8 @@ export function AddAgent() {
   const free = [role, ...taken.map((_, index) => `${role}-${index + 2}`)].find((name) => !taken.includes(name));
 
   async function add(entries: Entries) {
+    // If the reply is lost, the suggestion would move on to the next free name, and a retry would add a second agent.
+    setName(entries.text("name"));
     const token = await newAgent({
       name: entries.text("name"),
       level: role === "architect" ? "manager" : "worker",
