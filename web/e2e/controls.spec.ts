@@ -1,7 +1,7 @@
 import type { Input } from "../src/api/types";
 import { button, column, expect, pick, settled, signIn, test as base, textbox } from "./fixtures";
 import { Repository } from "./repository";
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 
 type Level = Input<"member.create">["level"];
 
@@ -114,8 +114,14 @@ test("Select all takes every task that matches, loaded or not", async ({ page, s
   await button(page, "Select all").click();
   await expect(page.getByText("225 selected")).toBeVisible();
   await pick(page.getByRole("group", { name: "Selected tasks" }), "Status", "To do");
+  const mayLeave = () => page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  const first = new Promise<Route>((held) => void page.route("**/task.move", held, { times: 1 }));
   await button(page.getByRole("dialog", { name: "Move 25 tasks to To do?" }), "Move tasks").click();
+  const held = await first;
+  expect(await mayLeave()).toBe(false);
+  await held.continue();
   await expect(page.getByText("25 tasks changed")).toBeVisible();
+  expect(await mayLeave()).toBe(true);
   expect((await owner.call("task.count", { project })).counts).toMatchObject({ todo: 225, backlog: 1 });
 });
 

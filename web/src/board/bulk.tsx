@@ -182,9 +182,13 @@ const usualTitle = (count: number) => t("Change {count} task?|Change {count} tas
 /** One refusal does not stop the rest, and each is named at the end. */
 async function changeEach(tasks: Task[], change: (task: Task) => Promise<unknown>) {
   const refusals: [key: string, error: unknown][] = [];
+  // Leaving the page would stop it halfway, with no word of which tasks have changed.
+  const askFirst = (event: Event) => event.preventDefault();
+  addEventListener("beforeunload", askFirst);
   for (const task of tasks) {
     await patiently(() => change(task)).catch((error: unknown) => refusals.push([task.key, error]));
   }
+  removeEventListener("beforeunload", askFirst);
   const count = tasks.length - refusals.length;
   if (count > 0) announce(t("{count} task changed|{count} tasks changed", { count }));
   if (refusals[0]) complain(`${refusals.map(([key]) => key).join(", ")}: ${explain(refusals[0][1])}`);
