@@ -37,8 +37,8 @@ type Forge struct {
 
 	mu      sync.Mutex
 	account string
-	// lastRuns has, by repository, the run of Actions that was seen last; see findRun.
-	lastRuns sync.Map
+	// lastRuns has, by repository, the run of Actions that was seen last; see findRun. As a pointer it leaves a Forge comparable.
+	lastRuns *sync.Map
 }
 
 var _ forge.Host = (*Forge)(nil)
@@ -55,11 +55,12 @@ func New(config Config) (*Forge, error) {
 	}
 	address := strings.TrimRight(config.URL, "/")
 	return &Forge{
-		url:     address,
-		origin:  u.Scheme + "://" + u.Host,
-		token:   token,
-		mirrors: hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
-		http:    &http.Client{Timeout: requestTimeout, CheckRedirect: sameMethod},
+		url:      address,
+		origin:   u.Scheme + "://" + u.Host,
+		token:    token,
+		lastRuns: new(sync.Map),
+		mirrors:  hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
+		http:     &http.Client{Timeout: requestTimeout, CheckRedirect: sameMethod},
 	}, nil
 }
 
