@@ -1,5 +1,5 @@
 // One cause opens one Ask, which lists its tasks.
-import { button, expect, test, textbox } from "./fixtures";
+import { button, expect, taskStatus, test, textbox } from "./fixtures";
 import { inspect } from "./inspect";
 
 test.use({ board: "ask" });
@@ -50,6 +50,8 @@ test("tasks that nobody can take share one question, which cancels them all", as
   await expect(page.getByRole("dialog", { name: "Cancel 6 tasks?" })).toBeVisible();
   await port(8);
   await button(page.getByRole("dialog", { name: "Cancel 7 tasks?" }), "Cancel tasks").click();
+  // An open dialog hides the question too, so only the status shows that the answer has arrived.
+  await expect(taskStatus(page, "Cancelled")).toBeVisible();
   await expect(question).toBeHidden();
   const { items } = await owner.call("task.list", { project, status: ["todo"] });
   expect(items.map((task) => task.key)).toEqual([first, other]);

@@ -43,6 +43,8 @@ test("a change of a person's projects shows at once, with the team that they the
 
   await page.goto(`/chat?project=${project}`);
   await expect(page.getByText(new RegExp(`^Read in ${project} by .*owner`))).not.toContainText(stranger.name);
+  // The chat opens at the first unread message, which another test may have left far up.
+  await boris.call("inbox.read", { chat: (await boris.call("chat.send", { text: "I have read all this" })).seq });
   await page.goto("/chat");
   await expect(page.getByText("Everyone on the board can read this")).toBeVisible();
   await owner.call("member.update", { member: agent.name, paused: true });
