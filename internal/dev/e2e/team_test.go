@@ -27,6 +27,8 @@ func team(r mockmodel.Request) mockmodel.Reply {
 		return r.Play(r.Call("task_review", object{"verdict": "reject", "comment": "The header row is missing."}))
 	case r.Tool("task_review") != "":
 		return r.Play(r.Call("task_review", object{"verdict": "approve"}))
+	case r.Tool("task_submit") == "" && says("Which separator?"):
+		return r.Play(mockmodel.Reply{Text: "That is for the owner to say."})
 	case r.Tool("task_submit") == "":
 		return r.Play(r.Call("task_plan", object{"status": "todo", "tasks": []object{
 			{"ref": "writer", "title": "Write CSV", "capabilities": []string{"backend"}},
@@ -59,6 +61,9 @@ func TestE2ETeamTurnsARequestIntoMergedWork(t *testing.T) {
 
 	ask := b.ask(runner)
 	require.Equal(t, "Which separator?", ask.Text)
+	b.until(runner, "the architect, who is asked first, has passed the question on", func() bool {
+		return slices.ContainsFunc(b.runs("WEB-2"), func(run api.Run) bool { return run.Member == "architect" && run.EndReason != "" })
+	})
 	servertest.Do(t, b, api.AskAnswer, api.AskAnswerInput{Ask: ask.ID, Answer: "Semicolons, please"})
 
 	for key, want := range map[string][]string{
@@ -70,6 +75,7 @@ func TestE2ETeamTurnsARequestIntoMergedWork(t *testing.T) {
 		}
 		assert.Equal(t, want, verdicts, key)
 	}
+	assert.Len(t, servertest.Do(t, b, api.TaskList, api.TaskListInput{}).Items, 3)
 	assert.Equal(t, "with header", b.repo.Git("show", "main:button.txt"), "the dependent task began from merged work")
 	assert.Equal(t, "CSV\nsemicolons", b.repo.Git("show", "main:format.txt"), "the work before the question was kept")
 	assert.Subset(t, strings.Fields(b.repo.Git("log", "--format=%an", "--no-merges", "main")), []string{"backend", "frontend"})
