@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,25 +26,25 @@ const (
 // Poll calls getUpdates itself. The library's loop confirms an update when it
 // dispatches it, before it is stored, and would lose it in a crash.
 //
-// After an empty answer the cursor is 0, which confirms nothing: Telegram restarts
+// After an empty answer the cursor is empty, which confirms nothing: Telegram restarts
 // its ids at random after an idle week, and an old offset could then skip new updates.
-func (s *service) Poll(ctx context.Context, cursor int64) (updates []mirror.Update, next int64, err error) {
+func (s *service) Poll(ctx context.Context, cursor string) (updates []mirror.Update, next string, err error) {
 	me, err := s.introduce(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, "", err
 	}
 	batch, err := s.getUpdates(ctx, cursor)
 	if err != nil {
-		return nil, 0, s.classify(err)
+		return nil, "", s.classify(err)
 	}
 	for _, raw := range batch {
 		var head struct {
 			ID int64 `json:"update_id"`
 		}
 		if err := json.Unmarshal(raw, &head); err != nil {
-			return nil, 0, fmt.Errorf("read an update: %w", err)
+			return nil, "", fmt.Errorf("read an update: %w", err)
 		}
-		next = head.ID + 1
+		next = strconv.FormatInt(head.ID+1, 10)
 		// An update that the library cannot read must not hold up those behind it.
 		var update models.Update
 		if json.Unmarshal(raw, &update) == nil {
@@ -55,8 +56,8 @@ func (s *service) Poll(ctx context.Context, cursor int64) (updates []mirror.Upda
 	return updates, next, nil
 }
 
-func (s *service) getUpdates(ctx context.Context, offset int64) ([]json.RawMessage, error) {
-	form := url.Values{"offset": {strconv.FormatInt(offset, 10)}, "timeout": {strconv.Itoa(pollSeconds)},
+func (s *service) getUpdates(ctx context.Context, offset string) ([]json.RawMessage, error) {
+	form := url.Values{"offset": {cmp.Or(offset, "0")}, "timeout": {strconv.Itoa(pollSeconds)},
 		"allowed_updates": {`["message","edited_message","callback_query"]`}}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/bot"+s.token+"/getUpdates", strings.NewReader(form.Encode()))
 	if err != nil {

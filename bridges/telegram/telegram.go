@@ -55,7 +55,7 @@ func Run(ctx context.Context, cfg Config) error {
 		return s.classify(err)
 	}
 	bridge := mirror.Config{Name: "telegram", Service: s, Tracker: client.New(cfg.URL, cfg.Token),
-		Logger: cmp.Or(cfg.Logger, slog.Default()), Second: s.second,
+		Logger: cmp.Or(cfg.Logger, slog.Default()), Second: s.second, Dialect: mirror.Dialect{Prefix: "/", Connect: "start"},
 		// A burst of three and then one post in 3.6 s is at most 19 a minute; a group allows 20.
 		Limits: mirror.Limits{Message: messageLimits, FileBytes: 50_000_000, Gap: s.second, Interval: s.second * 36 / 10}}
 	if cfg.Chat != 0 {

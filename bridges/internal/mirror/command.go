@@ -47,8 +47,8 @@ func (s *session) command(ctx context.Context, u Update) error {
 	case "help":
 		return s.help(ctx, u)
 	}
-	// Words that only start with a slash are still words.
-	u.Text = richtext.Join(" ", richtext.Plain("/"+u.Command), u.Text)
+	// Words that only start like a command are still words.
+	u.Text = richtext.Join(" ", richtext.Plain(s.Dialect.Prefix+u.Command), u.Text)
 	return s.store(ctx, u)
 }
 
@@ -58,7 +58,7 @@ func (s *session) help(ctx context.Context, u Update) error {
 	}
 	text := s.say(words.New("room.help")) + "\n"
 	for _, command := range Commands(s.settings().Language) {
-		text += "\n/" + command.Name + " — " + command.Description
+		text += "\n" + s.Dialect.Prefix + command.Name + " — " + command.Description
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})
 }

@@ -20,7 +20,7 @@ const (
 // listen confirms an update only after the tracker has stored it. An update that
 // is offered twice has the same idempotency key, so it is stored once.
 func (s *session) listen(ctx context.Context) error {
-	var cursor int64
+	cursor := s.saved(keyCursor)
 	for failures := 0; ctx.Err() == nil; {
 		updates, next, err := s.poll(ctx, cursor)
 		if err != nil {
@@ -36,13 +36,18 @@ func (s *session) listen(ctx context.Context) error {
 				return err
 			}
 		}
+		if s.SavesCursor && next != cursor {
+			if err := s.save(ctx, map[string]string{keyCursor: next}); err != nil {
+				return err
+			}
+		}
 		cursor, failures = next, 0
 	}
 	return ctx.Err()
 }
 
 // poll never outlasts the lease, so two instances do not poll together.
-func (s *session) poll(ctx context.Context, cursor int64) ([]Update, int64, error) {
+func (s *session) poll(ctx context.Context, cursor string) ([]Update, string, error) {
 	var until time.Time
 	s.locked(func() { until = s.leaseUntil })
 	ctx, cancel := context.WithDeadline(ctx, until)
@@ -88,7 +93,7 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	switch {
 	case u.MovedTo != "":
 		return s.followMove(ctx, u.Room.ID, u.MovedTo)
-	case u.Command == "start" || u.Command == "link":
+	case u.Command == s.Dialect.Connect || u.Command == "link":
 		return s.redeem(ctx, u)
 	case !s.isOurRoom(u.Room.ID):
 		return nil

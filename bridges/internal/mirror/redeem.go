@@ -19,7 +19,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 		}
 		return s.help(ctx, u)
 	}
-	if s.room() == "" && u.Command == "start" {
+	if s.room() == "" && u.Command == s.Dialect.Connect {
 		if err := s.join(ctx, u.Room, code); err == nil {
 			return s.greet(ctx, u)
 		} else if api.CodeOf(err) != api.CodeInvalid {

@@ -10,6 +10,7 @@ import (
 
 // Keys of the saved state.
 const (
+	keyCursor     = "cursor"
 	keyNamedRoom  = "room.named"
 	keyFormerRoom = "room.former"
 	keyTopic      = "topic."

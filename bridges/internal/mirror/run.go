@@ -18,6 +18,9 @@ type Config struct {
 	Name    string
 	Service Service
 	Limits  Limits
+	Dialect Dialect
+	// SavesCursor keeps Poll's cursor in the tracker, for a service that does not remember what was confirmed.
+	SavesCursor bool
 	// Room, unless empty, is used without a set-up code.
 	Room    string
 	Tracker *client.Client

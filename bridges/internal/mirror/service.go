@@ -19,8 +19,8 @@ type Service interface {
 	// Inspect describes the bot and, unless it is "", its room.
 	Inspect(ctx context.Context, room string) (Standing, error)
 	// Poll waits a few seconds for updates. Passing it the cursor that it returned
-	// confirms those updates; until then the service offers them again.
-	Poll(ctx context.Context, cursor int64) (updates []Update, next int64, err error)
+	// confirms those updates; until then the service offers them again. The first cursor is "".
+	Poll(ctx context.Context, cursor string) (updates []Update, next string, err error)
 	Send(ctx context.Context, post Post) (id string, err error)
 	// Edit replaces a message's text, and removes its buttons.
 	Edit(ctx context.Context, id string, text richtext.Text) error
@@ -88,7 +88,7 @@ type Update struct {
 	Edited  bool
 	// ReplyTo is the message answered, and Quote the part of it that the author picked.
 	ReplyTo, Quote string
-	// Command, without its slash, has Text as its argument.
+	// Command, without its prefix, has Text as its argument.
 	Command string
 	// Press identifies the press of the button that holds Data.
 	Press, Data string

@@ -8,7 +8,7 @@ import (
 )
 
 // say words a phrase in the room's language.
-func (s *session) say(says words.Phrase) string { return says.In(s.settings().Language) }
+func (s *session) say(says words.Phrase) string { return s.Dialect.word(says, s.settings().Language) }
 
 // called words a status or a type of event. One that a newer tracker added stays as it is.
 func (s *session) called(code string) string { return s.say(words.Stored("room."+code, nil, code)) }
