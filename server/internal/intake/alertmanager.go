@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
-	"uix.su/teamboard/server/internal/outside"
 )
 
 // alert is one entry of Alertmanager's webhook body, version 4. Grafana sends the same with more fields.
@@ -60,13 +60,13 @@ func (a alert) report() report {
 	notes := maps.Clone(a.Annotations)
 	delete(notes, "description")
 	parts := []string{string(a.Annotations["description"]), listed("Annotations", notes), listed("Labels", a.Labels), listed("Alert", facts)}
-	r.Title, r.Body = a.title(), outside.Clean(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))
+	r.Title, r.Body = a.title(), stranger.Clean(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))
 	return r
 }
 
 // title adds the instance, since the alerts of one rule often share their summary.
 func (a alert) title() string {
-	line := func(text anyText) string { return outside.Line(string(text)) }
+	line := func(text anyText) string { return stranger.Line(string(text)) }
 	title := cmp.Or(line(a.Annotations["summary"]), line(a.Labels["alertname"]), "Alert")
 	if instance := line(a.Labels["instance"]); !strings.Contains(title, instance) {
 		return title + " on " + instance

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/outside"
 )
@@ -22,7 +23,7 @@ func parsePlain(body []byte) (sent batch, err error) {
 	if err := cmp.Or(decode(body, &fields), decode(body, &in)); err != nil {
 		return sent, err
 	}
-	r := report{Text: outside.Text{Title: outside.Line(in.Title), Body: outside.Clean(string(in.Description))}}
+	r := report{Text: outside.Text{Title: stranger.Line(in.Title), Body: stranger.Clean(string(in.Description))}}
 	if r.Title == "" && fields["alerts"] != nil {
 		return sent, words.Refuse(api.CodeInvalid, "intake.not_plain")
 	} else if r.Title == "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/intake/intakedb"
 	"uix.su/teamboard/server/internal/outside"
@@ -30,7 +31,7 @@ func (e *reported) repeat(ctx context.Context, set *task.Set, r report, starts a
 	if own, err := e.stillOwn(ctx, set, t, starts); err != nil {
 		return "", err
 	} else if !own {
-		set.Tx.Emit(outside.Message(t.Project, t.Key, e.Source, "intake", strings.TrimSpace(outside.Line(r.Title)+r.suffix()+"\n\n"+r.Body)))
+		set.Tx.Emit(outside.Message(t.Project, t.Key, e.Source, "intake", strings.TrimSpace(stranger.Line(r.Title)+r.suffix()+"\n\n"+r.Body)))
 		return "updated", nil
 	}
 	title, description := r.texts(e.Source)

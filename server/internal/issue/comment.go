@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/call"
@@ -41,7 +42,7 @@ func (p *pass) readComments(ctx context.Context, l link) error {
 func (p *pass) unread(ctx context.Context, db issuedb.DBTX, l link, comments []forge.IssueComment) (issuedb.IssueTask, []forge.IssueComment, error) {
 	row, err := issuedb.New(db).IssueGet(ctx, p.id, l.Number)
 	return row, slices.DeleteFunc(slices.Clone(comments), func(c forge.IssueComment) bool {
-		return slices.Contains(row.Comments, c.ID) || outside.Clean(c.Text) == ""
+		return slices.Contains(row.Comments, c.ID) || stranger.Clean(c.Text) == ""
 	}), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/authority"
@@ -90,7 +91,7 @@ func (p *pass) create(ctx context.Context, tx *call.Tx, issue forge.Issue, ident
 	}
 	text := outside.Text{Title: issue.Title, Body: issue.Body}
 	origin := fmt.Sprintf("from [issue #%d](%s), which the account `%s` wrote and %s labelled",
-		issue.Number, issue.URL, outside.Line(repository.Identity(p.repo.Forge, issue.Author)), tx.Roster.Linked(identity).Name)
+		issue.Number, issue.URL, stranger.Line(repository.Identity(p.repo.Forge, issue.Author)), tx.Roster.Linked(identity).Name)
 	planned := api.PlannedTask{Title: text.Heading(fmt.Sprintf("Issue #%d", issue.Number)),
 		TaskFields: api.TaskFields{Description: api.Set(text.Description(origin)), Labels: api.Set([]string{p.rule.Label})}}
 	err = tx.As(outside.Actor(via(issue.Number)), func() error {

@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
+
+	"uix.su/teamboard/internal/stranger"
 )
 
 func TestATitleStaysInsideItsQuotationMarks(t *testing.T) {
@@ -50,11 +52,11 @@ func TestNoTextLeavesItsQuotation(t *testing.T) {
 		assert.Equal(t, []ast.NodeKind{ast.KindParagraph, ast.KindBlockquote, ast.KindParagraph}, kinds, name)
 	}
 	assert.Contains(t, Text{Body: "[x]: # (shown)"}.Description(""), `> \[x]: # (shown)`)
-	assert.Equal(t, "sshd[1]: ab 👨‍👩‍👧", Clean("sshd[1]: a\U000E0041\u200bb 👨‍👩‍👧"))
+	assert.Equal(t, "sshd[1]: ab 👨‍👩‍👧", stranger.Clean("sshd[1]: a\U000E0041\u200bb 👨‍👩‍👧"))
 }
 
 func TestALongTextIsCutAndSaysSo(t *testing.T) {
-	long := Text{Title: strings.Repeat("я", 1000), Body: strings.Repeat("ю", maxText)}
+	long := Text{Title: strings.Repeat("я", 1000), Body: strings.Repeat("ю", stranger.MaxText)}
 	require.True(t, long.Cut())
 	require.LessOrEqual(t, utf8.RuneCountInString(long.Heading(strings.Repeat("x", 100))), 300)
 	require.Contains(t, long.Description(""), "> "+long.Title+"\n")
