@@ -5,18 +5,14 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
 	"uix.su/teamboard/internal/words"
 )
 
-const (
-	maxTitle = 300
-	// inboxLines is how many items /inbox lists, and inboxCards how many of them get buttons.
-	inboxLines, inboxCards = 20, 3
-)
+// inboxLines is how many items /inbox lists, and inboxCards how many of them get buttons.
+const inboxLines, inboxCards = 20, 3
 
 // Command is one entry of the bot's menu.
 type Command struct{ Name, Description string }
@@ -47,9 +43,7 @@ func (s *session) command(ctx context.Context, u Update) error {
 	case "help":
 		return s.help(ctx, u)
 	}
-	// Words that only start like a command are still words.
-	u.Text = richtext.Join(" ", richtext.Plain(s.Dialect.Prefix+u.Command), u.Text)
-	return s.store(ctx, u)
+	return s.store(ctx, u) // words that only start like a command are still words
 }
 
 func (s *session) help(ctx context.Context, u Update) error {
@@ -61,68 +55,6 @@ func (s *session) help(ctx context.Context, u Update) error {
 		text += "\n" + s.Dialect.Prefix + command.Name + " — " + command.Description
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})
-}
-
-// createTask reads "[PROJECT] title", with any further lines as the description.
-func (s *session) createTask(ctx context.Context, u Update) error {
-	if member, err := s.memberOf(ctx, u.From); err != nil {
-		return err
-	} else if member == "" {
-		return words.Refuse(api.CodeForbidden, "room.guest")
-	}
-	text, err := s.markdown(ctx, u.Text)
-	if err != nil {
-		return err
-	}
-	project, text, keys, err := s.chooseProject(ctx, u, strings.TrimSpace(text))
-	if err != nil {
-		return err
-	}
-	if project == "" || text == "" {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.task_usage", "projects", strings.Join(keys, ", "))))})
-	}
-	title, description, _ := strings.Cut(text, "\n")
-	in := api.TaskCreateInput{Write: s.writeFor(u), Project: project, Title: clip(title, maxTitle), Status: api.StatusTodo}
-	if in.Title != title {
-		description = text
-	}
-	extras := api.ChatSendInput{Write: in.Write, Project: project, Text: strings.TrimSpace(description)}
-	if err := s.upload(ctx, u, &extras); err != nil {
-		return err
-	}
-	if in.Description = api.Set(extras.Text); len(extras.Attachments) > 0 {
-		in.Attachments = api.Set(extras.Attachments)
-	}
-	task, err := api.TaskCreate.Call(ctx, s.socket, in)
-	if api.CodeOf(err) == api.CodeForbidden {
-		in.Status = api.StatusBacklog // all that a worker may
-		task, err = api.TaskCreate.Call(ctx, s.socket, in)
-	}
-	if err != nil {
-		return err
-	}
-	return s.reply(ctx, u, card{text: s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task),
-		about: []api.BridgeMessage{{Project: task.Project, Task: task.Key}}})
-}
-
-// chooseProject takes the project from the first word, the thread, or the lack of a choice.
-func (s *session) chooseProject(ctx context.Context, u Update, text string) (project, rest string, keys []string, err error) {
-	if keys, err = s.projects(ctx); err != nil {
-		return "", "", nil, err
-	}
-	target, err := s.target(ctx, u)
-	if project = target.Project; project == "" && len(keys) == 1 {
-		project = keys[0]
-	}
-	word := text
-	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
-		word = text[:i]
-	}
-	// "Web login fails" keeps its first word where the project is known already.
-	if key := strings.ToUpper(word); slices.Contains(keys, key) && (word == key || project == "") {
-		return key, strings.TrimSpace(text[len(word):]), keys, err
-	}
-	return project, text, keys, err
 }
 
 func (s *session) projects(ctx context.Context) ([]string, error) {

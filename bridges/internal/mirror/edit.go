@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
@@ -28,11 +29,11 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 		return err
 	}
 	if p.fromRoom(edit) {
-		// The first is the person's own. Any other is the bot's copy of an earlier edit on the board.
-		if len(posts) < 2 {
+		// The first is the person's own, and so are the files of its album. Any other is the bot's copy of an earlier edit on the board.
+		posts = slices.DeleteFunc(posts[min(1, len(posts)):], func(m api.BridgeMessage) bool { return strings.HasPrefix(m.Subject, subjectFile) })
+		if len(posts) == 0 {
 			return p.advancePast(ctx, &p.talk, edit)
 		}
-		posts = posts[1:]
 	}
 	// The tracker's own edit has taken out erased words. The post keeps its author, and no new one is needed.
 	shown, byTracker := edit, edit.Actor == "" && edit.Data.Guest == ""

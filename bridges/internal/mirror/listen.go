@@ -31,8 +31,8 @@ func (s *session) listen(ctx context.Context) error {
 			continue
 		}
 		s.warn(warnOtherPoller, false)
-		for _, update := range updates {
-			if err := s.receive(ctx, update); err != nil {
+		for _, parts := range byAlbum(updates) {
+			if err := s.receiveParts(ctx, parts); err != nil {
 				return err
 			}
 		}
@@ -93,7 +93,7 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	switch {
 	case u.MovedTo != "":
 		return s.followMove(ctx, u.Room.ID, u.MovedTo)
-	case u.Command == s.Dialect.Connect || u.Command == "link":
+	case u.isOrder() && (u.Command == s.Dialect.Connect || u.Command == "link"):
 		return s.redeem(ctx, u)
 	case !s.isOurRoom(u.Room.ID):
 		return nil
@@ -103,7 +103,7 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 		return s.storeEdit(ctx, u)
 	}
 	s.locked(func() { s.latest = u.Message })
-	if u.Command != "" {
+	if u.isOrder() {
 		return s.command(ctx, u)
 	}
 	return s.store(ctx, u)
@@ -119,12 +119,12 @@ func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) erro
 	}
 	text := s.say(words.New("room.refusal", "reason", words.Reader{Language: s.settings().Language, Person: true}.Word(refusal).Detail))
 	if member == "" && refusal.Code == api.CodeForbidden {
-		text = s.say(words.New("room.guest"))
+		text = s.say(guestAdvice(u.From))
 	}
 	if u.Press != "" {
 		return s.acknowledge(ctx, u, text)
 	}
-	if member == "" && !s.mayAnswerGuest() {
+	if member == "" && !u.From.Admin && !s.mayAnswerGuest() {
 		return nil
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})

@@ -26,6 +26,9 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 			return err
 		}
 	}
+	if u.From.Shared {
+		return s.tell(ctx, u, words.New("room.shared_link"))
+	}
 	write := s.write()
 	write.IdempotencyKey = s.writeFor(u).IdempotencyKey
 	member, err := api.BridgeLink.Call(ctx, s.socket, api.BridgeLinkInput{BridgeWrite: write, Code: code, Account: u.From.ID})

@@ -69,10 +69,17 @@ type Button struct{ Label, Data string }
 type File struct {
 	ID, Name, ContentType string
 	Content               []byte
+
+	// onBoard says that ID is the tracker's, and not the service's.
+	onBoard bool
 }
 
 // Person is an account on the service.
-type Person struct{ ID, Name, Handle string }
+type Person struct {
+	ID, Name, Handle string
+	// Shared marks a name under which several people write, and which nobody may link. Admin says that they run the room.
+	Shared, Admin bool
+}
 
 // Update is something that happened in a room: a message, an edit, a press or a move.
 type Update struct {
@@ -86,6 +93,17 @@ type Update struct {
 	Text    richtext.Text
 	Files   []File
 	Edited  bool
+	// Origin names whose Text and Files these are, if they are not From's own, as in a forward.
+	Origin string
+	// Unreadable says that the message holds something that Text and Files do not show.
+	Unreadable bool
+	// Album is shared by the messages that a person has sent as one.
+	Album string
+	// Version is for a service that reports edits which change nothing.
+	Version Version
+	// Replied is what the message answered holds. With an Origin and External, it stands elsewhere, where the board may not have it.
+	Replied  *Update
+	External bool
 	// ReplyTo is the message answered, and Quote the part of it that the author picked.
 	ReplyTo, Quote string
 	// Command, without its prefix, has Text as its argument.
@@ -94,6 +112,9 @@ type Update struct {
 	Press, Data string
 	// MovedTo is the room's new id.
 	MovedTo string
+
+	// album lists the messages whose files were gathered into this update, which is one of them.
+	album []Update
 }
 
 // The refusals of a Service.

@@ -1,16 +1,12 @@
 package mirror
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/bridges/internal/richtext"
 	"uix.su/teamboard/internal/words"
 )
@@ -24,25 +20,52 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	text, err := s.markdown(ctx, u.Text)
-	if err != nil {
-		return err
-	}
 	record := api.BridgeMessage{ID: u.Message, Project: target.Project, Task: target.Task}
-	if ask, ok := strings.CutPrefix(target.Subject, subjectAsk); ok && len(u.Files) == 0 {
+	ask, toAsk := strings.CutPrefix(target.Subject, subjectAsk)
+	if toAsk && len(u.Files) == 0 && u.Origin == "" && !u.Unreadable {
+		text, err := s.markdown(ctx, s.asWords(u))
+		if err != nil {
+			return err
+		}
 		if taken, err := s.answer(ctx, u, ask, text); err != nil {
 			return err
 		} else if taken != nil {
 			return s.followAnswer(ctx, u, *taken, record)
 		}
 	}
-	in := api.ChatSendInput{Write: s.writeFor(u), Text: text, Project: target.Project, Task: target.Task,
-		ReplyTo: target.Seq, Guest: clip(u.From.Name, 200)}
-	if err := s.upload(ctx, u, &in); err != nil {
+	if target, err = s.cite(ctx, u, target); err != nil {
 		return err
 	}
-	if len(in.Attachments) > 0 {
-		record.Subject = subjectFile + in.Attachments[0]
+	event, err := s.chat(ctx, u, target)
+	if err != nil || event.Seq == 0 {
+		return err
+	}
+	var handle map[string]string
+	switch {
+	case u.Origin != "":
+	case event.Data.Guest != "":
+		handle = s.handleOf(u.From, "")
+	default:
+		handle = s.handleOf(u.From, event.Actor)
+	}
+	record.Seq, record.Project = event.Seq, event.Project
+	if err := s.save(ctx, handle, u.records(record, event.Data.Attachments)...); err != nil {
+		return err
+	}
+	return s.explain(ctx, u, toAsk || len(event.Data.Mentions) > 0)
+}
+
+// chat writes an update in a thread. The event is empty if it was stored just before a crash, in other words than today's.
+func (s *session) chat(ctx context.Context, u Update, thread api.BridgeMessage) (api.Event, error) {
+	text, err := s.textOf(ctx, u)
+	if err != nil {
+		return api.Event{}, err
+	}
+	author := u.byAuthor()
+	in := api.ChatSendInput{Write: s.writeFor(author), Text: text, Project: thread.Project, Task: thread.Task,
+		ReplyTo: thread.Seq, Guest: clip(author.From.Name, 200)}
+	if err := s.upload(ctx, u, &in); err != nil {
+		return api.Event{}, err
 	}
 	event, err := api.ChatSend.Call(ctx, s.socket, in)
 	// A person's words are not lost because they answer something that has left the board.
@@ -51,16 +74,9 @@ func (s *session) store(ctx context.Context, u Update) error {
 		event, err = api.ChatSend.Call(ctx, s.socket, in)
 	}
 	if api.CodeOf(err) == api.CodeConflict {
-		return nil // stored just before a crash, in other words than today's
+		return api.Event{}, nil
 	}
-	if err != nil {
-		return err
-	}
-	record.Seq, record.Project = event.Seq, event.Project
-	if event.Data.Guest != "" {
-		event.Actor = ""
-	}
-	return s.save(ctx, s.handleOf(u.From, event.Actor), record)
+	return event, err
 }
 
 // target finds the thread of an update: that of the message which it answers, or else its topic's project.
@@ -131,52 +147,4 @@ func (s *session) followAnswer(ctx context.Context, u Update, ask api.Ask, recor
 	c := s.askCard(ask)
 	c.text = richtext.Join("\n\n", richtext.Plain(s.say(words.New("room.still_open"))), c.text)
 	return s.reply(ctx, u, c)
-}
-
-// upload attaches an update's files, and names in the text any that cannot be had.
-func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) error {
-	for i, file := range u.Files {
-		stored, err := s.copyFile(ctx, file, in.Project, client.UploadOptions{Attachment: true, ContentType: file.ContentType,
-			OnBehalfOf: in.OnBehalfOf, IdempotencyKey: in.IdempotencyKey + ":" + strconv.Itoa(i)})
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			s.Logger.Warn("cannot copy an attachment", "error", err)
-			in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(words.New("room.file_in_room", "file", file.Name)))
-		default:
-			in.Attachments = append(in.Attachments, stored.ID)
-		}
-	}
-	return nil
-}
-
-// copyFile waits for the tracker however long it is away, but gives up on a file that the service keeps failing to hand over.
-func (s *session) copyFile(ctx context.Context, file File, project string, opts client.UploadOptions) (api.File, error) {
-	content, err := s.Service.Fetch(ctx, file.ID)
-	for failures := 0; err != nil; failures++ {
-		if errors.Is(err, ErrRefused) || failures == maxFaults || s.backOff(ctx, failures) != nil {
-			return api.File{}, err
-		}
-		content, err = s.Service.Fetch(ctx, file.ID)
-	}
-	for failures := 0; ; failures++ {
-		stored, err := s.Tracker.Upload(ctx, project, file.Name, bytes.NewReader(content), opts)
-		if !isTemporary(err) || s.backOff(ctx, failures) != nil {
-			return stored, err
-		}
-	}
-}
-
-func (s *session) storeEdit(ctx context.Context, u Update) error {
-	stored, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
-	if err != nil || len(stored) == 0 || stored[0].Seq == 0 || len(u.Text) == 0 {
-		return err
-	}
-	text, err := s.markdown(ctx, u.Text)
-	if err != nil {
-		return err
-	}
-	_, err = api.ChatEdit.Call(ctx, s.socket, api.ChatEditInput{Write: s.writeFor(u), Seq: stored[0].Seq, Text: text})
-	return err
 }

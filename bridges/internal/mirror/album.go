@@ -1,0 +1,125 @@
+package mirror
+
+import (
+	"context"
+	"slices"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+// byAlbum puts the new messages of each album together, in the place of its first. Every other update stands alone.
+func byAlbum(updates []Update) (groups [][]Update) {
+	for _, u := range updates {
+		i := slices.IndexFunc(groups, func(group []Update) bool { return u.albumKey() != "" && u.albumKey() == group[0].albumKey() })
+		if i < 0 {
+			groups = append(groups, []Update{u})
+		} else {
+			groups[i] = append(groups[i], u)
+		}
+	}
+	return groups
+}
+
+// albumKey holds the sender, so that nobody's file can join another's words.
+func (u Update) albumKey() string {
+	if u.Album == "" || u.Edited {
+		return ""
+	}
+	return u.Room.ID + " " + u.From.ID + " " + u.Album
+}
+
+// receiveParts acts on one update, or on the parts of an album as if they were one message.
+func (s *session) receiveParts(ctx context.Context, parts []Update) error {
+	if err := s.noteVersions(ctx, parts); err != nil {
+		return err
+	}
+	if parts[0].albumKey() == "" || !s.serves(parts[0]) {
+		return s.receive(ctx, parts[0])
+	}
+	for len(parts) > 0 {
+		// After a crash the service may offer more parts than before. The same key must not stand for more files.
+		last, err := s.memoOr(ctx, memoGroup+parts[0].Message, parts[len(parts)-1].Message)
+		if err != nil {
+			return err
+		}
+		size := 1 + slices.IndexFunc(parts, func(u Update) bool { return u.Message == last })
+		if size == 0 {
+			size = len(parts)
+		}
+		if err := s.receiveAlbum(ctx, gather(parts[:size])); err != nil {
+			return err
+		}
+		parts = parts[size:]
+	}
+	return nil
+}
+
+// receiveAlbum makes all but the album's first message a reply to that, so that a late part joins its task or its thread.
+func (s *session) receiveAlbum(ctx context.Context, messages []Update) error {
+	first, err := s.memoOr(ctx, memoAlbum+messages[0].albumKey(), messages[0].Message)
+	if err != nil {
+		return err
+	}
+	for _, u := range messages {
+		if u.Message != first {
+			u.ReplyTo, u.Replied, u.Quote = first, nil, ""
+		}
+		if err := s.receive(ctx, u); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gather gives an album's files to its command, or else to its first caption.
+// In the chat any further caption stays a message of its own, so that an edit of one does not replace the others.
+func gather(parts []Update) []Update {
+	at := slices.IndexFunc(parts, func(u Update) bool { return u.isOrder() && u.Command == "task" })
+	forTask := at >= 0
+	hasWords := func(u Update) bool { return len(u.Text) > 0 || u.Command != "" }
+	if !forTask {
+		at = max(0, slices.IndexFunc(parts, hasWords))
+	}
+	whole := parts[at]
+	whole.Files = nil
+	var apart []Update
+	for i, part := range parts {
+		if i != at && hasWords(part) && !forTask {
+			apart = append(apart, part)
+			continue
+		}
+		if i != at {
+			whole.Text = richtext.Join("\n\n", whole.Text, part.Text)
+		}
+		whole.Files, whole.album = append(whole.Files, part.Files...), append(whole.album, part)
+		whole.Unreadable = whole.Unreadable || part.Unreadable
+	}
+	return append([]Update{whole}, apart...)
+}
+
+// records ties an update's message, and then the rest of its album, to what they became and to their files on the board.
+func (u Update) records(became api.BridgeMessage, stored []api.File) []api.BridgeMessage {
+	parts := u.album
+	if parts == nil {
+		parts = []Update{u}
+	}
+	var records []api.BridgeMessage
+	next := 0
+	for _, part := range parts {
+		record := became
+		if record.ID = part.Message; len(part.Files) > 0 {
+			record.Subject = subjectFile
+			// If one was not copied, it is not known which is which.
+			if len(stored) == len(u.Files) {
+				record.Subject += stored[next].ID
+			}
+		}
+		if next += len(part.Files); part.Message == u.Message {
+			records = slices.Insert(records, 0, record)
+		} else {
+			records = append(records, record)
+		}
+	}
+	return records
+}

@@ -1,0 +1,101 @@
+package mirror
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
+)
+
+const maxTitle = 300
+
+// createTask reads "[PROJECT] title", with any further lines as the description. A reply adds the message that it answers.
+func (s *session) createTask(ctx context.Context, u Update) error {
+	member, err := s.memberOf(ctx, u.From)
+	if err != nil {
+		return err
+	} else if member == "" {
+		return words.Refuse(api.CodeForbidden, "room.guest")
+	}
+	if made, err := s.find(ctx, api.BridgeFindInput{ID: u.Message}); err != nil || len(made) > 0 {
+		return err
+	}
+	text, err := s.markdown(ctx, u.Text)
+	if err != nil {
+		return err
+	}
+	target, err := s.target(ctx, u)
+	if err != nil {
+		return err
+	}
+	project, text, keys, err := s.chooseProject(ctx, target, strings.TrimSpace(text))
+	if err != nil {
+		return err
+	}
+	from, err := s.sourceOf(ctx, u, target.Seq, member)
+	if err != nil {
+		return err
+	}
+	title, description := s.wordTask(text, from)
+	if project == "" || title == "" {
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.task_usage", "projects", strings.Join(keys, ", "))))})
+	}
+	extras := api.ChatSendInput{Write: s.writeFor(u), Project: project, Text: description}
+	u.Files = slices.Concat(u.Files, from.adopt(&extras))
+	if err := s.upload(ctx, u, &extras); err != nil {
+		return err
+	}
+	in := api.TaskCreateInput{Write: extras.Write, Project: project, Title: title, Status: api.StatusTodo}
+	if in.Description = api.Set(extras.Text); len(extras.Attachments) > 0 {
+		in.Attachments = api.Set(extras.Attachments)
+	}
+	task, err := api.TaskCreate.Call(ctx, s.socket, in)
+	if api.CodeOf(err) == api.CodeForbidden {
+		in.Status = api.StatusBacklog // all that a worker may
+		task, err = api.TaskCreate.Call(ctx, s.socket, in)
+	}
+	if err != nil {
+		return err
+	}
+	about := api.BridgeMessage{Project: task.Project, Task: task.Key}
+	err = s.reply(ctx, u, card{text: s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task),
+		about: []api.BridgeMessage{about}})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	return s.save(ctx, nil, u.records(about, nil)...)
+}
+
+// splitTitle takes a text's first line. One that is too long for a title stays in the rest.
+func splitTitle(text string) (title, rest string) {
+	line, rest, _ := strings.Cut(text, "\n")
+	if title = clip(line, maxTitle); title != line {
+		rest = text
+	}
+	return title, strings.TrimSpace(rest)
+}
+
+// chooseProject takes the project from the first word, the thread, or the lack of a choice.
+func (s *session) chooseProject(ctx context.Context, target api.BridgeMessage, text string) (project, rest string, keys []string, err error) {
+	if keys, err = s.projects(ctx); err != nil {
+		return "", "", nil, err
+	}
+	if project = target.Project; project == "" && len(keys) == 1 {
+		project = keys[0]
+	}
+	word := text
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		word = text[:i]
+	}
+	// "Web login fails" keeps its first word where the project is known already.
+	if key := strings.ToUpper(word); slices.Contains(keys, key) && (word == key || project == "") {
+		return key, strings.TrimSpace(text[len(word):]), keys, nil
+	}
+	return project, text, keys, nil
+}
