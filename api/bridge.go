@@ -40,9 +40,19 @@ type ReportTime struct {
 
 // BridgeWarning is something that an owner should mend.
 type BridgeWarning struct {
-	Code string `json:"code" maxLength:"50" doc:"privacy_mode, cannot_post, no_topics or another_poller"`
+	Code string `json:"code" maxLength:"50" doc:"stopped, token_refused, unreachable, cannot_post, another_poller, privacy_mode or no_topics"`
 	Text string `json:"text" maxLength:"1000"`
+	// Detail may name the server's own network, such as its proxy.
+	Detail string `json:"detail,omitempty" maxLength:"1000" doc:"For owners: the error as the service or the network gave it"`
 }
+
+// The codes of the warnings which say that a bridge has no connection to its service.
+const (
+	// BridgeStopped comes from the tracker, when no instance has held the lease for a while.
+	BridgeStopped      = "stopped"
+	BridgeTokenRefused = "token_refused"
+	BridgeUnreachable  = "unreachable"
+)
 
 // DefaultBridgeTypes are the events that a new bridge posts.
 func DefaultBridgeTypes() []EventType {
@@ -103,6 +113,8 @@ type BridgeMessage struct {
 	Project string `json:"project,omitempty" maxLength:"20"`
 	Task    string `json:"task,omitempty" maxLength:"40"`
 	Subject string `json:"subject,omitempty" maxLength:"200" doc:"The bridge's own name for what the message shows"`
+	// PrivateTo keeps a private message from being taken for the room's copy of what it shows.
+	PrivateTo string `json:"private_to,omitempty" maxLength:"150" doc:"The account in whose private chat with the bot it lies, if not in the room"`
 }
 
 // BridgeSaveInput is the input of bridge.save.

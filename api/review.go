@@ -118,6 +118,8 @@ type TaskRevertInput struct {
 	Task   string `json:"task"`
 	Reason string `json:"reason" minLength:"1" maxLength:"20000"`
 	Reopen bool   `json:"reopen,omitempty" doc:"Also send the task back with the reason, to be done again once it is reverted"`
+	// MergeCommit binds a confirmation to what it showed, since a task can be reopened and merge again.
+	MergeCommit string `json:"merge_commit,omitempty" minLength:"7" maxLength:"64" doc:"Refuse unless the commit by which the task merged begins with this"`
 }
 
 // MRListInput is the input of mr.list.
@@ -198,7 +200,7 @@ var (
 		Args: []string{"task", "verdict"}, Tool: LevelWorker, Bridge: true})
 	TaskRevert = declare[TaskRevertInput, Task](Spec{
 		Name: "task.revert", Summary: "Undo a merged task or feature through a new task, which counts as approved by you", Level: LevelManager,
-		Args: []string{"task", "reason"}})
+		Args: []string{"task", "reason"}, Bridge: true})
 	MRList = declare[MRListInput, List[MR]](Spec{
 		Name: "mr.list", Summary: "List merge requests, newest first", Level: LevelViewer})
 	MRDiff = declare[MRDiffInput, Diff](Spec{

@@ -43,7 +43,8 @@ func kindOf(err error, description string) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return context.DeadlineExceeded
-	case errors.Is(err, bot.ErrorUnauthorized):
+	// A token that has not even the form of one gets a 404.
+	case errors.Is(err, bot.ErrorUnauthorized), errors.Is(err, bot.ErrorNotFound) && !has("method"):
 		return mirror.ErrUnauthorized
 	case errors.Is(err, bot.ErrorConflict):
 		return mirror.ErrOtherPoller

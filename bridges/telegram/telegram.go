@@ -40,8 +40,8 @@ type Config struct {
 // messageLimits are Telegram's. It ignores the entities of a message beyond the hundredth.
 var messageLimits = richtext.Limits{Units: 4096, Marks: 100}
 
-// Run mirrors the chat until ctx ends, and then returns nil. It rides out outages
-// on either side, and fails only when a token is refused.
+// Run mirrors the chat until ctx ends, and then returns nil. It rides out outages on either
+// side, and fails only when the tracker refuses its token, or Telegram refuses the bot's from the start.
 func Run(ctx context.Context, cfg Config) error {
 	if cfg.BotToken = strings.TrimSpace(cfg.BotToken); cfg.BotToken == "" {
 		return errors.New("the bot's token is missing: get one from @BotFather and set TEAMBOARD_TELEGRAM_TOKEN")

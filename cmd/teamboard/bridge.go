@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -52,9 +53,23 @@ func runBesideServer(ctx context.Context, tracker *server.Server, bot telegram.C
 	var err error
 	bot.URL, bot.Logger = tracker.URL(), log
 	if bot.Token, err = tracker.BridgeToken(ctx, "telegram"); err == nil {
-		err = telegram.Run(ctx, bot)
+		keepRunning(ctx, log, func() error { return telegram.Run(ctx, bot) })
+	} else if ctx.Err() == nil {
+		log.Error("the Telegram bridge cannot start; mend this and restart", "error", err)
 	}
-	if err != nil && ctx.Err() == nil {
-		log.Error("the Telegram bridge stopped; mend this and restart", "error", err)
+}
+
+// keepRunning does for a bridge inside the server what a supervisor does for one that runs apart.
+func keepRunning(ctx context.Context, log *slog.Logger, run func() error) {
+	const pause = 30 * time.Second
+	for reported := ""; ctx.Err() == nil; {
+		if err := run(); err != nil && err.Error() != reported {
+			reported = err.Error()
+			log.Error("a bridge has stopped, and will be started again", "error", err, "every", pause)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
 	}
 }

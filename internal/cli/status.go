@@ -23,7 +23,7 @@ var statusSections = []struct {
 }
 
 func statusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show the team, its live runs, its open Asks and the ready tasks that nobody takes", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "status", Short: "Show the team, its live runs, its open Asks, the ready tasks that nobody takes, and the chat bridges", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = connected(func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		status, err := readStatus(cmd.Context(), c)
@@ -48,6 +48,9 @@ func statusCommand() *cobra.Command {
 			writeTable(&text, section.layout, items)
 		}
 		writeUnattended(&text, gjson.ParseBytes(status["unattended"]))
+		if err := writeBridges(&text, status["bridges"]); err != nil {
+			return err
+		}
 		if err := writeProblems(&text, status["members"]); err != nil {
 			return err
 		}
@@ -131,7 +134,11 @@ func readStatus(ctx context.Context, c api.Caller) (map[string]json.RawMessage, 
 	if err != nil {
 		return nil, err
 	}
-	status := map[string]json.RawMessage{"board": board, "unattended": unattended}
+	bridges, err := allPages(ctx, c, api.BridgeList.Spec, map[string]any{})
+	if err != nil {
+		return nil, err
+	}
+	status := map[string]json.RawMessage{"board": board, "unattended": unattended, "bridges": json.RawMessage(gjson.GetBytes(bridges, "items").Raw)}
 	for _, section := range statusSections {
 		input := map[string]any{}
 		if section.state != "" {

@@ -44,6 +44,8 @@ test("Telegram shows its set-up code, then its group, and keeps its hours", asyn
   await expect
     .poll(async () => (await owner.call("bridge.list", {})).items[0])
     .toMatchObject({ quiet_hours: { from: "23:00", to: "08:00" }, report: { at: "08:30", timezone: "Europe/Moscow" } });
+  // Once its lease ran out, every later test on this board would see a warning.
+  await owner.call("member.update", { member: "telegram", disabled: true });
 });
 
 test("a callback is added with its secret, receives events, and is removed", async ({ page, scene }) => {

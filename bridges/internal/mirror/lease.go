@@ -2,25 +2,14 @@ package mirror
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/internal/words"
 )
 
 const (
 	leaseSeconds = 20
 	renewEvery   = 5 * time.Second
-)
-
-// The codes of the warnings that the board shows.
-const (
-	warnPrivacy     = "privacy_mode"
-	warnCannotPost  = "cannot_post"
-	warnNoTopics    = "no_topics"
-	warnOtherPoller = "another_poller"
 )
 
 // keepLease renews the lease, and with it reads the settings and reports warnings.
@@ -59,6 +48,7 @@ func (s *session) holdLease(ctx context.Context, tracker api.Caller) error {
 	}
 	if s.reportDue = held.ReportDue; !in.Renew {
 		s.state = held.State
+		s.inherit(held.Bridge.Warnings)
 	}
 	return nil
 }
@@ -75,26 +65,6 @@ func (s *session) releaseLease(ctx context.Context) {
 func (s *session) holdInput(seconds int) api.BridgeHoldInput {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in := api.BridgeHoldInput{BridgeWrite: s.write(), Service: s.Name, Account: s.standing.Account,
+	return api.BridgeHoldInput{BridgeWrite: s.write(), Service: s.Name, Account: s.standing.Account, Warnings: s.raised(),
 		LeaseSeconds: seconds, Renew: s.state != nil}
-	for _, code := range slices.Sorted(maps.Keys(s.warnings)) {
-		if s.warnings[code] {
-			in.Warnings = append(in.Warnings, api.BridgeWarning{Code: code, Text: words.New("warning." + code).In(s.bridge.Language)})
-		}
-	}
-	return in
-}
-
-// warn raises or clears a warning on the board.
-func (s *session) warn(code string, on bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.warnings[code] == on {
-		return
-	}
-	s.warnings[code] = on
-	if on {
-		s.Logger.Warn(words.New("warning."+code).String(), "code", code)
-	}
-	signal(s.changed)
 }

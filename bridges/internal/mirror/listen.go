@@ -30,7 +30,6 @@ func (s *session) listen(ctx context.Context) error {
 			failures++
 			continue
 		}
-		s.warn(warnOtherPoller, false)
 		for _, parts := range byAlbum(updates) {
 			if err := s.receiveParts(ctx, parts); err != nil {
 				return err
@@ -47,12 +46,15 @@ func (s *session) listen(ctx context.Context) error {
 }
 
 // poll never outlasts the lease, so two instances do not poll together.
-func (s *session) poll(ctx context.Context, cursor string) ([]Update, string, error) {
+func (s *session) poll(ctx context.Context, cursor string) (updates []Update, next string, err error) {
 	var until time.Time
 	s.locked(func() { until = s.leaseUntil })
-	ctx, cancel := context.WithDeadline(ctx, until)
-	defer cancel()
-	return s.Service.Poll(ctx, cursor)
+	err = within(ctx, until, func(ctx context.Context) (err error) {
+		updates, next, err = s.Service.Poll(ctx, cursor)
+		return err
+	})
+	s.observePoll(err)
+	return updates, next, err
 }
 
 func (s *session) waitAfterPollError(ctx context.Context, err error, failures int) error {
@@ -63,8 +65,7 @@ func (s *session) waitAfterPollError(ctx context.Context, err error, failures in
 	case ctx.Err() != nil, errors.Is(err, ErrUnauthorized):
 		return err
 	case errors.Is(err, ErrOtherPoller):
-		s.warn(warnOtherPoller, true)
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.Canceled): // the lease ran out first
 		return sleep(ctx, s.Second)
 	default:
 		s.Logger.Warn("cannot read from the chat service", "error", err)

@@ -29,8 +29,11 @@ type publisher struct {
 	// digests holds the latest digest of each topic, by project.
 	digests map[string]*digest
 
-	inspected   string
-	inspectedAt time.Time
+	// inspected is the room that was last looked at, and inspectAt the time for the next look.
+	inspected string
+	inspectAt time.Time
+	// shutOut is set while the bot is not in its room. Only a post shows whether one that is there may write.
+	shutOut bool
 }
 
 func (s *session) publish(ctx context.Context) error {
@@ -50,7 +53,7 @@ func (s *session) publish(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(wait):
+		case <-time.After(min(wait, time.Until(p.inspectAt))):
 		case <-s.newEvents:
 			// One look at the log serves a whole burst of events.
 			if err := sleep(ctx, 100*time.Millisecond); err != nil {
@@ -63,7 +66,7 @@ func (s *session) publish(ctx context.Context) error {
 // step makes the most pressing post, or returns how long there is nothing to do.
 func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 	room := p.room()
-	if room != p.inspected || time.Since(p.inspectedAt) > inspectEvery {
+	if room != p.inspected || !time.Now().Before(p.inspectAt) {
 		if err := p.enterRoom(ctx, room); err != nil {
 			return 0, err
 		}
@@ -104,7 +107,7 @@ func (p *publisher) enterRoom(ctx context.Context, room string) error {
 			}
 		}
 	}
-	p.inspected, p.inspectedAt = room, time.Now()
+	p.inspected = room
 	return p.inspect(ctx)
 }
 

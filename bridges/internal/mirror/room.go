@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
 )
@@ -79,23 +80,36 @@ func (s *session) pair(ctx context.Context, room api.BridgeRoom, code string) er
 }
 
 // inspect learns how the bot stands in the room. A temporary failure keeps what was known.
-func (s *session) inspect(ctx context.Context) error {
-	room := s.room()
-	standing, err := s.Service.Inspect(ctx, room)
+func (p *publisher) inspect(ctx context.Context) error {
+	room := p.room()
+	var standing Standing
+	err := within(ctx, time.Now().Add(2*answerTime), func(ctx context.Context) (err error) {
+		standing, err = p.Service.Inspect(ctx, room)
+		return err
+	})
+	p.observe(writing, err)
+	if p.inspectAt = time.Now().Add(inspectEvery); err != nil {
+		p.inspectAt = time.Now().Add(10 * p.Second) // so that a recovery shows soon
+	}
 	if moved, ok := errors.AsType[*MovedError](err); ok {
-		return s.followMove(ctx, room, moved.Room)
+		return p.followMove(ctx, room, moved.Room)
 	}
 	switch {
-	case errors.Is(err, ErrUnauthorized):
+	case ctx.Err() != nil, errors.Is(err, ErrUnauthorized):
 		return err
 	case errors.Is(err, ErrCannotPost):
-		s.warn(warnCannotPost, true)
+		p.shutOut = true
+		p.raise(warnCannotPost, err)
 	case err != nil:
-		s.Logger.Warn("cannot inspect the room", "error", err)
+		p.Logger.Warn("cannot inspect the room", "error", err)
 	default:
-		s.locked(func() { s.standing = standing })
-		s.warn(warnPrivacy, standing.PrivacyMode)
-		signal(s.changed)
+		p.locked(func() { p.standing = standing })
+		if p.shutOut {
+			p.shutOut = false
+			p.warn(warnCannotPost, false)
+		}
+		p.warn(warnPrivacy, standing.PrivacyMode)
+		signal(p.changed)
 	}
 	return nil
 }

@@ -29,7 +29,8 @@ type Config struct {
 	Second time.Duration
 }
 
-// Run mirrors the chat until ctx ends, or until either side refuses its token.
+// Run mirrors the chat until ctx ends, until the tracker refuses its token, or until the service refuses one that
+// it has never taken. A token that has worked may work again, as when a bot is turned back on.
 // While another instance holds the lease, it stands by.
 func Run(ctx context.Context, cfg Config) error {
 	err := run(ctx, cfg)
@@ -54,22 +55,26 @@ func run(ctx context.Context, cfg Config) error {
 	if me.Kind != api.KindBridge || !me.Level.AtLeast(api.LevelWorker) {
 		return fmt.Errorf("the token is %s's: give the bridge a member of its own, of kind bridge and level manager", me.Name)
 	}
-	pace, standingBy := newPace(cfg.Limits), false
+	pace, standingBy, accepted := newPace(cfg.Limits), false, false
 	for {
 		s := &session{Config: cfg, socket: socket, name: me.Name, instance: rand.Text(), pace: pace,
 			turn: make(chan struct{}, 1), newEvents: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 		err := s.run(ctx)
 		lost := api.CodeOf(err) == api.CodeLeaseLost
+		refused, pause := errors.Is(err, ErrUnauthorized), 2*cfg.Second
+		accepted = accepted || s.health.accepted
 		switch {
-		case ctx.Err() != nil, errors.Is(err, ErrUnauthorized), socket.Err() != nil:
+		case ctx.Err() != nil, refused && !accepted, socket.Err() != nil:
 			return err
+		case refused:
+			pause = 30 * cfg.Second
 		case !lost:
 			cfg.Logger.Warn("the bridge starts again", "reason", err)
 		case !standingBy:
 			cfg.Logger.Info("this instance of the bridge does not hold the lease; standing by")
 		}
 		standingBy = lost
-		if err := sleep(ctx, max(2*cfg.Second, 200*time.Millisecond)); err != nil {
+		if err := sleep(ctx, max(pause, 200*time.Millisecond)); err != nil {
 			return err
 		}
 	}

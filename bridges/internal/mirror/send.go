@@ -137,6 +137,9 @@ func (s *session) edit(ctx context.Context, id string, text richtext.Text) error
 func (s *session) transmit(ctx context.Context, send func(ctx context.Context, room string) error) error {
 	for failures := 0; ; {
 		room, err := s.inTurn(ctx, send)
+		if ctx.Err() == nil {
+			s.observe(writing, err)
+		}
 		if _, busy := errors.AsType[*BusyError](err); busy {
 			continue
 		}
@@ -150,7 +153,7 @@ func (s *session) transmit(ctx context.Context, send func(ctx context.Context, r
 		case isMove:
 			err = s.followMove(ctx, room, moved.Room)
 		case errors.Is(err, ErrCannotPost):
-			s.warn(warnCannotPost, true)
+			s.raise(warnCannotPost, err)
 			err = s.backOff(ctx, failures)
 		default:
 			s.Logger.Warn("cannot post yet", "error", err)

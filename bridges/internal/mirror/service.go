@@ -88,6 +88,8 @@ type Update struct {
 	Room  api.BridgeRoom
 	Topic string
 	From  Person
+	// Private says that Room is the chat of From with the bot, which nobody else reads.
+	Private bool
 	// Message is the message written, edited or pressed on.
 	Message string
 	Text    richtext.Text

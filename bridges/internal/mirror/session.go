@@ -38,13 +38,13 @@ type session struct {
 	leaseUntil time.Time
 	reportDue  *time.Time
 	standing   Standing
-	warnings   map[string]bool
+	health     health
 	// latest is the newest message in the room, as far as the bridge knows.
 	latest string
 }
 
 func (s *session) run(ctx context.Context) error {
-	s.warnings = map[string]bool{}
+	s.health.warnings = map[string]string{}
 	if err := s.holdLease(ctx, s.socket); err != nil {
 		return err
 	}

@@ -103,10 +103,10 @@ var operations = map[string]entry{
 		reserved: "expect level projects runner daily_budget disabled"},
 
 	// A bridge's own state. The handlers take nobody else.
-	"bridge.hold": {fields: "instance service account lease_seconds renew " + within("warnings", "code text")},
+	"bridge.hold": {fields: "instance service account lease_seconds renew " + within("warnings", "code text detail")},
 	"bridge.link": {fields: "instance code account"},
 	"bridge.pair": {fields: "instance code " + within("room", "id title")},
-	"bridge.save": {fields: "instance state " + within("messages", "id seq project task subject")},
+	"bridge.save": {fields: "instance state " + within("messages", "id seq project task subject private_to")},
 
 	// A model that could repeat a check until it passed would choose its outcome.
 	"check.retry": forPeople,

@@ -27,6 +27,7 @@ func Register(p *call.Pipeline) {
 	handleUnlocked(p, api.BridgePair, pair)
 	handleUnlocked(p, api.BridgeSave, save)
 	handleUnlocked(p, api.MemberLinkCode, linkCode)
+	p.Every("notice stopped bridges", watchInterval, func(ctx context.Context) error { return noticeStopped(ctx, p) })
 	p.Daily("bridge_messages", bridgedb.New(p.DB).MessageDeleteOld)
 }
 
@@ -93,7 +94,7 @@ func write(ctx context.Context, tx *call.Tx, before, row bridgedb.Bridge) (api.B
 func show(tx *call.Tx, row bridgedb.Bridge) api.Bridge {
 	bridge := api.Bridge{
 		Member: row.Member, Service: row.Service, Account: row.Account, Online: row.LeaseUntil.After(tx.Now()),
-		Room: row.Room, Language: row.Language, Types: row.Types, Quiet: row.Quiet, Report: row.Report, Warnings: row.Warnings,
+		Room: row.Room, Language: row.Language, Types: row.Types, Quiet: row.Quiet, Report: row.Report, Warnings: shownWarnings(tx, row),
 	}
 	if row.Types == nil {
 		bridge.Types = api.DefaultBridgeTypes()

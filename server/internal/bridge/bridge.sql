@@ -4,6 +4,9 @@ select * from bridges where member > @after order by member limit @size::int;
 -- name: BridgeLock :one
 select * from bridges where member = @member for no key update;
 
+-- name: BridgeListLapsed :many
+select member, warnings from bridges where lease_until < @before order by member;
+
 -- name: BridgeInsert :exec
 insert into bridges (member, service, account, setup_code, instance, lease_until)
 values (@member, @service, '', @setup_code, '', now())
@@ -17,18 +20,19 @@ set service = @service, account = @account, room = @room, setup_code = @setup_co
 where member = @member;
 
 -- name: MessageInsert :exec
-insert into bridge_messages (member, id, seq, project, task, subject)
-select @member, m.id, coalesce(m.seq, 0), coalesce(m.project, ''), coalesce(m.task, ''), coalesce(m.subject, '')
+insert into bridge_messages (member, id, seq, project, task, subject, private_to)
+select @member, m.id, coalesce(m.seq, 0), coalesce(m.project, ''), coalesce(m.task, ''), coalesce(m.subject, ''),
+    coalesce(m.private_to, '')
 from (
     select distinct on (value ->> 'id', value ->> 'seq') n, value ->> 'id' as id, (value ->> 'seq')::bigint as seq,
-        value ->> 'project' as project, value ->> 'task' as task, value ->> 'subject' as subject
+        value ->> 'project' as project, value ->> 'task' as task, value ->> 'subject' as subject, value ->> 'private_to' as private_to
     from jsonb_array_elements(@messages::jsonb) with ordinality e(value, n)
 ) m
 order by m.n
 on conflict (member, id, seq) do update set project = excluded.project, task = excluded.task, subject = excluded.subject;
 
 -- name: MessageFind :many
-select id, seq, project, task, subject from bridge_messages
+select id, seq, project, task, subject, private_to from bridge_messages
 where member = @member and (id = @id or (seq = @seq and seq <> 0) or (subject = @subject and subject <> '')
     or (task = @task and task <> '' and subject <> ''))
 order by position limit 500;

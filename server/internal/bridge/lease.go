@@ -34,7 +34,7 @@ func hold(ctx context.Context, tx *call.Tx, in api.BridgeHoldInput) (held api.Br
 		return held, errNoLease
 	}
 	row := before
-	row.Service, row.Account, row.Warnings = in.Service, cmp.Or(in.Account, row.Account), append([]api.BridgeWarning{}, in.Warnings...)
+	row.Service, row.Account, row.Warnings = in.Service, cmp.Or(in.Account, row.Account), warningsAfter(before, in)
 	row.Instance, row.LeaseUntil = in.Instance, tx.Now().Add(time.Duration(in.LeaseSeconds)*time.Second)
 	held.State = row.State
 	if held.ReportDue, err = reportDue(tx, row); err != nil {

@@ -43,6 +43,9 @@ func (r *Queue) BeginRevert(ctx context.Context, c *call.Call, in api.TaskRevert
 		if m.Task, err = review.Revertible(ctx, set, in.Task); err != nil {
 			return err
 		}
+		if !strings.HasPrefix(m.MR.MergeCommit, in.MergeCommit) {
+			return words.Refuse(api.CodeConflict, "revert.changed", "task", m.Key)
+		}
 		if repo, err = repository.Of(tx.Roster, tx.Actor, m.Project); err == nil {
 			target = set.Target(m.Task)
 		}

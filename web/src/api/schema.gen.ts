@@ -2700,6 +2700,8 @@ export interface components {
         BridgeMessage: {
             /** @description The message, on the service */
             id: string;
+            /** @description The account in whose private chat with the bot it lies, if not in the room */
+            private_to?: string;
             project?: string;
             /** Format: int64 */
             seq?: number;
@@ -2772,8 +2774,10 @@ export interface components {
             types?: string[] | null;
         };
         BridgeWarning: {
-            /** @description privacy_mode, cannot_post, no_topics or another_poller */
+            /** @description stopped, token_refused, unreachable, cannot_post, another_poller, privacy_mode or no_topics */
             code: string;
+            /** @description For owners: the error as the service or the network gave it */
+            detail?: string;
             text: string;
         };
         Budget: {
@@ -5113,6 +5117,8 @@ export interface components {
         TaskRevertInput: {
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
+            /** @description Refuse unless the commit by which the task merged begins with this */
+            merge_commit?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             reason: string;

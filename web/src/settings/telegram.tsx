@@ -8,13 +8,12 @@ import { choice, input, part, several, type Field } from "@/edit/fields";
 import { SettingsForm } from "@/edit/form";
 import { useEdit } from "@/edit/use-edit";
 import { t } from "@/i18n";
-import { worded } from "@/i18n/wordings";
 import { Button, buttonClass } from "@/ui/button";
 import { Copyable, showSecret } from "@/ui/copy";
 import { confirmFirst } from "@/ui/dialog";
 import { SelectField, TextField } from "@/ui/field";
 import { Section } from "@/ui/page";
-import { Note } from "@/ui/status";
+import { BridgeWarnings, isConnected, isCutOff } from "./bridge-health";
 import { EventTypes } from "./event-types";
 import { Connection } from "./forges";
 
@@ -25,7 +24,7 @@ export function Telegram() {
   const mayConfigure = useMay("bridge.update");
   if (bridges.length === 0 && !mayConfigure) return null;
   return (
-    <Section title="Telegram" actions={<Connection on={bridges.some((bridge) => bridge.online && bridge.room)} />} card>
+    <Section title="Telegram" actions={<Connection on={bridges.some((bridge) => isConnected(bridge))} />} card>
       {bridges.length === 0 ? (
         <>
           <p className="text-muted">
@@ -101,13 +100,9 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
     );
   return (
     <div className="flex flex-col gap-4 border-t pt-4">
-      {bridge.warnings.map(({ code, text }) => (
-        <Note key={code} tone="warn">
-          {worded({ key: `warning.${code}` }, text)}
-        </Note>
-      ))}
+      <BridgeWarnings bridge={bridge} />
       {room && <p>{t("Mirrored in the group “{title}”.", { title: room.title || room.id })}</p>}
-      {code && (
+      {code && !isCutOff(bridge) && (
         <div className="flex flex-col gap-2">
           <p>{t("Add the bot to your group, and send this there.")}</p>
           <Copyable label={t("Set-up code")} text={`/start ${code}`} />

@@ -4,6 +4,7 @@ import { useMembers } from "@/api/team";
 import { t } from "@/i18n";
 import { useInboxAlerts } from "@/inbox/alerts";
 import { connection } from "@/live/socket";
+import { BridgeBanners } from "@/settings/bridge-health";
 import { useStore } from "@/store";
 import { pauseBoard } from "@/team/pause";
 import { RosterContext } from "@/ui/avatar";
@@ -86,6 +87,7 @@ function Banners() {
   return (
     <>
       <FailedReads />
+      <BridgeBanners />
       {paused && (
         <Banner>
           <CirclePause />

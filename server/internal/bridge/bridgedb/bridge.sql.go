@@ -62,6 +62,35 @@ func (q *Queries) BridgeList(ctx context.Context, after string, size int) ([]Bri
 	return items, nil
 }
 
+const bridgeListLapsed = `-- name: BridgeListLapsed :many
+select member, warnings from bridges where lease_until < $1 order by member
+`
+
+type BridgeListLapsedRow struct {
+	Member   string
+	Warnings []api.BridgeWarning
+}
+
+func (q *Queries) BridgeListLapsed(ctx context.Context, before time.Time) ([]BridgeListLapsedRow, error) {
+	rows, err := q.db.Query(ctx, bridgeListLapsed, before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BridgeListLapsedRow{}
+	for rows.Next() {
+		var i BridgeListLapsedRow
+		if err := rows.Scan(&i.Member, &i.Warnings); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const bridgeLock = `-- name: BridgeLock :one
 select member, service, account, room, setup_code, language, types, quiet, warnings, state, instance, lease_until, report, report_from from bridges where member = $1 for no key update
 `
@@ -173,7 +202,7 @@ func (q *Queries) MessageDeleteOld(ctx context.Context) error {
 }
 
 const messageFind = `-- name: MessageFind :many
-select id, seq, project, task, subject from bridge_messages
+select id, seq, project, task, subject, private_to from bridge_messages
 where member = $1 and (id = $2 or (seq = $3 and seq <> 0) or (subject = $4 and subject <> '')
     or (task = $5 and task <> '' and subject <> ''))
 order by position limit 500
@@ -188,11 +217,12 @@ type MessageFindParams struct {
 }
 
 type MessageFindRow struct {
-	ID      string
-	Seq     int64
-	Project string
-	Task    string
-	Subject string
+	ID        string
+	Seq       int64
+	Project   string
+	Task      string
+	Subject   string
+	PrivateTo string
 }
 
 func (q *Queries) MessageFind(ctx context.Context, arg MessageFindParams) ([]MessageFindRow, error) {
@@ -216,6 +246,7 @@ func (q *Queries) MessageFind(ctx context.Context, arg MessageFindParams) ([]Mes
 			&i.Project,
 			&i.Task,
 			&i.Subject,
+			&i.PrivateTo,
 		); err != nil {
 			return nil, err
 		}
@@ -228,11 +259,12 @@ func (q *Queries) MessageFind(ctx context.Context, arg MessageFindParams) ([]Mes
 }
 
 const messageInsert = `-- name: MessageInsert :exec
-insert into bridge_messages (member, id, seq, project, task, subject)
-select $1, m.id, coalesce(m.seq, 0), coalesce(m.project, ''), coalesce(m.task, ''), coalesce(m.subject, '')
+insert into bridge_messages (member, id, seq, project, task, subject, private_to)
+select $1, m.id, coalesce(m.seq, 0), coalesce(m.project, ''), coalesce(m.task, ''), coalesce(m.subject, ''),
+    coalesce(m.private_to, '')
 from (
     select distinct on (value ->> 'id', value ->> 'seq') n, value ->> 'id' as id, (value ->> 'seq')::bigint as seq,
-        value ->> 'project' as project, value ->> 'task' as task, value ->> 'subject' as subject
+        value ->> 'project' as project, value ->> 'task' as task, value ->> 'subject' as subject, value ->> 'private_to' as private_to
     from jsonb_array_elements($2::jsonb) with ordinality e(value, n)
 ) m
 order by m.n
