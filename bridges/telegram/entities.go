@@ -1,7 +1,7 @@
 package telegram
 
 import (
-	"slices"
+	"iter"
 	"strconv"
 	"unicode/utf16"
 
@@ -33,26 +33,50 @@ func entities(text richtext.Text) []models.MessageEntity {
 	return all
 }
 
-// formatted reads a text and its entities, from the UTF-16 offset start on.
-func formatted(text string, all []models.MessageEntity, start int) richtext.Text {
+// formatted reads a text and its entities.
+func formatted(text string, all []models.MessageEntity) richtext.Text {
 	units := utf16.Encode([]rune(text))
-	formats := make([]richtext.Format, len(units))
+	formats, quoted := make([]richtext.Format, len(units)), make([]bool, len(units))
 	for _, e := range all {
 		for i := max(e.Offset, 0); i < min(e.Offset+e.Length, len(units)); i++ {
 			apply(&formats[i], e)
+			quoted[i] = quoted[i] || e.Type == models.MessageEntityTypeBlockquote || e.Type == models.MessageEntityTypeExpandableBlockquote
 		}
 	}
-	var out richtext.Text
-	for start < len(units) {
-		format := formats[start]
-		length := slices.IndexFunc(formats[start:], func(f richtext.Format) bool { return f != format })
-		if length < 0 {
-			length = len(units) - start
+	var blocks []richtext.Text
+	for from, to := range stretches(quoted) {
+		// A blank line parts a quotation from what follows, which Markdown would else take into it.
+		for to-from < len(units) && from < to && units[from] == '\n' {
+			from++
 		}
-		out = append(out, richtext.Run{Text: string(utf16.Decode(units[start : start+length])), Format: format})
-		start += length
+		for to-from < len(units) && from < to && units[to-1] == '\n' {
+			to--
+		}
+		var block richtext.Text
+		for start, end := range stretches(formats[from:to]) {
+			block = append(block, richtext.Run{Text: string(utf16.Decode(units[from+start : from+end])), Format: formats[from+start]})
+		}
+		if len(block) > 0 && quoted[from] {
+			block = richtext.Quoted(block)
+		}
+		blocks = append(blocks, block)
 	}
-	return out
+	return richtext.Join("\n\n", blocks...)
+}
+
+// stretches yields the bounds of each stretch of equal values.
+func stretches[T comparable](values []T) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from, to := 0, 1; from < len(values); to++ {
+			if to < len(values) && values[to] == values[from] {
+				continue
+			}
+			if !yield(from, to) {
+				return
+			}
+			from = to
+		}
+	}
 }
 
 func apply(f *richtext.Format, e models.MessageEntity) {

@@ -8,11 +8,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-telegram/bot"
-	"github.com/go-telegram/bot/models"
 
 	"uix.su/teamboard/bridges/internal/mirror"
 )
@@ -21,6 +22,8 @@ const (
 	// pollSeconds is shorter than what is left of a lease that is being renewed.
 	pollSeconds = 10
 	maxDownload = 20 << 20
+	// An album has at most fullAlbum parts, and is taken to be whole once none has come for albumSeconds.
+	fullAlbum, albumSeconds = 10, 2
 )
 
 // Poll calls getUpdates itself. The library's loop confirms an update when it
@@ -33,31 +36,46 @@ func (s *service) Poll(ctx context.Context, cursor string) (updates []mirror.Upd
 	if err != nil {
 		return nil, "", err
 	}
-	batch, err := s.getUpdates(ctx, cursor)
+	batch, err := s.getUpdates(ctx, cursor, pollSeconds)
+	// Nothing marks an album's last part, so one that may still be arriving is read again, unconfirmed, until it stops growing.
+	for seen := 0; err == nil && len(batch) > seen && awaitsParts(batch[seen:], batch) && s.mayLinger(ctx); {
+		seen = len(batch)
+		select {
+		case <-time.After(albumSeconds * s.second):
+			batch, err = s.getUpdates(ctx, cursor, 0)
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
 	if err != nil {
 		return nil, "", s.classify(err)
 	}
-	for _, raw := range batch {
-		var head struct {
-			ID int64 `json:"update_id"`
-		}
-		if err := json.Unmarshal(raw, &head); err != nil {
-			return nil, "", fmt.Errorf("read an update: %w", err)
-		}
-		next = strconv.FormatInt(head.ID+1, 10)
-		// An update that the library cannot read must not hold up those behind it.
-		var update models.Update
-		if json.Unmarshal(raw, &update) == nil {
-			if u, ok := convert(&update, me.Username); ok {
-				updates = append(updates, u)
-			}
+	for _, in := range batch {
+		next = strconv.FormatInt(in.ID+1, 10)
+		if u, ok := s.convert(in, me.Username); ok {
+			updates = append(updates, u)
 		}
 	}
 	return updates, next, nil
 }
 
-func (s *service) getUpdates(ctx context.Context, offset string) ([]json.RawMessage, error) {
-	form := url.Values{"offset": {cmp.Or(offset, "0")}, "timeout": {strconv.Itoa(pollSeconds)},
+// mayLinger keeps a steady flow of albums from using up every poll's time, which would let nothing in.
+func (s *service) mayLinger(ctx context.Context) bool {
+	deadline, limited := ctx.Deadline()
+	return !limited || time.Until(deadline) > 2*albumSeconds*s.second
+}
+
+// awaitsParts reports whether one of the fresh updates belongs to an album that is not full in batch.
+func awaitsParts(fresh, batch []update) bool {
+	parts := map[string]int{}
+	for _, in := range batch {
+		parts[in.album()]++
+	}
+	return slices.ContainsFunc(fresh, func(in update) bool { return in.album() != "" && parts[in.album()] < fullAlbum })
+}
+
+func (s *service) getUpdates(ctx context.Context, offset string, seconds int) ([]update, error) {
+	form := url.Values{"offset": {cmp.Or(offset, "0")}, "timeout": {strconv.Itoa(seconds)},
 		"allowed_updates": {`["message","edited_message","callback_query"]`}}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/bot"+s.token+"/getUpdates", strings.NewReader(form.Encode()))
 	if err != nil {
@@ -70,8 +88,8 @@ func (s *service) getUpdates(ctx context.Context, offset string) ([]json.RawMess
 	}
 	defer func() { _ = response.Body.Close() }()
 	var answer struct {
-		Result      []json.RawMessage `json:"result"`
-		Description string            `json:"description"`
+		Result      []update `json:"result"`
+		Description string   `json:"description"`
 		Parameters  struct {
 			RetryAfter int `json:"retry_after"`
 		} `json:"parameters"`

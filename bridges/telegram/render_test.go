@@ -86,5 +86,5 @@ func checkRendering(t *testing.T, source string) (parts int) {
 
 func TestEntitiesReadBackAsTheSameText(t *testing.T) {
 	text := richtext.FromMarkdown("😀 **да** [тут](https://example.com) `x`\n```go\ny\n```")
-	require.Equal(t, text, formatted(text.String(), entities(text), 0))
+	require.Equal(t, text, formatted(text.String(), entities(text)))
 }

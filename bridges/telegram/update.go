@@ -2,33 +2,31 @@ package telegram
 
 import (
 	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/go-telegram/bot/models"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/mirror"
-	"uix.su/teamboard/bridges/internal/richtext"
 )
 
 var commandPattern = regexp.MustCompile(`^/(\w+)(?:@(\w+))?(?:\s+|$)`)
 
 // convert reports false for an update that means nothing to the board.
-func convert(update *models.Update, botName string) (mirror.Update, bool) {
-	if query := update.CallbackQuery; query != nil {
+func (s *service) convert(in update, botName string) (mirror.Update, bool) {
+	if query := in.CallbackQuery; query != nil {
 		u := mirror.Update{Key: "press:" + query.ID, From: person(query.From), Press: query.ID, Data: query.Data}
-		if m := query.Message.Message; m != nil {
+		if m := query.Message; m != nil {
 			u.Room, u.Message = room(m.Chat), messageID(m.Chat, m.ID)
-		} else if m := query.Message.InaccessibleMessage; m != nil {
-			u.Room, u.Message = room(m.Chat), messageID(m.Chat, m.MessageID)
 		}
 		return u, true
 	}
-	m := cmp.Or(update.Message, update.EditedMessage)
+	m, edited := cmp.Or(in.Message, in.EditedMessage), in.EditedMessage != nil
 	switch {
 	case m == nil:
 		return mirror.Update{}, false
@@ -36,90 +34,79 @@ func convert(update *models.Update, botName string) (mirror.Update, bool) {
 		return mirror.Update{Room: room(m.Chat), MovedTo: strconv.FormatInt(m.MigrateToChatID, 10)}, true
 	case m.MigrateFromChatID != 0:
 		return mirror.Update{Room: room(models.Chat{ID: m.MigrateFromChatID}), MovedTo: room(m.Chat).ID}, true
+	// Nobody types the edits of a location or a poll. They are a walk, and other people's votes and options.
+	case m.isService(), m.From == nil && m.SenderChat == nil, edited && (m.Location != nil || m.Poll != nil):
+		return mirror.Update{}, false
 	}
-	u, ok := message(m, botName)
-	if update.EditedMessage != nil {
-		u.Edited, u.Key = true, fmt.Sprintf("%s:edit:%d", u.Key, update.ID)
-		ok = ok && u.Command == ""
+	u := m.content()
+	u.Key, u.Album, u.Version = u.Message, m.MediaGroupID, s.version(m, u)
+	m.place(&u)
+	if edited {
+		u.Edited, u.Key = true, fmt.Sprintf("%s:edit:%d", u.Key, in.ID)
+		if list := m.Checklist; list != nil && list.OthersCanAddTasks {
+			u.Origin = cmp.Or(u.Origin, checklistName(list))
+		}
 	}
-	return u, ok
+	return u, !m.typed() || takeCommand(&u, botName)
 }
 
-func message(m *models.Message, botName string) (mirror.Update, bool) {
-	id := messageID(m.Chat, m.ID)
-	u := mirror.Update{Key: id, Message: id, Room: room(m.Chat), Files: files(m)}
-	switch {
-	case m.SenderChat != nil:
-		// Every anonymous administrator shares one user id, which must never be linked.
-		u.From = mirror.Person{ID: "chat" + room(*m.SenderChat).ID, Name: m.SenderChat.Title}
-	case m.From != nil:
-		u.From = person(*m.From)
-	default:
-		return u, false
-	}
+// place says where a message stands, and what it answers.
+func (m *message) place(u *mirror.Update) {
 	if m.IsTopicMessage {
 		u.Topic = strconv.Itoa(m.MessageThreadID)
-	}
-	// Inside a topic, a message that answers nothing replies to the topic's opening.
-	if to := m.ReplyToMessage; to != nil && to.ForumTopicCreated == nil {
-		u.ReplyTo = messageID(m.Chat, to.ID)
 	}
 	if m.Quote != nil {
 		u.Quote = m.Quote.Text
 	}
-	text, start := cmp.Or(m.Text, m.Caption), 0
-	// A forwarded command is someone else's words, not an order.
-	if command := commandPattern.FindStringSubmatch(text); command != nil && m.ForwardOrigin == nil {
-		if command[2] != "" && !strings.EqualFold(command[2], botName) {
-			return u, false
+	// Inside a topic, a message that answers nothing replies to the topic's opening.
+	if to := m.replied; to != nil && to.ForumTopicCreated == nil {
+		u.ReplyTo, u.Replied = messageID(m.Chat, to.ID), new(to.content())
+	}
+	if to := m.changes(); to != 0 {
+		u.ReplyTo, u.Replied = messageID(m.Chat, to), nil
+	}
+	if to := m.external; to != nil {
+		to.Text, to.Entities = u.Quote, nil
+		u.Replied, u.External = new(to.content()), true
+		// It may stand in another topic of this very group.
+		if to.Chat.ID == m.Chat.ID && to.ID != 0 {
+			u.ReplyTo = messageID(m.Chat, to.ID)
 		}
-		u.Command, start = strings.ToLower(command[1]), len(command[0])
 	}
-	if u.Text = formatted(text, append(m.Entities, m.CaptionEntities...), start); m.Sticker != nil {
-		u.Text = richtext.Plain(m.Sticker.Emoji)
+	if story := m.ReplyToStory; story != nil {
+		u.Replied, u.External = &mirror.Update{Origin: chatName(story.Chat, ""), Unreadable: true}, true
 	}
-	if m.SenderChat != nil && u.Command == "link" {
-		return u, false
-	}
-	return u, u.Command != "" || len(u.Text) > 0 || len(u.Files) > 0
 }
 
-func files(m *models.Message) []mirror.File {
-	one := func(id, name, contentType string) []mirror.File {
-		return []mirror.File{{ID: id, Name: name, ContentType: contentType}}
+// takeCommand moves a command out of the text. It reports false for one that names another bot.
+func takeCommand(u *mirror.Update, botName string) bool {
+	command := commandPattern.FindStringSubmatch(u.Text.String())
+	// A forwarded command is someone else's words, and one set as code is only being talked about.
+	if command == nil || u.Origin != "" || u.Text[0].Code || u.Text[0].Block {
+		return true
 	}
-	switch {
-	case len(m.Photo) > 0:
-		return one(m.Photo[len(m.Photo)-1].FileID, "photo.jpg", "image/jpeg") // sizes come smallest first
-	case m.Voice != nil:
-		return one(m.Voice.FileID, "voice.ogg", cmp.Or(m.Voice.MimeType, "audio/ogg"))
-	case m.Document != nil:
-		return one(m.Document.FileID, fileName(m.Document.FileName, "document"), m.Document.MimeType)
-	case m.Audio != nil:
-		return one(m.Audio.FileID, fileName(m.Audio.FileName, "audio"), m.Audio.MimeType)
-	case m.Video != nil:
-		return one(m.Video.FileID, fileName(m.Video.FileName, "video.mp4"), m.Video.MimeType)
-	case m.VideoNote != nil:
-		return one(m.VideoNote.FileID, "video.mp4", "video/mp4")
-	}
-	return nil
+	u.Command, u.Text = strings.ToLower(command[1]), u.Text.From(len(command[0]))
+	return command[2] == "" || strings.EqualFold(command[2], botName)
 }
 
-// maxNameBytes is the longest name that the tracker stores a file under.
-const maxNameBytes = 255
-
-// fileName makes a sender's name for a file one harmless segment of a path.
-func fileName(name, fallback string) string {
-	name = strings.Map(func(r rune) rune {
-		if r == '/' || r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return '_'
-		}
-		return r
-	}, name)
-	if over := len(name) - maxNameBytes; over > 0 {
-		name = strings.ToValidUTF8(name[over:], "") // the end holds the extension
+// version lets an edit be told from a reaction, which Telegram may report as one.
+// It outlasts a message that is erased, so it is keyed by a secret that the tracker does not hold.
+func (s *service) version(m *message, u mirror.Update) mirror.Version {
+	sum := func(content string) string {
+		mac := hmac.New(sha256.New, []byte(s.token))
+		mac.Write([]byte(u.Message + " " + content))
+		return fmt.Sprintf("%x", mac.Sum(nil)[:8])
 	}
-	return cmp.Or(strings.Trim(name, ". "), fallback)
+	text := u.Text.Markdown()
+	if m.Checklist != nil {
+		text = strings.ReplaceAll(text, checkbox(true), checkbox(false)) // a tick is a message of its own
+	}
+	// A file's id may differ from one update to the next, unlike its unique id.
+	var files string
+	for _, file := range m.attachments() {
+		files += file.unique + " "
+	}
+	return mirror.Version{Text: sum(text), Files: sum(files)}
 }
 
 func room(chat models.Chat) api.BridgeRoom {
