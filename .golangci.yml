@@ -30,6 +30,7 @@ linters:
             - "**/runner/**"
             - "**/mcp/**"
             - "**/bridges/telegram/**"
+            - "**/bridges/mattermost/**"
             - "**/internal/cli/**"
             - "**/cmd/teamboard-runner/**"
             - "!$test"

@@ -72,7 +72,7 @@ func TestFilesTravelBothWays(t *testing.T) {
 		require.Equal(t, name, string(stored))
 	}
 	w.tg.Write(group, owner, models.Message{Caption: "дамп", Document: &models.Document{FileID: w.tg.AddFile(make([]byte, 20<<20+1)), FileName: "big.bin"}})
-	w.heard("дамп\n\n📎 big.bin (not copied; open it in the group)")
+	w.heard("дамп\n\n📎 big.bin (not copied; open it in the chat app)")
 
 	for name, kind := range map[string][2]string{
 		"shot.png": {"\x89PNG\r\n\x1a\n", "sendPhoto"}, "note.ogg": {"OggS\x00\x02", "sendVoice"}, "plan.md": {"# План", "sendDocument"},

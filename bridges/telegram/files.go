@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"strings"
-	"unicode"
 
 	"github.com/go-telegram/bot/models"
 
@@ -85,25 +84,8 @@ var extensions = map[string]string{
 
 // attach calls a file by its sender's name for it, or else by stem, and gives it the extension of its type if it has none.
 func attach(id, unique, name, stem, contentType string) attachment {
-	if name = fileName(name, ""); path.Ext(name) == "" {
-		name = fileName(cmp.Or(name, stem)+extensions[contentType], "document")
+	if name = mirror.FileName(name, ""); path.Ext(name) == "" {
+		name = mirror.FileName(cmp.Or(name, stem)+extensions[contentType], "document")
 	}
 	return attachment{mirror.File{ID: id, Name: name, ContentType: contentType}, unique}
-}
-
-// maxNameBytes is the longest name that the tracker stores a file under.
-const maxNameBytes = 255
-
-// fileName makes a sender's name for a file one harmless segment of a path.
-func fileName(name, fallback string) string {
-	name = strings.Map(func(r rune) rune {
-		if r == '/' || r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return '_'
-		}
-		return r
-	}, name)
-	if over := len(name) - maxNameBytes; over > 0 {
-		name = strings.ToValidUTF8(name[over:], "") // the end holds the extension
-	}
-	return cmp.Or(strings.Trim(name, ". "), fallback)
 }

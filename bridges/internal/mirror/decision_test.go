@@ -24,7 +24,7 @@ func TestAnAskNamesItsTasks(t *testing.T) {
 			s, ask := &session{}, c.ask
 			ask.ID, ask.Project, ask.Text, ask.Options = "a1", "WEB", "Stuck.", []string{"cancel"}
 			card := s.askCard(ask)
-			assert.Equal(t, "🚧 The board needs a decision · "+c.heading+"\nStuck.\nPress a button, or mend the cause. A reply only goes to the chat.", card.text.String())
+			assert.Equal(t, "🚧 The board needs a decision · "+c.heading+"\nStuck.\nChoose an answer, or mend the cause. Other words only go to the chat.", card.text.String())
 			assert.Equal(t, []Button{{Label: c.cancel, Data: "0"}}, card.buttons)
 			assert.Equal(t, []api.BridgeMessage{{Project: "WEB", Task: ask.Task, Subject: "ask a1"}}, card.about)
 			assert.Equal(t, "🚧 "+c.inbox+" Stuck.", s.inboxLine(api.InboxItem{Kind: api.InboxStuck, Ask: &ask}).String())

@@ -14,6 +14,10 @@ type Dialect struct {
 	Prefix string
 	// Connect is the command that takes the set-up code.
 	Connect string
+	// Threads says that replies form flat threads, in which each task gets its own.
+	Threads bool
+	// Reactions says that people choose by a reaction or a reply, and that Service.Acknowledge can show them nothing.
+	Reactions bool
 }
 
 // commandInWording matches the slash with which the catalogue writes a command.

@@ -51,6 +51,9 @@ func (p *publisher) showAskAgain(ctx context.Context, id string) error {
 
 // withdrawTitles removes the digests and the reviews that may show a task's earlier title. A review that still waits is posted again.
 func (p *publisher) withdrawTitles(ctx context.Context, task string) error {
+	if err := p.retitleThread(ctx, task); err != nil {
+		return err
+	}
 	posts, err := p.find(ctx, api.BridgeFindInput{Task: task})
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func (s *session) listen(ctx context.Context) error {
 			continue
 		}
 		for _, parts := range byAlbum(updates) {
-			if err := s.receiveParts(ctx, parts); err != nil {
+			if err := s.receiveOnce(ctx, parts); err != nil {
 				return err
 			}
 		}
@@ -98,6 +98,8 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 		return s.redeem(ctx, u)
 	case !s.isOurRoom(u.Room.ID):
 		return nil
+	case u.Deleted:
+		return s.retract(ctx, u)
 	case u.Press != "":
 		return s.press(ctx, u)
 	case u.Edited:

@@ -10,7 +10,11 @@ import (
 	"uix.su/teamboard/bridges/internal/richtext"
 )
 
-var handlePattern = regexp.MustCompile(`\B@[\w-]+`)
+var (
+	handlePattern = regexp.MustCompile(`\B@[\w-]+`)
+	// A service's handles may have dots, which a member's name has not.
+	dottedHandle = regexp.MustCompile(`\B@[\w-]+(?:\.[\w-]+)*`)
+)
 
 // accounts returns the linked account of each member, if events mention anyone.
 func (s *session) accounts(ctx context.Context, events []api.Event) (map[string]string, error) {
@@ -80,7 +84,7 @@ func (s *session) markdown(ctx context.Context, text richtext.Text) (string, err
 		if run.Code || run.Block {
 			continue
 		}
-		text[i].Text = handlePattern.ReplaceAllStringFunc(run.Text, func(handle string) string {
+		text[i].Text = dottedHandle.ReplaceAllStringFunc(run.Text, func(handle string) string {
 			if member := s.saved(keyHandle + strings.ToLower(handle[1:])); member != "" {
 				return "@" + member
 			}

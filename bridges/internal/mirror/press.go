@@ -11,6 +11,9 @@ import (
 
 // press answers an Ask or judges a revision. The tracker decides whether the person may.
 func (s *session) press(ctx context.Context, u Update) error {
+	if s.Dialect.Reactions && u.Data == "" {
+		return s.otherReaction(ctx, u)
+	}
 	shown, err := s.recordsOf(ctx, u.Message)
 	if err != nil {
 		return err
@@ -54,6 +57,9 @@ func (s *session) judge(ctx context.Context, u Update, subject string) (outcome 
 
 // acknowledge tries once: a service shows the answer to a press only for a few seconds.
 func (s *session) acknowledge(ctx context.Context, u Update, text string) error {
+	if s.Dialect.Reactions {
+		return s.acknowledgeInThread(ctx, u, text)
+	}
 	if err := s.Service.Acknowledge(ctx, u.Press, clip(text, 180)); err != nil {
 		s.Logger.Debug("cannot answer a press", "error", err)
 	}

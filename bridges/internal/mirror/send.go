@@ -104,6 +104,13 @@ func (s *session) attach(ctx context.Context, post *Post, file api.File) error {
 
 // post sends one message, and saves its record together with state.
 func (s *session) post(ctx context.Context, c card, post Post, state map[string]string) error {
+	if s.Dialect.Threads {
+		var err error
+		if post.ReplyTo, err = s.inThread(ctx, c); err != nil {
+			return err
+		}
+	}
+	post = s.withChoiceHint(post)
 	return s.transmit(ctx, func(ctx context.Context, room string) (err error) {
 		if post.Room, post.Topic = room, c.topic; c.topic == "" {
 			if post.Topic, err = s.topic(ctx, room, c.project); err != nil {

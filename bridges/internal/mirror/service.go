@@ -108,6 +108,10 @@ type Update struct {
 	External bool
 	// ReplyTo is the message answered, and Quote the part of it that the author picked.
 	ReplyTo, Quote string
+	// Thread is the first message of a flat thread, in which ReplyTo is only a guess.
+	Thread string
+	// Deleted says that Message is gone. From is empty unless its author deleted it.
+	Deleted bool
 	// Command, without its prefix, has Text as its argument.
 	Command string
 	// Press identifies the press of the button that holds Data.

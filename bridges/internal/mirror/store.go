@@ -82,7 +82,7 @@ func (s *session) chat(ctx context.Context, u Update, thread api.BridgeMessage) 
 // target finds the thread of an update: that of the message which it answers, or else its topic's project.
 func (s *session) target(ctx context.Context, u Update) (api.BridgeMessage, error) {
 	topic := api.BridgeMessage{Project: s.projectOf(u)}
-	shown, err := s.recordsOf(ctx, u.ReplyTo)
+	shown, err := s.answered(ctx, u)
 	if err != nil || len(shown) == 0 {
 		return topic, err
 	}

@@ -86,7 +86,7 @@ func (p *publisher) pack() []api.Event {
 		if event.Seq > p.rereadUntil || event.Type == api.EventErased || event.Type.Erases() {
 			break
 		}
-		if p.topicOf(event) != p.topicOf(queue[0]) {
+		if p.topicOf(event) != p.topicOf(queue[0]) || p.Dialect.Threads && event.Task != queue[0].Task {
 			continue
 		}
 		text = richtext.Join("\n\n", text, p.words(event))

@@ -1,0 +1,24 @@
+package mirror
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+)
+
+// maxNameBytes is the longest name that the tracker stores a file under.
+const maxNameBytes = 255
+
+// FileName makes a sender's name for a file one harmless segment of a path.
+func FileName(name, fallback string) string {
+	name = strings.Map(func(r rune) rune {
+		if r == '/' || r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return '_'
+		}
+		return r
+	}, name)
+	if over := len(name) - maxNameBytes; over > 0 {
+		name = strings.ToValidUTF8(name[over:], "") // the end holds the extension
+	}
+	return cmp.Or(strings.Trim(name, ". "), fallback)
+}

@@ -1,0 +1,113 @@
+package mattermost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mattermost/mattermost/server/public/model"
+
+	"uix.su/teamboard/bridges/internal/mirror"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+// Send keeps the draft of a post that may have arrived although no answer came. The server
+// returns the first post for a pending id that it has just seen, so sending that again doubles nothing.
+func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
+	content := digest(fmt.Sprint(post.Room, post.ReplyTo, post.Text, post.Buttons, fileDigest(post.File)))
+	draft, retried := s.unanswered.LoadAndDelete(content)
+	if !retried {
+		var err error
+		if draft, err = s.draft(ctx, post); err != nil {
+			return "", err
+		}
+	}
+	sent, err := s.create(ctx, draft.(*model.Post), post.Silent)
+	if err != nil && !isDenied(err) && !errors.Is(err, mirror.ErrRefused) {
+		s.unanswered.Store(content, draft)
+	}
+	if err != nil {
+		return "", deniedAs(mirror.ErrCannotPost, err)
+	}
+	for _, c := range choicesOf(sent) {
+		// They only save people a search for the emoji, so the post stands without them.
+		if _, response, err := s.client.SaveReaction(ctx, &model.Reaction{UserId: sent.UserId, PostId: sent.Id, EmojiName: c.Emoji}); err != nil {
+			s.log.Debug("cannot add a choice's reaction", "error", s.classify(response, err))
+			break
+		}
+	}
+	return sent.Id, nil
+}
+
+func fileDigest(file *mirror.File) string {
+	if file == nil {
+		return ""
+	}
+	return file.Name + digest(string(file.Content))
+}
+
+func (s *service) draft(ctx context.Context, post mirror.Post) (draft *model.Post, err error) {
+	draft = &model.Post{ChannelId: post.Room, PendingPostId: model.NewId(), Message: s.markdown(ctx, post.Text)}
+	draft.AddProp("remove_link_preview", "true")
+	if offered := offer(post.Buttons); len(offered) > 0 {
+		draft.Message += offered.markdown()
+		draft.AddProp(propChoices, offered.prop())
+	}
+	if draft.RootId, err = s.rootOf(ctx, post.Room, post.ReplyTo); err != nil || post.File == nil {
+		return draft, err
+	}
+	uploaded, response, err := s.client.UploadFile(ctx, post.File.Content, post.Room, post.File.Name)
+	if err != nil {
+		return nil, deniedAs(mirror.ErrRefused, s.classify(response, err))
+	}
+	for _, info := range uploaded.FileInfos {
+		draft.FileIds = append(draft.FileIds, info.Id)
+	}
+	return draft, nil
+}
+
+// rootOf returns the thread of a post, since a reply cannot be replied to. It is "" for a post that is gone or elsewhere.
+func (s *service) rootOf(ctx context.Context, channel, id string) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	post, err := s.post(ctx, id)
+	switch {
+	case isDenied(err):
+		return "", nil
+	case err != nil || post.ChannelId != channel:
+		return "", err
+	}
+	return cmp.Or(post.RootId, post.Id), nil
+}
+
+func (s *service) post(ctx context.Context, id string) (*model.Post, error) {
+	post, response, err := s.client.GetPost(ctx, id, "")
+	return post, s.classify(response, err)
+}
+
+// create does not use the client's CreatePost, which cannot ask for silence. A server that does not know the parameter ignores it.
+func (s *service) create(ctx context.Context, draft *model.Post, silent bool) (*model.Post, error) {
+	response, err := s.client.DoAPIPostJSON(ctx, fmt.Sprint("/posts?silent=", silent), draft)
+	if err != nil {
+		return nil, s.classify(model.BuildResponse(response), err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	sent, described, err := model.DecodeJSONFromResponse[*model.Post](response)
+	return sent, s.classify(described, err)
+}
+
+// markdown leaves as text the mention of an account that cannot be looked up.
+func (s *service) markdown(ctx context.Context, text richtext.Text) string {
+	usernames := map[string]string{}
+	for _, run := range text {
+		if !model.IsValidId(run.Mention) {
+			continue
+		}
+		if user, err := s.user(ctx, run.Mention); err == nil {
+			usernames[run.Mention] = user.Username
+		}
+	}
+	return render(text, usernames)
+}

@@ -1,0 +1,132 @@
+package mattermost
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mattermost/mattermost/server/public/model"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/mirror"
+	"uix.su/teamboard/bridges/internal/richtext"
+)
+
+// convert reports false for a change that means nothing to the board.
+func (s *service) convert(ctx context.Context, c change) (u mirror.Update, wanted bool, err error) {
+	channel, err := s.channel(ctx, c.post.ChannelId)
+	if err != nil {
+		return u, false, err
+	}
+	switch c.kind {
+	case reacted:
+		u, wanted, err = s.reaction(ctx, c)
+	case deleted:
+		u, wanted = deletion(c.post), true
+	default:
+		u, err = s.message(ctx, c)
+		wanted = true
+	}
+	u.Key, u.Private = c.key, channel.Type == model.ChannelTypeDirect
+	u.Room = api.BridgeRoom{ID: channel.Id, Title: cmp.Or(channel.DisplayName, u.From.Name)}
+	// Only a person has a chat of their own with the bot.
+	return u, wanted && (!u.Private || u.From.ID != programAccount), err
+}
+
+// deletion has an author only if they deleted the post themselves. Deleting the first post of a thread deletes everybody's replies.
+func deletion(post *model.Post) mirror.Update {
+	u := mirror.Update{Message: post.Id, Deleted: true}
+	if post.GetProp(model.PostPropsDeleteBy) == post.UserId && !byProgram(post) {
+		u.From.ID = post.UserId
+	}
+	return u
+}
+
+func (s *service) reaction(ctx context.Context, c change) (mirror.Update, bool, error) {
+	data, counts := choicesOf(c.post).byEmoji(c.reaction.EmojiName)
+	if !counts {
+		return mirror.Update{}, false, nil
+	}
+	from, isBot, err := s.person(ctx, c.reaction.UserId)
+	return mirror.Update{From: from, Message: c.post.Id, Press: c.key, Data: data}, !isBot, err
+}
+
+func (s *service) message(ctx context.Context, c change) (mirror.Update, error) {
+	me, err := s.me(ctx)
+	if err != nil {
+		return mirror.Update{}, err
+	}
+	u, err := s.contentOf(ctx, c.post)
+	if err != nil {
+		return u, err
+	}
+	u.Edited = c.kind == edited
+	if u.From.ID != programAccount {
+		if command, rest, ok := cutCommand(u.Text.String(), me.Username); ok {
+			u.Command, u.Text = command, richtext.Plain(rest)
+		}
+	}
+	if c.post.RootId != "" && !u.Edited {
+		if err := s.placeInThread(ctx, &u, c.post, me.Id); err != nil || u.Press != "" {
+			return u, err
+		}
+	}
+	if quoted, err := s.previewIn(ctx, c.post); err != nil {
+		return u, err
+	} else if quoted != nil {
+		u.Replied, u.External = quoted, true
+	}
+	return u, nil
+}
+
+// placeInThread finds what a reply answers. A thread is flat, so that is the last post before it by somebody else.
+// A command is about the thread's first post, and a reply that names one of that post's choices picks it.
+func (s *service) placeInThread(ctx context.Context, u *mirror.Update, post *model.Post, bot string) error {
+	u.Thread, u.ReplyTo = post.RootId, post.RootId
+	thread, response, err := s.client.GetPostThread(ctx, post.RootId, "", false)
+	if err = s.classify(response, err); isDenied(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	root := thread.Posts[post.RootId]
+	switch {
+	case root == nil:
+		return nil
+	case u.Command != "" && root.UserId != bot:
+		replied, err := s.contentOf(ctx, root)
+		u.Replied = &replied
+		return err
+	case u.Command != "":
+		return nil
+	case root.UserId == bot && u.From.ID != programAccount && len(u.Files) == 0:
+		if data, ok := choicesOf(root).byWords(u.Text.String()); ok {
+			*u = mirror.Update{From: u.From, Message: root.Id, Press: post.Id, Data: data}
+			return nil
+		}
+	}
+	last := root
+	for _, other := range thread.Posts {
+		if other.UserId != post.UserId && other.CreateAt > last.CreateAt && other.CreateAt < post.CreateAt {
+			last = other
+		}
+	}
+	u.ReplyTo = last.Id
+	return nil
+}
+
+var commandPattern = regexp.MustCompile(`^\s*(?:@([\w.-]+):?\s+)?([!/]?)([A-Za-z]+)(?:\s+|$)`)
+
+// cutCommand reads "!task …" or "@bot task …". It also takes a slash, which arrives if a space stands before it.
+func cutCommand(text, botName string) (command, rest string, ok bool) {
+	match := commandPattern.FindStringSubmatch(text)
+	if match == nil {
+		return "", "", false
+	}
+	addressee, prefix, command := match[1], match[2], strings.ToLower(match[3])
+	forBot := strings.EqualFold(addressee, botName) || addressee == "" && prefix != ""
+	known := command == dialect.Connect || slices.ContainsFunc(mirror.Commands(""), func(c mirror.Command) bool { return c.Name == command })
+	return command, text[len(match[0]):], forBot && known
+}
