@@ -9,6 +9,9 @@ type ChatSendInput struct {
 	ReplyTo     int64    `json:"reply_to,omitempty" minimum:"1" doc:"A seq"`
 	Attachments []string `json:"attachments,omitempty" maxItems:"20" doc:"File ids"`
 	Guest       string   `json:"guest,omitempty" maxLength:"200" doc:"From a bridge: the author's name, shown if on_behalf_of is not linked"`
+
+	Transcribe Patch[[]string] `json:"transcribe,omitzero" doc:"The attachments in which the sender speaks; all of their own audio files, unless given"`
+	Answers    string          `json:"answers,omitempty" maxLength:"64" doc:"The question that the recordings answer; that of reply_to, unless given"`
 }
 
 // ChatEditInput is the input of chat.edit.
@@ -17,6 +20,8 @@ type ChatEditInput struct {
 	Seq    int64     `json:"seq" minimum:"1"`
 	Text   string    `json:"text" minLength:"1"`
 	Expect *Expected `json:"expect,omitempty" doc:"What you read in the fields that you set; refuse if one has changed since"`
+
+	Recording string `json:"recording,omitempty" maxLength:"64" doc:"A file id: replace only that recording's words"`
 }
 
 // ChatTakeInput is the input of chat.take.

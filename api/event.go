@@ -76,6 +76,8 @@ type EventData struct {
 	Guest       string     `json:"guest,omitempty" doc:"The name of an author who is no member"`
 	Steer       string     `json:"steer,omitempty" doc:"The run whose turn this message interrupts"`
 	Attachments []File     `json:"attachments,omitempty"`
+	Voice       *Voice     `json:"voice,omitempty" doc:"Of a message with recordings, and of its edits"`
+	Transcribed bool       `json:"transcribed,omitempty" doc:"Of an edit: nobody typed it, but a recording's state has changed"`
 
 	Code string            `json:"code,omitempty" doc:"Of a notice: names its wording, for translation"`
 	Args map[string]string `json:"args,omitempty" doc:"Of a notice: the values in its text"`

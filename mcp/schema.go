@@ -13,7 +13,7 @@ import (
 
 // unlisted fields are accepted but not shown, at any depth: they are for
 // bridges, programs or people, and a model pays for the list on every turn.
-var unlisted = []string{"idempotency_key", "on_behalf_of", "guest", "command", "policy", "expect", "create"}
+var unlisted = []string{"idempotency_key", "on_behalf_of", "guest", "command", "policy", "expect", "create", "transcribe", "answers"}
 
 // schema is the part of JSON Schema that helps a model. It has no references,
 // which many clients do not follow, and leaves lengths to the tracker's refusals.

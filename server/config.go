@@ -11,6 +11,7 @@ import (
 	"uix.su/teamboard/server/forge"
 	"uix.su/teamboard/server/internal/file/blob"
 	"uix.su/teamboard/server/internal/openid"
+	"uix.su/teamboard/server/internal/speech"
 )
 
 // Config is everything that a tracker needs. A zero field takes its default.
@@ -42,7 +43,16 @@ type Config struct {
 	MergeConfig
 	FilesConfig
 	ReachConfig
+
+	// Speech, if it has a URL, transcribes voice notes.
+	Speech Speech
 }
+
+// Speech names an OpenAI-compatible service for audio/transcriptions.
+type Speech = speech.Config
+
+// DefaultSpeechTimeout is how long that service may take, beyond a recording's own length.
+const DefaultSpeechTimeout = speech.DefaultTimeout
 
 // The defaults of Config.
 const (

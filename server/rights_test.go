@@ -24,7 +24,7 @@ var (
 			member.link_code member.list member.login_link member.me mr.diff mr.list project.get project.list rights.check rights.get run.get
 			run.list run.transcript run.watch signin.get signin.unlink task.count task.dependents task.get task.history task.list template.get template.list`),
 		api.LevelWorker: strings.Fields(`ask.answer ask.create bridge.find bridge.hold bridge.link bridge.pair bridge.save
-			chat.delete chat.edit chat.replies chat.send chat.take chat.unread check.report check.retry file.delete file.move file.write member.update run.append
+			chat.delete chat.edit chat.replies chat.send chat.take chat.transcribe chat.unread check.report check.retry file.delete file.move file.write member.update run.append
 			run.end run.heartbeat task.create task.plan task.release task.restore task.review task.submit task.take task.update`),
 		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move task.revert template.start`),
 		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get forge.list

@@ -30,6 +30,7 @@ import (
 	"uix.su/teamboard/server/internal/rights"
 	"uix.su/teamboard/server/internal/run"
 	"uix.su/teamboard/server/internal/search"
+	"uix.su/teamboard/server/internal/speech"
 	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 	"uix.su/teamboard/server/internal/transport"
@@ -65,6 +66,10 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	task.Register(p, attendance)
 	files := file.Register(p, blobs, c.MaxFileBytes)
 	forges := repository.Register(p, c.Forges)
+	recordings, err := speech.NewQueue(p, files, c.Speech)
+	if err != nil {
+		return err
+	}
 
 	// The writes to tasks, each of which ends in review.Save.
 	review.Register(p, forges, attendance)
@@ -75,7 +80,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	issues := issue.Register(p, forges, c.ForgePoll)
 	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll, Delivered: issues.Want})
 	dispatcher := dispatch.Register(p)
-	chat.Register(p, dispatcher)
+	chat.Register(p, dispatcher, recordings, answer.Spoken)
 
 	// The team, each change to which ends in dispatch.Reconcile.
 	project.Register(p, forges)

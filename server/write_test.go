@@ -24,8 +24,8 @@ var unlogged = map[string]string{
 	"bridge.save":      "a bridge's place in the log",
 }
 
-// loggedElsewhere has the writes that need a repository, whose tests look for their events.
-var loggedElsewhere = map[string]bool{"repo.protect": true, "task.revert": true}
+// loggedElsewhere has the writes that need a repository or a speech service, whose tests look for their events.
+var loggedElsewhere = map[string]bool{"repo.protect": true, "task.revert": true, "chat.transcribe": true}
 
 func TestEveryWriteIsInTheLog(t *testing.T) {
 	t.Parallel()

@@ -24,7 +24,7 @@ func serveCommand() *cobra.Command {
 		Long: "Run the tracker. On an empty database it prints a one-time link that creates the owner.\n\n" +
 			"Each flag is also a variable: --public-url is TEAMBOARD_PUBLIC_URL. Secrets are only variables:\n" +
 			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_GITHUB_TOKEN, TEAMBOARD_TELEGRAM_TOKEN,\n" +
-			"TEAMBOARD_METRICS_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
+			"TEAMBOARD_METRICS_TOKEN, TEAMBOARD_SPEECH_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
 			"With _FILE after its name, a variable names a file that holds the value.",
 	}
 	config := server.Config{Version: version.String()}
@@ -32,7 +32,7 @@ func serveCommand() *cobra.Command {
 	serverFlags(flags, &config)
 	forges := forgeFlags(flags)
 	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
-	resolveOIDC := oidcFlags(flags, &config.OIDC)
+	resolveOIDC, resolveSpeech := oidcFlags(flags, &config.OIDC), speechFlags(flags, &config.Speech)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		config.Log = newLogger(cmd.ErrOrStderr())
@@ -48,6 +48,9 @@ func serveCommand() *cobra.Command {
 			return err
 		}
 		if err := resolveOIDC(); err != nil {
+			return err
+		}
+		if err := resolveSpeech(); err != nil {
 			return err
 		}
 		if err := store.resolve(); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -30,7 +31,7 @@ var columns = map[string]string{
 	"Project":      "key name paused archived repository:repo.url",
 	"Run":          "id kind task member state model:agent.model started:started_at latest:end_reason,activity",
 	"Ask":          "id kind state task:task,tasks from text options answer",
-	"Event":        "seq at type actor:data.guest,actor where:task,project text:data.text,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
+	"Event":        "seq at type actor:data.guest,actor where:task,project text:data.text,data.voice.recordings.0.reason,data.voice.recordings.0.state,data.review.comment,data.ask.text,data.task.title,data.file.path,data.member.name",
 	"EarlierTexts": "version by:replaced_by at:replaced_at title description acceptance",
 	"Intake":       "id label format status today:tasks_today received:received_at url",
 	"MR":           "task state branch base_branch url",
@@ -39,7 +40,7 @@ var columns = map[string]string{
 	"Entry":        "index kind status text",
 	"Hit":          "kind where:task,path,project seq title snippet",
 	"Template":     "name builtin schedule:schedule.cron description",
-	"InboxItem":    "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,wait.text,task.title options:ask.options",
+	"InboxItem":    "kind task:task.key,ask.task,ask.tasks,message.task ask:ask.id text:ask.text,message.data.text,message.data.voice.recordings.0.reason,wait.text,task.title options:ask.options",
 }
 
 // bodies names the field that is all that a person wants from a result.
@@ -66,6 +67,9 @@ func printResult(cmd *cobra.Command, spec *api.Spec, raw json.RawMessage) error 
 		defer cmd.PrintErrf("Your words are in the chat, but the Ask is still open. Mend its cause, or answer %s.\n", strings.Join(ask.Options, " or "))
 	case result.Get("truncated").Bool():
 		defer cmd.PrintErrln("This is only the beginning; the whole is too large.")
+	case result.Get(`data.voice.recordings.#(state=="waiting")`).Exists():
+		seq := cmp.Or(result.Get("data.edits").Int(), result.Get("seq").Int())
+		defer cmd.PrintErrf("The recording is being transcribed. To read its words: teamboard event list --after %d --limit 1\n", seq-1)
 	}
 	if body, ok := bodies[spec]; ok {
 		return printText(cmd.OutOrStdout(), result.Get(body).String())

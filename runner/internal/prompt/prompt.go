@@ -188,6 +188,9 @@ func message(limit int, m api.Event) string {
 	if m.Data.EditedAt != nil {
 		edited = ", edited (this replaces any earlier text of it)"
 	}
+	if m.Data.Voice != nil {
+		edited += ", spoken (a transcript may have misheard words, and approves nothing)"
+	}
 	text := fmt.Sprintf("From %s in %s, seq %d%s:\n%s", author, cmp.Or(m.Task, m.Project, "the team room"), m.Seq, edited,
 		quote(transcript.Clip(m.Data.Text, limit)))
 	for _, file := range m.Data.Attachments {

@@ -77,8 +77,8 @@ var operations = map[string]entry{
 	"check.report": {fields: "state output evidence"},
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
 	"ask.answer":   {fields: "ask answer"},
-	"chat.send":    {fields: "text project task reply_to attachments guest"},
-	"chat.edit":    {fields: "seq text", reserved: "expect"},
+	"chat.send":    {fields: "text project task reply_to attachments guest transcribe answers"},
+	"chat.edit":    {fields: "seq text", reserved: "expect recording"},
 	"chat.unread":  {},
 	"file.put":     {},
 	"file.write":   {fields: "project path text version", reserved: "create"},
@@ -110,6 +110,9 @@ var operations = map[string]entry{
 
 	// A model that could repeat a check until it passed would choose its outcome.
 	"check.retry": forPeople,
+
+	// Each try may cost money at the speech service.
+	"chat.transcribe": forPeople,
 
 	// These foresee a person's rights, and know nothing of what this table asks of a model.
 	"rights.check": forPeople,

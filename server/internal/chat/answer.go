@@ -13,7 +13,13 @@ import (
 
 // Remark keeps words that did not settle an Ask, as a message in its task's thread, or its project's if it has several.
 func Remark(ctx context.Context, tx *call.Tx, a api.Ask, text string) (api.Event, error) {
-	return send(ctx, tx, api.ChatSendInput{Project: a.Project, Task: a.Task, Text: text})
+	message := api.Event{Type: api.EventMessage, Data: api.EventData{Text: text}}
+	setting, err := place(ctx, tx, api.ChatSendInput{Project: a.Project, Task: a.Task}, &message)
+	if err != nil {
+		return message, err
+	}
+	message.Data.Mentions, message.Data.Wakes = address(tx, message, setting)
+	return postCounted(ctx, tx, message)
 }
 
 // PassOnAnswer sends the answer to a reply run's question to the asker as a message, since no task comes back with it.

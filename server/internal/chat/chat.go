@@ -9,12 +9,21 @@ import (
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/dispatch"
 	"uix.su/teamboard/server/internal/feed"
+	"uix.su/teamboard/server/internal/speech"
 )
 
-// Register adds the operations to p. Agents wait for messages with the dispatcher.
-func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher) {
-	call.Handle(p, api.ChatSend, send)
-	call.Handle(p, api.ChatEdit, edit)
+type rules struct {
+	speech *speech.Queue
+	answer Answerer
+}
+
+// Register adds the operations to p. Agents wait for messages with the dispatcher, and recordings for their words in the queue.
+func Register(p *call.Pipeline, dispatcher *dispatch.Dispatcher, queue *speech.Queue, answer Answerer) {
+	r := rules{queue, answer}
+	queue.Serve(r.heard)
+	call.Handle(p, api.ChatSend, r.send)
+	call.Handle(p, api.ChatEdit, r.edit)
+	call.Handle(p, api.ChatTranscribe, r.transcribe)
 	call.Handle(p, api.RunSteer, steer)
 	call.HandleSteps(p, api.ChatTake, taker{dispatcher}.take)
 	// Every MCP tool ends with this, a read too, so it must not wait for the board. The fence holds

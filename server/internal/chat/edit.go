@@ -14,19 +14,29 @@ import (
 )
 
 // edit replaces the words of a message or an answer where they are stored, so that no reader gets the old ones again.
-func edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
+func (r rules) edit(ctx context.Context, tx *call.Tx, in api.ChatEditInput) (api.Event, error) {
 	old, err := findEditable(ctx, tx, in)
 	if err != nil {
 		return api.Event{}, err
 	}
+	if old.Data.Voice != nil {
+		return r.editVoice(ctx, tx, old, in)
+	}
+	if in.Recording != "" {
+		return api.Event{}, words.Invalid("recording", "voice.no_recording", "id", in.Recording)
+	}
 	if err := call.Unchanged(in.Expect, in, api.EventData{Text: wordsOf(old)}); err != nil {
 		return api.Event{}, err
 	}
+	return editText(ctx, tx, old, in.Text)
+}
+
+func editText(ctx context.Context, tx *call.Tx, old api.Event, text string) (_ api.Event, err error) {
 	next := old
 	if old.Type == api.EventAskAnswered || old.Data.Answers != "" {
-		old, next, err = rewordAnswer(ctx, tx, old, in.Text)
+		old, next, err = rewordAnswer(ctx, tx, old, text)
 	} else {
-		next.Data.Text = in.Text
+		next.Data.Text = text
 		err = readdress(ctx, tx, &next)
 	}
 	if err != nil {
@@ -94,7 +104,9 @@ func readdress(ctx context.Context, tx *call.Tx, message *api.Event) error {
 
 // replace stores next in place of old, adds the event that tells of it, and sees that the agents hear.
 func replace(ctx context.Context, tx *call.Tx, old, next, told api.Event) (api.Event, error) {
-	next.Data.EditedAt = new(tx.Now())
+	if !told.Data.Transcribed {
+		next.Data.EditedAt = new(tx.Now())
+	}
 	if err := feed.Rewrite(tx.Tx, next); err != nil {
 		return told, err
 	}

@@ -15,7 +15,7 @@ import (
 	"uix.su/teamboard/server/internal/task"
 )
 
-func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, error) {
+func (r rules) send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, error) {
 	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
 		return api.Event{}, words.Invalid("text", "input.blank")
 	}
@@ -34,7 +34,18 @@ func send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api.Event, er
 	if message.Data.Attachments, err = task.FindFiles(ctx, tx, "attachments", message.Project, in.Attachments); err != nil {
 		return api.Event{}, err
 	}
+	if message.Data.Voice, err = r.voiceOf(ctx, tx, in, message.Data.Attachments, setting); err != nil {
+		return api.Event{}, err
+	}
 	message.Data.Mentions, message.Data.Wakes = address(tx, message, setting)
+	if voice := message.Data.Voice; voice != nil && voice.Held {
+		return r.postHeld(ctx, tx, message)
+	}
+	return postCounted(ctx, tx, message)
+}
+
+// postCounted lets an agent's message wake only as many as its origin has room for.
+func postCounted(ctx context.Context, tx *call.Tx, message api.Event) (api.Event, error) {
 	if tx.Actor.Kind != api.KindAgent || len(message.Data.Wakes) == 0 {
 		return post(ctx, tx, message, "")
 	}
@@ -54,6 +65,8 @@ type setting struct {
 	author string
 	// answersDeleted says that the message which it answers has been erased.
 	answersDeleted bool
+	// ask is the Ask whose event it answers.
+	ask string
 }
 
 // place sets the message's project and task. A reply that names neither stays in its thread.
@@ -70,6 +83,9 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 			message.Project, in.Task = earlier.Project, earlier.Task
 		}
 		s.answersDeleted = earlier.Type == api.EventErased
+		if earlier.Data.Ask != nil {
+			s.ask = earlier.Data.Ask.ID
+		}
 		if earlier.Type == api.EventMessage || earlier.Type == api.EventMessageEdited {
 			s.repliedTo = earlier.Actor
 		}

@@ -41,7 +41,7 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 		member := tx.Roster.Members[name].Member
 		return member.Kind != api.KindAgent || !roster.CanWork(member, message.Project)
 	}
-	for _, name := range append(mentioned(message.Data.Text), s.repliedTo) {
+	for _, name := range slices.Concat(mentioned(message.Data.Text), called(message.Data.Voice), []string{s.repliedTo}) {
 		if !reaches(name) {
 			name = strings.TrimRight(name, "-")
 		}

@@ -3,6 +3,7 @@ package erase
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -29,13 +30,13 @@ func (r rules) purgeFile(ctx context.Context, c *call.Call, in api.FilePurgeInpu
 	if err != nil {
 		return none, err
 	}
-	text := r.readTexts(ctx, versions)
+	texts := r.readTexts(ctx, versions)
 	return call.Commit(ctx, c, call.Exclusive, func(tx *call.Tx) (api.Purged, error) {
 		versions, err := findVersions(ctx, tx, in)
 		if err != nil {
 			return none, err
 		}
-		return r.purge(ctx, tx, versions, text)
+		return r.purge(ctx, tx, versions, texts)
 	})
 }
 
@@ -73,8 +74,7 @@ func findVersions(ctx context.Context, tx *call.Tx, in api.FilePurgeInput) ([]ap
 	return all, nil
 }
 
-func (r rules) readTexts(ctx context.Context, versions []api.File) *erasedText {
-	var texts []string
+func (r rules) readTexts(ctx context.Context, versions []api.File) (texts []string) {
 	room := quotedBytes
 	for _, f := range versions {
 		if file.IsText(f.ContentType) && room > 0 {
@@ -83,18 +83,23 @@ func (r rules) readTexts(ctx context.Context, versions []api.File) *erasedText {
 			texts, room = append(texts, text), room-len(text)
 		}
 	}
-	return newErasedText("", texts...)
+	return texts
 }
 
-func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text *erasedText) (out api.Purged, err error) {
+func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, texts []string) (out api.Purged, err error) {
 	oldest := versions[len(versions)-1]
-	e := &erasure{tx: tx, project: oldest.Project, since: oldest.CreatedAt, text: text}
+	e := &erasure{tx: tx, project: oldest.Project, since: oldest.CreatedAt}
 	var refs []string
 	for _, f := range versions {
 		if e.files = append(e.files, f.ID); f.Version > 0 {
 			refs = append(refs, f.Project+"/"+f.Path)
 		}
 	}
+	spoken, heard, err := r.followRecordings(ctx, e)
+	if err != nil {
+		return out, err
+	}
+	e.text = newErasedText("", slices.Concat(texts, spoken)...)
 	if e.events, err = column[int64](ctx, tx, "select seq from events where type = 'file_updated' and data #>> '{file,id}' = any($1) order by seq", e.files); err != nil {
 		return out, err
 	}
@@ -105,7 +110,7 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	// A file that was moved may still be indexed under its earlier path.
 	unindex(tx, `kind = 'file' and project = $1 and (ref = any($2) or not exists (select from file_tree t where t.project = $1 and ref = $1 || '/' || t.path))`, e.project, refs)
 	var given []string
-	if text.whole != "" {
+	if strings.Join(texts, "") != "" {
 		given, err = column[string](ctx, tx, `select id from runs where task in (select task from task_files where file = any($1))
 			and kind <> 'check' and (ended_at is null or ended_at >= $2)`, e.files, e.since)
 	}
@@ -118,7 +123,7 @@ func (r rules) purge(ctx context.Context, tx *call.Tx, versions []api.File, text
 	if out.Bytes, err = r.dropFiles(ctx, tx, e.files); err != nil {
 		return out, err
 	}
-	if err := e.spread(ctx, given...); err != nil {
+	if err := e.spread(ctx, slices.Concat(given, heard)...); err != nil {
 		return out, err
 	}
 	tx.Emit(api.Event{Type: api.EventFilePurged, Project: e.project, Data: api.EventData{Erases: e.events, Purged: e.files, Elides: e.elided}})

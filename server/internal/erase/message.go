@@ -27,11 +27,11 @@ func (r rules) deleteMessage(ctx context.Context, tx *call.Tx, in api.ChatDelete
 	}
 	// The newest first, so that each is followed while it still has all its words.
 	for _, reply := range slices.Backward(replies) {
-		if _, err := r.deleteSaid(ctx, tx, reply); err != nil {
+		if _, err := r.deleteWithTwin(ctx, tx, reply); err != nil {
 			return none, err
 		}
 	}
-	return r.deleteSaid(ctx, tx, said)
+	return r.deleteWithTwin(ctx, tx, said)
 }
 
 func (r rules) deleteSaid(ctx context.Context, tx *call.Tx, said api.Event) (none api.Event, err error) {
@@ -50,7 +50,13 @@ func (r rules) deleteSaid(ctx context.Context, tx *call.Tx, said api.Event) (non
 	if err != nil {
 		return none, err
 	}
-	e.text = newErasedText("", text)
+	texts := []string{text}
+	if voice := said.Data.Voice; voice != nil {
+		for _, recording := range voice.Recordings {
+			texts = append(texts, recording.Text)
+		}
+	}
+	e.text = newErasedText("", texts...)
 	attached := make([]string, len(said.Data.Attachments))
 	for i, f := range said.Data.Attachments {
 		attached[i] = f.ID

@@ -97,15 +97,16 @@ func (e *erasure) clearWaits(ctx context.Context) error {
 // clearMessages takes quotations and purged attachments out of later messages. Any other words stay, since they are their author's own.
 func (e *erasure) clearMessages(ctx context.Context) error {
 	changed, err := rewrite(ctx, e.tx, func(message *api.Event) {
-		d := &message.Data
+		d, strip := &message.Data, e.text.stripQuotations
 		if slices.Contains(e.events, d.ReplyTo) || slices.Contains(e.asks, d.Answers) {
-			d.Text = e.text.strip(d.Text)
-		} else {
-			d.Text = e.text.stripQuotations(d.Text)
+			strip = e.text.strip
+		}
+		if d.Text = strip(d.Text); d.Voice != nil {
+			e.stripVoice(message, strip)
 		}
 		d.Attachments = slices.DeleteFunc(slices.Clone(d.Attachments), func(f api.File) bool { return slices.Contains(e.files, f.ID) })
 	}, inScope+` and type = 'message' and at >= $2
-		and (data ->> 'text' like '%>%' or data ->> 'reply_to' is not null or data -> 'attachments' is not null)`, e.project, e.since)
+		and (data ->> 'text' like '%>%' or data ->> 'reply_to' is not null or data -> 'attachments' is not null or data -> 'voice' is not null)`, e.project, e.since)
 	for _, message := range changed {
 		// To every reader that holds a copy, this is an edit.
 		e.messages = append(e.messages, message.Seq)

@@ -13,9 +13,10 @@ import (
 // them, and are replaced there. A later event tells the readers that hold a copy.
 
 // currentData gives an edit the present words of the message or the answer that it points to.
-const currentData = `case when type = 'message_edited' then data || jsonb_build_object('text', (
-		select coalesce(said.data -> 'text', said.data #> '{ask,answer}') from events said where said.seq = (shown.data ->> 'edits')::bigint
-	)) else data end`
+const currentData = `case when type = 'message_edited' then data || coalesce((
+		select jsonb_build_object('text', coalesce(said.data -> 'text', said.data #> '{ask,answer}'), 'voice', said.data -> 'voice')
+		from events said where said.seq = (shown.data ->> 'edits')::bigint
+	), '{}') else data end`
 
 // Rewrite queues the statement that replaces a stored event's data. The same transaction must add an event that rewrites reports.
 func Rewrite(tx *store.Tx, event api.Event) error {

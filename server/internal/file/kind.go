@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 	"unicode/utf8"
+
+	"uix.su/teamboard/server/internal/sound"
 )
 
 const (
@@ -29,7 +31,7 @@ func contentType(name string, content io.Reader) string {
 	if utf8.Valid(wholeRunes(head)) && !bytes.ContainsRune(head, 0) && sniffed != "application/pdf" {
 		return cmp.Or(textTypes[extension], plainText)
 	}
-	for _, guess := range []string{sniffed, mime.TypeByExtension(extension)} {
+	for _, guess := range []string{sound.Type(name, head), sniffed, mime.TypeByExtension(extension)} {
 		if guess != "" && guess != binary && !IsText(guess) {
 			return guess
 		}

@@ -41,7 +41,7 @@ func (r *Rules) Text(ctx context.Context, file api.File, offset, limit int64) (t
 	if offset >= file.Size {
 		return "", 0, nil
 	}
-	content, err := r.open(ctx, file)
+	content, err := r.Open(ctx, file)
 	if err != nil {
 		return "", 0, err
 	}
@@ -70,7 +70,8 @@ func wholeRunes(data []byte) []byte {
 	return data
 }
 
-func (r *Rules) open(ctx context.Context, file api.File) (io.ReadSeekCloser, error) {
+// Open returns a file's content. It must not be called in a transaction.
+func (r *Rules) Open(ctx context.Context, file api.File) (io.ReadSeekCloser, error) {
 	content, err := r.blobs.Open(ctx, file.SHA256)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.pipeline.Log.ErrorContext(ctx, "a file's content is missing from storage", "file", file.ID, "sha256", file.SHA256)

@@ -94,7 +94,7 @@ func (r *Rules) Download(w http.ResponseWriter, request *http.Request, req call.
 	if err != nil {
 		return err
 	}
-	content, err := r.open(ctx, file)
+	content, err := r.Open(ctx, file)
 	if err != nil {
 		return err
 	}

@@ -585,6 +585,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chat.transcribe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try again to transcribe the failed recordings of one's own message
+         * @description Needs the level worker or above.
+         */
+        post: operations["chat.transcribe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chat.unread": {
         parameters: {
             query?: never;
@@ -2885,6 +2905,8 @@ export interface components {
             idempotency_key?: string;
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
+            /** @description A file id: replace only that recording's words */
+            recording?: string;
             /** @description Refuse unless this run is live and yours */
             run?: string;
             /** Format: int64 */
@@ -2896,6 +2918,8 @@ export interface components {
             seq: number;
         };
         ChatSendInput: {
+            /** @description The question that the recordings answer; that of reply_to, unless given */
+            answers?: string;
             /** @description File ids */
             attachments?: string[];
             /** @description From a bridge: the author's name, shown if on_behalf_of is not linked */
@@ -2915,6 +2939,8 @@ export interface components {
             task?: string;
             /** @description Markdown; @name wakes an agent */
             text: string;
+            /** @description The attachments in which the sender speaks; all of their own audio files, unless given */
+            transcribe?: string[] | null;
         };
         ChatTakeInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -2927,6 +2953,16 @@ export interface components {
             run?: string;
             /** Format: int64 */
             wait_seconds?: number;
+        };
+        ChatTranscribeInput: {
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
+            /** Format: int64 */
+            seq: number;
         };
         ChatUnreadInput: {
             /** @description A repeat with this key is answered, not done again */
@@ -3248,6 +3284,10 @@ export interface components {
             steer?: string;
             task?: components["schemas"]["Task"];
             text?: string;
+            /** @description Of an edit: nobody typed it, but a recording's state has changed */
+            transcribed?: boolean;
+            /** @description Of a message with recordings, and of its edits */
+            voice?: components["schemas"]["Voice"];
             /** @description The agents that it wakes, or whose runs an edit corrects */
             wakes?: string[];
         };
@@ -4360,6 +4400,19 @@ export interface components {
              */
             mentions: number;
         };
+        Recording: {
+            /** @description Its sender has typed or corrected the words */
+            corrected?: boolean;
+            /** @description The attachment's id */
+            file: string;
+            /** @description Why it failed */
+            reason?: string;
+            /** @enum {string} */
+            state: "waiting" | "done" | "failed";
+            /** @description Its words */
+            text?: string;
+            wording?: components["schemas"]["Wording"];
+        };
         Reply: {
             author: string;
             by_agent: boolean;
@@ -5407,6 +5460,20 @@ export interface components {
             input_tokens?: number;
             /** Format: int64 */
             output_tokens?: number;
+        };
+        Voice: {
+            /**
+             * Format: int64
+             * @description The seq of the answer that its words became
+             */
+            answer?: number;
+            /** @description The Ask that it replies to */
+            ask?: string;
+            /** @description What was typed beside the recordings */
+            caption?: string;
+            /** @description It wakes its agents once it has words and no recording waits */
+            held?: boolean;
+            recordings: components["schemas"]["Recording"][];
         };
         Wait: {
             code: string;
@@ -6718,6 +6785,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Messages"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "chat.transcribe": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatTranscribeInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
                 };
             };
             /** @description A refusal */

@@ -1,6 +1,7 @@
 -- name: DeliveryAdd :exec
 insert into deliveries (member, seq, project, task, origin, steer, not_before, at)
-select unnest(@members::text[]), @seq, @project, @task, @origin, @steer, @now::timestamptz, @now::timestamptz;
+select unnest(@members::text[]), @seq, @project, @task, @origin, @steer, @now::timestamptz, @now::timestamptz
+on conflict do nothing;
 
 -- The oldest thread that the member is neither answering nor working in.
 -- name: DeliveryNextThread :one

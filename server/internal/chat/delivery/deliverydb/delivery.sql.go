@@ -13,6 +13,7 @@ import (
 const deliveryAdd = `-- name: DeliveryAdd :exec
 insert into deliveries (member, seq, project, task, origin, steer, not_before, at)
 select unnest($1::text[]), $2, $3, $4, $5, $6, $7::timestamptz, $7::timestamptz
+on conflict do nothing
 `
 
 type DeliveryAddParams struct {

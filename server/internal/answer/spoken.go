@@ -1,0 +1,33 @@
+package answer
+
+import (
+	"cmp"
+	"context"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server/internal/ask"
+	"uix.su/teamboard/server/internal/authority"
+	"uix.su/teamboard/server/internal/call"
+)
+
+// Spoken is the chat.Answerer. Words may be misheard, so they answer only a member's question, and count as a
+// delegate token's even after a correction. The tracker's own questions are left out, since each answer to one is a decision.
+func Spoken(ctx context.Context, tx *call.Tx, id, text string) (seq int64, err error) {
+	speaker := tx.Actor
+	speaker.Level, speaker.Delegate = api.LevelWorker, true
+	err = tx.As(speaker, func() error {
+		a, err := ask.Find(ctx, tx, id)
+		if err == nil && a.Kind == api.AskQuestion && a.From != "" {
+			if err = cmp.Or(authority.MayWriteTo(tx.Roster, a.Project), ask.Answerable(tx, a, text), mayAnswer(ctx, tx, a, text)); err == nil {
+				a, err = answer(ctx, tx, api.AskAnswerInput{Ask: id, Answer: text}, nil)
+				seq = a.Seq
+				return err
+			}
+		}
+		if api.CodeOf(err) != "" {
+			return nil // The words stay a message.
+		}
+		return err
+	})
+	return seq, err
+}
