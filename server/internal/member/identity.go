@@ -2,6 +2,7 @@ package member
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,32 @@ import (
 )
 
 func link(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Member, error) {
-	return Link(ctx, tx, in.Member, in.Identity)
+	identity, err := asReported(in.Identity)
+	if err != nil {
+		return api.Member{}, err
+	}
+	return Link(ctx, tx, in.Member, identity)
+}
+
+var (
+	// The login of a GitHub app ends in [bot].
+	forgeLogin = regexp.MustCompile(`^[\pL\pN_.-]+(\[bot\])?$`)
+	chatIDs    = map[string]*regexp.Regexp{"telegram": regexp.MustCompile(`^-?[1-9][0-9]*$`), "mattermost": regexp.MustCompile(`^(?i)[a-z0-9]{26}$`)}
+)
+
+// asReported spells a typed identity as its service reports it, and refuses one that would never match anybody.
+// Another bridge's accounts may look like anything.
+func asReported(identity string) (string, error) {
+	service, account, _ := strings.Cut(identity, ":")
+	switch service = strings.ToLower(service); {
+	case service == api.ForgeGitea || service == api.ForgeGitHub:
+		if account = strings.TrimPrefix(account, "@"); !forgeLogin.MatchString(account) {
+			return identity, words.Invalid("identity", "member.identity_login", "service", service)
+		}
+	case chatIDs[service] != nil && !chatIDs[service].MatchString(account):
+		return identity, words.Invalid("identity", "member.identity_id", "service", service)
+	}
+	return service + ":" + account, nil
 }
 
 // Link gives a member an identity, such as telegram:123, which no other member may have.
@@ -35,7 +61,11 @@ func unlink(ctx context.Context, tx *call.Tx, in api.MemberLinkInput) (api.Membe
 	if err != nil {
 		return m, err
 	}
-	kept := slices.DeleteFunc(slices.Clone(m.Identities), sameIdentity(in.Identity))
+	identity := in.Identity
+	if !slices.ContainsFunc(m.Identities, sameIdentity(identity)) { // an earlier release stored it as it was typed
+		identity, _ = asReported(identity)
+	}
+	kept := slices.DeleteFunc(slices.Clone(m.Identities), sameIdentity(identity))
 	if len(kept) == len(m.Identities) {
 		return m, words.Refuse(api.CodeNotFound, "member.identity_absent", "identity", in.Identity, "member", m.Name)
 	}

@@ -126,6 +126,25 @@ func TestAnIdentityHasOneMember(t *testing.T) {
 	st.Do(t, s.Owner, api.MemberLink, other)
 }
 
+func TestATypedIdentityIsOneThatCanMatch(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	for typed, stored := range map[string]string{
+		"github:@bob": "github:bob", "Gitea:@bob.b": "gitea:bob.b", "github:renovate[bot]": "github:renovate[bot]", "telegram:123": "telegram:123",
+		"mattermost:9xk4mw7ebtgd3fq8zh1cny5rso": "mattermost:9xk4mw7ebtgd3fq8zh1cny5rso", "matrix:@bob:example.com": "matrix:@bob:example.com",
+		"github:@": "", "github:https://github.com/bob": "", "gitea:bob@example.com": "", "gitea:bob,": "",
+		"telegram:@bob": "", "telegram:bob": "", "telegram:+15550100": "", "mattermost:@bob": "",
+	} {
+		link := api.MemberLinkInput{Member: "owner", Identity: typed}
+		if stored == "" {
+			st.Refused(t, api.CodeInvalid, s.Owner, api.MemberLink, link)
+			continue
+		}
+		assert.Equal(t, []string{stored}, st.Do(t, s.Owner, api.MemberLink, link).Identities)
+		assert.Empty(t, st.Do(t, s.Owner, api.MemberUnlink, link).Identities)
+	}
+}
+
 func TestTokensAreShownOnceAndStoredHashed(t *testing.T) {
 	t.Parallel()
 	s := st.New(t)
