@@ -72,6 +72,8 @@ func (c Config) withDefaults() Config {
 	c.RetryBackoff = max(0, cmp.Or(c.RetryBackoff, DefaultRetryBackoff))
 	c.MergeTurn = cmp.Or(c.MergeTurn, DefaultMergeTurn)
 	c.CIWait = cmp.Or(c.CIWait, DefaultCIWait)
+	c.CISettle = max(0, cmp.Or(c.CISettle, DefaultCISettle))
+	c.BaseWait = max(0, cmp.Or(c.BaseWait, DefaultBaseWait))
 	c.ForgePoll = cmp.Or(c.ForgePoll, DefaultForgePoll)
 	c.MaxFileBytes = cmp.Or(c.MaxFileBytes, DefaultMaxFileBytes)
 	c.Version = cmp.Or(c.Version, "dev")
@@ -87,6 +89,10 @@ type MergeConfig struct {
 	MergeTurn time.Duration
 	// CIWait is how long CI may stay unsettled before a person is asked.
 	CIWait time.Duration
+	// CISettle is how long after a commit's first job more may appear, so that CI is not yet green. Negative is not at all.
+	CISettle time.Duration
+	// BaseWait is how long a merge may wait for the jobs that run on the base branch. Negative is not at all.
+	BaseWait time.Duration
 	// ForgePoll is the interval at which open merge requests are read from their forges.
 	ForgePoll time.Duration
 }
@@ -95,6 +101,8 @@ type MergeConfig struct {
 const (
 	DefaultMergeTurn = 30 * time.Minute
 	DefaultCIWait    = 30 * time.Minute
+	DefaultCISettle  = 30 * time.Second
+	DefaultBaseWait  = 30 * time.Minute
 	DefaultForgePoll = 10 * time.Second
 )
 

@@ -78,7 +78,8 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	tasks := exchange.New(p)
 	intakes := intake.Register(p)
 	issues := issue.Register(p, forges, c.ForgePoll)
-	queue := merge.Register(p, forges, files, merge.Config{Turn: c.MergeTurn, CIWait: c.CIWait, Poll: c.ForgePoll, Delivered: issues.Want})
+	queue := merge.Register(p, forges, files, merge.Config{
+		Turn: c.MergeTurn, CIWait: c.CIWait, CISettle: c.CISettle, BaseWait: c.BaseWait, Poll: c.ForgePoll, Delivered: issues.Want})
 	dispatcher := dispatch.Register(p)
 	chat.Register(p, dispatcher, recordings, answer.Spoken)
 

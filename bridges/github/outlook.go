@@ -13,12 +13,10 @@ import (
 )
 
 const (
-	// settleTime is left for checks to appear after a commit has reached its pull request.
-	settleTime = 15 * time.Second
 	// suiteTime is left for an app to start on the suite that GitHub has queued for it. GitHub queues one
 	// for every app that may write checks, and those of apps that never do stay queued for ever.
 	suiteTime = time.Minute
-	// laterChecks names the pending status that stands for both.
+	// laterChecks names the pending status that stands for such a suite.
 	laterChecks = "checks that may still start"
 )
 
@@ -33,7 +31,7 @@ type outlook struct {
 	basis [sha256.Size]byte
 }
 
-// lookAhead keeps one early green status from passing for the whole of CI.
+// lookAhead finds the checks that GitHub shows to be on their way. The merge queue leaves time for those of which it shows nothing.
 func (r *repository) lookAhead(ctx context.Context, commit string, statuses []*sdk.RepoStatus, runs []*sdk.CheckRun) (outlook, error) {
 	var reported []string
 	var summary []byte
@@ -72,13 +70,9 @@ func (r *repository) lookAhead(ctx context.Context, commit string, statuses []*s
 	age := now.Sub(arrived)
 	// With nothing reported there is nothing to mistake for green.
 	if len(reported) > 0 && age < suiteTime {
-		early := age < settleTime
-		if !early {
-			if early, err = r.hasQueuedSuite(ctx, commit, next.workflows); err != nil {
-				return next, err
-			}
-		}
-		if early {
+		if queued, err := r.hasQueuedSuite(ctx, commit, next.workflows); err != nil {
+			return next, err
+		} else if queued {
 			next.awaited = append(next.awaited, forge.Status{Context: laterChecks, State: forge.Pending})
 		}
 	}

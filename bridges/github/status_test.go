@@ -95,9 +95,6 @@ func TestAnEarlyGreenStatusIsNotAllOfCI(t *testing.T) {
 	w.front.SetDate(opened)
 	require.Empty(t, w.states(head))
 	w.Status(head, "licence", "success")
-	require.Equal(t, states{"licence": forge.Success, later: forge.Pending}, w.states(head))
-
-	w.front.SetDate(opened.Add(15 * time.Second))
 	require.Equal(t, states{"licence": forge.Success}, w.states(head))
 	w.Suite(head, double.Suite{App: "silent"})
 	require.Equal(t, forge.Pending, w.states(head)[later], "an app has a suite queued")

@@ -80,6 +80,8 @@ func serverFlags(flags *pflag.FlagSet, c *server.Config) {
 	flags.Var(byteSize(&c.MaxFileBytes, "2GiB"), "max-file-size", "The `size` of the largest file")
 	flags.Var(period(&c.MergeTurn, server.DefaultMergeTurn), "merge-turn", "The `time` that the first in a merge queue may wait for its checks")
 	flags.Var(period(&c.CIWait, server.DefaultCIWait), "ci-wait", "The `time` that CI may stay unsettled before a person is asked")
+	flags.Var(periodOrNone(&c.CISettle, server.DefaultCISettle), "ci-settle", "The `time` after a commit's first CI job in which more may appear")
+	flags.Var(periodOrNone(&c.BaseWait, server.DefaultBaseWait), "base-wait", "The `time` that a merge may wait for the CI jobs of the base branch")
 	flags.Var(period(&c.ForgePoll, server.DefaultForgePoll), "forge-poll", "The `time` between readings of open merge requests")
 }
 

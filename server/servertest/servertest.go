@@ -36,12 +36,12 @@ type Server struct {
 }
 
 // New starts a tracker on an empty database, and stops it when the test ends.
-// Tasks are neither reserved nor backed off unless an option says so.
+// Tasks are neither reserved nor backed off, and no late CI job is waited for, unless an option says so.
 func New(t testing.TB, options ...func(*server.Config)) *Server {
 	t.Helper()
 	config := server.Config{Listen: "127.0.0.1:0", DataDir: t.TempDir(), Reserve: -1, RetryBackoff: -1}
 	config.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	config.OwnerToken = OwnerToken
+	config.OwnerToken, config.CISettle = OwnerToken, -1
 	config.Forges = map[string]forge.Forge{"git": git.New(filepath.Join(config.DataDir, "mirrors"))}
 	for _, option := range options {
 		option(&config)

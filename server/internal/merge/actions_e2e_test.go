@@ -3,14 +3,12 @@
 package merge_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	sdk "code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -31,22 +29,8 @@ func TestE2EASaveStartsNoWorkflowAndASubmissionDoes(t *testing.T) {
 	t.Parallel()
 	g := newGiteaTeam(t, api.PolicyPatch{})
 	g.pushByHand("main", files{".gitea/workflows/ci.yaml": "on: push\njobs:\n  test:\n    runs-on: any\n    steps:\n      - run: 'true'\n"})
-	started := func(commit string) bool {
-		statuses, _, err := g.repo.Person.ListStatuses(g.repo.Person.Login, g.repo.Name, commit, sdk.ListStatusesOption{})
-		return err == nil && len(statuses) > 0
-	}
-	config, proceed := filepath.Join(t.TempDir(), "runner.toml"), filepath.Join(t.TempDir(), "proceed")
-	command, _ := json.Marshal(scripted.Command("lingerer", proceed))
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, `url = %q
-work_dir = "work"
-save_interval = "200ms"
-[agents.coder]
-token_env = "CODER_TOKEN"
-git_token_env = "GITEA_TOKEN"
-command = %s
-`, g.URL(), command), 0o600))
-	kill := startProgram(t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + g.repo.Person.Token}, "teamboard-runner", "--config", config)
-	defer kill()
+	proceed := filepath.Join(t.TempDir(), "proceed")
+	g.startCoder(g.repo.Person.Token, `save_interval = "200ms"`, "lingerer", proceed)
 
 	key, save := g.Todo("WEB", "Write", api.TaskFields{}).Key, ""
 	g.until("the work is saved", func() bool {
@@ -59,6 +43,6 @@ command = %s
 	})
 	require.NoError(t, os.WriteFile(proceed, nil, 0o600))
 	head := g.WaitStatus(key, api.StatusInReview).MR.Head
-	g.until("the submission starts the workflow", func() bool { return started(head) })
-	require.False(t, started(save), "Gitea has passed the earlier push by now")
+	g.until("the submission starts the workflow", func() bool { return g.hasStatus(head) })
+	require.False(t, g.hasStatus(save), "Gitea has passed the earlier push by now")
 }

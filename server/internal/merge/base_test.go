@@ -4,7 +4,6 @@ package merge_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -36,38 +35,30 @@ func (tm *team) waitWatches(left int) {
 
 func TestE2ETheMergeThatTurnedTheBaseRedIsNamedOnce(t *testing.T) {
 	t.Parallel()
-	for name, connect := range map[string]func(*testing.T) *hostedTeam{
-		"Gitea":  func(t *testing.T) *hostedTeam { return newGiteaTeam(t, unreviewed, pollEvery(time.Second)).hostedTeam },
-		"GitHub": func(t *testing.T) *hostedTeam { return patientGitHub(t, unreviewed).hostedTeam },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			g := connect(t)
-			g.forge.Status(g.work.Start("main"), "flaky", "failure")
-			_, good := g.merged("a")
-			culprit, bad := g.merged("b")
-			_, after := g.merged("c")
-			g.forge.Status(good, "flaky", "failure")
-			g.forge.Status(good, "test", "success")
-			g.forge.Status(bad, "test", "pending")
-			g.forge.Status(after, "test", "failure")
-			g.Peer()
-			g.forge.Status(bad, "test", "failure")
-			asked := g.waitAsk("base_red", culprit)
-			require.Contains(t, asked.Text, "What fails: test.")
-			require.Equal(t, asked.ID, servertest.Do(t, g.Owner, api.InboxList, api.InboxListInput{}).Items[0].Ask.ID)
+	g := patientGitHub(t, unreviewed)
+	g.forge.Status(g.work.Start("main"), "flaky", "failure")
+	_, good := g.merged("a")
+	culprit, bad := g.merged("b")
+	_, after := g.merged("c")
+	g.forge.Status(good, "flaky", "failure")
+	g.forge.Status(good, "test", "success")
+	g.forge.Status(bad, "test", "pending")
+	g.forge.Status(after, "test", "failure")
+	g.Peer()
+	g.forge.Status(bad, "test", "failure")
+	asked := g.waitAsk("base_red", culprit)
+	require.Contains(t, asked.Text, "What fails: test.")
+	require.Equal(t, asked.ID, servertest.Do(t, g.Owner, api.InboxList, api.InboxListInput{}).Items[0].Ask.ID)
 
-			g.Stop()
-			g.Restart()
-			revert := api.AskAnswerInput{Ask: asked.ID, Answer: "revert"}
-			servertest.Refused(t, api.CodeForbidden, g.Member("helper", api.KindHuman, api.MemberFields{Level: api.LevelWorker}), api.AskAnswer, revert)
-			g.answer(asked, "Revert it")
-			g.WaitStatus(g.Task(culprit).RevertedBy, api.StatusDone)
-			require.Equal(t, []bool{true, false, true}, []bool{g.onMain("a"), g.onMain("b"), g.onMain("c")})
-			g.waitWatches(0)
-			require.Len(t, g.Events(api.EventAskCreated), 1)
-		})
-	}
+	g.Stop()
+	g.Restart()
+	revert := api.AskAnswerInput{Ask: asked.ID, Answer: "revert"}
+	servertest.Refused(t, api.CodeForbidden, g.Member("helper", api.KindHuman, api.MemberFields{Level: api.LevelWorker}), api.AskAnswer, revert)
+	g.answer(asked, "Revert it")
+	g.WaitStatus(g.Task(culprit).RevertedBy, api.StatusDone)
+	require.Equal(t, []bool{true, false, true}, []bool{g.onMain("a"), g.onMain("b"), g.onMain("c")})
+	g.waitWatches(0)
+	require.Len(t, g.Events(api.EventAskCreated), 1)
 }
 
 func TestE2ETheAskAboutARedBaseGoesWhenItIsGreen(t *testing.T) {

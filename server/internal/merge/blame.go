@@ -15,6 +15,7 @@ import (
 	"uix.su/teamboard/server/internal/merge/mergedb"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
+	"uix.su/teamboard/server/internal/store"
 	"uix.su/teamboard/server/internal/task"
 )
 
@@ -27,7 +28,9 @@ type blame struct {
 	contexts []string
 	// untested are the tasks that merged just before it, and for which those jobs gave no result.
 	untested []string
-	// undecided says that a job which fails here is still running on an earlier commit.
+	// pushed is a commit of no task's, which those jobs have tested only together with the merge.
+	pushed string
+	// undecided says that a job which matters is still running on another commit.
 	undecided bool
 }
 
@@ -38,7 +41,12 @@ func (b *baseWatch) blame(ctx context.Context, w *mergedb.BaseWatch, jobs []forg
 			red = append(red, job.Context)
 		}
 	}
-	commit := w.Commit
+	late, err := b.failedAfter(ctx, w, jobs, &found)
+	if err != nil {
+		return found, err
+	}
+	red = append(red, late...)
+	commit, pushed := w.Commit, found.pushed
 	var passedOver []string
 	for back := 0; len(red) > 0 && back < maxLookBack; back++ {
 		if commit, err = repository.Parent(ctx, b.remote, commit); errors.Is(err, forge.ErrNoCommit) {
@@ -52,7 +60,7 @@ func (b *baseWatch) blame(ctx context.Context, w *mergedb.BaseWatch, jobs []forg
 		red = slices.DeleteFunc(red, func(context string) bool {
 			switch state := stateOf(jobs, context); {
 			case state == forge.Success:
-				found.contexts, found.untested = append(found.contexts, context), passedOver
+				found.contexts, found.untested, found.pushed = append(found.contexts, context), passedOver, pushed
 			case state == forge.Pending && b.now.Sub(w.Since) < b.CIWait:
 				found.undecided = true
 			case state != forge.Failure:
@@ -62,12 +70,53 @@ func (b *baseWatch) blame(ctx context.Context, w *mergedb.BaseWatch, jobs []forg
 		})
 		if i := slices.IndexFunc(b.watches, func(other mergedb.BaseWatch) bool { return other.Commit == commit }); i >= 0 {
 			passedOver = append(passedOver, b.watches[i].Task)
+		} else if slices.ContainsFunc(jobs, func(job forge.Status) bool { return slices.Contains(red, job.Context) }) {
+			// They have started there and given no result. A merge that was held long for them is watched no more.
+			if key, err := b.db.WatchTaskOf(ctx, w.Project, commit); store.Missing(err) {
+				pushed = commit
+			} else if err != nil {
+				return found, err
+			} else {
+				passedOver = append(passedOver, key)
+			}
 		}
 	}
 	if len(red) > 0 { // nothing says that these were red before
-		found.contexts, found.untested = append(found.contexts, red...), passedOver
+		found.contexts, found.untested, found.pushed = append(found.contexts, red...), passedOver, pushed
 	}
 	return found, nil
+}
+
+// failedAfter returns the merge's cancelled jobs that have failed on the push which overtook it. A later merge answers for itself.
+func (b *baseWatch) failedAfter(ctx context.Context, w *mergedb.BaseWatch, jobs []forge.Status, found *blame) (red []string, err error) {
+	cancelled := slices.DeleteFunc(slices.Clone(jobs), func(job forge.Status) bool { return !job.Cancelled })
+	if len(cancelled) == 0 || w.Commit == b.trunk() {
+		return nil, nil
+	}
+	later, err := repository.ComparerOf(b.remote).Steps(ctx, w.Commit, b.trunk())
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range later[:min(len(later), maxLookBack)] {
+		if len(cancelled) == 0 {
+			break
+		}
+		if _, err := b.db.WatchTaskOf(ctx, w.Project, commit); !store.Missing(err) {
+			return red, err
+		}
+		if jobs, err = b.jobs(ctx, commit); err != nil {
+			return nil, err
+		}
+		cancelled = slices.DeleteFunc(cancelled, func(job forge.Status) bool {
+			state := stateOf(jobs, job.Context)
+			if state == forge.Failure {
+				red, found.pushed = append(red, job.Context), commit
+			}
+			found.undecided = found.undecided || state == forge.Pending
+			return state != ""
+		})
+	}
+	return red, nil
 }
 
 // tellRed puts a notice on the task and asks people, in the write that records it, so that they are told once.
@@ -86,6 +135,8 @@ func (b *baseWatch) tellRed(ctx context.Context, w *mergedb.BaseWatch, found bla
 		q := ask.Question{Code: ask.BaseRed, Subject: w.Commit, Task: t.Key, Aside: true, Says: words.New("notice.base_red", values...), Options: []string{ask.Revert, ask.Seen}}
 		if len(found.untested) > 0 {
 			q.Says = words.New("notice.base_red_among", append(values, "others", strings.Join(found.untested, ", "))...)
+		} else if found.pushed != "" {
+			q.Says = words.New("notice.base_red_pushed", append(values, "pushed", shortCommit(found.pushed))...)
 		}
 		if err := review.LoadReverts(ctx, set, []*task.Task{t}); err != nil {
 			return err

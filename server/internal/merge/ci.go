@@ -51,6 +51,10 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 			awaited = append(awaited, fmt.Sprintf("%s (%s)", job.Context, job.State))
 		}
 	}
+	settling, err := p.settling(ctx, m, jobs)
+	if err != nil {
+		return err
+	}
 	now := p.pipeline.Now()
 	silent := now.Sub(m.state.Revision.HeadAt) > p.CIWait && (ci.Since == nil || now.Sub(*ci.Since) > p.CIWait)
 	switch {
@@ -64,10 +68,27 @@ func (p *pass) readCI(ctx context.Context, m *request) error {
 	case len(awaited) > 0:
 		// Skipped jobs can wait too: a failure would make the question moot, and more of them may follow.
 		ci = awaiting(ci, words.New("wait.ci_pending", "contexts", call.Clip(strings.Join(awaited, ", "), 500)), silent)
+	case settling > 0:
+		ci = awaiting(ci, words.New("wait.ci_settling"), false)
+		p.wakeAfter(m, settling)
 	default:
 		ci.Green, ci.Skipped = len(skipped) < len(jobs), p.names(skipped)
 	}
 	return p.setCI(ctx, m, ci)
+}
+
+// settling returns the time that is left for more jobs to appear on the head, so that an early green one does not pass for all of CI.
+// It counts from the first job and not from the push, since a forge that is slow to start one workflow is slow to start them all.
+func (p *pass) settling(ctx context.Context, m *request, jobs []forge.Status) (time.Duration, error) {
+	revision := &m.state.Revision
+	if p.CISettle == 0 || len(jobs) == 0 || m.MR.Green || len(m.MR.Skipped) > 0 {
+		return 0, nil
+	}
+	if revision.JobsOn != m.MR.Head {
+		revision.JobsOn, revision.JobsAt = m.MR.Head, p.pipeline.Now()
+		return p.CISettle, p.remember(ctx, m)
+	}
+	return p.CISettle - p.pipeline.Now().Sub(revision.JobsAt), nil
 }
 
 // followReruns shows as pending those of the jobs that a person has had started again, and returns what is left to remember of that.

@@ -20,14 +20,14 @@ import (
 )
 
 // patientGitHub has a minute pass on the double with each request, since its adapter waits that long for late checks.
-func patientGitHub(t *testing.T, policy api.PolicyPatch) *githubTeam {
+func patientGitHub(t *testing.T, policy api.PolicyPatch, options ...func(*server.Config)) *githubTeam {
 	g := newGitHubRepo(t, true)
 	var minutes atomic.Int64
 	g.intercept.Store(new(interceptor(func(w http.ResponseWriter, r *http.Request, github http.Handler) {
 		g.forge.SetDate(time.Now().Add(time.Duration(minutes.Add(1)) * time.Minute))
 		github.ServeHTTP(w, r)
 	})))
-	g.connect(t, policy, pollEvery(500*time.Millisecond))
+	g.connect(t, policy, append(options, pollEvery(500*time.Millisecond))...)
 	return g
 }
 

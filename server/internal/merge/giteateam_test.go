@@ -3,9 +3,11 @@
 package merge_test
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
+	sdk "code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -48,6 +50,18 @@ func newGiteaRepo(t *testing.T, initialised bool) *giteaTeam {
 	require.NoError(t, err)
 	repo := shared.Repo(t, initialised)
 	return &giteaTeam{newHostedTeam(forgetest.OnGitea(t, shared, repo)), shared, repo}
+}
+
+func (g *giteaTeam) statuses(commit string) []*sdk.Status {
+	statuses, _, err := g.repo.Person.ListStatuses(g.repo.Person.Login, g.repo.Name, commit, sdk.ListStatusesOption{})
+	require.NoError(g.t, err)
+	return statuses
+}
+
+func (g *giteaTeam) hasStatus(commit string) bool { return len(g.statuses(commit)) > 0 }
+
+func (g *giteaTeam) isCancelled(commit string) bool {
+	return slices.ContainsFunc(g.statuses(commit), func(s *sdk.Status) bool { return s.Description == "Has been cancelled" })
 }
 
 func (g *giteaTeam) approveInGitea(key string, account *giteatest.Account) {

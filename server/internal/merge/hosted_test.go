@@ -29,6 +29,7 @@ func tellHostedStories(t *testing.T, in hosting) {
 		"polling stands in for webhooks and outlasts an outage":   pollingStandsIn,
 		"forged, repeated and reordered webhooks do no harm":      webhooksChangeNothingWrongly,
 		"a task's words give the forge no orders":                 wordsGiveNoOrders,
+		"a job that appears late is not missed":                   lateJobIsNotMissed,
 		"a feature is built and undone":                           featureIsBuiltAndUndone,
 		"an accepted part opens no way to a protected base":       acceptedPartOpensNoWay,
 	} {
@@ -136,6 +137,29 @@ func pollingStandsIn(t *testing.T, in hosting) {
 	g.intercept.Store(nil)
 	g.WaitStatus(key, api.StatusDone)
 	g.requireTokenHidden()
+}
+
+// settleSlowly leaves so long for late jobs that only the test's clock ends the wait.
+func settleSlowly(c *server.Config) { c.CISettle = slowSettle }
+
+const slowSettle = 10 * time.Minute
+
+func lateJobIsNotMissed(t *testing.T, in hosting) {
+	g := in.team(t, withCI, pollEvery(time.Second), settleSlowly)
+	key := g.change(files{"a": "a"})
+	head := g.forge.Pull(g.pull(key)).Head
+	g.clock.Advance(slowSettle) // the forge is slow to start anything
+	g.forge.Status(head, "early", "success")
+	g.waitFor(key, "jobs that may still start")
+	g.forge.Status(head, "late", "pending")
+	g.waitFor(key, "late (pending)")
+	g.forge.Status(head, "late", "success")
+	g.waitFor(key, "jobs that may still start")
+
+	g.Stop()
+	g.clock.Advance(slowSettle)
+	g.Restart()
+	g.WaitStatus(key, api.StatusDone)
 }
 
 func featureIsBuiltAndUndone(t *testing.T, in hosting) {

@@ -3,8 +3,6 @@
 package merge_test
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,6 +47,14 @@ func mend(turn *scripted.Turn) error {
 	return err
 }
 
+func (g *giteaTeam) actionsRunner() *actions.Runner {
+	registration, _, err := g.repo.Person.CreateRepoActionRunnerRegistrationToken(g.repo.Person.Login, g.repo.Name)
+	require.NoError(g.t, err)
+	runner, err := actions.Register(g.t.Context(), g.gitea.URL, registration.Token, "any")
+	require.NoError(g.t, err)
+	return runner
+}
+
 // runJobs plays the workflow until done. test fails on the commits that broken names, and deploy runs only on main.
 func (g *giteaTeam) runJobs(runner *actions.Runner, broken func(commit string) bool, what string, done func() bool) {
 	g.t.Helper()
@@ -72,26 +78,15 @@ func (g *giteaTeam) runJobs(runner *actions.Runner, broken func(commit string) b
 func TestE2EGiteaActionsReturnWorkWithTheirLogAndMergeAfterOneAnswer(t *testing.T) {
 	t.Parallel()
 	g := newGiteaTeam(t, withCI, pollEvery(time.Second))
-	registration, _, err := g.repo.Person.CreateRepoActionRunnerRegistrationToken(g.repo.Person.Login, g.repo.Name)
-	require.NoError(t, err)
-	runner, err := actions.Register(t.Context(), g.gitea.URL, registration.Token, "any")
-	require.NoError(t, err)
+	runner := g.actionsRunner()
 	g.pushByHand("main", files{".gitea/workflows/ci.yaml": deployingWorkflow, "total": "0"})
 	broken := func(commit string) bool {
 		g.work.Fetch()
 		return g.work.Git("show", commit+":total") == "3"
 	}
 
-	config, prompt := filepath.Join(t.TempDir(), "runner.toml"), filepath.Join(t.TempDir(), "prompt")
-	command, _ := json.Marshal(scripted.Command("mender", prompt))
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, `url = %q
-work_dir = "work"
-[agents.coder]
-token_env = "CODER_TOKEN"
-git_token_env = "GITEA_TOKEN"
-command = %s
-`, g.URL(), command), 0o600))
-	kill := startProgram(t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + g.repo.Person.Token}, "teamboard-runner", "--config", config)
+	prompt := filepath.Join(t.TempDir(), "prompt")
+	_, kill := g.startCoder(g.repo.Person.Token, "", "mender", prompt)
 	key := g.Todo("WEB", "Add up the cart", api.TaskFields{}).Key
 	g.runJobs(runner, broken, "it merges", func() bool {
 		for _, asked := range g.OpenAsks() {

@@ -22,6 +22,8 @@ import (
 // Config holds the queue's deadlines, and who else hears of its webhook.
 type Config struct {
 	Turn, CIWait, Poll time.Duration
+	// CISettle is left for more jobs to appear on a commit. BaseWait bounds the wait for those of the base. Either may be zero.
+	CISettle, BaseWait time.Duration
 	// Delivered is told of each project whose repository has sent a delivery.
 	Delivered func(project string)
 }
@@ -40,6 +42,8 @@ type Queue struct {
 	// pending holds, by project, the tasks for its next pass, and passing the projects whose passes are running here.
 	pending map[string]map[string]bool
 	passing map[string]bool
+	// alarms holds, by task, when a timer will next ask for a pass.
+	alarms map[string]time.Time
 	// hosts bounds the passes that use each git host at once. One that hangs thus takes no other's turn.
 	hosts map[string]chan struct{}
 }
@@ -51,7 +55,7 @@ func Register(p *call.Pipeline, forges *repository.Forges, files *file.Rules, co
 	r := &Queue{
 		Config: config, pipeline: p, forges: forges, files: files, locks: store.NewLocks(p.DB),
 		changed: make(chan struct{}, 1), wanting: make(chan struct{}, 1),
-		pending: map[string]map[string]bool{}, passing: map[string]bool{}, hosts: map[string]chan struct{}{},
+		pending: map[string]map[string]bool{}, passing: map[string]bool{}, alarms: map[string]time.Time{}, hosts: map[string]chan struct{}{},
 	}
 	call.HandleSteps(p, api.MRDiff, r.diff)
 	call.HandleSteps(p, api.TaskRevert, r.revert)

@@ -23,3 +23,17 @@ delete from base_watches where id = $1;
 -- The latest Ask that blamed a red base on the task which this one reverts.
 select a.args, coalesce(a.cause, '')::text as cause from tasks t join asks a on a.task = t.reverts and a.code = 'base_red'
 where t.key = $1 order by a.created_at desc limit 1;
+
+-- name: WatchTaskOf :one
+select task from merge_requests where project = $1 and merge_commit = $2 order by task_id desc limit 1;
+
+-- name: TipGet :one
+select * from base_tips where project = $1;
+
+-- name: TipPut :one
+insert into base_tips (project, commit, since) values ($1, $2, $3)
+on conflict (project) do update set commit = excluded.commit, since = excluded.since
+returning *;
+
+-- name: TipSetOverdue :exec
+update base_tips set overdue = @overdue where project = @project;

@@ -139,7 +139,8 @@ func (p *pass) visit(ctx context.Context, requests []*request) error {
 	}
 	p.watchdog.reset()
 	p.forges.WatchOnce(ctx, p.repo.Forge, p.hosted)
-	return errors.Join(p.adoptPulls(ctx, requests), p.watchBase(ctx))
+	_, err := p.noteTip(ctx)
+	return errors.Join(err, p.adoptPulls(ctx, requests), p.watchBase(ctx))
 }
 
 func (p *pass) wants(m *request) bool { return p.wanted[everyTask] || p.wanted[m.Key] }

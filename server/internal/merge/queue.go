@@ -35,6 +35,10 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 		if !m.failed && p.queued(m) && (m.MR.Merging || m.accepted) {
 			p.attend(ctx, m, p.step)
 		}
+		if m.held && !m.state.Revision.Refused {
+			p.overtake(ctx, m, queue[i+1:])
+			return
+		}
 		if m.MR.Merging || p.hasTurn(m) && p.queued(m) {
 			if !m.MR.Merging || !m.state.Fault.IsZero() { // else it is a matter of moments
 				p.hold(ctx, queue[i+1:], words.New("wait.behind", "task", m.Key))
@@ -45,6 +49,20 @@ func (p *pass) advance(ctx context.Context, requests []*request) {
 			return
 		}
 	}
+}
+
+// overtake lets the reverts pass a request that waits for the jobs of the base. The others keep their order.
+func (p *pass) overtake(ctx context.Context, first *request, rest []*request) {
+	var reverts, others []*request
+	for _, m := range rest {
+		if m.Reverts != "" {
+			reverts = append(reverts, m)
+		} else {
+			others = append(others, m)
+		}
+	}
+	p.hold(ctx, others, words.New("wait.behind", "task", first.Key))
+	p.advance(ctx, reverts)
 }
 
 func paused(team *roster.Roster, project string) bool {
@@ -81,7 +99,9 @@ func (p *pass) step(ctx context.Context, m *request) error {
 			err = p.follow(ctx, m)
 		}
 	default:
-		err = p.merge(ctx, m, current)
+		if err = p.awaitBase(ctx, m); err == nil && !m.held {
+			err = p.merge(ctx, m, current)
+		}
 	}
 	if needsAuthor(err) {
 		return p.giveBack(ctx, m, err)

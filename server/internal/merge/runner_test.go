@@ -35,23 +35,29 @@ func init() {
 	}})
 }
 
+// startCoder runs the built runner, with one of the scripts as the agent coder. settings are further top-level lines of its configuration.
+func (g *giteaTeam) startCoder(gitToken, settings, script string, args ...string) (workDir string, kill func()) {
+	workDir, config := g.t.TempDir(), filepath.Join(g.t.TempDir(), "runner.toml")
+	command, _ := json.Marshal(scripted.Command(script, args...))
+	require.NoError(g.t, os.WriteFile(config, fmt.Appendf(nil, `url = %q
+work_dir = %q
+%s
+[agents.coder]
+token_env = "CODER_TOKEN"
+git_token_env = "GITEA_TOKEN"
+role = "coder"
+command = %s
+`, g.URL(), workDir, settings, command), 0o600))
+	return workDir, startProgram(g.t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + gitToken}, "teamboard-runner", "--config", config)
+}
+
 func TestE2EARunnerWithAnEmptyHomeIsReviewedInAPrivateRepository(t *testing.T) {
 	t.Parallel()
 	g := newGiteaTeam(t, api.PolicyPatch{CI: api.Set(true)})
 	servertest.Do(t, g.Owner, api.RepoProtect, api.RepoProtectInput{Project: "WEB"})
 	pusher := g.gitea.Account(t, "runner")
 	g.repo.Admit(pusher, sdk.AccessModeWrite)
-	workDir, config := t.TempDir(), filepath.Join(t.TempDir(), "runner.toml")
-	command, _ := json.Marshal(scripted.Command("greeter"))
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, `url = %q
-work_dir = %q
-[agents.coder]
-token_env = "CODER_TOKEN"
-git_token_env = "GITEA_TOKEN"
-role = "coder"
-command = %s
-`, g.URL(), workDir, command), 0o600))
-	kill := startProgram(t, []string{"CODER_TOKEN=" + g.coder.Token, "GITEA_TOKEN=" + pusher.Token}, "teamboard-runner", "--config", config)
+	workDir, kill := g.startCoder(pusher.Token, "", "greeter")
 
 	key := g.Todo("WEB", "Greet", api.TaskFields{}).Key
 	g.WaitStatus(key, api.StatusInReview)

@@ -77,6 +77,23 @@ func (r *Queue) want(project string, tasks ...string) {
 	signal(r.wanting)
 }
 
+// wakeAfter asks for a pass once a wait of m's has run out, which no delivery would tell of. A longer wait is left to the poll.
+func (r *Queue) wakeAfter(m *request, wait time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	project, key, at := m.Project, m.Key, time.Now().Add(wait)
+	if set, found := r.alarms[key]; wait <= 0 || wait >= r.Poll || found && set.Before(at.Add(time.Second)) {
+		return
+	}
+	r.alarms[key] = at
+	time.AfterFunc(wait, func() {
+		r.mu.Lock()
+		delete(r.alarms, key)
+		r.mu.Unlock()
+		r.want(project, key)
+	})
+}
+
 // begin returns the projects that want a pass and have none running.
 func (r *Queue) begin() (projects []string) {
 	r.mu.Lock()

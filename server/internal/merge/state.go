@@ -31,6 +31,8 @@ type request struct {
 	accepted bool
 	// stands says that the base has moved, and its change is still the same.
 	stands bool
+	// held says that it would merge now, but for the jobs that run on the base.
+	held bool
 	// settled says that nothing is left to do in the forge.
 	settled bool
 	// inLine says that it had been accepted when the pass read all of the project's.
@@ -79,6 +81,9 @@ type revisionState struct {
 	// Heads are the submitted head and its clean updates, the last of them since HeadAt.
 	Heads  []string  `json:"heads"`
 	HeadAt time.Time `json:"head_at"`
+	// JobsAt is when the head JobsOn was first seen to have a job.
+	JobsOn string    `json:"jobs_on,omitempty"`
+	JobsAt time.Time `json:"jobs_at,omitzero"`
 	// Status is the head and the state of the last review status that was posted.
 	Status string `json:"status,omitempty"`
 
@@ -89,6 +94,8 @@ type revisionState struct {
 	Update string      `json:"update,omitempty"`
 	Wait   api.Wording `json:"wait,omitzero"`
 	Rival  rival       `json:"rival,omitzero"`
+	// HeldAt is when it began to wait for the jobs of the base.
+	HeldAt time.Time `json:"held_at,omitzero"`
 	// TurnAt and Refused order the queue, and are columns; see mr.Journal.
 	TurnAt  time.Time `json:"-"`
 	Refused bool      `json:"-"`

@@ -62,6 +62,49 @@ func (q *Queries) MergeNoticePull(ctx context.Context, url string, notice string
 	return result.RowsAffected(), nil
 }
 
+const tipGet = `-- name: TipGet :one
+select project, commit, since, overdue from base_tips where project = $1
+`
+
+func (q *Queries) TipGet(ctx context.Context, project string) (BaseTip, error) {
+	row := q.db.QueryRow(ctx, tipGet, project)
+	var i BaseTip
+	err := row.Scan(
+		&i.Project,
+		&i.Commit,
+		&i.Since,
+		&i.Overdue,
+	)
+	return i, err
+}
+
+const tipPut = `-- name: TipPut :one
+insert into base_tips (project, commit, since) values ($1, $2, $3)
+on conflict (project) do update set commit = excluded.commit, since = excluded.since
+returning project, commit, since, overdue
+`
+
+func (q *Queries) TipPut(ctx context.Context, project string, commit string, since time.Time) (BaseTip, error) {
+	row := q.db.QueryRow(ctx, tipPut, project, commit, since)
+	var i BaseTip
+	err := row.Scan(
+		&i.Project,
+		&i.Commit,
+		&i.Since,
+		&i.Overdue,
+	)
+	return i, err
+}
+
+const tipSetOverdue = `-- name: TipSetOverdue :exec
+update base_tips set overdue = $1 where project = $2
+`
+
+func (q *Queries) TipSetOverdue(ctx context.Context, overdue []string, project string) error {
+	_, err := q.db.Exec(ctx, tipSetOverdue, overdue, project)
+	return err
+}
+
 const watchAdd = `-- name: WatchAdd :exec
 insert into base_watches (task, project, commit, since, next_at) values ($1, $2, $3, $4, $4)
 `
@@ -174,4 +217,15 @@ func (q *Queries) WatchSetRed(ctx context.Context, red []string, iD int64) (int6
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const watchTaskOf = `-- name: WatchTaskOf :one
+select task from merge_requests where project = $1 and merge_commit = $2 order by task_id desc limit 1
+`
+
+func (q *Queries) WatchTaskOf(ctx context.Context, project string, mergeCommit string) (string, error) {
+	row := q.db.QueryRow(ctx, watchTaskOf, project, mergeCommit)
+	var task string
+	err := row.Scan(&task)
+	return task, err
 }

@@ -8,6 +8,13 @@ import (
 	"time"
 )
 
+type BaseTip struct {
+	Project string
+	Commit  string
+	Since   time.Time
+	Overdue []string
+}
+
 type BaseWatch struct {
 	ID      int64
 	Task    string

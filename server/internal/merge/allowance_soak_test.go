@@ -1,0 +1,8 @@
+//go:build e2e && soak
+
+package merge_test
+
+import "testing"
+
+// The figures that it logs are those in docs/github.md.
+func TestSoakFiftyOpenPullRequestsFitGitHubsLimits(t *testing.T) { fitGitHubsLimits(t, busyRepository) }
