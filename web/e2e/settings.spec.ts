@@ -42,10 +42,28 @@ test("Telegram shows its set-up code, then its group, and keeps its hours", asyn
   await section.getByLabel("The report's time zone").selectOption("Europe/Moscow");
   await button(section, "Save").click();
   await expect
-    .poll(async () => (await owner.call("bridge.list", {})).items[0])
+    .poll(async () => (await owner.call("bridge.list", {})).items.find(({ member }) => member === "telegram"))
     .toMatchObject({ quiet_hours: { from: "23:00", to: "08:00" }, report: { at: "08:30", timezone: "Europe/Moscow" } });
   // Once its lease ran out, every later test on this board would see a warning.
   await owner.call("member.update", { member: "telegram", disabled: true });
+});
+
+test("Mattermost is set up with its own commands, apart from Telegram", async ({ page, scene }) => {
+  const bridge = await scene.owner.add(`${scene.agent.name}-chat`, { kind: "bridge" });
+  await bridge.call("bridge.hold", { instance: "one", service: "mattermost", account: "board", lease_seconds: 600 });
+  await page.goto("/settings");
+  const section = page.getByRole("region", { name: "Mattermost" });
+  const command = section.getByRole("group", { name: "Set-up code" }).locator("code");
+  await expect(command).toHaveText(/^!connect \S+$/);
+  await expect(section).toContainText("The bot is @board.");
+  await expect(section).not.toContainText("Telegram");
+  const code = (await command.innerText()).replace("!connect ", "");
+  await bridge.call("bridge.pair", { instance: "one", code, room: { id: "c1", title: "Day shift" } });
+  await expect(section).toContainText("Mirrored in the channel “Day shift”.");
+  await expect(page.getByRole("region", { name: "Telegram" })).not.toContainText("Day shift");
+  await button(section, "Link my account").click();
+  await expect(page.getByRole("dialog")).toContainText("!link ");
+  await scene.owner.call("member.update", { member: `${scene.agent.name}-chat`, disabled: true });
 });
 
 test("a callback is added with its secret, receives events, and is removed", async ({ page, scene }) => {

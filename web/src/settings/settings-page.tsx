@@ -12,10 +12,10 @@ import { Row } from "@/ui/rows";
 import { theme } from "@/ui/theme";
 import { complain } from "@/ui/toast";
 import { ArchivedProjects } from "./archive";
+import { Bridges } from "./bridges";
 import { Callbacks } from "./callbacks";
 import { Forges } from "./forges";
 import { SignInSettings } from "./sign-in";
-import { Telegram } from "./telegram";
 
 export function SettingsPage() {
   const me = useMe();
@@ -26,7 +26,7 @@ export function SettingsPage() {
         <SignInSettings />
         <TeamRoom />
         <ArchivedProjects />
-        <Telegram />
+        <Bridges />
         {useMay("forge.list") && <Forges />}
         {useMay("token.list") && <Tokens member={me} />}
         {useMay("callback.list") && <Callbacks />}

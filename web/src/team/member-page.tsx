@@ -85,7 +85,9 @@ function Identities({ member: { name, identities } }: { member: Member }) {
           label={t("Account")}
           name="identity"
           placeholder={hostIdentities[0]}
-          hint={t("Such as {accounts} or telegram:123456.", { accounts: hostIdentities.join(", ") })}
+          hint={t("Such as {accounts}, telegram:123456, or mattermost: and the user ID.", {
+            accounts: hostIdentities.join(", "),
+          })}
           required
           autoFocus
         />
@@ -101,7 +103,7 @@ function Identities({ member: { name, identities } }: { member: Member }) {
         </Button>
       }
     >
-      <Rows empty={t("Link an account, and its verdicts in a forge or in Telegram count as this member's.")}>
+      <Rows empty={t("Link an account, and its verdicts in a forge, Telegram or Mattermost count as this member's.")}>
         {identities.map((identity) => (
           <Row key={identity} title={identity}>
             <Button

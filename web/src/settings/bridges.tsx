@@ -14,47 +14,57 @@ import { confirmFirst } from "@/ui/dialog";
 import { SelectField, TextField } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { BridgeWarnings, isConnected, isCutOff } from "./bridge-health";
+import { chatServices, type ChatService } from "./chat-services";
 import { EventTypes } from "./event-types";
 import { Connection } from "./forges";
 
 type Bridge = Schemas["Bridge"];
 
-export function Telegram() {
+export function Bridges() {
   const bridges = useAll("bridge.list", {}, { fresh: true }).items;
+  return chatServices(bridges.map((bridge) => bridge.service)).map((service) => (
+    <ServiceSection
+      key={service.id}
+      service={service}
+      bridges={bridges.filter((bridge) => bridge.service === service.id)}
+    />
+  ));
+}
+
+function ServiceSection({ service, bridges }: { service: ChatService; bridges: Bridge[] }) {
   const mayConfigure = useMay("bridge.update");
   if (bridges.length === 0 && !mayConfigure) return null;
   return (
-    <Section title="Telegram" actions={<Connection on={bridges.some((bridge) => isConnected(bridge))} />} card>
-      {bridges.length === 0 ? (
+    <Section title={service.name} actions={<Connection on={bridges.some((bridge) => isConnected(bridge))} />} card>
+      {bridges.length === 0 && service.start ? (
         <>
-          <p className="text-muted">
-            {t(
-              "Follow the team, answer it and approve its work from a group. Make a bot with @BotFather, and restart the server with its token.",
-            )}
-          </p>
-          <Copyable label={t("Environment")} text="TEAMBOARD_TELEGRAM_TOKEN=…" />
+          <p className="text-muted">{service.start.text}</p>
+          <Copyable label={t("Environment")} text={service.start.environment} />
         </>
       ) : (
-        <OwnAccount />
+        <OwnAccount service={service} />
       )}
-      {mayConfigure && bridges.map((bridge) => <BridgeSettings key={bridge.member} bridge={bridge} />)}
+      {mayConfigure &&
+        bridges.map((bridge) => <BridgeSettings key={bridge.member} service={service} bridge={bridge} />)}
     </Section>
   );
 }
 
-function OwnAccount() {
-  const linked = useMe().identities.some((identity) => identity.startsWith("telegram:"));
+function OwnAccount({ service }: { service: ChatService }) {
+  const linked = useMe().identities.some((identity) => identity.startsWith(`${service.id}:`));
   async function link() {
     const { code } = await newLinkCode();
     showSecret(
       t("Link my account"),
       t("Send this to the bot in a private chat. The code works once."),
-      `/link ${code}`,
+      `${service.link} ${code}`,
     );
   }
   return (
     <div className="flex flex-wrap items-center justify-between gap-2">
-      {linked ? t("Your Telegram account is linked.") : t("Link your account to answer and approve from Telegram.")}
+      {linked
+        ? t("Your {service} account is linked.", { service: service.name })
+        : t("Link your account to answer and approve from {service}.", { service: service.name })}
       <Button onClick={link}>{t("Link my account")}</Button>
     </div>
   );
@@ -87,13 +97,13 @@ const fields = {
   report: reportTime,
 };
 
-function BridgeSettings({ bridge }: { bridge: Bridge }) {
+function BridgeSettings({ service, bridge }: { service: ChatService; bridge: Bridge }) {
   const { member, room, account, setup_code: code } = bridge;
   const edit = useEdit(bridge, fields, { reads: "bridge.list" });
   const { language, types, quiet_hours: quiet, report } = edit.controls;
   const disconnect = () =>
     confirmFirst(
-      t("Disconnect the group?"),
+      service.disconnect,
       t("The bot stops posting there, and you get a new set-up code."),
       t("Disconnect"),
       () => call("bridge.update", { member, disconnect: true }),
@@ -101,19 +111,20 @@ function BridgeSettings({ bridge }: { bridge: Bridge }) {
   return (
     <div className="flex flex-col gap-4 border-t pt-4">
       <BridgeWarnings bridge={bridge} />
-      {room && <p>{t("Mirrored in the group “{title}”.", { title: room.title || room.id })}</p>}
+      {room && <p>{service.mirrored(room.title || room.id)}</p>}
+      {account && <p className="text-muted">{t("The bot is @{account}.", { account })}</p>}
       {code && !isCutOff(bridge) && (
         <div className="flex flex-col gap-2">
-          <p>{t("Add the bot to your group, and send this there.")}</p>
-          <Copyable label={t("Set-up code")} text={`/start ${code}`} />
-          {account && (
+          <p>{service.invite}</p>
+          <Copyable label={t("Set-up code")} text={`${service.connect} ${code}`} />
+          {account && service.setUpLink && (
             <a
-              href={`https://t.me/${encodeURIComponent(account)}?startgroup=${encodeURIComponent(code)}`}
+              href={service.setUpLink(account, code)}
               target="_blank"
               rel="noreferrer"
               className={`${buttonClass()} self-start`}
             >
-              {t("Open in Telegram")}
+              {t("Open in {service}", { service: service.name })}
             </a>
           )}
         </div>
