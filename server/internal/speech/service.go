@@ -14,9 +14,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
-	"uix.su/teamboard/server/internal/outside"
 )
 
 const (
@@ -90,7 +90,7 @@ func (c Config) wordsIn(status int, body []byte) (string, error) {
 	case status == http.StatusNotFound && complaint == "":
 		return "", &failure{says: words.New("voice.wrong_address")}
 	case status != http.StatusOK || complaint != "":
-		detail := call.Clip(outside.Line(c.hideToken(cmp.Or(complaint, http.StatusText(status)))), 300)
+		detail := call.Clip(stranger.Line(c.hideToken(cmp.Or(complaint, http.StatusText(status)))), 300)
 		return "", &failure{
 			says:    words.New("voice.refused", "status", status, "detail", detail),
 			passing: status == http.StatusTooManyRequests || status >= http.StatusInternalServerError,
@@ -98,7 +98,7 @@ func (c Config) wordsIn(status int, body []byte) (string, error) {
 	case !gjson.ValidBytes(body) || text.Type != gjson.String:
 		return "", &failure{says: words.New("voice.wrong_address")}
 	default:
-		said := outside.Line(silence.ReplaceAllString(text.Str, " "))
+		said := stranger.Line(silence.ReplaceAllString(text.Str, " "))
 		if said == "" {
 			return "", &failure{says: words.New("voice.silent")}
 		}
