@@ -54,7 +54,8 @@ func (d *Dir) Git(args ...string) string {
 
 // Try runs a command that may fail.
 func (d *Dir) Try(args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Author", "-c", "user.email=author@example.com"}, args...)...)
+	// Maintenance would be one more process for each commit and fetch.
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Author", "-c", "user.email=author@example.com", "-c", "maintenance.auto=false"}, args...)...)
 	cmd.Dir = d.Path
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0"}, d.Env...)
 	out, err := cmd.CombinedOutput()

@@ -55,6 +55,9 @@ ENABLED = true
 ISSUE_INDEXER_TYPE = db
 [queue]
 TYPE = channel
+[git.config]
+receive.autogc = false
+maintenance.auto = false
 [log]
 LEVEL = Warn
 `
@@ -176,7 +179,8 @@ func (s *Server) serve() error {
 func (s *Server) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.dir, "gitea"), append([]string{"--config", filepath.Join(s.dir, "app.ini")}, args...)...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "USER=gitea"}
+	// Each push starts the program three times as a hook, and a fifth of that time would go on collecting garbage.
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "USER=gitea", "GOGC=400"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.credential, Setpgid: true}
 	return cmd
 }

@@ -72,6 +72,8 @@ func (tm *team) crashDuringMerge(env []string, overlap bool, reached, release fu
 	kill()
 	if !overlap {
 		release()
+		// No call is on its way any more, so the time that is left for one need not really pass.
+		tm.Exec(`update merge_requests set journal = jsonb_set(journal, '{revision,tried_at}', to_jsonb(now() - interval '1 hour'))`)
 	}
 	tm.serveBuilt(env...)
 	release()
