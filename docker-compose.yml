@@ -101,6 +101,7 @@ services:
       TEAMBOARD_URL: http://tracker:8080
       TEAMBOARD_TOKEN: ${BRIDGE_TOKEN:-}
       TEAMBOARD_TELEGRAM_TOKEN: ${TEAMBOARD_TELEGRAM_TOKEN:-}
+      TEAMBOARD_TELEGRAM_PROXY: ${TEAMBOARD_TELEGRAM_PROXY:-}
 
   runner:
     profiles: [runner]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -15,7 +14,7 @@ import (
 )
 
 // classify turns an error of the Bot API into one of mirror's. It keeps only the
-// text of the original, with the token removed, since addresses contain it.
+// text of the original, without its secrets, since addresses contain the token.
 func (s *service) classify(err error) error {
 	if err == nil {
 		return nil
@@ -26,12 +25,8 @@ func (s *service) classify(err error) error {
 	if moved, ok := errors.AsType[*bot.MigrateError](err); ok {
 		return &mirror.MovedError{Room: strconv.Itoa(moved.MigrateToChatID)}
 	}
-	_, secret, _ := strings.Cut(s.token, ":")
-	text := strings.NewReplacer(s.token, "***", url.QueryEscape(s.token), "***", url.PathEscape(s.token), "***").Replace(err.Error())
-	if secret != "" {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
-	if kind := kindOf(err, strings.ToLower(text)); kind != nil {
+	text := s.hide.Replace(err.Error())
+	if kind := kindOf(err, strings.ToLower(err.Error())); kind != nil {
 		return fmt.Errorf("%w: %s", kind, text)
 	}
 	return errors.New(text)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,8 @@ type Config struct {
 	BotToken   string
 	// BotURL is the Bot API's address; Telegram's own, when empty.
 	BotURL string
+	// Proxy is an HTTP or SOCKS5 proxy for the Bot API alone. Without it, HTTPS_PROXY applies.
+	Proxy *url.URL
 	// Chat, unless zero, is the group to use without a set-up code.
 	Chat   int64
 	Logger *slog.Logger
@@ -47,7 +50,8 @@ func Run(ctx context.Context, cfg Config) error {
 		return errors.New("the bot's token is missing: get one from @BotFather and set TEAMBOARD_TELEGRAM_TOKEN")
 	}
 	s := &service{token: cfg.BotToken, url: strings.TrimSuffix(cmp.Or(cfg.BotURL, "https://api.telegram.org"), "/"),
-		http: &http.Client{Timeout: 3 * time.Minute}, second: cmp.Or(cfg.second, time.Second)}
+		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second)}
+	defer s.http.CloseIdleConnections()
 	var err error
 	s.bot, err = bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, s.http),
 		bot.WithErrorsHandler(func(error) {}))
@@ -70,6 +74,8 @@ type service struct {
 	http       *http.Client
 	url, token string
 	second     time.Duration
+	// hide takes the secrets out of an error's text.
+	hide *strings.Replacer
 
 	mu sync.Mutex
 	me *models.User

@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +28,9 @@ func bridgeCommand() *cobra.Command {
 	bot, newLogger := telegramFlags(cmd.Flags()), logFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		bot.Logger = newLogger(cmd.ErrOrStderr())
+		if bot.Proxy, err = telegramProxy(cmd.Flags()); err != nil {
+			return err
+		}
 		if bot.URL, bot.Token, err = cli.Address(); err != nil {
 			return err
 		}
@@ -45,7 +51,24 @@ func telegramFlags(flags *pflag.FlagSet) *telegram.Config {
 	var bot telegram.Config
 	flags.Int64Var(&bot.Chat, "chat", 0, "The `id` of the Telegram chat (default the one bound in Settings)")
 	flags.StringVar(&bot.BotURL, "telegram-url", "", "The `URL` of a Bot API server (default Telegram's)")
+	// It is checked later, since the refusal of a flag repeats its value, and with it the password.
+	flags.String("telegram-proxy", "", "The `URL` of an HTTP or SOCKS5 proxy for Telegram alone")
 	return &bot
+}
+
+// telegramProxy returns nil if the flag is not set.
+func telegramProxy(flags *pflag.FlagSet) (*url.URL, error) {
+	text, err := flags.GetString("telegram-proxy")
+	if text == "" {
+		return nil, err
+	}
+	proxy, err := url.Parse(text)
+	// A sign that ends the host early would make a part of the password the host, which errors name.
+	if err != nil || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme) || proxy.Hostname() == "" ||
+		strings.Trim(proxy.Path, "/") != "" || strings.ContainsAny(text, "?#") {
+		return nil, envflag.Usagef("--telegram-proxy takes http://, https:// or socks5://, then [user:password@]host:port; percent-encode any signs in the password")
+	}
+	return proxy, nil
 }
 
 // runBesideServer never fails, since a wrong bot token must not take the board down.

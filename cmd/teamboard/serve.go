@@ -47,6 +47,9 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if bot.Proxy, err = telegramProxy(flags); err != nil {
+			return err
+		}
 		if err := resolveOIDC(); err != nil {
 			return err
 		}

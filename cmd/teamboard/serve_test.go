@@ -96,6 +96,11 @@ func TestWrongUsageTouchesNothing(t *testing.T) {
 		require.Contains(t, p.run(2, strings.Fields(line)...), want)
 	}
 	require.Contains(t, p.with("TEAMBOARD_LOG_FORMAT=xml").run(2, "serve"), "TEAMBOARD_LOG_FORMAT")
+	for command, proxy := range map[string]string{"serve": "http://me:12/hunter2@proxy.example", "bridge telegram": "me:hunter2@proxy.example:1080"} {
+		said := p.with("TEAMBOARD_TELEGRAM_PROXY="+proxy).run(2, strings.Fields(command)...)
+		require.Contains(t, said, "--telegram-proxy takes")
+		require.NotContains(t, said, "hunter2")
+	}
 	require.Contains(t, p.run(0, "--version"), "teamboard version ")
 	require.NoDirExists(t, data)
 }
