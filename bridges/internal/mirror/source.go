@@ -43,6 +43,9 @@ func (s *session) sourceOf(ctx context.Context, u Update, seq int64, maker strin
 		if from.author, err = s.memberOf(ctx, author); err != nil {
 			return from, err
 		}
+		if author.Handle != "" && author.Handle == s.settings().Account {
+			from.author = s.name
+		}
 		from.author, from.stranger, from.files = cmp.Or(from.author, author.Name, "?"), from.author == "", replied.Files
 		from.text, err = s.markdown(ctx, replied.Text)
 	default:

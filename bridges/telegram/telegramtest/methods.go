@@ -75,7 +75,7 @@ func (s *Server) callChat(r Request, c *chat) (any, *Failure) {
 
 func (s *Server) send(r Request, c *chat) (any, *Failure) {
 	post := &Post{Method: r.Method, Silent: r.FormValue("disable_notification") == "true"}
-	post.Chat, post.Date, post.From = c.Chat, int(time.Now().Unix()), &models.User{ID: botID, IsBot: true}
+	post.Chat, post.Date, post.From = c.Chat, int(time.Now().Unix()), &models.User{ID: botID, IsBot: true, Username: BotName}
 	if err := post.read(r); err != nil {
 		return nil, s.breach(http.StatusBadRequest, "Bad Request: %v", err)
 	}
