@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// pollSeconds is shorter than what is left of a lease that is being renewed.
-	pollSeconds = 10
+	// pollSeconds leaves time for an album within what is left of a lease that is being renewed.
+	pollSeconds = 8
 	maxDownload = 20 << 20
 	// An album has at most fullAlbum parts, and is taken to be whole once none has come for albumSeconds.
 	fullAlbum, albumSeconds = 10, 2
