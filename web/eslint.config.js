@@ -19,6 +19,7 @@ const layers = [
   "auth",
   "project",
   "files",
+  "voice",
   "task",
   "ask",
   "chat",

@@ -8,6 +8,8 @@ export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 /** SVG is left out: the server sends it only as a download. */
 export const isPicture = (file: StoredFile) => /^image\/(png|jpeg|gif|webp|avif)/.test(file.content_type);
 
+export const isSound = (file: StoredFile) => /^(audio\/|application\/ogg)/.test(file.content_type);
+
 export interface Destination {
   project?: string;
   path: string;

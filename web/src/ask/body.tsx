@@ -10,6 +10,7 @@ import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { announce, complain } from "@/ui/toast";
 import { cancelsMore, ConfirmCancel } from "./cancel";
+import { RecordAnswer, SpokenAnswer } from "./spoken";
 import { AskTasks } from "./tasks";
 import { answerDraft } from "./unsent";
 
@@ -85,6 +86,7 @@ export function AskBody({ ask }: { ask: Ask }) {
               }}
               className="control field-sizing-content min-h-7.5 resize-none"
             />
+            {ask.from && <RecordAnswer ask={ask} />}
             <Button
               look={settles ? "primary" : undefined}
               disabled={!rights || !text.trim()}
@@ -93,6 +95,7 @@ export function AskBody({ ask }: { ask: Ask }) {
               {settles ? t("Answer") : t("Send")}
             </Button>
           </div>
+          <SpokenAnswer ask={ask} />
         </>
       )}
     </>

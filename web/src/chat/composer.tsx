@@ -10,6 +10,7 @@ import { t } from "@/i18n";
 import { own, useDraft, useOwn } from "@/store";
 import { Button } from "@/ui/button";
 import { complain } from "@/ui/toast";
+import { useRecorder } from "@/voice/recorder";
 import { ArrowUp, Paperclip, Reply, X, Zap } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Quotation } from "./item";
@@ -43,10 +44,9 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
   const me = useMe().name;
   const team = useTeam(project).filter((member) => member.name !== me);
   const mentions = useMentions(field, team, project, setText);
-  const uploads = useUploads(
-    (file) => ({ project, path: file.name, attachment: true }),
-    (file) => setFiles([...filesNow(), file]),
-  );
+  const attach = (file: StoredFile) => setFiles([...filesNow(), file]);
+  const uploads = useUploads((file) => ({ project, path: file.name, attachment: true }), attach);
+  const recorder = useRecorder(project, attach);
   const teamResponder = useRead("board.get", {}).data?.responder;
   const responder = useProject(project)?.responder;
   const subject = useRead("task.get", { task: task ?? "" }, { enabled: !!task }).data;
@@ -61,7 +61,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
     submitter: subject?.status === "in_review" || subject?.status === "done" ? subject.last_holder : undefined,
     responder: project ? responder : teamResponder,
   });
-  const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy;
+  const ready = (text.trim() !== "" || files.length > 0) && !uploads.busy && !recorder.busy;
   useEffect(() => void (onCancelReply && replyTo && field.current?.focus()), [replyTo, onCancelReply]);
 
   async function send() {
@@ -144,6 +144,7 @@ export function Composer({ to, placeholder, replyTo, onCancelReply, onSent, draf
             </span>
           )}
         </p>
+        {recorder.controls}
         <FileButton icon={Paperclip} label={t("Attach files")} onFiles={uploads.add} />
         <Button
           icon={ArrowUp}

@@ -48,6 +48,8 @@ function withEdits(events: BoardEvent[]): BoardEvent[] {
   const edits = new Map(events.filter(({ type }) => type === "message_edited").map((edit) => [edit.data.edits, edit]));
   return events.map((event) => {
     const edit = edits.get(event.seq);
-    return edit ? { ...event, data: { ...event.data, text: edit.data.text, edited_at: edit.at } } : event;
+    if (!edit) return event;
+    const { text, voice, transcribed } = edit.data;
+    return { ...event, data: { ...event.data, text, voice, edited_at: transcribed ? event.data.edited_at : edit.at } };
   });
 }

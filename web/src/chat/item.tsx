@@ -2,9 +2,9 @@ import { useRead } from "@/api/query";
 import { useMayTalk } from "@/api/rights";
 import { useMe } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
+import { SpokenAnswer } from "@/ask/spoken";
 import { AskTasks } from "@/ask/tasks";
 import { UnsentAnswer } from "@/ask/unsent";
-import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { clock, moment } from "@/i18n/format";
 import { EarlierLink } from "@/task/earlier";
@@ -13,9 +13,9 @@ import { TaskLink } from "@/task/link";
 import { Avatar, RosterContext } from "@/ui/avatar";
 import { Button } from "@/ui/button";
 import { openDialog } from "@/ui/dialog";
-import { Markdown } from "@/ui/markdown";
 import { Badge } from "@/ui/status";
 import { Ago } from "@/ui/time";
+import { MessageBody } from "@/voice/recordings";
 import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import {
@@ -55,7 +55,7 @@ export const FeedItem = memo(function FeedItem(props: Props) {
 const onHover = "opacity-0 group-hover:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100";
 
 function Message({ event, inThread, onReply }: Props) {
-  const { text = "", guest, reply_to, attachments, edited_at, steer } = event.data;
+  const { guest, reply_to, edited_at, steer } = event.data;
   const author = authorOf(event);
   const me = useMe().name;
   const mayTalk = useMayTalk(event.project);
@@ -75,8 +75,7 @@ function Message({ event, inThread, onReply }: Props) {
           {edited_at && <span>{t("edited")}</span>}
         </div>
         {reply_to && <Quote seq={reply_to} />}
-        <Markdown text={text} />
-        <Attachments files={attachments} />
+        <MessageBody message={event} />
       </div>
       <div className={clsx("absolute top-0.5 right-1 flex", onHover)}>
         <EraseButton event={event} />
@@ -118,7 +117,8 @@ export function Quotation({ seq, known }: { seq: number; known?: BoardEvent }) {
   if (quoted?.type === "erased") return <span className="flex-1 truncate italic">{t("Deleted message")}</span>;
   return (
     <span className="flex-1 truncate">
-      {quoted && `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? ""}`}
+      {quoted &&
+        `${authorOf(quoted)}: ${quoted.data.text ?? describe(quoted) ?? (quoted.data.voice ? t("Voice note") : "")}`}
     </span>
   );
 }
@@ -175,6 +175,7 @@ function Happening({ event, inThread }: Props) {
         {task && event.data.changed && <EarlierLink task={task.key} version={task.version} />}
         {ask && event.type === "ask_created" && <AskTasks ask={ask} />}
         {ask && ask.state !== "open" && <UnsentAnswer ask={ask} event={event} />}
+        {ask?.from && ask.state !== "open" && <SpokenAnswer ask={ask} />}
       </div>
       <span className={clsx("flex h-5 items-center empty:hidden", onHover)}>
         <EraseButton event={event} />

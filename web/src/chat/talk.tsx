@@ -18,7 +18,8 @@ export function Talk({ agent }: { agent: string }) {
   const { replyTo, setReplyTo, stopReplying } = useReply(`@${agent}`);
   const between = ({ type, actor, data }: BoardEvent) =>
     type === "message" &&
-    ((actor === me && data.wakes?.includes(agent)) || (actor === agent && data.mentions?.includes(me)));
+    ((actor === me && (data.voice?.held ? data.mentions : data.wakes)?.includes(agent)) ||
+      (actor === agent && data.mentions?.includes(me)));
   return (
     <Section title={t("Talk to {name}", { name: agent })}>
       {feed.error && <Pending {...feed} />}

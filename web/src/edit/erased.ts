@@ -34,6 +34,10 @@ async function cleanDrafts({ type, task, data }: BoardEvent) {
   if (type === "project_deleted" && data.args?.project) forgetDraftsOf(data.args.project);
   if (type === "history_purged" && task) await dropOutdated(task);
   for (const seq of data.erases ?? []) own(`edit.message.${seq}`).set(undefined);
+  for (const name of ownKeys("edit.words.")) {
+    const [seq, file = ""] = name.split(".").slice(2);
+    if (data.erases?.includes(Number(seq)) || data.purged?.includes(file)) own(name).set(undefined);
+  }
   for (const name of ownKeys("edit.file.")) {
     const entries = Object.values(own<Touched>(name).get() ?? {});
     if (entries.some(({ origin }) => origin && data.purged?.includes(origin))) own(name).set(undefined);

@@ -1,4 +1,4 @@
-import { baseName, fileURL, isPicture } from "@/api/files";
+import { baseName, fileURL, isPicture, isSound } from "@/api/files";
 import { useMay } from "@/api/rights";
 import type { StoredFile } from "@/api/types";
 import { t } from "@/i18n";
@@ -14,6 +14,7 @@ export function Attachments({ files, onRemove }: { files?: StoredFile[]; onRemov
     <div className="flex flex-wrap items-start gap-1.5">
       {files.map((file) => (
         <span key={file.id} className="flex max-w-full items-center rounded-md border bg-raised">
+          {isSound(file) && <audio controls preload="metadata" src={fileURL(file)} className="h-9 w-60 min-w-0" />}
           <a
             href={fileURL(file)}
             target="_blank"

@@ -2,13 +2,12 @@ import { call } from "@/api/call";
 import { useInbox } from "@/api/team";
 import type { BoardEvent } from "@/api/types";
 import { Composer } from "@/chat/composer";
-import { Attachments } from "@/files/attachments";
 import { t } from "@/i18n";
 import { refresh } from "@/live/refresh";
 import { useOwn } from "@/store";
 import { Button, buttonClass } from "@/ui/button";
-import { Markdown } from "@/ui/markdown";
 import { Badge } from "@/ui/status";
+import { MessageBody } from "@/voice/recordings";
 import { Link } from "@tanstack/react-router";
 import { Reply } from "lucide-react";
 import { useState } from "react";
@@ -32,8 +31,7 @@ export function Mention({ message }: { message: BoardEvent }) {
 
   return (
     <>
-      <Markdown text={message.data.text ?? ""} />
-      <Attachments files={message.data.attachments} />
+      <MessageBody message={message} />
       {replying ? (
         <Composer
           replyTo={message}
