@@ -40,6 +40,7 @@ type DigestItem struct {
 	Member string `json:"member,omitempty" doc:"Who holds it or asks, or the member or project whose pause, budget or failure it is about"`
 	Reason string `json:"reason,omitempty" doc:"The code of a wait, or the kind of an inbox item"`
 	Ask    string `json:"ask,omitempty"`
+	Seq    int64  `json:"seq,omitempty" doc:"Of a mention: the message"`
 	// Options is a pointer so that items can be compared with ==, as released.
 	Options *[]string `json:"options,omitempty" doc:"The answers that the Ask offers"`
 }

@@ -23,6 +23,7 @@ func (s *service) convert(in update, botName string) (mirror.Update, bool) {
 		u := mirror.Update{Key: "press:" + query.ID, From: person(query.From), Press: query.ID, Data: query.Data}
 		if m := query.Message; m != nil {
 			u.Room, u.Message = room(m.Chat), messageID(m.Chat, m.ID)
+			u.Private = m.Chat.Type == models.ChatTypePrivate
 		}
 		return u, true
 	}
@@ -52,6 +53,7 @@ func (s *service) convert(in update, botName string) (mirror.Update, bool) {
 
 // place says where a message stands, and what it answers.
 func (m *message) place(u *mirror.Update) {
+	u.Private = m.Chat.Type == models.ChatTypePrivate
 	if m.IsTopicMessage {
 		u.Topic = strconv.Itoa(m.MessageThreadID)
 	}

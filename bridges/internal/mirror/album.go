@@ -31,6 +31,14 @@ func (u Update) albumKey() string {
 
 // receiveParts acts on one update, or on the parts of an album as if they were one message.
 func (s *session) receiveParts(ctx context.Context, parts []Update) error {
+	for i, u := range parts {
+		parts[i].Private = u.Private && !s.isOurRoom(u.Room.ID) // whoever works alone may make a private chat the room
+	}
+	if parts[0].Private {
+		if admitted, err := s.admit(ctx, parts[0]); !admitted {
+			return err
+		}
+	}
 	if err := s.noteVersions(ctx, parts); err != nil {
 		return err
 	}
@@ -108,6 +116,7 @@ func (u Update) records(became api.BridgeMessage, stored []api.File) []api.Bridg
 	next := 0
 	for _, part := range parts {
 		record := became
+		record.PrivateTo = u.privateTo()
 		if record.ID = part.Message; len(part.Files) > 0 {
 			record.Subject = subjectFile
 			// If one was not copied, it is not known which is which.

@@ -11,16 +11,13 @@ import (
 	"uix.su/teamboard/internal/words"
 )
 
-// inboxLines is how many items /inbox lists, and inboxCards how many of them get buttons.
-const inboxLines, inboxCards = 20, 3
-
 // Command is one entry of the bot's menu.
 type Command struct{ Name, Description string }
 
 // Commands lists the bot's commands in a language.
 func Commands(language string) []Command {
 	var commands []Command
-	for _, name := range []string{"task", "status", "report", "inbox", "stop", "pause", "resume", "link", "help"} {
+	for _, name := range []string{"task", "status", "report", "inbox", "stop", "revert", "pause", "resume", "link", "help"} {
 		commands = append(commands, Command{name, words.New("command." + name).In(language)})
 	}
 	return commands
@@ -38,6 +35,8 @@ func (s *session) command(ctx context.Context, u Update) error {
 		return s.inbox(ctx, u)
 	case "stop":
 		return s.stop(ctx, u)
+	case "revert":
+		return s.offerRevert(ctx, u)
 	case "pause", "resume":
 		return s.pause(ctx, u)
 	case "help":
@@ -51,21 +50,13 @@ func (s *session) help(ctx context.Context, u Update) error {
 		return err
 	}
 	text := s.say(words.New("room.help")) + "\n"
+	if u.Private {
+		text = s.say(words.New("private.help")) + "\n"
+	}
 	for _, command := range Commands(s.settings().Language) {
 		text += "\n" + s.Dialect.Prefix + command.Name + " — " + command.Description
 	}
 	return s.reply(ctx, u, card{text: richtext.Plain(text)})
-}
-
-func (s *session) projects(ctx context.Context) ([]string, error) {
-	projects, err := all(func(page api.Page) (api.List[api.Project], error) {
-		return api.ProjectList.Call(ctx, s.socket, api.ProjectListInput{Page: page})
-	})
-	var keys []string
-	for _, project := range projects {
-		keys = append(keys, project.Key)
-	}
-	return keys, err
 }
 
 // projectAsked returns the project that a command names, or else that of its topic.
@@ -79,61 +70,18 @@ func (s *session) status(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	return s.reply(ctx, u, card{text: richtext.Plain(digest.Text)})
-}
-
-// inbox lists what needs the author, and shows the first few again with their buttons.
-func (s *session) inbox(ctx context.Context, u Update) error {
-	inbox, err := api.InboxList.Call(ctx, s.socket, api.InboxListInput{OnBehalfOf: s.writeFor(u).OnBehalfOf, Page: api.Page{Limit: inboxLines}})
-	if err != nil {
-		return err
+	c := card{text: richtext.Plain(digest.Text)}
+	for _, item := range slices.Concat(digest.Finished.Items, digest.InProgress.Items, digest.Stuck.Items, digest.NeedsYou.Items) {
+		// A digest is to be spoken, so it gives a task's title and not its key.
+		c.listed = slices.Concat(c.listed, listedTasks(richtext.Plain(item.Task)), listedItem("", item.Ask, item.Seq))
 	}
-	if inbox.Count == 0 {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.inbox_empty")))})
-	}
-	cards := []card{{text: richtext.Bold(s.say(words.New("room.inbox", "count", inbox.Count)))}}
-	for i, item := range inbox.Items {
-		cards[0].text = richtext.Join("\n", cards[0].text, s.inboxLine(item))
-		switch {
-		case i >= inboxCards:
-		case item.Ask != nil:
-			cards = append(cards, s.askCard(*item.Ask))
-		case item.Kind == api.InboxPlan || item.Kind == api.InboxReview:
-			task, err := api.TaskGet.Call(ctx, s.socket, api.TaskInput{Task: item.Task.Key})
-			if err != nil {
-				return err
-			}
-			cards = append(cards, s.reviewCard(task))
-		}
-	}
-	for _, c := range cards {
-		if err := s.reply(ctx, u, c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *session) inboxLine(item api.InboxItem) richtext.Text {
-	var thread richtext.Text
-	var text string
-	switch {
-	case item.Ask != nil:
-		thread, text = s.askTasks(*item.Ask, 1), s.say(words.OfAsk(*item.Ask))
-	case item.Message != nil:
-		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
-	case item.Wait != nil:
-		thread, text = s.thread(item.Task.Project, item.Task.Key), s.hold(*item.Wait)
-	default:
-		thread, text = s.thread(item.Task.Project, item.Task.Key), item.Task.Title
-	}
-	return richtext.Join(" ", richtext.Plain(inboxSigns[item.Kind]), thread, richtext.Plain(clip(strings.Join(strings.Fields(text), " "), 100)))
+	return s.reply(ctx, u, c)
 }
 
 // pause pauses or resumes everything, a project, or an agent.
 func (s *session) pause(ctx context.Context, u Update) error {
 	what, paused := strings.TrimSpace(u.Text.String()), api.Set(u.Command == "pause")
-	keys, err := s.projects(ctx)
+	keys, err := s.projects(ctx, u)
 	switch {
 	case err != nil:
 	case what == "":

@@ -77,7 +77,7 @@ func (p *publisher) decisionCard(ctx context.Context, event api.Event) (card, er
 	if err != nil || len(shown) > 0 && p.decisions.place.Partial != event.Seq {
 		return card{}, err
 	}
-	return p.reviewCard(task), nil
+	return p.reviewCard(ctx, task), nil
 }
 
 func awaitsPerson(task api.TaskDetail) bool {
@@ -140,33 +140,6 @@ func options(ask api.Ask) []string {
 	return ask.Options
 }
 
-func (s *session) reviewCard(task api.TaskDetail) card {
-	title, lines := s.say(words.New("room.review")), []richtext.Text{richtext.FromMarkdown(clip(task.Result, 1500))}
-	if task.Gated {
-		title = s.say(words.New("room.review_plan"))
-	}
-	if last := len(task.Rounds) - 1; last >= 0 && task.Rounds[last].Revision == task.Revision {
-		lines = append(lines, richtext.Bold(s.say(words.New("room.last_round"))), richtext.FromMarkdown(clip(task.Rounds[last].Note, 700)))
-	}
-	for _, child := range task.Children {
-		if child.Draft {
-			lines = append(lines, richtext.Plain("• "+child.Key+" "+child.Title))
-		}
-	}
-	if mr := task.MR; mr != nil && mr.State == api.MROpen {
-		lines = append(lines, richtext.Link(s.say(words.New("room.merge_into", "head", mr.Head[:min(8, len(mr.Head))], "branch", mr.BaseBranch)), mr.URL))
-	}
-	return card{
-		project: task.Project,
-		text: richtext.Join("\n", s.taskLine(title, task.Task), richtext.Join("\n", lines...),
-			richtext.Styled(s.say(words.New("room.reply_to_comment")), richtext.Format{Italic: true})),
-		buttons: []Button{{s.say(words.New("room.approve")), string(api.Approve)}, {s.say(words.New("room.reject")), string(api.Reject)}},
-		about:   []api.BridgeMessage{{Project: task.Project, Task: task.Key, Subject: reviewSubject(task.Task)}},
-	}
-}
-
-func reviewSubject(task api.Task) string { return subjectReview + task.Key + " " + task.Revision }
-
 func (s *session) taskLine(title string, task api.Task) richtext.Text {
 	return richtext.Join(" · ", richtext.Bold(title), s.thread(task.Project, task.Key), richtext.Plain(task.Title))
 }
@@ -199,7 +172,11 @@ func (p *publisher) postOutcome(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if parts := p.Limits.Message.Split(text); len(shown) > 0 {
+	parts := p.Limits.Message.Split(text)
+	if err := p.settlePrivately(ctx, subject, parts[len(parts)-1]); err != nil {
+		return err
+	}
+	if len(shown) > 0 {
 		// Any earlier copy keeps its buttons, which say that they are stale when pressed.
 		if err := p.edit(ctx, shown[len(shown)-1].ID, parts[len(parts)-1]); err != nil && !errors.Is(err, ErrRefused) {
 			return err

@@ -24,6 +24,9 @@ func (p *publisher) reread(ctx context.Context, queue []api.Event) error {
 
 // postEdit writes a message's new words over every post that shows the old ones. What does not fit there follows in new posts.
 func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
+	if err := p.withdrawOldWords(ctx, edit); err != nil {
+		return err
+	}
 	posts, err := p.find(ctx, api.BridgeFindInput{Seq: edit.Data.Edits})
 	if err != nil {
 		return err
@@ -73,6 +76,14 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 		}
 	}
 	return p.advancePast(ctx, &p.talk, edit)
+}
+
+// withdrawOldWords removes the listings that quote a message from which the tracker has taken erased words.
+func (p *publisher) withdrawOldWords(ctx context.Context, edit api.Event) error {
+	if edit.Actor != "" || edit.Data.Guest != "" {
+		return nil
+	}
+	return p.withdrawListings(ctx, listedMessage(edit.Data.Edits))
 }
 
 // amongOthers returns the whole of a post, which may be a pack, with part in the place of one message.

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,6 +16,9 @@ func (p *publisher) showElisions(ctx context.Context, seqs []int64) error {
 	shownAsks := map[string]bool{}
 	for _, seq := range seqs {
 		event, err := p.event(ctx, seq)
+		if err == nil && event.Task != "" {
+			err = p.withdrawListings(ctx, listedTask(event.Task))
+		}
 		switch ask := event.Data.Ask; {
 		case err != nil:
 		case ask != nil && !shownAsks[ask.ID]:
@@ -33,6 +37,14 @@ func (p *publisher) showElisions(ctx context.Context, seqs []int64) error {
 }
 
 func (p *publisher) showAskAgain(ctx context.Context, id string) error {
+	// A private copy only goes, since its reader may have lost the right to see it again.
+	copies, err := p.findPrivate(ctx, api.BridgeFindInput{Subject: subjectAsk + id})
+	if err == nil {
+		err = errors.Join(p.withdrawForGood(ctx, copies), p.withdrawListings(ctx, listedAsk(id)))
+	}
+	if err != nil {
+		return err
+	}
 	posts, err := p.find(ctx, api.BridgeFindInput{Subject: subjectAsk + id})
 	if err != nil || len(posts) == 0 {
 		return err
@@ -49,24 +61,29 @@ func (p *publisher) showAskAgain(ctx context.Context, id string) error {
 	return p.writeOver(ctx, posts, p.askCard(ask).text)
 }
 
-// withdrawTitles removes the digests and the reviews that may show a task's earlier title. A review that still waits is posted again.
+// withdrawTitles removes the digests, the listings and the decisions that may show a task's earlier title. A review that still waits is posted again.
 func (p *publisher) withdrawTitles(ctx context.Context, task string) error {
 	if err := p.retitleThread(ctx, task); err != nil {
 		return err
 	}
-	posts, err := p.find(ctx, api.BridgeFindInput{Task: task})
+	if err := p.withdrawListings(ctx, listedTask(task)); err != nil {
+		return err
+	}
+	posts, err := p.findAnywhere(ctx, api.BridgeFindInput{Task: task})
 	if err != nil {
 		return err
 	}
 	posts = slices.DeleteFunc(posts, func(post api.BridgeMessage) bool {
-		return post.Subject != subjectDigest && !strings.HasPrefix(post.Subject, subjectReview)
+		return post.Subject != subjectDigest && !strings.HasPrefix(post.Subject, subjectReview) && !strings.HasPrefix(post.Subject, subjectRevert)
 	})
 	now, err := api.TaskGet.Call(ctx, p.socket, api.TaskInput{Task: task})
 	if err != nil && api.CodeOf(err) != api.CodeNotFound {
 		return err
 	}
-	if awaitsPerson(now) && slices.ContainsFunc(posts, func(post api.BridgeMessage) bool { return post.Subject == reviewSubject(now.Task) }) {
-		return p.replace(ctx, posts, p.reviewCard(now))
+	if awaitsPerson(now) && slices.ContainsFunc(posts, func(post api.BridgeMessage) bool {
+		return post.Subject == reviewSubject(now.Task) && post.PrivateTo == ""
+	}) {
+		return p.replace(ctx, posts, p.reviewCard(ctx, now))
 	}
 	return p.withdraw(ctx, posts...)
 }
@@ -76,7 +93,7 @@ func (p *publisher) replace(ctx context.Context, posts []api.BridgeMessage, c ca
 	if err := p.withdraw(ctx, posts...); err != nil {
 		return err
 	}
-	c.silent, c.about[0].Seq = true, posts[len(posts)-1].Seq
+	c.silent, c.about[0].Seq = true, slices.MaxFunc(posts, func(a, b api.BridgeMessage) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
 	return p.deliver(ctx, c, 0, false, noProgress)
 }
 

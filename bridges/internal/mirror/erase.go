@@ -39,13 +39,13 @@ func (p *publisher) postErasure(ctx context.Context, erasure api.Event) error {
 	clear(p.digests) // or the next change would write their lines again
 	var gone []api.BridgeFindInput
 	for _, seq := range erasure.Data.Erases {
-		gone = append(gone, api.BridgeFindInput{Seq: seq})
+		gone = append(gone, api.BridgeFindInput{Seq: seq}, api.BridgeFindInput{Subject: listedMessage(seq)})
 	}
 	for _, file := range erasure.Data.Purged {
 		gone = append(gone, api.BridgeFindInput{Subject: subjectFile + file})
 	}
 	for _, in := range gone {
-		posts, err := p.find(ctx, in)
+		posts, err := p.findAnywhere(ctx, in)
 		if err == nil {
 			err = p.withdraw(ctx, posts...)
 		}
@@ -89,7 +89,7 @@ func (p *publisher) awaitsNewTopic() bool {
 
 // sweep withdraws one post of a deleted project. There may be thousands, so talk and decisions go in between.
 func (p *publisher) sweep(ctx context.Context) error {
-	posts, err := p.find(ctx, api.BridgeFindInput{Subject: api.SubjectErased})
+	posts, err := p.findAnywhere(ctx, api.BridgeFindInput{Subject: api.SubjectErased})
 	if p.swept = len(posts) == 0; err != nil || p.swept {
 		return err
 	}
@@ -106,6 +106,7 @@ func (p *publisher) sweep(ctx context.Context) error {
 // withdraw deletes posts, or writes over one that also shows other messages or that the service will not delete.
 func (p *publisher) withdraw(ctx context.Context, posts ...api.BridgeMessage) error {
 	for _, post := range posts {
+		post.ID = postID(post)
 		rest, _, err := p.amongOthers(ctx, post, nil)
 		if err != nil {
 			return err

@@ -12,6 +12,8 @@ func (s *session) explain(ctx context.Context, u Update, addressed bool) error {
 	switch {
 	case u.Unreadable:
 		return s.tell(ctx, u, words.New("room.unreadable"))
+	case u.Private:
+		return s.tell(ctx, u, words.New("private.posted"))
 	case addressed && u.From.Admin && u.Origin == "":
 		return s.tell(ctx, u, guestAdvice(u.From))
 	}
@@ -27,8 +29,8 @@ func (s *session) tell(ctx context.Context, u Update, says words.Phrase) error {
 	return s.reply(ctx, u, card{text: richtext.Plain(s.say(says))})
 }
 
-// serves reports whether the bridge acts on what is written where this update is.
-func (s *session) serves(u Update) bool { return s.isOurRoom(u.Room.ID) }
+// serves reports whether the bridge acts on what is written where this update is. A private one has passed admit.
+func (s *session) serves(u Update) bool { return u.Private || s.isOurRoom(u.Room.ID) }
 
 // guestAdvice says how a guest can come to do more than talk.
 func guestAdvice(guest Person) words.Phrase {

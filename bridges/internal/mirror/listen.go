@@ -7,7 +7,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
-	"uix.su/teamboard/internal/words"
 )
 
 const (
@@ -94,9 +93,9 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	switch {
 	case u.MovedTo != "":
 		return s.followMove(ctx, u.Room.ID, u.MovedTo)
-	case u.isOrder() && (u.Command == s.Dialect.Connect || u.Command == "link"):
+	case s.redeems(u):
 		return s.redeem(ctx, u)
-	case !s.isOurRoom(u.Room.ID):
+	case !s.serves(u):
 		return nil
 	case u.Deleted:
 		return s.retract(ctx, u)
@@ -105,7 +104,9 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	case u.Edited:
 		return s.storeEdit(ctx, u)
 	}
-	s.locked(func() { s.latest = u.Message })
+	if !u.Private {
+		s.locked(func() { s.latest = u.Message })
+	}
 	if u.isOrder() {
 		return s.command(ctx, u)
 	}
@@ -113,14 +114,14 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 }
 
 func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) error {
-	if !s.isOurRoom(u.Room.ID) {
+	if !s.serves(u) {
 		return nil
 	}
 	member, err := s.memberOf(ctx, u.From)
 	if err != nil {
 		return err
 	}
-	text := s.say(words.New("room.refusal", "reason", words.Reader{Language: s.settings().Language, Person: true}.Word(refusal).Detail))
+	text := s.wordRefusal(refusal)
 	if member == "" && refusal.Code == api.CodeForbidden {
 		text = s.say(guestAdvice(u.From))
 	}
@@ -147,8 +148,11 @@ func (s *session) reply(ctx context.Context, u Update, c card) error {
 	attempt, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	c.replyTo, c.topic, c.project = u.Message, u.Topic, ""
+	if u.Private {
+		c = s.inPrivate(c, u)
+	}
 	err := s.deliver(attempt, c, 0, false, noProgress)
-	if err != nil && attempt.Err() != nil && ctx.Err() == nil {
+	if err != nil && (attempt.Err() != nil || errors.Is(err, errPrivateClosed)) && ctx.Err() == nil {
 		s.Logger.Warn("gave up a reply", "error", err)
 		return nil
 	}
@@ -158,12 +162,6 @@ func (s *session) reply(ctx context.Context, u Update, c card) error {
 // writeFor is the envelope of a write for an update's author.
 func (s *session) writeFor(u Update) api.Write {
 	return api.Write{OnBehalfOf: s.Name + ":" + u.From.ID, IdempotencyKey: s.Name + ":" + u.Key}
-}
-
-// memberOf returns the member that a person has linked, or "" for a guest.
-func (s *session) memberOf(ctx context.Context, person Person) (string, error) {
-	links, err := s.links(ctx)
-	return links[person.ID], err
 }
 
 // recordsOf returns what a message shows. A person can answer a post before its record is saved.

@@ -21,28 +21,12 @@ func (s *session) accounts(ctx context.Context, events []api.Event) (map[string]
 	if !slices.ContainsFunc(events, func(e api.Event) bool { return len(e.Data.Mentions) > 0 }) {
 		return nil, nil
 	}
-	links, err := s.links(ctx)
+	linked, err := s.linked(ctx)
 	accounts := map[string]string{}
-	for account, member := range links {
-		accounts[member] = account
+	for account, member := range linked {
+		accounts[member.Name] = account
 	}
 	return accounts, err
-}
-
-// links returns the member behind each linked account.
-func (s *session) links(ctx context.Context) (map[string]string, error) {
-	members, err := all(func(page api.Page) (api.List[api.Member], error) {
-		return api.MemberList.Call(ctx, s.socket, api.MemberListInput{Page: page})
-	})
-	links := map[string]string{}
-	for _, member := range members {
-		for _, identity := range member.Identities {
-			if account, ok := strings.CutPrefix(identity, s.Name+":"); ok {
-				links[account] = member.Name
-			}
-		}
-	}
-	return links, err
 }
 
 // addressed lets a member's mentions notify people. A guest's become code, since the service would by itself notify whoever has that handle.

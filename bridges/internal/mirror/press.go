@@ -18,6 +18,9 @@ func (s *session) press(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
+	if len(shown) > 0 && strings.HasPrefix(shown[0].Subject, subjectRevert) {
+		return s.settleRevert(ctx, u, shown[0])
+	}
 	outcome := "stale"
 	if len(shown) > 0 {
 		if ask, ok := strings.CutPrefix(shown[0].Subject, subjectAsk); ok {

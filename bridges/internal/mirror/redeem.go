@@ -9,12 +9,16 @@ import (
 	"uix.su/teamboard/internal/words"
 )
 
+func (s *session) redeems(u Update) bool {
+	return u.isOrder() && (u.Command == s.Dialect.Connect || u.Command == "link")
+}
+
 // redeem takes a code: the set-up code while there is no room, or else a person's link code.
-// Outside the room only a right code gets an answer.
+// In another group only a right code gets an answer.
 func (s *session) redeem(ctx context.Context, u Update) error {
 	code := strings.TrimSpace(u.Text.String())
 	if code == "" {
-		if !s.isOurRoom(u.Room.ID) {
+		if !s.serves(u) {
 			return nil
 		}
 		return s.help(ctx, u)
@@ -39,7 +43,7 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 		return err
 	}
 	text := richtext.Plain(s.say(words.New("room.linked", "member", member.Name)))
-	if s.isOurRoom(u.Room.ID) {
+	if s.serves(u) {
 		return s.reply(ctx, u, card{text: text})
 	}
 	if _, err := s.Service.Send(ctx, Post{Room: u.Room.ID, Text: text}); err != nil {

@@ -59,7 +59,11 @@ func (s *session) report(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	return s.reply(ctx, u, card{text: s.reportText(report.Text)})
+	c := card{text: s.reportText(report.Text)}
+	for _, item := range report.NeedsYou.Items {
+		c.listed = append(c.listed, listedItem("", item.Ask, item.Seq)...)
+	}
+	return s.reply(ctx, u, c)
 }
 
 var reportItem = regexp.MustCompile(`^- ([A-Z][A-Z0-9]*-\d+)( .*)`)

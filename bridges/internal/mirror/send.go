@@ -24,6 +24,10 @@ type card struct {
 	project, topic string
 	// about is recorded for each message of the card, so that a reply or a press finds it.
 	about []api.BridgeMessage
+	// listed names what a listing quotes.
+	listed []api.BridgeMessage
+	// privateRoom, unless empty, is the chat of the account privateTo, which gets the card in place of the room.
+	privateRoom, privateTo string
 }
 
 // progress returns the state to save once sent of a card's total messages are out.
@@ -46,7 +50,7 @@ func (s *session) deliver(ctx context.Context, c card, skip int, strict bool, st
 		c := c
 		if i < len(parts) {
 			if post.Text = parts[i]; len(c.about) == 0 {
-				c.about = summaryRecords(post.Text)
+				c.about, c.listed = summaryRecords(post.Text), slices.Concat(c.listed, listedTasks(post.Text))
 			}
 		} else {
 			file := c.files[i-len(parts)]
@@ -110,7 +114,9 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 			return err
 		}
 	}
-	post = s.withChoiceHint(post)
+	if post = s.withChoiceHint(post); c.privateRoom != "" {
+		return s.postPrivately(ctx, c, post)
+	}
 	return s.transmit(ctx, func(ctx context.Context, room string) (err error) {
 		if post.Room, post.Topic = room, c.topic; c.topic == "" {
 			if post.Topic, err = s.topic(ctx, room, c.project); err != nil {
@@ -129,10 +135,7 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 			return err
 		}
 		s.locked(func() { s.latest = id })
-		for i := range c.about {
-			c.about[i].ID = id
-		}
-		return s.save(ctx, state, c.about...)
+		return s.save(ctx, state, c.records(id)...)
 	})
 }
 

@@ -26,8 +26,9 @@ type session struct {
 	pace *pace
 	// newEvents wakes the poster, and changed the keeper of the lease.
 	newEvents, changed chan struct{}
-	// guestRefusedAt belongs to the listener.
+	// guestRefusedAt belongs to the listener, and so does strangers, which says when each was answered in private.
 	guestRefusedAt time.Time
+	strangers      map[string]time.Time
 
 	// settingsMu orders the calls that return the bridge's settings. Take it before mu.
 	settingsMu sync.Mutex
@@ -44,7 +45,7 @@ type session struct {
 }
 
 func (s *session) run(ctx context.Context) error {
-	s.health.warnings = map[string]string{}
+	s.health.warnings, s.strangers = map[string]string{}, map[string]time.Time{}
 	if err := s.holdLease(ctx, s.socket); err != nil {
 		return err
 	}

@@ -12,10 +12,9 @@ import (
 
 // stop ends the work on a task, or an agent's work, and parks the task, which would otherwise be taken again at once.
 func (s *session) stop(ctx context.Context, u Update) error {
-	if member, err := s.memberOf(ctx, u.From); err != nil {
+	member, err := s.author(ctx, u)
+	if err != nil {
 		return err
-	} else if member == "" {
-		return words.Refuse(api.CodeForbidden, "room.guest")
 	}
 	what := strings.TrimPrefix(strings.TrimSpace(u.Text.String()), "@")
 	if what == "" {
@@ -31,7 +30,7 @@ func (s *session) stop(ctx context.Context, u Update) error {
 		return err
 	}
 	live = slices.DeleteFunc(live, func(r api.Run) bool {
-		return r.Kind != api.RunWork || !strings.EqualFold(r.Task, what) && !strings.EqualFold(r.Member, what)
+		return r.Kind != api.RunWork || !sees(member, r.Project) || !strings.EqualFold(r.Task, what) && !strings.EqualFold(r.Member, what)
 	})
 	if len(live) == 0 {
 		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.stop_usage")))})

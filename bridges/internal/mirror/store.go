@@ -20,7 +20,10 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	record := api.BridgeMessage{ID: u.Message, Project: target.Project, Task: target.Task}
+	if u.Private && !meantForTeam(u, target) {
+		return s.tell(ctx, u, words.New("private.not_posted"))
+	}
+	record := api.BridgeMessage{ID: u.Message, Project: target.Project, Task: target.Task, PrivateTo: u.privateTo()}
 	ask, toAsk := strings.CutPrefix(target.Subject, subjectAsk)
 	if toAsk && len(u.Files) == 0 && u.Origin == "" && !u.Unreadable {
 		text, err := s.markdown(ctx, s.asWords(u))

@@ -15,11 +15,9 @@ const maxTitle = 300
 
 // createTask reads "[PROJECT] title", with any further lines as the description. A reply adds the message that it answers.
 func (s *session) createTask(ctx context.Context, u Update) error {
-	member, err := s.memberOf(ctx, u.From)
+	member, err := s.author(ctx, u)
 	if err != nil {
 		return err
-	} else if member == "" {
-		return words.Refuse(api.CodeForbidden, "room.guest")
 	}
 	if made, err := s.find(ctx, api.BridgeFindInput{ID: u.Message}); err != nil || len(made) > 0 {
 		return err
@@ -32,11 +30,11 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	project, text, keys, err := s.chooseProject(ctx, target, strings.TrimSpace(text))
+	project, text, keys, err := s.chooseProject(ctx, u, target, strings.TrimSpace(text))
 	if err != nil {
 		return err
 	}
-	from, err := s.sourceOf(ctx, u, target.Seq, member)
+	from, err := s.sourceOf(ctx, u, target.Seq, member.Name)
 	if err != nil {
 		return err
 	}
@@ -82,8 +80,8 @@ func splitTitle(text string) (title, rest string) {
 }
 
 // chooseProject takes the project from the first word, the thread, or the lack of a choice.
-func (s *session) chooseProject(ctx context.Context, target api.BridgeMessage, text string) (project, rest string, keys []string, err error) {
-	if keys, err = s.projects(ctx); err != nil {
+func (s *session) chooseProject(ctx context.Context, u Update, target api.BridgeMessage, text string) (project, rest string, keys []string, err error) {
+	if keys, err = s.projects(ctx, u); err != nil {
 		return "", "", nil, err
 	}
 	if project = target.Project; project == "" && len(keys) == 1 {

@@ -10,6 +10,10 @@ import (
 // say words a phrase in the room's language.
 func (s *session) say(says words.Phrase) string { return s.Dialect.word(says, s.settings().Language) }
 
+func (s *session) wordRefusal(refusal *api.Error) string {
+	return s.say(words.New("room.refusal", "reason", words.Reader{Language: s.settings().Language, Person: true}.Word(refusal).Detail))
+}
+
 // called words a status or a type of event. One that a newer tracker added stays as it is.
 func (s *session) called(code string) string { return s.say(words.Stored("room."+code, nil, code)) }
 

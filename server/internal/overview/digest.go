@@ -167,6 +167,7 @@ func needed(item api.InboxItem) api.DigestItem {
 	switch {
 	case item.Message != nil:
 		named.Member, named.Title = item.Message.Actor+item.Message.Data.Guest, shorten(item.Message.Data.Text)
+		named.Seq = item.Message.Seq
 	case item.Wait != nil && item.Wait.Code == api.WaitElsewhere:
 		named.Reason = string(api.WaitElsewhere)
 	case item.Wait != nil && item.Wait.Task != "":

@@ -3136,6 +3136,11 @@ export interface components {
             options?: string[];
             /** @description The code of a wait, or the kind of an inbox item */
             reason?: string;
+            /**
+             * Format: int64
+             * @description Of a mention: the message
+             */
+            seq?: number;
             task?: string;
             title: string;
         };
@@ -4505,6 +4510,11 @@ export interface components {
             options?: string[];
             /** @description The code of a wait, or the kind of an inbox item */
             reason?: string;
+            /**
+             * Format: int64
+             * @description Of a mention: the message
+             */
+            seq?: number;
             /**
              * @description Of a failure: its task's, now
              * @enum {string}
