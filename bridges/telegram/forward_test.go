@@ -1,6 +1,7 @@
 package telegram_test
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -116,5 +117,21 @@ func TestWhatAPersonQuotesIsKeptApartFromTheirOwnWords(t *testing.T) {
 
 	for _, event := range w.Events() {
 		require.Empty(t, event.Data.Wakes)
+	}
+}
+
+func TestARecordingHasItsTrueTypeAndIsSpeechOnlyIfItIsOnesOwn(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	me, file := w.phone(owner), func(head string) string { return w.tg.AddFile([]byte(head)) }
+	for want, m := range map[string]models.Message{
+		"voice.ogg audio/ogg":      {Voice: &models.Voice{FileID: file(oggHead)}},
+		"call.m4a audio/mp4":       {Audio: &models.Audio{FileID: file("\x00\x00\x00\x14ftypM4A \x00\x00\x00\x00mp42"), FileName: "call", MimeType: "audio/x-m4a"}},
+		"audio.mp3 audio/mpeg":     {Audio: &models.Audio{FileID: file("\xff\xfb\x90\x00\x00\x00\x00\x00\x00\x00\x00\x00")}},
+		"video-note.mp4 video/mp4": {VideoNote: &models.VideoNote{FileID: file("\x00\x00\x00\x14ftypisom\x00\x00\x00\x00mp42")}},
+	} {
+		own, forwarded := w.only(func() { me.Send(m) }), w.only(func() { me.Forward(mallory, m) })
+		assert.Equal(t, want, path.Base(own.Data.Attachments[0].Path)+" "+own.Data.Attachments[0].ContentType)
+		assert.True(t, own.Data.Voice != nil || m.VideoNote != nil, want)
+		assert.Nil(t, forwarded.Data.Voice, want)
 	}
 }

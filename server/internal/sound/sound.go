@@ -57,6 +57,9 @@ var (
 	mp4Track  = regexp.MustCompile(`(?s)hdlr\x00{8}(soun|vide)`)
 )
 
+// oggSound matches an Ogg file whose first stream is sound. In a video, the picture's comes first.
+var oggSound = regexp.MustCompile(`(?s)^OggS.{1,24}(OpusHead|\x01vorbis)`)
+
 // Type is the content type of a file that holds only sound, where net/http takes it for a video or for nothing. Otherwise it is "".
 func Type(name string, head []byte) string {
 	only := func(tracks *regexp.Regexp, kind string) bool {
@@ -73,6 +76,8 @@ func Type(name string, head []byte) string {
 		return "audio/webm"
 	case format == ".m4a", format == ".mp4" && (extension == ".m4a" || listsTracks(head) && only(mp4Track, "soun")):
 		return "audio/mp4"
+	case format == ".ogg" && oggSound.Match(head):
+		return "audio/ogg"
 	case format == ".flac":
 		return "audio/flac"
 	case format == ".mp3" && (extension == ".mp3" || mp3Frame(head[min(mp3Frame(head).size, len(head)):]).size > 0):

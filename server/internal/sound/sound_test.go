@@ -37,7 +37,7 @@ var samples = []struct {
 	name, data, extension, contentType string
 	length                             time.Duration
 }{
-	{"file_7.oga", string(speech.Lasting(time.Minute, "Hello")), ".ogg", "", time.Minute},
+	{"file_7.oga", string(speech.Lasting(time.Minute, "Hello")), ".ogg", "audio/ogg", time.Minute},
 	{"voice.webm", webm("A_OPUS"), ".webm", "audio/webm", 61 * time.Second},
 	{"screen.webm", webm("V_VP9 A_OPUS"), ".webm", "", 61 * time.Second},
 	{"voice.mp4", mp4("soun"), ".mp4", "audio/mp4", 90 * time.Second},
