@@ -42,6 +42,9 @@ func quote(messages []api.Event) string {
 		if message.Data.Guest != "" {
 			author = fmt.Sprintf("the guest %q", message.Data.Guest)
 		}
+		if message.Data.Voice != nil {
+			author += ", by voice (words may be misheard),"
+		}
 		fmt.Fprintf(&text, "\nFrom %s in %s, seq %d:\n> %s\n", author, cmp.Or(message.Task, message.Project, "the team room"),
 			message.Seq, strings.ReplaceAll(message.Data.Text, "\n", "\n> "))
 		for _, file := range message.Data.Attachments {

@@ -87,15 +87,17 @@ function Item({ item }: { item: InboxItem }) {
   const from =
     ask?.from ?? message?.data.guest ?? message?.actor ?? (ask || wait || own ? undefined : task?.last_holder);
   const { key, name } = subjectOf(item);
+  const unheard = message?.data.voice?.recordings.some(({ state }) => state === "failed");
+  const title = unheard ? t("Voice note") : inboxKindNames[kind];
   return (
     <article
-      aria-label={`${inboxKindNames[kind]} ${name ?? ""}`}
+      aria-label={`${title} ${name ?? ""}`}
       data-stop
       tabIndex={-1}
       className="card flex flex-col gap-3 p-4"
     >
       <div className="flex flex-wrap items-center gap-2">
-        <Badge tone={tones[kind]}>{inboxKindNames[kind]}</Badge>
+        <Badge tone={tones[kind]}>{title}</Badge>
         {key && (
           <TaskLink
             task={key}

@@ -15,11 +15,12 @@ import { EditWords } from "./edit-words";
 
 /** What a message says, and its files. The words of a recording stand under its player. */
 export function MessageBody({ message }: { message: BoardEvent }) {
-  const { text = "", attachments, voice } = message.data;
+  const { text, attachments, voice } = message.data;
+  const typed = voice ? voice.caption : text;
   const files = attachments?.filter(({ id }) => !voice?.recordings.some(({ file }) => file === id));
   return (
     <>
-      <Markdown text={voice ? (voice.caption ?? "") : text} />
+      {typed && <Markdown text={typed} />}
       {voice?.recordings.map((recording) => (
         <Recording key={recording.file} message={message} recording={recording} />
       ))}
