@@ -30,7 +30,9 @@ type media struct {
 func (m *message) attachments() []attachment {
 	all := media{m.Photo, m.Animation, m.Audio, m.Document, m.Video, m.Voice, m.LivePhoto}.attachments()
 	if v := m.VideoNote; v != nil {
-		all = append(all, attach(v.FileID, v.FileUniqueID, "", "video-note", "video/mp4"))
+		note := attach(v.FileID, v.FileUniqueID, "", "video-note", "video/mp4")
+		note.Spoken = true
+		all = append(all, note)
 	}
 	if poll := m.Poll; poll != nil {
 		shown := []*models.PollMedia{poll.Media, poll.ExplanationMedia}

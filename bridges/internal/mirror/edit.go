@@ -27,6 +27,11 @@ func (p *publisher) postEdit(ctx context.Context, edit api.Event) error {
 	if err := p.withdrawOldWords(ctx, edit); err != nil {
 		return err
 	}
+	if done, err := p.postVoiceEdit(ctx, edit); err != nil {
+		return err
+	} else if done {
+		return p.advancePast(ctx, &p.talk, edit)
+	}
 	posts, err := p.find(ctx, api.BridgeFindInput{Seq: edit.Data.Edits})
 	if err != nil {
 		return err

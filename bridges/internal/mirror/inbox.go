@@ -72,7 +72,7 @@ func (s *session) inboxLine(item api.InboxItem) richtext.Text {
 	case item.Ask != nil:
 		thread, text = s.askTasks(*item.Ask, 1), s.say(words.OfAsk(*item.Ask))
 	case item.Message != nil:
-		thread, text = s.thread(item.Message.Project, item.Message.Task), item.Message.Data.Text
+		thread, text = s.thread(item.Message.Project, item.Message.Task), s.gist(*item.Message)
 	case item.Wait != nil:
 		thread, text = s.thread(item.Task.Project, item.Task.Key), s.hold(*item.Wait)
 	default:

@@ -15,6 +15,7 @@ const (
 	memoVersion = "version "
 	memoAlbum   = "album "
 	memoGroup   = "group "
+	memoPlace   = "place "
 )
 
 func (s *session) memo(ctx context.Context, key string) (string, error) {

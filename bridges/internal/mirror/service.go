@@ -69,6 +69,8 @@ type Button struct{ Label, Data string }
 type File struct {
 	ID, Name, ContentType string
 	Content               []byte
+	// Spoken marks a video that is sent as a voice note is. Audio needs no mark.
+	Spoken bool
 
 	// onBoard says that ID is the tracker's, and not the service's.
 	onBoard bool

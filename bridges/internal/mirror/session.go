@@ -30,6 +30,9 @@ type session struct {
 	guestRefusedAt time.Time
 	strangers      map[string]time.Time
 
+	// storing is held from a person's message being sent to the tracker until its record is saved.
+	storing sync.Mutex
+
 	// settingsMu orders the calls that return the bridge's settings. Take it before mu.
 	settingsMu sync.Mutex
 

@@ -39,9 +39,26 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if target, err = s.cite(ctx, u, target); err != nil {
 		return err
 	}
-	event, err := s.chat(ctx, u, target)
+	event, err := s.chatRecorded(ctx, u, target, record)
 	if err != nil || event.Seq == 0 {
 		return err
+	}
+	if err := s.followVoice(ctx, u, event); err != nil {
+		return err
+	}
+	return s.explain(ctx, u, toAsk || len(event.Data.Mentions) > 0)
+}
+
+// chatRecorded is chat, with the record that ties the update to its event.
+func (s *session) chatRecorded(ctx context.Context, u Update, thread, record api.BridgeMessage) (api.Event, error) {
+	if err := s.noteVoicePlace(ctx, u); err != nil {
+		return api.Event{}, err
+	}
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	event, err := s.chat(ctx, u, thread)
+	if err != nil || event.Seq == 0 {
+		return event, err
 	}
 	var handle map[string]string
 	switch {
@@ -52,10 +69,7 @@ func (s *session) store(ctx context.Context, u Update) error {
 		handle = s.handleOf(u.From, event.Actor)
 	}
 	record.Seq, record.Project = event.Seq, event.Project
-	if err := s.save(ctx, handle, u.records(record, event.Data.Attachments)...); err != nil {
-		return err
-	}
-	return s.explain(ctx, u, toAsk || len(event.Data.Mentions) > 0)
+	return event, s.save(ctx, handle, u.records(record, event.Data.Attachments)...)
 }
 
 // chat writes an update in a thread. The event is empty if it was stored just before a crash, in other words than today's.
@@ -70,10 +84,13 @@ func (s *session) chat(ctx context.Context, u Update, thread api.BridgeMessage) 
 	if err := s.upload(ctx, u, &in); err != nil {
 		return api.Event{}, err
 	}
+	if ask, ok := strings.CutPrefix(thread.Subject, subjectAsk); ok && len(in.Attachments) > 0 {
+		in.Answers = ask
+	}
 	event, err := api.ChatSend.Call(ctx, s.socket, in)
 	// A person's words are not lost because they answer something that has left the board.
-	if api.CodeOf(err) == api.CodeNotFound && in.ReplyTo != 0 {
-		in.ReplyTo = 0
+	if api.CodeOf(err) == api.CodeNotFound && (in.ReplyTo != 0 || in.Answers != "") {
+		in.ReplyTo, in.Answers = 0, ""
 		event, err = api.ChatSend.Call(ctx, s.socket, in)
 	}
 	if api.CodeOf(err) == api.CodeConflict {

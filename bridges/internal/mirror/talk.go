@@ -18,7 +18,7 @@ var talkTypes = append([]api.EventType{api.EventMessage, api.EventMessageEdited,
 func (p *publisher) isTalk(e api.Event) bool {
 	switch e.Type {
 	case api.EventMessageEdited:
-		return p.typeEnabled(api.EventMessage)
+		return p.typeEnabled(api.EventMessage) || e.Data.Voice != nil && (p.fromRoom(e) || e.Actor == "")
 	case api.EventMessage:
 		return p.typeEnabled(api.EventMessage) && !p.fromRoom(e)
 	case api.EventRunEnded:
@@ -123,7 +123,7 @@ func (p *publisher) words(e api.Event) richtext.Text {
 	if e.Via != "" {
 		author = richtext.Join(" ", author, richtext.Plain(p.say(words.New("room.via", "via", e.Via))))
 	}
-	if e.Type == api.EventMessageEdited || e.Data.EditedAt != nil {
+	if e.Type == api.EventMessageEdited && !e.Data.Transcribed || e.Data.EditedAt != nil {
 		author = richtext.Join(" ", author, richtext.Plain(p.say(words.New("room.edited"))))
 	}
 	return headed(author, richtext.FromMarkdown(e.Data.Text))

@@ -33,7 +33,9 @@ func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) e
 			s.Logger.Warn("cannot copy an attachment", "error", err)
 			missing = append(missing, file.Name)
 		default:
-			in.Attachments = append(in.Attachments, stored.ID)
+			if in.Attachments = append(in.Attachments, stored.ID); file.Spoken {
+				in.Transcribe = api.Set(append(in.Transcribe.Value, stored.ID))
+			}
 		}
 	}
 	if len(missing) == 0 {
