@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { button, expect, pick, signIn, test, textbox } from "./fixtures";
 import { inspect } from "./inspect";
+import { holdReply } from "./network";
 
 const dialog = (page: Page) => page.getByRole("dialog");
 const choose = async (page: Page, menu: string, item: string) => {
@@ -34,8 +35,12 @@ test("a deleted message leaves every open screen, with its quotations", async ({
   await expect(dialog(hers).getByRole("checkbox", { name: agent.name })).toBeChecked();
   await expect(dialog(hers).getByRole("checkbox", { name: /^owner/ })).toBeDisabled();
   await inspect(hers, "erase-message");
+  const release = await holdReply(hers, "chat.delete");
   await button(dialog(hers), "Delete").click();
-  for (const screen of [page, hers, transcript]) await expect(screen.getByText("hunter2")).toHaveCount(0);
+  for (const screen of [page, transcript]) await expect(screen.getByText("hunter2")).toHaveCount(0);
+  await expect(dialog(hers).getByText("The replies could not be looked up.")).toHaveCount(0);
+  release();
+  await expect(hers.getByText("hunter2")).toHaveCount(0);
   await expect(page.getByRole("article", { name: "owner" })).toContainText(/Deleted message.*Take that back/);
   await expect(page.getByText(`${anna.name} deleted a message`)).toHaveCount(2);
   await inspect(page, "erase-message-after");

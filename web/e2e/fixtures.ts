@@ -1,5 +1,6 @@
 import { test as base, expect, request, type BrowserContextOptions, type Page, type Request } from "@playwright/test";
 import type { Input } from "../src/api/types";
+import { lag } from "./network";
 import { Server, type Client } from "./server";
 
 export { expect };
@@ -97,6 +98,7 @@ export const test = base.extend<Fixtures, { board: string; server: Server; sessi
           errors.push(`Loaded ${sent.url()}`),
       );
       watchRequests(page);
+      if (process.env.LAG) await lag(page, process.env.LAG);
       pages.push(page);
       return page;
     });

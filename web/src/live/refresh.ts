@@ -19,7 +19,7 @@ export function refreshQuery(query: Query) {
   timer ??= window.setTimeout(flush, pause);
 }
 
-/** Holds reads back during a write that is already on screen, since their answers would undo it for a moment. */
+/** Holds reads back until a write is answered, since their answers would contradict the screen for a moment. */
 export function whileWriting<T>(write: Promise<T>): Promise<T> {
   writes++;
   return write.finally(() => writes--);

@@ -1,4 +1,5 @@
 import { t } from "@/i18n";
+import { whileWriting } from "@/live/refresh";
 import { store, useStore } from "@/store";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
@@ -79,7 +80,8 @@ export function FormDialog({ title, shape, onSubmit, ...form }: Omit<Props, "chi
         onCancel={closeDialog}
         onSubmit={async (entries) => {
           const shown = current.get();
-          await onSubmit(entries);
+          // Its event may come before its reply, and would have the dialog read again what it has just removed.
+          await whileWriting(onSubmit(entries));
           if (current.get() === shown) closeDialog();
         }}
       />
