@@ -3,8 +3,10 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 function chromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const places = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  // The headless shell is the same engine without the browser's own windows, which cost time in every test.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const places = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = process.env.CHROMIUM ?? places.find((path) => existsSync(path));
   if (!found) throw new Error("Install Chromium, or set CHROMIUM to its path.");
   return found;
