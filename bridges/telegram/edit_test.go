@@ -55,7 +55,7 @@ func TestAReplyToAStuckTaskGetsTheOptionsAgain(t *testing.T) {
 	first := w.Todo("WEB", "Первая", api.TaskFields{}).Key
 	second := w.Todo("WEB", "Вторая", api.TaskFields{DependsOn: api.Set([]string{first})}).Key
 	servertest.Do(t, w.Owner, api.TaskMove, api.TaskMoveInput{Task: first, Status: api.StatusCancelled})
-	w.reply(owner, w.tg.Await("отменённой задачи WEB-1", "Нажмите кнопку"), "Посмотрим")
+	w.reply(owner, w.tg.Await("отменённой задачи WEB-1", "Выберите ответ"), "Посмотрим")
 	again := w.tg.Await("по-прежнему стоит", "отменённой задачи WEB-1")
 	require.Equal(t, second, w.heard("Посмотрим").Task)
 	require.Len(t, w.OpenAsks(), 1)

@@ -36,7 +36,7 @@ func TestAFeaturesReviewSaysWhatIsNeededToJudgeIt(t *testing.T) {
 	w, _ := linkedWorld(t, false)
 	work := w.withRepository(api.PolicyPatch{Checks: api.Set([]string{"test"})})
 	checker := w.Member("checker", api.KindAgent, api.MemberFields{Runner: api.Set(true), Commands: api.Set([]string{"test"})})
-	feature := w.Todo("WEB", "Search", api.TaskFields{Feature: api.Set(true)}).Key
+	feature := w.Todo("WEB", "Search", api.TaskFields{Feature: api.Set(true), Description: api.Set("Find any order.")}).Key
 	w.build(work, w.Todo("WEB", "The index", api.TaskFields{Parent: api.Set(feature)}).Key, map[string]string{"a.go": "1\n", "index.go": "1\n2\n"})
 	for range 2 { // the part, and then the whole
 		run := servertest.Do(t, checker, api.TaskTake, api.TaskTakeInput{Kinds: []api.RunKind{api.RunCheck}, WaitSeconds: 50}).Run
@@ -44,8 +44,7 @@ func TestAFeaturesReviewSaysWhatIsNeededToJudgeIt(t *testing.T) {
 	}
 
 	review := w.tg.Await("Review the feature")
-	t.Log(review.Text)
-	for _, want := range []string{"WEB-1 · Search", "WEB-2 The index", "2 files changed, +3 −0\nindex.go +2 −0\na.go +1 −0", "Checks: ✅ test", "Cost: $1.25"} {
+	for _, want := range []string{"WEB-1 · Search\nFind any order.", "WEB-2: The index", "2 files changed, +3 −0\nindex.go +2 −0\na.go +1 −0", "Checks: ✅ test", "Cost: $1.25"} {
 		require.Contains(t, review.Text, want)
 	}
 	require.True(t, slices.ContainsFunc(review.Entities, func(e models.MessageEntity) bool { return strings.HasSuffix(e.URL, "/tasks/WEB-1/review") }))

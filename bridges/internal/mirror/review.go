@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -69,12 +70,17 @@ func (s *session) changedFiles(ctx context.Context, task api.TaskDetail) (files 
 	return files, err == nil && diff.Revision == task.Revision
 }
 
+var partsList = regexp.MustCompile(`^(- [A-Z][A-Z0-9]*-\d+: |$)`)
+
 func (s *session) reviewText(task api.TaskDetail, files []api.DiffFile, known bool, size reviewSize) richtext.Text {
 	title, summary := words.New("room.review"), task.Result
 	if task.Gated {
 		title = words.New("room.review_plan")
 	} else if description, _ := task.Texts(); task.Feature {
-		title, summary = words.New("summary.feature"), cmp.Or(summary, description)
+		// The tracker's own submission only lists the parts, so the request says what they are for.
+		if title = words.New("summary.feature"); partsList.MatchString(summary) {
+			summary = clip(description, size.summary/2) + "\n\n" + summary
+		}
 	}
 	lines := []richtext.Text{s.taskLine(s.say(title), task.Task), richtext.FromMarkdown(clip(summary, size.summary))}
 	if last := len(task.Rounds) - 1; last >= 0 && task.Rounds[last].Revision == task.Revision {
@@ -85,7 +91,7 @@ func (s *session) reviewText(task api.TaskDetail, files []api.DiffFile, known bo
 			lines = append(lines, richtext.Plain("• "+child.Key+" "+child.Title))
 		}
 	}
-	blocks := []richtext.Text{richtext.Join("\n", lines...), s.partLines(task, size.items)}
+	blocks := []richtext.Text{richtext.Join("\n", lines...)}
 	var facts []richtext.Text
 	if hasCommits(task) {
 		blocks = append(blocks, s.fileLines(files, known, size.items))
@@ -98,19 +104,6 @@ func (s *session) reviewText(task api.TaskDetail, files []api.DiffFile, known bo
 	facts = append(facts, richtext.Link(s.say(words.New("summary.open")), strings.TrimSuffix(s.board.PublicURL, "/")+"/tasks/"+task.Key+"/review"),
 		richtext.Styled(s.say(words.New("room.reply_to_comment")), richtext.Format{Italic: true}))
 	return richtext.Join("\n\n", append(blocks, richtext.Join("\n", facts...))...)
-}
-
-func (s *session) partLines(task api.TaskDetail, limit int) richtext.Text {
-	parts := slices.DeleteFunc(slices.Clone(task.Children), func(child api.Task) bool {
-		return child.Status != api.StatusDone || slices.Contains(task.EarlierParts, child.Key)
-	})
-	if !task.Feature || len(parts) == 0 {
-		return nil
-	}
-	lines := firstOf(s, parts, limit, func(part api.Task) richtext.Text {
-		return richtext.Plain("• " + part.Key + " " + clip(part.Title, 70))
-	})
-	return richtext.Join("\n", richtext.Bold(s.say(words.New("summary.parts"))), richtext.Join("\n", lines...))
 }
 
 func (s *session) fileLines(files []api.DiffFile, known bool, limit int) richtext.Text {

@@ -26,7 +26,6 @@ func TestAReviewIsOneMessageHoweverLargeItsChange(t *testing.T) {
 		files = append(files, api.DiffFile{Path: fmt.Sprint(long[:400], "/", i), Added: i, Generated: i == 9999})
 	}
 	for range 200 {
-		task.Children = append(task.Children, api.Task{Key: "WEB-2", Title: long, Status: api.StatusDone})
 		task.Checks = append(task.Checks, api.Check{Name: long, State: api.CheckPass, Head: "h"})
 	}
 	task.Checks = append(task.Checks, api.Check{Name: "lint", State: api.CheckFail, Head: "h"}, api.Check{Name: "old", State: api.CheckFail, Head: "g"})
