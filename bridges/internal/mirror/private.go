@@ -57,9 +57,9 @@ func (s *session) mayAnswerStranger(person Person) bool {
 }
 
 // meantForTeam reports whether a private message answers a post which has said that the team will read the answer.
-// The late part of an album follows its first.
+// The late part of an album, which answers nothing by itself, follows its first.
 func meantForTeam(u Update, target api.BridgeMessage) bool {
-	return isDecision(target) || u.Album != "" && (target.Task != "" || target.Seq != 0)
+	return isDecision(target) || u.Album != "" && u.Replied == nil && (target.Task != "" || target.Seq != 0)
 }
 
 // privateTo is the account in whose private chat an update lies, or "".
