@@ -131,7 +131,7 @@ func TestARecordingHasItsTrueTypeAndIsSpeechOnlyIfItIsOnesOwn(t *testing.T) {
 	} {
 		own, forwarded := w.only(func() { me.Send(m) }), w.only(func() { me.Forward(mallory, m) })
 		assert.Equal(t, want, path.Base(own.Data.Attachments[0].Path)+" "+own.Data.Attachments[0].ContentType)
-		assert.True(t, own.Data.Voice != nil || m.VideoNote != nil, want)
+		assert.NotNil(t, own.Data.Voice, want)
 		assert.Nil(t, forwarded.Data.Voice, want)
 	}
 }
