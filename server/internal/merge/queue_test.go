@@ -135,6 +135,23 @@ func (tm *team) holdMain(hook string, status int) (reached, release func()) {
 	}, release
 }
 
+func TestAProjectMayBeDeletedInTheMiddleOfAPass(t *testing.T) {
+	t.Parallel()
+	tm := onPlainGit(t, api.PolicyPatch{})
+	tm.Project("APP", api.ProjectFields{Repo: api.Set(api.RepoPatch{URL: tm.work.URL})})
+	reached, release := tm.holdMain("post-receive", 0)
+	tm.judge(tm.change(files{"a": "a"}), api.Approve)
+	reached()
+	servertest.Do(t, tm.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", Archived: api.Set(true)})
+	servertest.Do(t, tm.Owner, api.ProjectDelete, api.ProjectDeleteInput{Project: "WEB"})
+	release()
+
+	// A pass over the same repository begins only when that one has ended.
+	key := tm.submit(tm.take(tm.Todo("APP", "Change files", api.TaskFields{}).Key), tm.work.Commit(files{"b": "b"})).Key
+	tm.judge(key, api.Approve)
+	tm.WaitStatus(key, api.StatusDone)
+}
+
 func TestARemoteThatIsAwayIsNamedAndWaitedFor(t *testing.T) {
 	t.Parallel()
 	tm := onPlainGit(t, api.PolicyPatch{}, pollEvery(quickly))

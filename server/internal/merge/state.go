@@ -158,6 +158,9 @@ func (p *pass) changeAll(ctx context.Context, requests []*request, edit edit) er
 		if tasks, err = set.LoadWhole(ctx, keys); err != nil {
 			return err
 		}
+		if len(tasks) < len(keys) {
+			return errChanged // their project has been deleted
+		}
 		journals := make([]mr.Journal, len(requests))
 		for i, m := range requests {
 			if journals[i], err = m.apply(ctx, set, tasks[i], edit); err != nil {
