@@ -28,7 +28,7 @@ type choices []choice
 var (
 	// There are as many as an Ask may have options.
 	numberEmoji = []string{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "keycap_ten"}
-	signEmoji   = map[string]string{"✅": "white_check_mark", "↩️": "leftwards_arrow_with_hook"}
+	signEmoji   = map[string]string{"✅": "white_check_mark", "↩️": "leftwards_arrow_with_hook", "⏪": "rewind"}
 )
 
 // offer numbers the buttons. One of the bridge's own, such as Approve, takes the sign that its label starts with.
@@ -37,6 +37,8 @@ func offer(buttons []mirror.Button) (offered choices) {
 		c := choice{Emoji: numberEmoji[i], Data: button.Data, Label: strings.Join(strings.Fields(button.Label), " ")}
 		if sign, label, _ := strings.Cut(c.Label, " "); signEmoji[sign] != "" && !isNumber(c.Data) {
 			c.Emoji, c.Label = signEmoji[sign], label
+		} else if !isNumber(c.Data) && i > 0 && i == len(buttons)-1 {
+			c.Emoji = "x" // it declines
 		}
 		offered = append(offered, c)
 	}

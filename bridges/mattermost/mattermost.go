@@ -33,6 +33,18 @@ type Config struct {
 	second time.Duration
 }
 
+// Validate checks the settings for Mattermost, without reaching it. Its error repeats no value.
+func (c Config) Validate() error {
+	if strings.TrimSpace(c.BotToken) == "" {
+		return errors.New("set TEAMBOARD_MATTERMOST_TOKEN to the token of a bot account in Mattermost")
+	}
+	address, err := url.Parse(c.ServerURL)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || strings.ContainsAny(c.ServerURL, "@?#") {
+		return errors.New("set --mattermost-url to the server's address, such as https://chat.example.com")
+	}
+	return nil
+}
+
 // A post holds 16,383 characters. The rest is for escapes, the addresses of links and the choices.
 var messageLimits = richtext.Limits{Units: 4000, Marks: 100}
 
@@ -45,10 +57,10 @@ var dialect = mirror.Dialect{Prefix: "!", Connect: "connect", Threads: true, Rea
 // Run mirrors the chat until ctx ends, and then returns nil. It rides out outages
 // on either side, and fails only when a token is refused that has never worked.
 func Run(ctx context.Context, cfg Config) error {
-	s, err := newService(cfg)
-	if err != nil {
+	if err := cfg.Validate(); err != nil {
 		return err
 	}
+	s := newService(cfg)
 	defer s.reader.hangUp()
 	return mirror.Run(ctx, mirror.Config{Name: "mattermost", Service: s, Dialect: dialect, SavesCursor: true,
 		Tracker: client.New(cfg.URL, cfg.Token), Logger: s.log, Second: s.second,
@@ -68,24 +80,16 @@ type service struct {
 	reader reader
 }
 
-func newService(cfg Config) (*service, error) {
-	token := strings.TrimSpace(cfg.BotToken)
-	if token == "" {
-		return nil, errors.New("the bot's token is missing: make a bot account in Mattermost and set TEAMBOARD_MATTERMOST_TOKEN")
-	}
-	address, err := url.Parse(cfg.ServerURL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || address.RawQuery != "" {
-		return nil, errors.New("set --mattermost-url to the server's address, such as https://chat.example.com")
-	}
+func newService(cfg Config) *service {
 	s := &service{client: model.NewAPIv4Client(strings.TrimSuffix(strings.TrimRight(cfg.ServerURL, "/"), model.APIURLSuffix)),
 		log: cmp.Or(cfg.Logger, slog.Default()), second: cmp.Or(cfg.second, time.Second)}
-	s.client.SetToken(token)
+	s.client.SetToken(strings.TrimSpace(cfg.BotToken))
 	s.client.HTTPClient = &http.Client{Transport: patientTransport{s.second}, Timeout: 3 * time.Minute,
 		// A redirect turns a POST into a GET, which may look like a success.
 		CheckRedirect: func(next *http.Request, _ []*http.Request) error {
 			return fmt.Errorf("the server redirects to %s://%s; put its final address in --mattermost-url", next.URL.Scheme, next.URL.Host)
 		}}
-	return s, nil
+	return s
 }
 
 func (s *service) Inspect(ctx context.Context, room string) (mirror.Standing, error) {

@@ -24,7 +24,7 @@ func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
 		}
 	}
 	sent, err := s.create(ctx, draft.(*model.Post), post.Silent)
-	if err != nil && !isDenied(err) && !errors.Is(err, mirror.ErrRefused) {
+	if err != nil && (retried || !isDenied(err)) && !errors.Is(err, mirror.ErrRefused) {
 		s.unanswered.Store(content, draft)
 	}
 	if err != nil {

@@ -24,7 +24,8 @@ func (s *service) convert(ctx context.Context, c change) (u mirror.Update, wante
 	case reacted:
 		u, wanted, err = s.reaction(ctx, c)
 	case deleted:
-		u, wanted = deletion(c.post), true
+		u, err = s.deletion(ctx, c.post)
+		wanted = true
 	default:
 		u, err = s.message(ctx, c)
 		wanted = true
@@ -35,13 +36,14 @@ func (s *service) convert(ctx context.Context, c change) (u mirror.Update, wante
 	return u, wanted && (!u.Private || u.From.ID != programAccount), err
 }
 
-// deletion has an author only if they deleted the post themselves. Deleting the first post of a thread deletes everybody's replies.
-func deletion(post *model.Post) mirror.Update {
+// deletion has an author only if they deleted this very post, and not the first of its thread, which takes all replies along.
+func (s *service) deletion(ctx context.Context, post *model.Post) (mirror.Update, error) {
 	u := mirror.Update{Message: post.Id, Deleted: true}
-	if post.GetProp(model.PostPropsDeleteBy) == post.UserId && !byProgram(post) {
+	root, err := s.rootOf(ctx, post.ChannelId, post.RootId)
+	if root == post.RootId && post.GetProp(model.PostPropsDeleteBy) == post.UserId && !byProgram(post) {
 		u.From.ID = post.UserId
 	}
-	return u
+	return u, err
 }
 
 func (s *service) reaction(ctx context.Context, c change) (mirror.Update, bool, error) {

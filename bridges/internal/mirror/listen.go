@@ -98,7 +98,7 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	case !s.serves(u):
 		return nil
 	case u.Deleted:
-		return s.retract(ctx, u)
+		return s.noteDeletion(ctx, u)
 	case u.Press != "":
 		return s.press(ctx, u)
 	case u.Edited:

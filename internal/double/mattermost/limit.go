@@ -8,20 +8,14 @@ import (
 
 // rateLimit allows a number of requests in each window, which stands for a second.
 type rateLimit struct {
-	requests, used, refused int
-	window                  time.Duration
-	since                   time.Time
+	requests, used int
+	window         time.Duration
+	since          time.Time
 }
 
 // LimitRate turns on the limit, which a real server leaves off unless told.
 func (s *Server) LimitRate(requests int, second time.Duration) {
 	s.change(func() { s.limit = rateLimit{requests: requests, window: second} })
-}
-
-// Throttled counts the answers with status 429.
-func (s *Server) Throttled() (count int) {
-	s.change(func() { count = s.limit.refused })
-	return count
 }
 
 func (l *rateLimit) allows(header http.Header) bool {
@@ -35,8 +29,5 @@ func (l *rateLimit) allows(header http.Header) bool {
 	header.Set("X-Ratelimit-Limit", strconv.Itoa(l.requests))
 	header.Set("X-Ratelimit-Remaining", strconv.Itoa(max(l.requests-l.used, 0)))
 	header.Set("X-Ratelimit-Reset", "1")
-	if l.used > l.requests {
-		l.refused++
-	}
 	return l.used <= l.requests
 }

@@ -23,6 +23,8 @@ import (
 // Token is the bot's.
 const Token = "double0secret0token0000000"
 
+const patience = 90 * time.Second
+
 // Server is a running double.
 type Server struct {
 	URL string
@@ -161,7 +163,7 @@ func (s *Server) change(f func()) {
 // await fails the test unless done, which runs under the lock, comes true.
 func (s *Server) await(what string, done func() bool) {
 	s.t.Helper()
-	for deadline := time.After(time.Minute); ; {
+	for deadline := time.After(patience); ; {
 		s.mu.Lock()
 		ok, changed := done(), s.changed
 		s.mu.Unlock()

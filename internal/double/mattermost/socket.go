@@ -67,3 +67,9 @@ func (s *Server) DropSockets() {
 		clear(s.sockets)
 	})
 }
+
+// AwaitSocket waits until the bot is connected.
+func (s *Server) AwaitSocket() {
+	s.t.Helper()
+	s.await("a connection", func() bool { return len(s.sockets) > 0 })
+}

@@ -1,0 +1,30 @@
+package mirror
+
+import (
+	"context"
+	"strings"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/words"
+)
+
+// noteDeletion tells whoever has deleted their message in the room that the board still has it.
+// No bridge may erase, since that cannot be undone.
+func (s *session) noteDeletion(ctx context.Context, u Update) error {
+	shown, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
+	if err != nil || len(shown) == 0 {
+		return err
+	}
+	record := shown[0]
+	if strings.HasPrefix(record.Subject, subjectThread) {
+		record.Subject = "" // so that the task gets a new thread
+		return s.save(ctx, nil, record)
+	}
+	if u.From.ID == "" || record.Seq == 0 {
+		return nil
+	}
+	if event, err := s.event(ctx, record.Seq); err != nil || event.Seq == 0 || event.Type == api.EventErased {
+		return err
+	}
+	return s.tell(ctx, u, words.New("room.stays_on_board"))
+}

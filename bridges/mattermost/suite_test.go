@@ -1,0 +1,59 @@
+package mattermost_test
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/internal/dev/chatsuite"
+	double "uix.su/teamboard/internal/double/mattermost"
+)
+
+func TestWhatEveryChatBridgeDoes(t *testing.T) {
+	chatsuite.Run(t, "mattermost", func(t *testing.T) chatsuite.Chat[double.Post] { return suiteChat{newTeam(t)} })
+}
+
+type suiteChat struct{ *team }
+
+func (c suiteChat) person(who chatsuite.Who) double.User {
+	return map[chatsuite.Who]double.User{chatsuite.Owner: c.owner, chatsuite.Guest: c.guest}[who]
+}
+
+func (suiteChat) Command(name string) string               { return "!" + name }
+func (c suiteChat) Write(who chatsuite.Who, text string)   { c.write(c.person(who), text) }
+func (c suiteChat) Whisper(who chatsuite.Who, text string) { c.whisper(c.person(who), text) }
+func (c suiteChat) Await(words ...string) double.Post      { return c.mm.Await(words...) }
+func (c suiteChat) Posted() string                         { return c.posted() }
+
+func (c suiteChat) Reply(who chatsuite.Who, to double.Post, text string) {
+	c.reply(c.person(who), to, text)
+}
+
+func (c suiteChat) Choose(who chatsuite.Who, on double.Post, label string) {
+	line := regexp.MustCompile(`(?m)^:(\w+): ` + label + `$`).FindStringSubmatch(on.Message)
+	require.NotNil(c.t, line, "no choice %s in %s", label, on.Message)
+	c.mm.React(c.person(who), on, line[1])
+	c.flush()
+}
+
+func (c suiteChat) Throttle() func() int {
+	var calls atomic.Int64
+	c.mm.Fail(func(*http.Request) *double.Failure {
+		if calls.Add(1)%3 != 0 {
+			return nil
+		}
+		return &double.Failure{Status: http.StatusTooManyRequests}
+	})
+	return func() int { return int(calls.Load() / 3) }
+}
+
+// flush returns once the bridge has acted on all that has happened so far. It answers the owner's commands in order.
+func (tm *team) flush() {
+	tm.t.Helper()
+	asked := tm.whisper(tm.owner, "!help")
+	tm.mm.AwaitPost("the answer to !help", func(p double.Post) bool { return p.RootID == asked.ID && strings.Contains(p.Text(), "!inbox") })
+}

@@ -1,0 +1,106 @@
+// Package chatsuite is what every chat bridge must do. Each bridge's tests run it, with a real tracker and the service's double.
+package chatsuite
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/servertest"
+)
+
+// Who is one of the two people in the room.
+type Who int
+
+// The owner links an account, and the guest does not.
+const (
+	Owner Who = iota
+	Guest
+)
+
+// Chat is a service with one room, as people use it. P is a post of the bot.
+type Chat[P any] interface {
+	// Run runs the bridge until ctx ends.
+	Run(ctx context.Context, trackerURL, token string) error
+	// Command writes a command as it is typed there. The one that takes the set-up code is "connect".
+	Command(name string) string
+	Write(who Who, text string)
+	// Whisper writes in the person's private chat with the bot.
+	Whisper(who Who, text string)
+	Reply(who Who, to P, text string)
+	// Choose picks the choice of a post that has this label, and returns once the bridge has acted on it.
+	Choose(who Who, on P, label string)
+	// Await waits for a post that holds all the words.
+	Await(words ...string) P
+	// Posted is the text of all posts.
+	Posted() string
+	// Throttle makes the service refuse some calls as too many, and returns how to count those.
+	Throttle() (refused func() int)
+}
+
+// Run runs the suite against the bridge of a service.
+func Run[P any](t *testing.T, service string, open func(*testing.T) Chat[P]) {
+	t.Parallel()
+	for name, test := range map[string]func(*world[P]){
+		"an owner runs the night, and a guest cannot":      night[P],
+		"restarts and rate limits lose and double nothing": rough[P],
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(newWorld(t, service, open(t)))
+		})
+	}
+}
+
+// world has the project WEB, the agent coder, and a running bridge whose room is connected and whose owner is linked.
+type world[P any] struct {
+	*servertest.Server
+	Chat[P]
+	t              *testing.T
+	service, token string
+	coder          servertest.Member
+	days           atomic.Int64
+	stop           func()
+}
+
+func newWorld[P any](t *testing.T, service string, chat Chat[P]) *world[P] {
+	w := &world[P]{Chat: chat, t: t, service: service}
+	w.Server = servertest.New(t, func(c *server.Config) {
+		c.Clock = func() time.Time { return time.Now().Add(time.Duration(w.days.Load()) * 24 * time.Hour) }
+	})
+	w.Project("WEB", api.ProjectFields{})
+	w.coder = w.Agent("coder")
+	var err error
+	w.token, err = w.BridgeToken(t.Context(), service)
+	require.NoError(t, err)
+	w.start()
+	w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventBridgeUpdated })
+	w.Write(Owner, w.Command("connect")+" "+servertest.Do(t, w.Owner, api.BridgeList, api.BridgeListInput{}).Items[0].SetupCode)
+	w.Await("now connected", w.Command("link")+" CODE")
+	w.Whisper(Owner, w.Command("link")+" "+servertest.Do(t, w.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code)
+	w.Await("now linked to owner")
+	return w
+}
+
+func (w *world[P]) start() {
+	ctx, cancel := context.WithCancel(context.Background())
+	done, url := make(chan error, 1), w.URL()
+	go func() { done <- w.Chat.Run(ctx, url, w.token) }()
+	w.stop = sync.OnceFunc(func() {
+		cancel()
+		assert.NoError(w.t, <-done)
+	})
+	w.t.Cleanup(w.stop)
+}
+
+func (w *world[P]) heard(text string) api.Event {
+	w.t.Helper()
+	return w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessage && e.Data.Text == text })
+}
