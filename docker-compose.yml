@@ -107,6 +107,17 @@ services:
       TEAMBOARD_TELEGRAM_TOKEN: ${TEAMBOARD_TELEGRAM_TOKEN:-}
       TEAMBOARD_TELEGRAM_PROXY: ${TEAMBOARD_TELEGRAM_PROXY:-}
 
+  mattermost:
+    profiles: [mattermost]
+    <<: *tracker-image
+    command: [bridge, mattermost]
+    depends_on: *after-tracker
+    environment:
+      TEAMBOARD_URL: http://tracker:8080
+      TEAMBOARD_TOKEN: ${MATTERMOST_BRIDGE_TOKEN:-}
+      TEAMBOARD_MATTERMOST_URL: ${TEAMBOARD_MATTERMOST_URL:-}
+      TEAMBOARD_MATTERMOST_TOKEN: ${TEAMBOARD_MATTERMOST_TOKEN:-}
+
   runner:
     profiles: [runner]
     build:

@@ -8,11 +8,11 @@ const EventBridgeUpdated EventType = "bridge_updated"
 // Bridge mirrors the chat into one room of a chat service.
 type Bridge struct {
 	Member    string          `json:"member"`
-	Service   string          `json:"service" doc:"Such as telegram"`
+	Service   string          `json:"service" doc:"Such as telegram or mattermost"`
 	Account   string          `json:"account,omitempty" doc:"The bot's name on that service"`
 	Online    bool            `json:"online" doc:"An instance holds its lease"`
 	Room      *BridgeRoom     `json:"room,omitempty" doc:"Absent until it is set up"`
-	SetupCode string          `json:"setup_code,omitempty" doc:"For owners, while there is no room: send /start CODE to the bot in the group"`
+	SetupCode string          `json:"setup_code,omitempty" doc:"For owners, while there is no room: send /start CODE in a Telegram group, or !connect CODE in a Mattermost channel"`
 	Language  string          `json:"language" enum:"en,ru"`
 	Types     []EventType     `json:"types" doc:"The events that it posts"`
 	Quiet     *QuietHours     `json:"quiet_hours,omitempty"`
@@ -137,7 +137,7 @@ type LinkCodeInput struct{ Write }
 
 // LinkCode links the account that sends it to a bridge, once.
 type LinkCode struct {
-	Code      string    `json:"code" doc:"Send /link CODE to the bot"`
+	Code      string    `json:"code" doc:"Send /link CODE to the bot, or in Mattermost !link CODE"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
 

@@ -115,8 +115,10 @@ func TestAPostOutlastsALostAnswerALimitAndARemoval(t *testing.T) {
 	require.Equal(t, 1, strings.Count(w.posted(), "only once"))
 
 	w.mm.LimitRate(1, second)
-	w.ask(api.AskCreateInput{Text: "Which?", Options: strings.Fields("a b c d e f g h i j")})
-	w.mm.AwaitPost("ten reactions", func(p double.Post) bool { return len(p.Metadata.Reactions) == 10 })
+	ask := w.ask(api.AskCreateInput{Text: "Which?", Options: strings.Fields("a b c d e f g h i j")})
+	w.mm.React(w.owner, w.mm.Await("Which?"), "keycap_ten")
+	w.mm.Await("Answered.")
+	require.Equal(t, "j", w.answerTo(ask))
 	require.Equal(t, 1, strings.Count(w.posted(), "Which?"))
 }
 

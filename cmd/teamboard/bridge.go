@@ -6,11 +6,13 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"uix.su/teamboard/bridges/mattermost"
 	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/internal/cli"
 	"uix.su/teamboard/internal/envflag"
@@ -43,7 +45,7 @@ func bridgeCommand() *cobra.Command {
 		return telegram.Run(cmd.Context(), *bot)
 	}
 	bridge := &cobra.Command{Use: "bridge"}
-	bridge.AddCommand(cmd)
+	bridge.AddCommand(cmd, mattermostCommand())
 	return bridge
 }
 
@@ -71,15 +73,30 @@ func telegramProxy(flags *pflag.FlagSet) (*url.URL, error) {
 	return proxy, nil
 }
 
-// runBesideServer never fails, since a wrong bot token must not take the board down.
-func runBesideServer(ctx context.Context, tracker *server.Server, bot telegram.Config, log *slog.Logger) {
-	var err error
-	bot.URL, bot.Logger = tracker.URL(), log
-	if bot.Token, err = tracker.BridgeToken(ctx, "telegram"); err == nil {
-		keepRunning(ctx, log, func() error { return telegram.Run(ctx, bot) })
-	} else if ctx.Err() == nil {
-		log.Error("the Telegram bridge cannot start; mend this and restart", "error", err)
+// runBesideServer runs the bridges that have a bot's token until ctx ends. It never fails, since a wrong token must not take the board down.
+func runBesideServer(ctx context.Context, tracker *server.Server, bot telegram.Config, team mattermost.Config, log *slog.Logger) {
+	var running sync.WaitGroup
+	start := func(name string, run func(token string, log *slog.Logger) error) {
+		log := log.With("bridge", name)
+		if token, err := tracker.BridgeToken(ctx, name); err == nil {
+			running.Go(func() { keepRunning(ctx, log, func() error { return run(token, log) }) })
+		} else if ctx.Err() == nil {
+			log.Error("a bridge cannot start; mend this and restart", "error", err)
+		}
 	}
+	if bot.BotToken != "" {
+		start("telegram", func(token string, log *slog.Logger) error {
+			bot.URL, bot.Token, bot.Logger = tracker.URL(), token, log
+			return telegram.Run(ctx, bot)
+		})
+	}
+	if team.BotToken != "" {
+		start("mattermost", func(token string, log *slog.Logger) error {
+			team.URL, team.Token, team.Logger = tracker.URL(), token, log
+			return mattermost.Run(ctx, team)
+		})
+	}
+	running.Wait()
 }
 
 // keepRunning does for a bridge inside the server what a supervisor does for one that runs apart.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"uix.su/teamboard/bridges/mattermost"
 	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/internal/envflag"
 	"uix.su/teamboard/internal/version"
@@ -24,7 +25,7 @@ func serveCommand() *cobra.Command {
 		Long: "Run the tracker. On an empty database it prints a one-time link that creates the owner.\n\n" +
 			"Each flag is also a variable: --public-url is TEAMBOARD_PUBLIC_URL. Secrets are only variables:\n" +
 			"TEAMBOARD_OWNER_TOKEN, TEAMBOARD_GITEA_TOKEN, TEAMBOARD_GITHUB_TOKEN, TEAMBOARD_TELEGRAM_TOKEN,\n" +
-			"TEAMBOARD_METRICS_TOKEN, TEAMBOARD_SPEECH_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
+			"TEAMBOARD_MATTERMOST_TOKEN, TEAMBOARD_METRICS_TOKEN, TEAMBOARD_SPEECH_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
 			"With _FILE after its name, a variable names a file that holds the value.",
 	}
 	config := server.Config{Version: version.String()}
@@ -32,6 +33,7 @@ func serveCommand() *cobra.Command {
 	serverFlags(flags, &config)
 	forges := forgeFlags(flags)
 	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
+	team := mattermostFlags(flags)
 	resolveOIDC, resolveSpeech := oidcFlags(flags, &config.OIDC), speechFlags(flags, &config.Speech)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -50,6 +52,9 @@ func serveCommand() *cobra.Command {
 		if bot.Proxy, err = telegramProxy(flags); err != nil {
 			return err
 		}
+		if err := resolveMattermost(team, false); err != nil {
+			return err
+		}
 		if err := resolveOIDC(); err != nil {
 			return err
 		}
@@ -62,7 +67,7 @@ func serveCommand() *cobra.Command {
 		if config.Forges, err = forges.open(config.DataDir); err != nil {
 			return err
 		}
-		return store.own(cmd.Context(), config.Log, func(ctx context.Context) error { return serve(ctx, cmd, config, *bot) })
+		return store.own(cmd.Context(), config.Log, func(ctx context.Context) error { return serve(ctx, cmd, config, *bot, *team) })
 	}
 	return cmd
 }
@@ -88,7 +93,7 @@ func serverFlags(flags *pflag.FlagSet, c *server.Config) {
 	flags.Var(period(&c.ForgePoll, server.DefaultForgePoll), "forge-poll", "The `time` between readings of open merge requests")
 }
 
-func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot telegram.Config) error {
+func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot telegram.Config, team mattermost.Config) error {
 	tracker, err := server.New(ctx, config)
 	if err != nil {
 		return err
@@ -101,12 +106,10 @@ func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot te
 		fmt.Fprintf(cmd.OutOrStdout(), "Open this link to create the owner. It works once:\n\n  %s\n\n", link)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	// The bridge stops first, since it needs the tracker to record its last post and give up its lease.
+	// The bridges stop first, since they need the tracker to record their last posts and give up their leases.
 	trackerCtx, stopTracker := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return tracker.Run(trackerCtx) })
-	if bot.BotToken != "" {
-		runBesideServer(ctx, tracker, bot, config.Log)
-	}
+	runBesideServer(ctx, tracker, bot, team, config.Log)
 	<-ctx.Done()
 	stopTracker()
 	return group.Wait()

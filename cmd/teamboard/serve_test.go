@@ -80,18 +80,20 @@ func TestWrongUsageTouchesNothing(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "data")
 	p := newProgram(t, "TEAMBOARD_DATA="+data)
 	for line, want := range map[string]string{
-		"serve --lease 0":                        "positive time",
-		"serve --timezone Mars/Base":             "unknown time zone",
-		"serve --public-url board.example":       "a scheme and a host",
-		"serve --public-url https://a.example/b": "no path",
-		"serve --trusted-proxy everyone":         "give networks",
-		"serve --max-file-size big":              "give a size",
-		"serve --rate-limit -1":                  "negative",
-		"serve --gitea-url http://127.0.0.1:1":   "TEAMBOARD_GITEA_TOKEN",
-		"serve --oidc-client-id board":           "TEAMBOARD_OIDC_CLIENT_SECRET",
-		"serve --github-url http://127.0.0.1:1":  "TEAMBOARD_GITHUB_TOKEN",
-		"bridge telegram":                        "TEAMBOARD_TOKEN",
-		"restore":                                "accepts 1 arg",
+		"serve --lease 0":                           "positive time",
+		"serve --timezone Mars/Base":                "unknown time zone",
+		"serve --public-url board.example":          "a scheme and a host",
+		"serve --public-url https://a.example/b":    "no path",
+		"serve --trusted-proxy everyone":            "give networks",
+		"serve --max-file-size big":                 "give a size",
+		"serve --rate-limit -1":                     "negative",
+		"serve --gitea-url http://127.0.0.1:1":      "TEAMBOARD_GITEA_TOKEN",
+		"serve --oidc-client-id board":              "TEAMBOARD_OIDC_CLIENT_SECRET",
+		"serve --github-url http://127.0.0.1:1":     "TEAMBOARD_GITHUB_TOKEN",
+		"bridge telegram":                           "TEAMBOARD_TOKEN",
+		"bridge mattermost":                         "TEAMBOARD_MATTERMOST_TOKEN",
+		"serve --mattermost-url http://127.0.0.1:1": "TEAMBOARD_MATTERMOST_TOKEN",
+		"restore": "accepts 1 arg",
 	} {
 		require.Contains(t, p.run(2, strings.Fields(line)...), want)
 	}

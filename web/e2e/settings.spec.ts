@@ -29,10 +29,13 @@ test("Telegram shows its set-up code, then its group, and keeps its hours", asyn
   const bridge = await owner.add("telegram", { kind: "bridge" });
   await bridge.call("bridge.hold", { instance: "one", service: "telegram", lease_seconds: 600 });
   await page.goto("/settings");
-  const code = (await page.getByRole("group", { name: "Set-up code" }).locator("code").innerText()).replace(
-    "/start ",
-    "",
-  );
+  const code = (
+    await page
+      .getByRole("region", { name: "Telegram" })
+      .getByRole("group", { name: "Set-up code" })
+      .locator("code")
+      .innerText()
+  ).replace("/start ", "");
   await bridge.call("bridge.pair", { instance: "one", code, room: { id: "-1", title: "Night shift" } });
   const section = page.getByRole("region", { name: "Telegram" });
   await expect(section).toContainText("Night shift");

@@ -2640,9 +2640,9 @@ export interface components {
             report?: components["schemas"]["ReportTime"];
             /** @description Absent until it is set up */
             room?: components["schemas"]["BridgeRoom"];
-            /** @description Such as telegram */
+            /** @description Such as telegram or mattermost */
             service: string;
-            /** @description For owners, while there is no room: send /start CODE to the bot in the group */
+            /** @description For owners, while there is no room: send /start CODE in a Telegram group, or !connect CODE in a Mattermost channel */
             setup_code?: string;
             /** @description The events that it posts */
             types: string[];
@@ -3786,7 +3786,7 @@ export interface components {
             text: string;
         };
         LinkCode: {
-            /** @description Send /link CODE to the bot */
+            /** @description Send /link CODE to the bot, or in Mattermost !link CODE */
             code: string;
             /** Format: date-time */
             expires_at: string;
