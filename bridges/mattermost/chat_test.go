@@ -10,6 +10,8 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	double "uix.su/teamboard/internal/double/mattermost"
+	"uix.su/teamboard/internal/double/speech"
+	"uix.su/teamboard/server"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -30,6 +32,10 @@ func TestATaskHasAThread(t *testing.T) {
 	require.Equal(t, []any{login, last.Seq}, []any{heard.Task, heard.Data.ReplyTo})
 	w.say(api.ChatSendInput{Task: login, ReplyTo: heard.Seq, Text: "will do"})
 	require.Equal(t, head.ID, w.mm.Await("will do").RootID, "a reply to a reply stays in the one thread")
+
+	st.Do(t, w.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: export, Title: "Download"})
+	st.Do(t, w.Owner, api.TaskPurgeHistory, api.TaskPurgeHistoryInput{Task: export})
+	require.Equal(t, w.mm.Await("queued").RootID, w.mm.Await("WEB-2 · Download").ID, "an erased title leaves the thread's first post")
 
 	w.mm.Delete(head, w.owner)
 	w.flush()
@@ -148,4 +154,14 @@ func TestCommandsHaveSeveralForms(t *testing.T) {
 	require.Equal(t, []string{"One", "Two", "Three", "Four", "Five"}, titles)
 	require.Equal(t, append([]string{"Five"}, words...), w.stored())
 	require.NotRegexp(t, `\s/[a-z]`, w.posted())
+}
+
+func TestARecordingAnswersAQuestion(t *testing.T) {
+	w := newWorld(t, func(c *server.Config) { c.Speech.URL = speech.New(t, speech.Options{}).URL })
+	ask := w.ask(api.AskCreateInput{Text: "How long?"})
+	question := w.mm.Await("How long?")
+	w.mm.Write(double.Post{UserID: w.owner.ID, ChannelID: w.channel, RootID: question.ID,
+		FileIDs: []string{w.mm.AddFile("note.ogg", speech.Recording("Keep them for a week."))}})
+	require.Equal(t, question.ID, w.mm.Await("🎙 Keep them for a week.").RootID)
+	require.Contains(t, w.answerTo(ask), "Keep them for a week.")
 }

@@ -16,6 +16,7 @@ import (
 	"uix.su/teamboard/bridges/mattermost"
 	double "uix.su/teamboard/internal/double/mattermost"
 	"uix.su/teamboard/internal/postgres/pgtest"
+	"uix.su/teamboard/server"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -88,16 +89,16 @@ type world struct {
 	stop  func()
 }
 
-func newWorld(t *testing.T) *world {
-	w := stoppedWorld(t)
+func newWorld(t *testing.T, options ...func(*server.Config)) *world {
+	w := stoppedWorld(t, options...)
 	w.start()
 	w.connect()
 	return w
 }
 
-func stoppedWorld(t *testing.T) *world {
+func stoppedWorld(t *testing.T, options ...func(*server.Config)) *world {
 	t.Parallel()
-	w := &world{team: newTeam(t), Server: st.New(t), t: t}
+	w := &world{team: newTeam(t), Server: st.New(t, options...), t: t}
 	w.Project("WEB", api.ProjectFields{})
 	w.coder = w.Agent("coder")
 	st.Do(t, w.Owner, api.MemberLink, api.MemberLinkInput{Member: "owner", Identity: "mattermost:" + w.owner.ID})
