@@ -266,6 +266,10 @@ func TestAServerThatWasThoughtDeadStoresNothingAgain(t *testing.T) {
 	s.service.Fail(nil)
 	clock.Advance(time.Minute)
 	peer := s.Peer()
+	require.Eventually(t, func() bool {
+		clock.Advance(time.Minute) // in case the first server has renewed its claim
+		return len(s.service.Received()) > 1
+	}, st.Patience, 50*time.Millisecond)
 	s.settled(sent)
 	peer.Stop()
 	assert.Len(t, s.given(s.architect), 1)

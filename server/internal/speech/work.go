@@ -66,7 +66,7 @@ func (q *Queue) attempt(ctx context.Context, j job, heard Heard) error {
 	text, err := q.hear(ctx, j)
 	stopRenewing()
 	if ctx.Err() != nil { // The server is stopping, which is no fault of the recording's.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 		j.Attempts--
 		return q.putOff(ctx, j, 0)

@@ -90,12 +90,7 @@ function Item({ item }: { item: InboxItem }) {
   const unheard = message?.data.voice?.recordings.some(({ state }) => state === "failed");
   const title = unheard ? t("Voice note") : inboxKindNames[kind];
   return (
-    <article
-      aria-label={`${title} ${name ?? ""}`}
-      data-stop
-      tabIndex={-1}
-      className="card flex flex-col gap-3 p-4"
-    >
+    <article aria-label={`${title} ${name ?? ""}`} data-stop tabIndex={-1} className="card flex flex-col gap-3 p-4">
       <div className="flex flex-wrap items-center gap-2">
         <Badge tone={tones[kind]}>{title}</Badge>
         {key && (

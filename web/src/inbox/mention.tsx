@@ -45,7 +45,11 @@ export function Mention({ message }: { message: BoardEvent }) {
           <Button icon={Reply} onClick={() => setReplying(true)}>
             {t("Reply")}
           </Button>
-          <Link to="/chat" search={{ at: String(message.data.edits ?? message.seq) }} className={`${buttonClass("ghost")} mr-auto`}>
+          <Link
+            to="/chat"
+            search={{ at: String(message.data.edits ?? message.seq) }}
+            className={`${buttonClass("ghost")} mr-auto`}
+          >
             {t("Show in the chat")}
           </Link>
           {answered.includes(message.seq) && <Badge tone="good">{t("Answered")}</Badge>}
