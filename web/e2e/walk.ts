@@ -14,8 +14,8 @@ interface Path {
   after?: Path;
 }
 
-/** These would end the walk, or change every name that it goes by. */
-const leftAlone = /^Sign out$| in Language$|^Language = /;
+/** These would end the walk, change every name that it goes by, or wait for leave to use a microphone. */
+const leftAlone = /^Sign out$| in Language$|^Language = |Record a voice note/;
 
 const kindOf = (address: string) => address.replace(/\?.*/, "").replace(/_\w+|\d+/g, "#");
 
