@@ -92,7 +92,7 @@ func newWorld[P any](t *testing.T, service string, chat Chat[P]) *world[P] {
 func (w *world[P]) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	done, url := make(chan error, 1), w.URL()
-	go func() { done <- w.Chat.Run(ctx, url, w.token) }()
+	go func() { done <- w.Run(ctx, url, w.token) }()
 	w.stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(w.t, <-done)
