@@ -4,10 +4,12 @@ package merge_test
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -46,8 +48,17 @@ func webhooksChangeNothingWrongly(t *testing.T, in hosting) {
 	}
 
 	key := g.change(files{"a": "a"})
+	// The pass that has opened the pull request may still run, and must not find the approval alone.
+	given, give := context.WithCancel(t.Context())
+	g.intercept.Store(new(interceptor(func(w http.ResponseWriter, r *http.Request, host http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/reviews") {
+			<-given.Done()
+		}
+		host.ServeHTTP(w, r)
+	})))
 	g.approveAs(g.forge.Person, key)
 	g.forge.Review(g.forge.Person, 1, forge.Verdict{Verdict: api.Reject, Comment: "On second thought"})
+	give()
 	var deliveries []delivery
 	g.until("both verdicts are caught", func() bool {
 		mu.Lock()
