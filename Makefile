@@ -73,7 +73,7 @@ soak: ## Run the long fault and property tests
 	go test -tags e2e,soak -timeout 0 -count 1 -v ./internal/dev/faults
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./internal/dev/e2e
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./server/internal/merge
-	go test -timeout 0 -count 1 -v -run ThePromisesHold ./server/internal/authority -seeds 100 -steps 1500
+	go test -tags soak -timeout 0 -count 1 -v -run ThePromises ./server/internal/authority -seeds 100 -steps 1500
 
 dist: ## Build the release archives and their checksums into dist/
 	sh scripts/dist.sh dist
