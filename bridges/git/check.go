@@ -16,6 +16,7 @@ import (
 var defaultBranchLine = regexp.MustCompile(`(?m)^ref: refs/heads/(\S+)\tHEAD$`)
 
 func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report {
+	r.claim()
 	report := forge.Report{BaseBranch: baseBranch}
 	missing := func(code string, says words.Phrase) forge.Report {
 		report.Missing = append(report.Missing, found.Finding(code, says))

@@ -50,7 +50,7 @@ func (f *Forge) Open(url string) (forge.Repository, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.repos[url] = &repository{forge: f, url: url, remote: remote, dir: dir, password: f.password, opened: time.Now(), fetching: make(chan struct{}, 1)}
+		f.repos[url] = &repository{forge: f, url: url, remote: remote, dir: dir, password: f.password, claimed: time.Now(), fetching: make(chan struct{}, 1)}
 	}
 	return f.repos[url], nil
 }
@@ -65,8 +65,9 @@ type repository struct {
 	url      string
 	remote   Remote
 	dir      string
-	opened   time.Time
 	password *Password
+	// claimed is when the repository was first opened or last checked, as it is before a project gets it. The forge's mu guards it.
+	claimed time.Time
 	// fetching is a lock on the mirror's refs that a cancelled caller can stop waiting for.
 	fetching chan struct{}
 	// verified holds the ids of the pointers whose content the remote was seen to have.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,10 +10,25 @@ import (
 	"time"
 )
 
-var mirrorPattern = regexp.MustCompile(`^[0-9a-f]{24}\.git$`)
+var (
+	mirrorPattern    = regexp.MustCompile(`^[0-9a-f]{24}\.git$`)
+	discardedPattern = regexp.MustCompile(`^[0-9a-f]{24}\.git\.discarded-`)
+)
 
-// Prune implements forge.Pruner.
+// claim keeps the mirror from a Prune whose list is older than now.
+func (r *repository) claim() {
+	r.forge.mu.Lock()
+	defer r.forge.mu.Unlock()
+	r.claimed = time.Now()
+}
+
+// Prune implements forge.Pruner. It moves a mirror aside first, since a large one is slow to remove and half of one would fail every fetch.
 func (f *Forge) Prune(urls []string, asOf time.Time) error {
+	err := f.discard(urls, asOf)
+	return errors.Join(err, f.each(discardedPattern, os.RemoveAll))
+}
+
+func (f *Forge) discard(urls []string, asOf time.Time) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	kept := map[string]bool{}
@@ -20,17 +36,27 @@ func (f *Forge) Prune(urls []string, asOf time.Time) error {
 		kept[mirrorName(url)] = true
 	}
 	for url, r := range f.repos {
-		if r.opened.After(asOf) {
+		if r.claimed.After(asOf) {
 			kept[mirrorName(url)] = true
 		}
 	}
+	return f.each(mirrorPattern, func(dir string) error {
+		if kept[filepath.Base(dir)] {
+			return nil
+		}
+		return os.Rename(dir, dir+".discarded-"+rand.Text())
+	})
+}
+
+// each calls do with every directory of the forge's whose name matches.
+func (f *Forge) each(pattern *regexp.Regexp, do func(dir string) error) error {
 	entries, err := os.ReadDir(f.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); mirrorPattern.MatchString(name) && !kept[name] {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, name)))
+		if pattern.MatchString(entry.Name()) {
+			err = errors.Join(err, do(filepath.Join(f.dir, entry.Name())))
 		}
 	}
 	return err

@@ -61,6 +61,10 @@ func Git(t *testing.T, f forge.Forge, url string, work *gittest.Dir) {
 
 	require.NoError(t, f.(forge.Pruner).Prune([]string{url}, time.Now()))
 	require.Equal(t, head, must(repo.Resolve(ctx, head))(t))
+	listed := time.Now()
+	require.Empty(t, repo.Check(ctx, "main").Missing)
+	require.NoError(t, f.(forge.Pruner).Prune(nil, listed))
+	require.Equal(t, head, must(repo.Resolve(ctx, head))(t), "a project is being made on it again")
 	require.NoError(t, f.(forge.Pruner).Prune(nil, time.Now()))
 	_, err = repo.Resolve(ctx, head)
 	require.Error(t, err, "the clone is gone")
