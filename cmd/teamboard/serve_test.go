@@ -81,6 +81,7 @@ func TestWrongUsageTouchesNothing(t *testing.T) {
 	p := newProgram(t, "TEAMBOARD_DATA="+data)
 	for line, want := range map[string]string{
 		"serve --lease 0":                           "positive time",
+		"serve --base-wait -1s":                     "or 0 for none",
 		"serve --timezone Mars/Base":                "unknown time zone",
 		"serve --public-url board.example":          "a scheme and a host",
 		"serve --public-url https://a.example/b":    "no path",

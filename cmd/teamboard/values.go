@@ -53,7 +53,10 @@ func periodOrNone(into *time.Duration, initial time.Duration) *value {
 			*into = -1
 			return nil
 		}
-		return positive(text)
+		if positive(text) != nil {
+			return errors.New("give a time such as 30s or 10m, or 0 for none")
+		}
+		return nil
 	}
 	return v
 }
