@@ -18,7 +18,7 @@ import (
 // waitHeld waits until a task says that it waits for these jobs on a commit of the base.
 func (tm *team) waitHeld(key, commit, jobs string) {
 	tm.t.Helper()
-	wait := tm.waitFor(key, "main ("+commit[:10]+"), so that a failure there can be traced to its change: "+jobs+".").WaitingFor[0]
+	wait := tm.waitFor(key, "main ("+commit[:10]+"): "+jobs+". ").WaitingFor[0]
 	require.Equal(tm.t, []any{api.WaitMerge, "wait.base_ci"}, []any{wait.Code, keyOf(wait.Wording)})
 }
 
