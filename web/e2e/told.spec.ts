@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { button, expect, signIn, test, textbox } from "./fixtures";
+import { button, expect, settled, signIn, test, textbox } from "./fixtures";
 
 test("a person's inbox shows the work that they were given, and why it came back", async ({
   browse,
@@ -105,10 +105,11 @@ test("the chat opens at the first unread message, and marks as read only what wa
   expect(await unread()).toBeGreaterThan(100);
 
   await page.getByRole("log").hover();
-  await expect(async () => {
+  // Any of the later messages will do, since a wheel may carry one of them past.
+  while ((await page.getByText(/^Unread 1[1-4]\d\.$/).count()) === 0) {
     await page.mouse.wheel(0, 500);
-    await expect(page.getByText("Unread 110.")).toBeInViewport({ timeout: 100 });
-  }).toPass({ intervals: [0] });
+    await settled(page);
+  }
   await button(page, "Jump to the latest").click();
   await expect(page.getByText("Unread 141.")).toBeInViewport();
   await expect.poll(unread).toBe(0);
