@@ -25,7 +25,10 @@ test("settings make and revoke a token, and switch theme and language", async ({
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
 
-test("Telegram shows its set-up code, then its group, and keeps its hours", async ({ page, scene: { owner } }) => {
+test("Telegram shows its set-up code, then its group, keeps its hours, and can be retired", async ({
+  page,
+  scene: { owner },
+}) => {
   const bridge = await owner.add("telegram", { kind: "bridge" });
   await bridge.call("bridge.hold", { instance: "one", service: "telegram", lease_seconds: 600 });
   await page.goto("/settings");
@@ -47,8 +50,8 @@ test("Telegram shows its set-up code, then its group, and keeps its hours", asyn
   await expect
     .poll(async () => (await owner.call("bridge.list", {})).items.find(({ member }) => member === "telegram"))
     .toMatchObject({ quiet_hours: { from: "23:00", to: "08:00" }, report: { at: "08:30", timezone: "Europe/Moscow" } });
-  // Once its lease ran out, every later test on this board would see a warning.
   await owner.call("member.update", { member: "telegram", disabled: true });
+  await expect(section).not.toContainText("Night shift");
 });
 
 test("Mattermost is set up with its own commands, apart from Telegram", async ({ page, scene }) => {

@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import { useAll } from "@/api/query";
 import { newLinkCode } from "@/api/secrets";
 import { useMay } from "@/api/rights";
-import { useMe } from "@/api/team";
+import { useMe, useMembers } from "@/api/team";
 import type { Schemas } from "@/api/types";
 import { choice, input, part, several, type Field } from "@/edit/fields";
 import { SettingsForm } from "@/edit/form";
@@ -21,7 +21,8 @@ import { Connection } from "./forges";
 type Bridge = Schemas["Bridge"];
 
 export function Bridges() {
-  const bridges = useAll("bridge.list", {}, { fresh: true }).items;
+  const retired = new Set(useMembers().flatMap((member) => (member.disabled ? member.name : [])));
+  const bridges = useAll("bridge.list", {}, { fresh: true }).items.filter((bridge) => !retired.has(bridge.member));
   return chatServices(bridges.map((bridge) => bridge.service)).map((service) => (
     <ServiceSection
       key={service.id}
