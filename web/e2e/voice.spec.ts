@@ -9,10 +9,13 @@ import { Server } from "./server";
 /** What the speech service has been sent, and has yet to answer. */
 const waiting: { form: string; response: ServerResponse }[] = [];
 
+/** The headless shell has no dialog that could grant a microphone, and refuses it without the second flag. */
+const fakeMicrophone = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
+
 const test = base.extend({
   launchOptions: [
     ({ launchOptions }, provide) =>
-      provide({ ...launchOptions, args: [...(launchOptions.args ?? []), "--use-fake-device-for-media-stream"] }),
+      provide({ ...launchOptions, args: [...(launchOptions.args ?? []), ...fakeMicrophone] }),
     { scope: "worker" },
   ],
   server: [
