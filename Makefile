@@ -24,7 +24,7 @@ build: ## Build the programs into bin/
 	go build -o bin/ ./cmd/teamboard ./cmd/teamboard-runner
 
 test: $(NODE_MODULES) ## Run the Go tests on real PostgreSQL, most with the race detector, and the web tests
-	$(GO_TEST) -race -timeout 20m $(filter-out $(addprefix %/,$(LONG_PACKAGES)),$(shell go list $(PACKAGES)))
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(filter-out $(addprefix %/,$(LONG_PACKAGES)),$(shell go list $(PACKAGES)))
 	$(GO_TEST) -timeout 20m $(addprefix ./,$(LONG_PACKAGES))
 	cd web && npm test
 
