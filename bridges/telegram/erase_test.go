@@ -135,11 +135,22 @@ func TestAPurgedFileLeavesTheRoomEvenIfItsPostIsTooOldToDelete(t *testing.T) {
 func TestEarlierTitlesAndADeletedProjectLeaveTheRoom(t *testing.T) {
 	w, stop := linkedWorld(t, false)
 	w.configure(stop, api.BridgeUpdateInput{Types: api.Set([]api.EventType{api.EventMessage, api.EventAskCreated, api.EventTaskCreated})})
-	task := w.Todo("WEB", "OLD title", api.TaskFields{})
-	w.tg.Await("OLD title")
+	command := w.write(owner, "/task OLD title")
+	w.tg.Await("Created", "OLD title")
+	w.tg.Await("Changes", "OLD title")
+	w.tg.AwaitConfirmed()
+	task, deleted := w.Task("WEB-1"), make(chan string, 10)
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.Method == "deleteMessage" {
+			deleted <- r.FormValue("message_id")
+		}
+		return nil
+	})
 	servertest.Do(t, w.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: task.Key, Title: "Deploy"})
 	servertest.Do(t, w.Owner, api.TaskPurgeHistory, api.TaskPurgeHistoryInput{Task: task.Key})
 	w.gone("OLD")
+	require.Contains(t, []string{<-deleted, <-deleted, <-deleted}, fmt.Sprint(command.ID))
+	w.tg.Fail(nil)
 
 	w.Todo("WEB", "SECRET title", api.TaskFields{})
 	w.tg.Await("SECRET title")

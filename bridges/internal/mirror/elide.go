@@ -61,7 +61,8 @@ func (p *publisher) showAskAgain(ctx context.Context, id string) error {
 	return p.writeOver(ctx, posts, p.askCard(ask).text)
 }
 
-// withdrawTitles removes the digests, the listings and the decisions that may show a task's earlier title. A review that still waits is posted again.
+// withdrawTitles removes the posts that may show a task's earlier title: digests, listings, decisions,
+// and the command that made it with the bot's answer. A review that still waits is posted again.
 func (p *publisher) withdrawTitles(ctx context.Context, task string) error {
 	if err := p.retitleThread(ctx, task); err != nil {
 		return err
@@ -74,7 +75,8 @@ func (p *publisher) withdrawTitles(ctx context.Context, task string) error {
 		return err
 	}
 	posts = slices.DeleteFunc(posts, func(post api.BridgeMessage) bool {
-		return post.Subject != subjectDigest && !strings.HasPrefix(post.Subject, subjectReview) && !strings.HasPrefix(post.Subject, subjectRevert)
+		return post.Subject != subjectDigest && !madeTask(post) &&
+			!strings.HasPrefix(post.Subject, subjectReview) && !strings.HasPrefix(post.Subject, subjectRevert)
 	})
 	now, err := api.TaskGet.Call(ctx, p.socket, api.TaskInput{Task: task})
 	if err != nil && api.CodeOf(err) != api.CodeNotFound {

@@ -13,6 +13,9 @@ import (
 
 const maxTitle = 300
 
+// subjectMade marks a /task command and its answer, which both show the title.
+const subjectMade = "made"
+
 // createTask reads "[PROJECT] title", with any further lines as the description. A reply adds the message that it answers.
 func (s *session) createTask(ctx context.Context, u Update) error {
 	member, err := s.author(ctx, u)
@@ -59,7 +62,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
-	about := api.BridgeMessage{Project: task.Project, Task: task.Key}
+	about := api.BridgeMessage{Project: task.Project, Task: task.Key, Subject: subjectMade}
 	err = s.reply(ctx, u, card{text: s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task),
 		about: []api.BridgeMessage{about}})
 	if err != nil {
@@ -68,6 +71,11 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	return s.save(ctx, nil, u.records(about, nil)...)
+}
+
+// madeTask reports whether a record of a task is of the command that made it, of a file that went with it, or of the bot's answer.
+func madeTask(record api.BridgeMessage) bool {
+	return record.Subject == subjectMade || record.Seq == 0 && strings.HasPrefix(record.Subject, subjectFile)
 }
 
 // splitTitle takes a text's first line. One that is too long for a title stays in the rest.
