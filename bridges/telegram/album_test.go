@@ -1,9 +1,9 @@
 package telegram_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/go-telegram/bot/models"
@@ -105,18 +105,28 @@ func TestAnErasedAlbumLeavesTheGroupWhole(t *testing.T) {
 	w, _ := linkedWorld(t, false)
 	me := w.phone(owner)
 	said := w.only(func() { me.SendTogether(album(me, "secret", "", "")...) })
-	var deleted []string
-	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
-		if r.Method == "deleteMessage" {
-			deleted = append(deleted, r.FormValue("message_id"))
-		}
-		return nil
-	})
-	servertest.Do(t, w.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: said.Seq})
-	w.say(api.ChatSendInput{Text: "that is all"})
-	w.tg.Await("that is all")
-	slices.Sort(deleted)
-	require.Len(t, slices.Compact(deleted), 3)
+	require.Len(t, w.deleted(func() { servertest.Do(t, w.Owner, api.ChatDelete, api.ChatDeleteInput{Seq: said.Seq}) }), 3)
+}
+
+func TestAPurgedFileOfATaskTakesOnlyItsOriginalOutOfTheGroup(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	me := w.phone(owner)
+	purge := func(task string, i int) []int {
+		w.tg.AwaitConfirmed()
+		file := w.Task(task).Attachments[i]
+		return w.deleted(func() {
+			servertest.Do(t, w.Owner, api.FilePurge, api.FilePurgeInput{Project: cmp.Or(file.Project, "-"), Path: file.Path, ID: file.ID})
+		})
+	}
+	sent := me.SendTogether(album(me, "", "/task Crooked", "")...)
+	require.Equal(t, []int{sent[2].ID}, purge("WEB-1", 2))
+
+	photo := me.Send(me.Photo("earlier", ""))
+	command := me.Photo("own", "/task Both")
+	command.ReplyToMessage = &photo
+	command = me.Send(command)
+	require.Equal(t, []int{command.ID}, purge("WEB-2", 1))
+	require.Equal(t, []int{photo.ID}, purge("WEB-2", 0))
 }
 
 func TestTaskAsAReplyTakesTheMessageThatItAnswers(t *testing.T) {

@@ -1,9 +1,11 @@
 package telegram_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +83,24 @@ func (w *world) gone(word string) {
 	}, time.Minute, 10*time.Millisecond, word)
 }
 
+// deleted returns the messages that the bridge deletes after an erasure.
+func (w *world) deleted(erase func()) (ids []int) {
+	w.tg.AwaitConfirmed()
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if id, err := strconv.Atoi(r.FormValue("message_id")); err == nil && r.Method == "deleteMessage" {
+			ids = append(ids, id)
+		}
+		return nil
+	})
+	erase()
+	last := "that is all " + rand.Text()
+	w.say(api.ChatSendInput{Text: last})
+	w.tg.Await(last)
+	w.tg.Fail(nil)
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 func (w *world) refuseDeletions() {
 	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
 		if r.Method != "deleteMessage" {
@@ -138,23 +158,15 @@ func TestEarlierTitlesAndADeletedProjectLeaveTheRoom(t *testing.T) {
 	command := w.write(owner, "/task OLD title")
 	w.tg.Await("Created", "OLD title")
 	w.tg.Await("Changes", "OLD title")
-	w.tg.AwaitConfirmed()
-	task, deleted := w.Task("WEB-1"), make(chan string, 10)
-	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
-		if r.Method == "deleteMessage" {
-			deleted <- r.FormValue("message_id")
-		}
-		return nil
-	})
-	servertest.Do(t, w.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: task.Key, Title: "Deploy"})
-	servertest.Do(t, w.Owner, api.TaskPurgeHistory, api.TaskPurgeHistoryInput{Task: task.Key})
+	servertest.Do(t, w.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: "WEB-1", Title: "Deploy"})
+	require.Contains(t, w.deleted(func() {
+		servertest.Do(t, w.Owner, api.TaskPurgeHistory, api.TaskPurgeHistoryInput{Task: "WEB-1"})
+	}), command.ID)
 	w.gone("OLD")
-	require.Contains(t, []string{<-deleted, <-deleted, <-deleted}, fmt.Sprint(command.ID))
-	w.tg.Fail(nil)
 
 	w.Todo("WEB", "SECRET title", api.TaskFields{})
 	w.tg.Await("SECRET title")
-	servertest.Do(t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: w.take(task.Key), Text: "SECRET question"})
+	servertest.Do(t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: w.take("WEB-1"), Text: "SECRET question"})
 	w.say(api.ChatSendInput{Project: "WEB", Text: "SECRET message"})
 	w.say(api.ChatSendInput{Text: "for the team"})
 	w.tg.Await("SECRET question")

@@ -107,7 +107,7 @@ func gather(parts []Update) []Update {
 }
 
 // records ties an update's message, and then the rest of its album, to what they became and to their files on the board.
-func (u Update) records(became api.BridgeMessage, stored []api.File) []api.BridgeMessage {
+func (u Update) records(became api.BridgeMessage, stored []string) []api.BridgeMessage {
 	parts := u.album
 	if parts == nil {
 		parts = []Update{u}
@@ -121,7 +121,7 @@ func (u Update) records(became api.BridgeMessage, stored []api.File) []api.Bridg
 			record.Subject = subjectFile
 			// If one was not copied, it is not known which is which.
 			if len(stored) == len(u.Files) {
-				record.Subject += stored[next].ID
+				record.Subject += stored[next]
 			}
 		}
 		if next += len(part.Files); part.Message == u.Message {

@@ -69,7 +69,11 @@ func (s *session) chatRecorded(ctx context.Context, u Update, thread, record api
 		handle = s.handleOf(u.From, event.Actor)
 	}
 	record.Seq, record.Project = event.Seq, event.Project
-	return event, s.save(ctx, handle, u.records(record, event.Data.Attachments)...)
+	var stored []string
+	for _, file := range event.Data.Attachments {
+		stored = append(stored, file.ID)
+	}
+	return event, s.save(ctx, handle, u.records(record, stored)...)
 }
 
 // chat writes an update in a thread. The event is empty if it was stored just before a crash, in other words than today's.

@@ -46,8 +46,8 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.task_usage", "projects", strings.Join(keys, ", "))))})
 	}
 	extras := api.ChatSendInput{Write: s.writeFor(u), Project: project, Text: description}
-	u.Files = slices.Concat(u.Files, from.adopt(&extras))
-	if err := s.upload(ctx, u, &extras); err != nil {
+	own, err := s.uploadWithSource(ctx, u, from, &extras)
+	if err != nil {
 		return err
 	}
 	in := api.TaskCreateInput{Write: extras.Write, Project: project, Title: title, Status: api.StatusTodo}
@@ -70,7 +70,19 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	return s.save(ctx, nil, u.records(about, nil)...)
+	return s.save(ctx, nil, u.records(about, own)...)
+}
+
+// uploadWithSource attaches a command's files and those of the message that it answers.
+// It returns the command's own, unless a failed copy leaves it unknown which those are.
+func (s *session) uploadWithSource(ctx context.Context, u Update, from source, in *api.ChatSendInput) ([]string, error) {
+	own := len(u.Files)
+	u.Files = slices.Concat(u.Files, from.adopt(in))
+	adopted := len(in.Attachments)
+	if err := s.upload(ctx, u, in); err != nil || len(in.Attachments) != adopted+len(u.Files) {
+		return nil, err
+	}
+	return in.Attachments[adopted:][:own], nil
 }
 
 // madeTask reports whether a record of a task is of the command that made it, of a file that went with it, or of the bot's answer.
