@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -50,15 +51,44 @@ func writeBackup(ctx context.Context, cmd *cobra.Command, config server.Config, 
 		summary, err = server.Backup(ctx, config, w)
 		return err
 	}
+	place := path
 	if path == "-" {
-		path, err = "standard output", write(cmd.OutOrStdout())
+		place, err = "standard output", write(cmd.OutOrStdout())
 	} else {
 		err = cli.WriteFile(path, force, 0o600, write)
 	}
 	if err == nil {
-		cmd.PrintErrf("Saved %s to %s.\n", describe(summary), path)
+		cmd.PrintErrf("Saved %s to %s.\n", describe(summary), place)
+		recordBackup(slog.Default(), config.DataDir, path, summary)
 	}
 	return summary, err
+}
+
+// recordBackup writes last-backup, from which `teamboard doctor` learns when the board was last saved whole.
+// The archive is good even if this fails.
+func recordBackup(log *slog.Logger, dataDir, path string, summary server.BackupSummary) {
+	if len(summary.Missing) > 0 {
+		return
+	}
+	var err error
+	if path != "-" {
+		path, err = filepath.Abs(path)
+	}
+	if err == nil {
+		record := map[string]string{"at": summary.Created.UTC().Format(time.RFC3339), "path": path}
+		err = writeJSON(filepath.Join(dataDir, "last-backup"), record)
+	}
+	if err != nil {
+		log.Warn("the backup is whole, but its time was not recorded", "error", err)
+	}
+}
+
+// writeJSON replaces a file whole. The server's user can read it even if root wrote it; the data directory keeps others out.
+func writeJSON(path string, value any) error {
+	if err := cli.WriteFile(path, true, 0o644, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) }); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o644) // whatever the umask
 }
 
 func restoreCommand() *cobra.Command {
@@ -73,7 +103,7 @@ func restoreCommand() *cobra.Command {
 		if err := cmp.Or(store.resolve(), checkOwner(config.DataDir)); err != nil {
 			return err
 		}
-		return store.own(cmd.Context(), slog.Default(), func(ctx context.Context) error {
+		return store.open(cmd.Context(), slog.Default(), func(ctx context.Context) error {
 			summary, err := server.Restore(ctx, config, args[0], func() error {
 				if !*force {
 					return fmt.Errorf("this database already holds a board; restore into a new --data, or add --force to save it in %s and replace it", config.DataDir)

@@ -19,6 +19,8 @@ import (
 type storage struct {
 	config  *server.Config
 	cluster postgres.Config
+	// upgradeBackups is where a private database is saved before it is migrated, if not in the data directory.
+	upgradeBackups string
 }
 
 func storageFlags(flags *pflag.FlagSet, config *server.Config) *storage {
@@ -27,6 +29,7 @@ func storageFlags(flags *pflag.FlagSet, config *server.Config) *storage {
 	flags.StringVar(&config.DatabaseURL, "database-url", "", "A PostgreSQL `URL`; without one, a private database runs in the data directory")
 	flags.StringVar(&s.cluster.Bin, "postgres-bin", "", "The `directory` of the PostgreSQL programs for the private database")
 	flags.StringVar(&s.cluster.Mirror, "postgres-mirror", "", "The `URL` to fetch PostgreSQL from when it is not installed")
+	flags.StringVar(&s.upgradeBackups, "upgrade-backups", "", "The `directory` in which the private database is saved before an upgrade (default the data directory)")
 	flags.StringVar(&config.S3.URL, "s3-url", "", "Keep files at this S3 `URL`, with TEAMBOARD_S3_ACCESS_KEY and TEAMBOARD_S3_SECRET_KEY")
 	flags.StringVar(&config.S3.Bucket, "s3-bucket", "", "The bucket's `name`")
 	flags.StringVar(&config.S3.Region, "s3-region", "", "The bucket's `region`")
@@ -58,8 +61,21 @@ func (s *storage) resolve() (err error) {
 	})
 }
 
-// own runs use with the database to itself: it starts the private one, unless a URL was given.
+// own is open for a command that will migrate the database. A private one is saved first.
 func (s *storage) own(ctx context.Context, log *slog.Logger, use func(context.Context) error) error {
+	private := s.config.DatabaseURL == ""
+	return s.open(ctx, log, func(ctx context.Context) error {
+		if private {
+			if err := s.saveBeforeUpgrade(ctx, log); err != nil {
+				return err
+			}
+		}
+		return use(ctx)
+	})
+}
+
+// open runs use with the database to itself: it starts the private one, unless a URL was given.
+func (s *storage) open(ctx context.Context, log *slog.Logger, use func(context.Context) error) error {
 	if err := os.MkdirAll(s.config.DataDir, 0o700); err != nil {
 		return fmt.Errorf("%w; choose another directory with --data", err)
 	}
@@ -101,7 +117,7 @@ func (s *storage) visit(ctx context.Context, use func(context.Context) error) er
 	if !postgres.Exists(s.cluster.Dir) {
 		return fmt.Errorf("there is no board in %s; give the --data or TEAMBOARD_DATABASE_URL that the server has", s.config.DataDir)
 	}
-	return s.own(ctx, slog.Default(), use)
+	return s.open(ctx, slog.Default(), use)
 }
 
 func readSecrets(variables map[string]*string) (err error) {
