@@ -112,39 +112,6 @@ func number(digits []byte) (n uint64) {
 	return n
 }
 
-// box returns the content of the first MP4 box of a type, if it is whole.
-func box(data []byte, name string) []byte {
-	for len(data) >= 8 {
-		size, header := uint64(big.Uint32(data)), uint64(8)
-		if size == 1 && len(data) >= 16 {
-			size, header = big.Uint64(data[8:]), 16
-		}
-		if size < header || size > uint64(len(data)) {
-			return nil
-		}
-		if string(data[4:8]) == name {
-			return data[header:size]
-		}
-		data = data[size:]
-	}
-	return nil
-}
-
-// mp4Length is 0 for a file that was written in fragments, as Safari records.
-func mp4Length(data []byte) time.Duration {
-	var rate, units []byte
-	switch header := box(box(data, "moov"), "mvhd"); {
-	case len(header) >= 32 && header[0] == 1:
-		rate, units = header[20:24], header[24:32]
-	case len(header) >= 20:
-		rate, units = header[12:16], header[16:20]
-	}
-	if len(bytes.Trim(units, "\xff")) == 0 { // unknown
-		return 0
-	}
-	return lasts(number(units), number(rate))
-}
-
 func wavLength(data []byte) time.Duration {
 	format := from(data, "fmt ", 16)
 	if format == nil {
