@@ -1,44 +1,10 @@
 package mattermost
 
 import (
-	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/mattermost/mattermost/server/public/model"
 )
-
-const (
-	// sinceCap is the most posts that the server returns for "since", and it does not say which it leaves out.
-	sinceCap = 1000
-	pageSize = 200
-)
-
-// postsSince returns the posts of a channel that have changed after from, and maybe others.
-func (s *service) postsSince(ctx context.Context, channel string, from int64) ([]*model.Post, error) {
-	changed, response, err := s.client.GetPostsSince(ctx, channel, from, false)
-	if err != nil {
-		return nil, s.classify(response, err)
-	}
-	// Pages hold all that is new. A thousand posts further back have the decisions that people may have reacted to.
-	for page, older := 0, 0; len(changed.Posts) >= sinceCap && older < sinceCap; page++ {
-		list, response, err := s.client.GetPostsForChannel(ctx, channel, page, pageSize, "", false, false)
-		if err != nil {
-			return nil, s.classify(response, err)
-		}
-		maps.Copy(changed.Posts, list.Posts)
-		for _, post := range list.ToSlice() {
-			if post.CreateAt <= from {
-				older++
-			}
-		}
-		if len(list.Order) < pageSize {
-			break
-		}
-	}
-	return slices.Collect(maps.Values(changed.Posts)), nil
-}
 
 type changeKind int
 

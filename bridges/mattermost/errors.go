@@ -90,14 +90,20 @@ func serverTime(header http.Header) time.Time {
 
 // patientTransport waits out a short 429. The limit counts requests, and
 // work that takes several would never end if each refusal started it again.
-type patientTransport struct{ second time.Duration }
+type patientTransport struct {
+	second time.Duration
+	clock  *serverClock
+}
 
 func (t patientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	const attempts, shortWait = 5, 2
 	for attempt := 1; ; attempt++ {
 		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil || response.StatusCode != http.StatusTooManyRequests {
-			return response, err
+		if err != nil {
+			return nil, err
+		}
+		if t.clock.note(response.Header); response.StatusCode != http.StatusTooManyRequests {
+			return response, nil
 		}
 		seconds := secondsToWait(response.Header)
 		if seconds > shortWait || attempt == attempts {

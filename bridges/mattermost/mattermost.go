@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mattermost/mattermost/server/public/model"
@@ -68,14 +67,15 @@ func Run(ctx context.Context, cfg Config) error {
 		Limits: mirror.Limits{Message: messageLimits, FileBytes: maxFileBytes, Gap: s.second / 5, Interval: s.second / 2}})
 }
 
+var _ mirror.Recoverer = (*service)(nil)
+
 // service implements mirror.Service.
 type service struct {
 	client *model.Client4
 	log    *slog.Logger
 	second time.Duration
 	directory
-	// unanswered holds drafts by the digests of their contents.
-	unanswered sync.Map
+	clock serverClock
 	// reader belongs to Poll.
 	reader reader
 }
@@ -84,7 +84,7 @@ func newService(cfg Config) *service {
 	s := &service{client: model.NewAPIv4Client(strings.TrimSuffix(strings.TrimRight(cfg.ServerURL, "/"), model.APIURLSuffix)),
 		log: cmp.Or(cfg.Logger, slog.Default()), second: cmp.Or(cfg.second, time.Second)}
 	s.client.SetToken(strings.TrimSpace(cfg.BotToken))
-	s.client.HTTPClient = &http.Client{Transport: patientTransport{s.second}, Timeout: 3 * time.Minute,
+	s.client.HTTPClient = &http.Client{Transport: patientTransport{s.second, &s.clock}, Timeout: 3 * time.Minute,
 		// A redirect turns a POST into a GET, which may look like a success.
 		CheckRedirect: func(next *http.Request, _ []*http.Request) error {
 			return fmt.Errorf("the server redirects to %s://%s; put its final address in --mattermost-url", next.URL.Scheme, next.URL.Host)

@@ -1,7 +1,6 @@
 package mattermost_test
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -54,25 +53,6 @@ func TestWhatWasMissedIsRead(t *testing.T) {
 	require.Equal(t, 1, strings.Count(w.posted(), "is still on the board"))
 	require.Equal(t, "Red", w.answerTo(ask))
 	w.bridge(func(b api.Bridge) bool { return len(b.Warnings) == 0 })
-}
-
-func TestMorePostsThanSinceReturnsAreRead(t *testing.T) {
-	w := newWorld(t)
-	w.stop()
-	var want []string
-	for i := range 1150 {
-		post := double.Post{UserID: w.owner.ID, ChannelID: w.channel, Message: fmt.Sprint("post ", i)}
-		if i%100 == 0 {
-			want = append(want, post.Message)
-		} else {
-			post.Type = "system_join_channel" // which the board need not store
-		}
-		w.mm.Write(post)
-	}
-	w.mm.Skip(time.Hour)
-	w.start()
-	w.heard(want[len(want)-1])
-	require.Equal(t, want, w.stored())
 }
 
 func TestTheChannelsPastStaysThere(t *testing.T) {

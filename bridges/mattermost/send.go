@@ -3,7 +3,6 @@ package mattermost
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/mattermost/mattermost/server/public/model"
@@ -12,44 +11,34 @@ import (
 	"uix.su/teamboard/bridges/internal/richtext"
 )
 
-// Send keeps the draft of a post that may have arrived although no answer came. The server
-// returns the first post for a pending id that it has just seen, so sending that again doubles nothing.
 func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
-	content := digest(fmt.Sprint(post.Room, post.ReplyTo, post.Text, post.Buttons, fileDigest(post.File)))
-	draft, retried := s.unanswered.LoadAndDelete(content)
-	if !retried {
-		var err error
-		if draft, err = s.draft(ctx, post); err != nil {
-			return "", err
-		}
+	draft, err := s.draft(ctx, post)
+	if err != nil {
+		return "", err
 	}
-	sent, err := s.create(ctx, draft.(*model.Post), post.Silent)
-	if err != nil && (retried || !isDenied(err)) && !errors.Is(err, mirror.ErrRefused) {
-		s.unanswered.Store(content, draft)
-	}
+	sent, err := s.create(ctx, draft, post.Silent)
 	if err != nil {
 		return "", deniedAs(mirror.ErrCannotPost, err)
 	}
-	for _, c := range choicesOf(sent) {
-		// They only save people a search for the emoji, so the post stands without them.
-		if _, response, err := s.client.SaveReaction(ctx, &model.Reaction{UserId: sent.UserId, PostId: sent.Id, EmojiName: c.Emoji}); err != nil {
-			s.log.Debug("cannot add a choice's reaction", "error", s.classify(response, err))
-			break
-		}
-	}
+	s.addChoices(ctx, sent)
 	return sent.Id, nil
 }
 
-func fileDigest(file *mirror.File) string {
-	if file == nil {
-		return ""
+// addChoices adds their reactions. Those only save people a search for the emoji, so the post stands without them.
+func (s *service) addChoices(ctx context.Context, post *model.Post) {
+	for _, c := range choicesOf(post) {
+		if _, response, err := s.client.SaveReaction(ctx, &model.Reaction{UserId: post.UserId, PostId: post.Id, EmojiName: c.Emoji}); err != nil {
+			s.log.Debug("cannot add a choice's reaction", "error", s.classify(response, err))
+			return
+		}
 	}
-	return file.Name + digest(string(file.Content))
 }
 
+// draft makes the mark the pending id too, which covers a first attempt that the server is still working on.
 func (s *service) draft(ctx context.Context, post mirror.Post) (draft *model.Post, err error) {
-	draft = &model.Post{ChannelId: post.Room, PendingPostId: model.NewId(), Message: s.markdown(ctx, post.Text)}
+	draft = &model.Post{ChannelId: post.Room, PendingPostId: post.Mark, Message: s.markdown(ctx, post.Text)}
 	draft.AddProp("remove_link_preview", "true")
+	draft.AddProp(propMark, post.Mark)
 	if offered := offer(post.Buttons); len(offered) > 0 {
 		draft.Message += offered.markdown()
 		draft.AddProp(propChoices, offered.prop())

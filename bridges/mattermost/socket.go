@@ -79,7 +79,8 @@ func (w *socket) listen(ctx context.Context, conn *websocket.Conn) error {
 			continue
 		}
 		switch event.EventType() {
-		case model.WebsocketEventPosted, model.WebsocketEventPostEdited, model.WebsocketEventPostDeleted, model.WebsocketEventReactionAdded:
+		case model.WebsocketEventPosted, model.WebsocketEventPostEdited, model.WebsocketEventPostDeleted, model.WebsocketEventReactionAdded,
+			model.WebsocketEventUserAdded:
 			w.heard(event.GetBroadcast().ChannelId)
 		}
 	}

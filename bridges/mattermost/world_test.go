@@ -163,7 +163,11 @@ func (w *world) stored() (texts []string) {
 }
 
 func (w *world) ask(in api.AskCreateInput) api.Ask {
-	in.Run = w.Take(w.coder, w.Todo("WEB", "Export", api.TaskFields{}).Key).ID
+	return w.askIn(w.Take(w.coder, w.Todo("WEB", "Export", api.TaskFields{}).Key).ID, in)
+}
+
+func (w *world) askIn(run string, in api.AskCreateInput) api.Ask {
+	in.Run = run
 	return st.Do(w.t, w.coder, api.AskCreate, in)
 }
 

@@ -31,7 +31,7 @@ const (
 //
 // After an empty answer the cursor is empty, which confirms nothing: Telegram restarts
 // its ids at random after an idle week, and an old offset could then skip new updates.
-func (s *service) Poll(ctx context.Context, cursor string) (updates []mirror.Update, next string, err error) {
+func (s *service) Poll(ctx context.Context, _, cursor string) (updates []mirror.Update, next string, err error) {
 	me, err := s.introduce(ctx)
 	if err != nil {
 		return nil, "", err

@@ -59,7 +59,14 @@ func (p *publisher) postDigest(ctx context.Context) (time.Duration, error) {
 	}
 	if !extended {
 		c := card{project: topic, text: p.digestText(next.lines), silent: true, about: next.records()}
-		if err := p.deliver(ctx, c, 0, false, noProgress); err != nil {
+		_, end := p.routine.without(events)
+		err := p.deliver(ctx, c, 0, false, func(sent, total int) map[string]string {
+			if sent < total {
+				return nil
+			}
+			return map[string]string{keyLane + laneRoutine: end.String()}
+		})
+		if err != nil {
 			return 0, err
 		}
 		next.id = c.about[0].ID

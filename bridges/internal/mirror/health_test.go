@@ -19,7 +19,7 @@ type pollOnly struct {
 	poll func(ctx context.Context) error
 }
 
-func (p pollOnly) Poll(ctx context.Context, _ string) ([]Update, string, error) {
+func (p pollOnly) Poll(ctx context.Context, _, _ string) ([]Update, string, error) {
 	return nil, "", p.poll(ctx)
 }
 

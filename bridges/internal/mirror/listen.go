@@ -49,7 +49,7 @@ func (s *session) poll(ctx context.Context, cursor string) (updates []Update, ne
 	var until time.Time
 	s.locked(func() { until = s.leaseUntil })
 	err = within(ctx, until, func(ctx context.Context) (err error) {
-		updates, next, err = s.Service.Poll(ctx, cursor)
+		updates, next, err = s.Service.Poll(ctx, s.room(), cursor)
 		return err
 	})
 	s.observePoll(err)

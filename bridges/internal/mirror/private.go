@@ -84,11 +84,8 @@ func (s *session) postPrivately(ctx context.Context, c card, post Post) error {
 	post.Room, post.Topic = c.privateRoom, c.topic
 	for failures := 0; ; {
 		_, err := s.inTurn(ctx, func(ctx context.Context, _ string) error {
-			id, err := s.Service.Send(ctx, post)
-			if err != nil {
-				return err
-			}
-			return s.save(ctx, nil, c.records(id)...)
+			_, err := s.sendOnce(ctx, c, post, nil)
+			return err
 		})
 		if _, busy := errors.AsType[*BusyError](err); busy {
 			continue

@@ -101,6 +101,9 @@ func (p *publisher) step(ctx context.Context) (time.Duration, error) {
 
 func (p *publisher) enterRoom(ctx context.Context, room string) error {
 	if p.inspected == "" && room != "" {
+		if err := p.settleAttempts(ctx); err != nil {
+			return err
+		}
 		for _, l := range []*lane{&p.decisions, &p.talk, &p.outcomes, &p.routine} {
 			if err := p.resume(l); err != nil {
 				return err

@@ -123,7 +123,7 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 				return err
 			}
 		}
-		id, err := s.Service.Send(ctx, post)
+		id, err := s.sendOnce(ctx, c, post, state)
 		if errors.Is(err, ErrTopicGone) {
 			if post.Topic == "" {
 				return ErrCannotPost // the room's own topic is closed
@@ -135,7 +135,7 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 			return err
 		}
 		s.locked(func() { s.latest = id })
-		return s.save(ctx, state, c.records(id)...)
+		return nil
 	})
 }
 

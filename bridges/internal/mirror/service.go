@@ -19,8 +19,9 @@ type Service interface {
 	// Inspect describes the bot and, unless it is "", its room.
 	Inspect(ctx context.Context, room string) (Standing, error)
 	// Poll waits a few seconds for updates. Passing it the cursor that it returned
-	// confirms those updates; until then the service offers them again. The first cursor is "".
-	Poll(ctx context.Context, cursor string) (updates []Update, next string, err error)
+	// confirms those updates; until then the service offers them again. The first cursor is "",
+	// and so is the room until there is one.
+	Poll(ctx context.Context, room, cursor string) (updates []Update, next string, err error)
 	Send(ctx context.Context, post Post) (id string, err error)
 	// Edit replaces a message's text, and removes its buttons.
 	Edit(ctx context.Context, id string, text richtext.Text) error
@@ -34,6 +35,14 @@ type Service interface {
 	// DeleteTopic removes a topic with all its messages, or at least its name. One that is gone already is no error.
 	DeleteTopic(ctx context.Context, room, id string) error
 	Fetch(ctx context.Context, file string) ([]byte, error)
+}
+
+// Recoverer is a Service whose bot can find a post of its own again, so that none is sent twice when an answer is lost.
+type Recoverer interface {
+	// NewMark returns a Mark for a post that is about to be sent.
+	NewMark(ctx context.Context) (string, error)
+	// Recover returns the post that bears a mark, or "" if it has not arrived. It does what Send had left to do.
+	Recover(ctx context.Context, room, mark string) (id string, err error)
 }
 
 // Limits are what a service allows.
@@ -60,6 +69,8 @@ type Post struct {
 	Buttons     []Button
 	File        *File
 	Silent      bool
+	// Mark, unless empty, is a Recoverer's. It is the same at each attempt to send this post.
+	Mark string
 }
 
 // Button is a choice under a message. Data is a few ASCII characters.

@@ -97,7 +97,10 @@ func (s *session) write() api.BridgeWrite { return api.BridgeWrite{Instance: s.i
 func (s *session) save(ctx context.Context, state map[string]string, messages ...api.BridgeMessage) error {
 	_, err := api.BridgeSave.Call(ctx, s.socket, api.BridgeSaveInput{BridgeWrite: s.write(), State: state, Messages: messages})
 	if err == nil {
-		s.locked(func() { maps.Copy(s.state, state) })
+		s.locked(func() {
+			maps.Copy(s.state, state)
+			maps.DeleteFunc(s.state, func(_, value string) bool { return value == "" })
+		})
 	}
 	return err
 }

@@ -27,7 +27,11 @@ func (s *Server) AddChannel(kind, name string) (id string) {
 
 // SetMember adds the bot to a channel, or takes it out.
 func (s *Server) SetMember(channel string, member bool) {
-	s.change(func() { s.channels[channel].hasBot = member })
+	s.change(func() {
+		if s.channels[channel].hasBot = member; member {
+			s.announce("user_added", channel, map[string]string{"user_id": s.Bot.ID, "team_id": ""})
+		}
+	})
 }
 
 // AddFile uploads a file for a person's post.
@@ -41,7 +45,7 @@ var permalink = regexp.MustCompile(`/pl/([a-z0-9]{26})`)
 // Permalink is the address of a post. Forwarding a post writes a new one that ends with this.
 func (s *Server) Permalink(post Post) string { return s.URL + "/team/pl/" + post.ID }
 
-// Write posts as somebody other than the bot. It fails the test for a text that the server would take for a slash command.
+// Write posts as somebody other than the bot, now unless the post has a time. It fails the test for a text that the server would take for a slash command.
 func (s *Server) Write(post Post) Post {
 	s.t.Helper()
 	if strings.HasPrefix(post.Message, "/") {

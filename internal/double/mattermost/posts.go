@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -45,7 +46,7 @@ func (s *Server) createPost(r *http.Request) answer {
 }
 
 func (s *Server) insert(post Post) *Post {
-	post.ID, post.CreateAt, post.Mentions = s.newID(), s.now(), mentionsIn(post.Message)
+	post.ID, post.CreateAt, post.Mentions = s.newID(), cmp.Or(post.CreateAt, s.now()), mentionsIn(post.Message)
 	post.UpdateAt, post.Props = post.CreateAt, with(post.Props)
 	if s.users[post.UserID].IsBot {
 		post.Props["from_bot"] = "true"
@@ -103,6 +104,7 @@ func (s *Server) list(posts []*Post) answer {
 func (s *Server) newestFirst(keep func(*Post) bool) []*Post {
 	posts := slices.DeleteFunc(slices.Clone(s.posts), func(p *Post) bool { return !keep(p) })
 	slices.Reverse(posts)
+	slices.SortStableFunc(posts, func(a, b *Post) int { return cmp.Compare(b.CreateAt, a.CreateAt) })
 	return posts
 }
 
@@ -120,12 +122,32 @@ func (s *Server) listPosts(r *http.Request, channel *Channel) answer {
 		if over := len(posts) - maxSince; over > 0 {
 			posts = slices.Delete(posts, maxSince/2, maxSince/2+over)
 		}
-		return s.list(posts)
+		return s.withRoots(posts)
 	}
-	posts := s.newestFirst(func(p *Post) bool { return p.ChannelID == channel.ID && p.DeleteAt == 0 })
+	before := int64(math.MaxInt64)
+	if id := r.URL.Query().Get("before"); id != "" {
+		// It goes by that post's time, even if the post is deleted.
+		i := slices.IndexFunc(s.posts, func(p *Post) bool { return p.ID == id })
+		if i < 0 {
+			return s.list(nil)
+		}
+		before = s.posts[i].CreateAt
+	}
+	posts := s.newestFirst(func(p *Post) bool { return p.ChannelID == channel.ID && p.DeleteAt == 0 && p.CreateAt < before })
 	size := min(cmp.Or(number("per_page"), 60), maxPerPage)
 	posts = posts[min(number("page")*size, len(posts)):]
-	return s.list(posts[:min(size, len(posts))])
+	return s.withRoots(posts[:min(size, len(posts))])
+}
+
+// withRoots adds the first posts of the replies' threads, which are not in the list's order.
+func (s *Server) withRoots(posts []*Post) answer {
+	listed := s.list(posts)
+	for _, post := range posts {
+		if root := s.find(post.RootID); root != nil {
+			listed.body.(postList).Posts[root.ID] = s.shown(root)
+		}
+	}
+	return listed
 }
 
 func (s *Server) getThread(_ *http.Request, post *Post) answer {

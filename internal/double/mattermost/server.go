@@ -1,7 +1,7 @@
 // Package mattermost is a stateful stand-in for a Mattermost server, as one bot account sees it.
 //
 // It follows the published description of API version 4 and its WebSocket. Where that is silent, it follows
-// the server's published source: what "since" returns of edits and deletions, pending post ids, and mentions.
+// the server's published source: what "since" returns of edits and deletions, where "before" cuts, pending post ids, and mentions.
 // It shares no code with the bridge or with Mattermost's client.
 package mattermost
 

@@ -42,16 +42,21 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// broadcast tells the bot of an event in a channel that it is in. The thing travels as JSON inside a string.
+// broadcast announces an event about a post. The thing travels as JSON inside a string.
 func (s *Server) broadcast(event string, post *Post, name string, thing any) {
-	if !s.channels[post.ChannelID].hasBot {
+	data, _ := json.Marshal(thing) // plain data always marshals
+	s.announce(event, post.ChannelID, map[string]string{name: string(data)})
+}
+
+// announce tells the bot of an event in a channel that it is in.
+func (s *Server) announce(event, channel string, data map[string]string) {
+	if !s.channels[channel].hasBot {
 		return
 	}
-	data, _ := json.Marshal(thing) // plain data always marshals
 	for client := range s.sockets {
 		select {
-		case client.events <- map[string]any{"event": event, "data": map[string]string{name: string(data)},
-			"broadcast": map[string]any{"omit_users": nil, "user_id": "", "channel_id": post.ChannelID, "team_id": ""}}:
+		case client.events <- map[string]any{"event": event, "data": data,
+			"broadcast": map[string]any{"omit_users": nil, "user_id": "", "channel_id": channel, "team_id": ""}}:
 		default:
 			client.close()
 		}

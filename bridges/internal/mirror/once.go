@@ -1,0 +1,135 @@
+package mirror
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"uix.su/teamboard/api"
+)
+
+const (
+	// keySending is followed by the fingerprint of a post that may or may not have arrived.
+	keySending = "sending."
+	// mostDoubts bounds the attempts that are kept, since a reply that was given up is never sent again.
+	mostDoubts = 20
+)
+
+// attempt is saved before a post is sent, and removed together with the saving of its outcome.
+type attempt struct {
+	Room string    `json:"room"`
+	Mark string    `json:"mark"`
+	At   time.Time `json:"at"`
+	// The rest is what a successor saves if a post that moves the publisher on turns out to have arrived.
+	State  map[string]string   `json:"state,omitempty"`
+	About  []api.BridgeMessage `json:"about,omitempty"`
+	Listed []api.BridgeMessage `json:"listed,omitempty"`
+}
+
+// sendOnce sends a post and saves its record together with state. Where the service lets it,
+// it first looks for what an earlier attempt has left, be that this instance's or another's.
+func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[string]string) (id string, err error) {
+	service, recovers := s.Service.(Recoverer)
+	if !recovers {
+		if id, err = s.Service.Send(ctx, post); err != nil {
+			return "", err
+		}
+		return id, s.save(ctx, state, c.records(id)...)
+	}
+	key := keySending + fingerprint(post)
+	a, doubtful := s.attempts()[key]
+	if doubtful {
+		id, err = service.Recover(ctx, a.Room, a.Mark)
+	} else if a.Mark, err = service.NewMark(ctx); err == nil {
+		if a.Room, a.At = post.Room, time.Now(); len(state) > 0 {
+			a.State, a.About, a.Listed = state, c.about, c.listed[:min(len(c.listed), mostListed)]
+		}
+		err = s.saveAttempt(ctx, key, a)
+	}
+	if post.Mark = a.Mark; id == "" && err == nil {
+		id, err = s.Service.Send(ctx, post)
+	}
+	switch {
+	case errors.Is(err, ErrRefused):
+		if err := s.save(ctx, without(key, nil)); err != nil {
+			return "", err
+		}
+	case err == nil:
+		err = s.save(ctx, without(key, state), c.records(id)...)
+	}
+	return id, err
+}
+
+// fingerprint leaves out whether a post is silent, which depends on the hour.
+func fingerprint(post Post) string {
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%q %q %q %q", post.Room, post.ReplyTo, post.Text.String(), post.Buttons) // a hash takes everything
+	if post.File != nil {
+		sum.Write([]byte(post.File.Name))
+		sum.Write(post.File.Content)
+	}
+	return fmt.Sprintf("%.12x", sum.Sum(nil))
+}
+
+// without returns a change of the state that also removes key.
+func without(key string, state map[string]string) map[string]string {
+	change := map[string]string{key: ""}
+	maps.Copy(change, state)
+	return change
+}
+
+func (s *session) attempts() map[string]attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	attempts := map[string]attempt{}
+	for key, value := range s.state {
+		if a := (attempt{}); strings.HasPrefix(key, keySending) && json.Unmarshal([]byte(value), &a) == nil {
+			attempts[key] = a
+		}
+	}
+	return attempts
+}
+
+func (s *session) saveAttempt(ctx context.Context, key string, a attempt) error {
+	value, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	change, others := map[string]string{key: string(value)}, s.attempts()
+	maps.DeleteFunc(others, func(_ string, other attempt) bool { return len(other.State) > 0 })
+	if len(others) >= mostDoubts {
+		change[slices.MinFunc(slices.Collect(maps.Keys(others)), func(a, b string) int { return others[a].At.Compare(others[b].At) })] = ""
+	}
+	return s.save(ctx, change)
+}
+
+// settleAttempts comes before the lanes resume. What was in doubt would not be sent again in the same
+// words, since it may have been edited since, or be packed together with what has come meanwhile.
+func (p *publisher) settleAttempts(ctx context.Context) error {
+	service, recovers := p.Service.(Recoverer)
+	for key, a := range p.attempts() {
+		if !recovers || len(a.State) == 0 {
+			continue
+		}
+		err := p.transmit(ctx, func(ctx context.Context, _ string) error {
+			id, err := service.Recover(ctx, a.Room, a.Mark)
+			switch {
+			case id != "":
+				return p.save(ctx, without(key, a.State), card{about: a.About, listed: a.Listed}.records(id)...)
+			case err == nil, errors.Is(err, ErrRefused):
+				return p.save(ctx, without(key, nil))
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
