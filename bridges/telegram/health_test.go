@@ -1,10 +1,18 @@
 package telegram_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/stretchr/testify/require"
@@ -83,4 +91,39 @@ func TestATokenThatIsRefusedAtTheStartStaysOnTheBoardUntilOneWorks(t *testing.T)
 	w.tg.Fail(nil)
 	w.start(0)
 	w.warned()
+}
+
+func TestASlowRenewalOfTheLeaseDoesNotHideARefusedToken(t *testing.T) {
+	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup})
+	tracker, err := url.Parse(w.URL())
+	require.NoError(t, err)
+	forward := httputil.NewSingleHostReverseProxy(tracker)
+	var renewing atomic.Bool
+	landed := make(chan struct{})
+	// The first renewal is slow on its way, and reaches the tracker whether or not its sender still waits.
+	network := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "bridge.hold") && !renewing.Swap(true) {
+			defer close(landed)
+			body, _ := io.ReadAll(r.Body)
+			time.Sleep(500 * time.Millisecond)
+			r = r.WithContext(t.Context())
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		forward.ServeHTTP(rw, r)
+	}))
+	t.Cleanup(network.Close)
+	w.tg.Fail(func(telegramtest.Request) *telegramtest.Failure {
+		if renewing.Load() {
+			return &telegramtest.Failure{Code: http.StatusUnauthorized}
+		}
+		return &telegramtest.Failure{Code: http.StatusBadGateway}
+	})
+	config := w.config(group)
+	config.URL = network.URL
+	require.ErrorContains(t, telegram.Run(t.Context(), config), "does not know the bot's token")
+	<-landed
+	bridge := servertest.Do(t, w.Owner, api.BridgeList, api.BridgeListInput{}).Items[0]
+	require.False(t, bridge.Online)
+	require.Len(t, bridge.Warnings, 1)
+	require.Equal(t, api.BridgeTokenRefused, bridge.Warnings[0].Code)
 }

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -22,14 +23,22 @@ func (s *session) keepLease(ctx context.Context) error {
 		case <-s.changed:
 		case <-time.After(renewEvery):
 		}
-		// Over HTTP a renewal leaves no idempotency record behind.
-		attempt, cancel := context.WithTimeout(ctx, leaseSeconds*time.Second)
-		err := s.holdLease(attempt, s.Tracker)
-		cancel()
-		if api.CodeOf(err) == api.CodeLeaseLost {
+		if err := s.renewLease(ctx); api.CodeOf(err) == api.CodeLeaseLost {
 			return err
 		}
 	}
+}
+
+// renewLease is not cut short by a refused token. It could still reach the tracker after the release, and take the warning off the board.
+func (s *session) renewLease(ctx context.Context) error {
+	attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseSeconds*time.Second)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), ErrUnauthorized) {
+			cancel()
+		}
+	})()
+	return s.holdLease(attempt, s.Tracker) // over HTTP it leaves no idempotency record behind
 }
 
 func (s *session) holdLease(ctx context.Context, tracker api.Caller) error {
