@@ -2,15 +2,18 @@ package telegram_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/bridges/telegram/internal/phone"
 	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/server/servertest"
@@ -99,6 +102,93 @@ func TestAnAlbumThatIsSplitLosesAndDoublesNothing(t *testing.T) {
 	require.Empty(t, resume(parts[2]))
 	require.ElementsMatch(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-3").Attachments))
 	require.Len(t, w.Events(api.EventTaskCreated), 3)
+}
+
+func TestALatePartGoesToTheThreadOfItsAlbumsTask(t *testing.T) {
+	w, stop := linkedWorld(t, false)
+	me := w.phone(owner)
+	// late sends a part once the ones before it are confirmed, and the bridge has been restarted.
+	late := func(part models.Message) []api.Event {
+		stop()
+		return w.after(func() {
+			me.Send(part)
+			stop = w.start(group)
+		})
+	}
+	parts := album(me, "/task First", "", "with a caption")
+	require.Empty(t, late(parts[0]))
+	for i, text := range []string{"", "with a caption"} {
+		said := late(parts[1+i])[0]
+		require.Equal(t, []any{"WEB-1", text, []string{string(rune('b' + i))}}, []any{said.Task, said.Data.Text, w.contents(said.Data.Attachments)})
+	}
+
+	parts = album(me, "", "/task In the middle", "")
+	late(parts[0])
+	late(parts[1])
+	require.Equal(t, []string{"a", "b"}, w.contents(w.Task("WEB-2").Attachments))
+	said := late(parts[2])[0]
+	require.Equal(t, []any{"WEB-2", []string{"c"}}, []any{said.Task, w.contents(said.Data.Attachments)})
+}
+
+func TestAFailedPollIsNoQuietTime(t *testing.T) {
+	w, stop := linkedWorld(t, false)
+	me := w.phone(owner)
+	stop()
+	parts := album(me, "/task Interrupted", "", "")
+	me.Send(parts[0])
+	failed := make(chan struct{}, 100)
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.Method != "getUpdates" || r.FormValue("timeout") != "0" {
+			return nil
+		}
+		failed <- struct{}{}
+		return &telegramtest.Failure{Code: http.StatusBadGateway}
+	})
+	w.start(group)
+	for range 3 { // each after a whole wait
+		<-failed
+	}
+	me.SendTogether(parts[1:]...)
+	require.Empty(t, w.after(func() { w.tg.Fail(nil) }))
+	require.Equal(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-1").Attachments))
+}
+
+func TestAnAlbumAtTheEndOfAFullBatchStaysWhole(t *testing.T) {
+	w, stop := linkedWorld(t, false)
+	me := w.phone(owner)
+	stop()
+	for range 98 {
+		w.tg.Write(group, guest, models.Message{NewChatTitle: "Ignored"})
+	}
+	me.SendTogether(album(me, "/task After a long outage", "", "")...)
+	require.Empty(t, w.after(func() { w.start(group) }))
+	require.Equal(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-1").Attachments))
+}
+
+func TestAPollWithNoTimeToWaitLeavesAnAlbumToTheNext(t *testing.T) {
+	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup})
+	me := w.phone(owner)
+	poll := func(second, limit time.Duration, cursor string) (texts []string, next string) {
+		service, err := telegram.NewService(telegram.Faster(w.config(group), second))
+		require.NoError(t, err)
+		ctx, cancel := context.WithTimeout(t.Context(), limit)
+		defer cancel()
+		updates, next, _ := service.Poll(ctx, "", cursor) // one that runs out of time offers nothing
+		for _, u := range updates {
+			texts = append(texts, u.Text.String())
+		}
+		return texts, next
+	}
+	w.write(owner, "before it")
+	parts := album(me, "one", "two")
+	me.Send(parts[0])
+	texts, cursor := poll(time.Hour, time.Minute, "")
+	require.Equal(t, []string{"before it"}, texts)
+	texts, _ = poll(100*time.Millisecond, 390*time.Millisecond, cursor)
+	require.Empty(t, texts)
+	me.Send(parts[1])
+	texts, _ = poll(second, time.Minute, cursor)
+	require.Equal(t, []string{"one", "two"}, texts)
 }
 
 func TestAnErasedAlbumLeavesTheGroupWhole(t *testing.T) {

@@ -7,3 +7,6 @@ func Faster(cfg Config, second time.Duration) Config {
 	cfg.second = second
 	return cfg
 }
+
+// NewService returns the adapter without the mirror around it.
+var NewService = newService

@@ -8,10 +8,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-telegram/bot"
 
@@ -22,8 +20,6 @@ const (
 	// pollSeconds leaves time for an album within what is left of a lease that is being renewed.
 	pollSeconds = 8
 	maxDownload = 20 << 20
-	// An album has at most fullAlbum parts, and is taken to be whole once none has come for albumSeconds.
-	fullAlbum, albumSeconds = 10, 2
 )
 
 // Poll calls getUpdates itself. The library's loop confirms an update when it
@@ -36,17 +32,7 @@ func (s *service) Poll(ctx context.Context, _, cursor string) (updates []mirror.
 	if err != nil {
 		return nil, "", err
 	}
-	batch, err := s.getUpdates(ctx, cursor, pollSeconds)
-	// Nothing marks an album's last part, so one that may still be arriving is read again, unconfirmed, until it stops growing.
-	for seen := 0; err == nil && len(batch) > seen && awaitsParts(batch[seen:], batch) && s.mayLinger(ctx); {
-		seen = len(batch)
-		select {
-		case <-time.After(albumSeconds * s.second):
-			batch, err = s.getUpdates(ctx, cursor, 0)
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
+	batch, err := s.wholeAlbums(ctx, cursor)
 	if err != nil {
 		return nil, "", s.classify(err)
 	}
@@ -57,21 +43,6 @@ func (s *service) Poll(ctx context.Context, _, cursor string) (updates []mirror.
 		}
 	}
 	return updates, next, nil
-}
-
-// mayLinger keeps a steady flow of albums from using up every poll's time, which would let nothing in.
-func (s *service) mayLinger(ctx context.Context) bool {
-	deadline, limited := ctx.Deadline()
-	return !limited || time.Until(deadline) > 2*albumSeconds*s.second
-}
-
-// awaitsParts reports whether one of the fresh updates belongs to an album that is not full in batch.
-func awaitsParts(fresh, batch []update) bool {
-	parts := map[string]int{}
-	for _, in := range batch {
-		parts[in.album()]++
-	}
-	return slices.ContainsFunc(fresh, func(in update) bool { return in.album() != "" && parts[in.album()] < fullAlbum })
 }
 
 func (s *service) getUpdates(ctx context.Context, offset string, seconds int) ([]update, error) {

@@ -49,15 +49,11 @@ func Run(ctx context.Context, cfg Config) error {
 	if cfg.BotToken = strings.TrimSpace(cfg.BotToken); cfg.BotToken == "" {
 		return errors.New("the bot's token is missing: get one from @BotFather and set TEAMBOARD_TELEGRAM_TOKEN")
 	}
-	s := &service{token: cfg.BotToken, url: strings.TrimSuffix(cmp.Or(cfg.BotURL, "https://api.telegram.org"), "/"),
-		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second)}
-	defer s.http.CloseIdleConnections()
-	var err error
-	s.bot, err = bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, s.http),
-		bot.WithErrorsHandler(func(error) {}))
+	s, err := newService(cfg)
 	if err != nil {
-		return s.classify(err)
+		return err
 	}
+	defer s.http.CloseIdleConnections()
 	bridge := mirror.Config{Name: "telegram", Service: s, Tracker: client.New(cfg.URL, cfg.Token),
 		Logger: cmp.Or(cfg.Logger, slog.Default()), Second: s.second, Dialect: mirror.Dialect{Prefix: "/", Connect: "start"},
 		// A burst of three and then one post in 3.6 s is at most 19 a minute; a group allows 20.
@@ -79,6 +75,14 @@ type service struct {
 
 	mu sync.Mutex
 	me *models.User
+}
+
+func newService(cfg Config) (s *service, err error) {
+	s = &service{token: cfg.BotToken, url: strings.TrimSuffix(cmp.Or(cfg.BotURL, "https://api.telegram.org"), "/"),
+		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second)}
+	s.bot, err = bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, s.http),
+		bot.WithErrorsHandler(func(error) {}))
+	return s, s.classify(err)
 }
 
 func (s *service) Inspect(ctx context.Context, room string) (mirror.Standing, error) {

@@ -4,12 +4,14 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/internal/double/speech"
 	"uix.su/teamboard/server"
@@ -17,12 +19,17 @@ import (
 )
 
 func listeningWorld(t *testing.T) (*world, *speech.Server) {
+	w, service, _ := stoppableListeningWorld(t)
+	return w, service
+}
+
+func stoppableListeningWorld(t *testing.T) (_ *world, _ *speech.Server, stop func()) {
 	service := speech.New(t, speech.Options{})
 	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup, Title: "Команда"}, func(c *server.Config) { c.Speech.URL = service.URL })
 	servertest.Do(t, w.Owner, api.MemberLink, api.MemberLinkInput{Member: "owner", Identity: "telegram:1"})
-	w.start(group)
+	stop = w.start(group)
 	w.bridge(func(b api.Bridge) bool { return b.Room != nil && b.Account != "" })
-	return w, service
+	return w, service, stop
 }
 
 func (w *world) note(words string) models.Message {
@@ -96,4 +103,46 @@ func TestTheSenderIsToldThatThereIsNoSpeechService(t *testing.T) {
 	w, _ := linkedWorld(t, false)
 	note := w.tg.Write(group, owner, w.note("Hello."))
 	require.Equal(t, note.ID, w.tg.Await("is kept", "no speech service").RepliesTo)
+}
+
+func TestTaskAsAReplyToAVoiceNoteWaitsForItsWords(t *testing.T) {
+	w, service, stop := stoppableListeningWorld(t)
+	stop()
+	arrived, release := service.Hang()
+	w.phone(owner).Reply(w.tg.Write(group, owner, w.note("Add a dark theme")), "/task")
+	w.run(telegram.Faster(w.config(group), time.Second)) // its wait has its real length
+	<-arrived
+	time.AfterFunc(300*time.Millisecond, release)
+	w.tg.AwaitConfirmed()
+	task := w.Task("WEB-1")
+	require.Equal(t, []any{"Add a dark theme", []string{string(speech.Recording("Add a dark theme"))}}, []any{task.Title, w.contents(task.Attachments)})
+}
+
+func TestTaskAsAReplyToAVoiceNoteWithoutWordsSaysWhatToDo(t *testing.T) {
+	w, service := listeningWorld(t)
+	answer := func(note models.Message, command string) string {
+		sent := w.phone(owner).Reply(note, command)
+		w.tg.AwaitConfirmed()
+		return strings.Join(w.answers(sent), "\n")
+	}
+	unseen := w.note("Before the bridge")
+	unseen.ID, unseen.From = 5, &owner
+	silent := w.tg.Write(group, owner, w.note(""))
+	w.tg.Await("No words were heard")
+	for name, note := range map[string]models.Message{"silent": silent, "never seen": unseen, "a guest's": w.tg.Write(group, guest, w.note("Hello")),
+		"a guest's round one": w.tg.Write(group, guest, models.Message{VideoNote: &models.VideoNote{FileID: w.tg.AddFile(speech.Video("Hello"))}})} {
+		assert.Contains(t, answer(note, "/task"), "no words to take a title from", name)
+	}
+
+	_, release := service.Hang()
+	slow := w.tg.Write(group, owner, w.note("Add a dark theme"))
+	require.Contains(t, answer(slow, "/task"), "still being transcribed")
+	require.Empty(t, w.Events(api.EventTaskCreated))
+	require.Contains(t, answer(slow, "/task Theme"), "its words were not ready")
+	require.Len(t, w.Task("WEB-1").Attachments, 1)
+
+	release()
+	w.tg.Await("🎙 Add a dark theme")
+	require.NotContains(t, answer(slow, "/task"), "not ready")
+	require.Equal(t, "Add a dark theme", w.Task("WEB-2").Title)
 }

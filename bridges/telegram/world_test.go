@@ -74,9 +74,11 @@ func (w *world) config(chat int64) telegram.Config {
 		Logger: slog.New(slog.NewTextHandler(io.MultiWriter(&w.log, w.t.Output()), nil))}, second)
 }
 
-func (w *world) start(chat int64) (stop func()) {
+func (w *world) start(chat int64) (stop func()) { return w.run(w.config(chat)) }
+
+func (w *world) run(config telegram.Config) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	done, config := make(chan error, 1), w.config(chat)
+	done := make(chan error, 1)
 	go func() { done <- telegram.Run(ctx, config) }()
 	stop = sync.OnceFunc(func() {
 		cancel()

@@ -64,6 +64,7 @@ func (s *session) receiveParts(ctx context.Context, parts []Update) error {
 }
 
 // receiveAlbum makes all but the album's first message a reply to that, so that a late part joins its task or its thread.
+// A late part that makes a task takes the place of the first.
 func (s *session) receiveAlbum(ctx context.Context, messages []Update) error {
 	first, err := s.memoOr(ctx, memoAlbum+messages[0].albumKey(), messages[0].Message)
 	if err != nil {
@@ -76,8 +77,22 @@ func (s *session) receiveAlbum(ctx context.Context, messages []Update) error {
 		if err := s.receive(ctx, u); err != nil {
 			return err
 		}
+		if u.Message != first && u.isOrder() {
+			if err := s.followTask(ctx, u); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
+}
+
+// followTask sends the rest of an album to the task that one of its parts has made, if it has.
+func (s *session) followTask(ctx context.Context, u Update) error {
+	became, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
+	if err != nil || !slices.ContainsFunc(became, madeTask) {
+		return err
+	}
+	return s.saveMemo(ctx, memoAlbum+u.albumKey(), u.Message)
 }
 
 // gather gives an album's files to its command, or else to its first caption.

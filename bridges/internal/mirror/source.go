@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -20,20 +21,23 @@ type source struct {
 	stranger bool
 	stored   []api.File
 	files    []File
+	// spoken says that it holds a recording, and waiting that the words of one are still to come.
+	spoken, waiting bool
 }
 
 // sourceOf reads the message that u answers. It prefers the board's copy at seq, which has a whole album, and knows its author.
 func (s *session) sourceOf(ctx context.Context, u Update, seq int64, maker string) (from source, err error) {
 	var event api.Event
 	if seq != 0 {
-		if event, err = s.event(ctx, seq); err != nil {
+		if event, err = s.awaitWords(ctx, seq); err != nil {
 			return from, err
 		}
 	}
 	switch replied := u.Replied; {
 	case event.Type == api.EventMessage:
 		from = source{text: event.Data.Text, author: cmp.Or(event.Data.Guest, event.Actor, s.name),
-			stranger: event.Data.Guest != "", stored: event.Data.Attachments}
+			stranger: event.Data.Guest != "", stored: event.Data.Attachments, waiting: awaitsWords(event),
+			spoken: event.Data.Voice != nil || slices.ContainsFunc(event.Data.Attachments, func(f api.File) bool { return isSound(f.ContentType) })}
 		// The board's copy of a forward is a quotation already.
 		if from.stranger && replied != nil && replied.Origin != "" && len(replied.Text) > 0 {
 			from.text, err = s.markdown(ctx, replied.Text)
@@ -50,6 +54,9 @@ func (s *session) sourceOf(ctx context.Context, u Update, seq int64, maker strin
 		from.text, err = s.markdown(ctx, replied.Text)
 	default:
 		return from, nil
+	}
+	if u.Replied != nil && slices.ContainsFunc(u.Replied.Files, func(f File) bool { return f.Spoken || isSound(f.ContentType) }) {
+		from.spoken = true
 	}
 	if from.author == maker && !from.stranger {
 		from.author = ""
@@ -83,10 +90,11 @@ func (s *session) wordTask(typed string, from source) (title, description string
 	return title, strings.TrimSpace(description + "\n\n" + from.text)
 }
 
-// title is the source's first line without its markup, or else the name of its first file.
+// title is the source's first line without its markup, or else the name of its first file. That of a recording says nothing.
 func (from source) title() string {
 	line, _, _ := strings.Cut(strings.TrimSpace(richtext.FromMarkdown(from.text).String()), "\n")
 	switch {
+	case from.spoken:
 	case line == "" && len(from.stored) > 0:
 		line = path.Base(from.stored[0].Path)
 	case line == "" && len(from.files) > 0:

@@ -43,7 +43,7 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	}
 	title, description := s.wordTask(text, from)
 	if project == "" || title == "" {
-		return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.task_usage", "projects", strings.Join(keys, ", "))))})
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(whyNoTask(project, keys, from)))})
 	}
 	extras := api.ChatSendInput{Write: s.writeFor(u), Project: project, Text: description}
 	own, err := s.uploadWithSource(ctx, u, from, &extras)
@@ -63,14 +63,27 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 		return err
 	}
 	about := api.BridgeMessage{Project: task.Project, Task: task.Key, Subject: subjectMade}
-	err = s.reply(ctx, u, card{text: s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task),
-		about: []api.BridgeMessage{about}})
-	if err != nil {
+	made := s.taskLine(s.say(words.New("room.created", "status", s.called(string(task.Status)))), task)
+	if from.waiting {
+		made = richtext.Join("\n\n", made, richtext.Plain(s.say(words.New("room.task_without_words"))))
+	}
+	if err := s.reply(ctx, u, card{text: made, about: []api.BridgeMessage{about}}); err != nil {
 		return err
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	return s.save(ctx, nil, u.records(about, own)...)
+}
+
+// whyNoTask says what to do about a command that lacks a project or a title.
+func whyNoTask(project string, keys []string, from source) words.Phrase {
+	switch {
+	case project != "" && from.waiting:
+		return words.New("room.task_awaits_words")
+	case project != "" && from.spoken:
+		return words.New("room.task_needs_title")
+	}
+	return words.New("room.task_usage", "projects", strings.Join(keys, ", "))
 }
 
 // uploadWithSource attaches a command's files and those of the message that it answers.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
@@ -28,6 +29,30 @@ func (s *session) followVoice(ctx context.Context, u Update, message api.Event) 
 		return nil
 	}
 	return s.reply(ctx, u, s.heardCard(message))
+}
+
+// wordsSeconds is how long a command waits for the words of the note that it answers. All that comes in waits behind it.
+const wordsSeconds = 15
+
+// awaitWords reads a message once its recordings are transcribed, or as it is when that takes too long.
+func (s *session) awaitWords(ctx context.Context, seq int64) (api.Event, error) {
+	for until := time.Now().Add(wordsSeconds * s.Second); ; {
+		message, err := s.event(ctx, seq)
+		if err != nil || !awaitsWords(message) || time.Now().After(until) {
+			return message, err
+		}
+		if err := sleep(ctx, s.Second/2); err != nil {
+			return message, err
+		}
+	}
+}
+
+func awaitsWords(message api.Event) bool {
+	return message.Data.Voice != nil && message.Data.Voice.Has(api.RecordingWaiting)
+}
+
+func isSound(contentType string) bool {
+	return strings.HasPrefix(contentType, "audio/") || contentType == "application/ogg"
 }
 
 // noteVoicePlace remembers where a message with files was written, since the publisher may have to answer it there.
