@@ -23,8 +23,9 @@ func (e usageError) Unwrap() error { return e.error }
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Execute runs a command tree, prints any error, and returns the exit code.
-// Whatever fails before a command's RunE begins is wrong usage.
+// Whatever fails before a command's RunE begins is wrong usage. A crash has no exit code: it ends the process by SIGABRT.
 func Execute(ctx context.Context, root *cobra.Command) int {
+	abortOnCrash()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.InitDefaultCompletionCmd()
 	began := false
