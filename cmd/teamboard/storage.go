@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -108,16 +109,23 @@ func (s *storage) visit(ctx context.Context, use func(context.Context) error) er
 	if err := s.resolve(); err != nil {
 		return err
 	}
-	if s.config.DatabaseURL == "" {
-		s.config.DatabaseURL, _ = postgres.Running(s.cluster.Dir)
-	}
 	if s.config.DatabaseURL != "" {
 		return use(ctx)
 	}
 	if !postgres.Exists(s.cluster.Dir) {
 		return fmt.Errorf("there is no board in %s; give the --data or TEAMBOARD_DATABASE_URL that the server has", s.config.DataDir)
 	}
-	return s.open(ctx, slog.Default(), use)
+	// A server holds the directory before its database answers, as when a boot starts it together with a missed backup.
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		if url, running := postgres.Running(s.cluster.Dir); running {
+			s.config.DatabaseURL = url
+			return use(ctx)
+		}
+		err := s.open(ctx, slog.Default(), use)
+		if !errors.Is(err, postgres.ErrInUse) || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 func readSecrets(variables map[string]*string) (err error) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -106,6 +107,18 @@ func TestEveryWholeBackupIsRecorded(t *testing.T) {
 	require.Equal(t, "-", recordedBackup(t, data))
 	p.run(1, "backup", archive)
 	require.Equal(t, "-", recordedBackup(t, data), "a refused backup is not recorded")
+}
+
+func TestABackupWaitsForAServerThatIsStarting(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	alter(t, data, firstSchema, "")
+	// This is what a server holds before its database answers.
+	lock, err := os.Open(filepath.Join(data, "postgres", "owner.lock"))
+	require.NoError(t, err)
+	require.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	time.AfterFunc(time.Second, func() { _ = lock.Close() })
+	require.Contains(t, newProgram(t, "TEAMBOARD_DATA="+data).run(0, "backup", filepath.Join(t.TempDir(), "board.zip")), "Saved 0 tasks")
 }
 
 // alter runs statements on a stopped private database, after migrating it to a schema unless that is 0. It returns the schema.

@@ -18,10 +18,17 @@ const (
 // Running returns the URL of the cluster that another process runs in dir, if there is one.
 func Running(dir string) (databaseURL string, ok bool) {
 	_, socket := readPidFile(filepath.Join(dir, "data", "postmaster.pid"))
-	if socket == "" || !answers(socket) {
+	if socket == "" || !answers(socket) || isStarting(dir) {
 		return "", false
 	}
 	return socketURL(filepath.Dir(socket)), true
+}
+
+// isStarting reads line 8 of postmaster.pid. During a start and a recovery the socket answers, but only to refuse.
+func isStarting(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
+	lines := strings.Split(string(text), "\n")
+	return len(lines) < 8 || strings.TrimSpace(lines[7]) != "ready"
 }
 
 // Exists reports whether dir holds a cluster, running or not.
