@@ -12,7 +12,7 @@ GO_TEST := go test -vet off
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents lint generate tools web demo bench soak dist screenshots
+.PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents e2e-packages lint generate tools web demo bench soak dist screenshots
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -75,8 +75,12 @@ soak: ## Run the long fault and property tests
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./server/internal/merge
 	go test -tags soak -timeout 0 -count 1 -v -run ThePromises ./server/internal/authority -seeds 100 -steps 1500
 
-dist: ## Build the release archives and their checksums into dist/
+dist: ## Build the release archives, the Debian packages and their checksums into dist/
 	sh scripts/dist.sh dist
+	sh scripts/debian-packages.sh dist
+
+e2e-packages: ## As root, install the Debian packages in a new Debian, boot its systemd, and take a task to a merge there
+	CGO_ENABLED=0 go test -tags e2e,debian -run '^TestDebian' -count 1 -timeout 30m -v ./internal/dev/e2e
 
 screenshots: $(NODE_MODULES) ## Take the pictures in docs/ again
 	go run ./internal/dev/demo --screenshots docs/images

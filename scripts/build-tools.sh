@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the tools that tools/go.mod pins, unless the cache has those versions.
+# Builds the tools that tools/go.mod pins, unless the cache has those versions: build-tools.sh [nfpm]
 set -eu
 
 bin="${TEAMBOARD_CACHE:-$HOME/.cache/teamboard}/bin"
@@ -16,6 +16,11 @@ build() {
 	CGO_ENABLED=0 go build -o "$bin/$name" "$program"
 }
 
+# Only the Debian packages need it.
+if [ "${1:-}" = nfpm ]; then
+	build github.com/goreleaser/nfpm/v2 /cmd/nfpm
+	exit
+fi
 build github.com/sqlc-dev/sqlc /cmd/sqlc
 build github.com/golangci/golangci-lint/v2 /cmd/golangci-lint
 build golang.org/x/exp /cmd/apidiff

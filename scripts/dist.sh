@@ -7,7 +7,7 @@ out=$(cd "$1" && pwd)
 shift
 [ $# -gt 0 ] || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 cd "$(dirname "$0")/.."
-version=${VERSION:-$(git describe --tags --always --dirty 2>/dev/null || echo dev)}
+version=$(sh scripts/version.sh)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 umask 022
