@@ -11,6 +11,11 @@ x-tracker-image: &tracker-image
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
+# How the tracker and the runner know a git server over SSH. Each keeps its own key in .ssh on its volume.
+x-git-ssh: &git-ssh
+  SSH_KNOWN_HOSTS: ${GIT_KNOWN_HOSTS:-}
+  GIT_SSH_COMMAND: ssh -o BatchMode=yes -o "KnownHostsCommand=/usr/bin/printenv SSH_KNOWN_HOSTS"
+
 x-after-tracker: &after-tracker
   tracker:
     condition: service_healthy
@@ -38,6 +43,15 @@ services:
       postgres:
         condition: service_healthy
     environment:
+      <<: *git-ssh
+      # The account on a plain git server over HTTP. git offers it to TRACKER_GIT_URL alone, and to nobody if that is empty.
+      GIT_CONFIG_COUNT: ${TRACKER_GIT_URL:+3}
+      GIT_CONFIG_KEY_0: credential.${TRACKER_GIT_URL:-}.username
+      GIT_CONFIG_VALUE_0: ${TRACKER_GIT_USER:-teamboard}
+      GIT_CONFIG_KEY_1: credential.${TRACKER_GIT_URL:-}.helper
+      GIT_CONFIG_VALUE_1: '!f() { printf "password=%s\n" "$$(git config teamboard.token)"; }; f'
+      GIT_CONFIG_KEY_2: teamboard.token
+      GIT_CONFIG_VALUE_2: ${TRACKER_GIT_TOKEN:-}
       TEAMBOARD_DATABASE_URL: postgres://teamboard@postgres/teamboard?sslmode=disable
       PGPASSWORD: ${POSTGRES_PASSWORD:-teamboard}
       TEAMBOARD_PUBLIC_URL: ${TEAMBOARD_PUBLIC_URL:-http://127.0.0.1:8080}
@@ -54,6 +68,8 @@ services:
       TEAMBOARD_SPEECH_TIMEOUT: ${TEAMBOARD_SPEECH_TIMEOUT:-}
       TEAMBOARD_GITEA_URL: ${TEAMBOARD_GITEA_URL:-}
       TEAMBOARD_GITEA_TOKEN: ${TEAMBOARD_GITEA_TOKEN:-}
+      # Without a public URL the board is at 127.0.0.1, which in Gitea's container is Gitea itself.
+      TEAMBOARD_GITEA_WEBHOOK_URL: ${TEAMBOARD_GITEA_WEBHOOK_URL:-${TEAMBOARD_PUBLIC_URL:-http://tracker:8080}}
       TEAMBOARD_GITHUB_URL: ${TEAMBOARD_GITHUB_URL:-}
       TEAMBOARD_GITHUB_TOKEN: ${TEAMBOARD_GITHUB_TOKEN:-}
     ports: ["127.0.0.1:8080:8080"]
@@ -130,6 +146,7 @@ services:
     command: [--config, /etc/teamboard/runner.toml]
     depends_on: *after-tracker
     environment:
+      <<: *git-ssh
       TEAMBOARD_URL: http://tracker:8080
       CODER_TOKEN: ${CODER_TOKEN:-}
       GIT_TOKEN: ${GIT_TOKEN:-}

@@ -15,7 +15,7 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X uix.su/teamboard/interna
 FROM node:22-bookworm-slim AS runner
 ARG AGENT_PACKAGES=opencode-ai@1.19.5
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl git git-lfs openssh-client procps tini \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git git-lfs openssh-client procps tini \
     && rm -rf /var/lib/apt/lists/* \
     && npm install --global ${AGENT_PACKAGES} \
     && npm cache clean --force

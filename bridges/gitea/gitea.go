@@ -27,11 +27,14 @@ type Config struct {
 	Token string
 	// Dir holds the mirrors.
 	Dir string
+	// WebhookURL is the scheme and host by which Gitea reaches the tracker, if not those of its public URL.
+	WebhookURL string
 }
 
 // Forge is one Gitea server. It implements forge.Host.
 type Forge struct {
 	url, origin, token string
+	webhookURL         string
 	mirrors            *hosting.Mirrors
 	http               *http.Client
 
@@ -55,12 +58,13 @@ func New(config Config) (*Forge, error) {
 	}
 	address := strings.TrimRight(config.URL, "/")
 	return &Forge{
-		url:      address,
-		origin:   u.Scheme + "://" + u.Host,
-		token:    token,
-		lastRuns: new(sync.Map),
-		mirrors:  hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
-		http:     &http.Client{Timeout: requestTimeout, CheckRedirect: sameMethod},
+		url:        address,
+		origin:     u.Scheme + "://" + u.Host,
+		token:      token,
+		webhookURL: strings.TrimRight(config.WebhookURL, "/"),
+		lastRuns:   new(sync.Map),
+		mirrors:    hosting.NewMirrors(address, config.Dir, git.Password{User: "teamboard", Secret: token}),
+		http:       &http.Client{Timeout: requestTimeout, CheckRedirect: sameMethod},
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"slices"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -15,9 +16,17 @@ import (
 // silently. Reviews come with pull_request, and labels and comments with issues.
 var hookEvents = []string{"push", "delete", "pull_request", "status", "issues", "workflow_run"}
 
-// Watch replaces a webhook that was made with another token, or that brings no issues.
-func (r *repository) Watch(ctx context.Context, url string) error {
-	client, address := r.client(ctx), hosting.WebhookAddress(url, r.token)
+// Watch replaces a webhook that was made with another token, that brings no issues, or that leads to the public URL when Gitea has another way.
+func (r *repository) Watch(ctx context.Context, public string) error {
+	target := public
+	if r.webhookURL != "" {
+		u, err := url.Parse(public)
+		if err != nil {
+			return err
+		}
+		target = r.webhookURL + u.EscapedPath()
+	}
+	client, address := r.client(ctx), hosting.WebhookAddress(target, r.token)
 	hooks, err := everyPage(func(page sdk.ListOptions) ([]*sdk.Hook, *sdk.Response, error) {
 		return client.ListRepoHooks(r.owner, r.name, sdk.ListHooksOptions{ListOptions: page})
 	})
@@ -28,7 +37,7 @@ func (r *repository) Watch(ctx context.Context, url string) error {
 	for _, hook := range hooks {
 		if !installed && hook.Config["url"] == address && slices.Contains(hook.Events, "issue_label") && slices.Contains(hook.Events, "issue_comment") {
 			installed = true
-		} else if hosting.IsWebhookFor(hook.Config["url"], url) {
+		} else if hosting.IsWebhookFor(hook.Config["url"], target) || hosting.IsWebhookFor(hook.Config["url"], public) {
 			if _, err := client.DeleteRepoHook(r.owner, r.name, hook.ID); err != nil {
 				return r.displayError(err)
 			}

@@ -22,6 +22,7 @@ type forgeSettings struct {
 func forgeFlags(flags *pflag.FlagSet) *forgeSettings {
 	s := new(forgeSettings)
 	flags.StringVar(&s.gitea.URL, "gitea-url", "", "The `URL` of a Gitea server, with TEAMBOARD_GITEA_TOKEN")
+	flags.Var(origin(&s.gitea.WebhookURL), "gitea-webhook-url", "The `URL` by which Gitea's webhooks reach the tracker (default the public URL)")
 	flags.StringVar(&s.github.URL, "github-url", "", "The `URL` of a GitHub Enterprise server, with TEAMBOARD_GITHUB_TOKEN (default github.com)")
 	return s
 }
