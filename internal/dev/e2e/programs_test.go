@@ -28,7 +28,7 @@ const patience = 5 * time.Minute
 const binVariable = "TEAMBOARD_BIN_DIR"
 
 func TestMain(m *testing.M) {
-	scripted.Main(map[string]scripted.Script{"shell": runShell, "plan": planWhatWasSaid})
+	scripted.Main(map[string]scripted.Script{"shell": runShell, "plan": planWhatWasSaid, "pause": writeAcrossAPause})
 	if os.Getenv(binVariable) == "" {
 		dir, err := install()
 		defer func() { _ = os.RemoveAll(dir) }()
