@@ -15,15 +15,15 @@ NODE_MODULES := web/node_modules/.package-lock.json
 .PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents e2e-packages lint generate tools web demo bench soak dist screenshots
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
-run: build ## Start the tracker; flags go in ARGS
+run: needs-run build ## Start the tracker; flags go in ARGS
 	PATH="$(CURDIR)/bin:$$PATH" exec bin/teamboard serve $(ARGS)
 
-build: ## Build the programs into bin/
+build: needs-build ## Build the programs into bin/
 	go build -o bin/ ./cmd/teamboard ./cmd/teamboard-runner
 
-test: $(NODE_MODULES) ## Run the Go tests on real PostgreSQL, most with the race detector, and the web tests
+test: needs-test $(NODE_MODULES) ## Run the Go tests on real PostgreSQL, most with the race detector, and the web tests
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(filter-out $(addprefix %/,$(LONG_PACKAGES)),$(shell go list $(PACKAGES)))
 	$(GO_TEST) -timeout 20m $(addprefix ./,$(LONG_PACKAGES))
 	cd web && npm test
@@ -62,7 +62,7 @@ tools:
 web: $(NODE_MODULES) ## Build the web application into web/dist
 	cd web && npm run build
 
-demo: ## Start a board on which scripted agents work
+demo: needs-demo ## Start a board on which scripted agents work
 	go run ./internal/dev/demo $(ARGS)
 
 bench: $(NODE_MODULES) ## Measure a real server against its baselines
@@ -84,6 +84,10 @@ e2e-packages: ## As root, install the Debian packages in a new Debian, boot its 
 
 screenshots: $(NODE_MODULES) ## Take the pictures in docs/ again
 	go run ./internal/dev/demo --screenshots docs/images
+
+# Says what to install, before anything slow begins.
+needs-%:
+	@sh scripts/check-needs.sh $* $(if $(filter run,$*),$(ARGS))
 
 $(NODE_MODULES): web/package-lock.json
 	cd web && npm ci --no-audit --no-fund

@@ -10,6 +10,9 @@ import (
 	"syscall"
 )
 
+// environment is all that PostgreSQL's programs get.
+var environment = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"}
+
 // account chooses who runs PostgreSQL, which refuses root: the owner of
 // existing data, else a system user. It is nil for an ordinary user.
 func account(data string) (*syscall.Credential, error) {
@@ -45,7 +48,7 @@ func (c *Cluster) handOver(dir string) error {
 // none of this process's secrets. Call release once it has started.
 func (c *Cluster) prepare(cmd *exec.Cmd, data string, alive *os.File) (release func(), err error) {
 	cmd.Dir = "/"
-	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"}
+	cmd.Env = environment
 	cmd.ExtraFiles = []*os.File{alive}
 	// In a group of its own, Ctrl-C does not reach it before the server has finished.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: c.account}

@@ -1,7 +1,9 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -9,9 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // oldestMajor is the oldest PostgreSQL that the schema is tested on.
@@ -33,16 +35,20 @@ var installedPatterns = []string{
 type programs struct {
 	folders []string
 	// build is fetched when no folder will do. It is nil if the user named a folder.
-	build *build
-	log   *slog.Logger
+	build   *build
+	log     *slog.Logger
+	inspect func(context.Context) host
 }
+
+// Programs returns the folder of the programs that a new cluster would use, and fetches them if need be. cfg.Log must be set.
+func Programs(ctx context.Context, cfg Config) (string, error) { return hostPrograms(cfg).find(ctx, 0) }
 
 func hostPrograms(cfg Config) programs {
 	if cfg.Bin != "" {
 		bin, _ := filepath.Abs(cfg.Bin) // On failure it is empty, and holds no programs.
-		return programs{folders: []string{bin}, log: cfg.Log}
+		return programs{folders: []string{bin}, log: cfg.Log, inspect: inspectHost}
 	}
-	p := programs{build: pinnedBuild(cfg.Mirror), log: cfg.Log}
+	p := programs{build: pinnedBuild(cfg.Mirror), log: cfg.Log, inspect: inspectHost}
 	for _, pattern := range installedPatterns {
 		matches, _ := filepath.Glob(pattern)
 		p.folders = append(p.folders, matches...)
@@ -59,8 +65,11 @@ func hostPrograms(cfg Config) programs {
 // find returns the folder of one major version's programs, or of the newest if major is 0.
 func (p programs) find(ctx context.Context, major int) (string, error) {
 	found := map[int]string{}
+	var broken []error
 	for _, folder := range p.folders {
-		if version, err := majorOf(ctx, folder); err == nil && found[version] == "" {
+		if version, err := majorOf(ctx, folder); errors.Is(err, errDoNotRun) {
+			broken = append(broken, err)
+		} else if err == nil && found[version] == "" {
 			found[version] = folder
 		}
 	}
@@ -72,36 +81,55 @@ func (p programs) find(ctx context.Context, major int) (string, error) {
 		return found[slices.Max(versions)], nil
 	case major != 0 && (p.build == nil || p.build.major != major):
 		return "", fmt.Errorf("the data was written by PostgreSQL %d, which is not installed (found: %v), so it was left untouched; "+
-			"install PostgreSQL %d or name its programs with --postgres-bin; to change versions, back up with it and restore into a new data directory",
-			major, versions, major)
+			"install PostgreSQL %d or name its programs with --postgres-bin; to change versions, back up with it and restore into a new data directory%s",
+			major, versions, major, p.explain(ctx, broken))
 	case p.build == nil:
-		return "", fmt.Errorf("no PostgreSQL %d or later in %v; %s", oldestMajor, p.folders, installAdvice())
+		return "", fmt.Errorf("there is no PostgreSQL %d or later in %v%s\n%s", oldestMajor, p.folders, p.explain(ctx, broken), p.inspect(ctx).installAdvice())
+	}
+	return p.fetch(ctx)
+}
+
+// explain tells, a line for each, why programs that are there do not run.
+func (p programs) explain(ctx context.Context, broken []error) (lines string) {
+	for _, err := range broken {
+		lines += "\n" + p.inspect(ctx).explain(err).Error()
+	}
+	return lines
+}
+
+func (p programs) fetch(ctx context.Context) (string, error) {
+	h := p.inspect(ctx)
+	if err := h.obstacle(); err != nil {
+		return "", fmt.Errorf("PostgreSQL is not installed, and cannot be fetched: %w\n%s", err, h.installAdvice())
+	}
+	if len(h.lacks) > 0 {
+		p.log.Warn("this system lacks libraries that the pinned build of PostgreSQL may need; they come with " + h.libraryCommand(h.lacks))
 	}
 	p.log.Info("PostgreSQL is not installed; fetching a pinned build", "into", p.build.dir)
 	if err := p.build.fetch(ctx); err != nil {
-		return "", fmt.Errorf("PostgreSQL is not installed, and fetching it failed: %w; %s", err, installAdvice())
+		return "", fmt.Errorf("PostgreSQL is not installed, and fetching it failed: %w\n%s", h.explain(err), h.installAdvice())
 	}
 	return p.build.bin(), nil
 }
 
-var versionOutput = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+var (
+	versionOutput = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+	errDoNotRun   = errors.New("PostgreSQL's programs do not run")
+)
 
 func majorOf(ctx context.Context, folder string) (int, error) {
 	if _, err := os.Stat(filepath.Join(folder, "initdb")); err != nil {
 		return 0, err
 	}
-	output, err := exec.CommandContext(ctx, filepath.Join(folder, "postgres"), "--version").CombinedOutput()
-	match := versionOutput.FindSubmatch(output)
-	if err != nil || match == nil {
-		return 0, fmt.Errorf("the programs in %s do not run here: %q", folder, output)
+	var match [][]byte
+	// The two load different libraries. They get the environment that they will have in a cluster.
+	for _, program := range []string{"initdb", "postgres"} {
+		cmd := exec.CommandContext(ctx, filepath.Join(folder, program), "--version")
+		cmd.Env = environment
+		output, err := cmd.CombinedOutput()
+		if match = versionOutput.FindSubmatch(output); err != nil || match == nil {
+			return 0, fmt.Errorf("%w in %s: %s", errDoNotRun, folder, cmp.Or(strings.TrimSpace(string(output)), fmt.Sprint(err)))
+		}
 	}
 	return strconv.Atoi(string(match[1]))
-}
-
-func installAdvice() string {
-	command := "`sudo apt install postgresql` (Debian, Ubuntu) or `sudo dnf install postgresql-server postgresql-contrib` (Fedora)"
-	if runtime.GOOS == "darwin" {
-		command = "`brew install postgresql@18`"
-	}
-	return "install it with " + command + ", or set TEAMBOARD_DATABASE_URL to a database that you run"
 }

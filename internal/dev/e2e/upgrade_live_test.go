@@ -33,8 +33,7 @@ func writeAcrossAPause(t *scripted.Turn) error {
 func TestE2EUpgradeInMidWorkKeepsTheOldRunnersRun(t *testing.T) {
 	token, data, address := rand.Text()+rand.Text(), dataDir(t), "127.0.0.1:"+freePort(t)
 	open := func(teamboard string) *program {
-		// The lease outlasts the change of servers even on a machine that is busy with other tests.
-		server := start(t, "", []string{"TEAMBOARD_OWNER_TOKEN=" + token}, teamboard, "serve", "--listen", address, "--data", data, "--lease", "3m")
+		server := start(t, "", []string{"TEAMBOARD_OWNER_TOKEN=" + token}, teamboard, "serve", "--listen", address, "--data", data)
 		awaitReady(server, "http://"+address)
 		return server
 	}
