@@ -27,6 +27,7 @@ var OpenAPI = sync.OnceValue(func() []byte {
 	}
 	maps.Copy(doc.Paths, sessionPaths())
 	maps.Copy(doc.Paths, intakePaths())
+	maps.Copy(doc.Paths, releasePaths())
 	for _, spec := range Operations() {
 		if !spec.SocketOnly {
 			doc.Paths["/api/v1/"+spec.Name] = spec.pathItem()

@@ -22,8 +22,10 @@ type Config struct {
 	MCP      map[string]MCPServer `toml:"mcp"`
 
 	// File is where the configuration was read from. Sandboxes hide it.
-	File   string       `toml:"-"`
-	Logger *slog.Logger `toml:"-"`
+	File string `toml:"-"`
+	// PIDFile, if set, holds the process's id while it runs, and keeps a second runner with that file from starting.
+	PIDFile string       `toml:"-"`
+	Logger  *slog.Logger `toml:"-"`
 }
 
 // Agent is one member of the team. With neither Preset nor Command it has no

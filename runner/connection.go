@@ -12,6 +12,7 @@ import (
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/member"
 	"uix.su/teamboard/runner/internal/run"
+	"uix.su/teamboard/runner/internal/service"
 )
 
 // connection is what a member holds while it works: its link to the tracker, and the lock on its checkouts.
@@ -22,6 +23,8 @@ type connection struct {
 	self   *member.Self
 	store  *checkout.Store
 	unlock func()
+	// leave withdraws the sign by which the installer knows that the member has connected.
+	leave func()
 
 	anchors anchors
 	// view is the latest, for the parts that outlast a reload.
@@ -82,7 +85,12 @@ func connect(ctx context.Context, p agentView, problems []api.RunnerProblem) (_ 
 		p.log.Info("it will run no checks or commands until an owner marks it as a runner", "member", me.Name)
 	}
 	c.self = member.NewSelf(me)
-	return c, c.store.RemoveScratch(ctx)
+	if err := c.store.RemoveScratch(ctx); err != nil {
+		return nil, err
+	}
+	// Only the installer reads it, so a disk that cannot hold it must not stop the agent.
+	c.leave, _ = service.Hold(p.config.connectedFile(me.Name))
+	return c, nil
 }
 
 // checkHost comes before the dial, which waits for a tracker that is away.
@@ -109,6 +117,9 @@ func (c *connection) suspend(why error) {
 func (c *connection) close() {
 	if c.socket != nil {
 		_ = c.socket.Close() // it cannot fail
+	}
+	if c.leave != nil {
+		c.leave()
 	}
 	if c.unlock != nil {
 		c.unlock()

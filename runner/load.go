@@ -16,12 +16,16 @@ import (
 // Load reads a TOML file, and refuses a setting that it does not know.
 // Relative paths in it count from the file's directory.
 func Load(file string) (Config, error) {
-	var config Config
 	file = absolute(".", file)
 	source, err := os.ReadFile(file)
 	if err != nil {
-		return config, err
+		return Config{}, err
 	}
+	return parse(file, source)
+}
+
+func parse(file string, source []byte) (Config, error) {
+	var config Config
 	source = bytes.TrimPrefix(source, []byte("\ufeff"))
 	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&config); err != nil {
 		return config, withLine(file, err)

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,11 @@ func (c Config) project(key string) Project {
 		}
 	}
 	return Project{}
+}
+
+// connectedFile is held by the runner that is connected as a member.
+func (c Config) connectedFile(member string) string {
+	return filepath.Join(c.workDir(), member, "state", "connected")
 }
 
 // repoURL is this host's own address for a project's repository, if it has one.

@@ -7,10 +7,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 
-	"uix.su/teamboard/api"
 	"uix.su/teamboard/runner/internal/doctor"
+	"uix.su/teamboard/runner/internal/service"
 	"uix.su/teamboard/runner/internal/sweep"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -30,6 +29,13 @@ func runWith(ctx context.Context, config Config, signals <-chan os.Signal, read 
 	views, err := config.views()
 	if err != nil {
 		return err
+	}
+	if config.PIDFile != "" {
+		release, err := service.Hold(config.PIDFile)
+		if err != nil {
+			return err
+		}
+		defer release()
 	}
 	f := newFleet(config, sleep)
 	defer f.group.Wait()
@@ -56,9 +62,7 @@ func Doctor(ctx context.Context, config Config, out io.Writer) error {
 	}
 	agents := make([]doctor.Agent, len(views))
 	for i, p := range views {
-		agents[i] = doctor.Agent{Name: p.name, NewClient: p.newClient, Host: p.host(), Program: p.program(), RepoURL: config.repoURL,
-			Profiles: p.profilePrograms(),
-			Pushes:   p.agent.hasModel() && slices.Contains(p.role.Takes, api.RunWork), OffersCommands: len(config.commandNames()) > 0}
+		agents[i] = p.patient()
 	}
 	return doctor.Run(ctx, agents, config.secrets(), out)
 }

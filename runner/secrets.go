@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/runner/internal/setup"
 )
 
 func (c Config) token(a Agent) (string, error) {
@@ -114,7 +115,10 @@ func (s *secretLog) note() {
 
 // privatePaths lists the paths that no sandbox may see.
 func (c Config) privatePaths() []string {
-	paths := []string{c.workDir(), c.File}
+	paths := []string{c.workDir()}
+	if c.File != "" {
+		paths = append(paths, c.File, setup.EnvFile(c.File))
+	}
 	for _, name := range c.credentialNames() {
 		if file := os.Getenv(name + "_FILE"); file != "" {
 			paths = append(paths, absolute(".", file))

@@ -13,6 +13,7 @@ import (
 	"uix.su/teamboard/runner/internal/access"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/conversation"
+	"uix.su/teamboard/runner/internal/doctor"
 	"uix.su/teamboard/runner/internal/executor"
 	"uix.su/teamboard/runner/internal/host"
 	"uix.su/teamboard/runner/internal/loop"
@@ -146,6 +147,12 @@ func (p agentView) commands(key string) executor.Project {
 		}
 	}
 	return executor.Project{Setup: executor.Command{Run: project.Setup, Timeout: timeout, PassEnv: p.agent.PassEnv}, Commands: commands}
+}
+
+func (p agentView) patient() doctor.Agent {
+	return doctor.Agent{Name: p.name, NewClient: p.newClient, Host: p.host(), Program: p.program(), RepoURL: p.config.repoURL,
+		Profiles: p.profilePrograms(),
+		Pushes:   p.agent.hasModel() && slices.Contains(p.role.Takes, api.RunWork), OffersCommands: len(p.config.commandNames()) > 0}
 }
 
 func (p agentView) offer() member.Offer {

@@ -46,6 +46,8 @@ type Config struct {
 
 	// Speech, if it has a URL, transcribes voice notes.
 	Speech Speech
+	// Releases, if set, is the folder of the release's archives and their SHA256SUMS, from which other machines get the runner.
+	Releases string
 }
 
 // Speech names an OpenAI-compatible service for audio/transcriptions.

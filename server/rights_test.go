@@ -30,7 +30,7 @@ var (
 		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get forge.list
 			member.create member.link member.unlink project.create repo.check repo.protect template.delete template.put
 			signin.update token.create token.list token.revoke file.purge member.delete project.delete task.purge_history
-			intake.create intake.delete intake.list`),
+			intake.create intake.delete intake.list release.list`),
 	}
 	delegateWrites = strings.Fields(`ask.answer board.update chat.edit chat.send file.write inbox.read member.update
 		project.update run.steer run.stop task.assign task.create task.move task.plan task.update template.start`)

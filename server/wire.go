@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"net/http"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/answer"
@@ -25,6 +26,7 @@ import (
 	"uix.su/teamboard/server/internal/overview"
 	"uix.su/teamboard/server/internal/plan"
 	"uix.su/teamboard/server/internal/project"
+	"uix.su/teamboard/server/internal/release"
 	"uix.su/teamboard/server/internal/repository"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/rights"
@@ -102,6 +104,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	})
 
 	// The way in.
+	releases := release.Register(p, release.Folder(c.Releases))
 	gateway, err := transport.New(p, presence, transport.Config{
 		RateLimit: c.RateLimit, MaxSockets: c.MaxSockets, MaxCalls: c.MaxCalls, StallTimeout: c.StallTimeout,
 		TrustedProxies: c.TrustedProxies, MetricsToken: c.MetricsToken, Web: web.Dist,
@@ -114,6 +117,8 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	gateway.Route("GET /api/v1/attachments/{id}", files.Download)
 	gateway.Route("POST /api/v1/import/{project}", tasks.Import)
 	gateway.Route("GET /api/v1/export/{project}", tasks.Export)
+	gateway.Route("GET "+api.RouteReleases+"{name}", releases.Download)
+	gateway.Open("GET "+api.RouteJoin, http.HandlerFunc(releases.Script))
 	gateway.Open("POST "+repository.WebhookPath("{forge}"), queue)
 	gateway.Receive("POST "+api.RouteIntake+"{id}", intakes.Receive)
 

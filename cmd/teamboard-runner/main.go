@@ -51,7 +51,7 @@ func newCommand() *cobra.Command {
 		Short: "Give a Team Board server's tasks to ACP agents",
 		Long: "Give a Team Board server's tasks to ACP agents.\n\nThe agent's token comes from TEAMBOARD_TOKEN, or from the file that TEAMBOARD_TOKEN_FILE names.\n" +
 			"Each flag is also a variable: --work-dir is TEAMBOARD_WORK_DIR.\nWith --config, SIGHUP reloads the file and interrupts no run.",
-		Example: "  teamboard-runner --preset claude --role coder\n  teamboard-runner --role reviewer -- my-agent --acp\n  teamboard-runner --config runner.toml",
+		Example: "  teamboard-runner install\n  teamboard-runner --preset claude --role coder\n  teamboard-runner --role reviewer -- my-agent --acp\n  teamboard-runner --config runner.toml",
 		Version: version.String(),
 		Args:    afterDash,
 		RunE:    with(func(cmd *cobra.Command, config runner.Config) error { return work(cmd.Context(), config, &options) }),
@@ -66,7 +66,7 @@ func newCommand() *cobra.Command {
 		}),
 	}
 	sweep.Flags().BoolVar(&remove, "remove", false, "remove them")
-	root.AddCommand(sweep, &cobra.Command{
+	root.AddCommand(installCommand(&options), sweep, &cobra.Command{
 		Use: "doctor", Short: "Check the tracker, token, git access, agent and sandbox, with no model call", Args: afterDash,
 		RunE: with(func(cmd *cobra.Command, config runner.Config) error {
 			return runner.Doctor(cmd.Context(), config, cmd.OutOrStdout())

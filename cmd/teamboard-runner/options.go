@@ -13,16 +13,17 @@ import (
 
 // options are the flags: a configuration file, or else one agent.
 type options struct {
-	file, url, workDir string
-	agent              runner.Agent
-	network            bool
-	agentFlags         *pflag.FlagSet
+	file, url, workDir, pidFile string
+	agent                       runner.Agent
+	network                     bool
+	agentFlags                  *pflag.FlagSet
 }
 
 func (o *options) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.file, "config", "", "a TOML file with any number of agents")
 	flags.StringVar(&o.url, "url", "", "the tracker's address, unless the file gives it (default "+runner.DefaultURL+")")
 	flags.StringVar(&o.workDir, "work-dir", "", "where checkouts go, unless the file says (default "+runner.DefaultWorkDir+")")
+	flags.StringVar(&o.pidFile, "pid-file", "", "a file that holds the runner's process id, and keeps a second one from starting")
 
 	a, f := &o.agent, pflag.NewFlagSet("agent", pflag.ContinueOnError)
 	f.StringVar(&a.Preset, "preset", "", "the agent program, one of opencode, opencode2, claude, codex, gemini, deepseek, qwen, pi or copilot")
@@ -56,6 +57,7 @@ func (o *options) config(command []string) (config runner.Config, err error) {
 	}
 	// The file wins, so that a TEAMBOARD_URL meant for another program cannot send its tokens elsewhere.
 	config.URL, config.WorkDir = cmp.Or(config.URL, o.url), cmp.Or(config.WorkDir, o.workDir)
+	config.PIDFile = o.pidFile
 	return config, config.Validate()
 }
 
@@ -63,10 +65,25 @@ func (o *options) oneAgent(command []string) (runner.Config, error) {
 	if o.agent.Preset == "" && len(command) == 0 {
 		return runner.Config{}, errors.New("give --preset, an agent's command after --, or --config")
 	}
-	if o.agent.Command = command; o.agentFlags.Changed("network") {
-		o.agent.Network = &o.network
+	return runner.Config{Agents: map[string]runner.Agent{filepath.Base(o.agent.Role): o.flagged(command)}}, nil
+}
+
+// flagged is the agent that the flags describe. What they leave at its default is zero, so that install does not write it.
+func (o *options) flagged(command []string) runner.Agent {
+	agent := o.agent
+	if agent.Command = command; o.agentFlags.Changed("network") {
+		agent.Network = &o.network
 	}
-	return runner.Config{Agents: map[string]runner.Agent{filepath.Base(o.agent.Role): o.agent}}, nil
+	if !o.agentFlags.Changed("slots") {
+		agent.Slots = 0
+	}
+	if !o.agentFlags.Changed("timeout") {
+		agent.Timeout = runner.Duration{}
+	}
+	if !o.agentFlags.Changed("stall-timeout") {
+		agent.StallTimeout = runner.Duration{}
+	}
+	return agent
 }
 
 func (o *options) fromFile(command []string) (runner.Config, error) {

@@ -85,6 +85,7 @@ func serverFlags(flags *pflag.FlagSet, c *server.Config) {
 	flags.IntVar(&c.MaxCalls, "max-calls", 0, "The `number` of calls that each member may have waiting (default 1024)")
 	flags.Var(networks(&c.TrustedProxies), "trusted-proxy", "The `networks` whose X-Forwarded-For is believed")
 	flags.Var(networks(&c.CallbackNetworks), "callback-allow", "The private `networks` that callbacks may reach")
+	flags.Var(newValue(&c.Releases, programFolder(), filepath.Abs), "releases", "The `directory` of the release's archives, from which other machines get the runner")
 	flags.Var(byteSize(&c.MaxFileBytes, "2GiB"), "max-file-size", "The `size` of the largest file")
 	flags.Var(period(&c.MergeTurn, server.DefaultMergeTurn), "merge-turn", "The `time` that the first in a merge queue may wait for its checks")
 	flags.Var(period(&c.CIWait, server.DefaultCIWait), "ci-wait", "The `time` that CI may stay unsettled before a person is asked")
@@ -113,6 +114,18 @@ func serve(ctx context.Context, cmd *cobra.Command, config server.Config, bot te
 	<-ctx.Done()
 	stopTracker()
 	return group.Wait()
+}
+
+// programFolder follows a link, such as one from /usr/local/bin into an unpacked archive. It is empty if the system does not tell.
+func programFolder() string {
+	path, err := os.Executable()
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Dir(path)
 }
 
 // publicURLFile remembers the server's address for commands on its host.

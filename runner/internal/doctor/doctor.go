@@ -43,6 +43,8 @@ type Agent struct {
 	RepoURL func(project string) string
 
 	Pushes, OffersCommands bool
+	// ReposOptional turns a repository that it cannot use into a warning, and tries no checkout.
+	ReposOptional bool
 }
 
 // Run writes its findings to out, with the secrets masked, and fails if any check does.
@@ -125,8 +127,11 @@ func checkRepositories(ctx context.Context, r *report, a Agent, tracker api.Call
 			continue
 		}
 		url := cmp.Or(a.RepoURL(project.Key), project.Repo.URL)
-		if r.check("git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes),
-			"Set git_token_env or give this host a key; if it reaches the repository by another address, set projects."+project.Key+".repo_url.") {
+		what, err := "git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes)
+		remedy := "Set git_token_env or give this host a key; if it reaches the repository by another address, set projects." + project.Key + ".repo_url."
+		if err != nil && a.ReposOptional {
+			r.tell("warn", what, err, remedy+" Until then its runs in "+project.Key+" will fail.")
+		} else if r.check(what, err, remedy) && !a.ReposOptional {
 			needs, err := store.Needs(ctx, url, project.Repo.BaseBranch)
 			checkNeeds(r, project.Key, needs, err)
 		}

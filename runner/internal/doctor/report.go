@@ -25,6 +25,10 @@ func (r *report) check(what string, err error, remedy string) bool {
 		return true
 	}
 	r.failed++
-	r.say("  FAIL  %s: %s\n        %s", what, strings.ReplaceAll(err.Error(), "\n", "\n        "), remedy)
+	r.tell("FAIL", what, err, remedy)
 	return false
+}
+
+func (r *report) tell(mark, what string, err error, remedy string) {
+	r.say("  %s  %s: %s\n        %s", mark, what, strings.ReplaceAll(err.Error(), "\n", "\n        "), remedy)
 }

@@ -4,13 +4,14 @@ package preset
 const archivedCodex = "codex-acp"
 
 var codex = Preset{
-	Name:    "codex",
-	Command: []string{"codex-acp"},
-	Install: "npm install -g @agentclientprotocol/codex-acp",
-	Login:   "codex-acp cli login",
-	Keys:    map[string][]string{"api-key": {"CODEX_API_KEY", "OPENAI_API_KEY"}},
-	State:   []string{".codex/"},
-	Guarded: []string{".codex/config.toml", ".codex/rules/"},
+	Name:      "codex",
+	Command:   []string{"codex-acp"},
+	Install:   "npm install -g @agentclientprotocol/codex-acp",
+	Login:     "codex-acp cli login",
+	Variables: []string{"CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
+	Keys:      map[string][]string{"api-key": {"CODEX_API_KEY", "OPENAI_API_KEY"}},
+	State:     []string{".codex/"},
+	Guarded:   []string{".codex/config.toml", ".codex/rules/"},
 	adjust: func(l Launch) (Settings, error) {
 		// The maintained adapter would trust the checkout, whose own rules then let commands run unasked.
 		ours := object{"projects": object{l.Dir: object{"trust_level": "untrusted"}}}

@@ -7,11 +7,12 @@ const opencodeConfig = "OPENCODE_CONFIG_CONTENT"
 var opencodeState = []string{".local/share/opencode/", ".local/state/opencode/", ".cache/opencode/"}
 
 var opencode = Preset{
-	Name:    "opencode",
-	Command: []string{"opencode", "acp"},
-	Install: "npm install -g opencode-ai",
-	Login:   "opencode auth login",
-	State:   opencodeState,
+	Name:      "opencode",
+	Command:   []string{"opencode", "acp"},
+	Install:   "npm install -g opencode-ai",
+	Login:     "opencode auth login",
+	Variables: providerKeys,
+	State:     opencodeState,
 	// It cannot start without this file.
 	Guarded: []string{".config/opencode/.gitignore"},
 	adjust: func(l Launch) (Settings, error) {
@@ -40,11 +41,12 @@ var opencode = Preset{
 }
 
 var opencode2 = Preset{
-	Name:    "opencode2",
-	Command: []string{"opencode2", "acp"},
-	Install: "npm install -g @opencode/cli",
-	Login:   "opencode2 auth login",
-	State:   opencodeState,
+	Name:      "opencode2",
+	Command:   []string{"opencode2", "acp"},
+	Install:   "npm install -g @opencode/cli",
+	Login:     "opencode2 auth login",
+	Variables: providerKeys,
+	State:     opencodeState,
 	adjust: func(l Launch) (Settings, error) {
 		// Servers passed over ACP hide behind a script tool, and race the first prompt.
 		servers := object{}

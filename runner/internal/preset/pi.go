@@ -23,6 +23,7 @@ var pi = Preset{
 	Command:     []string{"pi-acp"},
 	Install:     "npm install -g pi-acp @earendil-works/pi-coding-agent",
 	Login:       "pi",
+	Variables:   providerKeys,
 	State:       []string{".pi/"},
 	Guarded:     []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/extensions/"},
 	ErrorPrefix: "Error: ",

@@ -16,6 +16,8 @@ type Preset struct {
 	Install, Login string
 	// Keys gives, for each of its ACP sign-in methods that needs no person, the variables of which one must be set.
 	Keys map[string][]string
+	// Variables are those by which a user commonly gives it a model. The installer offers the ones that are set.
+	Variables []string
 	// Mode is the session mode in which it asks, if it must be chosen.
 	Mode string
 	// State lists what it writes under the home directory; a folder ends in a slash.
@@ -78,6 +80,10 @@ type Settings struct {
 
 // File is an executable file, whose path the program finds in a variable.
 type File struct{ Variable, Name, Content string }
+
+// providerKeys are the Variables of a program that works with any provider.
+var providerKeys = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "DEEPSEEK_API_KEY",
+	"OPENROUTER_API_KEY", "GROQ_API_KEY", "MISTRAL_API_KEY", "XAI_API_KEY", "OPENCODE_API_KEY"}
 
 var presets = []Preset{opencode, opencode2, claude, codex, gemini, deepseek, qwen, pi, copilot}
 

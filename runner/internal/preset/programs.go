@@ -3,10 +3,11 @@ package preset
 import "encoding/json"
 
 var claude = Preset{
-	Name:    "claude",
-	Command: []string{"claude-agent-acp"},
-	Install: "npm install -g @agentclientprotocol/claude-agent-acp",
-	Login:   "claude-agent-acp --cli auth login",
+	Name:      "claude",
+	Command:   []string{"claude-agent-acp"},
+	Install:   "npm install -g @agentclientprotocol/claude-agent-acp",
+	Login:     "claude-agent-acp --cli auth login",
+	Variables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN"},
 	// It starts in "auto", which asks nothing.
 	Mode:    "default",
 	State:   []string{".claude/", ".claude.json", ".cache/claude-cli-nodejs/"},
@@ -29,14 +30,15 @@ var claude = Preset{
 }
 
 var gemini = Preset{
-	Name:    "gemini",
-	Command: []string{"gemini", "--acp"},
-	Install: "npm install -g @google/gemini-cli",
-	Login:   "gemini",
-	Keys:    map[string][]string{"gemini-api-key": {"GEMINI_API_KEY"}},
-	Mode:    "default",
-	State:   []string{".gemini/"},
-	Guarded: []string{".gemini/settings.json", ".gemini/extensions/", ".gemini/policies/"},
+	Name:      "gemini",
+	Command:   []string{"gemini", "--acp"},
+	Install:   "npm install -g @google/gemini-cli",
+	Login:     "gemini",
+	Variables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"},
+	Keys:      map[string][]string{"gemini-api-key": {"GEMINI_API_KEY"}},
+	Mode:      "default",
+	State:     []string{".gemini/"},
+	Guarded:   []string{".gemini/settings.json", ".gemini/extensions/", ".gemini/policies/"},
 	adjust: func(Launch) (Settings, error) {
 		// In a folder that it does not trust, it connects to no MCP server.
 		return Settings{Env: map[string]string{"GEMINI_CLI_TRUST_WORKSPACE": "true"}}, nil
@@ -44,21 +46,23 @@ var gemini = Preset{
 }
 
 var deepseek = Preset{
-	Name:    "deepseek",
-	Command: []string{"dsh-acp"},
-	Install: "npm install -g @openma/deepseek-harness-acp",
-	Login:   "dsh-acp login",
+	Name:      "deepseek",
+	Command:   []string{"dsh-acp"},
+	Install:   "npm install -g @openma/deepseek-harness-acp",
+	Login:     "dsh-acp login",
+	Variables: []string{"DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL"},
 	// Only in this mode does it ask, each time that it wants to write.
 	Mode:  "read-only",
 	State: []string{".dsh/", ".cache/dsh-acp/"},
 }
 
 var qwen = Preset{
-	Name:    "qwen",
-	Command: []string{"qwen", "--acp"},
-	Install: "npm install -g @qwen-code/qwen-code",
-	Login:   "qwen",
-	Keys:    map[string][]string{"openai": {"OPENAI_API_KEY"}},
+	Name:      "qwen",
+	Command:   []string{"qwen", "--acp"},
+	Install:   "npm install -g @qwen-code/qwen-code",
+	Login:     "qwen",
+	Variables: []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL"},
+	Keys:      map[string][]string{"openai": {"OPENAI_API_KEY"}},
 	// It starts in "auto", where a model answers its requests.
 	Mode:    "default",
 	State:   []string{".qwen/"},
@@ -92,6 +96,7 @@ var copilot = Preset{
 	Command:       []string{"copilot", "--acp"},
 	Install:       "npm install -g @github/copilot",
 	Login:         "copilot login",
+	Variables:     []string{"COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BASE_URL", "COPILOT_MODEL"},
 	Mode:          "https://agentclientprotocol.com/protocol/session-modes#agent",
 	State:         []string{".copilot/", ".cache/copilot/"},
 	Guarded:       []string{".copilot/settings.json", ".copilot/hooks/", ".copilot/extensions/", ".copilot/installed-plugins/"},

@@ -13,8 +13,11 @@ import (
 
 // minimal names what every command inherits: enough to find programs, the
 // user's own settings and the network, and no token.
-var minimal = []string{
-	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ", "LANG", "LC_ALL", "LC_CTYPE",
+var minimal = append([]string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR"}, Preferences...)
+
+// Preferences are the inherited variables that a user's shell may set, and a service manager does not.
+var Preferences = []string{
+	"TZ", "LANG", "LC_ALL", "LC_CTYPE",
 	"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME",
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
 	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",

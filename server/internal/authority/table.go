@@ -151,6 +151,7 @@ var operations = map[string]entry{
 	"member.login_link": forPeople,
 	"member.unlink":     forPeople,
 	"project.create":    forPeople,
+	"release.list":      forPeople,
 	"repo.check":        forPeople,
 	"repo.protect":      forPeople,
 	"task.history":      forPeople,

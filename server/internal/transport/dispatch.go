@@ -19,6 +19,7 @@ func (s *socket) dispatch(frame []byte) {
 		return
 	}
 	req := call.Request{Token: s.token, Operation: rpc.Method, Input: rpc.Params, Transport: call.Socket, Language: s.reader.Language}
+	s.presence.Touch(s.member, req.Transport)
 	if err := s.admit(s.member, req); err != nil {
 		s.answer(rpc, nil, err)
 		return

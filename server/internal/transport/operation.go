@@ -32,7 +32,7 @@ func (t *Transport) operation(c echo.Context) error {
 		return err
 	}
 	req.Operation = c.Param("operation")
-	if err := t.admit(actor.Name, req); err != nil {
+	if err := t.admitHTTP(r, actor.Name, req); err != nil {
 		return err
 	}
 	defer t.callQuota.release(actor.Name)
@@ -75,10 +75,18 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 	return nil, words.Refuse(api.CodeTooLarge, "request.too_large", "limit", limit>>10)
 }
 
-// admit applies a member's limits and notes its presence. Unless it fails, the
-// caller releases callQuota once the answer is sent.
+// admitHTTP notes the member's presence too, unless the request is a trial: an agent must not look online while it is only being installed.
+func (t *Transport) admitHTTP(r *http.Request, member string, req call.Request) error {
+	if !isTrial(r) {
+		t.presence.Touch(member, req.Transport)
+	}
+	return t.admit(member, req)
+}
+
+func isTrial(r *http.Request) bool { return r.Header.Get(api.HeaderTrial) != "" }
+
+// admit applies a member's limits. Unless it fails, the caller releases callQuota once the answer is sent.
 func (t *Transport) admit(member string, req call.Request) error {
-	t.presence.Touch(member, req.Transport)
 	err := t.callRates.spend(member)
 	if err == nil {
 		err = t.callQuota.acquire(member)

@@ -22,7 +22,7 @@ func (t *Transport) Route(pattern string, handle func(w http.ResponseWriter, r *
 			return err
 		}
 		req.Operation = pattern
-		if err := t.admit(actor.Name, req); err != nil {
+		if err := t.admitHTTP(r, actor.Name, req); err != nil {
 			return err
 		}
 		defer t.callQuota.release(actor.Name)

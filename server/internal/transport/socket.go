@@ -100,7 +100,7 @@ func (t *Transport) openSocket(c echo.Context) error {
 	s.conn.SetReadLimit(maxFrameBytes)
 	s.ctx, s.cut = context.WithCancel(withRequestID(t.life, s.id))
 	// A goroutine of its own lets the request's buffers and deep stack go.
-	go s.run(changes)
+	go s.run(changes, isTrial(r))
 	return nil
 }
 
@@ -110,7 +110,7 @@ func (s *socket) release() {
 }
 
 // run serves the socket. changes is the last change to a member before its token was checked.
-func (s *socket) run(changes int64) {
+func (s *socket) run(changes int64, trial bool) {
 	defer s.release()
 	s.sockets.add(s)
 	defer s.sockets.remove(s)
@@ -123,7 +123,9 @@ func (s *socket) run(changes int64) {
 	})()
 	// The reader may be stuck in a write when the socket is cut.
 	context.AfterFunc(s.ctx, func() { _ = s.conn.CloseNow() })
-	s.heard()
+	if !trial {
+		s.heard()
+	}
 	time.AfterFunc(s.pipeline.Settings.Heartbeat, s.ping)
 	for {
 		_, frame, err := s.conn.Read(s.ctx)

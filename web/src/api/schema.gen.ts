@@ -1446,6 +1446,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/release.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check the release archives from which other machines get the runner
+         * @description Needs the level owner or above.
+         */
+        get: operations["release.list.query"];
+        put?: never;
+        /**
+         * Check the release archives from which other machines get the runner
+         * @description Needs the level owner or above.
+         */
+        post: operations["release.list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/releases/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a release archive, or the checksums of them all */
+        get: operations["release.download"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/repo.check": {
         parameters: {
             query?: never;
@@ -4417,6 +4458,24 @@ export interface components {
             /** @description Its words */
             text?: string;
             wording?: components["schemas"]["Wording"];
+        };
+        ReleaseArchive: {
+            /** @description It can be read and has that checksum; no other is served */
+            intact: boolean;
+            name: string;
+            /** @description Such as linux-amd64 or darwin-arm64 */
+            platform: string;
+            /** @description As SHA256SUMS has it */
+            sha256: string;
+            version: string;
+        };
+        Releases: {
+            /** @description Those that SHA256SUMS lists and the folder holds */
+            archives: components["schemas"]["ReleaseArchive"][];
+            /** @description Where the server looks for SHA256SUMS and the archives */
+            folder: string;
+            /** @description Why SHA256SUMS cannot be read, if it is there */
+            problem?: string;
         };
         Reply: {
             author: string;
@@ -8740,6 +8799,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "release.list.query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Releases"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "release.list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Empty"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Releases"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "release.download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description SHA256SUMS, or a name in it */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description A refusal */

@@ -1,18 +1,15 @@
-import { useRead } from "@/api/query";
+import { call } from "@/api/call";
 import { newAgent, newToken } from "@/api/secrets";
 import { useMembers } from "@/api/team";
 import type { Level, Member } from "@/api/types";
 import { NameField } from "@/auth/fields";
 import { t } from "@/i18n";
-import { Button } from "@/ui/button";
-import { Copyable } from "@/ui/copy";
-import { closeDialog, Dialog, FormDialog, openDialog } from "@/ui/dialog";
-import { Choice, Segments, SelectField, TextField, Tick } from "@/ui/field";
+import { FormDialog, openDialog } from "@/ui/dialog";
+import { Choice, SelectField, TextField, Tick } from "@/ui/field";
 import type { Entries } from "@/ui/form";
-import { Note, Pulse } from "@/ui/status";
-import { CircleCheck } from "lucide-react";
-import { useState, type ReactNode } from "react";
-import { presets, runnerCommand, shellWord, type Preset, type Role } from "./command";
+import { useState } from "react";
+import { presets, type Preset, type Role } from "./command";
+import { Connect } from "./connect";
 
 const roles = [
   { value: "coder", label: t("Coder"), hint: t("Takes tasks and writes code.") },
@@ -24,7 +21,14 @@ const roles = [
 /** Only a guess for a form, when an agent's name tells nothing. */
 const usualRoles: Partial<Record<Level, Role>> = { manager: "architect" };
 
-const programs = Object.entries(presets).map(([value, preset]) => [value, preset.name] as const);
+const programs = [
+  ...Object.entries(presets).map(([value, preset]) => [value, preset.name] as const),
+  ["", t("Choose on the machine")] as const,
+];
+
+function presetOf(entries: Entries) {
+  return (entries.text("preset") || undefined) as Preset | undefined;
+}
 
 export function AddAgent() {
   const [role, setRole] = useState<Role>("coder");
@@ -35,6 +39,8 @@ export function AddAgent() {
   async function add(entries: Entries) {
     // If the reply is lost, the suggestion would move on to the next free name, and a retry would add a second agent.
     setName(entries.text("name"));
+    // Read first, so that its failure cannot lose a token that is shown only once.
+    const releases = await call("release.list", {});
     const token = await newAgent({
       name: entries.text("name"),
       level: role === "architect" ? "manager" : "worker",
@@ -47,7 +53,8 @@ export function AddAgent() {
         name={entries.text("name").toLowerCase()}
         token={token}
         role={role}
-        preset={entries.text("preset") as Preset}
+        preset={presetOf(entries)}
+        releases={releases}
       />,
     );
   }
@@ -72,13 +79,15 @@ export function AddAgent() {
 /** Makes a new token for an agent whose first one was lost, or that moves to another machine. */
 export function reconnect({ name, level }: Member) {
   async function connect(entries: Entries) {
+    const releases = await call("release.list", {});
     const { token } = await newToken({ member: name, label: "runner" });
     openDialog(
       <Connect
         name={name}
         token={token}
         role={entries.text("role") as Role}
-        preset={entries.text("preset") as Preset}
+        preset={presetOf(entries)}
+        releases={releases}
       />,
     );
   }
@@ -93,74 +102,5 @@ export function reconnect({ name, level }: Member) {
       />
       <SelectField label={t("Agent program")} name="preset" options={programs} />
     </FormDialog>,
-  );
-}
-
-function Connect({ name, token, role, preset }: { name: string; token: string; role: Role; preset: Preset }) {
-  const [way, setWay] = useState<"runner" | "mcp">("runner");
-  const url = useRead("board.get", {}).data?.public_url || location.origin;
-  const online = useMembers().some((member) => member.name === name && member.online);
-  const ways = [
-    { value: "runner", label: t("With the runner") },
-    { value: "mcp", label: t("As an MCP client") },
-  ] as const;
-  return (
-    <Dialog title={t("Connect {name}", { name })} shape="wide">
-      <Segments label={t("How to connect")} options={ways} value={way} onChange={setWay} />
-      <ol className="flex list-decimal flex-col gap-4 pl-5 marker:text-muted">
-        {way === "runner" ? (
-          <>
-            <Step text={t("On the machine where the agent will work, install the runner from a clone of Team Board.")}>
-              <Copyable label={t("Install the runner")} text="go install ./cmd/teamboard-runner" />
-            </Step>
-            <Step
-              text={t("Install {program}, and sign in to it or set its API key.", { program: presets[preset].name })}
-            >
-              <Copyable label={t("Install the agent program")} text={`npm install -g ${presets[preset].npm}`} />
-            </Step>
-            <Step text={t("Start it. The token is shown only this once.")}>
-              <Copyable label={t("Runner command")} text={runnerCommand(url, token, preset, role)} />
-            </Step>
-          </>
-        ) : (
-          <>
-            <Step text={t("Add the board to Claude Code. The token is shown only this once.")}>
-              <Copyable
-                label={t("MCP command")}
-                text={`claude mcp add --transport http tracker ${shellWord(`${url}/mcp`)} --header ${shellWord(`Authorization: Bearer ${token}`)}`}
-              />
-            </Step>
-            <Step text={t("Or put this in any other client's list of MCP servers.")}>
-              <Copyable
-                label={t("MCP configuration")}
-                text={JSON.stringify({
-                  tracker: { type: "http", url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } },
-                })}
-              />
-            </Step>
-          </>
-        )}
-      </ol>
-      <div className="flex items-center justify-between gap-3">
-        <Note tone={online ? "good" : "plain"}>
-          <span role="status" className="flex items-center gap-2 font-medium">
-            {online ? <CircleCheck /> : <Pulse />}
-            {online ? t("{name} is connected", { name }) : t("Waiting for {name} to connect", { name })}
-          </span>
-        </Note>
-        <Button look={online ? "primary" : "plain"} onClick={closeDialog}>
-          {t("Done#finish")}
-        </Button>
-      </div>
-    </Dialog>
-  );
-}
-
-function Step({ text, children }: { text: string; children: ReactNode }) {
-  return (
-    <li>
-      <p className="mb-1.5">{text}</p>
-      {children}
-    </li>
   );
 }

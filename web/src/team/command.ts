@@ -13,7 +13,38 @@ export type Preset = keyof typeof presets;
 export type Role = "coder" | "reviewer" | "architect" | "researcher";
 
 export function runnerCommand(url: string, token: string, preset: Preset, role: Role) {
-  return `TEAMBOARD_URL=${shellWord(url)} TEAMBOARD_TOKEN=${shellWord(token)} teamboard-runner --preset ${preset} --role ${role}`;
+  return `${variables(url, token)} teamboard-runner ${agentFlags(preset, role)}`;
+}
+
+/** Without a preset, the installer offers the programs that it finds. */
+function agentFlags(preset: Preset | undefined, role: Role) {
+  return `${preset ? `--preset ${preset} ` : ""}--role ${role}`;
+}
+
+/** Fetches the runner from the board, and installs it. The token is a variable, since any user can read a process's arguments. */
+export function joinCommand(url: string, token: string, preset: Preset | undefined, role: Role) {
+  // Without -g, curl takes the brackets of an IPv6 address for a pattern.
+  const fetch = `curl ${url.includes("[") ? "-gfsS" : "-fsS"} ${shellWord(`${url}/join.sh`)}`;
+  return `${fetch} | TEAMBOARD_TOKEN=${shellWord(token)} sh -s -- ${agentFlags(preset, role)}`;
+}
+
+/** Installs a runner that is already on the machine. */
+export function installCommand(url: string, token: string, preset: Preset | undefined, role: Role) {
+  return `${variables(url, token)} teamboard-runner install ${agentFlags(preset, role)}`;
+}
+
+function variables(url: string, token: string) {
+  return `TEAMBOARD_URL=${shellWord(url)} TEAMBOARD_TOKEN=${shellWord(token)}`;
+}
+
+/** Whether an address leads every machine to itself. */
+export function isLoopback(url: string) {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** Names a platform such as darwin-arm64 as people do. */
+export function platformName(platform: string) {
+  return platform.replace("linux-", "Linux ").replace("darwin-", "macOS ");
 }
 
 /** Quotes text, where needed, so that a POSIX shell reads it as one word. */

@@ -1,0 +1,128 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"uix.su/teamboard/internal/shellword"
+	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/runner/internal/process"
+)
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	assignment   = regexp.MustCompile(`\b([A-Za-z_]\w*)=`)
+)
+
+// errName does not repeat the name, since a mistaken one is often NAME=secret.
+var errName = words.Error("install.variable")
+
+// gitVariables tell git how to reach a server.
+var gitVariables = []string{"GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO", "GIT_CONFIG_GLOBAL"}
+
+// Environment is the file of variables that the runner starts with, since a service gets none from the user's shell.
+type Environment struct {
+	*File
+	saved map[string]string
+	// shell is what this process had before Apply.
+	shell map[string]string
+}
+
+// ReadEnvironment has a shell read the file, as the start script will.
+func ReadEnvironment(ctx context.Context, l Layout) (*Environment, error) {
+	file, err := Read(l.Env, Private)
+	e := &Environment{File: file, saved: map[string]string{}, shell: map[string]string{}}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		e.shell[name] = value
+	}
+	if err != nil || len(file.Old) == 0 {
+		return e, err
+	}
+	script := `. "$0" >/dev/null; `
+	for _, found := range assignment.FindAllSubmatch(file.Old, -1) {
+		script += fmt.Sprintf(`printf '%%s\000' "${%[1]s+%[1]s=$%[1]s}"; `, found[1])
+	}
+	// What looks like a name may be a part of a secret, so the script is no argument.
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", `eval "$(cat)"`, l.Env)
+	cmd.Env, cmd.Stdin = []string{"HOME=" + l.Home, "PATH=" + os.Getenv("PATH")}, strings.NewReader(script)
+	out, err := cmd.Output()
+	if err != nil {
+		// The shell's complaint would quote the file.
+		return nil, words.Error("install.environment", "path", l.Env, "cause", err)
+	}
+	for pair := range strings.SplitSeq(string(out), "\x00") {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			e.saved[name] = value
+		}
+	}
+	return e, nil
+}
+
+// Get returns what the runner will see in a variable.
+func (e *Environment) Get(name string) string { return e.saved[name] }
+
+// Keep saves this shell's value of a variable. A value that is saved already stays, since other agents may use it,
+// and Keep then reports whether the shell's differs.
+func (e *Environment) Keep(name string) (differs bool, err error) {
+	if !variableName.MatchString(name) {
+		return false, errName
+	}
+	value := e.shell[name]
+	if saved, ok := e.saved[name]; ok {
+		return value != "" && value != saved, nil
+	}
+	if value != "" {
+		e.set(name, value)
+	}
+	return false, nil
+}
+
+// Replace saves a value, whatever the variable had.
+func (e *Environment) Replace(name, value string) error {
+	if !variableName.MatchString(name) {
+		return errName
+	}
+	e.set(name, value)
+	return nil
+}
+
+// KeepSurroundings saves the PATH on which programs were found, with the locale, the proxies and the like.
+func (e *Environment) KeepSurroundings() {
+	dirs := filepath.SplitList(e.saved["PATH"])
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if path := strings.Join(dirs, string(filepath.ListSeparator)); path != e.saved["PATH"] {
+		e.set("PATH", path)
+	}
+	for _, name := range slices.Concat(process.Preferences, gitVariables) {
+		_, _ = e.Keep(name) // These names are valid, and the earlier value is as good.
+	}
+}
+
+func (e *Environment) set(name, value string) {
+	if len(e.New) == 0 {
+		e.Append("# The runner's environment, which a shell reads. Restart the runner after you change it.\n")
+	}
+	e.saved[name] = value
+	e.Append(name + "=" + shellword.Quote(value) + "\n")
+}
+
+// Apply gives this process the saved values, so that it tries what the service will do.
+func (e *Environment) Apply() error {
+	for name, value := range e.saved {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
