@@ -56,6 +56,7 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:-teamboard}
       TEAMBOARD_PUBLIC_URL: ${TEAMBOARD_PUBLIC_URL:-http://127.0.0.1:8080}
       TEAMBOARD_TRUSTED_PROXY: ${TEAMBOARD_TRUSTED_PROXY:-172.29.80.0/24}
+      TEAMBOARD_RELEASES: /usr/share/teamboard/releases
       TEAMBOARD_TIMEZONE: ${TEAMBOARD_TIMEZONE:-}
       TEAMBOARD_OWNER_TOKEN: ${TEAMBOARD_OWNER_TOKEN:-}
       TEAMBOARD_METRICS_TOKEN: ${TEAMBOARD_METRICS_TOKEN:-}
@@ -73,7 +74,7 @@ services:
       TEAMBOARD_GITHUB_URL: ${TEAMBOARD_GITHUB_URL:-}
       TEAMBOARD_GITHUB_TOKEN: ${TEAMBOARD_GITHUB_TOKEN:-}
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["tracker:/var/lib/teamboard"]
+    volumes: ["tracker:/var/lib/teamboard", "${RELEASES:-releases}:/usr/share/teamboard/releases:ro"]
     networks:
       default:
       database:
@@ -168,6 +169,8 @@ networks:
 volumes:
   postgres:
   tracker:
+  # It stays empty, and stands in until RELEASES names a folder.
+  releases:
   caddy:
   gitea:
   gitea-config:
