@@ -112,6 +112,7 @@ type EventListInput struct {
 	Project string      `json:"project,omitempty"`
 	Task    string      `json:"task,omitempty"`
 	Types   []EventType `json:"types,omitempty" maxItems:"50"`
+	Gaps    bool        `json:"gaps,omitempty" doc:"Read on past compacted events, in place of resync"`
 	Page
 }
 

@@ -29,7 +29,7 @@ var (
 		api.LevelManager: strings.Fields(`board.update project.update run.steer run.stop task.assign task.move task.revert template.start`),
 		api.LevelOwner: strings.Fields(`bridge.update callback.create callback.delete callback.list callback.resume forge.get forge.list
 			member.create member.link member.unlink project.create repo.check repo.protect template.delete template.put
-			signin.update token.create token.list token.revoke file.purge member.delete project.delete task.purge_history
+			retention.get retention.update signin.update token.create token.list token.revoke file.purge member.delete project.delete task.purge_history
 			intake.create intake.delete intake.list release.list`),
 	}
 	delegateWrites = strings.Fields(`ask.answer board.update chat.edit chat.send file.write inbox.read member.update

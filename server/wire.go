@@ -28,6 +28,7 @@ import (
 	"uix.su/teamboard/server/internal/project"
 	"uix.su/teamboard/server/internal/release"
 	"uix.su/teamboard/server/internal/repository"
+	"uix.su/teamboard/server/internal/retention"
 	"uix.su/teamboard/server/internal/review"
 	"uix.su/teamboard/server/internal/rights"
 	"uix.su/teamboard/server/internal/run"
@@ -102,6 +103,9 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	callback.Register(p, callback.Config{
 		Networks: c.CallbackNetworks, Backoff: c.CallbackBackoff, Seen: func(name string) { presence.Touch(name, call.HTTP) },
 	})
+
+	// What removes the old routine that those readers do not need.
+	retention.Register(p)
 
 	// The way in.
 	releases := release.Register(p, release.Folder(c.Releases))

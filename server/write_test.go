@@ -57,6 +57,7 @@ func TestEveryWriteIsInTheLog(t *testing.T) {
 	s.Exec("insert into oidc_accounts values ('owner', 'https://id.example.com', '1', '', now())")
 	owner("signin.update", fields{"passwords": true})
 	owner("signin.unlink", fields{"member": "owner"})
+	owner("retention.update", fields{"days": 90})
 	owner("token.revoke", fields{"id": owner("token.create", fields{"member": "helper", "label": "spare"})["id"]})
 	callback := fields{"id": owner("callback.create", fields{"member": "owner", "url": receiver.URL})["id"]}
 	owner("callback.resume", callback)

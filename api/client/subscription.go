@@ -25,7 +25,7 @@ type Subscription struct {
 
 // Subscribe starts to read after in.After, or else at the head, and replaces the
 // socket's earlier subscription. It fails with resync when in.After or in.Epoch
-// belongs to another history.
+// belongs to another history, or events after it were compacted.
 func (s *Socket) Subscribe(ctx context.Context, in api.EventSubscribeInput) (*Subscription, error) {
 	sub := &Subscription{socket: s, filter: in}
 	// The earlier one must learn of this before its queue closes, or it would resume.
@@ -46,7 +46,7 @@ func (s *Socket) swapSubscription(sub *Subscription) (earlier *Subscription) {
 
 // Next waits for the next event.
 //
-// An error with the code resync says that the server was restored from a backup.
+// An error with the code resync says that the server was restored from a backup, or has compacted events that were still to be read.
 // The subscription has then already moved to the new head: read the state
 // afresh, and go on calling Next.
 func (sub *Subscription) Next(ctx context.Context) (api.Event, error) {

@@ -13,7 +13,7 @@ import (
 // reread gives the first of the queued events their present words, since a message may be edited while it waits for the room.
 func (p *publisher) reread(ctx context.Context, queue []api.Event) error {
 	page, err := api.EventList.Call(ctx, p.socket, api.EventListInput{
-		After: new(queue[0].Seq - 1), Before: queue[len(queue)-1].Seq + 1, Types: rereadTypes, Page: api.Page{Limit: api.MaxLimit}})
+		After: new(queue[0].Seq - 1), Before: queue[len(queue)-1].Seq + 1, Gaps: true, Types: rereadTypes, Page: api.Page{Limit: api.MaxLimit}})
 	for _, event := range page.Items {
 		if i := slices.IndexFunc(queue, func(queued api.Event) bool { return queued.Seq == event.Seq }); i >= 0 {
 			queue[i], p.rereadUntil = event, event.Seq
@@ -129,7 +129,7 @@ func (p *publisher) amongOthers(ctx context.Context, post api.BridgeMessage, par
 
 // event reads one event as it is now. It is empty if the bridge does not see it.
 func (s *session) event(ctx context.Context, seq int64) (api.Event, error) {
-	page, err := api.EventList.Call(ctx, s.socket, api.EventListInput{After: new(seq - 1), Before: seq + 1})
+	page, err := api.EventList.Call(ctx, s.socket, api.EventListInput{After: new(seq - 1), Before: seq + 1, Gaps: true})
 	if err != nil || len(page.Items) == 0 {
 		return api.Event{}, err
 	}

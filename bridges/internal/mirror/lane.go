@@ -65,7 +65,7 @@ func (s *session) resume(l *lane) error {
 func (s *session) fill(ctx context.Context, l *lane) error {
 	for len(l.queue) < l.depth {
 		after := l.read
-		page, err := api.EventList.Call(ctx, s.socket, api.EventListInput{After: &after, Types: l.types, Page: api.Page{Limit: api.MaxLimit}})
+		page, err := api.EventList.Call(ctx, s.socket, api.EventListInput{After: &after, Gaps: true, Types: l.types, Page: api.Page{Limit: api.MaxLimit}})
 		if err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ var operations = map[string]entry{
 	"board.search":    {fields: "project q" + page},
 	"bridge.find":     {fields: "id seq subject task"},
 	"bridge.list":     {fields: page},
-	"event.list":      {fields: "after before project task types" + page},
+	"event.list":      {fields: "after before gaps project task types" + page},
 	"event.subscribe": {fields: "after epoch project types"},
 	"export":          {},
 	"file.get":        {},
@@ -117,6 +117,10 @@ var operations = map[string]entry{
 	// These foresee a person's rights, and know nothing of what this table asks of a model.
 	"rights.check": forPeople,
 	"rights.get":   forPeople,
+
+	// How long the board keeps its routine.
+	"retention.get":    forPeople,
+	"retention.update": forPeople,
 
 	// How people sign in.
 	"signin.get":    forPeople,

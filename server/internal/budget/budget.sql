@@ -33,6 +33,14 @@ insert into origins (id, stopped) values ($1, true) on conflict (id) do update s
 -- name: OriginSetWakes :exec
 update origins set wakes = $2 where id = $1;
 
+-- name: OriginForget :execrows
+delete from origins where id = any(array(
+    select id from origins o where at < @before::timestamptz and id not in (
+        select unnest(array[key, origin]) from tasks where status in ('backlog', 'todo', 'in_progress', 'in_review', 'rejected')
+        union all select origin from runs where ended_at is null
+        union all select origin from deliveries)
+    limit @batch::int for update of o skip locked));
+
 -- name: TaskCountAdd :one
 insert into task_counts (day, member, project, tasks) values ($1, $2, $3, $4)
 on conflict (day, member, project) do update set tasks = task_counts.tasks + excluded.tasks

@@ -20,6 +20,7 @@ import (
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/postgres/pgtest"
 	"uix.su/teamboard/server"
+	"uix.su/teamboard/server/internal/testboard"
 	"uix.su/teamboard/server/internal/testclock"
 	"uix.su/teamboard/server/servertest"
 )
@@ -301,4 +302,37 @@ func TestOwnersHearWhenACallbackFailsAndWhenItWorksAgain(t *testing.T) {
 		states = append(states, e.Data.Callback.State)
 	}
 	require.Equal(t, []string{api.CallbackRetrying, api.CallbackActive}, states)
+}
+
+func TestAReceiverThatMissedCompactedEventsIsToldToResync(t *testing.T) {
+	t.Parallel()
+	var clock testclock.Clock
+	s := servertest.New(t, onLoopback, clock.Use)
+	s.Project("WEB", api.ProjectFields{})
+	var back atomic.Bool
+	answer := func(e api.Event) int {
+		if back.Load() {
+			return accept(e)
+		}
+		return http.StatusGone
+	}
+	all, chat := listen(t, s, "owner", answer), listen(t, s, "owner", answer, api.EventMessage)
+	servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "Old"})
+	db := testboard.Observe(t, s.Config.DatabaseURL)
+	db.Until("bool_and(given_up) from callbacks")
+	s.Take(s.Agent("coder"), s.Todo("WEB", "T", api.TaskFields{}).Key)
+	clock.Advance(8 * 24 * time.Hour)
+	young := servertest.Do(t, s.Owner, api.ChatSend, api.ChatSendInput{Text: "Young"})
+	db.Until("seq >= $1 from search_position", young.Seq)
+	servertest.Do(t, s.Owner, api.RetentionUpdate, api.RetentionUpdateInput{Days: 7})
+	db.Until("removed > 0 from compaction")
+
+	back.Store(true)
+	for _, r := range []receiver{all, chat} {
+		servertest.Do(t, s.Owner, api.CallbackResume, api.CallbackInput{ID: r.ID})
+	}
+	require.Equal(t, servertest.Do(t, s.Owner, api.RetentionGet, api.Empty{}).OldestCursor, all.next(api.CallbackResync).Seq)
+	require.Equal(t, "Young", all.next(api.EventMessage).Data.Text)
+	require.Equal(t, []string{"Old", "Old", "Young"}, []string{
+		chat.next(api.EventMessage).Data.Text, chat.next(api.EventMessage).Data.Text, chat.next(api.EventMessage).Data.Text}, "messages are never compacted")
 }

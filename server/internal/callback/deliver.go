@@ -51,16 +51,26 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 	var head api.Position
 	var member api.Member
 	var now time.Time
+	var missedUntil int64
 	// The member's projects are read with each event, so a right that is taken away ends at once.
 	err = r.pipeline.SystemRead(ctx, func(tx *call.Tx) (err error) {
 		head, member, now = tx.Position, tx.Roster.Members[row.Member].Member, tx.Now()
-		next, _, err = feed.Read(ctx, tx, feed.Filter{Types: row.Types}.For(member), feed.Span{After: row.Delivered, Limit: 1})
+		filter := feed.Filter{Types: row.Types}.For(member)
+		if next, _, err = feed.Read(ctx, tx, filter, feed.Span{After: row.Delivered, Limit: 1}); err != nil || !filter.WantsRoutine() {
+			return err
+		}
+		compaction, err := feed.Compacted(ctx, tx)
+		missedUntil = compaction.LastRemoved
 		return err
 	})
 	if err != nil || member.Disabled {
 		return false, err
 	}
 	advance := callbackdb.CallbackAdvanceParams{ID: row.ID, Claim: row.Claim, Delivered: head.Head, Now: now}
+	if row.Delivered < missedUntil {
+		// The receiver reads afresh, so the events that are left among the compacted ones would tell it nothing.
+		next = []api.Event{{Seq: missedUntil, Type: api.CallbackResync, At: now}}
+	}
 	if len(next) == 0 {
 		return false, errors.Join(callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance), r.ping(ctx, row, member, now))
 	}
@@ -69,7 +79,11 @@ func (r *rules) step(ctx context.Context, row callbackdb.Callback) (more bool, e
 		return true, callbackdb.New(r.pipeline.DB).CallbackAdvance(ctx, advance)
 	}
 	// A restore starts a new epoch, in which a seq can name another event.
-	if err := r.post(ctx, row, row.ID+"_"+head.Epoch+"_"+strconv.FormatInt(next[0].Seq, 10), next[0]); err != nil {
+	id := row.ID + "_" + head.Epoch + "_" + strconv.FormatInt(next[0].Seq, 10)
+	if next[0].Type == api.CallbackResync {
+		id += "_resync" // the receiver may have seen the event that had this seq
+	}
+	if err := r.post(ctx, row, id, next[0]); err != nil {
 		return false, r.fail(ctx, row, err)
 	}
 	if advance.Posted = true; row.Failures == 0 {

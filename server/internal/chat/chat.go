@@ -54,6 +54,11 @@ func listEvents(ctx context.Context, tx *call.Tx, in api.EventListInput) (page a
 	case last != nil:
 		span.After = *last
 	}
+	if !span.NewestFirst && !in.Gaps {
+		if err := feed.Whole(ctx, tx, filter, span.After); err != nil {
+			return page, err
+		}
+	}
 	events, cut, err := feed.Read(ctx, tx, filter, span)
 	if err != nil {
 		return page, err

@@ -129,7 +129,7 @@ func (f *Feed) Stored(ctx context.Context) (at api.Position, err error) {
 }
 
 // Next returns the events that follow at, in order and unfiltered, waiting
-// for at least one. It fails with resync when at belongs to another history.
+// for at least one. Their numbers skip those that were compacted. It fails with resync when at belongs to another history.
 func (f *Feed) Next(ctx context.Context, at api.Position) ([]*Entry, error) {
 	for {
 		f.mu.RLock()
@@ -206,6 +206,9 @@ func (f *Feed) keep(entries []*Entry) {
 		f.recent, f.size = nil, 0
 	}
 	for _, entry := range entries {
+		if n := len(f.recent); n > 0 && f.recent[n-1].Seq+1 != entry.Seq {
+			f.recent, f.size = nil, 0 // those between were compacted before this server read them
+		}
 		f.recent, f.size = append(f.recent, entry), f.size+entry.size
 	}
 	for len(f.recent) > recentEvents || f.size > recentBytes {

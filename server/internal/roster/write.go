@@ -41,6 +41,7 @@ func FreeName(ctx context.Context, tx *store.Tx, name string) (freed bool, err e
 	tag, err := tx.Exec(ctx, `delete from members where name = $1 and deleted and not exists (select from tasks where assignee = $1)
 		and (kind = 'bridge' or not exists (
 			select from events where (actor = $1 and type not in ('agent_connected', 'agent_offline', 'member_updated')) or data -> 'mentions' @> to_jsonb($1)
+			union all select from runs where member = $1
 			union all select from schedules where author = $1))`, name)
 	return tag.RowsAffected() > 0, err
 }

@@ -23,7 +23,7 @@ func Register(p *call.Pipeline) {
 	call.Handle(p, api.RunTranscript, readTranscript)
 	call.HandleUnlocked(p, api.RunHeartbeat, heartbeat)
 	call.HandleUnlocked(p, api.RunAppend, appendTranscript)
-	p.Daily("transcripts", rundb.New(p.DB).TranscriptForget)
+	p.Daily("transcripts", func(ctx context.Context) error { return forgetTranscripts(ctx, p) })
 }
 
 // Run is a stored run.

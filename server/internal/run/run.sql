@@ -30,8 +30,22 @@ update runs set agent = @agent where id = @id;
 insert into transcripts (run, position, entry)
 select @run, (entry->>'index')::int, entry from jsonb_array_elements(@entries::jsonb) entry;
 
+-- name: TranscriptListOld :many
+select distinct run from transcripts where at < @before::timestamptz;
+
 -- name: TranscriptForget :exec
-delete from transcripts where at < now() - interval '30 days';
+delete from transcripts where run = @run and at < @before::timestamptz;
+
+-- name: RunRetire :one
+with gone as (
+    delete from runs where id = any(array(
+        select id from runs where kind <> 'work' and ended_at < @before::timestamptz order by ended_at limit @batch::int for update skip locked))
+    returning task, cost_usd
+), kept as (
+    insert into retired_costs (task, cost_usd) select task, sum(cost_usd) from gone where task is not null and cost_usd > 0 group by task order by task
+    on conflict (task) do update set cost_usd = retired_costs.cost_usd + excluded.cost_usd
+)
+select count(*)::int from gone;
 
 -- Records that a server reached the database, and says whether anything is past its time.
 -- After a gap in which none did, every lease starts afresh.
@@ -58,4 +72,7 @@ with recursive family(key) as (
     union all select child.key from family f, lateral (select key from tasks where parent = f.key offset 0) child
 )
 select coalesce(sum(spent.cost) filter (where f.key = @task::text), 0)::float8 as own, coalesce(sum(spent.cost), 0)::float8 as total
-from family f, lateral (select sum(cost_usd) as cost from runs where task = f.key) spent;
+from family f, lateral (
+    select sum(cost_usd) as cost from runs where task = f.key
+    union all select cost_usd from retired_costs where task = f.key
+) spent;

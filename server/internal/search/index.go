@@ -44,6 +44,12 @@ func Register(p *call.Pipeline, files *file.Rules) {
 	})
 }
 
+// Indexed returns the seq up to which the index has read the log.
+func Indexed(ctx context.Context, tx *call.Tx) (int64, error) {
+	at, err := searchdb.New(tx).PositionGet(ctx)
+	return at.Seq, err
+}
+
 // catchUp indexes what was committed before the call, and returns the position that it has reached.
 func (x *index) catchUp(ctx context.Context) (int64, error) {
 	for goal := int64(math.MaxInt64); ; {

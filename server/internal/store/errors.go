@@ -20,6 +20,9 @@ func Duplicate(err error) bool { return State(err) == "23505" }
 // Retryable reports a transaction that PostgreSQL undid, and that may simply run again.
 func Retryable(err error) bool { return State(err) == "40P01" || State(err) == "40001" }
 
+// Locked reports a statement that would not wait for a row that another transaction holds.
+func Locked(err error) bool { return State(err) == "55P03" }
+
 // DiskFull reports that PostgreSQL or this server has no room to write.
 func DiskFull(err error) bool { return State(err) == "53100" || errors.Is(err, syscall.ENOSPC) }
 

@@ -32,8 +32,10 @@ func (s *socket) subscribe(rpc rpcRequest, req call.Request) {
 		}
 		return c.Read(s.ctx, func(tx *call.Tx) (err error) {
 			head = tx.Position
-			filter, err = subscriptionFilter(tx, in, head)
-			return err
+			if filter, err = subscriptionFilter(tx, in, head); err != nil || in.After == nil {
+				return err
+			}
+			return feed.Whole(s.ctx, tx, filter, *in.After)
 		})
 	})
 	s.metrics.count(req, err)
@@ -98,6 +100,10 @@ func (s *socket) pushEvents(ctx context.Context, filter feed.Filter, at api.Posi
 			return
 		}
 		for _, entry := range entries {
+			if entry.Seq != at.Head+1 && filter.WantsRoutine() {
+				s.close(closeResync, "the events were compacted")
+				return
+			}
 			if entry.Seq > rightsAt && changedMember(&entry.Event) == s.member {
 				s.recheck(entry.Seq)
 				filter = filter.For(s.actor.Load().Member)

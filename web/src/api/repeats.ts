@@ -15,6 +15,7 @@ const setters: Operation[] = [
   "member.update",
   "project.update",
   "repo.protect",
+  "retention.update",
   "signin.unlink",
   "signin.update",
   "task.assign",

@@ -1531,6 +1531,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/retention.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show how long routine events are kept, and the size of the database
+         * @description Needs the level owner or above.
+         */
+        get: operations["retention.get.query"];
+        put?: never;
+        /**
+         * Show how long routine events are kept, and the size of the database
+         * @description Needs the level owner or above.
+         */
+        post: operations["retention.get"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/retention.update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove routine events once they are so many days old; messages, verdicts and merges stay
+         * @description Needs the level owner or above.
+         */
+        post: operations["retention.update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/rights.check": {
         parameters: {
             query?: never;
@@ -3361,6 +3405,8 @@ export interface components {
             before?: number;
             /** @description next_cursor of the previous page */
             cursor?: string;
+            /** @description Read on past compacted events, in place of resync */
+            gaps?: boolean;
             /** Format: int64 */
             limit?: number;
             project?: string;
@@ -4593,6 +4639,43 @@ export interface components {
             at: string;
             /** @description Such as Europe/Moscow; the server's, unless given */
             timezone?: string;
+        };
+        Retention: {
+            /**
+             * Format: date-time
+             * @description No routine event is left up to this time
+             */
+            compacted_to?: string;
+            /**
+             * Format: int64
+             * @description The size of the whole database
+             */
+            database_bytes: number;
+            /**
+             * Format: int64
+             * @description Routine events older than this are removed; 0 keeps everything
+             */
+            days: number;
+            /**
+             * Format: int64
+             * @description Reading after a smaller seq gets resync
+             */
+            oldest_cursor: number;
+            /** Format: int64 */
+            removed_events: number;
+        };
+        RetentionUpdateInput: {
+            /**
+             * Format: int64
+             * @description 7 or more; 0 keeps everything
+             */
+            days: number;
+            /** @description A repeat with this key is answered, not done again */
+            idempotency_key?: string;
+            /** @description From a bridge: the identity that it acts for */
+            on_behalf_of?: string;
+            /** @description Refuse unless this run is live and yours */
+            run?: string;
         };
         Review: {
             /** Format: date-time */
@@ -7013,6 +7096,7 @@ export interface operations {
                 after?: number;
                 before?: number;
                 cursor?: string;
+                gaps?: boolean;
                 limit?: number;
                 project?: string;
                 task?: string;
@@ -8992,6 +9076,103 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RepoReport"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "retention.get.query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "retention.get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Empty"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "retention.update": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetentionUpdateInput"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
                 };
             };
             /** @description A refusal */

@@ -15,7 +15,7 @@ export type FeedFilter = Pick<Input<"event.list">, "project" | "task" | "types">
 export function useFeed({ project, task, types }: FeedFilter, around?: number) {
   const input = { project, task, types, limit: 100 };
   const earlier = usePages("event.list", { ...input, before: around });
-  const later = usePages("event.list", { ...input, after: (around ?? 1) - 1 }, { enabled: !!around });
+  const later = usePages("event.list", { ...input, after: (around ?? 1) - 1, gaps: true }, { enabled: !!around });
   const recent = useStore(recentEvents);
   const isPending = earlier.isPending || (!!around && later.isPending);
   const hasLater = !!around && later.hasMore;

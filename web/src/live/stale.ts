@@ -45,6 +45,7 @@ const rules: { [O in Operation]?: Rule<O> } = {
   "member.me": has("member"),
   "project.list": has("project"),
   "repo.check": ({ data }) => data.code === "branch_protected" || !!data.changed?.includes("repo"),
+  "retention.get": ({ data }) => !!data.code?.startsWith("retention_"),
   "run.get": (event) => (input) => input.run === event.data.run?.id,
   "run.list": (event) => has("run")(event) && ((input) => !input.task || input.task === event.data.run?.task),
   "signin.get": ({ type }) => type === "notice" || type === "member_updated",

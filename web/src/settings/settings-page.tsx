@@ -15,6 +15,7 @@ import { ArchivedProjects } from "./archive";
 import { Bridges } from "./bridges";
 import { Callbacks } from "./callbacks";
 import { Forges } from "./forges";
+import { Retention } from "./retention";
 import { SignInSettings } from "./sign-in";
 
 export function SettingsPage() {
@@ -25,6 +26,7 @@ export function SettingsPage() {
         <Preferences />
         <SignInSettings />
         <TeamRoom />
+        {useMay("retention.get") && <Retention />}
         <ArchivedProjects />
         <Bridges />
         {useMay("forge.list") && <Forges />}

@@ -7,6 +7,7 @@ package budgetdb
 
 import (
 	"context"
+	"time"
 )
 
 const hitPut = `-- name: HitPut :exec
@@ -64,6 +65,23 @@ func (q *Queries) OriginAddWakes(ctx context.Context, iD string, project string,
 	var i OriginAddWakesRow
 	err := row.Scan(&i.Project, &i.Tasks, &i.Wakes)
 	return i, err
+}
+
+const originForget = `-- name: OriginForget :execrows
+delete from origins where id = any(array(
+    select id from origins o where at < $1::timestamptz and id not in (
+        select unnest(array[key, origin]) from tasks where status in ('backlog', 'todo', 'in_progress', 'in_review', 'rejected')
+        union all select origin from runs where ended_at is null
+        union all select origin from deliveries)
+    limit $2::int for update of o skip locked))
+`
+
+func (q *Queries) OriginForget(ctx context.Context, before time.Time, batch int) (int64, error) {
+	result, err := q.db.Exec(ctx, originForget, before, batch)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const originSetWakes = `-- name: OriginSetWakes :exec

@@ -207,6 +207,25 @@ func (q *Queries) RunRecord(ctx context.Context, arg RunRecordParams) error {
 	return err
 }
 
+const runRetire = `-- name: RunRetire :one
+with gone as (
+    delete from runs where id = any(array(
+        select id from runs where kind <> 'work' and ended_at < $1::timestamptz order by ended_at limit $2::int for update skip locked))
+    returning task, cost_usd
+), kept as (
+    insert into retired_costs (task, cost_usd) select task, sum(cost_usd) from gone where task is not null and cost_usd > 0 group by task order by task
+    on conflict (task) do update set cost_usd = retired_costs.cost_usd + excluded.cost_usd
+)
+select count(*)::int from gone
+`
+
+func (q *Queries) RunRetire(ctx context.Context, before time.Time, batch int) (int, error) {
+	row := q.db.QueryRow(ctx, runRetire, before, batch)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const runSetAgent = `-- name: RunSetAgent :exec
 update runs set agent = $1 where id = $2
 `
@@ -222,7 +241,10 @@ with recursive family(key) as (
     union all select child.key from family f, lateral (select key from tasks where parent = f.key offset 0) child
 )
 select coalesce(sum(spent.cost) filter (where f.key = $1::text), 0)::float8 as own, coalesce(sum(spent.cost), 0)::float8 as total
-from family f, lateral (select sum(cost_usd) as cost from runs where task = f.key) spent
+from family f, lateral (
+    select sum(cost_usd) as cost from runs where task = f.key
+    union all select cost_usd from retired_costs where task = f.key
+) spent
 `
 
 type RunSumCostRow struct {
@@ -249,10 +271,34 @@ func (q *Queries) TranscriptAdd(ctx context.Context, run string, entries []byte)
 }
 
 const transcriptForget = `-- name: TranscriptForget :exec
-delete from transcripts where at < now() - interval '30 days'
+delete from transcripts where run = $1 and at < $2::timestamptz
 `
 
-func (q *Queries) TranscriptForget(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, transcriptForget)
+func (q *Queries) TranscriptForget(ctx context.Context, run string, before time.Time) error {
+	_, err := q.db.Exec(ctx, transcriptForget, run, before)
 	return err
+}
+
+const transcriptListOld = `-- name: TranscriptListOld :many
+select distinct run from transcripts where at < $1::timestamptz
+`
+
+func (q *Queries) TranscriptListOld(ctx context.Context, before time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, transcriptListOld, before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var run string
+		if err := rows.Scan(&run); err != nil {
+			return nil, err
+		}
+		items = append(items, run)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
