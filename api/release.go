@@ -10,7 +10,8 @@ const (
 	RouteReleases = "/api/v1/releases/"
 )
 
-// HeaderTrial, with any value, marks an HTTP call, or the opening of a socket, that only tries a token. Its member does not come online by it.
+// HeaderTrial marks an HTTP call, or the opening of a socket, that only tries a token. Its member does not come online by it.
+// Any value will do.
 const HeaderTrial = "Teamboard-Trial"
 
 // Releases are the archives from which the tracker gives other machines their runner.

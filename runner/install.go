@@ -95,7 +95,7 @@ func (i *installer) read(ctx context.Context) (err error) {
 func (i *installer) identify(ctx context.Context) error {
 	me, err := member.IdentifyPromptly(ctx, i.trialClient(i.Agent.Token))
 	if api.CodeOf(err) == api.CodeUnauthenticated {
-		return fmt.Errorf("%s refuses this token. Open the agent on the Team page, and choose Connect for a new line", i.URL)
+		return fmt.Errorf("%s refuses this token. Open the agent on the Team page, and choose Connect again for a new line", i.URL)
 	} else if err != nil {
 		return fmt.Errorf("the tracker at %s: %w", i.URL, err)
 	}

@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 			"Start it with `teamboard serve`. The client commands read TEAMBOARD_URL and TEAMBOARD_TOKEN.",
 	}
 	root.AddGroup(&cobra.Group{ID: groupHost, Title: "Run the board:"})
-	for _, cmd := range []*cobra.Command{serveCommand(), bridgeCommand(), loginLinkCommand(), backupCommand(), restoreCommand()} {
+	for _, cmd := range []*cobra.Command{serveCommand(), doctorCommand(), bridgeCommand(), loginLinkCommand(), backupCommand(), restoreCommand()} {
 		cmd.GroupID = groupHost
 		root.AddCommand(cmd)
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -28,48 +30,60 @@ func serveCommand() *cobra.Command {
 			"TEAMBOARD_MATTERMOST_TOKEN, TEAMBOARD_METRICS_TOKEN, TEAMBOARD_SPEECH_TOKEN, TEAMBOARD_OIDC_CLIENT_SECRET.\n" +
 			"With _FILE after its name, a variable names a file that holds the value.",
 	}
-	config := server.Config{Version: version.String()}
-	flags := cmd.Flags()
-	serverFlags(flags, &config)
-	forges := forgeFlags(flags)
-	store, bot, newLogger := storageFlags(flags, &config), telegramFlags(flags), logFlags(flags)
-	team := mattermostFlags(flags)
-	resolveOIDC, resolveSpeech := oidcFlags(flags, &config.OIDC), speechFlags(flags, &config.Speech)
-
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config.Log = newLogger(cmd.ErrOrStderr())
-		slog.SetDefault(config.Log)
-		if config.RateLimit < 0 || config.MaxSockets < 0 || config.MaxCalls < 0 {
-			return envflag.Usagef("--rate-limit, --max-sockets and --max-calls must not be negative")
-		}
-		err := readSecrets(map[string]*string{
-			"TEAMBOARD_OWNER_TOKEN": &config.OwnerToken, "TEAMBOARD_METRICS_TOKEN": &config.MetricsToken,
-			"TEAMBOARD_TELEGRAM_TOKEN": &bot.BotToken,
-		})
-		if err != nil {
+	s := serveFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		s.config.Log = s.newLogger(cmd.ErrOrStderr())
+		slog.SetDefault(s.config.Log)
+		if err := s.resolve(); err != nil {
 			return err
 		}
-		if bot.Proxy, err = telegramProxy(flags); err != nil {
+		if s.config.Forges, err = s.forges.open(s.config.DataDir); err != nil {
 			return err
 		}
-		if err := resolveMattermost(team, false); err != nil {
-			return err
-		}
-		if err := resolveOIDC(); err != nil {
-			return err
-		}
-		if err := resolveSpeech(); err != nil {
-			return err
-		}
-		if err := store.resolve(); err != nil {
-			return err
-		}
-		if config.Forges, err = forges.open(config.DataDir); err != nil {
-			return err
-		}
-		return store.own(cmd.Context(), config.Log, func(ctx context.Context) error { return serve(ctx, cmd, config, *bot, *team) })
+		return s.store.own(cmd.Context(), s.config.Log, func(ctx context.Context) error { return serve(ctx, cmd, s.config, *s.bot, *s.team) })
 	}
 	return cmd
+}
+
+// serveSettings are the flags and variables of serve, which doctor takes too.
+type serveSettings struct {
+	config    server.Config
+	flags     *pflag.FlagSet
+	forges    *forgeSettings
+	store     *storage
+	bot       *telegram.Config
+	team      *mattermost.Config
+	newLogger func(io.Writer) *slog.Logger
+
+	resolveOIDC, resolveSpeech func() error
+}
+
+func serveFlags(flags *pflag.FlagSet) *serveSettings {
+	s := &serveSettings{config: server.Config{Version: version.String()}, flags: flags}
+	serverFlags(flags, &s.config)
+	s.forges, s.store, s.newLogger = forgeFlags(flags), storageFlags(flags, &s.config), logFlags(flags)
+	s.bot, s.team = telegramFlags(flags), mattermostFlags(flags)
+	s.resolveOIDC, s.resolveSpeech = oidcFlags(flags, &s.config.OIDC), speechFlags(flags, &s.config.Speech)
+	return s
+}
+
+// resolve completes the settings once the flags are parsed, and touches nothing.
+func (s *serveSettings) resolve() error {
+	config := &s.config
+	if config.RateLimit < 0 || config.MaxSockets < 0 || config.MaxCalls < 0 {
+		return envflag.Usagef("--rate-limit, --max-sockets and --max-calls must not be negative")
+	}
+	err := readSecrets(map[string]*string{
+		"TEAMBOARD_OWNER_TOKEN": &config.OwnerToken, "TEAMBOARD_METRICS_TOKEN": &config.MetricsToken,
+		"TEAMBOARD_TELEGRAM_TOKEN": &s.bot.BotToken,
+	})
+	if err != nil {
+		return err
+	}
+	if s.bot.Proxy, err = telegramProxy(s.flags); err != nil {
+		return err
+	}
+	return cmp.Or(resolveMattermost(s.team, false), s.resolveOIDC(), s.resolveSpeech(), s.store.resolve())
 }
 
 func serverFlags(flags *pflag.FlagSet, c *server.Config) {

@@ -172,6 +172,10 @@ func TestE2EAPastedLineEndsWithAnAgentOnlineAndATaskMerged(t *testing.T) {
 	assert.Equal(t, pid, j.read("runner.pid"))
 	j.server.until("the reviewer online", func() bool { return j.online("reviewer") })
 
+	out, err := j.paste(j.line(coder, "--url "+strings.Replace(j.URL(), "127.0.0.1", "localhost", 1)), "")
+	assert.Error(t, err)
+	assert.Contains(t, out, "is for the board at "+j.URL())
+
 	// After a reboot the start script has nothing from the user's shell.
 	j.stopRunner()
 	rebooted := start(t, j.home, []string{"PATH=/usr/bin:/bin"}, append(j.asUser, "sh", ".config/teamboard/runner-start.sh")...)

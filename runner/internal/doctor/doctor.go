@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -16,7 +15,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
-	"uix.su/teamboard/internal/mask"
+	"uix.su/teamboard/internal/checkup"
 	"uix.su/teamboard/runner/internal/agent"
 	"uix.su/teamboard/runner/internal/checkout"
 	"uix.su/teamboard/runner/internal/host"
@@ -49,27 +48,24 @@ type Agent struct {
 
 // Run writes its findings to out, with the secrets masked, and fails if any check does.
 func Run(ctx context.Context, agents []Agent, secrets []string, out io.Writer) error {
-	r := &report{out: out, mask: mask.New(secrets...)}
+	r := checkup.New(out, secrets)
 	for _, a := range agents {
-		r.say("%s", a.Name)
+		r.Section(a.Name)
 		examine(ctx, r, a)
 	}
-	if r.failed > 0 {
-		return fmt.Errorf("%d of the checks failed", r.failed)
-	}
-	return nil
+	return r.Err()
 }
 
-func examine(ctx context.Context, r *report, a Agent) {
+func examine(ctx context.Context, r *checkup.Report, a Agent) {
 	tracker, name, connected := checkTracker(ctx, r, a)
-	confined := a.Host.Sandbox == nil || r.check("sandbox", a.Host.CheckSandbox(ctx), "Install bubblewrap on Linux, or set sandbox = false.")
+	confined := a.Host.Sandbox == nil || r.Check("sandbox", a.Host.CheckSandbox(ctx), "Install bubblewrap on Linux, or set sandbox = false.")
 	if !connected {
 		// The rest can still be tried.
 		name = standInName
 		defer func() { _ = os.RemoveAll(filepath.Join(a.Host.WorkDir, standInName)) }()
 	}
 	store, err := a.Host.OpenStore(ctx, name)
-	if !r.check("work directory", err, "Check work_dir, git_token_env and the ssh settings, and that git is installed where the agent runs.") {
+	if !r.Check("work directory", err, "Check work_dir, git_token_env and the ssh settings, and that git is installed where the agent runs.") {
 		return
 	}
 	if connected {
@@ -80,26 +76,26 @@ func examine(ctx context.Context, r *report, a Agent) {
 	}
 }
 
-func checkTracker(ctx context.Context, r *report, a Agent) (tracker *client.Client, name string, ok bool) {
+func checkTracker(ctx context.Context, r *checkup.Report, a Agent) (tracker *client.Client, name string, ok bool) {
 	const tokenRemedy = "Add an agent on the board, or make it a new token, and put that in its token_env or token_file."
 	tracker, err := a.NewClient()
 	if err != nil {
-		return nil, "", r.check("token", err, tokenRemedy)
+		return nil, "", r.Check("token", err, tokenRemedy)
 	}
-	if !r.check("tracker at "+tracker.URL(), trySocket(ctx, tracker),
+	if !r.Check("tracker at "+tracker.URL(), trySocket(ctx, tracker),
 		"Check url or TEAMBOARD_URL, that the server runs, and that a proxy before it passes WebSocket.") {
 		return nil, "", false
 	}
 	me, err := member.IdentifyPromptly(ctx, tracker)
 	if err != nil {
-		return nil, "", r.check("token", err, tokenRemedy)
+		return nil, "", r.Check("token", err, tokenRemedy)
 	}
-	r.check("token of "+me.Name, nil, "")
+	r.Check("token of "+me.Name, nil, "")
 	if me.Paused {
-		r.say("  note  it is paused; resume it on the board")
+		r.Note("it is paused; resume it on the board")
 	}
 	if !me.Runner && a.OffersCommands {
-		r.say("  note  it runs no checks or commands until an owner marks it as a runner")
+		r.Note("it runs no checks or commands until an owner marks it as a runner")
 	}
 	return tracker, me.Name, true
 }
@@ -117,10 +113,10 @@ func trySocket(ctx context.Context, tracker *client.Client) error {
 	return err
 }
 
-func checkRepositories(ctx context.Context, r *report, a Agent, tracker api.Caller, store *checkout.Store) {
+func checkRepositories(ctx context.Context, r *checkup.Report, a Agent, tracker api.Caller, store *checkout.Store) {
 	projects, err := api.ProjectList.Call(ctx, tracker, api.ProjectListInput{Page: api.Page{Limit: api.MaxLimit}})
 	if err != nil {
-		r.check("projects", err, "See the server's log.")
+		r.Check("projects", err, "See the server's log.")
 	}
 	for _, project := range projects.Items {
 		if project.Repo == nil {
@@ -130,15 +126,15 @@ func checkRepositories(ctx context.Context, r *report, a Agent, tracker api.Call
 		what, err := "git access to "+project.Key, store.Probe(ctx, url, project.Repo.BaseBranch, a.Pushes)
 		remedy := "Set git_token_env or give this host a key; if it reaches the repository by another address, set projects." + project.Key + ".repo_url."
 		if err != nil && a.ReposOptional {
-			r.tell("warn", what, err, remedy+" Until then its runs in "+project.Key+" will fail.")
-		} else if r.check(what, err, remedy) && !a.ReposOptional {
+			r.Warn(what+": "+err.Error(), remedy+" Until then its runs in "+project.Key+" will fail.")
+		} else if r.Check(what, err, remedy) && !a.ReposOptional {
 			needs, err := store.Needs(ctx, url, project.Repo.BaseBranch)
 			checkNeeds(r, project.Key, needs, err)
 		}
 	}
 }
 
-func checkNeeds(r *report, project string, needs checkout.Needs, err error) {
+func checkNeeds(r *checkup.Report, project string, needs checkout.Needs, err error) {
 	var parts, remedies []string
 	if needs.LFS {
 		parts, remedies = append(parts, "Git LFS"), append(remedies, "Install git-lfs here and where the agent runs.")
@@ -151,21 +147,21 @@ func checkNeeds(r *report, project string, needs checkout.Needs, err error) {
 		err = errors.New(strings.Join(needs.Gaps, "\n"))
 	}
 	if len(parts) > 0 {
-		r.check("checkout of "+project+" with "+strings.Join(parts, " and "), err, strings.Join(remedies, " "))
+		r.Check("checkout of "+project+" with "+strings.Join(parts, " and "), err, strings.Join(remedies, " "))
 	} else if err != nil {
-		r.check("checkout of "+project, err, "See whether the work directory has room.")
+		r.Check("checkout of "+project, err, "See whether the work directory has room.")
 	}
 }
 
-func checkProgram(ctx context.Context, r *report, a Agent, store *checkout.Store) {
-	if r.check("agent program", a.Program.Find(), "Put it on PATH, or give its path in command.") && checkStart(ctx, r, "agent start", a.Program, store) {
+func checkProgram(ctx context.Context, r *checkup.Report, a Agent, store *checkout.Store) {
+	if r.Check("agent program", a.Program.Find(), "Put it on PATH, or give its path in command.") && checkStart(ctx, r, "agent start", a.Program, store) {
 		for _, name := range slices.Sorted(maps.Keys(a.Profiles)) {
 			checkStart(ctx, r, "profile "+name, a.Profiles[name], store)
 		}
 	}
 }
 
-func checkStart(ctx context.Context, r *report, what string, program *host.Program, store *checkout.Store) bool {
+func checkStart(ctx context.Context, r *checkup.Report, what string, program *host.Program, store *checkout.Store) bool {
 	err := program.Try(ctx, store)
 	remedy := "Run it by hand to see why; check model, mode, reasoning and pass_env."
 	if program.Model != "" {
@@ -174,5 +170,5 @@ func checkStart(ctx context.Context, r *report, what string, program *host.Progr
 	if agent.Cause(err) == api.CauseLogin {
 		remedy = "Sign in with: " + cmp.Or(agent.SignIn(err), "the agent's own command") + ", or name its API key in pass_env."
 	}
-	return r.check(what, err, remedy)
+	return r.Check(what, err, remedy)
 }

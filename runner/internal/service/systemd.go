@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -103,7 +104,7 @@ func (m *systemd) GaveUp(ctx context.Context) bool {
 
 func (m *systemd) Log(ctx context.Context) string {
 	log, _ := output(ctx, m.env, "journalctl", "--user-unit", m.unit(), "--lines=20", "--output=cat", "--no-pager", "--quiet")
-	return log
+	return cmp.Or(log, "This user cannot read it. Try: sudo journalctl _SYSTEMD_USER_UNIT="+m.unit())
 }
 
 func (m *systemd) Advice() string {

@@ -25,7 +25,7 @@
 		) || fail "$1 could not be fetched from $board. Nothing was installed; paste the line again."
 		case $status in
 		200) ;;
-		401) fail "the board refuses this token. Open the agent on the Team page, choose Connect, and paste the new line." ;;
+		401) fail "the board refuses this token. Open the agent on the Team page, choose Connect again, and paste the new line." ;;
 		409) fail "the board's copy of $1 is damaged or was altered. Copy it to the server again, and paste the line again." ;;
 		*) fail "the board answered $status for $1. See the server's log, and that of a proxy before it." ;;
 		esac

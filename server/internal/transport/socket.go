@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/probe"
 	"uix.su/teamboard/internal/words"
 	"uix.su/teamboard/server/internal/call"
 )
@@ -65,6 +66,9 @@ type socket struct {
 
 func (t *Transport) openSocket(c echo.Context) error {
 	r, changes := c.Request(), t.sockets.lastChange.Load()
+	if r.Header.Get(probe.Header) != "" {
+		return t.answerProbe(c)
+	}
 	req, _, err := t.identify(r)
 	if err != nil {
 		return err
