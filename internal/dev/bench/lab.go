@@ -18,8 +18,8 @@ import (
 
 // lab is one PostgreSQL cluster, and the boards in its databases.
 type lab struct {
-	tasks, rounds int
-	period        time.Duration
+	tasks, events, rounds int
+	period                time.Duration
 	// rows names the rows of throughput to run, or is nil for all.
 	rows []string
 

@@ -18,7 +18,7 @@ import (
 // parts are the groups of figures, in the order of the report.
 var parts = map[string]func(context.Context, *lab) error{
 	"1-throughput": throughput, "2-scale": scale, "3-fanout": fanout, "4-import": largestImport,
-	"5-sockets": sockets, "6-memory": memory, "7-browser": browser,
+	"5-sockets": sockets, "6-memory": memory, "7-browser": browser, "8-year": year,
 }
 
 func main() {
@@ -27,6 +27,7 @@ func main() {
 	}
 	var l lab
 	flag.IntVar(&l.tasks, "tasks", 100_000, "tasks on the large board, which has ten times as many events; fanout and import scale with it")
+	flag.IntVar(&l.events, "events", 5_000_000, "events in a year of the board that year measures")
 	flag.IntVar(&l.rounds, "rounds", 5, "interleaved runs of each measurement")
 	flag.DurationVar(&l.period, "period", 3*time.Second, "length of one run of a throughput measurement")
 	flag.StringVar(&l.program, "program", "", "the teamboard program to measure, in place of a fresh build")

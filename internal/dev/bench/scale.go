@@ -28,10 +28,7 @@ func scale(ctx context.Context, l *lab) error {
 		{"Feed page", 1.5, func(b *board, task int) error {
 			return b.owner.Call(ctx, api.EventList.Name, api.EventListInput{Project: project, Before: int64(task) * 10}, nil)
 		}},
-		{"Search", 3, func(b *board, task int) error {
-			queries := []string{words[task%len(words)], fmt.Sprint("item", task-1), words[task%7] + " " + words[12+task%8], "expo"}
-			return b.owner.Call(ctx, api.BoardSearch.Name, map[string]string{"q": queries[task%len(queries)]}, nil)
-		}},
+		{"Search", 3, func(b *board, task int) error { return b.search(ctx, task) }},
 	}
 	measures := map[string]measure{}
 	for size, tasks := range map[string]int{" large": l.tasks, " small": l.tasks / 10} {
@@ -40,18 +37,7 @@ func scale(ctx context.Context, l *lab) error {
 			return err
 		}
 		for _, screen := range screens {
-			random := rand.New(rand.NewPCG(1, 2))
-			measures[screen.name+size] = func() (float64, error) {
-				times := make([]float64, callsPerSample)
-				for i := range times {
-					start := time.Now()
-					if err := screen.open(b, 1+random.IntN(tasks)); err != nil {
-						return 0, err
-					}
-					times[i] = milliseconds(time.Since(start))
-				}
-				return quantile(times, 0.95), nil
-			}
+			measures[screen.name+size] = p95(tasks, func(task int) error { return screen.open(b, task) })
 		}
 	}
 	m, err := l.interleave(measures)
@@ -64,11 +50,37 @@ func scale(ctx context.Context, l *lab) error {
 	return nil
 }
 
+// p95 measures a call about one of so many tasks, chosen at random.
+func p95(tasks int, open func(task int) error) measure {
+	random := rand.New(rand.NewPCG(1, 2))
+	return func() (float64, error) {
+		times := make([]float64, callsPerSample)
+		for i := range times {
+			start := time.Now()
+			if err := open(1 + random.IntN(tasks)); err != nil {
+				return 0, err
+			}
+			times[i] = milliseconds(time.Since(start))
+		}
+		return quantile(times, 0.95), nil
+	}
+}
+
+// search looks for a common word, a rare one, two words or a prefix.
+func (b *board) search(ctx context.Context, task int) error {
+	queries := []string{words[task%len(words)], fmt.Sprint("item", task-1), words[task%7] + " " + words[12+task%8], "expo"}
+	return b.owner.Call(ctx, api.BoardSearch.Name, map[string]string{"q": queries[task%len(queries)]}, nil)
+}
+
 // openBoard reads the counts and the first page of each column.
 func (b *board) openBoard(ctx context.Context) error {
 	err := b.owner.Call(ctx, api.TaskCount.Name, api.TaskCountInput{TaskFilter: api.TaskFilter{Project: project}}, nil)
 	for _, column := range [][]api.Status{{api.StatusBacklog}, {api.StatusTodo, api.StatusRejected}, {api.StatusInProgress}, {api.StatusInReview}, {api.StatusDone}} {
-		err = errors.Join(err, b.owner.Call(ctx, api.TaskList.Name, api.TaskListInput{TaskFilter: api.TaskFilter{Project: project, Status: column}}, nil))
+		in := api.TaskListInput{TaskFilter: api.TaskFilter{Project: project, Status: column}}
+		if column[0] == api.StatusDone {
+			in.Order = "updated"
+		}
+		err = errors.Join(err, b.owner.Call(ctx, api.TaskList.Name, in, nil))
 	}
 	return err
 }

@@ -145,7 +145,7 @@ func (l lister) filter(ctx context.Context, tx *call.Tx, in api.TaskFilter) (*st
 		where.And("parent = ?", parent)
 	}
 	if in.Label != "" {
-		where.And("? = any(labels)", in.Label)
+		where.And("labels <> '{}' and labels @> array[?::text]", in.Label)
 	}
 	if q := strings.TrimSpace(in.Q); q != "" {
 		if pattern, russian := declension.Pattern(q); russian {
