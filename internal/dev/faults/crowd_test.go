@@ -50,7 +50,8 @@ func newCrowd(w *world, seed uint64) *crowd {
 	w.t.Cleanup(func() { c.writing.Wait(); c.working.Wait(); c.reading.Wait() })
 	for i := range workers {
 		made, err := api.MemberCreate.Call(ctx, c.owner, api.MemberCreateInput{
-			Name: fmt.Sprint("worker-", i), Kind: api.KindAgent, MemberFields: api.MemberFields{DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(1_000_000)})},
+			Name: fmt.Sprint("worker-", i), Kind: api.KindAgent, MemberFields: api.MemberFields{
+				Projects: api.Set([]string{"WEB"}), DailyBudget: api.Set(api.BudgetPatch{Runs: api.Set(1_000_000)})},
 		})
 		require.NoError(w.t, err)
 		socket := c.dial(made.Token)
@@ -137,7 +138,7 @@ func (c *crowd) freeze(socket api.Caller, id string) {
 }
 
 func (c *crowd) follow(ctx context.Context, socket *client.Socket, reader int) {
-	events, err := socket.Subscribe(ctx, api.EventSubscribeInput{After: new(int64(0))})
+	events, err := socket.Subscribe(ctx, api.EventSubscribeInput{After: &c.base})
 	for err == nil {
 		var event api.Event
 		if event, err = events.Next(ctx); err == nil {
@@ -162,7 +163,7 @@ func (c *crowd) finish() (log []api.Event) {
 	c.stopWorking()
 	c.working.Wait()
 	for more := true; more; {
-		page, err := api.EventList.Call(ctx, c.owner, api.EventListInput{After: new(int64(len(log))), Page: api.Page{Limit: api.MaxLimit}})
+		page, err := api.EventList.Call(ctx, c.owner, api.EventListInput{After: new(c.base + int64(len(log))), Page: api.Page{Limit: api.MaxLimit}})
 		require.NoError(c.t, err)
 		log, more = append(log, page.Items...), page.NextCursor != ""
 	}
@@ -170,7 +171,7 @@ func (c *crowd) finish() (log []api.Event) {
 		c.history.mu.Lock()
 		defer c.history.mu.Unlock()
 		for _, events := range c.readers {
-			if len(events) == 0 || events[len(events)-1].Seq < int64(len(log)) {
+			if len(events) == 0 || events[len(events)-1].Seq < c.base+int64(len(log)) {
 				return false
 			}
 		}

@@ -16,16 +16,16 @@ import (
 )
 
 func TestE2EThePromisesHoldUnderFaults(t *testing.T) {
-	c, random := begin(t, build(t))
+	c, random := begin(newWorld(t, build(t)))
 	c.torment(random, 2*len(faults))
 	c.verify()
 }
 
 // begin takes its seed from TEAMBOARD_FAULT_SEED. The seed fixes the faults and each worker's choices, not their timing.
-func begin(t *testing.T, program string) (*crowd, *rand.Rand) {
+func begin(w *world) (*crowd, *rand.Rand) {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("TEAMBOARD_FAULT_SEED"), "1"), 10, 64)
-	require.NoError(t, err)
-	return newCrowd(newWorld(t, program), seed), rand.New(rand.NewPCG(seed, 1<<32))
+	require.NoError(w.t, err)
+	return newCrowd(w, seed), rand.New(rand.NewPCG(seed, 1<<32))
 }
 
 // torment goes through every kind of fault before it repeats any.

@@ -145,7 +145,8 @@ func (h *history) checkWrites(log []api.Event) error {
 func (h *history) checkReaders(log []api.Event) error {
 	for reader, events := range h.readers {
 		for i, want := range log {
-			if want.Seq != int64(i+1) || i >= len(events) || events[i].Seq != want.Seq || events[i].Type != want.Type || !events[i].At.Equal(want.At) {
+			if want.Seq != log[0].Seq+int64(i) || i >= len(events) || events[i].Seq != want.Seq || !events[i].At.Equal(want.At) ||
+				(events[i].Type != want.Type && want.Type != api.EventErased) {
 				return fmt.Errorf("reader %d did not see event %d in its place", reader, i+1)
 			}
 		}

@@ -14,14 +14,19 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/internal/double/speech"
 )
 
 // TestSoak spares one server from kills, so that whatever it leaks adds up.
 func TestSoak(t *testing.T) {
 	minutes, err := strconv.Atoi(cmp.Or(os.Getenv("TEAMBOARD_SOAK_MINUTES"), "30"))
 	require.NoError(t, err)
-	c, random := begin(t, build(t))
-	c.spared = true
+	w := newWorld(t, build(t), "--speech-url", speech.New(t, speech.Options{}).URL)
+	w.spared = true
+	w.addPast(pastEventsPerMinute * minutes)
+	c, random := begin(w)
+	finishErrands := c.runErrands()
 	gauges := []string{"process_resident_memory_bytes", "go_goroutines", "teamboard_db_connections", "process_open_fds"}
 	samples := map[string][]float64{}
 	for end := time.Now().Add(time.Duration(minutes) * time.Minute); time.Now().Before(end); {
@@ -32,6 +37,7 @@ func TestSoak(t *testing.T) {
 			samples[name] = append(samples[name], metrics[name])
 		}
 	}
+	finishErrands()
 	c.verify()
 	for _, name := range gauges {
 		// The first third is the warm-up. Clients drift to the spared server, so peaks are compared.
@@ -55,7 +61,7 @@ func TestTheCheckerCatchesAServerWithoutTheFence(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, replace, 0o600))
 
-	c, random := begin(t, build(t, "-overlay", overlay))
+	c, random := begin(newWorld(t, build(t, "-overlay", overlay)))
 	c.lenient.Store(true)
 	c.torment(random, len(faults))
 	require.ErrorContains(t, c.check(c.finish()), "did not have one holder")

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -33,6 +34,8 @@ type world struct {
 	servers     [2]*rig.Server
 	// spared keeps the first server from being killed.
 	spared bool
+	// base is the last event of the board's past, which the clients do not read.
+	base int64
 
 	mu    sync.Mutex
 	links map[net.Conn]bool
@@ -66,14 +69,17 @@ func serverLog(t *testing.T) *os.File {
 	return log
 }
 
-func newWorld(t *testing.T, program string) *world {
+func newWorld(t *testing.T, program string, flags ...string) *world {
 	w := &world{t: t, dir: publicDir(t), links: map[net.Conn]bool{}}
 	w.startDatabase()
 	t.Cleanup(func() { _ = w.cluster.Stop() })
 	log := serverLog(t)
 	for i := range w.servers {
-		server, err := rig.Serve(t.Context(), log, []string{program}, "--database-url", w.databaseURL,
-			"--data", filepath.Join(w.dir, strconv.Itoa(i)), "--lease", "2s", "--heartbeat", "2s", "--reserve", "0", "--retry-backoff", "0")
+		// The servers share their files, as they would a bucket.
+		data := filepath.Join(w.dir, strconv.Itoa(i))
+		require.NoError(t, errors.Join(os.MkdirAll(filepath.Join(w.dir, "files"), 0o700), os.Mkdir(data, 0o700), os.Symlink("../files", filepath.Join(data, "files"))))
+		server, err := rig.Serve(t.Context(), log, []string{program}, append([]string{"--database-url", w.databaseURL,
+			"--data", data, "--lease", "2s", "--heartbeat", "2s", "--reserve", "0", "--retry-backoff", "0"}, flags...)...)
 		require.NoError(t, err)
 		w.servers[i] = server
 		t.Cleanup(func() { server.End(syscall.SIGKILL) })
