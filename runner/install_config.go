@@ -21,6 +21,9 @@ import (
 func (i *installer) settleURL() error {
 	present := strings.TrimRight(cmp.Or(i.config.URL, i.env.Get("TEAMBOARD_URL"), DefaultURL), "/")
 	i.URL = strings.TrimRight(cmp.Or(i.URL, present), "/")
+	if !isWebAddress(i.URL) {
+		return fmt.Errorf("TEAMBOARD_URL must be the tracker's address, such as %s", DefaultURL)
+	}
 	if len(i.file.Old) > 0 && !strings.EqualFold(i.URL, present) {
 		return fmt.Errorf("%s is for the board at %s, and this agent is for %s. If the board has moved, change url there. "+
 			"For a second board, add this to the line: --config ~/.config/teamboard/second.toml", i.file.Path, present, i.URL)

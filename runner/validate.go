@@ -23,7 +23,7 @@ import (
 // Validate reports everything that is wrong with the configuration itself.
 func (c Config) Validate() error {
 	v := &validator{config: c}
-	if u, err := url.Parse(cmp.Or(c.URL, DefaultURL)); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if !isWebAddress(cmp.Or(c.URL, DefaultURL)) {
 		v.fail("url", "give the tracker's address, such as %s", DefaultURL)
 	}
 	if len(c.Agents) == 0 {
@@ -52,6 +52,11 @@ func (c Config) Validate() error {
 	}
 	slices.SortFunc(v.problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errors.Join(v.problems...)
+}
+
+func isWebAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 // The tracker's limits on what a member offers.

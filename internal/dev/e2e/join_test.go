@@ -134,6 +134,7 @@ func TestE2EAPastedLineEndsWithAnAgentOnlineAndATaskMerged(t *testing.T) {
 	for line, why := range map[string]string{
 		j.line("tb_wrong", "--role coder"):        "the board refuses this token",
 		j.line(coder, "--preset gemini"):          "FAIL  agent start",
+		j.line(coder, "--url board"):              "must be the tracker's address",
 		j.line(coder, "--preset qwen"):            "npm install -g @qwen-code/qwen-code",
 		j.line(coder, "--role coder"):             "choose with --preset: claude, gemini",
 		j.line(coder, "--preset claude --role x"): "agents.coder.role",
