@@ -59,10 +59,16 @@ func bounded(text string) string {
 	return text
 }
 
-var definition = regexp.MustCompile(`(?m)^([-+*>.)\d \t]*)(\[(?:[^\[\]\\]|\\.)*\]:)`)
+var (
+	labelStart = regexp.MustCompile(`(?m)^([-+*>.)\d \t]*)\[`)
+	// A label may span lines. Once its bracket is escaped, one that an earlier line has left open starts the label, so the match has those too.
+	definition = regexp.MustCompile(`(?:` + labelStart.String() + `(?:[^\[\]\\]|\\(?s:.))*)+\]:`)
+)
 
 // showDefinitions escapes Markdown's definitions. That of a link is hidden from a person, and a footnote is shown outside the quotation.
-func showDefinitions(text string) string { return definition.ReplaceAllString(text, `$1\$2`) }
+func showDefinitions(text string) string {
+	return definition.ReplaceAllStringFunc(text, func(found string) string { return labelStart.ReplaceAllString(found, `$1\[`) })
+}
 
 // forgeCommand is what a forge obeys in a commit's message or a pull request's title: "fixes #3" closes an issue, and "[skip ci]" runs no tests.
 var forgeCommand = regexp.MustCompile(`(?i)\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?)[:\s]+[(\[]?(?:\S*[#!]\d|gh-\d|https?://)` +
