@@ -50,6 +50,8 @@ func (m *Mask) Split(text string) (settled, tail string) {
 	if len(m.secrets) == 0 {
 		return text, ""
 	}
+	// Text drops them too, and the parts of a secret would then meet.
+	text = strings.ReplaceAll(text, "\x00", "")
 next:
 	for i := 0; i < len(text); {
 		for _, secret := range m.secrets {
