@@ -66,14 +66,27 @@ func (s *Schedule) Start(name string, at time.Time, server *time.Location) Start
 // that a clock change repeats fires once, and one that it skips fires just after.
 func (s *Schedule) Next(after time.Time, server *time.Location) time.Time {
 	zone := s.Zone(server)
-	for wall := s.times.Next(reading(after.In(zone), time.UTC)); !wall.IsZero(); wall = s.times.Next(wall) {
+	// Around a clock change, a time that the clock has already passed may have yet to fire.
+	_, yesterday := after.Add(-24 * time.Hour).In(zone).Zone()
+	_, tomorrow := after.Add(24 * time.Hour).In(zone).Zone()
+	from := after.UTC().Add(time.Duration(min(yesterday, tomorrow)) * time.Second)
+
+	var first time.Time
+	for wall := s.times.Next(from); !wall.IsZero(); wall = s.times.Next(wall) {
 		at := reading(wall, zone)
 		if early := wall.Sub(reading(at, time.UTC)); early > 0 {
 			at = at.Add(early)
 		}
-		if at.After(after) {
-			return at
+		if at.After(after) && (first.IsZero() || at.Before(first)) {
+			first = at
 		}
+		// A skipped time is put off, so one that the clock does show may still come before it.
+		if !first.IsZero() && !wall.Before(reading(first, time.UTC)) {
+			break
+		}
+	}
+	if !first.IsZero() {
+		return first
 	}
 	// The library looks five years ahead, and leap days can be eight apart.
 	return s.Next(after.AddDate(4, 0, 0), server)
