@@ -11,6 +11,9 @@ import (
 // justPassed is how far behind a time of day may lie before it means the next day: programs round it down.
 const justPassed = 10 * time.Minute
 
+// maxDelay is far past the longest rest that the tracker grants, and keeps a sum of delays from overflowing.
+const maxDelay = 365 * 24 * time.Hour
+
 const lead = `(?i)\b(?:resets?|try again|retry)\b`
 
 var (
@@ -55,12 +58,14 @@ func afterDelay(text string, now time.Time) time.Time {
 	if match == nil {
 		return time.Time{}
 	}
+	var delay float64
 	for _, part := range delayPart.FindAllStringSubmatch(strings.ToLower(match[1]), -1) {
 		count, _ := strconv.ParseFloat(part[1], 64)
-		unit := cmp.Or(units[part[2]], units[strings.TrimSuffix(part[2], "s")])
-		now = now.Add(time.Duration(count * float64(unit)))
+		if unit := cmp.Or(units[part[2]], units[strings.TrimSuffix(part[2], "s")]); unit != 0 {
+			delay += count * float64(unit)
+		}
 	}
-	return now
+	return now.Add(time.Duration(min(delay, float64(maxDelay))))
 }
 
 func atEpoch(text string) time.Time {

@@ -16,6 +16,12 @@ type tokens struct {
 	CachedWrite int64 `json:"cachedWriteTokens"`
 }
 
+// A program's figures are held to these, since the tracker refuses a transcript whose cost is higher or whose count has overflowed.
+const (
+	maxCostUSD = 1_000_000
+	maxTokens  = 1 << 53
+)
+
 // meter turns a session's figures into those of one run.
 type meter struct {
 	usage api.Usage
@@ -30,8 +36,8 @@ func (m *meter) addTokens(t tokens, areTotals bool) {
 	if areTotals {
 		input, output, m.input, m.output = input-m.input, output-m.output, max(input, m.input), max(output, m.output)
 	}
-	m.usage.InputTokens += max(0, input)
-	m.usage.OutputTokens += max(0, output)
+	m.usage.InputTokens += min(max(0, input), maxTokens-m.usage.InputTokens)
+	m.usage.OutputTokens += min(max(0, output), maxTokens-m.usage.OutputTokens)
 }
 
 // setTotal takes the session's running cost. A fall means that the agent has
@@ -47,7 +53,7 @@ func (m *meter) setTotal(total float64) {
 	if m.usage.CostUSD != nil {
 		cost += *m.usage.CostUSD
 	}
-	m.usage.CostUSD, m.total = &cost, total
+	m.usage.CostUSD, m.total = new(min(cost, maxCostUSD)), total
 }
 
 // reportUsage changes the meter and reports the run's new total.
