@@ -23,13 +23,18 @@ func After[K any](tx *Tx, page api.Page) (*K, error) {
 	}
 	var c cursor[K]
 	raw, err := base64.RawURLEncoding.DecodeString(page.Cursor)
-	if err != nil || json.Unmarshal(raw, &c) != nil || c.Epoch == "" || strings.Contains(string(raw), `\u0000`) {
+	if err != nil || json.Unmarshal(raw, &c) != nil || c.Epoch == "" || spellsNUL(string(raw)) {
 		return nil, words.Invalid("cursor", "input.cursor")
 	}
 	if tx.Position.Epoch != c.Epoch {
 		return nil, feed.ErrResync
 	}
 	return &c.Key, nil
+}
+
+// spellsNUL reports JSON with a character that PostgreSQL refuses. After an escaped backslash, the same letters are only letters.
+func spellsNUL(text string) bool {
+	return strings.Contains(strings.ReplaceAll(text, `\\`, ""), `\u0000`)
 }
 
 // List makes a page from up to page.Size()+1 items; the extra one shows that
