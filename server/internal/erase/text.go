@@ -81,7 +81,8 @@ func eliding(pieces []string) *strings.Replacer {
 	// A Replacer prefers the earlier of two that match at one place.
 	slices.SortFunc(pieces, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	var pairs []string
-	for _, piece := range slices.Compact(pieces) {
+	// Repeats stay. Given only one pair, a Replacer builds a table in a time that can grow with the square of its length.
+	for _, piece := range pieces {
 		pairs = append(pairs, piece, api.Elision)
 	}
 	return strings.NewReplacer(pairs...)
