@@ -36,7 +36,15 @@ func (l *lab) aged(ctx context.Context, events int, days float64) (a aged, err e
 	}
 	a.finished = events / length
 	progress("copying a life of %d events to %d tasks", length, a.finished)
-	if err := a.copyLife(ctx, length, days); err != nil {
+	statements, err := a.copyLife(ctx, length, days)
+	if err != nil {
+		return a, err
+	}
+	a.stop() // or it would add events of its own meanwhile
+	if err := execute(ctx, l.url(a.database), statements...); err != nil {
+		return a, err
+	}
+	if a.board, err = l.join(ctx, a.database); err != nil {
 		return a, err
 	}
 	if err := a.plan(ctx, openTasks, func(int) api.TaskFields { return api.TaskFields{} }); err != nil {
@@ -82,8 +90,8 @@ func (b *board) liveOneLife(ctx context.Context) error {
 	return err
 }
 
-// copyLife spreads copies of the first task evenly over the past days, the oldest first.
-func (a aged) copyLife(ctx context.Context, length int, days float64) error {
+// copyLife returns the SQL that spreads copies of the first task evenly over the past days, the oldest first.
+func (a aged) copyLife(ctx context.Context, length int, days float64) ([]string, error) {
 	const (
 		key     = "'" + project + "-' || n"
 		unique  = "id || '_' || n"
@@ -105,7 +113,7 @@ func (a aged) copyLife(ctx context.Context, length int, days float64) error {
 	for table, changed := range copies {
 		names, values, err := a.columns(ctx, table, changed, fmt.Sprintf("(%d - n) * interval '%f seconds'", a.finished, days*86400/float64(a.finished)))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		life := "select * from " + table
 		if table == "events" {
@@ -116,11 +124,11 @@ func (a aged) copyLife(ctx context.Context, length int, days float64) error {
 			insert into %s (%s) overriding system value select %s from generate_series(2, %d) n, lateral (select * from life where n > 0 offset 0) original`,
 			life, table, names, values, a.finished))
 	}
-	return execute(ctx, a.sql.Config().ConnString(), append(statements,
+	return append(statements,
 		fmt.Sprintf("update events set at = at - interval '%f days' where seq <= (select seq from log_head)", days),
 		"update log_head set seq = (select max(seq) from events)",
 		fmt.Sprintf("select setval(oid::regclass, %d * 10) from pg_class where relkind = 'S' and relname !~ '^(goose|river)_'", a.finished+1),
-		"commit", "vacuum analyze")...)
+		"commit", "vacuum analyze"), nil
 }
 
 // columns lists a table's columns, and the values that a copy of a row has in them. Every time is moved back by age.
