@@ -12,7 +12,7 @@ GO_TEST := go test -vet off
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^func TestE2E' .)))
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents e2e-packages lint generate tools web demo bench soak dist screenshots
+.PHONY: help run build test e2e e2e-programs e2e-screens e2e-install e2e-agents e2e-packages lint generate tools web demo bench soak fuzz dist screenshots
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -74,6 +74,9 @@ soak: ## Run the long fault and property tests
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./internal/dev/e2e
 	go test -tags e2e,soak -timeout 0 -count 1 -v -run Soak ./server/internal/merge
 	go test -tags soak -timeout 0 -count 1 -v -run ThePromises ./server/internal/authority -seeds 100 -steps 1500
+
+fuzz: ## Run every fuzz target for FUZZTIME, two minutes unless given
+	sh scripts/fuzz.sh
 
 dist: ## Build the release archives, the Debian packages and their checksums into dist/
 	sh scripts/dist.sh dist

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -21,6 +22,12 @@ func loginLinkCommand() *cobra.Command {
 	cmd.Flags().Var(origin(&config.PublicURL), "public-url", "The `URL` that people open (default the one that the server last had)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return store.visit(cmd.Context(), func(ctx context.Context) error {
+			// Opening the board would migrate it, with no backup and perhaps under the earlier release's server.
+			if pending, err := pendingUpgrade(ctx, config.DatabaseURL); err != nil {
+				return err
+			} else if pending != nil {
+				return errors.New("this board has not been upgraded yet; start this release's `teamboard serve` first, then ask for the link")
+			}
 			remembered, _ := os.ReadFile(publicURLFile(config.DataDir))
 			publicURL := cmp.Or(config.PublicURL, string(remembered), "http://"+server.DefaultListen)
 			link, err := server.LoginLink(ctx, config.DatabaseURL, publicURL, cmp.Or(args...))

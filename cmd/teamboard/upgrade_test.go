@@ -69,6 +69,14 @@ func TestTheBackupOfAnUpgradeCanGoElsewhere(t *testing.T) {
 	require.Equal(t, []string{recordedBackup(t, data)}, upgradeBackups(t, elsewhere))
 }
 
+func TestOnlyServeUpgradesABoard(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	alter(t, data, firstSchema, "insert into members (name, kind, level) values ('veteran', 'human', 'owner')")
+	require.Contains(t, newProgram(t, "TEAMBOARD_DATA="+data).run(1, "login-link"), "has not been upgraded yet")
+	require.EqualValues(t, firstSchema, alter(t, data, 0, ""))
+}
+
 func TestAnInterruptedFirstStartNeedsNoBackup(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
