@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -103,19 +102,7 @@ func (i *installer) identify(ctx context.Context) error {
 	return nil
 }
 
-// trialClient leaves the member offline, so that the board shows it as connected only when its runner is.
-func (i *installer) trialClient(token string) *client.Client {
-	return client.New(i.URL, token, client.WithHTTPClient(&http.Client{Transport: trialTransport{},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}))
-}
-
-type trialTransport struct{}
-
-func (trialTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	request.Header.Set(api.HeaderTrial, "1")
-	return http.DefaultTransport.RoundTrip(request)
-}
+func (i *installer) trialClient(token string) *client.Client { return trialClient(i.URL, token) }
 
 // try is the doctor's examination of this one agent, in a directory that it then removes.
 func (i *installer) try(ctx context.Context) error {

@@ -62,12 +62,13 @@ func named(agent string, err error) error {
 	return fmt.Errorf("agent %s: %w", agent, err)
 }
 
+// newClient is for whatever only looks: the doctor, a sweep, or the trial of a reloaded token. Work goes through connect.
 func (p agentView) newClient() (*client.Client, error) {
 	token, err := p.config.token(p.agent)
 	if err != nil {
 		return nil, err
 	}
-	return client.New(cmp.Or(p.config.URL, DefaultURL), token), nil
+	return trialClient(cmp.Or(p.config.URL, DefaultURL), token), nil
 }
 
 func (p agentView) host() host.Host {

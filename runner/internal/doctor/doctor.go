@@ -87,6 +87,10 @@ func checkTracker(ctx context.Context, r *checkup.Report, a Agent) (tracker *cli
 		return nil, "", false
 	}
 	me, err := member.IdentifyPromptly(ctx, tracker)
+	if api.CodeOf(err) == api.CodeUnauthenticated {
+		// The tracker's own words are for a browser or an HTTP client.
+		err = errors.New("it is wrong or revoked, or the member is disabled")
+	}
 	if err != nil {
 		return nil, "", r.Check("token", err, tokenRemedy)
 	}
