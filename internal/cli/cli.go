@@ -16,6 +16,7 @@ import (
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/envflag"
+	"uix.su/teamboard/internal/words"
 )
 
 const defaultURL = "http://127.0.0.1:8080"
@@ -66,7 +67,7 @@ func Address() (address, token string, err error) {
 	}
 	token, err = envflag.Secret("TEAMBOARD_TOKEN")
 	if err == nil && token == "" {
-		err = envflag.Usagef("set TEAMBOARD_TOKEN, or TEAMBOARD_TOKEN_FILE, to a member's token; an owner makes tokens in the web interface")
+		err = envflag.Usagef("%s", words.New("cli.no_token").In(language()))
 	}
 	return address, token, err
 }
@@ -88,9 +89,21 @@ func connected(run func(cmd *cobra.Command, c *client.Client, args []string) err
 		if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
 			return fmt.Errorf("cannot reach %s (%w); start `teamboard serve`, or set TEAMBOARD_URL", c.URL(), failure.Err)
 		}
+		if api.CodeOf(err) == api.CodeUnauthenticated {
+			return tokenRefused(c.URL())
+		}
 		if api.CodeOf(err) != "" {
 			return errors.New(printable(err.Error()))
 		}
 		return err
 	}
+}
+
+// tokenRefused stands in for the tracker's refusal, which speaks of signing in and of a header.
+func tokenRefused(address string) error {
+	variable := "TEAMBOARD_TOKEN"
+	if os.Getenv(variable+"_FILE") != "" {
+		variable += "_FILE"
+	}
+	return api.Errorf(api.CodeUnauthenticated, "%s", words.New("cli.token_refused", "url", address, "variable", variable).In(language()))
 }

@@ -139,6 +139,34 @@ func TestExitCodesAreHonest(t *testing.T) {
 	require.Equal(t, envflag.ExitUsage, run(t, "", "status").code)
 }
 
+func TestABadTokenIsNamedWithWhereToGetAnother(t *testing.T) {
+	s := board(t)
+	file := filepath.Join(t.TempDir(), "token")
+	require.NoError(t, os.WriteFile(file, []byte("tb_wrong\n"), 0o600))
+	for name, c := range map[string]struct {
+		locale, token, file string
+		code                int
+		says                string
+	}{
+		"wrong":               {"C", "tb_wrong", "", 1, "unauthenticated: The board at " + s.URL() + " refuses the token from TEAMBOARD_TOKEN\\..*New token"},
+		"wrong in a file":     {"C", "", file, 1, `from TEAMBOARD_TOKEN_FILE\..*New token`},
+		"wrong, in Russian":   {"ru_RU.UTF-8", "tb_wrong", "", 1, `не принимает токен из TEAMBOARD_TOKEN\..*Новый токен`},
+		"missing":             {"C", "", "", 2, "Set TEAMBOARD_TOKEN .*TEAMBOARD_TOKEN_FILE.*New token"},
+		"missing, in Russian": {"ru_RU.UTF-8", "", "", 2, "Укажите токен участника в TEAMBOARD_TOKEN .*Новый токен"},
+	} {
+		t.Setenv("LC_ALL", c.locale)
+		t.Setenv("TEAMBOARD_TOKEN", c.token)
+		t.Setenv("TEAMBOARD_TOKEN_FILE", c.file)
+		for _, line := range []string{"status", "status --json", "task list --json", "report", "export", "file get WEB a.txt", "file put WEB a.txt", "mcp"} {
+			got := run(t, "", strings.Fields(line)...)
+			require.Equal(t, c.code, got.code, "%s: %s", name, line)
+			require.Regexp(t, c.says, got.err, "%s: %s", name, line)
+			require.NotRegexp(t, "Bearer|tb_wrong", got.err, "%s: %s", name, line)
+			require.Empty(t, got.out, "%s: %s", name, line)
+		}
+	}
+}
+
 func TestStatusShowsTheTeamItsRunsAndItsAsks(t *testing.T) {
 	s := board(t)
 	coder := s.Agent("coder")
