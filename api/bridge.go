@@ -145,8 +145,11 @@ type LinkCode struct {
 type BridgeLinkInput struct {
 	BridgeWrite
 	Code    string `json:"code" minLength:"1" maxLength:"100"`
-	Account string `json:"account" maxLength:"150" pattern:"^\\S+$" doc:"The sender's id on the bridge's service"`
+	Account string `json:"account" maxLength:"150" pattern:"^\\S+$" doc:"The sender's id on the bridge's service, or - to use the code up and link nobody"`
 }
+
+// NoAccount in bridge.link cancels a code that others have seen.
+const NoAccount = "-"
 
 // Operations for people who set up a chat bridge.
 var (

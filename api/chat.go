@@ -11,7 +11,7 @@ type ChatSendInput struct {
 	Guest       string   `json:"guest,omitempty" maxLength:"200" doc:"From a bridge: the author's name, shown if on_behalf_of is not linked"`
 
 	Transcribe Patch[[]string] `json:"transcribe,omitzero" doc:"The attachments in which the sender speaks; all of their own audio files, unless given"`
-	Answers    string          `json:"answers,omitempty" maxLength:"64" doc:"The question that the recordings answer; that of reply_to, unless given"`
+	Answers    string          `json:"answers,omitempty" maxLength:"64" doc:"A member's question that a person answers with this; that of reply_to, unless given. If typed words answer it, the result is the answer's event"`
 }
 
 // ChatEditInput is the input of chat.edit.

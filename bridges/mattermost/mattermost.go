@@ -51,7 +51,7 @@ var messageLimits = richtext.Limits{Units: 4000, Marks: 100}
 const maxFileBytes = 50_000_000
 
 // The server takes a post that starts with a slash for a command of its own, so a bot never sees one.
-var dialect = mirror.Dialect{Prefix: "!", Connect: "connect", Threads: true, Reactions: true}
+var dialect = mirror.Dialect{Prefix: "!", Connect: "connect", Threads: true, Reactions: true, Markdown: true}
 
 // Run mirrors the chat until ctx ends, and then returns nil. It rides out outages
 // on either side, and fails only when a token is refused that has never worked.

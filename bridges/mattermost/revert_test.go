@@ -23,7 +23,8 @@ func TestARevertIsConfirmedByAReply(t *testing.T) {
 
 	w.write(w.owner, "!revert WEB-1 too slow")
 	offer := w.mm.Await("Revert this?", "too slow")
-	w.mm.React(w.guest, offer, "one")
+	require.Contains(t, offer.Message, ":rewind: Revert\n:x: Keep it")
+	w.mm.React(w.guest, offer, "rewind")
 	w.mm.Await("A guest can only talk")
 	require.Empty(t, w.Task("WEB-1").RevertedBy)
 	w.reply(w.owner, offer, "Revert")

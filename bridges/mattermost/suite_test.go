@@ -1,6 +1,9 @@
 package mattermost_test
 
 import (
+	"bytes"
+	"cmp"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -31,6 +34,33 @@ func (c suiteChat) Posted() string                         { return c.posted() }
 
 func (c suiteChat) Reply(who chatsuite.Who, to double.Post, text string) {
 	c.reply(c.person(who), to, text)
+}
+
+func (c suiteChat) Send(to *double.Post, text, name string, content []byte) {
+	post := double.Post{UserID: c.owner.ID, ChannelID: c.channel, Message: text, FileIDs: []string{c.mm.AddFile(name, content)}}
+	if to != nil {
+		post.RootID = cmp.Or(to.RootID, to.ID)
+	}
+	c.mm.Write(post)
+}
+
+func (c suiteChat) WriteElsewhere(who chatsuite.Who, text string) {
+	c.mm.Write(double.Post{UserID: c.person(who).ID, ChannelID: c.mm.AddChannel(double.Private, "Elsewhere"), Message: text})
+}
+
+func (c suiteChat) Break(fault chatsuite.Fault) {
+	c.mm.Fail(func(r *http.Request) *double.Failure {
+		switch {
+		case fault == chatsuite.NoDownloads && r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/files/"):
+			return &double.Failure{Status: http.StatusBadGateway}
+		case fault == chatsuite.Muted && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/posts"):
+			body, _ := io.ReadAll(r.Body) // it is in memory
+			if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte(c.channel)) {
+				return &double.Failure{Status: http.StatusForbidden, ID: "api.context.permissions.app_error"}
+			}
+		}
+		return nil
+	})
 }
 
 func (c suiteChat) Choose(who chatsuite.Who, on double.Post, label string) {

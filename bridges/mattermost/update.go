@@ -64,7 +64,7 @@ func (s *service) message(ctx context.Context, c change) (mirror.Update, error) 
 	if err != nil {
 		return u, err
 	}
-	u.Edited = c.kind == edited
+	u.Edited, u.Reworded = c.kind == edited, c.kind == written && c.post.EditAt != 0
 	if u.From.ID != programAccount {
 		if command, rest, ok := cutCommand(u.Text.String(), me.Username); ok {
 			u.Command, u.Text = command, richtext.Plain(rest)
@@ -75,13 +75,20 @@ func (s *service) message(ctx context.Context, c change) (mirror.Update, error) 
 			return u, err
 		}
 	}
-	if quoted, err := s.previewIn(ctx, c.post); err != nil {
-		return u, err
-	} else if quoted != nil {
+	quoted, err := s.previewIn(ctx, c.post)
+	switch bare := len(u.Files) == 0 && u.Command == "" && u.From.ID != programAccount && onlyPermalink.MatchString(u.Text.String()); {
+	case bare && quoted != nil:
+		u.Origin, u.Text, u.Files, u.Unreadable = quoted.Origin, quoted.Text, quoted.Files, quoted.Unreadable
+	case bare:
+		u.Origin = "Mattermost" // the link is all that may be shown
+	case quoted != nil:
 		u.Replied, u.External = quoted, true
 	}
-	return u, nil
+	return u, err
 }
+
+// onlyPermalink is a forward without a comment, which holds no word of its sender's.
+var onlyPermalink = regexp.MustCompile(`^\s*https?://\S+/pl/[a-z0-9]{26}\s*$`)
 
 // placeInThread finds what a reply answers. A thread is flat, so that is the last post before it by somebody else.
 // A command is about the thread's first post, and a reply that names one of that post's choices picks it.
@@ -105,7 +112,7 @@ func (s *service) placeInThread(ctx context.Context, u *mirror.Update, post *mod
 		return nil
 	case root.UserId == bot && u.From.ID != programAccount && len(u.Files) == 0:
 		if data, ok := choicesOf(root).byWords(u.Text.String()); ok {
-			*u = mirror.Update{From: u.From, Message: root.Id, Press: post.Id, Data: data}
+			*u = mirror.Update{From: u.From, Message: root.Id, Press: post.Id, Data: data, Reworded: u.Reworded}
 			return nil
 		}
 	}
@@ -121,14 +128,19 @@ func (s *service) placeInThread(ctx context.Context, u *mirror.Update, post *mod
 
 var commandPattern = regexp.MustCompile(`^\s*(?:@([\w.-]+):?\s+)?([!/]?)([A-Za-z]+)(?:\s+|$)`)
 
-// cutCommand reads "!task …" or "@bot task …". It also takes a slash, which arrives if a space stands before it.
+// plainArgument is what may follow a command that has no prefix: one word at most, or a key and then anything.
+var plainArgument = regexp.MustCompile(`^(?:\S*\s*$|[A-Z][A-Z0-9]+(?:-\d+)?\s)`)
+
+// cutCommand reads "!task …" or "@bot status". It also takes a slash, which arrives if a space stands before it.
+// A sentence to the bot that only starts with a command's name is none.
 func cutCommand(text, botName string) (command, rest string, ok bool) {
 	match := commandPattern.FindStringSubmatch(text)
 	if match == nil {
 		return "", "", false
 	}
 	addressee, prefix, command := match[1], match[2], strings.ToLower(match[3])
-	forBot := strings.EqualFold(addressee, botName) || addressee == "" && prefix != ""
+	rest, named := text[len(match[0]):], strings.EqualFold(addressee, botName)
+	forBot := prefix != "" && (named || addressee == "") || named && plainArgument.MatchString(rest)
 	known := command == dialect.Connect || slices.ContainsFunc(mirror.Commands(""), func(c mirror.Command) bool { return c.Name == command })
-	return command, text[len(match[0]):], forBot && known
+	return command, rest, forBot && known
 }

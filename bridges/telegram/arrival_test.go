@@ -117,6 +117,8 @@ func TestWhoWritesInAChatsNameIsAGuestAndIsTold(t *testing.T) {
 	require.Equal(t, []any{"", "Команда (chief)", 0}, []any{said[0].Actor, said[0].Data.Guest, len(said[0].Data.Wakes)})
 	require.Equal(t, []string{"telegram:1"}, servertest.Do(t, w.Owner, api.MemberMe, api.Empty{}).Identities)
 	require.Empty(t, w.Events(api.EventTaskCreated))
+	w.write(guest, "/link "+code)
+	w.tg.Await("wrong, used or expired")
 }
 
 func TestTheSenderOfAFileThatIsNotCopiedIsTold(t *testing.T) {
@@ -127,5 +129,25 @@ func TestTheSenderOfAFileThatIsNotCopiedIsTold(t *testing.T) {
 	})
 	require.Empty(t, said.Data.Mentions)
 	require.Len(t, w.answers(sent), 1)
-	require.Contains(t, w.answers(sent)[0], "could not be copied to the board: @coder.bin")
+	require.Contains(t, w.answers(sent)[0], "could not be copied to the board: @coder.bin. The chat service does not give a bot")
+}
+
+func TestATitleNeverComesFromTheBridgesOwnWords(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	origin := &models.MessageOrigin{Type: models.MessageOriginTypeHiddenUser,
+		MessageOriginHiddenUser: &models.MessageOriginHiddenUser{Type: models.MessageOriginTypeHiddenUser, SenderUserName: "Eve"}}
+	photo := func(album, caption string) models.Message {
+		return w.tg.Write(group, owner, models.Message{ForwardOrigin: origin, MediaGroupID: album, Caption: caption,
+			Photo: []models.PhotoSize{{FileID: w.tg.AddFile([]byte("jpeg" + album + caption))}}})
+	}
+	photo("album", "The cart is blank")
+	sources := []models.Message{photo("album", ""), photo("", ""),
+		w.tg.Write(group, owner, models.Message{Document: &models.Document{FileID: "gone", FileName: "a.bin"}})}
+	w.tg.AwaitConfirmed()
+	for _, source := range sources {
+		w.phone(owner).Reply(source, "/task")
+	}
+	w.tg.Await("Write /task PROJECT title")
+	require.Equal(t, []string{"Eve: “The cart is blank”", "Eve: “photo.jpg”"}, []string{w.Task("WEB-1").Title, w.Task("WEB-2").Title})
+	require.Len(t, w.Events(api.EventTaskCreated), 2)
 }

@@ -155,7 +155,7 @@ func TestStopParksTheTask(t *testing.T) {
 	w.take(key)
 	w.write(guest, "/stop "+key)
 	w.tg.Await("A guest can only talk")
-	w.write(owner, "/stop")
-	w.tg.Await("No such work")
+	w.write(owner, "/stop importer")
+	w.tg.Await("Nothing is stopped yet", key)
 	require.Equal(t, api.StatusInProgress, w.Task(key).Status)
 }

@@ -76,7 +76,7 @@ func TestAPrivateChatShowsAndDoesOnlyWhatItsPersonMay(t *testing.T) {
 		{"/status", "Theme"},
 		{"/report", "WEB-1"},
 		{"/task", "Projects: WEB\n"},
-		{"/stop PAY-2", "No such work"},
+		{"/stop PAY-2", "Nothing is running"},
 		{"/stop WEB-2", "refused"},
 		{"/pause", "refused"},
 		{"/task Footer", "Created (backlog) · WEB-3"},

@@ -54,6 +54,36 @@ func (c suiteChat) Reply(who chatsuite.Who, to telegramtest.Post, text string) {
 	c.tg.Write(group, suitePeople[who], models.Message{Text: text, ReplyToMessage: &to.Message})
 }
 
+func (c suiteChat) Send(to *telegramtest.Post, text, name string, content []byte) {
+	m, id := models.Message{Caption: text}, c.tg.AddFile(content)
+	if strings.HasSuffix(name, ".ogg") {
+		m.Voice = &models.Voice{FileID: id}
+	} else {
+		m.Document = &models.Document{FileID: id, FileName: name}
+	}
+	if to != nil {
+		m.ReplyToMessage = &to.Message
+	}
+	c.tg.Write(group, owner, m)
+}
+
+func (c suiteChat) WriteElsewhere(who chatsuite.Who, text string) {
+	c.tg.AddChat(models.Chat{ID: group - 1, Type: models.ChatTypeGroup, Title: "Elsewhere"})
+	c.tg.Write(group-1, suitePeople[who], models.Message{Text: text})
+}
+
+func (c suiteChat) Break(fault chatsuite.Fault) {
+	c.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		switch {
+		case fault == chatsuite.NoDownloads && r.Method == "getFile":
+			return &telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway"}
+		case fault == chatsuite.Muted && r.Method == "sendMessage" && strings.HasPrefix(r.FormValue("chat_id"), "-"):
+			return &telegramtest.Failure{Code: http.StatusBadRequest, Description: "Bad Request: not enough rights to send text messages to the chat"}
+		}
+		return nil
+	})
+}
+
 func (c suiteChat) Choose(who chatsuite.Who, on telegramtest.Post, label string) {
 	c.tg.Press(suitePeople[who], on, label)
 }

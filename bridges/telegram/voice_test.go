@@ -4,14 +4,12 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
-	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/internal/double/speech"
 	"uix.su/teamboard/server"
@@ -110,16 +108,17 @@ func TestTaskAsAReplyToAVoiceNoteWaitsForItsWords(t *testing.T) {
 	stop()
 	arrived, release := service.Hang()
 	w.phone(owner).Reply(w.tg.Write(group, owner, w.note("Add a dark theme")), "/task")
-	w.run(telegram.Faster(w.config(group), time.Second)) // its wait has its real length
+	w.start(group)
 	<-arrived
-	time.AfterFunc(300*time.Millisecond, release)
 	w.tg.AwaitConfirmed()
+	release()
+	w.tg.Await("Created")
 	task := w.Task("WEB-1")
 	require.Equal(t, []any{"Add a dark theme", []string{string(speech.Recording("Add a dark theme"))}}, []any{task.Title, w.contents(task.Attachments)})
 }
 
 func TestTaskAsAReplyToAVoiceNoteWithoutWordsSaysWhatToDo(t *testing.T) {
-	w, service := listeningWorld(t)
+	w, _ := listeningWorld(t)
 	answer := func(note models.Message, command string) string {
 		sent := w.phone(owner).Reply(note, command)
 		w.tg.AwaitConfirmed()
@@ -133,16 +132,4 @@ func TestTaskAsAReplyToAVoiceNoteWithoutWordsSaysWhatToDo(t *testing.T) {
 		"a guest's round one": w.tg.Write(group, guest, models.Message{VideoNote: &models.VideoNote{FileID: w.tg.AddFile(speech.Video("Hello"))}})} {
 		assert.Contains(t, answer(note, "/task"), "no words to take a title from", name)
 	}
-
-	_, release := service.Hang()
-	slow := w.tg.Write(group, owner, w.note("Add a dark theme"))
-	require.Contains(t, answer(slow, "/task"), "still being transcribed")
-	require.Empty(t, w.Events(api.EventTaskCreated))
-	require.Contains(t, answer(slow, "/task Theme"), "its words were not ready")
-	require.Len(t, w.Task("WEB-1").Attachments, 1)
-
-	release()
-	w.tg.Await("🎙 Add a dark theme")
-	require.NotContains(t, answer(slow, "/task"), "not ready")
-	require.Equal(t, "Add a dark theme", w.Task("WEB-2").Title)
 }

@@ -11,14 +11,5 @@ func (s *session) receiveOnce(ctx context.Context, parts []Update) error {
 	if !s.SavesCursor {
 		return s.receiveParts(ctx, parts)
 	}
-	key := memoDone + parts[len(parts)-1].Key
-	if done, err := s.memo(ctx, key); err != nil || done != "" {
-		return err
-	}
-	if err := s.receiveParts(ctx, parts); err != nil {
-		return err
-	}
-	ctx, cancel := withGrace(ctx)
-	defer cancel()
-	return s.saveMemo(ctx, key, "yes")
+	return s.once(ctx, memoDone+parts[len(parts)-1].Key, func() error { return s.receiveParts(ctx, parts) })
 }

@@ -18,6 +18,8 @@ type Dialect struct {
 	Threads bool
 	// Reactions says that people choose by a reaction or a reply, and that Service.Acknowledge can show them nothing.
 	Reactions bool
+	// Markdown says that the service shows what people type as Markdown, where a quotation lasts until an empty line.
+	Markdown bool
 }
 
 // commandInWording matches the slash with which the catalogue writes a command.

@@ -7,19 +7,22 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/words"
 )
 
 const (
 	// maxFaults is how often an update may hit a fault of the tracker before it is refused.
 	maxFaults = 6
-	// replyTimeout keeps a room where the bot cannot post from stopping what comes in.
-	replyTimeout = time.Minute
+	// patience is how long the listener waits for an answer to go out, or for a message's files. Then they go on in the background.
+	// It is longer than the gap between two posts, and is not scaled for tests, where a busy host is slower than their second.
+	patience = 5 * time.Second
 )
 
 // listen confirms an update only after the tracker has stored it. An update that
 // is offered twice has the same idempotency key, so it is stored once.
 func (s *session) listen(ctx context.Context) error {
 	cursor := s.saved(keyCursor)
+	s.resumeAsides(ctx)
 	for failures := 0; ctx.Err() == nil; {
 		updates, next, err := s.poll(ctx, cursor)
 		if err != nil {
@@ -72,8 +75,23 @@ func (s *session) waitAfterPollError(ctx context.Context, err error, failures in
 	return s.backOff(ctx, failures)
 }
 
-// receive acts on an update, and tells its author if the tracker refuses it.
+// receive acts on an update, or puts it aside if that would take long.
 func (s *session) receive(ctx context.Context, u Update) error {
+	if s.saved(keyAside+u.Key) != "" {
+		return nil
+	}
+	err := s.act(ctx, u)
+	if errors.Is(err, errNotYet) {
+		err = s.putAside(ctx, u)
+	}
+	if err != nil {
+		return err
+	}
+	return s.cancelSeenCodes(ctx, u)
+}
+
+// act tells an update's author if the tracker refuses it.
+func (s *session) act(ctx context.Context, u Update) error {
 	for faults := 1; ; faults++ {
 		err := s.dispatch(ctx, u)
 		refusal, refused := errors.AsType[*api.Error](err)
@@ -93,10 +111,12 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	switch {
 	case u.MovedTo != "":
 		return s.followMove(ctx, u.Room.ID, u.MovedTo)
+	case u.Reworded && (u.Command != "" || u.Press != ""):
+		return s.tell(ctx, u, words.New("room.edited_unread"))
 	case s.redeems(u):
 		return s.redeem(ctx, u)
 	case !s.serves(u):
-		return nil
+		return s.pointToRoom(ctx, u)
 	case u.Deleted:
 		return s.noteDeletion(ctx, u)
 	case u.Press != "":
@@ -136,27 +156,13 @@ func (s *session) refuse(ctx context.Context, u Update, refusal *api.Error) erro
 
 // mayAnswerGuest keeps guests from using up the room's posts.
 func (s *session) mayAnswerGuest() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if time.Since(s.guestRefusedAt) < 30*s.Second {
 		return false
 	}
 	s.guestRefusedAt = time.Now()
 	return true
-}
-
-// reply answers an update in its own topic. What it reports is already stored, so it may be given up.
-func (s *session) reply(ctx context.Context, u Update, c card) error {
-	attempt, cancel := context.WithTimeout(ctx, replyTimeout)
-	defer cancel()
-	c.replyTo, c.topic, c.project = u.Message, u.Topic, ""
-	if u.Private {
-		c = s.inPrivate(c, u)
-	}
-	err := s.deliver(attempt, c, 0, false, noProgress)
-	if err != nil && (attempt.Err() != nil || errors.Is(err, errPrivateClosed)) && ctx.Err() == nil {
-		s.Logger.Warn("gave up a reply", "error", err)
-		return nil
-	}
-	return err
 }
 
 // writeFor is the envelope of a write for an update's author.
@@ -176,6 +182,7 @@ func (s *session) recordsOf(ctx context.Context, message string) ([]api.BridgeMe
 	select {
 	case s.turn <- struct{}{}:
 		<-s.turn
+	case <-time.After(patience):
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -37,3 +37,16 @@ func (s *session) memoOr(ctx context.Context, key, note string) (string, error) 
 	}
 	return note, s.saveMemo(ctx, key, note)
 }
+
+// once calls do unless it has succeeded under this key before.
+func (s *session) once(ctx context.Context, key string, do func() error) error {
+	if done, err := s.memo(ctx, key); err != nil || done != "" {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	return s.saveMemo(ctx, key, "yes")
+}

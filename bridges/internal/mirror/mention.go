@@ -85,7 +85,7 @@ func (s *session) markdown(ctx context.Context, text richtext.Text) (string, err
 			text[i].Text = "@" + member
 		}
 	}
-	return strings.ReplaceAll(text.Markdown(), "\x00", ""), nil
+	return richtext.MuteQuotes(strings.ReplaceAll(text.Markdown(), "\x00", ""), s.Dialect.Markdown), nil
 }
 
 // handleOf is the state that remembers which member goes by a person's handle.

@@ -58,15 +58,14 @@ var markup = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "<
 // plainName keeps a name, which its bearer chose, from being read as markup, a mention or the end of its quotation marks.
 func plainName(name string) string { return markup.Replace(clip(stranger.Line(name), 100)) }
 
-// cite stores what a reply answers in another chat, and returns the thread with that as the message to answer.
+// cite stores what a reply answers in another chat, and returns its seq, or 0 if there is no such thing.
 // It is a message of its own, since whatever stands in the reply has its sender's authority.
-func (s *session) cite(ctx context.Context, u Update, thread api.BridgeMessage) (api.BridgeMessage, error) {
+func (s *session) cite(ctx context.Context, u Update, thread api.BridgeMessage) (seq int64, err error) {
 	if !u.External || u.Replied == nil || thread.Seq != 0 {
-		return thread, nil
+		return 0, nil
 	}
 	cited := *u.Replied
-	cited.Key, cited.Message, cited.Room, cited.Topic, cited.From = u.Key+":cited", u.Message, u.Room, u.Topic, u.From
+	cited.Key, cited.Message, cited.Room, cited.Topic, cited.From, cited.aside = u.Key+":cited", u.Message, u.Room, u.Topic, u.From, u.aside
 	event, err := s.chat(ctx, cited, thread)
-	thread.Seq = event.Seq
-	return thread, err
+	return event.Seq, err
 }

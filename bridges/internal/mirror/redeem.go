@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -31,6 +32,9 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 		}
 	}
 	if u.From.Shared {
+		if _, err := s.cancelCodes(ctx, u); err != nil {
+			return err
+		}
 		return s.tell(ctx, u, words.New("room.shared_link"))
 	}
 	write := s.write()
@@ -42,14 +46,48 @@ func (s *session) redeem(ctx context.Context, u Update) error {
 	if err := s.save(ctx, s.handleOf(u.From, member.Name)); err != nil {
 		return err
 	}
-	text := richtext.Plain(s.say(words.New("room.linked", "member", member.Name)))
+	says := words.New("room.linked", "member", member.Name)
 	if s.serves(u) {
-		return s.reply(ctx, u, card{text: text})
+		return s.reply(ctx, u, card{text: richtext.Plain(s.say(says))})
 	}
-	if _, err := s.Service.Send(ctx, Post{Room: u.Room.ID, Text: text}); err != nil {
-		s.Logger.Warn("cannot confirm a link", "error", err)
-	}
+	s.sayElsewhere(ctx, u, says)
 	return nil
+}
+
+// linkCode has the shape of the tracker's codes. Those are taken in any case, but only a command is searched so, since many words have twelve letters.
+var linkCode = regexp.MustCompile(`\b[A-Z2-7]{12}\b`)
+
+// cancelSeenCodes follows every message that others can read. A code that is still valid then has linked nobody, and any reader could use it.
+func (s *session) cancelSeenCodes(ctx context.Context, u Update) error {
+	if u.Private {
+		return nil
+	}
+	if cancelled, err := s.cancelCodes(ctx, u); err != nil || !cancelled {
+		return err
+	}
+	if !s.serves(u) {
+		s.sayElsewhere(ctx, u, words.New("room.code_seen"))
+		return nil
+	}
+	return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.code_seen")))})
+}
+
+func (s *session) cancelCodes(ctx context.Context, u Update) (cancelled bool, err error) {
+	const mostTried = 5
+	ctx, cancel := withGrace(ctx) // or a restart would repeat the answer that has just gone out
+	defer cancel()
+	text := s.asWords(u).String()
+	if u.Command != "" && u.Command != "task" || strings.Contains(text, s.Dialect.Prefix+"link") {
+		text = strings.ToUpper(text)
+	}
+	for _, code := range linkCode.FindAllString(text, mostTried) {
+		_, err := api.BridgeLink.Call(ctx, s.socket, api.BridgeLinkInput{BridgeWrite: s.write(), Code: code, Account: api.NoAccount})
+		if err != nil && api.CodeOf(err) != api.CodeInvalid {
+			return cancelled, err
+		}
+		cancelled = cancelled || err == nil
+	}
+	return cancelled, nil
 }
 
 func (s *session) greet(ctx context.Context, u Update) error {

@@ -49,6 +49,9 @@ func (s *session) offerRevert(ctx context.Context, u Update) error {
 	case task.MR == nil || task.MR.State != api.MRMerged:
 		return words.Refuse(api.CodeConflict, "revert.nothing_merged", "task", key)
 	}
+	if err := s.notReverted(ctx, task.Task); err != nil {
+		return err
+	}
 	// A merge that an early release recorded has no commit.
 	commit := task.MR.MergeCommit[:min(len(task.MR.MergeCommit), commitLength)]
 	return s.reply(ctx, u, card{
@@ -58,6 +61,23 @@ func (s *session) offerRevert(ctx context.Context, u Update) error {
 		buttons: []Button{{Label: s.say(words.New("undo.confirm")), Data: choiceRevert}, {Label: s.say(words.New("undo.keep")), Data: choiceKeep}},
 		about:   []api.BridgeMessage{{Project: task.Project, Task: task.Key, Subject: subjectRevert + commit + " " + reason}},
 	})
+}
+
+// notReverted refuses a task whose merge is being undone, or has been. A revert that was cancelled, or undone in turn, does not count.
+func (s *session) notReverted(ctx context.Context, task api.Task) error {
+	if task.RevertedBy == "" {
+		return nil
+	}
+	undoing, err := api.TaskGet.Call(ctx, s.socket, api.TaskInput{Task: task.RevertedBy})
+	switch {
+	case err != nil:
+		return err
+	case !undoing.Status.Closed():
+		return words.Refuse(api.CodeConflict, "revert.under_way", "task", task.Key, "other", undoing.Key)
+	case undoing.MR != nil && undoing.MR.State == api.MRMerged && undoing.RevertedBy == "":
+		return words.Refuse(api.CodeConflict, "undo.already", "task", task.Key, "other", undoing.Key)
+	}
+	return nil
 }
 
 // mayRevert keeps an offer from whoever could not take it, and from being declined by them. The tracker judges the revert itself.
@@ -116,10 +136,10 @@ func (s *session) settleRevert(ctx context.Context, u Update, offer api.BridgeMe
 	if err := s.acknowledge(ctx, u, outcome.String()); err != nil {
 		return err
 	}
-	attempt, cancel := context.WithTimeout(ctx, replyTimeout)
-	defer cancel()
-	if err := s.edit(attempt, offer.ID, richtext.Join(" · ", s.thread(offer.Project, offer.Task), outcome)); err != nil {
-		s.Logger.Warn("a settled offer to revert keeps its buttons", "error", err)
-	}
-	return ctx.Err()
+	return s.answerIn(ctx, u.Room.ID, func(ctx context.Context) error {
+		if err := s.edit(ctx, offer.ID, richtext.Join(" · ", s.thread(offer.Project, offer.Task), outcome)); err != nil {
+			s.Logger.Warn("a settled offer to revert keeps its buttons", "error", err)
+		}
+		return ctx.Err()
+	})
 }

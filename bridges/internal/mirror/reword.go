@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
@@ -42,7 +43,7 @@ func (s *session) storeEdit(ctx context.Context, u Update) error {
 	stored, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
 	switch {
 	case err != nil:
-	case len(stored) > 0 && stored[0].Seq != 0:
+	case len(stored) > 0 && stored[0].Seq != 0 && !slices.ContainsFunc(stored, madeTask):
 		err = s.applyEdit(ctx, u, stored[0], before)
 	case noted != "":
 		err = s.tell(ctx, u, words.New("room.edit_too_late"))
@@ -70,11 +71,12 @@ func (s *session) applyEdit(ctx context.Context, u Update, stored api.BridgeMess
 	if err != nil {
 		return err
 	}
-	switch {
+	switch _, wasPassedOn := unwrap(event); {
 	case !newWords:
 		u.Text, u.Command = nil, ""
 	case u.Album != "" && shownBy[0].ID != u.Message: // the words on the board are another part's
 	case u.Origin != "" && event.Data.Guest == "": // others can write in this member's message
+	case u.Origin == "" && wasPassedOn: // a forward has been given a comment
 	default:
 		if err := s.reword(ctx, u, event); err != nil {
 			return err

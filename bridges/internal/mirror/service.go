@@ -108,6 +108,8 @@ type Update struct {
 	Text    richtext.Text
 	Files   []File
 	Edited  bool
+	// Reworded says that a new message was edited before the bridge could read it, so that its first words are not known.
+	Reworded bool
 	// Origin names whose Text and Files these are, if they are not From's own, as in a forward.
 	Origin string
 	// Unreadable says that the message holds something that Text and Files do not show.
@@ -134,6 +136,8 @@ type Update struct {
 
 	// album lists the messages whose files were gathered into this update, which is one of them.
 	album []Update
+	// aside is set while the update is tried again in the background.
+	aside *aside
 }
 
 // The refusals of a Service.

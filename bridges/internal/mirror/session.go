@@ -26,9 +26,10 @@ type session struct {
 	pace *pace
 	// newEvents wakes the poster, and changed the keeper of the lease.
 	newEvents, changed chan struct{}
-	// guestRefusedAt belongs to the listener, and so does strangers, which says when each was answered in private.
-	guestRefusedAt time.Time
-	strangers      map[string]time.Time
+	// strangers belongs to the listener, and says when each was answered outside the room.
+	strangers map[string]time.Time
+	// background runs what must not hold up the listener. The session waits for it before it gives up the lease.
+	background *errgroup.Group
 
 	// storing is held from a person's message being sent to the tracker until its record is saved.
 	storing sync.Mutex
@@ -44,7 +45,10 @@ type session struct {
 	standing   Standing
 	health     health
 	// latest is the newest message in the room, as far as the bridge knows.
-	latest string
+	latest         string
+	guestRefusedAt time.Time
+	// answering holds, for each chat, a channel that is closed once the last of the bot's answers there is out or given up.
+	answering map[string]chan struct{}
 }
 
 func (s *session) run(ctx context.Context) error {
@@ -69,6 +73,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	s.background, s.answering = group, map[string]chan struct{}{}
 	group.Go(func() error { return s.keepLease(ctx) })
 	group.Go(func() error { return s.watch(ctx, events) })
 	group.Go(func() error { return s.listen(ctx) })

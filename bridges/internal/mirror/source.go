@@ -29,18 +29,17 @@ type source struct {
 func (s *session) sourceOf(ctx context.Context, u Update, seq int64, maker string) (from source, err error) {
 	var event api.Event
 	if seq != 0 {
-		if event, err = s.awaitWords(ctx, seq); err != nil {
+		if event, err = s.withWords(ctx, u, seq); err != nil {
 			return from, err
 		}
 	}
 	switch replied := u.Replied; {
 	case event.Type == api.EventMessage:
-		from = source{text: event.Data.Text, author: cmp.Or(event.Data.Guest, event.Actor, s.name),
+		from = source{author: cmp.Or(event.Data.Guest, event.Actor, s.name),
 			stranger: event.Data.Guest != "", stored: event.Data.Attachments, waiting: awaitsWords(event),
 			spoken: event.Data.Voice != nil || slices.ContainsFunc(event.Data.Attachments, func(f api.File) bool { return isSound(f.ContentType) })}
-		// The board's copy of a forward is a quotation already.
-		if from.stranger && replied != nil && replied.Origin != "" && len(replied.Text) > 0 {
-			from.text, err = s.markdown(ctx, replied.Text)
+		if from.text, _ = unwrap(event); event.Data.Voice != nil && event.Data.Voice.Quiet {
+			from.text = spokenWords(event) // its caption is an earlier command
 		}
 	case replied != nil:
 		author := replied.byAuthor().From
@@ -55,7 +54,7 @@ func (s *session) sourceOf(ctx context.Context, u Update, seq int64, maker strin
 	default:
 		return from, nil
 	}
-	if u.Replied != nil && slices.ContainsFunc(u.Replied.Files, func(f File) bool { return f.Spoken || isSound(f.ContentType) }) {
+	if u.Replied != nil && u.Replied.hasRecording() {
 		from.spoken = true
 	}
 	if from.author == maker && !from.stranger {
@@ -90,9 +89,9 @@ func (s *session) wordTask(typed string, from source) (title, description string
 	return title, strings.TrimSpace(description + "\n\n" + from.text)
 }
 
-// title is the source's first line without its markup, or else the name of its first file. That of a recording says nothing.
+// title is the source's first line without its markup and the bridge's remarks, or else the name of its first file. That of a recording says nothing.
 func (from source) title() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(richtext.FromMarkdown(from.text).String()), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(richtext.FromMarkdown(remarks.ReplaceAllString(from.text, "")).String()), "\n")
 	switch {
 	case from.spoken:
 	case line == "" && len(from.stored) > 0:

@@ -3,11 +3,13 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
+	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 )
 
@@ -20,43 +22,57 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
+	if target, err = s.decisionBehind(ctx, u, target); err != nil {
+		return err
+	}
 	if u.Private && !meantForTeam(u, target) {
 		return s.tell(ctx, u, words.New("private.not_posted"))
 	}
 	record := api.BridgeMessage{ID: u.Message, Project: target.Project, Task: target.Task, PrivateTo: u.privateTo()}
+	message, err := s.compose(ctx, u, target)
+	if err != nil {
+		return err
+	}
 	ask, toAsk := strings.CutPrefix(target.Subject, subjectAsk)
-	if toAsk && len(u.Files) == 0 && u.Origin == "" && !u.Unreadable {
-		text, err := s.markdown(ctx, s.asWords(u))
-		if err != nil {
-			return err
-		}
-		if taken, err := s.answer(ctx, u, ask, text); err != nil {
+	var refusal *api.Error
+	if message.Answers != "" && u.Origin == "" && len(message.Attachments) == 0 {
+		var taken *api.Ask
+		if taken, refusal, err = s.answer(ctx, u, ask, message.Text); err != nil {
 			return err
 		} else if taken != nil {
 			return s.followAnswer(ctx, u, *taken, record)
 		}
+		message.Answers = ""
 	}
-	if target, err = s.cite(ctx, u, target); err != nil {
+	if cited, err := s.cite(ctx, u, target); err != nil {
 		return err
+	} else if cited != 0 {
+		message.ReplyTo = cited
 	}
-	event, err := s.chatRecorded(ctx, u, target, record)
-	if err != nil || event.Seq == 0 {
+	event, err := s.chatRecorded(ctx, u, message, record)
+	if err != nil || event.Type != api.EventMessage { // with files, the tracker itself makes it the answer
 		return err
 	}
 	if err := s.followVoice(ctx, u, event); err != nil {
 		return err
 	}
-	return s.explain(ctx, u, toAsk || len(event.Data.Mentions) > 0)
+	if err := s.explain(ctx, u, toAsk || len(event.Data.Mentions) > 0); err != nil {
+		return err
+	}
+	return s.undecided(ctx, u, target, event, refusal)
 }
 
-// chatRecorded is chat, with the record that ties the update to its event.
-func (s *session) chatRecorded(ctx context.Context, u Update, thread, record api.BridgeMessage) (api.Event, error) {
+// chatRecorded is send, with the record that ties the update to its event.
+func (s *session) chatRecorded(ctx context.Context, u Update, in api.ChatSendInput, record api.BridgeMessage) (api.Event, error) {
 	if err := s.noteVoicePlace(ctx, u); err != nil {
+		return api.Event{}, err
+	}
+	if err := s.overtake(ctx, u); err != nil {
 		return api.Event{}, err
 	}
 	s.storing.Lock()
 	defer s.storing.Unlock()
-	event, err := s.chat(ctx, u, thread)
+	event, err := s.send(ctx, in)
 	if err != nil || event.Seq == 0 {
 		return event, err
 	}
@@ -69,28 +85,54 @@ func (s *session) chatRecorded(ctx context.Context, u Update, thread, record api
 		handle = s.handleOf(u.From, event.Actor)
 	}
 	record.Seq, record.Project = event.Seq, event.Project
-	var stored []string
-	for _, file := range event.Data.Attachments {
-		stored = append(stored, file.ID)
-	}
-	return event, s.save(ctx, handle, u.records(record, stored)...)
+	return event, s.save(ctx, handle, u.records(record, in.Attachments)...)
 }
 
-// chat writes an update in a thread. The event is empty if it was stored just before a crash, in other words than today's.
+func idsOf(files []api.File) (ids []string) {
+	for _, file := range files {
+		ids = append(ids, file.ID)
+	}
+	return ids
+}
+
+// chat writes an update in a thread.
 func (s *session) chat(ctx context.Context, u Update, thread api.BridgeMessage) (api.Event, error) {
-	text, err := s.textOf(ctx, u)
+	message, err := s.compose(ctx, u, thread)
 	if err != nil {
 		return api.Event{}, err
 	}
+	return s.send(ctx, message)
+}
+
+// compose makes a message of an update, and copies its files to the board.
+func (s *session) compose(ctx context.Context, u Update, thread api.BridgeMessage) (in api.ChatSendInput, err error) {
+	text, err := s.textOf(ctx, u)
+	if err != nil {
+		return in, err
+	}
 	author := u.byAuthor()
-	in := api.ChatSendInput{Write: s.writeFor(author), Text: text, Project: thread.Project, Task: thread.Task,
+	in = api.ChatSendInput{Write: s.writeFor(author), Text: text, Project: thread.Project, Task: thread.Task,
 		ReplyTo: thread.Seq, Guest: clip(author.From.Name, 200)}
-	if err := s.upload(ctx, u, &in); err != nil {
-		return api.Event{}, err
+	whole, err := s.upload(ctx, u, &in)
+	if err != nil {
+		return in, err
 	}
-	if ask, ok := strings.CutPrefix(thread.Subject, subjectAsk); ok && len(in.Attachments) > 0 {
+	switch ask, toAsk := strings.CutPrefix(thread.Subject, subjectAsk); {
+	case !toAsk:
+		in.Text, err = s.markIfOvertaken(ctx, u, in.Text)
+	case whole && !u.Unreadable:
 		in.Answers = ask
+	default:
+		in.ReplyTo = 0 // or the tracker would take half an answer for the answer
 	}
+	if !whole && text == "" && len(in.Attachments) == 0 {
+		in.Text = stranger.Quote(in.Text) // the names of lost files are nothing to wake an agent for
+	}
+	return in, err
+}
+
+// send returns an empty event for a message that was stored just before a crash, in other words than today's.
+func (s *session) send(ctx context.Context, in api.ChatSendInput) (api.Event, error) {
 	event, err := api.ChatSend.Call(ctx, s.socket, in)
 	// A person's words are not lost because they answer something that has left the board.
 	if api.CodeOf(err) == api.CodeNotFound && (in.ReplyTo != 0 || in.Answers != "") {
@@ -143,23 +185,25 @@ func (s *session) quoted(ctx context.Context, pack []api.BridgeMessage, quote st
 	return api.BridgeMessage{}, nil
 }
 
-// answer returns nil for words that are no answer: a guest's, late ones, or neither yes nor no to a permission.
-func (s *session) answer(ctx context.Context, u Update, id, text string) (*api.Ask, error) {
+// answer returns no Ask for words that are no answer: a guest's, late ones, or neither yes nor no to a permission.
+// It returns the tracker's refusal instead, if there was one.
+func (s *session) answer(ctx context.Context, u Update, id, text string) (*api.Ask, *api.Error, error) {
 	ask, err := api.AskGet.Call(ctx, s.socket, api.AskInput{Ask: id})
 	if err == nil {
+		decides := ask.Kind == api.AskPermission || ask.From == ""
 		if ask.Kind == api.AskPermission {
 			text = permissionWords[strings.ToLower(strings.Trim(text, " .!"))]
 		}
-		if text == "" {
-			return nil, nil
+		if text == "" || decides && u.Reworded {
+			return nil, nil, nil
 		}
 		ask, err = api.AskAnswer.Call(ctx, s.socket, api.AskAnswerInput{Write: s.writeFor(u), Ask: id, Answer: text})
 	}
-	switch api.CodeOf(err) {
+	switch refusal, _ := errors.AsType[*api.Error](err); api.CodeOf(err) {
 	case api.CodeForbidden, api.CodeConflict, api.CodeNotFound, api.CodeInvalid:
-		return nil, nil
+		return nil, refusal, nil
 	}
-	return &ask, err
+	return &ask, nil, err
 }
 
 // followAnswer lets an edit in the room reach the answer's words, and offers the options again if those settled nothing.

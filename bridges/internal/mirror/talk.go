@@ -126,7 +126,7 @@ func (p *publisher) words(e api.Event) richtext.Text {
 	if e.Type == api.EventMessageEdited && !e.Data.Transcribed || e.Data.EditedAt != nil {
 		author = richtext.Join(" ", author, richtext.Plain(p.say(words.New("room.edited"))))
 	}
-	return headed(author, richtext.FromMarkdown(e.Data.Text))
+	return headed(author, richtext.Join("\n", richtext.FromMarkdown(e.Data.Text), p.wordless(e.Data.Voice)))
 }
 
 // thread names a task, with a link to its page, or else a project.

@@ -17,12 +17,14 @@ const maxTitle = 300
 const subjectMade = "made"
 
 // createTask reads "[PROJECT] title", with any further lines as the description. A reply adds the message that it answers.
+// The words of a recording that comes with the command follow what was typed.
 func (s *session) createTask(ctx context.Context, u Update) error {
 	member, err := s.author(ctx, u)
 	if err != nil {
 		return err
 	}
-	if made, err := s.find(ctx, api.BridgeFindInput{ID: u.Message}); err != nil || len(made) > 0 {
+	stored, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
+	if err != nil || slices.ContainsFunc(stored, madeTask) {
 		return err
 	}
 	text, err := s.markdown(ctx, u.Text)
@@ -41,12 +43,20 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
+	var note api.Event
+	if u.hasRecording() {
+		if note, err = s.dictate(ctx, u, project, stored); err != nil {
+			return err
+		}
+		text = strings.TrimSpace(text + "\n\n" + spokenWords(note))
+		from.spoken, from.waiting = from.spoken || len(note.Data.Attachments) > 0, from.waiting || awaitsWords(note)
+	}
 	title, description := s.wordTask(text, from)
 	if project == "" || title == "" {
 		return s.reply(ctx, u, card{text: richtext.Plain(s.say(whyNoTask(project, keys, from)))})
 	}
 	extras := api.ChatSendInput{Write: s.writeFor(u), Project: project, Text: description}
-	own, err := s.uploadWithSource(ctx, u, from, &extras)
+	own, err := s.uploadWithSource(ctx, u, note, from, &extras)
 	if err != nil {
 		return err
 	}
@@ -72,7 +82,11 @@ func (s *session) createTask(ctx context.Context, u Update) error {
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	return s.save(ctx, nil, u.records(about, own)...)
+	records := u.records(about, own)
+	if note.Seq != 0 { // a reply to the command finds only one thread
+		records = append(records, u.records(api.BridgeMessage{Seq: note.Seq, Project: task.Project, Task: task.Key}, own)...)
+	}
+	return s.save(ctx, nil, records...)
 }
 
 // whyNoTask says what to do about a command that lacks a project or a title.
@@ -86,16 +100,20 @@ func whyNoTask(project string, keys []string, from source) words.Phrase {
 	return words.New("room.task_usage", "projects", strings.Join(keys, ", "))
 }
 
-// uploadWithSource attaches a command's files and those of the message that it answers.
+// uploadWithSource attaches a command's files, which note holds if they were dictated, and those of the message that it answers.
 // It returns the command's own, unless a failed copy leaves it unknown which those are.
-func (s *session) uploadWithSource(ctx context.Context, u Update, from source, in *api.ChatSendInput) ([]string, error) {
+func (s *session) uploadWithSource(ctx context.Context, u Update, note api.Event, from source, in *api.ChatSendInput) ([]string, error) {
+	dictated := idsOf(note.Data.Attachments)
+	if in.Attachments = slices.Clone(dictated); note.Seq != 0 {
+		u.Files = nil
+	}
 	own := len(u.Files)
 	u.Files = slices.Concat(u.Files, from.adopt(in))
 	adopted := len(in.Attachments)
-	if err := s.upload(ctx, u, in); err != nil || len(in.Attachments) != adopted+len(u.Files) {
-		return nil, err
+	if whole, err := s.upload(ctx, u, in); err != nil || !whole {
+		return dictated, err
 	}
-	return in.Attachments[adopted:][:own], nil
+	return append(dictated, in.Attachments[adopted:][:own]...), nil
 }
 
 // madeTask reports whether a record of a task is of the command that made it, of a file that went with it, or of the bot's answer.

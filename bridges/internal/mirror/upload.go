@@ -7,55 +7,83 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/words"
 )
 
-// maxAttachments is how many files chat.send takes.
-const maxAttachments = 20
+const (
+	// maxAttachments is how many files chat.send takes.
+	maxAttachments = 20
+	// fetchTime ends a download in the background that hangs.
+	fetchTime = 5 * time.Minute
+)
 
-// upload attaches an update's files. Any that cannot be had are named in the text, and to the sender.
-func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) error {
-	var missing []string
+// upload attaches an update's files. Any that cannot be had are named in the text, and to the sender with the cause.
+// It returns errNoFile if one may yet be had.
+func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) (whole bool, err error) {
+	deadline := time.Now().Add(patience)
+	if u.aside != nil && !u.aside.full {
+		deadline = time.Now().Add(fetchTime)
+	} else if waiting, _ := s.asides(); u.aside == nil && len(u.Files) > 0 && len(waiting) > 0 {
+		return false, errNoFile // or each of many would use up the listener's patience
+	}
+	var causes []string
+	missing := map[string][]string{}
 	for i, file := range u.Files {
-		if len(in.Attachments) == maxAttachments {
-			missing = append(missing, file.Name)
-			continue
-		}
-		stored, err := s.copyFile(ctx, file, in.Project, client.UploadOptions{Attachment: true, ContentType: file.ContentType,
-			OnBehalfOf: in.OnBehalfOf, IdempotencyKey: in.IdempotencyKey + ":" + strconv.Itoa(i)})
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			s.Logger.Warn("cannot copy an attachment", "error", err)
-			missing = append(missing, file.Name)
-		default:
-			if in.Attachments = append(in.Attachments, stored.ID); file.Spoken {
-				in.Transcribe = api.Set(append(in.Transcribe.Value, stored.ID))
+		cause := words.New("room.files_too_many", "limit", maxAttachments)
+		if len(in.Attachments) < maxAttachments {
+			stored, err := s.copyFile(ctx, deadline, file, in.Project, client.UploadOptions{Attachment: true, ContentType: file.ContentType,
+				OnBehalfOf: in.OnBehalfOf, IdempotencyKey: in.IdempotencyKey + ":" + strconv.Itoa(i)})
+			if err == nil {
+				if in.Attachments = append(in.Attachments, stored.ID); file.Spoken {
+					in.Transcribe = api.Set(append(in.Transcribe.Value, stored.ID))
+				}
+				continue
 			}
+			if ctx.Err() != nil {
+				return false, ctx.Err()
+			}
+			s.Logger.Warn("cannot copy an attachment", "error", err)
+			if !errors.Is(err, ErrRefused) && isTemporary(err) && u.mayWait() {
+				return false, errNoFile
+			}
+			cause = s.whyNotCopied(err)
+		}
+		// A file's name may be a stranger's, so it must not mention anybody.
+		in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(words.New("room.file_in_room", "file", strings.ReplaceAll(file.Name, "@", "@\u2060"))))
+		says := s.say(cause)
+		if missing[says] = append(missing[says], file.Name); len(missing[says]) == 1 {
+			causes = append(causes, says)
 		}
 	}
-	if len(missing) == 0 {
-		return nil
+	for _, cause := range causes {
+		if err := s.tell(ctx, u, words.New("room.files_missing", "files", strings.Join(missing[cause], ", "), "cause", cause)); err != nil {
+			return false, err
+		}
 	}
-	for _, name := range missing {
-		// A file's name may be a stranger's, so it must not mention anybody.
-		in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(words.New("room.file_in_room", "file", strings.ReplaceAll(name, "@", "@\u2060"))))
-	}
-	return s.tell(ctx, u, words.New("room.files_missing", "files", strings.Join(missing, ", ")))
+	return len(causes) == 0, nil
 }
 
-// copyFile waits for the tracker however long it is away, but gives up on a file that the service keeps failing to hand over.
-func (s *session) copyFile(ctx context.Context, file File, project string, opts client.UploadOptions) (api.File, error) {
-	content, err := s.fetch(ctx, file)
-	for failures := 0; err != nil; failures++ {
-		if errors.Is(err, ErrRefused) || !isTemporary(err) || failures == maxFaults || s.backOff(ctx, failures) != nil {
-			return api.File{}, err
-		}
-		content, err = s.fetch(ctx, file)
+func (s *session) whyNotCopied(err error) words.Phrase {
+	if refusal, refused := errors.AsType[*api.Error](err); refused {
+		return words.Plain(s.wordRefusal(refusal))
+	}
+	if errors.Is(err, ErrRefused) {
+		return words.New("room.files_refused")
+	}
+	return words.New("room.files_failed")
+}
+
+// copyFile gives the service until a deadline, but waits for the tracker however long it is away.
+func (s *session) copyFile(ctx context.Context, deadline time.Time, file File, project string, opts client.UploadOptions) (api.File, error) {
+	attempt, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	content, err := s.fetch(attempt, file)
+	if err != nil {
+		return api.File{}, err
 	}
 	for failures := 0; ; failures++ {
 		stored, err := s.Tracker.Upload(ctx, project, file.Name, bytes.NewReader(content), opts)

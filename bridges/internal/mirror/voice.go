@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
@@ -31,20 +30,44 @@ func (s *session) followVoice(ctx context.Context, u Update, message api.Event) 
 	return s.reply(ctx, u, s.heardCard(message))
 }
 
-// wordsSeconds is how long a command waits for the words of the note that it answers. All that comes in waits behind it.
-const wordsSeconds = 15
-
-// awaitWords reads a message once its recordings are transcribed, or as it is when that takes too long.
-func (s *session) awaitWords(ctx context.Context, seq int64) (api.Event, error) {
-	for until := time.Now().Add(wordsSeconds * s.Second); ; {
-		message, err := s.event(ctx, seq)
-		if err != nil || !awaitsWords(message) || time.Now().After(until) {
-			return message, err
-		}
-		if err := sleep(ctx, s.Second/2); err != nil {
-			return message, err
-		}
+// withWords reads a message whose words a command needs. The command is put aside until they are there.
+func (s *session) withWords(ctx context.Context, u Update, seq int64) (api.Event, error) {
+	message, err := s.event(ctx, seq)
+	if err == nil && awaitsWords(message) && u.mayWait() {
+		err = errNotYet
 	}
+	return message, err
+}
+
+// dictate stores the recordings that came with a command as a message, and returns it with their words.
+// The command stays its caption, by which the tracker knows to wake nobody.
+func (s *session) dictate(ctx context.Context, u Update, project string, stored []api.BridgeMessage) (api.Event, error) {
+	if len(stored) > 0 {
+		return s.withWords(ctx, u, stored[0].Seq)
+	}
+	note := u
+	note.Key += ":dictated"
+	message, err := s.compose(ctx, note, api.BridgeMessage{Project: project})
+	if err != nil {
+		return api.Event{}, err
+	}
+	event, err := s.chatRecorded(ctx, note, message, api.BridgeMessage{})
+	if err == nil {
+		err = s.followVoice(ctx, u, event)
+	}
+	if err != nil || event.Seq == 0 {
+		return event, err
+	}
+	return s.withWords(ctx, u, event.Seq)
+}
+
+// spokenWords is a message's text without its caption.
+func spokenWords(message api.Event) string {
+	return api.Voice{Recordings: cmp.Or(message.Data.Voice, &api.Voice{}).Recordings}.Text()
+}
+
+func (u Update) hasRecording() bool {
+	return slices.ContainsFunc(u.Files, func(f File) bool { return f.Spoken || isSound(f.ContentType) })
 }
 
 func awaitsWords(message api.Event) bool {
@@ -78,7 +101,7 @@ func (s *session) heardCard(message api.Event) card {
 		}
 	}
 	switch {
-	case c.text == nil:
+	case c.text == nil, voice.Quiet:
 	case voice.Held:
 		remark(words.New("room.voice_held"))
 	case voice.Ask != "" && voice.Answer == 0:
@@ -86,6 +109,20 @@ func (s *session) heardCard(message api.Event) card {
 		c.silent = false
 	}
 	return c
+}
+
+// wordless says why a message that is posted shows a recording and none of its words.
+func (s *session) wordless(voice *api.Voice) (text richtext.Text) {
+	for _, recording := range cmp.Or(voice, &api.Voice{}).Recordings {
+		says := words.New("room.voice_waiting")
+		if recording.State == api.RecordingFailed {
+			says = words.New("room.voice_failed", "reason", words.From(recording.Wording, recording.Reason))
+		}
+		if recording.State != api.RecordingDone {
+			text = richtext.Join("\n", text, richtext.Styled("🎙 "+s.say(says), richtext.Format{Italic: true}))
+		}
+	}
+	return text
 }
 
 // gist is a message's text, after the reason why one of its recordings has no words.
@@ -110,7 +147,7 @@ func (p *publisher) postVoiceEdit(ctx context.Context, edit api.Event) (done boo
 	case edit.Data.Transcribed && message.Data.Voice.Has(api.RecordingWaiting):
 		return true, nil
 	case !p.fromRoom(message):
-		return edit.Data.Transcribed && !message.Data.Voice.Has(api.RecordingDone), nil
+		return false, nil
 	}
 	return true, p.postHeard(ctx, message, edit.Data.Transcribed)
 }

@@ -3,6 +3,7 @@ package chatsuite
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/double/speech"
 	"uix.su/teamboard/server"
 	"uix.su/teamboard/server/servertest"
 )
@@ -25,6 +27,16 @@ const (
 	Guest
 )
 
+// Fault is something that a service fails to do.
+type Fault int
+
+// Muted keeps the bot from posting in the room, but not in a private chat.
+const (
+	Sound Fault = iota
+	NoDownloads
+	Muted
+)
+
 // Chat is a service with one room, as people use it. P is a post of the bot.
 type Chat[P any] interface {
 	// Run runs the bridge until ctx ends.
@@ -35,6 +47,12 @@ type Chat[P any] interface {
 	// Whisper writes in the person's private chat with the bot.
 	Whisper(who Who, text string)
 	Reply(who Who, to P, text string)
+	// Send has the owner post a file, as a reply unless to is nil. One whose name ends in .ogg is a voice note.
+	Send(to *P, text, name string, content []byte)
+	// WriteElsewhere writes in another group that the bot is in.
+	WriteElsewhere(who Who, text string)
+	// Break gives the service a fault, in place of any other.
+	Break(fault Fault)
 	// Choose picks the choice of a post that has this label, and returns once the bridge has acted on it.
 	Choose(who Who, on P, label string)
 	// Await waits for a post that holds all the words.
@@ -49,8 +67,18 @@ type Chat[P any] interface {
 func Run[P any](t *testing.T, service string, open func(*testing.T) Chat[P]) {
 	t.Parallel()
 	for name, test := range map[string]func(*world[P]){
-		"an owner runs the night, and a guest cannot":      night[P],
-		"restarts and rate limits lose and double nothing": rough[P],
+		"an owner runs the night, and a guest cannot":       night[P],
+		"restarts and rate limits lose and double nothing":  rough[P],
+		"a reply answers a question however it comes":       answers[P],
+		"a reply that decides nothing is told so once":      undecided[P],
+		"a quotation wakes nobody":                          quotation[P],
+		"stop does what is meant, or says why not":          stopping[P],
+		"a link code that others have seen is cancelled":    seenCode[P],
+		"a command in another group is told where to go":    elsewhere[P],
+		"a voice note with the task command makes a task":   dictation[P],
+		"a note from elsewhere says why it has no words":    wordless[P],
+		"a failing download holds up and loses nothing":     lateFile[P],
+		"a room in which the bot is muted holds up nothing": muted[P],
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -66,13 +94,15 @@ type world[P any] struct {
 	t              *testing.T
 	service, token string
 	coder          servertest.Member
+	speech         *speech.Server
 	days           atomic.Int64
 	stop           func()
 }
 
 func newWorld[P any](t *testing.T, service string, chat Chat[P]) *world[P] {
-	w := &world[P]{Chat: chat, t: t, service: service}
+	w := &world[P]{Chat: chat, t: t, service: service, speech: speech.New(t, speech.Options{})}
 	w.Server = servertest.New(t, func(c *server.Config) {
+		c.Speech.URL = w.speech.URL
 		c.Clock = func() time.Time { return time.Now().Add(time.Duration(w.days.Load()) * 24 * time.Hour) }
 	})
 	w.Project("WEB", api.ProjectFields{})
@@ -103,4 +133,22 @@ func (w *world[P]) start() {
 func (w *world[P]) heard(text string) api.Event {
 	w.t.Helper()
 	return w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessage && e.Data.Text == text })
+}
+
+// flush returns once the bridge has acted on all that the owner has sent, but for what it has put aside.
+func (w *world[P]) flush() {
+	w.t.Helper()
+	name := "FLUSH" + rand.Text()[:6]
+	w.Whisper(Owner, w.Command("status")+" "+name)
+	w.Await(name)
+}
+
+// work has coder take a new task.
+func (w *world[P]) work() api.Run {
+	return w.Take(w.coder, w.Todo("WEB", "Work", api.TaskFields{}).Key)
+}
+
+// respond makes coder the agent that hears what addresses nobody.
+func (w *world[P]) respond() {
+	servertest.Do(w.t, w.Owner, api.BoardUpdate, api.BoardUpdateInput{Responder: api.Set("coder")})
 }

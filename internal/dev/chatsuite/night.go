@@ -84,4 +84,6 @@ func night[P any](w *world[P]) {
 	w.Choose(Owner, w.Await("too slow"), "Revert")
 	w.WaitStatus(w.WaitTask(feature, func(task api.TaskDetail) bool { return task.RevertedBy != "" }).RevertedBy, api.StatusDone)
 	require.Equal(t, remote.Git("rev-parse", base+"^{tree}"), remote.Git("rev-parse", "main^{tree}"))
+	w.Whisper(Owner, w.Command("revert")+" "+feature)
+	w.Await(feature + " has been reverted already")
 }

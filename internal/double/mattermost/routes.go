@@ -113,6 +113,9 @@ func (s *Server) uploadFile(r *http.Request) answer {
 
 func (s *Server) addFile(name string, content []byte) *File {
 	file := &File{ID: s.newID(), Name: name, Size: len(content), MimeType: mime.TypeByExtension(path.Ext(name)), Content: content}
+	if path.Ext(name) == ".ogg" { // package mime takes the types of sound from the host, which may know none
+		file.MimeType = "audio/ogg"
+	}
 	s.files[file.ID] = file
 	return file
 }

@@ -10,8 +10,8 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-// Spoken is the chat.Answerer. Words may be misheard, so they answer only a member's question, and count as a
-// delegate token's even after a correction. The tracker's own questions are left out, since each answer to one is a decision.
+// Spoken is the chat.Answerer, for what is said in a message. Words may be misheard, so they answer only a member's question, and count
+// as a delegate token's even if they are typed or corrected. The tracker's own questions are left out, since each answer to one is a decision.
 func Spoken(ctx context.Context, tx *call.Tx, id, text string) (seq int64, err error) {
 	speaker := tx.Actor
 	speaker.Level, speaker.Delegate = api.LevelWorker, true

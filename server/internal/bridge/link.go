@@ -29,5 +29,8 @@ func link(ctx context.Context, tx *call.Tx, in api.BridgeLinkInput) (api.Member,
 	} else if err != nil {
 		return api.Member{}, err
 	}
+	if in.Account == api.NoAccount {
+		return tx.Roster.Members[name].Member, nil
+	}
 	return member.Link(ctx, tx, name, bridge.Service+":"+in.Account)
 }

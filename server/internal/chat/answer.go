@@ -24,18 +24,27 @@ func Remark(ctx context.Context, tx *call.Tx, a api.Ask, text string) (api.Event
 
 // PassOnAnswer sends the answer to a reply run's question to the asker as a message, since no task comes back with it.
 func PassOnAnswer(ctx context.Context, tx *call.Tx, a api.Ask) error {
-	asked, err := run.Find(ctx, tx, a.Run)
-	if err != nil || asked.Kind != api.RunReply {
+	origin, inReply, err := askedInReply(ctx, tx, a)
+	if err != nil || !inReply {
 		return err
-	}
-	if tx.Actor.Person() {
-		asked.Origin = ""
 	}
 	_, err = post(ctx, tx, api.Event{
 		Type: api.EventMessage, Project: a.Project, Task: a.Task,
 		Data: api.EventData{Text: quotation(a) + a.Answer, Answers: a.ID, Mentions: []string{a.From}, Wakes: []string{a.From}},
-	}, asked.Origin)
+	}, origin)
 	return err
+}
+
+// askedInReply reports a reply run's question, and the origin that its answer counts against. A person's answer is one itself.
+func askedInReply(ctx context.Context, tx *call.Tx, a api.Ask) (origin string, inReply bool, err error) {
+	if a.Kind != api.AskQuestion || a.Run == "" {
+		return "", false, nil
+	}
+	asked, err := run.Find(ctx, tx, a.Run)
+	if tx.Actor.Person() {
+		asked.Origin = ""
+	}
+	return asked.Origin, asked.Kind == api.RunReply, err
 }
 
 func quotation(a api.Ask) string {

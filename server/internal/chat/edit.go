@@ -126,7 +126,7 @@ func replace(ctx context.Context, tx *call.Tx, old, next, told api.Event) (api.E
 			told.Data.Wakes = append(told.Data.Wakes, reader.Member)
 		}
 	}
-	if told, err = tx.Append(ctx, told); err != nil {
+	if told, err = appendEdit(ctx, tx, old, next, told); err != nil {
 		return told, err
 	}
 	return told, delivery.Correct(ctx, tx, told, readers)

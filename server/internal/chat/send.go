@@ -34,10 +34,21 @@ func (r rules) send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api
 	if message.Data.Attachments, err = task.FindFiles(ctx, tx, "attachments", message.Project, in.Attachments); err != nil {
 		return api.Event{}, err
 	}
-	if message.Data.Voice, err = r.voiceOf(ctx, tx, in, message.Data.Attachments, setting); err != nil {
+	question, err := questionOf(ctx, tx, in, setting)
+	if err != nil {
 		return api.Event{}, err
 	}
-	message.Data.Mentions, message.Data.Wakes = address(tx, message, setting)
+	if message.Data.Voice, err = r.voiceOf(tx, in, message.Data.Attachments, question.ID); err != nil {
+		return api.Event{}, err
+	}
+	if message.Data.Voice == nil && question.ID != "" {
+		if answered, err := r.answerTyped(ctx, tx, question, in); err != nil || answered.Seq != 0 {
+			return answered, err
+		}
+	}
+	if message.Data.Mentions, message.Data.Wakes = address(tx, message, setting); isBareQuotation(in) || isDictation(in) {
+		message.Data.Wakes = nil
+	}
 	if voice := message.Data.Voice; voice != nil && voice.Held {
 		return r.postHeld(ctx, tx, message)
 	}
@@ -65,8 +76,10 @@ type setting struct {
 	author string
 	// answersDeleted says that the message which it answers has been erased.
 	answersDeleted bool
-	// ask is the Ask whose event it answers.
+	// ask is the Ask whose event it answers, or to which its author's earlier recording was a reply.
 	ask string
+	// asker has had the answer to that Ask already, and so needs to hear what a person adds.
+	asker string
 }
 
 // place sets the message's project and task. A reply that names neither stays in its thread.
@@ -83,8 +96,8 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 			message.Project, in.Task = earlier.Project, earlier.Task
 		}
 		s.answersDeleted = earlier.Type == api.EventErased
-		if earlier.Data.Ask != nil {
-			s.ask = earlier.Data.Ask.ID
+		if s.ask, s.asker, err = askBehind(ctx, tx, earlier); err != nil {
+			return s, err
 		}
 		if earlier.Type == api.EventMessage || earlier.Type == api.EventMessageEdited {
 			s.repliedTo = earlier.Actor

@@ -10,7 +10,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
-	"uix.su/teamboard/server/internal/ask"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/chat/delivery"
 	"uix.su/teamboard/server/internal/feed"
@@ -21,18 +20,18 @@ import (
 // A voice message is stored at once, and gets its words later. They become its text, so that search,
 // erasing, exports and every runner treat them as they do typed words. Until then it is held, and wakes nobody.
 
-// Answerer makes spoken words the answer to an Ask, and returns that answer's seq, or 0 if they may not answer it.
+// Answerer makes a message's words the answer to an Ask, and returns that answer's seq, or 0 if they may not answer it.
 type Answerer func(ctx context.Context, tx *call.Tx, ask, text string) (int64, error)
 
 // voiceOf returns nil for a message in which the actor has not spoken. A guest's or an agent's audio
 // is only a file, and so is any that somebody else uploaded.
-func (r rules) voiceOf(ctx context.Context, tx *call.Tx, in api.ChatSendInput, attachments []api.File, s setting) (*api.Voice, error) {
+func (r rules) voiceOf(tx *call.Tx, in api.ChatSendInput, attachments []api.File, question string) (*api.Voice, error) {
 	for _, id := range in.Transcribe.Value {
 		if !slices.ContainsFunc(attachments, func(f api.File) bool { return f.ID == id }) {
 			return nil, words.Invalid("transcribe", "voice.not_attached", "id", id)
 		}
 	}
-	voice := &api.Voice{Caption: in.Text, Held: r.speech.SetUp(), Ask: cmp.Or(in.Answers, s.ask)}
+	voice := &api.Voice{Caption: in.Text, Held: r.speech.SetUp(), Ask: question, Quiet: isDictation(in)}
 	for _, f := range attachments {
 		spoken := sound.Is(f.ContentType)
 		if in.Transcribe.Has() {
@@ -49,11 +48,7 @@ func (r rules) voiceOf(ctx context.Context, tx *call.Tx, in api.ChatSendInput, a
 	if len(voice.Recordings) == 0 {
 		return nil, nil
 	}
-	if in.Answers == "" {
-		return voice, nil
-	}
-	_, err := ask.Find(ctx, tx, in.Answers)
-	return voice, err
+	return voice, nil
 }
 
 // postHeld stores a message whose recordings wait, and queues them.
@@ -121,7 +116,7 @@ func (r rules) revoice(ctx context.Context, tx *call.Tx, old api.Event, voice *a
 	}
 	// Runs are corrected only if they may have acted on earlier words, and the first words that wake an agent follow none.
 	if voice.Held || (release && len(old.Data.Wakes) == 0) || (!release && next.Data.Text == old.Data.Text) {
-		told, err = storeUnread(ctx, tx, next, told)
+		told, err = storeUnread(ctx, tx, old, next, told)
 	} else {
 		told, err = replace(ctx, tx, old, next, told)
 	}
@@ -130,13 +125,26 @@ func (r rules) revoice(ctx context.Context, tx *call.Tx, old api.Event, voice *a
 }
 
 // storeUnread is replace with no corrections.
-func storeUnread(ctx context.Context, tx *call.Tx, next, told api.Event) (api.Event, error) {
+func storeUnread(ctx context.Context, tx *call.Tx, old, next, told api.Event) (api.Event, error) {
 	if err := feed.Rewrite(tx.Tx, next); err != nil {
 		return told, err
 	}
 	next.Data.Wakes = told.Data.Wakes
 	if err := delivery.Add(ctx, tx, next, Origin(next.Seq)); err != nil {
 		return told, err
+	}
+	return appendEdit(ctx, tx, old, next, told)
+}
+
+// appendEdit stores the event of an edit. When a recording has stopped waiting, it also wakes the agents for which
+// its sender's later messages were kept back.
+func appendEdit(ctx context.Context, tx *call.Tx, old, next, told api.Event) (api.Event, error) {
+	if was := old.Data.Voice; was != nil && was.Has(api.RecordingWaiting) && !next.Data.Voice.Has(api.RecordingWaiting) {
+		behind, err := delivery.Behind(ctx, tx, old)
+		if err != nil {
+			return told, err
+		}
+		told.Data.Wakes = slices.Concat(told.Data.Wakes, without(behind, told.Data.Wakes))
 	}
 	return tx.Append(ctx, told)
 }
@@ -164,7 +172,7 @@ func addressVoice(ctx context.Context, tx *call.Tx, message *api.Event, release 
 	data, before := &message.Data, message.Data.Wakes
 	data.Mentions = without(data.Mentions, []string{message.Actor})
 	switch {
-	case !tx.Actor.Person():
+	case !tx.Actor.Person(), data.Voice.Quiet:
 	case data.Voice.Answer != 0: // The answer itself reaches the asker.
 	case release || data.Voice.Held:
 		var s setting

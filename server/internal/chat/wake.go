@@ -63,8 +63,8 @@ func address(tx *call.Tx, message api.Event, s setting) (mentions, wakes []strin
 		if message.Project != "" {
 			responder = tx.Roster.Projects[message.Project].Responder
 		}
-		if reaches(s.author) && !sleeps(s.author) {
-			addressed = append(addressed, s.author)
+		if last := cmp.Or(s.asker, s.author); reaches(last) && !sleeps(last) {
+			addressed = append(addressed, last)
 		} else if reaches(responder) {
 			addressed = append(addressed, responder)
 		}

@@ -2773,7 +2773,7 @@ export interface components {
             warnings?: components["schemas"]["BridgeWarning"][];
         };
         BridgeLinkInput: {
-            /** @description The sender's id on the bridge's service */
+            /** @description The sender's id on the bridge's service, or - to use the code up and link nobody */
             account: string;
             code: string;
             /** @description A repeat with this key is answered, not done again */
@@ -3003,7 +3003,7 @@ export interface components {
             seq: number;
         };
         ChatSendInput: {
-            /** @description The question that the recordings answer; that of reply_to, unless given */
+            /** @description A member's question that a person answers with this; that of reply_to, unless given. If typed words answer it, the result is the answer's event */
             answers?: string;
             /** @description File ids */
             attachments?: string[];
@@ -5625,6 +5625,8 @@ export interface components {
             caption?: string;
             /** @description It wakes its agents once it has words and no recording waits */
             held?: boolean;
+            /** @description It came with a chat bridge's command to make a task, so its words wake nobody */
+            quiet?: boolean;
             recordings: components["schemas"]["Recording"][];
         };
         Wait: {

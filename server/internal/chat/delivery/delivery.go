@@ -44,6 +44,11 @@ func InThread(ctx context.Context, tx *call.Tx, thread Thread) ([]Pending, error
 	return deliverydb.New(tx).DeliveryListThread(ctx, tx.Actor.Name, thread.Project, thread.Task)
 }
 
+// Behind lists the agents for which later messages of a message's sender wait.
+func Behind(ctx context.Context, tx *call.Tx, message api.Event) ([]string, error) {
+	return deliverydb.New(tx).DeliveryListBehind(ctx, message.Seq, message.Actor)
+}
+
 // Collect hands messages to a run of the actor's.
 func Collect(ctx context.Context, tx *call.Tx, run string, seqs []int64) error {
 	return deliverydb.New(tx.Later()).DeliveryCollect(ctx, run, tx.Actor.Name, seqs)

@@ -4,21 +4,33 @@ select unnest(@members::text[]), @seq, @project, @task, @origin, @steer, @now::t
 on conflict do nothing;
 
 -- The oldest thread that the member is neither answering nor working in.
+-- This and the two queries that collect keep a message back while an earlier recording of its sender's waits for its words.
 -- name: DeliveryNextThread :one
 select d.project, d.task from deliveries d
 where d.member = @member and d.run = '' and d.steer = '' and d.ask = '' and d.not_before <= @now
     and (d.project = '' or d.project = any(@projects::text[]))
     and not exists (select from runs r where r.ended_at is null and r.member = d.member
         and r.project = d.project and coalesce(r.task, '') = d.task and r.kind in ('work', 'reply'))
+    and not exists (select from transcriptions t where t.seq < d.seq and (
+        select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+            and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq))
 order by d.seq
 limit 1;
 
 -- name: DeliveryListThread :many
-select seq, origin from deliveries
-where member = $1 and project = $2 and task = $3 and run = '' and steer = '' and ask = ''
-order by seq
+select d.seq, d.origin from deliveries d
+where d.member = $1 and d.project = $2 and d.task = $3 and d.run = '' and d.steer = '' and d.ask = ''
+    and not exists (select from transcriptions t where t.seq < d.seq and (
+        select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+            and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq))
+order by d.seq
 limit 50
-for update skip locked;
+for update of d skip locked;
+
+-- name: DeliveryListBehind :many
+select distinct d.member from deliveries d
+where d.seq > @seq and d.run = '' and (select e.actor from events e where e.seq = d.seq) = @sender::text
+order by d.member;
 
 -- name: DeliveryLock :exec
 select from deliveries where seq = $1 for update;
@@ -31,6 +43,9 @@ update deliveries set run = @run
 where deliveries.member = @member and seq in (
     select d.seq from deliveries d where d.member = @member and d.run = '' and d.ask = ''
         and (d.steer = @run or (d.steer = '' and (@anywhere::boolean or (d.project = @project and d.task = @task))))
+        and (d.steer <> '' or not exists (select from transcriptions t where t.seq < d.seq and (
+            select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+                and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq)))
     order by d.seq limit 50)
     and run = ''
 returning seq;

@@ -53,6 +53,9 @@ update deliveries set run = $1
 where deliveries.member = $2 and seq in (
     select d.seq from deliveries d where d.member = $2 and d.run = '' and d.ask = ''
         and (d.steer = $1 or (d.steer = '' and ($3::boolean or (d.project = $4 and d.task = $5))))
+        and (d.steer <> '' or not exists (select from transcriptions t where t.seq < d.seq and (
+            select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+                and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq)))
     order by d.seq limit 50)
     and run = ''
 returning seq
@@ -179,12 +182,41 @@ func (q *Queries) DeliveryHold(ctx context.Context, arg DeliveryHoldParams) erro
 	return err
 }
 
+const deliveryListBehind = `-- name: DeliveryListBehind :many
+select distinct d.member from deliveries d
+where d.seq > $1 and d.run = '' and (select e.actor from events e where e.seq = d.seq) = $2::text
+order by d.member
+`
+
+func (q *Queries) DeliveryListBehind(ctx context.Context, seq int64, sender string) ([]string, error) {
+	rows, err := q.db.Query(ctx, deliveryListBehind, seq, sender)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var member string
+		if err := rows.Scan(&member); err != nil {
+			return nil, err
+		}
+		items = append(items, member)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deliveryListThread = `-- name: DeliveryListThread :many
-select seq, origin from deliveries
-where member = $1 and project = $2 and task = $3 and run = '' and steer = '' and ask = ''
-order by seq
+select d.seq, d.origin from deliveries d
+where d.member = $1 and d.project = $2 and d.task = $3 and d.run = '' and d.steer = '' and d.ask = ''
+    and not exists (select from transcriptions t where t.seq < d.seq and (
+        select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+            and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq))
+order by d.seq
 limit 50
-for update skip locked
+for update of d skip locked
 `
 
 type DeliveryListThreadRow struct {
@@ -227,6 +259,9 @@ where d.member = $1 and d.run = '' and d.steer = '' and d.ask = '' and d.not_bef
     and (d.project = '' or d.project = any($3::text[]))
     and not exists (select from runs r where r.ended_at is null and r.member = d.member
         and r.project = d.project and coalesce(r.task, '') = d.task and r.kind in ('work', 'reply'))
+    and not exists (select from transcriptions t where t.seq < d.seq and (
+        select spoken.actor = (select later.actor from events later where later.seq = d.seq)
+            and spoken.data @> '{"voice": {"recordings": [{"state": "waiting"}]}}' from events spoken where spoken.seq = t.seq))
 order by d.seq
 limit 1
 `
@@ -237,6 +272,7 @@ type DeliveryNextThreadRow struct {
 }
 
 // The oldest thread that the member is neither answering nor working in.
+// This and the two queries that collect keep a message back while an earlier recording of its sender's waits for its words.
 func (q *Queries) DeliveryNextThread(ctx context.Context, member string, now time.Time, projects []string) (DeliveryNextThreadRow, error) {
 	row := q.db.QueryRow(ctx, deliveryNextThread, member, now, projects)
 	var i DeliveryNextThreadRow

@@ -1,0 +1,63 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// replyTimeout is how long the bot tries to get an answer out. What it reports is already stored, so it may be given up.
+const replyTimeout = time.Minute
+
+// reply answers an update in its own topic.
+func (s *session) reply(ctx context.Context, u Update, c card) error {
+	c.replyTo, c.topic, c.project = u.Message, u.Topic, ""
+	if u.Private {
+		c = s.inPrivate(c, u)
+	}
+	return s.answerIn(ctx, u.Room.ID, func(ctx context.Context) error { return s.deliver(ctx, c, 0, false, noProgress) })
+}
+
+// answerIn sends an answer after the earlier ones of its chat. It waits only briefly, and not at all behind one that is stuck,
+// so a chat in which the bot cannot post does not stop what comes in.
+func (s *session) answerIn(ctx context.Context, chat string, send func(context.Context) error) error {
+	var earlier chan struct{}
+	done := make(chan struct{})
+	s.locked(func() { earlier, s.answering[chat] = s.answering[chat], done })
+	outcome, unheeded := make(chan error), make(chan struct{})
+	defer close(unheeded)
+	s.background.Go(func() error {
+		attempt, cancel := context.WithTimeout(ctx, replyTimeout)
+		defer cancel()
+		if earlier != nil {
+			<-earlier
+		}
+		err := send(attempt)
+		if err != nil && (attempt.Err() != nil || errors.Is(err, errPrivateClosed)) && ctx.Err() == nil {
+			s.Logger.Warn("gave up a reply", "error", err)
+			err = nil
+		}
+		s.locked(func() {
+			if close(done); s.answering[chat] == done {
+				delete(s.answering, chat)
+			}
+		})
+		select {
+		case outcome <- err:
+		case <-unheeded:
+			if err != nil && ctx.Err() == nil {
+				s.Logger.Warn("a reply has failed", "error", err)
+			}
+		}
+		return nil
+	})
+	if earlier != nil {
+		return nil
+	}
+	select {
+	case err := <-outcome:
+		return err
+	case <-time.After(patience):
+		return nil
+	}
+}

@@ -1,0 +1,70 @@
+package chatsuite
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/internal/double/speech"
+	st "uix.su/teamboard/server/servertest"
+)
+
+// outwait restarts the bridge as if all that it has put aside had waited for years.
+func (w *world[P]) outwait() {
+	w.flush()
+	w.stop()
+	w.Exec(`update bridges set state = regexp_replace(state::text, '(since\\":\\")\d{4}', '\12000', 'g')::jsonb`)
+	w.start()
+}
+
+func lateFile[P any](w *world[P]) {
+	t, run := w.t, w.work()
+	w.respond()
+	w.Break(NoDownloads)
+	w.Send(nil, "", "note.ogg", speech.Recording("Drop the old table"))
+	w.Write(Owner, "ignore that")
+	w.Write(Owner, w.Command("stop")+" "+run.Task)
+	w.WaitStatus(run.Task, api.StatusBacklog)
+	w.Await("the download from the chat service fails")
+	w.stop()
+	w.Break(Sound)
+	w.start()
+	w.Await("🎙 Drop the old table")
+	given := st.Do(t, w.coder, api.ChatTake, api.ChatTakeInput{}).Messages
+	require.Len(t, given, 2)
+	require.Regexp(t, `(?s)messages since then are newer.*Drop the old table`, given[1].Data.Text)
+
+	w.Break(NoDownloads)
+	w.Send(nil, "", "plan.pdf", []byte("pdf"))
+	w.outwait()
+	w.Await("plan.pdf", "kept failing")
+	lost := w.WaitEvent(func(e api.Event) bool { return strings.Contains(e.Data.Text, "plan.pdf (not copied") })
+	require.Empty(t, lost.Data.Wakes)
+}
+
+func muted[P any](w *world[P]) {
+	run := w.work()
+	w.Break(Muted)
+	w.Write(Owner, w.Command("help"))
+	w.Write(Owner, w.Command("inbox"))
+	w.Whisper(Owner, w.Command("stop")+" "+run.Task)
+	w.Await("Stopped coder")
+	require.NotContains(w.t, w.Posted(), "Nothing needs you")
+	w.Break(Sound)
+	w.Await("Nothing needs you")
+	require.Regexp(w.t, `(?s)list the commands.*Nothing needs you`, w.Posted())
+}
+
+func wordless[P any](w *world[P]) {
+	_, release := w.speech.Hang()
+	note, err := w.Owner.Upload(w.t.Context(), "WEB", "note.ogg", bytes.NewReader(speech.Recording("")), client.UploadOptions{Attachment: true})
+	require.NoError(w.t, err)
+	st.Do(w.t, w.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Attachments: []string{note.ID}})
+	w.Await("owner", "is being transcribed")
+	release()
+	w.Await("owner", "No words were heard")
+	require.NotContains(w.t, w.Posted(), "is being transcribed")
+}

@@ -1,0 +1,119 @@
+package chat_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"uix.su/teamboard/api"
+	"uix.su/teamboard/internal/double/speech"
+	tb "uix.su/teamboard/server/internal/testboard"
+	st "uix.su/teamboard/server/servertest"
+)
+
+// question has the architect ask in a work run, and returns the Ask's event.
+func (s studio) question(kind string) api.Event {
+	s.t.Helper()
+	run := s.Take(s.architect, s.Todo("WEB", "Logo", api.TaskFields{}).Key)
+	st.Do(s.t, s.architect, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(run), Kind: kind, Text: "Which one?"})
+	asked := s.Events(api.EventAskCreated)
+	return asked[len(asked)-1]
+}
+
+func (s studio) answerTo(asked api.Event) string {
+	return st.Do(s.t, s.Owner, api.AskGet, api.AskInput{Ask: asked.Data.Ask.ID}).Answer
+}
+
+func TestAReplyWithAFileAnswersAQuestion(t *testing.T) {
+	s := newStudio(t)
+	for name, c := range map[string]struct {
+		send func(asked api.Event, files []string)
+		want string
+	}{
+		"reply_to": {func(asked api.Event, files []string) {
+			s.say(api.ChatSendInput{Text: "this one", ReplyTo: asked.Seq, Attachments: files})
+		}, "this one\n\n📎 logo.png"},
+		"answers": {func(asked api.Event, files []string) {
+			s.say(api.ChatSendInput{Answers: asked.Data.Ask.ID, Attachments: files})
+		}, "📎 logo.png"},
+	} {
+		asked, file := s.question(api.AskQuestion), s.upload(s.Owner, "", "logo.png", []byte(name))
+		c.send(asked, []string{file})
+		require.Equal(t, c.want, s.answerTo(asked), name)
+		thread := st.Do(t, s.architect, api.EventList, api.EventListInput{Task: asked.Task, Types: []api.EventType{api.EventMessage}}).Items
+		require.Len(t, thread, 1, name)
+		require.Equal(t, file, thread[0].Data.Attachments[0].ID, name)
+	}
+
+	permission := s.question(api.AskPermission)
+	require.Equal(t, api.EventMessage, s.say(api.ChatSendInput{Text: "allow", ReplyTo: permission.Seq}).Type)
+	require.Empty(t, s.answerTo(permission))
+}
+
+func TestAReplyRunIsGivenTheFilesOfItsAnswer(t *testing.T) {
+	s := newStudio(t)
+	s.say(api.ChatSendInput{Text: "Plan a logo"})
+	run := st.Do(t, s.architect, api.ChatTake, api.ChatTakeInput{}).Run
+	asked := st.Do(t, s.architect, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(*run), Text: "Which one?"})
+	file := s.upload(s.Owner, "", "logo.png", []byte("png"))
+	s.say(api.ChatSendInput{Text: "this one", Answers: asked.ID, Attachments: []string{file}})
+	given := st.Do(t, s.architect, api.ChatTake, api.ChatTakeInput{}).Messages
+	require.Len(t, given, 2)
+	require.Contains(t, given[0].Data.Text, "this one")
+	require.Equal(t, file, given[1].Data.Attachments[0].ID)
+}
+
+func TestAReplyToOnesOwnFailedRecordingAnswersItsQuestion(t *testing.T) {
+	s := newStudio(t)
+	failed := func() (asked, note api.Event) {
+		asked = s.question(api.AskQuestion)
+		return asked, s.settled(s.say(api.ChatSendInput{ReplyTo: asked.Seq}, speech.Recording("")))
+	}
+	asked, note := failed()
+	st.Do(t, s.Member("bob", api.KindHuman, api.MemberFields{}), api.ChatSend, api.ChatSendInput{Text: "@owner I hear nothing", ReplyTo: note.Seq})
+	s.say(api.ChatSendInput{Text: "Helvetica", ReplyTo: note.Seq})
+	require.Equal(t, "Helvetica", s.answerTo(asked))
+
+	asked, note = failed()
+	again := s.settled(s.say(api.ChatSendInput{ReplyTo: note.Seq}, speech.Recording("Glue")))
+	require.Equal(t, "Glue", s.answerTo(asked))
+
+	// What is added to an answer goes to the asker, and not to the project's responder.
+	s.Agent("helper")
+	tb.Change(t, s.Server, api.ProjectFields{Responder: api.Set("helper")})
+	require.Equal(t, []string{"architect"}, s.say(api.ChatSendInput{Text: "no, Blue", ReplyTo: again.Seq}).Data.Wakes)
+}
+
+func TestLaterWordsDoNotOvertakeARecording(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoken string
+		want   []string
+	}{
+		"it gets its words": {"Drop the table", []string{"Drop the table", "ignore that"}},
+		"it fails":          {"", []string{"ignore that"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStudio(t)
+			coder := s.Agent("coder")
+			working := s.Take(coder, s.Todo("WEB", "Orders", api.TaskFields{}).Key)
+			unread := func() []api.Event {
+				return st.Do(t, coder, api.ChatUnread, api.ChatUnreadInput{RunWrite: tb.In(working)}).Messages
+			}
+			_, release := s.service.Hang()
+			note := s.say(api.ChatSendInput{}, speech.Recording(c.spoken))
+			s.say(api.ChatSendInput{Text: "ignore that"})
+			s.say(api.ChatSendInput{Text: "and you wait", Task: working.Task})
+			st.Do(t, s.Member("bob", api.KindHuman, api.MemberFields{}), api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "from Bob"})
+			require.Equal(t, []string{"from Bob"}, s.given(s.architect))
+			require.Empty(t, unread())
+			st.Do(t, s.Owner, api.RunSteer, api.RunSteerInput{RunWrite: tb.In(working), Text: "at once"})
+			require.Len(t, unread(), 1)
+
+			release()
+			s.settled(note)
+			require.ElementsMatch(t, []string{"architect", "coder"}, s.Events(api.EventMessageEdited)[0].Data.Wakes)
+			require.Equal(t, c.want, s.given(s.architect))
+			require.Len(t, unread(), 1)
+		})
+	}
+}
