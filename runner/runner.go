@@ -78,7 +78,7 @@ func Sweep(ctx context.Context, config Config, remove bool, out io.Writer) error
 	for _, p := range views {
 		tracker, err := p.newClient()
 		if err == nil {
-			err = sweep.Run(ctx, tracker, p.host(), remove, out)
+			err = explained(sweep.Run(ctx, tracker, p.host(), remove, out))
 		}
 		failures = append(failures, p.named(err))
 	}

@@ -26,7 +26,7 @@ const compactSQL = `
 with next as (
     select seq, at from events where seq > $1 and seq <= least($2, (select seq - 1 from log_head)) order by seq limit $3
 ), last as (
-    select seq, at from next where seq < all(select seq from next where at >= $4) order by seq desc limit 1
+    select seq, at from next where (seq >= (select min(seq) from next where at >= $4)) is not true order by seq desc limit 1
 ), gone as (
     delete from events where seq = any(array(
         select seq from events where seq > $1 and seq <= (select seq from last) and type || '' = any($5::text[]) and not ` + lasting + `

@@ -131,7 +131,12 @@ type sortKey struct {
 func list(ctx context.Context, tx *call.Tx, in api.RunListInput) (page api.List[api.Run], err error) {
 	var where store.Where
 	where.Within(tx.Listed(in.Task))
-	where.Equal("member", strings.ToLower(in.Member))
+	order := "started_at desc, id desc"
+	if member := strings.ToLower(in.Member); member != "" {
+		// With an equality, PostgreSQL would walk all runs by time, expecting to meet this member's soon.
+		where.And("member between ? and ?", member, member)
+		order = "member desc, " + order
+	}
 	if in.Task != "" {
 		key, err := tx.TaskKey(ctx, in.Task)
 		if err != nil {
@@ -150,7 +155,7 @@ func list(ctx context.Context, tx *call.Tx, in api.RunListInput) (page api.List[
 	} else if after != nil {
 		where.And("(started_at, id) < (?, ?)", after.At, after.ID)
 	}
-	runs, err := query(ctx, tx, where.String()+" order by started_at desc, id desc limit "+strconv.Itoa(in.Size()+1), where.Args...)
+	runs, err := query(ctx, tx, where.String()+" order by "+order+" limit "+strconv.Itoa(in.Size()+1), where.Args...)
 	if err != nil {
 		return page, err
 	}
