@@ -22,7 +22,9 @@ func FuzzAPostShowsItsWordsAndMentionsNobody(f *testing.F) {
 	f.Add("**жирный** `@all` @here &#64;all [a](https://a.example/b_(c)) :smile: <b>\n\n> 1. x\n```go\n@channel\n```")
 	f.Add("@bot: task Починить https://a.example/@all\n---\n  a | b")
 	f.Add(" /STATUS web")
-	squeeze := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, joiner, "")), "") }
+	squeeze := func(text string) string {
+		return strings.Join(strings.Fields(strings.ReplaceAll(text, joiner, "")), "")
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ReplaceAll(strings.ToValidUTF8(text, ""), "\x00", "")
 		plain := render(richtext.Plain(text), nil)

@@ -44,7 +44,9 @@ func TestAReviewIsOneMessageHoweverLargeItsChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tracker := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Content-Type", "application/json")
-				w.WriteHeader(c.status)
+				if w.WriteHeader(c.status); c.status != http.StatusOK {
+					return // the client would hang up in the middle of a long body
+				}
 				assert.NoError(t, json.NewEncoder(w).Encode(api.Diff{Revision: c.revision, Files: &files}))
 			}))
 			defer tracker.Close()
