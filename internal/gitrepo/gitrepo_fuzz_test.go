@@ -13,6 +13,8 @@ import (
 
 func FuzzAddressesListsAndPointers(f *testing.F) {
 	f.Add("https://bot@Git.example.com:3000/acme/web.git", "../lib.git")
+	f.Add("https://example.com", "./@other.example/lib")
+	f.Add("https://example.com:/web", "git@example.com:@other.example/lib")
 	f.Add("git@example.com:acme/web", "https://example.com/acme/lib")
 	f.Add("/srv/a.b.path", "version https://git-lfs.github.com/spec/v1\noid sha256:"+strings.Repeat("a", 64)+"\nsize 1\n")
 	f.Fuzz(func(t *testing.T, first, second string) {

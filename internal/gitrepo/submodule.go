@@ -87,7 +87,14 @@ func (a Address) Resolve(submoduleURL string) Address {
 	if !strings.HasPrefix(submoduleURL, "./") && !strings.HasPrefix(submoduleURL, "../") {
 		return ParseAddress(submoduleURL)
 	}
-	a.Path = path.Join(a.Path, submoduleURL)
+	return a.at(path.Join(a.Path, submoduleURL))
+}
+
+// at returns another path on the same server. In a URL it follows a slash, or it would be read as more of the host's name.
+func (a Address) at(path string) Address {
+	if a.Path = path; strings.Contains(a.prefix, "://") && !strings.HasPrefix(path, "/") {
+		a.Path = "/" + path
+	}
 	return a
 }
 
@@ -98,8 +105,5 @@ func (a Address) Addresses(submoduleURL string) []Address {
 	if a.Host == "" || a.Hostname() != written.Hostname() || a.HTTP() == written.HTTP() {
 		return []Address{written}
 	}
-	if a.Path = strings.TrimPrefix(written.Path, "/"); !strings.HasSuffix(a.prefix, ":") {
-		a.Path = "/" + a.Path
-	}
-	return []Address{a, written}
+	return []Address{a.at(strings.TrimPrefix(written.Path, "/")), written}
 }
