@@ -2,6 +2,9 @@ package richtext
 
 import "strings"
 
+// inLanguage drops what would change a block's fence or end its line, since a sender may name any language.
+var inLanguage = strings.NewReplacer("`", "", "\n", " ", "\r", " ")
+
 // Markdown writes t as Markdown. Unformatted text stays as typed, because agents
 // read the source and people in a chat write Markdown by hand too.
 func (t Text) Markdown() string {
@@ -15,7 +18,7 @@ func (t Text) Markdown() string {
 			b.WriteByte('\n')
 		}
 		fence := backticks(run.Text, "```")
-		b.WriteString(fence + run.Language + "\n" + strings.TrimSuffix(run.Text, "\n") + "\n" + fence)
+		b.WriteString(fence + inLanguage.Replace(run.Language) + "\n" + strings.TrimSuffix(run.Text, "\n") + "\n" + fence)
 		if i+1 < len(t) && !strings.HasPrefix(t[i+1].Text, "\n") {
 			b.WriteByte('\n')
 		}
