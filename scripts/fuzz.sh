@@ -21,12 +21,20 @@ targets=$(grep -rE --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[
 # `go test` takes an interrupt as the end of one target, and passes.
 trap 'exit 130' INT
 
+output=$(mktemp)
+trap 'rm -f "$output"' EXIT
+
+# Go now and then reports the end of the time as a failure, with these words alone and no input.
+passed() {
+	grep -q '^ok ' "$output" || { grep -qx '    context deadline exceeded' "$output" && ! grep -q 'Failing input' "$output"; }
+}
+
 failed=
 for target in $targets; do
 	echo "== $target"
 	# Go would spend up to a minute on shrinking each input that reaches new code, and try nothing else meanwhile.
-	go test -vet off -run '^$' -fuzz "^${target#*:}\$" -fuzztime "${FUZZTIME:-2m}" -fuzzminimizetime 200x "${target%:*}" "$@" ||
-		failed="$failed $target"
+	go test -vet off -run '^$' -fuzz "^${target#*:}\$" -fuzztime "${FUZZTIME:-2m}" -fuzzminimizetime 200x "${target%:*}" "$@" 2>&1 | tee "$output"
+	passed || failed="$failed $target"
 done
 
 if [ -n "$failed" ]; then
