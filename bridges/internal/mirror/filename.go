@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxNameBytes is the longest name that the tracker stores a file under.
@@ -16,9 +18,9 @@ func FileName(name, fallback string) string {
 			return '_'
 		}
 		return r
-	}, name)
+	}, norm.NFC.String(name)) // as the tracker stores it, which may be longer
 	if over := len(name) - maxNameBytes; over > 0 {
 		name = strings.ToValidUTF8(name[over:], "") // the end holds the extension
 	}
-	return cmp.Or(strings.Trim(name, ". "), fallback)
+	return cmp.Or(strings.TrimFunc(name, func(r rune) bool { return r == '.' || unicode.IsSpace(r) }), fallback)
 }

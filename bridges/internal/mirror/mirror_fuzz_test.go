@@ -16,6 +16,7 @@ import (
 func FuzzMentionsTitlesAndFileNames(f *testing.F) {
 	f.Add("@Anna, см. `@anna` и [@anna](https://a.example)\n**@anna-b** a@anna")
 	f.Add("../" + strings.Repeat("я", 200) + "\u202e.pdf. ")
+	f.Add(strings.Repeat("\u095b", 80)) // composing makes two characters of each
 	f.Fuzz(func(t *testing.T, said string) {
 		said = strings.ToValidUTF8(said, "") // it has come through JSON
 
