@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -201,6 +203,9 @@ func plain(value gjson.Result) string {
 		return "yes"
 	case value.Type == gjson.False:
 		return "no"
+	case value.Type == gjson.Number && strings.Contains(value.Raw, "."):
+		// Sums of money carry the noise of floating point.
+		return strconv.FormatFloat(math.Round(value.Num*1e6)/1e6, 'f', -1, 64)
 	}
 	if at, err := time.Parse(time.RFC3339, value.Str); err == nil {
 		return at.Local().Format(time.DateTime)

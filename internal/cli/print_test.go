@@ -24,3 +24,9 @@ func TestTablesShowTheTasksOfAnAsk(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersAreShownWithoutTheNoiseOfSums(t *testing.T) {
+	for raw, want := range map[string]string{"0.8969999999999999": "0.897", "0.000125": "0.000125", "12": "12", `"1.10"`: "1.10"} {
+		assert.Equal(t, want, cell(gjson.Parse(raw)))
+	}
+}

@@ -38,6 +38,7 @@ delete from origins where id = any(array(
     select id from origins o where at < @before::timestamptz and id not in (
         select unnest(array[key, origin]) from tasks where status in ('backlog', 'todo', 'in_progress', 'in_review', 'rejected')
         union all select origin from runs where ended_at is null
+        union all select r.origin from asks a join runs r on r.id = a.run where a.state = 'open'
         union all select origin from deliveries)
     limit @batch::int for update of o skip locked));
 

@@ -83,7 +83,7 @@ func readdress(ctx context.Context, tx *call.Tx, message *api.Event) error {
 	if message.Data.Steer != "" {
 		return nil
 	}
-	setting, err := place(ctx, tx, api.ChatSendInput{Project: message.Project, Task: message.Task, ReplyTo: message.Data.ReplyTo}, &api.Event{})
+	setting, err := settingOf(ctx, tx, *message)
 	if err != nil {
 		return err
 	}
@@ -100,6 +100,16 @@ func readdress(ctx context.Context, tx *call.Tx, message *api.Event) error {
 		}
 	}
 	return err
+}
+
+// settingOf places a stored message again. What it replies to may since have been compacted, or have left the author's sight.
+func settingOf(ctx context.Context, tx *call.Tx, message api.Event) (setting, error) {
+	in := api.ChatSendInput{Project: message.Project, Task: message.Task, ReplyTo: message.Data.ReplyTo}
+	s, err := place(ctx, tx, in, &api.Event{})
+	if in.ReplyTo = 0; api.CodeOf(err) == api.CodeNotFound {
+		return place(ctx, tx, in, &api.Event{})
+	}
+	return s, err
 }
 
 // replace stores next in place of old, adds the event that tells of it, and sees that the agents hear.

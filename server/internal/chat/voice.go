@@ -177,10 +177,7 @@ func addressVoice(ctx context.Context, tx *call.Tx, message *api.Event, release 
 	case release || data.Voice.Held:
 		var s setting
 		var wakes []string
-		s, err = place(ctx, tx, api.ChatSendInput{Project: message.Project, Task: message.Task, ReplyTo: data.ReplyTo}, &api.Event{})
-		if api.CodeOf(err) == api.CodeNotFound { // What it replies to has left the author's sight.
-			s, err = place(ctx, tx, api.ChatSendInput{Project: message.Project, Task: message.Task}, &api.Event{})
-		}
+		s, err = settingOf(ctx, tx, *message)
 		if data.Mentions, wakes = address(tx, *message, s); release {
 			woken, data.Wakes = wakes, append(without(before, wakes), wakes...)
 		}

@@ -17,8 +17,11 @@ var routine = []api.EventType{
 }
 
 // lasting is true of the task updates that stay all the same. Insights, reports and a feature's list of parts are computed from
-// those that close a task or send it back, and a task's earlier texts are found by those that replaced them.
-const lasting = `(data ? 'changed' or (data ? 'from' and data #>> '{task,status}' in ('done', 'cancelled', 'rejected')))`
+// those that close a task or send it back, and a task's earlier texts are found by those that replaced them. A thread would
+// mislead without its reopenings. A person's own changes say who waived a review or gave a command.
+const lasting = `(data ? 'changed'
+	or (data ? 'from' and (data #>> '{task,status}' in ('done', 'cancelled', 'rejected') or data ->> 'from' in ('done', 'cancelled')))
+	or (type = 'task_updated' and actor in (select name from members where kind = 'human')))`
 
 // It never waits for a row, since whoever holds one is erasing and has the whole board waiting behind it.
 // The newest event stays, so that a reader always finds one after a gap.

@@ -15,7 +15,11 @@ func TestOnlyOldRoutineGoesAndNoFigureChanges(t *testing.T) {
 	b := newBoard(t)
 	old := b.life("Old export")
 	st.Do(t, b.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: old, Title: "Old invoice"})
-	tb.Move(t, b.Server, b.Todo("WEB", "Dropped", api.TaskFields{}).Key, api.StatusCancelled)
+	dropped, lead := b.Todo("WEB", "Dropped", api.TaskFields{}).Key, tb.Manager(b.Server)
+	st.Do(t, b.Owner, api.TaskUpdate, api.TaskUpdateInput{Task: dropped, TaskFields: api.TaskFields{Policy: api.Set(api.PolicyPatch{HumanApprovals: api.Set(0)})}})
+	for _, status := range []api.Status{api.StatusBacklog, api.StatusCancelled, api.StatusTodo} {
+		st.Do(t, lead, api.TaskMove, api.TaskMoveInput{Task: dropped, Status: status})
+	}
 	border := b.head()
 	b.clock.Advance(10 * day)
 	b.life("Young")
@@ -42,7 +46,7 @@ func TestOnlyOldRoutineGoesAndNoFigureChanges(t *testing.T) {
 		}
 	}
 	require.Equal(t, []string{"task_created", "message", "task_reviewed", "in_review>rejected", "task_reviewed", "task_reviewed", "in_review>done",
-		">done", "task_created", "todo>cancelled"}, left)
+		">done", "task_created", ">todo", "backlog>cancelled", "cancelled>todo"}, left)
 	young := func(events []api.Event) []api.Event {
 		return slices.DeleteFunc(slices.Clone(events), func(e api.Event) bool { return e.Seq <= border })
 	}
@@ -79,6 +83,23 @@ func TestAfterAYearRunsAndOriginsGoButCostsAndAuthorsStay(t *testing.T) {
 	st.Do(t, b.Owner, api.ProjectUpdate, api.ProjectUpdateInput{Project: "WEB", Archived: api.Set(true)})
 	st.Do(t, b.Owner, api.ProjectDelete, api.ProjectDeleteInput{Project: "WEB"})
 	b.db.Until("not exists (select from retired_costs)")
+}
+
+func TestWhatPointsIntoThePastStillWorks(t *testing.T) {
+	b := newBoard(t)
+	key := b.life("Old")
+	reply := st.Do(t, b.Owner, api.ChatSend, api.ChatSendInput{ReplyTo: b.Events(api.EventRunEnded)[0].Seq, Text: "Why?"})
+	st.Do(t, b.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "@reviewer plan the export"})
+	asking := st.Do(t, b.reviewer, api.ChatTake, api.ChatTakeInput{}).Run
+	question := st.Do(t, b.reviewer, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(*asking), Text: "CSV or XLSX?"})
+	head := b.head()
+	b.clock.Advance(400 * day)
+	b.keep(7, head)
+	b.db.Until("not exists (select from runs where kind = 'review')")
+
+	st.Do(t, b.Owner, api.AskAnswer, api.AskAnswerInput{Ask: question.ID, Answer: "CSV"})
+	require.Len(t, st.Do(t, b.reviewer, api.ChatTake, api.ChatTakeInput{}).Messages, 1)
+	require.Equal(t, key, st.Do(t, b.Owner, api.ChatEdit, api.ChatEditInput{Seq: reply.Seq, Text: "Why so?"}).Task)
 }
 
 // addRoutine appends events that say that an agent connected.

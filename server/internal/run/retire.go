@@ -28,6 +28,7 @@ func forgetTranscripts(ctx context.Context, p *call.Pipeline) error {
 
 // Retire removes some of the runs that ended before a time, and reports whether there were any. Their cost stays with
 // their tasks. Work runs are never removed: they say who did a task, and so who may not approve it.
+// Nor is a run whose question is open, since the answer finds its way back through it.
 func Retire(ctx context.Context, tx *call.Tx, before time.Time, batch int) (bool, error) {
 	removed, err := rundb.New(tx).RunRetire(ctx, before, batch)
 	return removed > 0, err

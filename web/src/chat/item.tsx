@@ -112,8 +112,9 @@ function When({ event, inThread }: Props) {
 
 /** An event's words as they are now. `known` is an earlier copy, which serves until it has been read. */
 export function Quotation({ seq, known }: { seq: number; known?: BoardEvent }) {
-  const read = useRead("event.list", { before: seq + 1, limit: 1 }).data?.items.find((event) => event.seq === seq);
-  const quoted = read ?? known;
+  const page = useRead("event.list", { before: seq + 1, limit: 1 }).data;
+  const quoted = page?.items.find((event) => event.seq === seq) ?? known;
+  if (page && !quoted) return <span className="flex-1 truncate italic">{t("This event is not available")}</span>;
   if (quoted?.type === "erased") return <span className="flex-1 truncate italic">{t("Deleted message")}</span>;
   return (
     <span className="flex-1 truncate">

@@ -23,7 +23,7 @@ export function Retention() {
     if (next === 0 || (days > 0 && next >= days)) return void save().catch(complain);
     confirmFirst(
       t("Keep routine events for {period}?", { period: period(next) }),
-      t("Older ones are removed now, and only a backup brings them back. Insights and reports do not change."),
+      t("Older ones are removed now, and this cannot be undone. Insights and reports do not change."),
       t("Remove older events"),
       save,
     );

@@ -210,7 +210,9 @@ func (q *Queries) RunRecord(ctx context.Context, arg RunRecordParams) error {
 const runRetire = `-- name: RunRetire :one
 with gone as (
     delete from runs where id = any(array(
-        select id from runs where kind <> 'work' and ended_at < $1::timestamptz order by ended_at limit $2::int for update skip locked))
+        select id from runs r where kind <> 'work' and ended_at < $1::timestamptz
+            and not exists (select from asks a where a.run = r.id and a.state = 'open')
+        order by ended_at limit $2::int for update skip locked))
     returning task, cost_usd
 ), kept as (
     insert into retired_costs (task, cost_usd) select task, sum(cost_usd) from gone where task is not null and cost_usd > 0 group by task order by task
