@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// replyTimeout is how long the bot tries to get an answer out. What it reports is already stored, so it may be given up.
-const replyTimeout = time.Minute
+// The bot tries for replyTimeout to get an answer out, and drops one that has waited for staleReply behind others.
+// What an answer reports is already stored, so it may be given up.
+const replyTimeout, staleReply = time.Minute, 10 * time.Minute
 
 // reply answers an update in its own topic.
 func (s *session) reply(ctx context.Context, u Update, c card) error {
@@ -27,11 +28,12 @@ func (s *session) answerIn(ctx context.Context, chat string, send func(context.C
 	outcome, unheeded := make(chan error), make(chan struct{})
 	defer close(unheeded)
 	s.background.Go(func() error {
-		attempt, cancel := context.WithTimeout(ctx, replyTimeout)
-		defer cancel()
+		stale := time.Now().Add(staleReply)
 		if earlier != nil {
 			<-earlier
 		}
+		attempt, cancel := context.WithTimeout(ctx, min(replyTimeout, time.Until(stale)))
+		defer cancel()
 		err := send(attempt)
 		if err != nil && (attempt.Err() != nil || errors.Is(err, errPrivateClosed)) && ctx.Err() == nil {
 			s.Logger.Warn("gave up a reply", "error", err)
