@@ -4,5 +4,5 @@ package merge_test
 
 import "testing"
 
-// The figures that it logs are those in docs/github.md.
+// The figures that it logs are those in docs/figures.md.
 func TestSoakFiftyOpenPullRequestsFitGitHubsLimits(t *testing.T) { fitGitHubsLimits(t, busyRepository) }
