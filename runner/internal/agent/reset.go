@@ -119,6 +119,9 @@ func findZone(name string, now time.Time) *time.Location {
 	}
 	if match := offsetPattern.FindStringSubmatch(name); match != nil {
 		offset, _ := time.ParseDuration(match[1] + match[2] + "h" + cmp.Or(match[3], "0") + "m")
+		if offset.Abs() > 14*time.Hour { // no clock is further from UTC
+			return nil
+		}
 		return time.FixedZone(name, int(offset.Seconds()))
 	}
 	if hours, known := abbreviations[name]; known {
