@@ -145,11 +145,9 @@ type LinkCode struct {
 type BridgeLinkInput struct {
 	BridgeWrite
 	Code    string `json:"code" minLength:"1" maxLength:"100"`
-	Account string `json:"account" maxLength:"150" pattern:"^\\S+$" doc:"The sender's id on the bridge's service, or - to use the code up and link nobody"`
+	Account string `json:"account,omitempty" maxLength:"150" pattern:"^\\S+$" doc:"The sender's id on the bridge's service; required unless cancel is set"`
+	Cancel  bool   `json:"cancel,omitempty" doc:"Use the code up and link nobody, as when others have seen it"`
 }
-
-// NoAccount in bridge.link cancels a code that others have seen.
-const NoAccount = "-"
 
 // Operations for people who set up a chat bridge.
 var (

@@ -11,7 +11,8 @@ type ChatSendInput struct {
 	Guest       string   `json:"guest,omitempty" maxLength:"200" doc:"From a bridge: the author's name, shown if on_behalf_of is not linked"`
 
 	Transcribe Patch[[]string] `json:"transcribe,omitzero" doc:"The attachments in which the sender speaks; all of their own audio files, unless given"`
-	Answers    string          `json:"answers,omitempty" maxLength:"64" doc:"A member's question that a person answers with this; that of reply_to, unless given. If typed words answer it, the result is the answer's event"`
+	Answers    string          `json:"answers,omitempty" maxLength:"64" doc:"A member's question that a person answers with this. If typed words answer it, the result is the answer's event. Without it, only a recording answers the question of reply_to"`
+	Quiet      bool            `json:"quiet,omitempty" doc:"From a bridge: the message wakes no agent"`
 }
 
 // ChatEditInput is the input of chat.edit.

@@ -22,7 +22,7 @@ type Voice struct {
 	Held       bool        `json:"held,omitempty" doc:"It wakes its agents once it has words and no recording waits"`
 	Ask        string      `json:"ask,omitempty" doc:"The Ask that it replies to"`
 	Answer     int64       `json:"answer,omitempty" doc:"The seq of the answer that its words became"`
-	Quiet      bool        `json:"quiet,omitempty" doc:"It came with a chat bridge's command to make a task, so its words wake nobody"`
+	Quiet      bool        `json:"quiet,omitempty" doc:"A bridge sent it with quiet, so its words wake nobody"`
 }
 
 // Recording is an attachment that its sender spoke.

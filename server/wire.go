@@ -84,7 +84,7 @@ func (s *Server) wire(ctx context.Context, db *store.DB) error {
 	queue := merge.Register(p, forges, files, merge.Config{
 		Turn: c.MergeTurn, CIWait: c.CIWait, CISettle: c.CISettle, BaseWait: c.BaseWait, Poll: c.ForgePoll, Delivered: issues.Want})
 	dispatcher := dispatch.Register(p)
-	chat.Register(p, dispatcher, recordings, answer.Spoken)
+	chat.Register(p, dispatcher, recordings, answer.ByMessage)
 
 	// The team, each change to which ends in dispatch.Reconcile.
 	project.Register(p, forges)

@@ -81,7 +81,7 @@ func (s *session) cancelCodes(ctx context.Context, u Update) (cancelled bool, er
 		text = strings.ToUpper(text)
 	}
 	for _, code := range linkCode.FindAllString(text, mostTried) {
-		_, err := api.BridgeLink.Call(ctx, s.socket, api.BridgeLinkInput{BridgeWrite: s.write(), Code: code, Account: api.NoAccount})
+		_, err := api.BridgeLink.Call(ctx, s.socket, api.BridgeLinkInput{BridgeWrite: s.write(), Code: code, Cancel: true})
 		if err != nil && api.CodeOf(err) != api.CodeInvalid {
 			return cancelled, err
 		}

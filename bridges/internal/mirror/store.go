@@ -9,7 +9,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/internal/richtext"
-	"uix.su/teamboard/internal/stranger"
 	"uix.su/teamboard/internal/words"
 )
 
@@ -42,7 +41,9 @@ func (s *session) store(ctx context.Context, u Update) error {
 		} else if taken != nil {
 			return s.followAnswer(ctx, u, *taken, record)
 		}
-		message.Answers = ""
+		if refusal == nil || refusal.Code != api.CodeConflict { // what comes too late still goes to the asker
+			message.Answers = ""
+		}
 	}
 	if cited, err := s.cite(ctx, u, target); err != nil {
 		return err
@@ -123,11 +124,10 @@ func (s *session) compose(ctx context.Context, u Update, thread api.BridgeMessag
 	case whole && !u.Unreadable:
 		in.Answers = ask
 	default:
-		in.ReplyTo = 0 // or the tracker would take half an answer for the answer
+		in.ReplyTo = 0 // or the tracker would take the recordings in half an answer for the answer
 	}
-	if !whole && text == "" && len(in.Attachments) == 0 {
-		in.Text = stranger.Quote(in.Text) // the names of lost files are nothing to wake an agent for
-	}
+	// Neither somebody else's words nor the names of lost files ask anything of an agent.
+	in.Quiet = len(in.Attachments) == 0 && richtext.OnlyQuotes(text)
 	return in, err
 }
 

@@ -35,16 +35,27 @@ func (s *session) decisionBehind(ctx context.Context, u Update, target api.Bridg
 	if target.Seq == 0 || isDecision(target) {
 		return target, nil
 	}
-	if target.Subject == subjectHeard {
-		note, err := s.event(ctx, target.Seq)
-		if voice := note.Data.Voice; voice != nil && voice.Ask != "" {
-			target.Subject = subjectAsk + voice.Ask
-		}
+	if ask, err := s.askSpokenTo(ctx, u, target); err != nil || ask != "" {
+		target.Subject = subjectAsk + ask
 		return target, err
 	}
 	subject, err := s.memo(ctx, memoReplied+u.From.ID+" "+target.ID)
 	target.Subject = cmp.Or(subject, target.Subject)
 	return target, err
+}
+
+// askSpokenTo returns the Ask that a recording was meant to answer, if target shows its words, or is the sender's own from anywhere.
+func (s *session) askSpokenTo(ctx context.Context, u Update, target api.BridgeMessage) (string, error) {
+	note, err := s.event(ctx, target.Seq)
+	if err != nil || note.Data.Voice == nil {
+		return "", err
+	}
+	if target.Subject != subjectHeard {
+		if member, err := s.memberOf(ctx, u.From); err != nil || member != note.Actor {
+			return "", err
+		}
+	}
+	return note.Data.Voice.Ask, nil
 }
 
 // undecided tells a linked person that their reply to a decision has not settled it, and what would. A remark is no mistake, so each person

@@ -40,7 +40,7 @@ func (s *session) withWords(ctx context.Context, u Update, seq int64) (api.Event
 }
 
 // dictate stores the recordings that came with a command as a message, and returns it with their words.
-// The command stays its caption, by which the tracker knows to wake nobody.
+// It wakes nobody, since an agent would plan the same work a second time.
 func (s *session) dictate(ctx context.Context, u Update, project string, stored []api.BridgeMessage) (api.Event, error) {
 	if len(stored) > 0 {
 		return s.withWords(ctx, u, stored[0].Seq)
@@ -51,6 +51,7 @@ func (s *session) dictate(ctx context.Context, u Update, project string, stored 
 	if err != nil {
 		return api.Event{}, err
 	}
+	message.Quiet = true
 	event, err := s.chatRecorded(ctx, note, message, api.BridgeMessage{})
 	if err == nil {
 		err = s.followVoice(ctx, u, event)

@@ -12,6 +12,16 @@ var (
 	code = regexp.MustCompile("(?s)```.*?(?:```|$)|`[^`\n]*`")
 )
 
+// OnlyQuotes reports a Markdown text that has no line outside a quotation.
+func OnlyQuotes(markdown string) bool {
+	for line := range strings.Lines(markdown) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '>' {
+			return false
+		}
+	}
+	return true
+}
+
 // MuteQuotes does what Quoted does to the quotations that are typed into a Markdown text, and leaves code as it is.
 // With lazy, a quotation goes on until an empty line.
 func MuteQuotes(markdown string, lazy bool) string {

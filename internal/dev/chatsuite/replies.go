@@ -1,12 +1,14 @@
 package chatsuite
 
 import (
+	"bytes"
 	"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
 	"uix.su/teamboard/internal/double/speech"
 	st "uix.su/teamboard/server/servertest"
 )
@@ -40,6 +42,13 @@ func answers[P any](w *world[P]) {
 	w.Reply(Owner, w.Await("🎙 Glue"), "no, Blue")
 	require.Equal(t, []string{"coder"}, w.heard("no, Blue").Data.Wakes)
 	w.Await("settled before")
+
+	ask, _ = w.ask(api.AskQuestion, "Which size?")
+	note, err := w.Owner.Upload(t.Context(), "WEB", "note.ogg", bytes.NewReader(speech.Recording("")), client.UploadOptions{Attachment: true})
+	require.NoError(t, err)
+	st.Do(t, w.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "from the board", Answers: ask.ID, Attachments: []string{note.ID}})
+	w.Reply(Owner, w.Await("from the board"), "Large")
+	require.Equal(t, "Large", w.answerTo(ask))
 }
 
 func undecided[P any](w *world[P]) {

@@ -77,7 +77,7 @@ var operations = map[string]entry{
 	"check.report": {fields: "state output evidence"},
 	"ask.create":   {fields: "text kind options timeout_seconds to for_person"},
 	"ask.answer":   {fields: "ask answer"},
-	"chat.send":    {fields: "text project task reply_to attachments guest transcribe answers"},
+	"chat.send":    {fields: "text project task reply_to attachments guest transcribe answers quiet"},
 	"chat.edit":    {fields: "seq text", reserved: "expect recording"},
 	"chat.unread":  {},
 	"file.put":     {},
@@ -104,7 +104,7 @@ var operations = map[string]entry{
 
 	// A bridge's own state. The handlers take nobody else.
 	"bridge.hold": {fields: "instance service account lease_seconds renew " + within("warnings", "code text detail")},
-	"bridge.link": {fields: "instance code account"},
+	"bridge.link": {fields: "instance code account cancel"},
 	"bridge.pair": {fields: "instance code " + within("room", "id title")},
 	"bridge.save": {fields: "instance state " + within("messages", "id seq project task subject private_to")},
 

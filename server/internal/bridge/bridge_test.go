@@ -89,3 +89,21 @@ func TestALeaseAndALinkCodeRunOut(t *testing.T) {
 	link.Code = servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code
 	require.Equal(t, "owner", servertest.Do(t, bridge, api.BridgeLink, link).Name)
 }
+
+func TestALinkCodeIsCancelledOnlyByCancel(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	bridge := s.Member("tg", api.KindBridge, api.MemberFields{})
+	servertest.Do(t, bridge, api.BridgeHoldLease, hold("a", 600, false))
+	code := servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code
+	link := func(account string, cancel bool) api.BridgeLinkInput {
+		return api.BridgeLinkInput{BridgeWrite: api.BridgeWrite{Instance: "a"}, Code: code, Account: account, Cancel: cancel}
+	}
+	servertest.Refused(t, api.CodeInvalid, bridge, api.BridgeLink, link("", false))
+	servertest.Refused(t, api.CodeInvalid, bridge, api.BridgeLink, link("7", true))
+	require.Empty(t, servertest.Do(t, bridge, api.BridgeLink, link("", true)).Identities)
+	servertest.Refused(t, api.CodeInvalid, bridge, api.BridgeLink, link("7", false))
+
+	code = servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code
+	require.Equal(t, []string{"telegram:-"}, servertest.Do(t, bridge, api.BridgeLink, link("-", false)).Identities)
+}

@@ -23,13 +23,16 @@ func link(ctx context.Context, tx *call.Tx, in api.BridgeLinkInput) (api.Member,
 	if err != nil {
 		return api.Member{}, err
 	}
+	if in.Cancel == (in.Account != "") {
+		return api.Member{}, words.Invalid("account", "bridge.account_or_cancel")
+	}
 	name, err := bridgedb.New(tx).LinkCodeUse(ctx, call.HashToken(strings.ToUpper(in.Code)), tx.Now())
 	if store.Missing(err) {
 		return api.Member{}, words.Invalid("code", "bridge.wrong_link_code")
 	} else if err != nil {
 		return api.Member{}, err
 	}
-	if in.Account == api.NoAccount {
+	if in.Cancel {
 		return tx.Roster.Members[name].Member, nil
 	}
 	return member.Link(ctx, tx, name, bridge.Service+":"+in.Account)

@@ -33,7 +33,7 @@ func askBehind(ctx context.Context, tx *call.Tx, earlier api.Event) (id, asker s
 	return id, asker, nil
 }
 
-// questionOf returns the open Ask that a person's message is meant to answer. It is empty if there is none.
+// questionOf returns the open Ask that a person's message names or replies to. It is empty if there is none.
 func questionOf(ctx context.Context, tx *call.Tx, in api.ChatSendInput, s setting) (api.Ask, error) {
 	id := cmp.Or(in.Answers, s.ask)
 	if id == "" || !tx.Actor.Person() {

@@ -30,10 +30,10 @@ func TestAReplyWithAFileAnswersAQuestion(t *testing.T) {
 		send func(asked api.Event, files []string)
 		want string
 	}{
-		"reply_to": {func(asked api.Event, files []string) {
-			s.say(api.ChatSendInput{Text: "this one", ReplyTo: asked.Seq, Attachments: files})
+		"with words": {func(asked api.Event, files []string) {
+			s.say(api.ChatSendInput{Text: "this one", ReplyTo: asked.Seq, Answers: asked.Data.Ask.ID, Attachments: files})
 		}, "this one\n\n📎 logo.png"},
-		"answers": {func(asked api.Event, files []string) {
+		"alone": {func(asked api.Event, files []string) {
 			s.say(api.ChatSendInput{Answers: asked.Data.Ask.ID, Attachments: files})
 		}, "📎 logo.png"},
 	} {
@@ -46,8 +46,44 @@ func TestAReplyWithAFileAnswersAQuestion(t *testing.T) {
 	}
 
 	permission := s.question(api.AskPermission)
-	require.Equal(t, api.EventMessage, s.say(api.ChatSendInput{Text: "allow", ReplyTo: permission.Seq}).Type)
+	require.Equal(t, api.EventMessage, s.say(api.ChatSendInput{Text: "allow", Answers: permission.Data.Ask.ID}).Type)
 	require.Empty(t, s.answerTo(permission))
+}
+
+func TestATypedReplyToAQuestionIsOnlyAMessage(t *testing.T) {
+	s := newStudio(t)
+	asked := s.question(api.AskQuestion)
+	s.Agent("helper")
+	tb.Change(t, s.Server, api.ProjectFields{Responder: api.Set("helper")})
+	for _, files := range [][]string{nil, {s.upload(s.Owner, "", "logo.png", []byte("png"))}} {
+		sent := s.say(api.ChatSendInput{Text: "let me think", ReplyTo: asked.Seq, Attachments: files})
+		require.Equal(t, []any{api.EventMessage, "let me think", asked.Seq}, []any{sent.Type, sent.Data.Text, sent.Data.ReplyTo})
+		require.Equal(t, []string{"helper"}, sent.Data.Wakes)
+		require.Empty(t, s.answerTo(asked))
+	}
+
+	answered := s.say(api.ChatSendInput{Text: "Blue", Answers: asked.Data.Ask.ID})
+	require.Equal(t, api.EventAskAnswered, answered.Type)
+	for _, event := range []api.Event{asked, answered} {
+		require.Equal(t, []string{"helper"}, s.say(api.ChatSendInput{Text: "or Red", ReplyTo: event.Seq}).Data.Wakes)
+	}
+	require.Equal(t, []string{"architect"}, s.say(api.ChatSendInput{Text: "or Red", ReplyTo: asked.Seq, Answers: asked.Data.Ask.ID}).Data.Wakes)
+}
+
+func TestOnlyQuietKeepsABridgedMessageFromWaking(t *testing.T) {
+	s := newStudio(t)
+	bridge := s.Member("tg", api.KindBridge, api.MemberFields{Level: api.LevelManager})
+	st.Do(t, s.Owner, api.MemberLink, api.MemberLinkInput{Member: "owner", Identity: "telegram:7"})
+	send := func(text string, quiet bool, files ...string) api.Event {
+		return st.Do(t, bridge, api.ChatSend, api.ChatSendInput{Write: api.Write{OnBehalfOf: "telegram:7"}, Project: "WEB", Text: text, Quiet: quiet, Attachments: files})
+	}
+	send("@architect look", true)
+	note := s.settled(send("", true, s.upload(bridge.Client, "telegram:7", "note.ogg", speech.Recording("Add a theme"))))
+	require.Equal(t, "Add a theme", note.Data.Text)
+	send("> a quotation", false)
+	send("/task Logo", false, s.upload(bridge.Client, "telegram:7", "logo.png", []byte("png")))
+	require.Equal(t, []string{"> a quotation", "/task Logo"}, s.given(s.architect))
+	st.Refused(t, api.CodeForbidden, s.Owner, api.ChatSend, api.ChatSendInput{Text: "psst", Quiet: true})
 }
 
 func TestAReplyRunIsGivenTheFilesOfItsAnswer(t *testing.T) {
@@ -71,7 +107,9 @@ func TestAReplyToOnesOwnFailedRecordingAnswersItsQuestion(t *testing.T) {
 	}
 	asked, note := failed()
 	st.Do(t, s.Member("bob", api.KindHuman, api.MemberFields{}), api.ChatSend, api.ChatSendInput{Text: "@owner I hear nothing", ReplyTo: note.Seq})
-	s.say(api.ChatSendInput{Text: "Helvetica", ReplyTo: note.Seq})
+	s.say(api.ChatSendInput{Text: "one moment", ReplyTo: note.Seq})
+	require.Empty(t, s.answerTo(asked))
+	s.say(api.ChatSendInput{Text: "Helvetica", ReplyTo: note.Seq, Answers: note.Data.Voice.Ask})
 	require.Equal(t, "Helvetica", s.answerTo(asked))
 
 	asked, note = failed()

@@ -19,6 +19,9 @@ func (r rules) send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api
 	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
 		return api.Event{}, words.Invalid("text", "input.blank")
 	}
+	if in.Quiet && in.OnBehalfOf == "" && tx.Actor.Kind != api.KindBridge {
+		return api.Event{}, words.New("chat.quiet_for_bridges").Refusal(api.CodeForbidden, "quiet")
+	}
 	message := api.Event{Type: api.EventMessage, Data: api.EventData{Text: in.Text, ReplyTo: in.ReplyTo}}
 	if tx.Actor.Guest {
 		message.Data.Guest = cmp.Or(in.Guest, in.OnBehalfOf)
@@ -41,12 +44,16 @@ func (r rules) send(ctx context.Context, tx *call.Tx, in api.ChatSendInput) (api
 	if message.Data.Voice, err = r.voiceOf(tx, in, message.Data.Attachments, question.ID); err != nil {
 		return api.Event{}, err
 	}
-	if message.Data.Voice == nil && question.ID != "" {
+	switch {
+	case message.Data.Voice != nil:
+	case in.Answers != "":
 		if answered, err := r.answerTyped(ctx, tx, question, in); err != nil || answered.Seq != 0 {
 			return answered, err
 		}
+	case !setting.toRecording:
+		setting.asker = "" // Programs rely on a typed reply to an Ask's event being a message like any other.
 	}
-	if message.Data.Mentions, message.Data.Wakes = address(tx, message, setting); isBareQuotation(in) || isDictation(in) {
+	if message.Data.Mentions, message.Data.Wakes = address(tx, message, setting); in.Quiet {
 		message.Data.Wakes = nil
 	}
 	if voice := message.Data.Voice; voice != nil && voice.Held {
@@ -80,6 +87,8 @@ type setting struct {
 	ask string
 	// asker has had the answer to that Ask already, and so needs to hear what a person adds.
 	asker string
+	// toRecording says that it answers a voice message.
+	toRecording bool
 }
 
 // place sets the message's project and task. A reply that names neither stays in its thread.
@@ -95,7 +104,7 @@ func place(ctx context.Context, tx *call.Tx, in api.ChatSendInput, message *api.
 		if in.Task == "" && (message.Project == "" || message.Project == earlier.Project) {
 			message.Project, in.Task = earlier.Project, earlier.Task
 		}
-		s.answersDeleted = earlier.Type == api.EventErased
+		s.answersDeleted, s.toRecording = earlier.Type == api.EventErased, earlier.Data.Voice != nil
 		if s.ask, s.asker, err = askBehind(ctx, tx, earlier); err != nil {
 			return s, err
 		}

@@ -31,7 +31,7 @@ func (r rules) voiceOf(tx *call.Tx, in api.ChatSendInput, attachments []api.File
 			return nil, words.Invalid("transcribe", "voice.not_attached", "id", id)
 		}
 	}
-	voice := &api.Voice{Caption: in.Text, Held: r.speech.SetUp(), Ask: question, Quiet: isDictation(in)}
+	voice := &api.Voice{Caption: in.Text, Held: r.speech.SetUp(), Ask: question, Quiet: in.Quiet}
 	for _, f := range attachments {
 		spoken := sound.Is(f.ContentType)
 		if in.Transcribe.Has() {

@@ -2773,8 +2773,10 @@ export interface components {
             warnings?: components["schemas"]["BridgeWarning"][];
         };
         BridgeLinkInput: {
-            /** @description The sender's id on the bridge's service, or - to use the code up and link nobody */
-            account: string;
+            /** @description The sender's id on the bridge's service; required unless cancel is set */
+            account?: string;
+            /** @description Use the code up and link nobody, as when others have seen it */
+            cancel?: boolean;
             code: string;
             /** @description A repeat with this key is answered, not done again */
             idempotency_key?: string;
@@ -3003,7 +3005,7 @@ export interface components {
             seq: number;
         };
         ChatSendInput: {
-            /** @description A member's question that a person answers with this; that of reply_to, unless given. If typed words answer it, the result is the answer's event */
+            /** @description A member's question that a person answers with this. If typed words answer it, the result is the answer's event. Without it, only a recording answers the question of reply_to */
             answers?: string;
             /** @description File ids */
             attachments?: string[];
@@ -3014,6 +3016,8 @@ export interface components {
             /** @description From a bridge: the identity that it acts for */
             on_behalf_of?: string;
             project?: string;
+            /** @description From a bridge: the message wakes no agent */
+            quiet?: boolean;
             /**
              * Format: int64
              * @description A seq
@@ -5625,7 +5629,7 @@ export interface components {
             caption?: string;
             /** @description It wakes its agents once it has words and no recording waits */
             held?: boolean;
-            /** @description It came with a chat bridge's command to make a task, so its words wake nobody */
+            /** @description A bridge sent it with quiet, so its words wake nobody */
             quiet?: boolean;
             recordings: components["schemas"]["Recording"][];
         };

@@ -10,9 +10,9 @@ import (
 	"uix.su/teamboard/server/internal/call"
 )
 
-// Spoken is the chat.Answerer, for what is said in a message. Words may be misheard, so they answer only a member's question, and count
+// ByMessage is the chat.Answerer, for words that are spoken or typed in a message. They may be misheard, so they answer only a member's question, and count
 // as a delegate token's even if they are typed or corrected. The tracker's own questions are left out, since each answer to one is a decision.
-func Spoken(ctx context.Context, tx *call.Tx, id, text string) (seq int64, err error) {
+func ByMessage(ctx context.Context, tx *call.Tx, id, text string) (seq int64, err error) {
 	speaker := tx.Actor
 	speaker.Level, speaker.Delegate = api.LevelWorker, true
 	err = tx.As(speaker, func() error {
