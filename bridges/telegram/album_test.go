@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,6 +53,21 @@ func TestAnAlbumIsOneMessageOrOneTask(t *testing.T) {
 	require.Len(t, apart, 2)
 	require.Equal(t, []any{[]string{"a", "b"}, "three", apart[0].Seq, []string{"c"}},
 		[]any{w.contents(apart[0].Data.Attachments), apart[1].Data.Text, apart[1].Data.ReplyTo, w.contents(apart[1].Data.Attachments)})
+}
+
+func TestAnAlbumArrivesThoughNoTwoDownloadsInARowSucceed(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	var downloads atomic.Int64
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.Method != "getFile" || downloads.Add(1)%2 == 1 {
+			return nil
+		}
+		return &telegramtest.Failure{Code: http.StatusTooManyRequests, RetryAfter: 1}
+	})
+	me := w.phone(owner)
+	me.SendTogether(album(me, "/task Form", "", "")...)
+	w.tg.Await("Created", "Form")
+	require.Equal(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-1").Attachments))
 }
 
 func TestAnAlbumThatIsSplitLosesAndDoublesNothing(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
 )
 
@@ -36,6 +37,8 @@ type aside struct {
 	Since  time.Time `json:"since"`
 	// last says that this attempt must do without what it cannot get, and full that there was no room to wait.
 	last, full bool
+	// copied holds the files that earlier attempts have got, or a large album would need all its downloads to succeed in a row.
+	copied map[string]api.File
 }
 
 // mayWait reports whether an update can still be put off.
@@ -48,7 +51,7 @@ func (s *session) putAside(ctx context.Context, u Update) error {
 		return err
 	}
 	if _, size := s.asides(); size+len(value) > asideBytes {
-		u.aside = &aside{Since: a.Since, last: true, full: true}
+		u.aside = &aside{Since: a.Since, last: true, full: true, copied: map[string]api.File{}}
 		return s.act(ctx, u)
 	}
 	if err := s.save(ctx, map[string]string{keyAside + u.Key: string(value)}); err != nil {
@@ -59,16 +62,7 @@ func (s *session) putAside(ctx context.Context, u Update) error {
 }
 
 // asides returns the updates that wait, and how much of the state they take.
-func (s *session) asides() (waiting []aside, size int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for key, value := range s.state {
-		if a := (aside{}); strings.HasPrefix(key, keyAside) && json.Unmarshal([]byte(value), &a) == nil {
-			waiting, size = append(waiting, a), size+len(key)+len(value)
-		}
-	}
-	return waiting, size
-}
+func (s *session) asides() (waiting []aside, size int) { return savedUnder[aside](s, keyAside) }
 
 func (s *session) resumeAsides(ctx context.Context) {
 	waiting, _ := s.asides()
@@ -79,7 +73,7 @@ func (s *session) resumeAsides(ctx context.Context) {
 
 func (s *session) retry(ctx context.Context, a aside) error {
 	u := a.Update
-	u.album, u.aside = a.Album, &a
+	u.album, u.aside, a.copied = a.Album, &a, map[string]api.File{}
 	for failures := 0; ; {
 		a.last = time.Since(a.Since) > asideTime
 		err := s.act(ctx, u)

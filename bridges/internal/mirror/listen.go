@@ -22,6 +22,7 @@ const (
 // is offered twice has the same idempotency key, so it is stored once.
 func (s *session) listen(ctx context.Context) error {
 	cursor := s.saved(keyCursor)
+	s.resumeReplies(ctx)
 	s.resumeAsides(ctx)
 	for failures := 0; ctx.Err() == nil; {
 		updates, next, err := s.poll(ctx, cursor)

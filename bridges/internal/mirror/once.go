@@ -35,6 +35,11 @@ type attempt struct {
 // sendOnce sends a post and saves its record together with state. Where the service lets it,
 // it first looks for what an earlier attempt has left, be that this instance's or another's.
 func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[string]string) (id string, err error) {
+	if c.isQueued() {
+		if err := c.recheck(ctx); err != nil {
+			return "", err
+		}
+	}
 	service, recovers := s.Service.(Recoverer)
 	if !recovers {
 		if id, err = s.Service.Send(ctx, post); err != nil {
@@ -47,7 +52,8 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 	if doubtful {
 		id, err = service.Recover(ctx, a.Room, a.Mark)
 	} else if a.Mark, err = service.NewMark(ctx); err == nil {
-		if a.Room, a.At = post.Room, time.Now(); len(state) > 0 {
+		// A queued reply is sent again in the same words, and so finds its own attempt.
+		if a.Room, a.At = post.Room, time.Now(); len(state) > 0 && !c.isQueued() {
 			a.State, a.About, a.Listed = state, c.about, c.listed[:min(len(c.listed), mostListed)]
 		}
 		err = s.saveAttempt(ctx, key, a)

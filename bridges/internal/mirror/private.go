@@ -19,7 +19,7 @@ const (
 	// A stranger is answered once in strangerTime, and at most mostStrangers of them, since answers use up the room's posts.
 	strangerTime  = 10 * time.Minute
 	mostStrangers = 20
-	// privateTries bounds how long one person's chat can hold up what comes in from everybody.
+	// privateTries bounds how long one person's chat can hold up the publisher. A queued reply holds up only its own chat.
 	privateTries = 3
 )
 
@@ -80,11 +80,11 @@ func (s *session) inPrivate(c card, u Update) card {
 }
 
 // postPrivately gives up where the room's posts would wait, since a person may block the bot for good.
-func (s *session) postPrivately(ctx context.Context, c card, post Post) error {
+func (s *session) postPrivately(ctx context.Context, c card, post Post, state map[string]string) error {
 	post.Room, post.Topic = c.privateRoom, c.topic
 	for failures := 0; ; {
 		_, err := s.inTurn(ctx, func(ctx context.Context, _ string) error {
-			_, err := s.sendOnce(ctx, c, post, nil)
+			_, err := s.sendOnce(ctx, c, post, state)
 			return err
 		})
 		if _, busy := errors.AsType[*BusyError](err); busy {
@@ -95,7 +95,7 @@ func (s *session) postPrivately(ctx context.Context, c card, post Post) error {
 			return err
 		case errors.Is(err, ErrTopicGone) && post.Topic != "":
 			post.Topic, post.ReplyTo = "", ""
-		case isAnswer(err), failures == privateTries:
+		case isAnswer(err), failures == privateTries && !c.isQueued():
 			return errors.Join(errPrivateClosed, err)
 		}
 		if err := s.backOff(ctx, failures-1); err != nil {

@@ -136,10 +136,5 @@ func (s *session) settleRevert(ctx context.Context, u Update, offer api.BridgeMe
 	if err := s.acknowledge(ctx, u, outcome.String()); err != nil {
 		return err
 	}
-	return s.answerIn(ctx, u.Room.ID, func(ctx context.Context) error {
-		if err := s.edit(ctx, offer.ID, richtext.Join(" · ", s.thread(offer.Project, offer.Task), outcome)); err != nil {
-			s.Logger.Warn("a settled offer to revert keeps its buttons", "error", err)
-		}
-		return ctx.Err()
-	})
+	return s.queueReply(ctx, u, queuedReply{Over: offer.ID, Text: richtext.Join(" · ", s.thread(offer.Project, offer.Task), outcome)})
 }

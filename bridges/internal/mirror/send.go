@@ -28,7 +28,11 @@ type card struct {
 	listed []api.BridgeMessage
 	// privateRoom, unless empty, is the chat of the account privateTo, which gets the card in place of the room.
 	privateRoom, privateTo string
+	// recheck is set for a queued reply. It is asked before each attempt whether that may still be posted.
+	recheck func(context.Context) error
 }
+
+func (c card) isQueued() bool { return c.recheck != nil }
 
 // progress returns the state to save once sent of a card's total messages are out.
 type progress func(sent, total int) map[string]string
@@ -115,7 +119,7 @@ func (s *session) post(ctx context.Context, c card, post Post, state map[string]
 		}
 	}
 	if post = s.withChoiceHint(post); c.privateRoom != "" {
-		return s.postPrivately(ctx, c, post)
+		return s.postPrivately(ctx, c, post, state)
 	}
 	return s.transmit(ctx, func(ctx context.Context, room string) (err error) {
 		if post.Room, post.Topic = room, c.topic; c.topic == "" {

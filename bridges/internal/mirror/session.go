@@ -47,8 +47,8 @@ type session struct {
 	// latest is the newest message in the room, as far as the bridge knows.
 	latest         string
 	guestRefusedAt time.Time
-	// answering holds, for each chat, a channel that is closed once the last of the bot's answers there is out or given up.
-	answering map[string]chan struct{}
+	// lines holds the replies that wait, by chat.
+	lines map[string]replyLine
 }
 
 func (s *session) run(ctx context.Context) error {
@@ -73,7 +73,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	s.background, s.answering = group, map[string]chan struct{}{}
+	s.background, s.lines = group, map[string]replyLine{}
 	group.Go(func() error { return s.keepLease(ctx) })
 	group.Go(func() error { return s.watch(ctx, events) })
 	group.Go(func() error { return s.listen(ctx) })

@@ -35,7 +35,7 @@ func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) (
 	for i, file := range u.Files {
 		cause := words.New("room.files_too_many", "limit", maxAttachments)
 		if len(in.Attachments) < maxAttachments {
-			stored, err := s.copyFile(ctx, deadline, file, in.Project, client.UploadOptions{Attachment: true, ContentType: file.ContentType,
+			stored, err := s.copyOnce(ctx, u, deadline, file, in.Project, client.UploadOptions{Attachment: true, ContentType: file.ContentType,
 				OnBehalfOf: in.OnBehalfOf, IdempotencyKey: in.IdempotencyKey + ":" + strconv.Itoa(i)})
 			if err == nil {
 				if in.Attachments = append(in.Attachments, stored.ID); file.Spoken {
@@ -75,6 +75,22 @@ func (s *session) whyNotCopied(err error) words.Phrase {
 		return words.New("room.files_refused")
 	}
 	return words.New("room.files_failed")
+}
+
+// copyOnce spares an update that was put aside the downloads that have already succeeded.
+func (s *session) copyOnce(ctx context.Context, u Update, deadline time.Time, file File, project string, opts client.UploadOptions) (api.File, error) {
+	if u.aside == nil {
+		return s.copyFile(ctx, deadline, file, project, opts)
+	}
+	key := opts.IdempotencyKey + " " + project + " " + file.ID
+	if stored, copied := u.aside.copied[key]; copied {
+		return stored, nil
+	}
+	stored, err := s.copyFile(ctx, deadline, file, project, opts)
+	if err == nil {
+		u.aside.copied[key] = stored
+	}
+	return stored, err
 }
 
 // copyFile gives the service until a deadline, but waits for the tracker however long it is away.

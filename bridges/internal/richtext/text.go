@@ -11,13 +11,13 @@ import (
 
 // Format is how a run looks. Code and Block exclude all other formatting.
 type Format struct {
-	Bold, Italic, Strike bool
+	Bold, Italic, Strike bool `json:",omitempty"`
 	// Code is inline code, and Block a code block in Language.
-	Code, Block bool
-	Language    string
-	URL         string
+	Code, Block bool   `json:",omitempty"`
+	Language    string `json:",omitempty"`
+	URL         string `json:",omitempty"`
 	// Mention is the account, on the chat service, that the run names.
-	Mention string
+	Mention string `json:",omitempty"`
 }
 
 // Run is a stretch of text in one format.

@@ -79,6 +79,9 @@ func Run[P any](t *testing.T, service string, open func(*testing.T) Chat[P]) {
 		"a note from elsewhere says why it has no words":    wordless[P],
 		"a failing download holds up and loses nothing":     lateFile[P],
 		"a room in which the bot is muted holds up nothing": muted[P],
+		"answers that wait outlast a restart":               owedAnswers[P],
+		"answers wait only so long, and only so many":       boundedAnswers[P],
+		"an answer that waits shows nothing erased":         erasedAnswer[P],
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -16,8 +16,13 @@ import (
 func (w *world[P]) outwait() {
 	w.flush()
 	w.stop()
-	w.Exec(`update bridges set state = regexp_replace(state::text, '(since\\":\\")\d{4}', '\12000', 'g')::jsonb`)
+	w.age()
 	w.start()
+}
+
+// age makes all that a stopped bridge has saved for later years old.
+func (w *world[P]) age() {
+	w.Exec(`update bridges set state = regexp_replace(state::text, '(since\\":\\")\d{4}', '\12000', 'g')::jsonb`)
 }
 
 func lateFile[P any](w *world[P]) {
