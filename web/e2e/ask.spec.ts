@@ -168,3 +168,57 @@ test("cancelling one task from its question first says what depends on it", asyn
   await button(page.getByRole("dialog"), "Cancel tasks").click();
   await expect.poll(async () => (await owner.call("task.get", { task: stuck })).status).toBe("cancelled");
 });
+
+const sketch = (name: string) => ({ name, mimeType: "text/plain", buffer: Buffer.from(name) });
+
+test("an answer takes files, which outlast a reload", async ({ page, scene: { agent, owner, task } }) => {
+  const key = await task("Logo");
+  const { id } = await agent.call("ask.create", { run: await agent.take(key), text: "Which logo?" });
+  await page.goto(`/tasks/${key}`);
+  const question = page.getByRole("region", { name: "Waits for an answer" });
+  await expect(button(question, "Answer")).toBeDisabled();
+  const chooser = page.waitForEvent("filechooser");
+  await button(question, "Attach files").click();
+  await (await chooser).setFiles([sketch("round.txt"), sketch("square.txt")]);
+  await button(question, "Remove square.txt").click();
+  await page.reload();
+  await expect(question.getByRole("link", { name: "round.txt" })).toBeVisible();
+  await textbox(question, "Your answer").fill("This one");
+  await inspect(page, "ask-files");
+  await button(question, "Answer").click();
+  await expect(question).toBeHidden();
+  await expect(page.getByRole("article", { name: "owner" })).toContainText("round.txt");
+  await expect(page.getByRole("region", { name: /^Unsent/ })).toHaveCount(0);
+  expect((await owner.call("ask.get", { ask: id })).answer).toBe("This one\n\n📎 round.txt");
+});
+
+test("a file alone answers in Russian, and one that comes too late is kept", async ({
+  browse,
+  scene: { agent, owner, task },
+}) => {
+  const page = await browse({ locale: "ru-RU", viewport: { width: 390, height: 844 } });
+  async function attach(name: string) {
+    const key = await task("Логотип");
+    const { id } = await agent.call("ask.create", { run: await agent.take(key), text: "Какой логотип?" });
+    await page.goto(`/tasks/${key}`);
+    const chooser = page.waitForEvent("filechooser");
+    await button(page, "Прикрепить файлы").first().click();
+    await (await chooser).setFiles(sketch(name));
+    await expect(page.getByRole("link", { name })).toBeVisible();
+    return id;
+  }
+  const first = await attach("круглый.txt");
+  await inspect(page, "ask-files-ru");
+  await button(page, "Ответить").first().click();
+  await expect.poll(async () => (await owner.call("ask.get", { ask: first })).answer).toBe("📎 круглый.txt");
+
+  await owner.call("ask.answer", { ask: await attach("поздний.txt"), answer: "Любой" });
+  const unsent = page.getByRole("region", { name: "Неотправленные файлы" });
+  await expect(unsent).toContainText("поздний.txt");
+  await expect(textbox(page, "Ваш ответ")).toBeHidden();
+  await unsent.scrollIntoViewIfNeeded();
+  await inspect(page, "ask-files-unsent-ru");
+  await unsent.getByRole("button").last().click();
+  await expect(unsent).toBeHidden();
+  await expect(page.getByRole("article", { name: "owner" })).toContainText("поздний.txt");
+});

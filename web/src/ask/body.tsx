@@ -1,6 +1,8 @@
 import { call } from "@/api/call";
 import { useAskRights, useMay } from "@/api/rights";
 import type { Ask } from "@/api/types";
+import { Attachments } from "@/files/attachments";
+import { FileButton, useUploads } from "@/files/uploads";
 import { t } from "@/i18n";
 import { clock } from "@/i18n/format";
 import { noticeText, optionText, unfenced } from "@/i18n/notices";
@@ -9,7 +11,9 @@ import { Button } from "@/ui/button";
 import { openDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { announce, complain } from "@/ui/toast";
+import { Paperclip } from "lucide-react";
 import { cancelsMore, ConfirmCancel } from "./cancel";
+import { useAnswerFiles } from "./files";
 import { RecordAnswer, SpokenAnswer } from "./spoken";
 import { AskTasks } from "./tasks";
 import { answerDraft } from "./unsent";
@@ -24,7 +28,17 @@ export function AskBody({ ask }: { ask: Ask }) {
   const rights = useAskRights(ask);
   // Until the server has spoken the controls keep their place, so that the card does not grow.
   const offered = useMay("ask.answer") && (rights?.answer ?? true);
+  const attached = useAnswerFiles(ask);
+  const uploads = useUploads((file) => ({ project: ask.project, path: file.name, attachment: true }), attached.add);
+  const ready = (text.trim() !== "" || attached.files.length > 0) && !uploads.busy;
+  async function sendWithFiles(answer: string) {
+    const { type, data } = await attached.send(answer);
+    clearSent(draft, answer);
+    if (data.voice?.held) announce(t("The recording answers the question once it has its words."));
+    else if (type === "message") announce(t("Your files are in the chat, but they did not answer the question."));
+  }
   async function send(answer: string) {
+    if (attached.files.length > 0) return sendWithFiles(answer);
     const { state } = await call("ask.answer", { ask: ask.id, answer }, draft);
     clearSent(draft, answer);
     if (state === "open") announce(t("Your words are in the chat, but the work is still stuck."));
@@ -65,7 +79,7 @@ export function AskBody({ ask }: { ask: Ask }) {
             {(rights ?? ask).options.map((option) => (
               <Button
                 key={option}
-                disabled={!rights}
+                disabled={!rights || uploads.busy}
                 className="h-auto! min-h-7.5 max-w-full py-1 text-left whitespace-normal!"
                 onClick={() => answer(option)}
               >
@@ -73,28 +87,28 @@ export function AskBody({ ask }: { ask: Ask }) {
               </Button>
             ))}
           </div>
-          <div className="flex items-end gap-2">
+          {/* Only a member's question takes files, since each answer to the board's own is a decision. */}
+          <div className="flex items-end gap-2" {...(ask.from && uploads.dropZone)}>
             <textarea
               rows={1}
               aria-label={label}
               placeholder={`${label}…`}
               value={text}
               onChange={(event) => setText(event.target.value)}
+              onPaste={({ clipboardData }) => ask.from && uploads.add(clipboardData.files)}
               onKeyDown={(event) => {
-                if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && text.trim())
-                  answer(text).catch(complain);
+                if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && ready) answer(text).catch(complain);
               }}
               className="control field-sizing-content min-h-7.5 resize-none"
             />
             {ask.from && <RecordAnswer ask={ask} />}
-            <Button
-              look={settles ? "primary" : undefined}
-              disabled={!rights || !text.trim()}
-              onClick={() => answer(text)}
-            >
+            {ask.from && <FileButton icon={Paperclip} label={t("Attach files")} onFiles={uploads.add} />}
+            <Button look={settles ? "primary" : undefined} disabled={!rights || !ready} onClick={() => answer(text)}>
               {settles ? t("Answer") : t("Send")}
             </Button>
           </div>
+          <Attachments files={attached.files} onRemove={attached.remove} />
+          {uploads.progress}
           <SpokenAnswer ask={ask} />
         </>
       )}
