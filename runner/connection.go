@@ -82,7 +82,7 @@ func connect(ctx context.Context, p agentView, problems []api.RunnerProblem) (_ 
 		return nil, err
 	}
 	if len(offer.Commands) > 0 && !me.Runner {
-		p.log.Info("it will run no checks or commands until an owner marks it as a runner", "member", me.Name)
+		p.log.Info("it will run no checks or commands until an owner ticks “May run checks and commands” on its page", "member", me.Name)
 	}
 	c.self = member.NewSelf(me)
 	if err := c.store.RemoveScratch(ctx); err != nil {

@@ -99,7 +99,7 @@ func checkTracker(ctx context.Context, r *checkup.Report, a Agent) (tracker *cli
 		r.Note("it is paused; resume it on the board")
 	}
 	if !me.Runner && a.OffersCommands {
-		r.Note("it runs no checks or commands until an owner marks it as a runner")
+		r.Note("it runs no checks or commands until an owner ticks “May run checks and commands” on its page")
 	}
 	return tracker, me.Name, true
 }
