@@ -87,7 +87,10 @@ func (i *installer) read(ctx context.Context) (err error) {
 	if runtime.GOOS != "darwin" {
 		_ = os.Unsetenv("SSH_AUTH_SOCK")
 	}
-	i.env.KeepSurroundings()
+	if i.CopyTo != "" {
+		i.CopyTo = absolute(".", i.CopyTo)
+	}
+	i.env.KeepSurroundings(i.CopyTo)
 	return cmp.Or(i.settleURL(), i.env.Apply())
 }
 
@@ -142,7 +145,7 @@ func (i *installer) write(manager service.Manager) (restart bool, err error) {
 		return false, fmt.Errorf("%s is in the way, and nothing was written. Move it, and run the same line again", script.Path)
 	}
 	script.New = []byte(i.layout.StartScript(program.Path))
-	files := []*setup.File{program, i.env.File, script}
+	files := []*setup.File{script}
 	if path, content := manager.File(); path != "" {
 		unit, err := setup.Read(path, 0o644)
 		if err != nil {
@@ -159,6 +162,7 @@ func (i *installer) write(manager service.Manager) (restart bool, err error) {
 		restart = restart || file.Changed()
 	}
 	// The configuration goes last, so it never names what is not there yet.
+	files = append([]*setup.File{program, i.env.File}, files...)
 	if i.tokenFile != nil {
 		files = append(files, i.tokenFile)
 	}
@@ -171,7 +175,7 @@ func (i *installer) write(manager service.Manager) (restart bool, err error) {
 			i.Say("Wrote %s", file.Path)
 		}
 	}
-	return restart || i.ownUnit, nil
+	return restart || i.ownUnit || !i.layout.Current(service.Holder(i.layout.PIDFile), program.Path), nil
 }
 
 func ours(file *setup.File) bool {
@@ -188,14 +192,14 @@ func (i *installer) program() (*setup.File, error) {
 	if err != nil || i.CopyTo == "" {
 		return self, err
 	}
-	program, err := setup.Read(filepath.Join(absolute(".", i.CopyTo), "teamboard-runner"), 0o755)
+	program, err := setup.Read(filepath.Join(i.CopyTo, setup.ProgramName), 0o755)
 	program.New = self.Old
 	return program, err
 }
 
 func (i *installer) start(ctx context.Context, manager service.Manager, restart bool) error {
 	if restart && service.Holder(i.layout.PIDFile) != 0 {
-		i.Say("The runner must restart. It first pushes its agents' work, and gives their tasks back.")
+		i.Say("The runner must restart, to take up its new program or environment. It first pushes its agents' work, and gives their tasks back.")
 	}
 	if err := manager.Start(ctx, restart); err != nil {
 		return fmt.Errorf("the agent is saved, but the runner could not be started: %w", err)

@@ -10,6 +10,7 @@ import (
 
 	"uix.su/teamboard/runner/internal/doctor"
 	"uix.su/teamboard/runner/internal/service"
+	"uix.su/teamboard/runner/internal/setup"
 	"uix.su/teamboard/runner/internal/sweep"
 	"uix.su/teamboard/runner/internal/wait"
 )
@@ -36,6 +37,9 @@ func runWith(ctx context.Context, config Config, signals <-chan os.Signal, read 
 			return err
 		}
 		defer release()
+		if config.File != "" {
+			_ = setup.NoteStart(config.PIDFile, config.File) // Only the installer reads it, and restarts a runner that has none.
+		}
 	}
 	f := newFleet(config, sleep)
 	defer f.group.Wait()

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -48,7 +49,7 @@ func Choose(ctx context.Context, s Service) Manager {
 	}
 	manager, err := newSystemd(ctx, s)
 	if err != nil {
-		return &background{Service: s, why: fmt.Sprintf("This user has no systemd here (%v).", err)}
+		return &background{Service: s, why: whyNoSystemd(os.DirFS("/"), manager.uid, err)}
 	}
 	return manager
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -92,4 +93,14 @@ func TestAPIDFileThatNobodyHoldsNamesNobody(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "runner.pid")
 	require.NoError(t, os.WriteFile(path, []byte("1\n"), 0o600))
 	assert.Zero(t, Holder(path))
+}
+
+func TestWhatAUsersSystemdLacksIsNamed(t *testing.T) {
+	root := fstest.MapFS{}
+	why := func() string { return whyNoSystemd(root, "1000", os.ErrNotExist) }
+	assert.NotContains(t, why(), "sudo", "as in a container")
+	root["run/systemd/system"] = &fstest.MapFile{}
+	assert.Regexp(t, `apt install libpam-systemd.*\n  sudo loginctl enable-linger 1000$`, why())
+	root["usr/lib/x86_64-linux-gnu/security/pam_systemd.so"] = &fstest.MapFile{}
+	assert.Regexp(t, `again:\n  sudo loginctl enable-linger 1000$`, why())
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,6 +55,23 @@ func newSystemd(ctx context.Context, s Service) (*systemd, error) {
 	}
 	_, err := m.control(ctx, "show", "--property=Version")
 	return m, err
+}
+
+// whyNoSystemd names what is missing on a machine whose systemd runs, but has started none for this user.
+func whyNoSystemd(root fs.FS, uid string, cause error) string {
+	why := fmt.Sprintf("This user has no systemd here (%v).", cause)
+	if _, err := fs.Stat(root, "run/systemd/system"); err != nil {
+		return why
+	}
+	why += "\nThe machine has one. To let it keep the runner going, run this, and then the same line again:\n"
+	hasModule := slices.ContainsFunc([]string{"usr/lib*", "usr/lib/*", "lib/*"}, func(dir string) bool {
+		found, _ := fs.Glob(root, dir+"/security/pam_systemd.so") // The pattern is valid.
+		return len(found) > 0
+	})
+	if !hasModule {
+		why += "  sudo apt install libpam-systemd    # or systemd-pam, with dnf\n"
+	}
+	return why + "  sudo loginctl enable-linger " + uid
 }
 
 func (m *systemd) unit() string { return m.Name + ".service" }

@@ -26,6 +26,9 @@ var errName = words.Error("install.variable")
 // gitVariables tell git how to reach a server.
 var gitVariables = []string{"GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO", "GIT_CONFIG_GLOBAL"}
 
+// localeVariables come with the terminal from which the user logs in.
+var localeVariables = []string{"TZ", "LANG", "LC_ALL", "LC_CTYPE"}
+
 // Environment is the file of variables that the runner starts with, since a service gets none from the user's shell.
 type Environment struct {
 	*File
@@ -93,11 +96,17 @@ func (e *Environment) Replace(name, value string) error {
 	return nil
 }
 
+// ProgramName is the runner's own.
+const ProgramName = "teamboard-runner"
+
 // KeepSurroundings saves the PATH on which programs were found, with the locale, the proxies and the like.
-func (e *Environment) KeepSurroundings() {
+// ownDir, where the runner is copied, joins PATH at once, as it would at the user's next login.
+// A change restarts the runner, so what merely differs from one login to the next is taken only the first time.
+func (e *Environment) KeepSurroundings(ownDir string) {
 	dirs := filepath.SplitList(e.saved["PATH"])
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+	first := len(dirs) == 0
+	for _, dir := range append(filepath.SplitList(os.Getenv("PATH")), ownDir) {
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) && (first || addsProgram(dir, dirs)) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -105,8 +114,22 @@ func (e *Environment) KeepSurroundings() {
 		e.set("PATH", path)
 	}
 	for _, name := range slices.Concat(process.Preferences, gitVariables) {
-		_, _ = e.Keep(name) // These names are valid, and the earlier value is as good.
+		if first || !slices.Contains(localeVariables, name) {
+			_, _ = e.Keep(name) // These names are valid, and the earlier value is as good.
+		}
 	}
+}
+
+// addsProgram reports whether dir, at the end of a PATH, would let anything more be found.
+func addsProgram(dir string, path []string) bool {
+	entries, _ := os.ReadDir(dir) // One that cannot be read adds nothing.
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		has := func(dir string) bool {
+			_, err := exec.LookPath(filepath.Join(dir, entry.Name()))
+			return err == nil
+		}
+		return entry.Name() != ProgramName && has(dir) && !slices.ContainsFunc(path, has)
+	})
 }
 
 func (e *Environment) set(name, value string) {

@@ -22,11 +22,11 @@ func TestTheEnvironmentKeepsWhatItHeld(t *testing.T) {
 	require.NoError(t, os.WriteFile(layout.Env, []byte(mine), 0o644))
 	t.Setenv("KEY", "second key")
 	t.Setenv("OLD", awkward)
-	t.Setenv("PATH", "/usr/bin:.:/opt/bin:/bin")
+	t.Setenv("PATH", "/usr/bin:.:/opt/bin")
 
 	env, err := setup.ReadEnvironment(t.Context(), layout)
 	require.NoError(t, err)
-	env.KeepSurroundings()
+	env.KeepSurroundings("")
 	for name, want := range map[string]bool{"KEY": true, "OLD": false, "ABSENT": false} {
 		differs, err := env.Keep(name)
 		require.NoError(t, err)
@@ -40,8 +40,8 @@ func TestTheEnvironmentKeepsWhatItHeld(t *testing.T) {
 	env, err = setup.ReadEnvironment(t.Context(), layout)
 	require.NoError(t, err)
 	assert.True(t, strings.HasPrefix(string(env.Old), mine+"\n"))
-	assert.Equal(t, []string{"first key", awkward, "/opt/bin:/usr/bin:/bin"}, []string{env.Get("KEY"), env.Get("OLD"), env.Get("PATH")})
-	env.KeepSurroundings()
+	assert.Equal(t, []string{"first key", awkward, "/opt/bin:/usr/bin"}, []string{env.Get("KEY"), env.Get("OLD"), env.Get("PATH")})
+	env.KeepSurroundings("")
 	assert.False(t, env.Changed())
 	info, err := os.Stat(layout.Env)
 	require.NoError(t, err)
@@ -97,4 +97,41 @@ func TestInstalledProgramsAreOffered(t *testing.T) {
 	keys, err := setup.NewDialogue(strings.NewReader("what\nn\n\n"), io.Discard).Keys(t.Context(), "qwen")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"OPENAI_BASE_URL"}, keys)
+}
+
+func TestAnotherLoginChangesTheEnvironmentOnlyIfItBringsAProgram(t *testing.T) {
+	dir := t.TempDir()
+	layout, err := setup.NewLayout(dir + "/runner.toml")
+	require.NoError(t, err)
+	for _, program := range []string{"login1/node", "login2/node", "own/teamboard-runner", "own/tool", "go/teamboard-runner", "npm/qwen"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, program)), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, program), nil, 0o755))
+	}
+	changes := func(locale string, path ...string) bool {
+		t.Setenv("LC_CTYPE", locale)
+		t.Setenv("PATH", "/usr/bin:/bin:"+dir+"/"+strings.Join(path, ":"+dir+"/"))
+		env, err := setup.ReadEnvironment(t.Context(), layout)
+		require.NoError(t, err)
+		env.KeepSurroundings(dir + "/own")
+		require.NoError(t, setup.Save(dir, env.File))
+		return env.Changed()
+	}
+	assert.True(t, changes("", "login1"))
+	assert.False(t, changes("C.UTF-8", "own", "login2", "go", "absent"))
+	assert.True(t, changes("", "login1", "npm"))
+}
+
+func TestARunnerIsCurrentUntilItsProgramOrItsVariablesChange(t *testing.T) {
+	dir := t.TempDir()
+	layout, err := setup.NewLayout(dir + "/runner.toml")
+	require.NoError(t, err)
+	self, err := os.Executable()
+	require.NoError(t, err)
+	assert.False(t, layout.Current(os.Getpid(), self), "it left no note")
+	require.NoError(t, setup.NoteStart(layout.PIDFile, layout.Config))
+	assert.True(t, layout.Current(os.Getpid(), self))
+	assert.False(t, layout.Current(os.Getpid()+1, self), "the note is an earlier process's")
+	assert.False(t, layout.Current(os.Getpid(), "/bin/sh"))
+	require.NoError(t, os.WriteFile(layout.Env, []byte("KEY=new\n"), 0o600))
+	assert.False(t, layout.Current(os.Getpid(), self))
 }
