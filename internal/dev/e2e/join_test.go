@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,9 +68,11 @@ func newJoiner(t *testing.T) *joiner {
 	return j
 }
 
-// line is what the Add agent screen shows, as web/src/team/command.test.ts pins it.
-func (j *joiner) line(token, flags string) string {
-	return fmt.Sprintf("curl -fsS %s/join.sh | TEAMBOARD_TOKEN=%s sh -s -- %s", j.URL(), token, flags)
+func (j *joiner) line(token, flags string) string { return joinLine(j.URL(), token, flags) }
+
+// joinLine is what the Add agent screen shows, as web/src/team/command.test.ts pins it.
+func joinLine(url, token, flags string) string {
+	return fmt.Sprintf("curl -fsSL --max-redirs 0 %s/join.sh | TEAMBOARD_TOKEN=%s sh -s -- %s", url, token, flags)
 }
 
 // paste runs a line: in a terminal if there is something to type, and otherwise with none.
@@ -167,11 +171,24 @@ func TestE2EAPastedLineEndsWithAnAgentOnlineAndATaskMerged(t *testing.T) {
 	renewed := servertest.Do(t, j, api.TokenCreate, api.TokenCreateInput{Member: "coder", Label: "runner"}).Token
 	j.pasted(j.line(renewed, "--preset gemini"), "")
 	assert.Equal(t, renewed+"\n", j.read("runner.coder.token"))
-	j.pasted(j.line(j.add("reviewer"), "--preset claude --role reviewer --access all --timeout 1h"), "")
+	j.pasted("export LANG=C.UTF-8 PATH=~/.local/bin:$PATH; "+j.line(j.add("reviewer"), "--preset claude --role reviewer --access all --timeout 1h"), "")
 	assert.Equal(t, edited+"\n\n[agents.reviewer]\ntoken_file = 'runner.reviewer.token'\npreset = 'claude'\nrole = 'reviewer'\naccess = 'all'\n"+
 		"pass_env = ['ANTHROPIC_API_KEY']\ntimeout = '1h0m0s'\n", j.read("runner.toml"))
 	assert.Equal(t, pid, j.read("runner.pid"))
 	j.server.until("the reviewer online", func() bool { return j.online("reviewer") })
+
+	// Another configuration's line, or the user, may have replaced the program under the runner. This line then writes nothing.
+	j.pasted(`cd `+j.root+`; name=$(basename teamboard-v*.tar.gz .tar.gz); echo newer >>$name/teamboard-runner
+		tar -cf - $name/teamboard-runner | gzip -1 >$name.tar.gz; sha256sum $name.tar.gz >SHA256SUMS; install $name/teamboard-runner ~/.local/bin`, "")
+	out = j.pasted(j.line(renewed, ""), "")
+	assert.NotContains(t, out, "Wrote")
+	assert.Contains(t, out, "must restart")
+	assert.NotEqual(t, pid, j.read("runner.pid"))
+
+	moved := httptest.NewServer(http.RedirectHandler(j.URL()+api.RouteJoin, http.StatusPermanentRedirect))
+	defer moved.Close()
+	out, _ = j.paste(joinLine(moved.URL, renewed, ""), "")
+	assert.Regexp(t, `^curl: \(47\) .*redirects.*\n$`, out)
 
 	out, err := j.paste(j.line(coder, "--url "+strings.Replace(j.URL(), "127.0.0.1", "localhost", 1)), "")
 	assert.Error(t, err)

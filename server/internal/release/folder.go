@@ -29,7 +29,7 @@ var errAltered = errors.New("it does not have the checksum that SHA256SUMS gives
 // The empty Folder holds nothing.
 type Folder string
 
-// List checks every archive.
+// List checks every archive. The Problem names each one that cannot be read.
 func (f Folder) List() api.Releases {
 	list := api.Releases{Folder: f.path(), Archives: []api.ReleaseArchive{}}
 	archives, err := f.present()
@@ -40,6 +40,8 @@ func (f Folder) List() api.Releases {
 		if file, err := f.open(archive); err == nil {
 			archive.Intact = true
 			_ = file.Close()
+		} else if !errors.Is(err, errAltered) {
+			list.Problem = strings.TrimPrefix(list.Problem+"; "+err.Error(), "; ")
 		}
 		list.Archives = append(list.Archives, archive)
 	}

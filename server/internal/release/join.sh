@@ -26,7 +26,12 @@
 		case $status in
 		200) ;;
 		401) fail "the board refuses this token. Open the agent on the Team page, choose Connect again, and paste the new line." ;;
-		409) fail "the board's copy of $1 is damaged or was altered. Copy it to the server again, and paste the line again." ;;
+		30?) fail "$board redirects to another address, where the token is not sent. Set the server's --public-url to that address, and take a new line from the board." ;;
+		409)
+			! grep -q release.unreadable "$stage/$1" ||
+				fail "the board cannot read its copy of $1. On the server, let the tracker's user read that file, and paste the line again."
+			fail "the board's copy of $1 is damaged or was altered. Copy it to the server again, and paste the line again."
+			;;
 		*) fail "the board answered $status for $1. See the server's log, and that of a proxy before it." ;;
 		esac
 	}

@@ -133,6 +133,13 @@ func TestTheScriptRunsTheRunnerOfItsPlatform(t *testing.T) {
 	m.refused(script, token+"\"\noutput = \"x", "TEAMBOARD_TOKEN is no token")
 	require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte("altered"), 0o644))
 	m.refused(script, token, "the board's copy of "+name+" is damaged")
+	// Not even root can read a folder as a file.
+	require.NoError(t, os.Remove(filepath.Join(folder, "SHA256SUMS")))
+	require.NoError(t, os.Mkdir(filepath.Join(folder, "SHA256SUMS"), 0o755))
+	m.refused(script, token, "the board cannot read its copy of SHA256SUMS")
+	moved := httptest.NewServer(http.RedirectHandler(s.URL(), http.StatusPermanentRedirect))
+	defer moved.Close()
+	m.refused(strings.Replace(script, s.URL(), moved.URL, 1), token, moved.URL+" redirects to another address")
 	require.NoError(t, os.Remove(filepath.Join(m.bin, "git")))
 	m.refused(script, token, "git is not installed")
 }

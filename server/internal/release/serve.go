@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -46,7 +47,7 @@ func (s *Source) Download(w http.ResponseWriter, request *http.Request, req call
 	}
 	archives, err := s.folder.present()
 	if err != nil {
-		return err
+		return s.refuse(ctx, sumsName, err)
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	if name == sumsName {
@@ -58,11 +59,18 @@ func (s *Source) Download(w http.ResponseWriter, request *http.Request, req call
 	}
 	file, err := s.folder.open(archives[at])
 	if err != nil {
-		s.pipeline.Log.ErrorContext(ctx, "a release archive is not served; copy it again", "name", name, "error", err)
-		return words.Refuse(api.CodeConflict, "release.damaged", "name", name)
+		return s.refuse(ctx, name, err)
 	}
 	defer func() { _ = file.Close() }()
 	return ranges.Serve(w, request, file)
+}
+
+func (s *Source) refuse(ctx context.Context, name string, cause error) error {
+	s.pipeline.Log.ErrorContext(ctx, "a file of the release is not served", "name", name, "error", cause)
+	if errors.Is(cause, errAltered) {
+		return words.Refuse(api.CodeConflict, "release.damaged", "name", name)
+	}
+	return words.Refuse(api.CodeConflict, "release.unreadable", "name", name)
 }
 
 // sums lists the server's own version first, since the script takes the first archive for its platform.

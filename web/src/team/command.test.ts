@@ -12,10 +12,10 @@ test.each(["https://board.example.com", "http://[::1]:8080", "it's $HOME; `id`",
 // The end-to-end test of joining, in Go, pastes a line of this very form.
 test("the line keeps the token out of every argument and address", () => {
   expect(joinCommand("https://board.example.com", "tb_x", undefined, "coder")).toBe(
-    "curl -fsS https://board.example.com/join.sh | TEAMBOARD_TOKEN=tb_x sh -s -- --role coder",
+    "curl -fsSL --max-redirs 0 https://board.example.com/join.sh | TEAMBOARD_TOKEN=tb_x sh -s -- --role coder",
   );
   expect(joinCommand("http://[fd00::1]:8080", "tb_x", "pi", "reviewer")).toBe(
-    "curl -gfsS 'http://[fd00::1]:8080/join.sh' | TEAMBOARD_TOKEN=tb_x sh -s -- --preset pi --role reviewer",
+    "curl -gfsSL --max-redirs 0 'http://[fd00::1]:8080/join.sh' | TEAMBOARD_TOKEN=tb_x sh -s -- --preset pi --role reviewer",
   );
   expect(installCommand("https://board.example.com", "tb_x", "claude", "coder")).toBe(
     "TEAMBOARD_URL=https://board.example.com TEAMBOARD_TOKEN=tb_x teamboard-runner install --preset claude --role coder",

@@ -24,7 +24,8 @@ function agentFlags(preset: Preset | undefined, role: Role) {
 /** Fetches the runner from the board, and installs it. The token is a variable, since any user can read a process's arguments. */
 export function joinCommand(url: string, token: string, preset: Preset | undefined, role: Role) {
   // Without -g, curl takes the brackets of an IPv6 address for a pattern.
-  const fetch = `curl ${url.includes("[") ? "-gfsS" : "-fsS"} ${shellWord(`${url}/join.sh`)}`;
+  // It passes over a redirect in silence, unless it is told to follow none. A script from elsewhere must not get the token.
+  const fetch = `curl ${url.includes("[") ? "-gfsSL" : "-fsSL"} --max-redirs 0 ${shellWord(`${url}/join.sh`)}`;
   return `${fetch} | TEAMBOARD_TOKEN=${shellWord(token)} sh -s -- ${agentFlags(preset, role)}`;
 }
 

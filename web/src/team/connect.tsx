@@ -132,7 +132,8 @@ function RunnerSteps({ url, token, role, preset, releases }: Agent & { url: stri
 
 function ReleaseFaults({ releases: { archives, folder, problem } }: { releases: Schemas["Releases"] }) {
   const version = useRead("board.get", {}).data?.version;
-  const damaged = archives.filter((archive) => !archive.intact).map((archive) => archive.name);
+  // The problem names an archive that cannot be read, and such a one may well be whole.
+  const damaged = archives.filter(({ intact, name }) => !intact && !problem?.includes(name)).map(({ name }) => name);
   const served = archives.filter((archive) => archive.intact);
   const other = served.some((archive) => archive.version === version) ? undefined : served[0]?.version;
   return (
