@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,6 +33,9 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 	if err != nil {
 		return missing("unreachable", whyUnreachable(err))
 	}
+	if why := r.whyUnwritable(ctx); why.Key != "" {
+		return missing("no_write", why)
+	}
 	if baseBranch == "" {
 		report.BaseBranch = r.defaultBranch(ctx, tips)
 	}
@@ -53,6 +57,9 @@ func (r *repository) Check(ctx context.Context, baseBranch string) forge.Report 
 
 // whyUnreachable says the usual causes in our own words, since git's are English. It quotes git for any other.
 func whyUnreachable(err error) words.Phrase {
+	if why, ours := errors.AsType[words.Phrase](err); ours {
+		return why
+	}
 	said := strings.ToLower(err.Error())
 	says := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) })

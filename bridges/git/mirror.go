@@ -27,6 +27,9 @@ func (r *repository) Fetch(ctx context.Context) (map[string]string, error) {
 		err = r.fetch(ctx)
 	}
 	if err != nil {
+		if why := r.whyUnreadable(err); why.Key != "" {
+			return nil, why
+		}
 		return nil, err
 	}
 	out, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")

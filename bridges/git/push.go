@@ -42,6 +42,9 @@ func (r *repository) push(ctx context.Context, options []string, refspecs ...str
 	if err == nil {
 		return nil
 	}
+	if why := r.whyUnwritable(ctx); why.Key != "" {
+		return found.Refusal(why, false)
+	}
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(line, "\t", 3)
 		if len(fields) < 3 || fields[0] != "!" {
