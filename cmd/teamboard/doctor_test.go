@@ -1,6 +1,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -30,6 +32,10 @@ func TestTheDoctorChecksABoardBeforeAndAfterItsUpgrade(t *testing.T) {
 	}
 	assert.EqualValues(t, firstSchema, alter(t, data, 0, ""))
 	assert.NoDirExists(t, filepath.Join(data, "mirrors"))
+
+	other := httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	assert.Contains(t, p.run(1, "doctor", "--listen", other.Listener.Addr().String()), "FAIL  the server is not running, and another program holds its address")
 
 	s := p.serve()
 	p.run(0, "backup", "-")

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/sys/unix"
 
 	"uix.su/teamboard/internal/envflag"
 	"uix.su/teamboard/internal/postgres"
@@ -77,8 +80,12 @@ func (s *storage) own(ctx context.Context, log *slog.Logger, use func(context.Co
 
 // open runs use with the database to itself: it starts the private one, unless a URL was given.
 func (s *storage) open(ctx context.Context, log *slog.Logger, use func(context.Context) error) error {
-	if err := os.MkdirAll(s.config.DataDir, 0o700); err != nil {
-		return fmt.Errorf("%w; choose another directory with --data", err)
+	err := os.MkdirAll(s.config.DataDir, 0o700)
+	if err == nil && errors.Is(unix.Access(s.config.DataDir, unix.W_OK), unix.EROFS) && s.config.DatabaseURL == "" {
+		err = fmt.Errorf("%s: %w", s.config.DataDir, unix.EROFS)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; choose another directory with --data%s", err, strings.TrimRight("\n"+folderAdvice(s.config.DataDir, err, ""), "\n"))
 	}
 	if s.config.DatabaseURL != "" {
 		return use(ctx)
@@ -102,6 +109,17 @@ func (s *storage) open(ctx context.Context, log *slog.Logger, use func(context.C
 	default:
 	}
 	return errors.Join(err, cluster.Stop())
+}
+
+// folderAdvice says how to mend a folder that could not be written, if the cause is not one that the caller expects.
+func folderAdvice(dir string, cause error, otherwise string) string {
+	switch {
+	case errors.Is(cause, unix.EROFS):
+		return "Under systemd, the unit must allow the folder. " + allowWriting(dir)
+	case errors.Is(cause, fs.ErrPermission):
+		return "Let the server's user write in " + dir + ". Under systemd, it must also lie outside /home, and be in the unit's ReadWritePaths=."
+	}
+	return otherwise
 }
 
 // visit runs use on an existing board, beside its server if one is running.

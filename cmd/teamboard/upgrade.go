@@ -54,8 +54,8 @@ func (s *storage) saveBeforeUpgrade(ctx context.Context, log *slog.Logger) error
 		pending.From, pending.Backup = earlier.From, earlier.Backup
 	} else if pending.Backup, err = s.writeUpgradeBackup(ctx, log); err != nil {
 		return fmt.Errorf("the upgrade has not begun, because the board could not be backed up first: %w\n"+
-			"The database was not migrated. Make room for a copy of the database and the files, "+
-			"or name another directory with --upgrade-backups, and start again", err)
+			"The database was not migrated. %s Or name another directory with --upgrade-backups, and start again", err,
+			folderAdvice(cmp.Or(s.upgradeBackups, s.config.DataDir), err, "Make room for a copy of the database and the files."))
 	} else if err = writeJSON(note, pending); err != nil {
 		_ = os.Remove(pending.Backup) // Unnoted, it would be joined by another at every start.
 	}

@@ -50,10 +50,18 @@ func (r *Report) Check(what string, err error, remedy string) bool {
 	return err == nil
 }
 
+// Failures is the error of a report: how many of its checks failed.
+type Failures int
+
+func (f Failures) Error() string { return fmt.Sprintf("%d of the checks failed", int(f)) }
+
+// Add counts the failures of an earlier report as this one's.
+func (r *Report) Add(earlier Failures) { r.failed += int(earlier) }
+
 // Err is nil unless something has failed.
 func (r *Report) Err() error {
 	if r.failed > 0 {
-		return fmt.Errorf("%d of the checks failed", r.failed)
+		return Failures(r.failed)
 	}
 	return nil
 }

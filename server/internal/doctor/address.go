@@ -108,11 +108,18 @@ func (e *exam) unreached(ctx context.Context, cause error) {
 	what := e.PublicURL + " does not lead to this board: " + cause.Error()
 	if _, refused := errors.AsType[*tls.CertificateVerificationError](cause); refused {
 		e.Fail(what, "Give the proxy a valid certificate for that name. For your own authority, set SSL_CERT_FILE here and for every runner.")
-	} else if !e.running {
-		e.Warn("the server is not running, so "+e.PublicURL+" and its proxy were not checked", "Start it, and run the doctor again.")
-	} else if got, err := e.send(ctx, LocalURL(e.Listen)); err == nil && got.Ours {
+		return
+	}
+	switch got, err := e.send(ctx, LocalURL(e.Listen)); {
+	case err == nil && got.Ours:
 		e.Fail(what, "The server itself answers at "+LocalURL(e.Listen)+". Check --public-url, where its name leads, the firewall, and the proxy's upstream.")
-	} else {
+	case !e.running && got.from != "":
+		_, port, _ := net.SplitHostPort(e.Listen)
+		e.Fail("the server is not running, and another program holds its address, "+e.Listen,
+			"Stop that program, or give the server another --listen. On Linux, `sudo ss -ltnp sport = :"+port+"` names it.")
+	case !e.running:
+		e.Warn("the server is not running, so "+e.PublicURL+" and its proxy were not checked", "Start it, and run the doctor again. If it does not stay up, its log says why.")
+	default:
 		e.Fail(what, "A server is using the database. Give the doctor its --public-url and --listen, and check the proxy's upstream.")
 	}
 }

@@ -44,6 +44,11 @@ func (e *exam) bridge(b bridge) {
 		e.Note("%s is retired", b.Member)
 		return
 	}
+	// What it last reported stays when its settings are removed. The board cannot tell that from a bridge that runs apart and is down.
+	if !b.Online && !slices.Contains(e.Bridges, b.Service) {
+		e.absentBridge(b)
+		return
+	}
 	broken := false
 	for _, warning := range b.Warnings {
 		what := strings.TrimSuffix(b.Member+" reports "+warning.Code+": "+warning.Detail, ": ")
@@ -66,4 +71,19 @@ func (e *exam) bridge(b bridge) {
 	default:
 		e.OK("%s is connected to its chat", b.Member)
 	}
+}
+
+func (e *exam) absentBridge(b bridge) {
+	what := b.Member + " is stopped, and this server has no token for it"
+	if !e.running {
+		e.Note("%s", what)
+		return
+	}
+	remedy := "If you no longer use it, run `teamboard member update " + b.Member + " --disabled`. Otherwise start it again; its log says why it stopped."
+	for _, warning := range b.Warnings {
+		if warning.Code != api.BridgeStopped {
+			remedy += "\nIt last reported: " + words.OfBridgeWarning(b.Service, b.Member, warning).String()
+		}
+	}
+	e.Fail(what, remedy)
 }

@@ -115,6 +115,16 @@ func TestBridges(t *testing.T) {
 		"FAIL  refused reports token_refused: 401 for [secret][2J\n", "TEAMBOARD_TELEGRAM_TOKEN", "FAIL  mattermost has a bot's token")
 }
 
+func TestABridgeWhoseSettingsWereRemoved(t *testing.T) {
+	t.Parallel()
+	s := st.New(t)
+	st.Do(t, s.Member("telegram", api.KindBridge, api.MemberFields{}), api.BridgeHoldLease, api.BridgeHoldInput{
+		BridgeWrite: api.BridgeWrite{Instance: "a"}, Service: "telegram", Warnings: []api.BridgeWarning{{Code: api.BridgeTokenRefused}}})
+	examine(t, s.Config, plain, "FAIL  telegram is stopped, and this server has no token", "teamboard member update telegram --disabled", "It last reported")
+	st.Do(t, s.Owner, api.MemberUpdate, api.MemberUpdateInput{Member: "telegram", Disabled: api.Set(true)})
+	examine(t, s.Config, plain, "note  telegram is retired")
+}
+
 func TestTheAgeOfTheLastBackup(t *testing.T) {
 	t.Parallel()
 	s := st.New(t)
@@ -157,7 +167,7 @@ func TestRunnersVersions(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(releases, "SHA256SUMS"), []byte(strings.Repeat("0", 64)+"  "+archive), 0o644))
 	out := examine(t, s.Config, plain, "FAIL  "+archive)
 	for _, line := range []string{`ok    upgraded .* this version's runner`, `warn  behind .* with runner v2; this is v3`,
-		`warn  first .* the first release's runner`, `note  client .* version is unknown`} {
+		`warn  first .* the first release's runner`, `note  client .* version with its next run`} {
 		assert.Regexp(t, line, out)
 	}
 }

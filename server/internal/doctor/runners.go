@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -42,31 +43,32 @@ func (e *exam) runner(a agent) {
 		who = a.Name + " (online)"
 	}
 	if a.At == nil {
-		e.Note("%s has had no run through a runner in 30 days, so its version is unknown", who)
+		e.Note("%s will show its runner's version with its next run", who)
 		return
 	}
-	const remedy = "Upgrade the runner on its machine. The line from Connect again, on the agent's page, does that for one that a pasted line installed."
+	const remedy = "To upgrade a runner that a pasted line installed, choose Connect again on the agent's page, and paste the new line."
 	switch ran := who + " last ran " + humanize.Time(*a.At); a.Version {
 	case e.Version:
 		e.OK("%s, with this version's runner", ran)
 	case "":
 		e.Warn(ran+", with the first release's runner, which reports no version", "It still works, but lacks what is newer, such as profiles. "+remedy)
 	default:
-		e.Warn(fmt.Sprintf("%s, with runner %s; this is %s", ran, a.Version, e.Version), "If the runner is the newer, upgrade the server. "+remedy)
+		e.Warn(fmt.Sprintf("%s, with runner %s; this is %s", ran, a.Version, e.Version), "Upgrade whichever is the older, since a runner must not be newer than its server. "+remedy)
 	}
 }
 
 func (e *exam) archives() {
 	list := e.Releases.List()
 	if list.Problem != "" {
-		e.Fail("the release archives cannot be read: "+list.Problem, "Let the server's user read "+list.Folder+".")
+		e.Fail("the release archives cannot be read: "+list.Problem, "Let the server's user read "+list.Folder+" and the files in it.")
 	} else if len(list.Archives) == 0 && list.Folder != "" {
 		e.Note("the board hands out no runner, since %s has no release archives with their SHA256SUMS", list.Folder)
 	}
 	for _, archive := range list.Archives {
 		switch {
+		case strings.Contains(list.Problem, archive.Name): // It was named above.
 		case !archive.Intact:
-			e.Fail(archive.Name+" cannot be read, or does not have its SHA-256", "Copy it to "+list.Folder+" again.")
+			e.Fail(archive.Name+" does not have its SHA-256", "Copy it to "+list.Folder+" again.")
 		case archive.Version != e.Version:
 			e.Warn(archive.Name+" is not of this version, "+e.Version, "Put this release's archives and SHA256SUMS in "+list.Folder+".")
 		default:
