@@ -24,6 +24,8 @@ type machine struct {
 	boot *program
 	// init is the host's number for the machine's first process.
 	init string
+	// command boots it.
+	command []string
 }
 
 // buildPackages makes a release of each version in a folder of that name, as `make dist` does.
@@ -54,19 +56,25 @@ func bootDebian(t *testing.T, dist string) *machine {
 		return append([]string{"systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--directory", root, "--bind-ro", dist + ":/dist"}, args...)
 	}
 	execute(t, "", nspawn(base, "--pipe", "sh", "-ec",
-		`apt-get update -qq; set -- /dist/v*; apt-get install -qqy --download-only --no-install-recommends "$1"/*.deb`)...)
+		`apt-get update -qq; set -- /dist/v*; apt-get install -qqy --download-only --no-install-recommends "$1"/*.deb curl libpam-systemd`)...)
 
 	root := filepath.Join(t.TempDir(), fmt.Sprint("teamboard-", os.Getpid()))
 	execute(t, "", "cp", "-a", base, root)
 	execute(t, "", "install", scripted.Command("")[0], root+"/opt/agent")
-	m := &machine{t: t, boot: start(t, "", nil, nspawn(root, "--private-network", "--console=passive", "--boot")...)}
+	m := &machine{t: t, command: nspawn(root, "--private-network", "--console=passive", "--boot")}
+	m.powerOn()
+	return m
+}
+
+func (m *machine) powerOn() {
+	t, boot := m.t, start(m.t, "", nil, m.command...)
+	m.boot = boot
 	t.Cleanup(func() {
-		if t.Failed() {
-			journal, _ := m.try("journalctl --no-pager --lines 150 --unit 'teamboard*'")
+		if t.Failed() && m.boot == boot {
+			journal, _ := m.try("journalctl --no-pager --lines 150 --unit 'teamboard*' --unit 'user@*'")
 			t.Log(journal)
 		}
-		_ = m.boot.cmd.Process.Signal(syscall.SIGTERM) // It shuts the machine down in order.
-		<-m.boot.done
+		m.powerOff()
 	})
 	m.boot.until("the machine's systemd", func() bool {
 		pid, _ := exec.Command("pgrep", "--parent", fmt.Sprint(m.boot.cmd.Process.Pid), "--exact", "systemd").Output()
@@ -74,7 +82,11 @@ func bootDebian(t *testing.T, dist string) *machine {
 		return m.init != ""
 	})
 	m.await("systemctl is-system-running | grep -E 'running|degraded'")
-	return m
+}
+
+func (m *machine) powerOff() {
+	_ = m.boot.cmd.Process.Signal(syscall.SIGTERM) // It shuts the machine down in order.
+	<-m.boot.done
 }
 
 // try runs a script as the machine's root.

@@ -115,6 +115,10 @@ func TestDebianPackagesTakeOverFromTheFirstRelease(t *testing.T) {
 	m.hireCoder()
 	m.merge("WEB-1")
 
+	t.Log("The new doctor, before the upgrade")
+	m.run("mkdir /opt/new; tar -xzf /dist/v2.0.0/*.tar.gz -C /opt/new --strip-components 1")
+	assert.Contains(t, m.run(doctorAt("/opt/new/teamboard")), "it has schema 7")
+
 	m.run(`systemctl disable --now teamboard teamboard-backup.timer teamboard-runner
 		mv /usr/local/bin/teamboard /usr/local/bin/teamboard-first
 		rm -f /usr/local/bin/teamboard-runner /etc/systemd/system/teamboard*.service /etc/systemd/system/teamboard-backup.timer`)
@@ -124,31 +128,74 @@ func TestDebianPackagesTakeOverFromTheFirstRelease(t *testing.T) {
 	assert.Equal(t, "enabled", m.property("teamboard", "UnitFileState"))
 	backup := m.run("ls /var/lib/teamboard/before-upgrade-*")
 	assert.Contains(t, m.run("journalctl --unit teamboard"), backup)
+	m.run("install -m 644 /dist/v2.0.0/*.tar.gz /dist/v2.0.0/SHA256SUMS /usr/share/teamboard/releases/")
+	assert.Contains(t, m.run(doctorAt("teamboard")), "the board hands out the runner for linux")
 
 	t.Log("Going back")
 	m.run(`apt-get remove -qy teamboard teamboard-runner
 		mv /usr/local/bin/teamboard-first /usr/local/bin/teamboard; cp /dist/first/deploy/systemd/teamboard.service /etc/systemd/system/
 		mv /var/lib/teamboard/postgres /var/lib/teamboard/postgres.newer
 		runuser -u teamboard -- teamboard restore --data /var/lib/teamboard ` + backup + `
-		systemctl daemon-reload; systemctl start teamboard`)
+		systemctl daemon-reload; systemctl enable --now teamboard`)
 	m.await("teamboard task get WEB-1")
 	m.run("! teamboard task get WEB-2")
+
+	t.Log("Moving to the packages again, with a folder for the backup that the unit does not allow")
+	m.run(`systemctl disable --now teamboard; rm /usr/local/bin/teamboard /etc/systemd/system/teamboard.service
+		install -d -o teamboard /mnt/backups; echo TEAMBOARD_UPGRADE_BACKUPS=/mnt/backups >>/etc/teamboard/teamboard.env`)
+	m.run(aptInstall + "/dist/v2.0.0/teamboard_*.deb")
+	for _, unit := range []string{"teamboard", "teamboard-backup.timer"} {
+		assert.Equal(t, "enabled", m.property(unit, "UnitFileState"), unit)
+	}
+	m.await("journalctl --unit teamboard | grep ReadWritePaths=/mnt/backups")
+	assert.Contains(t, m.run("systemctl stop teamboard; ! "+doctorAt("teamboard")), "ReadWritePaths=/mnt/backups")
+	m.configure("ReadWritePaths=/mnt/backups")
+	m.run("ls /mnt/backups/before-upgrade-*")
+
+	t.Log("A tracker that the administrator has disabled stays so")
+	m.run("systemctl disable --now teamboard; apt-get remove -qy teamboard")
+	assert.Contains(t, m.run(aptInstall+"/dist/v2.0.0/teamboard_*.deb"), "teamboard.service was disabled")
+	assert.Equal(t, "disabled", m.property("teamboard", "UnitFileState"))
 }
 
-// hireCoder makes the project WEB, whose repository git's own server holds, and starts the runner with one agent.
-func (m *machine) hireCoder() {
+// doctorAt is the command of docs/doctor.md.
+func doctorAt(program string) string {
+	return "runuser -u teamboard -- sh -c 'cd; set -a; . /etc/teamboard/teamboard.env; exec " + program + " doctor'"
+}
+
+// configure replaces what the administrator has added to the tracker's unit.
+func (m *machine) configure(lines string) {
+	m.t.Helper()
+	m.run(`mkdir -p /etc/systemd/system/teamboard.service.d; printf '[Service]\n%s\n' '` + lines + `' >/etc/systemd/system/teamboard.service.d/override.conf
+		systemctl daemon-reload; systemctl restart teamboard`)
+	m.await(boardIsUp)
+}
+
+// serveGit lasts until the machine stops.
+func (m *machine) serveGit() {
+	m.run("systemd-run --quiet git daemon --listen=127.0.0.1 --base-path=/srv --export-all --enable=receive-pack")
+	m.await("git ls-remote git://127.0.0.1/web.git")
+}
+
+// makeProject makes WEB, whose repository git's own server holds, and returns the token of its one agent.
+func (m *machine) makeProject() string {
 	m.await(boardIsUp)
 	m.run(`git init -q --bare -b main /srv/web.git; git init -q -b main /root/seed; cd /root/seed
-		git -c user.name=owner -c user.email=owner@example.com commit -q --allow-empty -m Start; git push -q /srv/web.git main
-		systemd-run --quiet git daemon --listen=127.0.0.1 --base-path=/srv --export-all --enable=receive-pack`)
-	m.await("git ls-remote git://127.0.0.1/web.git")
+		git -c user.name=owner -c user.email=owner@example.com commit -q --allow-empty -m Start; git push -q /srv/web.git main`)
+	m.serveGit()
 	m.run("teamboard project create WEB Web --repo.url git://127.0.0.1/web.git")
 	var coder struct{ Token string }
 	require.NoError(m.t, json.Unmarshal([]byte(m.run("teamboard member create coder --kind agent --json")), &coder))
+	return coder.Token
+}
+
+// hireCoder starts the packaged runner with that agent.
+func (m *machine) hireCoder() {
+	token := m.makeProject()
 	// Only the agent's program differs from the packaged file, and the repository needs no token.
 	m.run(`[ -e /etc/teamboard/runner.toml ] || cp /dist/first/deploy/runner.toml /etc/teamboard/
 		sed -i -e '/^git_token_env/d' -e '/^preset/c command = ["/opt/agent", "--scripted-agent", "shell", "id -un >WEB-$(($(ls | wc -l) + 1))"]\naccess = "all"' /etc/teamboard/runner.toml
-		echo CODER_TOKEN=` + coder.Token + ` >>/etc/teamboard/runner.env
+		echo CODER_TOKEN=` + token + ` >>/etc/teamboard/runner.env
 		systemctl enable --now teamboard-runner`)
 }
 
