@@ -18,7 +18,7 @@ const HeaderTrial = "Teamboard-Trial"
 type Releases struct {
 	Folder   string           `json:"folder" doc:"Where the server looks for SHA256SUMS and the archives"`
 	Archives []ReleaseArchive `json:"archives" doc:"Those that SHA256SUMS lists and the folder holds"`
-	Problem  string           `json:"problem,omitempty" doc:"Why SHA256SUMS cannot be read, if it is there"`
+	Problem  string           `json:"problem,omitempty" doc:"Why SHA256SUMS or an archive cannot be read"`
 }
 
 // ReleaseArchive holds the programs for one platform.

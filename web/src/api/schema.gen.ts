@@ -4524,7 +4524,7 @@ export interface components {
             archives: components["schemas"]["ReleaseArchive"][];
             /** @description Where the server looks for SHA256SUMS and the archives */
             folder: string;
-            /** @description Why SHA256SUMS cannot be read, if it is there */
+            /** @description Why SHA256SUMS or an archive cannot be read */
             problem?: string;
         };
         Reply: {
