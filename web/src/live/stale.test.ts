@@ -49,6 +49,11 @@ const cases: [string, object, string[]][] = [
     ["callback.list", "member.list", "signin.get", "template.list", ...routed],
   ],
   [
+    "a new retention",
+    { type: "notice", data: { code: "retention_on" } },
+    ["callback.list", "member.list", "retention.get", "signin.get", "template.list", ...routed],
+  ],
+  [
     "a failing callback",
     { type: "callback_updated", data: { callback: {} } },
     ["board.report", "callback.list", "inbox.list"],
