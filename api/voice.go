@@ -23,6 +23,7 @@ type Voice struct {
 	Ask        string      `json:"ask,omitempty" doc:"The Ask that it replies to"`
 	Answer     int64       `json:"answer,omitempty" doc:"The seq of the answer that its words became"`
 	Quiet      bool        `json:"quiet,omitempty" doc:"A bridge sent it with quiet, so its words wake nobody"`
+	Overtaken  bool        `json:"overtaken,omitempty" doc:"Its sender answered its Ask in another way before it had words, so they wake nobody"`
 }
 
 // Recording is an attachment that its sender spoke.

@@ -2,9 +2,12 @@ package mattermost_test
 
 import (
 	"io"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
@@ -43,6 +46,33 @@ func TestATaskHasAThread(t *testing.T) {
 	w.say(api.ChatSendInput{Task: login, Text: "all done"})
 	head, _ = w.mm.Get(w.mm.Await("all done").RootID)
 	require.Equal(t, "WEB-1 · Login", head.Text())
+}
+
+func TestAPostThatIsDeletedWhileItsFileIsAwaitedStaysOffTheBoard(t *testing.T) {
+	w := newWorld(t)
+	withFile := func(text string) double.Post {
+		return w.mm.Write(double.Post{UserID: w.owner.ID, ChannelID: w.channel, Message: text, FileIDs: []string{w.mm.AddFile("a.txt", []byte("one"))}})
+	}
+	w.mm.Fail(func(r *http.Request) *double.Failure {
+		if strings.Contains(r.URL.Path, "/files/") {
+			return &double.Failure{Status: http.StatusBadGateway}
+		}
+		return nil
+	})
+	regretted := withFile("drop the table")
+	withFile("keep this")
+	w.flush()
+	w.mm.Delete(regretted, w.owner)
+	w.flush()
+	w.mm.Fail(nil)
+	w.WaitEvent(func(e api.Event) bool { return strings.HasPrefix(e.Data.Text, "keep this") })
+	db, err := pgx.Connect(t.Context(), w.Config.DatabaseURL)
+	require.NoError(t, err)
+	defer db.Close(t.Context())
+	require.Eventually(t, func() (none bool) {
+		return db.QueryRow(t.Context(), `select state::text not like '%"aside.%' from bridges`).Scan(&none) == nil && none
+	}, st.Patience, 10*time.Millisecond, "nothing waits any more")
+	require.NotContains(t, strings.Join(w.stored(), "\n"), "drop the table")
 }
 
 func TestFilesEditsAndDeletionsTravelBothWays(t *testing.T) {

@@ -74,7 +74,7 @@ func (s *session) resumeAsides(ctx context.Context) {
 func (s *session) retry(ctx context.Context, a aside) error {
 	u := a.Update
 	u.album, u.aside, a.copied = a.Album, &a, map[string]api.File{}
-	for failures := 0; ; {
+	for failures := 0; s.saved(keyAside+u.Key) != ""; {
 		a.last = time.Since(a.Since) > asideTime
 		err := s.act(ctx, u)
 		switch {
@@ -95,6 +95,18 @@ func (s *session) retry(ctx context.Context, a aside) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// withdraw gives up the waiting update of a message that has been deleted in the room.
+func (s *session) withdraw(ctx context.Context, message string) error {
+	waiting, _ := s.asides()
+	for _, a := range waiting {
+		if a.Update.Message == message {
+			return s.save(ctx, map[string]string{keyAside + a.Update.Key: ""})
+		}
+	}
+	return nil
 }
 
 // overtake notes that a message has reached the board before earlier ones of its sender's.

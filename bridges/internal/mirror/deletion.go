@@ -11,6 +11,9 @@ import (
 // noteDeletion tells whoever has deleted their message in the room that the board still has it.
 // No bridge may erase, since that cannot be undone.
 func (s *session) noteDeletion(ctx context.Context, u Update) error {
+	if err := s.withdraw(ctx, u.Message); err != nil {
+		return err
+	}
 	shown, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})
 	if err != nil || len(shown) == 0 {
 		return err

@@ -105,6 +105,8 @@ func (s *session) heardCard(message api.Event) card {
 	case c.text == nil, voice.Quiet:
 	case voice.Held:
 		remark(words.New("room.voice_held"))
+	case voice.Overtaken:
+		remark(words.New("room.voice_overtaken"))
 	case voice.Ask != "" && voice.Answer == 0:
 		remark(words.New("room.voice_no_answer"))
 		c.silent = false

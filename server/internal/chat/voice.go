@@ -101,7 +101,7 @@ func (r rules) revoice(ctx context.Context, tx *call.Tx, old api.Event, voice *a
 	next.Data.Voice, next.Data.Text = voice, voice.Text()
 	release := voice.Held && !voice.Has(api.RecordingWaiting) && hasWords(next.Data.Text)
 	if voice.Held = voice.Held && !release; !voice.Held && next.Data.Text != old.Data.Text || release {
-		if err := r.answerWith(ctx, tx, voice); err != nil {
+		if err := r.answerWith(ctx, tx, old.Seq, voice); err != nil {
 			return old, err
 		}
 	}
@@ -150,7 +150,7 @@ func appendEdit(ctx context.Context, tx *call.Tx, old, next, told api.Event) (ap
 }
 
 // answerWith makes a reply's words the answer to its Ask, or has that answer follow them.
-func (r rules) answerWith(ctx context.Context, tx *call.Tx, voice *api.Voice) (err error) {
+func (r rules) answerWith(ctx context.Context, tx *call.Tx, seq int64, voice *api.Voice) (err error) {
 	if voice.Answer != 0 {
 		answered, err := FindEvent(ctx, tx, voice.Answer)
 		if err == nil && answered.Type == api.EventAskAnswered && tx.Actor.Person() && voice.Text() != "" {
@@ -162,9 +162,19 @@ func (r rules) answerWith(ctx context.Context, tx *call.Tx, voice *api.Voice) (e
 		return err
 	}
 	if voice.Ask != "" && voice.Has(api.RecordingDone) && tx.Actor.Person() {
-		voice.Answer, err = r.answer(ctx, tx, voice.Ask, voice.Text())
+		if voice.Answer, err = r.answer(ctx, tx, voice.Ask, voice.Text()); err == nil && voice.Answer == 0 {
+			voice.Overtaken, err = answeredSince(ctx, tx, voice.Ask, seq)
+		}
 	}
 	return err
+}
+
+// answeredSince reports an Ask that the actor has answered after a message of theirs. Were the message
+// delivered now, the agent would take it for a correction of that answer.
+func answeredSince(ctx context.Context, tx *call.Tx, id string, seq int64) (bool, error) {
+	span := feed.Span{After: seq, Limit: api.MaxLimit}
+	answers, _, err := feed.Read(ctx, tx, feed.Filter{Types: []api.EventType{api.EventAskAnswered}}, span)
+	return slices.ContainsFunc(answers, func(e api.Event) bool { return e.Actor == tx.Actor.Name && e.Data.Ask.ID == id }), err
 }
 
 // addressVoice sets whom a voice message mentions and wakes, and returns the agents that are to be given it now.
@@ -172,7 +182,7 @@ func addressVoice(ctx context.Context, tx *call.Tx, message *api.Event, release 
 	data, before := &message.Data, message.Data.Wakes
 	data.Mentions = without(data.Mentions, []string{message.Actor})
 	switch {
-	case !tx.Actor.Person(), data.Voice.Quiet:
+	case !tx.Actor.Person(), data.Voice.Quiet, data.Voice.Overtaken:
 	case data.Voice.Answer != 0: // The answer itself reaches the asker.
 	case release || data.Voice.Held:
 		var s setting

@@ -339,6 +339,20 @@ func TestASpokenAnswerWakesAnAgentThatAskedInTheChatOnce(t *testing.T) {
 	assert.Equal(t, []string{"> Which colour?\n\nBlue."}, s.given(s.architect))
 }
 
+func TestATypedAnswerTakesBackASpokenOneThatStillWaits(t *testing.T) {
+	s := newStudio(t)
+	s.say(api.ChatSendInput{Text: "Add a theme"})
+	run := *st.Do(t, s.architect, api.ChatTake, api.ChatTakeInput{}).Run
+	question := st.Do(t, s.architect, api.AskCreate, api.AskCreateInput{RunWrite: tb.In(run), Text: "Which colour?"})
+	arrived, release := s.service.Hang()
+	spoken := s.say(api.ChatSendInput{Answers: question.ID}, speech.Recording("Blue."))
+	<-arrived
+	st.Do(t, s.Owner, api.AskAnswer, api.AskAnswerInput{Ask: question.ID, Answer: "No, red."})
+	release()
+	assert.True(t, s.settled(spoken).Data.Voice.Overtaken)
+	assert.Equal(t, []string{"> Which colour?\n\nNo, red."}, s.given(s.architect))
+}
+
 func TestPurgingARecordingThatWaitsLetsItsCaptionGoOn(t *testing.T) {
 	s := newStudio(t)
 	arrived, release := s.service.Hang()

@@ -60,6 +60,9 @@ func (s speaker) stuck(item api.DigestItem) string { return s.item(item, "stuck.
 
 // wanted words an item of the inbox. Some have a wording of their own for when they name a member.
 func (s speaker) wanted(item api.DigestItem) string {
+	if item.Reason == string(api.InboxMention) && item.Title == "" {
+		return s.item(item, "wanted.wordless")
+	}
 	if item.Member == "" {
 		return s.item(item, "wanted."+item.Reason)
 	}

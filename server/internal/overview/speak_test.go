@@ -21,6 +21,11 @@ func TestRussianCountsAgree(t *testing.T) {
 	}
 }
 
+func TestARecordingWithoutWordsIsNotQuoted(t *testing.T) {
+	wordless := api.DigestItem{Reason: string(api.InboxMention), Member: "owner"}
+	require.Equal(t, "a recording of owner’s has no words", speaker(api.LangEnglish).wanted(wordless))
+}
+
 func TestDaysSurviveASkippedMidnight(t *testing.T) {
 	havana, err := time.LoadLocation("America/Havana")
 	require.NoError(t, err)

@@ -5629,6 +5629,8 @@ export interface components {
             caption?: string;
             /** @description It wakes its agents once it has words and no recording waits */
             held?: boolean;
+            /** @description Its sender answered its Ask in another way before it had words, so they wake nobody */
+            overtaken?: boolean;
             /** @description A bridge sent it with quiet, so its words wake nobody */
             quiet?: boolean;
             recordings: components["schemas"]["Recording"][];
