@@ -14,8 +14,8 @@ var (
 	backslashed = regexp.MustCompile("[\\\\`*_~|\\[\\]]|!$")
 	// broken matches the start of a mention, a tag, an entity or an emoji's name.
 	broken = regexp.MustCompile(`@|<[A-Za-z/!?]|&#?\w+;|:[\w+-]*[A-Za-z][\w+-]*:`)
-	// lineMarker matches the start of a heading, a quotation, a list, or the line under a heading.
-	lineMarker = regexp.MustCompile(`^(?:[#>=+-]|\d+[.)])`)
+	// lineMarker matches the start of a heading, a quotation, a list, or the line under a heading or under the head of a table.
+	lineMarker = regexp.MustCompile(`^(?:[#>=+-]|:-|\d+[.)])`)
 	address    = regexp.MustCompile("https?://[^\\s<>`\\\\\"]*[\\pL\\d/=]")
 )
 
