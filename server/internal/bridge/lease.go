@@ -30,7 +30,7 @@ func hold(ctx context.Context, tx *call.Tx, in api.BridgeHoldInput) (held api.Br
 	if err != nil {
 		return held, err
 	}
-	if before.Instance != in.Instance && (in.Renew || before.LeaseUntil.After(tx.Now())) {
+	if before.Instance != in.Instance && (in.Renew || before.Instance != "" && before.LeaseUntil.After(tx.Now())) {
 		return held, errNoLease
 	}
 	row := before
