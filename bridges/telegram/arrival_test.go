@@ -117,8 +117,10 @@ func TestWhoWritesInAChatsNameIsAGuestAndIsTold(t *testing.T) {
 	require.Equal(t, []any{"", "Команда (chief)", 0}, []any{said[0].Actor, said[0].Data.Guest, len(said[0].Data.Wakes)})
 	require.Equal(t, []string{"telegram:1"}, servertest.Do(t, w.Owner, api.MemberMe, api.Empty{}).Identities)
 	require.Empty(t, w.Events(api.EventTaskCreated))
-	// In the group a guest would get no answer so soon after the channel's.
-	require.Contains(t, w.privateChat(guest).ask("/link "+code), "wrong, used or expired")
+	// Guests are answered only now and then, so the outcome is read from the board.
+	w.write(guest, "/link "+code)
+	w.tg.AwaitConfirmed()
+	require.Equal(t, []string{"telegram:1"}, servertest.Do(t, w.Owner, api.MemberMe, api.Empty{}).Identities, "the code that the group saw links nobody")
 }
 
 func TestTheSenderOfAFileThatIsNotCopiedIsTold(t *testing.T) {

@@ -36,6 +36,10 @@ type answer struct {
 // post may be called from any goroutine. Its connections are not kept, since tests restart the server.
 func (s sender) post(body string) (got answer) {
 	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL, strings.NewReader(body))
+	// As curl does. A body that is refused for its length is then never sent, and cannot meet a closed connection.
+	if request.ContentLength > api.MaxRequestBytes {
+		request.Header.Set("Expect", "100-continue")
+	}
 	request.Header.Set("Authorization", "Bearer "+s.Secret)
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)
