@@ -20,6 +20,7 @@ func TestOnlyOldRoutineGoesAndNoFigureChanges(t *testing.T) {
 	for _, status := range []api.Status{api.StatusBacklog, api.StatusCancelled, api.StatusTodo} {
 		st.Do(t, lead, api.TaskMove, api.TaskMoveInput{Task: dropped, Status: status})
 	}
+	b.db.Until("count(*) = 3 from events where type = 'agent_connected'") // presence is announced in the background
 	border := b.head()
 	b.clock.Advance(10 * day)
 	b.life("Young")
