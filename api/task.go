@@ -275,7 +275,7 @@ var (
 		Name: "task.count", Summary: "Count tasks by status", Level: LevelViewer})
 	TaskUpdate = declare[TaskUpdateInput, Task](Spec{
 		Name: "task.update", Summary: "Edit a task; null clears a field", Level: LevelWorker,
-		Args: []string{"task"}, Tool: LevelWorker, Delegate: true})
+		Args: []string{"task"}, Tool: LevelWorker, Bridge: true, Delegate: true})
 	TaskAssign = declare[TaskAssignInput, Task](Spec{
 		Name: "task.assign", Summary: "Give a task to a member", Level: LevelManager,
 		Args: []string{"task", "assignee"}, Tool: LevelManager, Delegate: true})

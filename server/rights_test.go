@@ -35,7 +35,7 @@ var (
 	delegateWrites = strings.Fields(`ask.answer board.update chat.edit chat.send file.write inbox.read member.update
 		project.update run.steer run.stop task.assign task.create task.move task.plan task.update template.start`)
 	bridgeWrites = strings.Fields(`ask.answer board.update bridge.hold bridge.link bridge.pair bridge.save chat.edit chat.send
-		member.update project.update run.stop task.create task.plan task.revert task.review template.start`)
+		member.update project.update run.stop task.create task.plan task.revert task.review task.update template.start`)
 )
 
 func neededLevel(t *testing.T, spec *api.Spec) api.Level {

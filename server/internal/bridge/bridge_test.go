@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -106,4 +107,39 @@ func TestALinkCodeIsCancelledOnlyByCancel(t *testing.T) {
 
 	code = servertest.Do(t, s.Owner, api.MemberLinkCode, api.LinkCodeInput{}).Code
 	require.Equal(t, []string{"telegram:-"}, servertest.Do(t, bridge, api.BridgeLink, link("-", false)).Identities)
+}
+
+func TestABridgeEditsATaskOnlyByAddingItsMakersFiles(t *testing.T) {
+	t.Parallel()
+	s := servertest.New(t)
+	s.Project("WEB", api.ProjectFields{})
+	bridge := s.Member("tg", api.KindBridge, api.MemberFields{Level: api.LevelManager})
+	s.Member("anna", api.KindHuman, api.MemberFields{Level: api.LevelManager})
+	for name, identity := range map[string]string{"owner": "telegram:1", "anna": "telegram:2"} {
+		servertest.Do(t, s.Owner, api.MemberLink, api.MemberLinkInput{Member: name, Identity: identity})
+	}
+	var files []string
+	for _, name := range []string{"a.png", "b.png"} {
+		file, err := s.Owner.Upload(t.Context(), "WEB", name, strings.NewReader(name), client.UploadOptions{Attachment: true})
+		require.NoError(t, err)
+		files = append(files, file.ID)
+	}
+	both := api.TaskFields{Attachments: api.Set(files)}
+	key := s.Todo("WEB", "Crooked", api.TaskFields{Attachments: api.Set(files[:1])}).Key
+	edit := func(identity, title string, fields api.TaskFields) api.TaskUpdateInput {
+		return api.TaskUpdateInput{Write: api.Write{OnBehalfOf: identity}, Task: key, Title: title, TaskFields: fields}
+	}
+	for _, in := range []api.TaskUpdateInput{
+		edit("", "", both),
+		edit("telegram:3", "", both),
+		edit("telegram:2", "", both),
+		edit("telegram:1", "Straight", both),
+		edit("telegram:1", "", api.TaskFields{Attachments: api.Set(files), Priority: api.Set(0)}),
+		edit("telegram:1", "", api.TaskFields{Attachments: api.Set(files[1:])}),
+		edit("telegram:1", "", api.TaskFields{Description: api.Set("Other work")}),
+	} {
+		servertest.Refused(t, api.CodeForbidden, bridge, api.TaskUpdate, in)
+	}
+	servertest.Do(t, bridge, api.TaskUpdate, edit("telegram:1", "", both))
+	require.Len(t, s.Task(key).Attachments, 2)
 }

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"uix.su/teamboard/api"
@@ -88,4 +89,21 @@ func loadFiles(ctx context.Context, tx *call.Tx, ids []string) ([]api.File, erro
 		})
 	}
 	return files, err
+}
+
+// mayRelay lets a bridge do one edit: add files to a task that its person has made, since a chat service may hand over an album in parts.
+func (s *Set) mayRelay(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
+	if in.OnBehalfOf == "" && s.Tx.Actor.Kind != api.KindBridge {
+		return nil
+	}
+	ids, err := taskdb.New(s.Tx).TaskFileList(ctx, t.Key, Attachment)
+	if err != nil {
+		return err
+	}
+	onlyFiles := in.Attachments.Has() && in.Title == "" && reflect.DeepEqual(in.TaskFields, api.TaskFields{Attachments: in.Attachments})
+	removes := slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(in.Attachments.Value, id) })
+	if !onlyFiles || removes || !s.Tx.Actor.Person() || t.CreatedBy != s.Tx.Actor.Name {
+		return words.Refuse(api.CodeForbidden, "rights.bridge", "deed", call.Deed(api.TaskUpdate.Spec))
+	}
+	return nil
 }

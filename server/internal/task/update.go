@@ -14,6 +14,9 @@ import (
 
 // Update edits a task within the actor's rights. It must have been loaded whole if its texts are to change.
 func (s *Set) Update(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
+	if err := s.mayRelay(ctx, t, in); err != nil {
+		return err
+	}
 	if same, err := s.sameAttachments(ctx, t, in.Attachments); err != nil {
 		return err
 	} else if same {
