@@ -20,7 +20,13 @@ union all
     (select (e.data ->> 'edits')::bigint, e.seq, e.at, e.task from events e
     where e.type = 'message_edited' and e.data -> 'mentions' @> to_jsonb(@member::text)
         and e.seq > @mentions_read::bigint and e.project = any(@projects::text[])
-        and (select m.data -> 'mentions' @> to_jsonb(@member::text) from events m where m.seq = (e.data ->> 'edits')::bigint)
+        and (
+            -- A recording without words mentions its sender, who needs no reminder of an answer that they have given again.
+            select m.data -> 'mentions' @> to_jsonb(@member::text) and not exists (
+                select from asks a where a.id = m.data -> 'voice' ->> 'ask' and m.actor = @member::text and a.answered_by = m.actor
+                    and m.data -> 'voice' -> 'answer' is null
+            ) from events m where m.seq = (e.data ->> 'edits')::bigint
+        )
     order by e.seq desc limit 1000)
 ) mentions order by said, seq desc);
 
