@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/api/client"
 	double "uix.su/teamboard/internal/double/mattermost"
 	st "uix.su/teamboard/server/servertest"
 )
@@ -88,4 +89,15 @@ func TestADirectChannelServesItsLinkedPerson(t *testing.T) {
 		w.mm.AwaitPost("a word on "+post.Message, func(p double.Post) bool { return p.RootID == post.ID && !strings.Contains(p.Text(), "WEB") })
 	}
 	require.Empty(t, w.stored())
+}
+
+func TestTheFilesOfAnAnswerFromElsewhereStandUnderItsQuestion(t *testing.T) {
+	w := newWorld(t)
+	ask := w.ask(api.AskCreateInput{Text: "Which logo?"})
+	question := w.mm.Await("Which logo?")
+	logo, err := w.Owner.Upload(t.Context(), "WEB", "logo.png", strings.NewReader("png"), client.UploadOptions{Attachment: true})
+	require.NoError(t, err)
+	st.Do(t, w.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "this one", Answers: ask.ID, Attachments: []string{logo.ID}})
+	require.Equal(t, question.ID, w.mm.AwaitPost("the logo", func(p double.Post) bool { return len(p.FileIDs) > 0 }).RootID)
+	require.Equal(t, question.ID, w.mm.Await("Which logo?", "this one", "logo.png").ID)
 }

@@ -109,3 +109,24 @@ func TestWhatWasWrittenWhileTheBotWasOutIsRead(t *testing.T) {
 		})
 	}
 }
+
+func TestAThreadWhoseDeletionIsHiddenAmongManyChangesStartsAgain(t *testing.T) {
+	w := newWorld(t)
+	task := w.Todo("WEB", "Login", api.TaskFields{}).Key
+	w.stop()
+	old := w.crowd(550)
+	w.start()
+	w.say(api.ChatSendInput{Task: task, Text: "started"})
+	head, _ := w.mm.Get(w.mm.Await("started").RootID)
+	w.stop()
+	for _, post := range old {
+		w.mm.React(w.guest, post, "wave")
+	}
+	w.mm.Delete(head, w.owner)
+	w.crowd(600)
+	w.start()
+	w.say(api.ChatSendInput{Task: task, Text: "halfway"})
+	w.say(api.ChatSendInput{Task: task, Text: "all done"})
+	head, _ = w.mm.Get(w.mm.Await("all done").RootID)
+	require.Equal(t, []string{"WEB-1 · Login", head.ID}, []string{head.Text(), w.mm.Await("halfway").RootID})
+}

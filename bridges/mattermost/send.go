@@ -3,6 +3,7 @@ package mattermost
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/mattermost/mattermost/server/public/model"
@@ -43,7 +44,7 @@ func (s *service) draft(ctx context.Context, post mirror.Post) (draft *model.Pos
 		draft.Message += offered.markdown()
 		draft.AddProp(propChoices, offered.prop())
 	}
-	if draft.RootId, err = s.rootOf(ctx, post.Room, post.ReplyTo); err != nil || post.File == nil {
+	if draft.RootId, err = s.threadFor(ctx, post); err != nil || post.File == nil {
 		return draft, err
 	}
 	uploaded, response, err := s.client.UploadFile(ctx, post.File.Content, post.Room, post.File.Name)
@@ -54,6 +55,21 @@ func (s *service) draft(ctx context.Context, post mirror.Post) (draft *model.Pos
 		draft.FileIds = append(draft.FileIds, info.Id)
 	}
 	return draft, nil
+}
+
+// threadFor does not take a thread for gone while the bot is only shut out of its channel.
+func (s *service) threadFor(ctx context.Context, post mirror.Post) (string, error) {
+	if !post.InThread {
+		return s.rootOf(ctx, post.Room, post.ReplyTo)
+	}
+	head, err := s.post(ctx, post.ReplyTo)
+	switch {
+	case errors.Is(err, errNotFound), err == nil && head.ChannelId != post.Room:
+		return "", mirror.ErrThreadGone
+	case errors.Is(err, errForbidden):
+		return "", nil
+	}
+	return post.ReplyTo, err
 }
 
 // rootOf returns the thread of a post, since a reply cannot be replied to. It is "" for a post that is gone or elsewhere.

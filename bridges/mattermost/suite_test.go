@@ -36,12 +36,13 @@ func (c suiteChat) Reply(who chatsuite.Who, to double.Post, text string) {
 	c.reply(c.person(who), to, text)
 }
 
-func (c suiteChat) Send(to *double.Post, text, name string, content []byte) {
+func (c suiteChat) Send(to *double.Post, text, name string, content []byte) func(string) {
 	post := double.Post{UserID: c.owner.ID, ChannelID: c.channel, Message: text, FileIDs: []string{c.mm.AddFile(name, content)}}
 	if to != nil {
 		post.RootID = cmp.Or(to.RootID, to.ID)
 	}
-	c.mm.Write(post)
+	post = c.mm.Write(post)
+	return func(text string) { c.mm.Edit(post, text) }
 }
 
 func (c suiteChat) WriteElsewhere(who chatsuite.Who, text string) {

@@ -108,10 +108,8 @@ func TestAnAlbumThatIsSplitLosesAndDoublesNothing(t *testing.T) {
 
 	parts = album(me, "/task Made, and not confirmed", "", "", "")
 	until(func(r telegramtest.Request) bool { return r.FormValue("offset") != "0" }, func() { me.Send(parts[0]); me.Send(parts[1]) })
-	late := resume(parts[2:]...)
-	require.Len(t, late, 1)
-	require.Equal(t, []any{[]string{"a", "b"}, "WEB-2", []string{"c", "d"}},
-		[]any{w.contents(w.Task("WEB-2").Attachments), late[0].Task, w.contents(late[0].Data.Attachments)})
+	require.Empty(t, resume(parts[2:]...))
+	require.ElementsMatch(t, []string{"a", "b", "c", "d"}, w.contents(w.Task("WEB-2").Attachments))
 
 	parts = album(me, "", "", "/task The caption comes late")
 	require.Len(t, resume(parts[:2]...), 1)
@@ -120,7 +118,7 @@ func TestAnAlbumThatIsSplitLosesAndDoublesNothing(t *testing.T) {
 	require.Len(t, w.Events(api.EventTaskCreated), 3)
 }
 
-func TestALatePartGoesToTheThreadOfItsAlbumsTask(t *testing.T) {
+func TestALatePartJoinsItsAlbumsTask(t *testing.T) {
 	w, stop := linkedWorld(t, false)
 	me := w.phone(owner)
 	// late sends a part once the ones before it are confirmed, and the bridge has been restarted.
@@ -133,17 +131,20 @@ func TestALatePartGoesToTheThreadOfItsAlbumsTask(t *testing.T) {
 	}
 	parts := album(me, "/task First", "", "with a caption")
 	require.Empty(t, late(parts[0]))
-	for i, text := range []string{"", "with a caption"} {
-		said := late(parts[1+i])[0]
-		require.Equal(t, []any{"WEB-1", text, []string{string(rune('b' + i))}}, []any{said.Task, said.Data.Text, w.contents(said.Data.Attachments)})
-	}
+	require.Empty(t, late(parts[1]))
+	said := late(parts[2])[0]
+	require.Equal(t, []any{"WEB-1", "with a caption", []string{"c"}}, []any{said.Task, said.Data.Text, w.contents(said.Data.Attachments)})
+	require.ElementsMatch(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-1").Attachments))
 
 	parts = album(me, "", "/task In the middle", "")
 	late(parts[0])
 	late(parts[1])
 	require.Equal(t, []string{"a", "b"}, w.contents(w.Task("WEB-2").Attachments))
-	said := late(parts[2])[0]
-	require.Equal(t, []any{"WEB-2", []string{"c"}}, []any{said.Task, w.contents(said.Data.Attachments)})
+	w.take("WEB-2")
+	said = late(parts[2])[0]
+	require.Equal(t, []any{"WEB-2", []string{"c"}, []string{"coder"}}, []any{said.Task, w.contents(said.Data.Attachments), said.Data.Wakes},
+		"its holder has read the task without it")
+	require.ElementsMatch(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-2").Attachments))
 }
 
 func TestAFailedPollIsNoQuietTime(t *testing.T) {

@@ -54,7 +54,7 @@ func (c suiteChat) Reply(who chatsuite.Who, to telegramtest.Post, text string) {
 	c.tg.Write(group, suitePeople[who], models.Message{Text: text, ReplyToMessage: &to.Message})
 }
 
-func (c suiteChat) Send(to *telegramtest.Post, text, name string, content []byte) {
+func (c suiteChat) Send(to *telegramtest.Post, text, name string, content []byte) func(string) {
 	m, id := models.Message{Caption: text}, c.tg.AddFile(content)
 	if strings.HasSuffix(name, ".ogg") {
 		m.Voice = &models.Voice{FileID: id}
@@ -64,7 +64,11 @@ func (c suiteChat) Send(to *telegramtest.Post, text, name string, content []byte
 	if to != nil {
 		m.ReplyToMessage = &to.Message
 	}
-	c.tg.Write(group, owner, m)
+	sent := c.tg.Write(group, owner, m)
+	return func(text string) {
+		sent.Caption = text
+		c.tg.Edit(sent, "")
+	}
 }
 
 func (c suiteChat) WriteElsewhere(who chatsuite.Who, text string) {

@@ -95,6 +95,26 @@ func (s *session) followTask(ctx context.Context, u Update) error {
 	return s.saveMemo(ctx, memoAlbum+u.albumKey(), u.Message)
 }
 
+// joinTask attaches the late part of an album to the task that the album has made, and reports whether that is all.
+// It is a message too if it has words, or if somebody has taken the task and so read it without this file.
+func (s *session) joinTask(ctx context.Context, u Update, made api.BridgeMessage, part api.ChatSendInput) (done bool, err error) {
+	if u.Album == "" || u.Replied != nil || u.Origin != "" || made.Task == "" || !madeTask(made) || len(part.Attachments) == 0 {
+		return false, nil
+	}
+	task, err := api.TaskGet.Call(ctx, s.socket, api.TaskInput{Task: made.Task})
+	if err == nil {
+		task.Task, err = api.TaskUpdate.Call(ctx, s.socket, api.TaskUpdateInput{Write: api.Write{OnBehalfOf: part.OnBehalfOf}, Task: task.Key,
+			TaskFields: api.TaskFields{Attachments: api.Set(slices.Concat(idsOf(task.Attachments), part.Attachments))}})
+	}
+	switch {
+	case isTemporary(err):
+		return false, err
+	case err != nil, part.Text != "", u.hasRecording(), task.Status != api.StatusBacklog && task.Status != api.StatusTodo:
+		return false, nil
+	}
+	return true, s.save(ctx, nil, u.records(api.BridgeMessage{Project: task.Project, Task: task.Key}, part.Attachments)...)
+}
+
 // gather gives an album's files to its command, or else to its first caption.
 // In the chat any further caption stays a message of its own, so that an edit of one does not replace the others.
 func gather(parts []Update) []Update {

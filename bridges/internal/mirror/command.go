@@ -34,6 +34,10 @@ func (s *session) command(ctx context.Context, u Update) error {
 	case "inbox":
 		return s.inbox(ctx, u)
 	case "stop":
+		// Once more, it would stop whatever has begun since.
+		if answered, err := s.answeredAlready(ctx, u); err != nil || answered {
+			return err
+		}
 		return s.stop(ctx, u)
 	case "revert":
 		return s.offerRevert(ctx, u)

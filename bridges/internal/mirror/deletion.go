@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"context"
-	"strings"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
@@ -19,10 +18,6 @@ func (s *session) noteDeletion(ctx context.Context, u Update) error {
 		return err
 	}
 	record := shown[0]
-	if strings.HasPrefix(record.Subject, subjectThread) {
-		record.Subject = "" // so that the task gets a new thread
-		return s.save(ctx, nil, record)
-	}
 	if u.From.ID == "" || record.Seq == 0 {
 		return nil
 	}

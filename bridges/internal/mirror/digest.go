@@ -53,20 +53,19 @@ func (p *publisher) postDigest(ctx context.Context) (time.Duration, error) {
 		next.lines[thing] = line{event, text}
 	}
 	p.digests[topic] = next
-	extended, err := p.extend(ctx, last, next)
+	_, end := p.routine.without(events)
+	state := map[string]string{keyLane + laneRoutine: end.String()}
+	extended, err := p.extend(ctx, last, next, state)
 	if err != nil {
 		return 0, err
 	}
 	if !extended {
-		c := card{project: topic, text: p.digestText(next.lines), silent: true, about: next.records()}
-		_, end := p.routine.without(events)
-		err := p.deliver(ctx, c, 0, false, func(sent, total int) map[string]string {
-			if sent < total {
-				return nil
-			}
-			return map[string]string{keyLane + laneRoutine: end.String()}
-		})
-		if err != nil {
+		c := card{project: topic, text: p.digestText(next.lines, digestLines), silent: true, about: next.records()}
+		// It is one message, so that a restart finds it either posted or not.
+		for shown := digestLines - 1; shown > 0 && !p.Limits.Message.Fits(c.text); shown-- {
+			c.text = p.digestText(next.lines, shown)
+		}
+		if err := p.deliver(ctx, c, 0, false, func(int, int) map[string]string { return state }); err != nil {
 			return 0, err
 		}
 		next.id = c.about[0].ID
@@ -74,7 +73,7 @@ func (p *publisher) postDigest(ctx context.Context) (time.Duration, error) {
 	return 0, p.advancePast(ctx, &p.routine, events...)
 }
 
-func (p *publisher) extend(ctx context.Context, last, next *digest) (bool, error) {
+func (p *publisher) extend(ctx context.Context, last, next *digest, state map[string]string) (bool, error) {
 	var newest string
 	p.locked(func() { newest = p.latest })
 	if last == nil || last.id != newest {
@@ -82,24 +81,24 @@ func (p *publisher) extend(ctx context.Context, last, next *digest) (bool, error
 	}
 	lines := maps.Clone(last.lines)
 	maps.Copy(lines, next.lines)
-	text := p.digestText(lines)
+	text := p.digestText(lines, digestLines)
 	if len(lines) > digestLines || !p.Limits.Message.Fits(text) {
 		return false, nil
 	}
-	if err := p.edit(ctx, last.id, text); errors.Is(err, ErrRefused) {
+	if err := p.editOnce(ctx, last.id, card{text: text, about: (&digest{lines: lines}).records()}, state); errors.Is(err, ErrRefused) {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	next.id, next.lines = last.id, lines
-	return true, p.save(ctx, nil, next.records()...)
+	return true, nil
 }
 
 // records ties a digest to the events of the lines that it shows.
 func (d *digest) records() (about []api.BridgeMessage) {
 	lines := inOrder(d.lines)
 	for _, l := range lines[max(len(lines)-digestLines, 0):] {
-		about = append(about, api.BridgeMessage{ID: d.id, Seq: l.event.Seq, Project: l.event.Project, Task: l.event.Task, Subject: subjectDigest})
+		about = append(about, api.BridgeMessage{Seq: l.event.Seq, Project: l.event.Project, Task: l.event.Task, Subject: subjectDigest})
 	}
 	return about
 }
@@ -108,10 +107,11 @@ func inOrder(lines map[string]line) []line {
 	return slices.SortedFunc(maps.Values(lines), func(a, b line) int { return int(a.event.Seq - b.event.Seq) })
 }
 
-func (p *publisher) digestText(lines map[string]line) richtext.Text {
+// digestText shows the latest lines, and counts the rest.
+func (p *publisher) digestText(lines map[string]line, shown int) richtext.Text {
 	sorted := inOrder(lines)
 	text := richtext.Bold(p.say(words.New("room.changes")))
-	if earlier := len(sorted) - digestLines; earlier > 0 {
+	if earlier := len(sorted) - shown; earlier > 0 {
 		text, sorted = richtext.Join("\n", text, richtext.Plain(p.say(words.New("room.more", "count", earlier)))), sorted[earlier:]
 	}
 	for _, l := range sorted {

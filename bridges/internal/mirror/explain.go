@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 
-	"uix.su/teamboard/bridges/internal/richtext"
 	"uix.su/teamboard/internal/words"
 )
 
@@ -26,7 +25,7 @@ func (s *session) tell(ctx context.Context, u Update, says words.Phrase) error {
 	if err != nil || !s.serves(u) || member == "" && !u.From.Admin && !s.mayAnswerGuest() {
 		return err
 	}
-	return s.reply(ctx, u, card{text: richtext.Plain(s.say(says))})
+	return s.remark(ctx, u, says)
 }
 
 // serves reports whether the bridge acts on what is written where this update is. A private one has passed admit.

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
 )
 
 const (
@@ -26,10 +28,18 @@ type attempt struct {
 	Room string    `json:"room"`
 	Mark string    `json:"mark"`
 	At   time.Time `json:"at"`
-	// The rest is what a successor saves if a post that moves the publisher on turns out to have arrived.
-	State  map[string]string   `json:"state,omitempty"`
-	About  []api.BridgeMessage `json:"about,omitempty"`
-	Listed []api.BridgeMessage `json:"listed,omitempty"`
+	// Over, unless empty, is a post whose text is being replaced by Text. Any service can do that twice.
+	Over string        `json:"over,omitempty"`
+	Text richtext.Text `json:"text,omitempty"`
+	// The rest is what a successor saves if a post of the publisher's turns out to have arrived.
+	State     map[string]string   `json:"state,omitempty"`
+	About     []api.BridgeMessage `json:"about,omitempty"`
+	Listed    []api.BridgeMessage `json:"listed,omitempty"`
+	PrivateTo string              `json:"private_to,omitempty"`
+}
+
+func (a attempt) records(id string) []api.BridgeMessage {
+	return card{about: a.About, listed: a.Listed, privateTo: a.PrivateTo}.records(id)
 }
 
 // sendOnce sends a post and saves its record together with state. Where the service lets it,
@@ -53,8 +63,8 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 		id, err = service.Recover(ctx, a.Room, a.Mark)
 	} else if a.Mark, err = service.NewMark(ctx); err == nil {
 		// A queued reply is sent again in the same words, and so finds its own attempt.
-		if a.Room, a.At = post.Room, time.Now(); len(state) > 0 && !c.isQueued() {
-			a.State, a.About, a.Listed = state, c.about, c.listed[:min(len(c.listed), mostListed)]
+		if a.Room, a.At = post.Room, time.Now(); !c.isQueued() {
+			a.State, a.About, a.Listed, a.PrivateTo = state, c.about, c.listed[:min(len(c.listed), mostListed)], c.privateTo
 		}
 		err = s.saveAttempt(ctx, key, a)
 	}
@@ -70,6 +80,26 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 		err = s.save(ctx, without(key, state), c.records(id)...)
 	}
 	return id, err
+}
+
+// editOnce replaces a post's text by one that shows more, and saves its records together with state.
+// After a crash in between, a successor finishes this, where it would otherwise show the same again in a new post.
+func (s *session) editOnce(ctx context.Context, id string, c card, state map[string]string) error {
+	a := attempt{At: time.Now(), Over: id, Text: c.text, State: state, About: c.about}
+	if err := s.saveAttempt(ctx, keySending+id, a); err != nil {
+		return err
+	}
+	return s.finishEdit(ctx, a)
+}
+
+func (s *session) finishEdit(ctx context.Context, a attempt) error {
+	switch err := s.edit(ctx, a.Over, a.Text); {
+	case errors.Is(err, ErrRefused):
+		return cmp.Or(s.save(ctx, without(keySending+a.Over, nil)), err)
+	case err != nil:
+		return err
+	}
+	return s.save(ctx, without(keySending+a.Over, a.State), a.records(a.Over)...)
 }
 
 // fingerprint leaves out whether a post is silent, which depends on the hour.
@@ -120,15 +150,21 @@ func (s *session) saveAttempt(ctx context.Context, key string, a attempt) error 
 func (p *publisher) settleAttempts(ctx context.Context) error {
 	service, recovers := p.Service.(Recoverer)
 	for key, a := range p.attempts() {
-		if !recovers || len(a.State) == 0 {
+		if a.Over != "" {
+			if err := p.finishEdit(ctx, a); err != nil && !errors.Is(err, ErrRefused) {
+				return err
+			}
+			continue
+		}
+		if !recovers || len(a.State) == 0 && len(a.About) == 0 {
 			continue
 		}
 		err := p.transmit(ctx, func(ctx context.Context, _ string) error {
 			id, err := service.Recover(ctx, a.Room, a.Mark)
 			switch {
 			case id != "":
-				return p.save(ctx, without(key, a.State), card{about: a.About, listed: a.Listed}.records(id)...)
-			case err == nil, errors.Is(err, ErrRefused):
+				return p.save(ctx, without(key, a.State), a.records(id)...)
+			case err == nil, errors.Is(err, ErrRefused), a.PrivateTo != "" && errors.Is(err, ErrCannotPost):
 				return p.save(ctx, without(key, nil))
 			}
 			return err

@@ -44,6 +44,9 @@ type queuedReply struct {
 	Silent    bool                `json:"silent,omitempty"`
 	About     []api.BridgeMessage `json:"about,omitempty"`
 	Listed    []api.BridgeMessage `json:"listed,omitempty"`
+
+	// name tells it from the other replies to its update.
+	name string
 }
 
 func (r queuedReply) key() string { return keyReply + r.ID }

@@ -69,7 +69,7 @@ func (s *session) cancelSeenCodes(ctx context.Context, u Update) error {
 		s.sayElsewhere(ctx, u, words.New("room.code_seen"))
 		return nil
 	}
-	return s.reply(ctx, u, card{text: richtext.Plain(s.say(words.New("room.code_seen")))})
+	return s.remark(ctx, u, words.New("room.code_seen"))
 }
 
 func (s *session) cancelCodes(ctx context.Context, u Update) (cancelled bool, err error) {

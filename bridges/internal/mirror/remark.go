@@ -12,11 +12,30 @@ import (
 // bridge may have written, or this one in another language.
 var (
 	passedOn = anyWording(func(value string) words.Phrase { return words.New("room.passed_on", "person", value, "origin", value) })
-	remarks  = anyWording(
-		func(value string) words.Phrase { return words.New("room.file_in_room", "file", value) },
-		func(value string) words.Phrase { return words.New("room.late_mark", "time", value) },
-		func(string) words.Phrase { return words.New("room.unreadable_mark") })
+	remarks  = anyWording(fileInRoom, lateMark, func(string) words.Phrase { return words.New("room.unreadable_mark") })
+	// lasting are the remarks that stay true when their message is edited.
+	lasting = anyWording(fileInRoom, lateMark)
+	// answerFiles is how the tracker names an answer's files after its words.
+	answerFiles = regexp.MustCompile(`(?:^|\n)(📎 .*)$`)
 )
+
+func fileInRoom(file string) words.Phrase { return words.New("room.file_in_room", "file", file) }
+func lateMark(time string) words.Phrase   { return words.New("room.late_mark", "time", time) }
+
+// keepingRemarks adds to a message's new words what stood after its old ones, and was never in the chat for its sender to edit.
+func keepingRemarks(text, old string, answersWithFiles bool) string {
+	kept := lasting.FindAllString(old, -1)
+	if named := answerFiles.FindStringSubmatch(old); named != nil && answersWithFiles {
+		kept = append(kept, named[1])
+	}
+	typed := text
+	for _, remark := range kept {
+		if !strings.HasPrefix(remark, "> ") && !strings.Contains(typed, remark) {
+			text = strings.TrimSpace(text + "\n\n" + remark)
+		}
+	}
+	return text
+}
 
 // anyWording matches a line that is one of these phrases, with any values.
 func anyWording(phrases ...func(value string) words.Phrase) *regexp.Regexp {

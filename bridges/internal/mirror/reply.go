@@ -21,18 +21,43 @@ var (
 	errRoomLeft = errors.New("the bridge has left the reply's room")
 )
 
-// reply answers an update in its own topic.
+// reply answers an update in its own topic. An update has one answer, and one more for each subject. When a crash
+// brings it again, the board may give other words, and those are not posted.
 func (s *session) reply(ctx context.Context, u Update, c card) error {
+	var subject string
+	if len(c.about) > 0 {
+		subject = c.about[0].Subject
+	}
+	return s.replyAs(ctx, u, subject, c)
+}
+
+// remark says something beside an update's answer, once for the same words.
+func (s *session) remark(ctx context.Context, u Update, says words.Phrase) error {
+	return s.replyAs(ctx, u, "remark "+s.say(says), card{text: richtext.Plain(s.say(says))})
+}
+
+// answeredAlready reports an update that is offered again after its answer was queued.
+func (s *session) answeredAlready(ctx context.Context, u Update) (bool, error) {
+	queued, err := s.memo(ctx, memoQueued+replyID(u, ""))
+	return queued != "", err
+}
+
+// replyID is the same each time that an update is offered. name tells its replies apart.
+func replyID(u Update, name string) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", u.Key, u.Message, name)))
+}
+
+func (s *session) replyAs(ctx context.Context, u Update, name string, c card) error {
 	if u.Private {
 		c = s.inPrivate(c, u)
 	}
-	return s.queueReply(ctx, u, queuedReply{Text: c.text, Buttons: c.buttons, Files: c.files, Silent: c.silent, About: c.about, Listed: c.listed})
+	return s.queueReply(ctx, u, queuedReply{name: name, Text: c.text, Buttons: c.buttons, Files: c.files, Silent: c.silent, About: c.about, Listed: c.listed})
 }
 
 // queueReply saves a reply before its update is confirmed, and has it sent after the earlier ones of its chat. It waits only
 // briefly, and not at all behind one that is stuck, so a chat in which the bot cannot post does not stop what comes in.
 func (s *session) queueReply(ctx context.Context, u Update, r queuedReply) error {
-	r.ID = fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", u.Key, u.Message, r.Over, r.Text.String())))
+	r.ID = replyID(u, r.Over+r.name)
 	r.Chat, r.Topic, r.ReplyTo, r.PrivateTo, r.Since = u.Room.ID, u.Topic, u.Message, u.privateTo(), time.Now()
 	if queued, err := s.memo(ctx, memoQueued+r.ID); queued != "" || err != nil {
 		return err

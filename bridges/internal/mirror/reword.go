@@ -34,6 +34,9 @@ func (s *session) noteVersion(ctx context.Context, u Update) error {
 
 // storeEdit brings to the board what an edit in the room has changed, which may be nothing.
 func (s *session) storeEdit(ctx context.Context, u Update) error {
+	if isLast, err := s.editInTurn(u); !isLast {
+		return err
+	}
 	noted, err := s.memo(ctx, memoVersion+u.Message)
 	var before Version
 	before.Text, before.Files, _ = strings.Cut(noted, " ")
@@ -60,6 +63,7 @@ func (s *session) storeEdit(ctx context.Context, u Update) error {
 func (s *session) applyEdit(ctx context.Context, u Update, stored api.BridgeMessage, before Version) error {
 	known := before != Version{}
 	newWords := known && before.Text != u.Version.Text || !known && len(s.asWords(u)) > 0
+	hasFiles := strings.HasPrefix(stored.Subject, subjectFile)
 	if !known || before.Files == u.Version.Files {
 		u.Files = nil
 	}
@@ -78,7 +82,7 @@ func (s *session) applyEdit(ctx context.Context, u Update, stored api.BridgeMess
 	case u.Origin != "" && event.Data.Guest == "": // others can write in this member's message
 	case u.Origin == "" && wasPassedOn: // a forward has been given a comment
 	default:
-		if err := s.reword(ctx, u, event); err != nil {
+		if err := s.reword(ctx, u, event, hasFiles); err != nil {
 			return err
 		}
 		u.Text, u.Command = nil, ""
@@ -90,9 +94,16 @@ func (s *session) applyEdit(ctx context.Context, u Update, stored api.BridgeMess
 	return err
 }
 
-func (s *session) reword(ctx context.Context, u Update, event api.Event) error {
+func (s *session) reword(ctx context.Context, u Update, event api.Event, hasFiles bool) error {
+	old := event.Data.Text
+	switch {
+	case event.Data.Ask != nil:
+		old = event.Data.Ask.Answer
+	case event.Data.Voice != nil:
+		old = event.Data.Voice.Caption
+	}
 	text, err := s.textOf(ctx, u)
-	if err != nil || text != "" && text == event.Data.Text || event.Data.Ask != nil && text == event.Data.Ask.Answer {
+	if text = keepingRemarks(text, old, hasFiles && event.Data.Ask != nil); err != nil || text == old {
 		return err
 	}
 	// The tracker takes no empty text, which is what a removed caption leaves.

@@ -113,11 +113,12 @@ func (s *session) attach(ctx context.Context, post *Post, file api.File) error {
 // post sends one message, and saves its record together with state.
 func (s *session) post(ctx context.Context, c card, post Post, state map[string]string) error {
 	if s.Dialect.Threads {
-		var err error
-		if post.ReplyTo, err = s.inThread(ctx, c); err != nil {
-			return err
-		}
+		return s.postInThread(ctx, c, post, state)
 	}
+	return s.postAsPlaced(ctx, c, post, state)
+}
+
+func (s *session) postAsPlaced(ctx context.Context, c card, post Post, state map[string]string) error {
 	if post = s.withChoiceHint(post); c.privateRoom != "" {
 		return s.postPrivately(ctx, c, post, state)
 	}

@@ -6,6 +6,7 @@ package mirror
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -69,6 +70,8 @@ type Post struct {
 	Buttons     []Button
 	File        *File
 	Silent      bool
+	// InThread says that ReplyTo starts a task's thread. If that is gone, the post is refused with ErrThreadGone.
+	InThread bool
 	// Mark, unless empty, is a Recoverer's. It is the same at each attempt to send this post.
 	Mark string
 }
@@ -145,6 +148,7 @@ var (
 	ErrRefused      = errors.New("the chat service will never accept this")
 	ErrCannotPost   = errors.New("the bot may not post in its room")
 	ErrTopicGone    = errors.New("the topic is closed or deleted")
+	ErrThreadGone   = fmt.Errorf("%w: its thread is deleted", ErrRefused)
 	ErrOtherPoller  = errors.New("another program reads this bot's updates")
 	ErrUnauthorized = errors.New("the chat service does not know the bot's token")
 )

@@ -32,6 +32,9 @@ func (s *session) store(ctx context.Context, u Update) error {
 	if err != nil {
 		return err
 	}
+	if done, err := s.joinTask(ctx, u, target, message); err != nil || done {
+		return err
+	}
 	ask, toAsk := strings.CutPrefix(target.Subject, subjectAsk)
 	var refusal *api.Error
 	if message.Answers != "" && u.Origin == "" && len(message.Attachments) == 0 {

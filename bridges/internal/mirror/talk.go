@@ -59,18 +59,29 @@ func (p *publisher) postTalk(ctx context.Context) error {
 		return nil
 	}
 	if earlier := head.Data.ReplyTo; earlier != 0 && len(events) == 1 {
-		found, err := p.find(ctx, api.BridgeFindInput{Seq: earlier})
-		if err != nil {
+		if c.replyTo, err = p.postOf(ctx, earlier); err != nil {
 			return err
-		}
-		if len(found) > 0 {
-			c.replyTo = found[0].ID
 		}
 	}
 	if err = p.show(ctx, &p.talk, c, events...); errors.Is(err, ErrRefused) {
 		p.unpackedUntil, err = events[len(events)-1].Seq, nil
 	}
 	return err
+}
+
+// postOf returns the post that shows an event, or "". An answer that was given elsewhere is shown by its question.
+func (p *publisher) postOf(ctx context.Context, seq int64) (string, error) {
+	found, err := p.find(ctx, api.BridgeFindInput{Seq: seq})
+	if len(found) == 0 && err == nil {
+		var event api.Event
+		if event, err = p.event(ctx, seq); event.Type == api.EventAskAnswered {
+			found, err = p.find(ctx, api.BridgeFindInput{Subject: subjectAsk + event.Data.Ask.ID})
+		}
+	}
+	if len(found) == 0 {
+		return "", err
+	}
+	return found[0].ID, nil
 }
 
 // pack returns the next event and, when the room has fallen behind, as many later

@@ -18,33 +18,52 @@ func isDecision(shown api.BridgeMessage) bool {
 	return strings.HasPrefix(shown.Subject, subjectAsk) || strings.HasPrefix(shown.Subject, subjectReview)
 }
 
-// inThread chooses the flat thread for every post of a card. A decision starts its own,
+// postInThread chooses the flat thread for every post of a card. A decision starts its own,
 // since a reply can name only a thread, and must not be taken for the answer to another.
-func (s *session) inThread(ctx context.Context, c card) (replyTo string, err error) {
-	if len(c.buttons) > 0 || slices.ContainsFunc(c.about, isDecision) {
-		return "", nil
+func (s *session) postInThread(ctx context.Context, c card, post Post, state map[string]string) error {
+	post.ReplyTo = c.replyTo
+	switch {
+	case len(c.buttons) > 0 || slices.ContainsFunc(c.about, isDecision):
+		post.ReplyTo = ""
+	case c.replyTo == "" && c.isTalkOfOneTask():
+		return s.postInTasksThread(ctx, c, post, state)
 	}
-	if c.replyTo != "" || len(c.about) == 0 {
-		return c.replyTo, nil
-	}
+	return s.postAsPlaced(ctx, c, post, state)
+}
+
+func (c card) isTalkOfOneTask() bool {
+	return len(c.about) > 0 && !slices.ContainsFunc(c.about, func(m api.BridgeMessage) bool {
+		return m.Task == "" || m.Task != c.about[0].Task || m.Seq == 0 || m.Subject == subjectDigest
+	})
+}
+
+// postInTasksThread starts the thread if there is none, or if it was deleted, which the bridge may not have seen.
+func (s *session) postInTasksThread(ctx context.Context, c card, post Post, state map[string]string) error {
 	project, task := c.about[0].Project, c.about[0].Task
-	if task == "" || slices.ContainsFunc(c.about, func(m api.BridgeMessage) bool { return m.Task != task || m.Seq == 0 || m.Subject == subjectDigest }) {
-		return "", nil
+	heads, err := s.find(ctx, api.BridgeFindInput{Subject: subjectThread + task})
+	if err != nil {
+		return err
 	}
-	if found, err := s.find(ctx, api.BridgeFindInput{Subject: subjectThread + task}); err != nil {
-		return "", err
-	} else if len(found) > 0 {
-		return found[len(found)-1].ID, nil
+	for _, head := range slices.Backward(heads) {
+		post.ReplyTo, post.InThread = head.ID, true
+		if err := s.postAsPlaced(ctx, c, post, state); !errors.Is(err, ErrThreadGone) {
+			return err
+		}
+		head.Subject = ""
+		if err := s.save(ctx, nil, head); err != nil {
+			return err
+		}
 	}
 	title, err := s.threadTitle(ctx, task)
 	if err != nil {
-		return "", err
+		return err
 	}
 	head := card{about: []api.BridgeMessage{{Project: project, Task: task, Subject: subjectThread + task}}}
-	if err := s.post(ctx, head, Post{Text: title, Silent: c.silent || s.quiet(time.Now())}, nil); !errors.Is(err, ErrRefused) {
-		return head.about[0].ID, err
+	if err := s.postAsPlaced(ctx, head, Post{Text: title, Silent: c.silent || s.quiet(time.Now())}, nil); err != nil && !errors.Is(err, ErrRefused) {
+		return err
 	}
-	return "", nil
+	post.ReplyTo, post.InThread = head.about[0].ID, false
+	return s.postAsPlaced(ctx, c, post, state)
 }
 
 func (s *session) threadTitle(ctx context.Context, key string) (richtext.Text, error) {

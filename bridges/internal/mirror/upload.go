@@ -53,7 +53,7 @@ func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) (
 			cause = s.whyNotCopied(err)
 		}
 		// A file's name may be a stranger's, so it must not mention anybody.
-		in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(words.New("room.file_in_room", "file", strings.ReplaceAll(file.Name, "@", "@\u2060"))))
+		in.Text = strings.TrimSpace(in.Text + "\n\n" + s.say(fileInRoom(strings.ReplaceAll(file.Name, "@", "@\u2060"))))
 		says := s.say(cause)
 		if missing[says] = append(missing[says], file.Name); len(missing[says]) == 1 {
 			causes = append(causes, says)

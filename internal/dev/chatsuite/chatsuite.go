@@ -48,7 +48,8 @@ type Chat[P any] interface {
 	Whisper(who Who, text string)
 	Reply(who Who, to P, text string)
 	// Send has the owner post a file, as a reply unless to is nil. One whose name ends in .ogg is a voice note.
-	Send(to *P, text, name string, content []byte)
+	// It returns how to edit the text.
+	Send(to *P, text, name string, content []byte) (edit func(text string))
 	// WriteElsewhere writes in another group that the bot is in.
 	WriteElsewhere(who Who, text string)
 	// Break gives the service a fault, in place of any other.
@@ -78,6 +79,7 @@ func Run[P any](t *testing.T, service string, open func(*testing.T) Chat[P]) {
 		"a voice note with the task command makes a task":   dictation[P],
 		"a note from elsewhere says why it has no words":    wordless[P],
 		"a failing download holds up and loses nothing":     lateFile[P],
+		"an edit reaches a message that waits for its file": lateEdit[P],
 		"a room in which the bot is muted holds up nothing": muted[P],
 		"answers that wait outlast a restart":               owedAnswers[P],
 		"answers wait only so long, and only so many":       boundedAnswers[P],

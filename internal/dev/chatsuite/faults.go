@@ -3,6 +3,7 @@ package chatsuite
 import (
 	"bytes"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -48,6 +49,39 @@ func lateFile[P any](w *world[P]) {
 	w.Await("plan.pdf", "kept failing")
 	lost := w.WaitEvent(func(e api.Event) bool { return strings.Contains(e.Data.Text, "plan.pdf (not copied") })
 	require.Empty(t, lost.Data.Wakes)
+}
+
+func lateEdit[P any](w *world[P]) {
+	t := w.t
+	w.respond()
+	w.Break(NoDownloads)
+	edit := w.Send(nil, "drop the table", "plan.pdf", []byte("pdf"))
+	for _, text := range []string{"drop the index", "keep the table"} {
+		w.flush()
+		edit(text)
+	}
+	w.flush()
+	w.stop()
+	w.Break(Sound)
+	w.start()
+	require.Len(t, w.heard("keep the table").Data.Attachments, 1)
+	edit("keep both")
+	w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventMessageEdited })
+	w.flush()
+	require.Len(t, w.Events(api.EventMessageEdited), 1, "the earlier edits had nothing left to change")
+	require.Len(t, w.Events(api.EventMessage), 1)
+	w.heard("keep both")
+
+	w.Break(NoDownloads)
+	edit = w.Send(nil, "reed this", "lost.pdf", []byte("pdf"))
+	w.outwait()
+	w.Await("lost.pdf", "kept failing")
+	edit("read this")
+	require.Eventually(t, func() bool {
+		said := w.Events(api.EventMessage)
+		return len(said) == 2 && strings.HasPrefix(said[1].Data.Text, "read this")
+	}, st.Patience, 10*time.Millisecond)
+	require.Contains(t, w.Events(api.EventMessage)[1].Data.Text, "lost.pdf (not copied")
 }
 
 func muted[P any](w *world[P]) {

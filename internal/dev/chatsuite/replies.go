@@ -25,15 +25,21 @@ func (w *world[P]) answerTo(ask api.Ask) string {
 func answers[P any](w *world[P]) {
 	t := w.t
 	ask, question := w.ask(api.AskQuestion, "Which logo?")
-	w.Send(&question, "this one", "logo.png", []byte("png"))
+	edit := w.Send(&question, "this one", "logo.png", []byte("png"))
 	require.Equal(t, "this one\n\n📎 logo.png", w.answerTo(ask))
 	thread := st.Do(t, w.coder, api.EventList, api.EventListInput{Task: ask.Task, Types: []api.EventType{api.EventMessage}}).Items
 	require.Contains(t, thread[0].Data.Attachments[0].Path, "logo.png")
+	edit("the round one")
+	w.flush()
+	require.Equal(t, "the round one\n\n📎 logo.png", st.Do(t, w.Owner, api.AskGet, api.AskInput{Ask: ask.ID}).Answer)
 
 	ask, question = w.ask(api.AskQuestion, "Which font?")
 	w.Send(&question, "", "note.ogg", speech.Recording(""))
-	w.Reply(Owner, w.Await("No words were heard"), "Helvetica")
+	notice := w.Await("No words were heard")
+	require.Equal(t, 2, st.Do(t, w.Owner, api.InboxList, api.InboxListInput{}).Count, "the question and the recording")
+	w.Reply(Owner, notice, "Helvetica")
 	require.Equal(t, "Helvetica", w.answerTo(ask))
+	require.Zero(t, st.Do(t, w.Owner, api.InboxList, api.InboxListInput{}).Count)
 
 	ask, question = w.ask(api.AskQuestion, "Which colour?")
 	w.Send(&question, "", "note.ogg", speech.Lasting(api.MaxRecordingMinutes*2*time.Minute, "Green"))
