@@ -4,7 +4,6 @@ package access
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,7 +97,7 @@ func (p Policy) needs(r Request) Mode {
 		return All
 	case r.Kind == KindRead:
 		return ReadOnly
-	case r.Kind == KindEdit && len(r.Paths) > 0 && !slices.ContainsFunc(r.Paths, inGitDir):
+	case r.Kind == KindEdit && len(r.Paths) > 0 && !slices.ContainsFunc(r.Paths, p.inGitDir):
 		return ReadWrite
 	default:
 		return All
@@ -113,30 +112,20 @@ func (p Policy) within(dir, path string) bool {
 	if dir == "" || strings.HasPrefix(path, "~") {
 		return false
 	}
-	if !filepath.IsAbs(path) {
-		path = p.Dir + "/" + path
-	}
-	rel, err := filepath.Rel(followLinks(dir), followLinks(path))
-	return err == nil && filepath.IsLocal(rel)
-}
-
-// followLinks resolves as much of path as exists. It does not clean the path
-// first, because link/.. is not where the link lies.
-func followLinks(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if _, err := os.Readlink(path); err == nil {
-		return "/" // a dangling link may lead anywhere
-	}
-	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	if dir == "" {
-		return name
-	}
-	return filepath.Join(followLinks(dir), name)
+	dir = followLinks(dir)
+	rel, err := filepath.Rel(dir, followLinks(p.absolute(path)))
+	return err == nil && dir != anywhere && filepath.IsLocal(rel)
 }
 
 // inGitDir finds an edit that would become a command, as a hook or a setting.
-func inGitDir(path string) bool {
-	return slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
+func (p Policy) inGitDir(path string) bool {
+	reached := strings.TrimPrefix(followLinks(p.absolute(path)), followLinks(p.Dir)+"/")
+	return slices.Contains(strings.Split(strings.ToLower(path+"/"+reached), "/"), ".git")
+}
+
+func (p Policy) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return p.Dir + "/" + path
 }
