@@ -46,7 +46,7 @@ test("the line fetches the runner once its archives are there, in both languages
     });
     writeFileSync(join(folder, "SHA256SUMS"), sums.join(""));
     expect((await addAgent(page, english, "")).replace(/tb_\w+/, "TOKEN")).toBe(
-      `curl -fsSL --max-redirs 0 ${server.url}/join.sh | TEAMBOARD_TOKEN=TOKEN sh -s -- --role coder`,
+      `(curl -fsSL --max-redirs 0 ${server.url}/join.sh || echo exit 1) | TEAMBOARD_TOKEN=TOKEN sh -s -- --role coder`,
     );
     await expect(dialog).toContainText("has it for Linux amd64, macOS arm64.");
     await expect(dialog).toContainText("are of version v9.9.9");

@@ -72,7 +72,7 @@ func (j *joiner) line(token, flags string) string { return joinLine(j.URL(), tok
 
 // joinLine is what the Add agent screen shows, as web/src/team/command.test.ts pins it.
 func joinLine(url, token, flags string) string {
-	return fmt.Sprintf("curl -fsSL --max-redirs 0 %s/join.sh | TEAMBOARD_TOKEN=%s sh -s -- %s", url, token, flags)
+	return fmt.Sprintf("(curl -fsSL --max-redirs 0 %s/join.sh || echo exit 1) | TEAMBOARD_TOKEN=%s sh -s -- %s", url, token, flags)
 }
 
 // paste runs a line: in a terminal if there is something to type, and otherwise with none.
@@ -187,10 +187,11 @@ func TestE2EAPastedLineEndsWithAnAgentOnlineAndATaskMerged(t *testing.T) {
 
 	moved := httptest.NewServer(http.RedirectHandler(j.URL()+api.RouteJoin, http.StatusPermanentRedirect))
 	defer moved.Close()
-	out, _ = j.paste(joinLine(moved.URL, renewed, ""), "")
+	out, err := j.paste(joinLine(moved.URL, renewed, ""), "")
+	assert.Error(t, err)
 	assert.Regexp(t, `^curl: \(47\) .*redirects.*\n$`, out)
 
-	out, err := j.paste(j.line(coder, "--url "+strings.Replace(j.URL(), "127.0.0.1", "localhost", 1)), "")
+	out, err = j.paste(j.line(coder, "--url "+strings.Replace(j.URL(), "127.0.0.1", "localhost", 1)), "")
 	assert.Error(t, err)
 	assert.Contains(t, out, "is for the board at "+j.URL())
 

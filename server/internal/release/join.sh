@@ -1,9 +1,9 @@
 #!/bin/sh
-# Joins this machine to a Team Board: it fetches the runner from the board, checks it, and runs
-# `teamboard-runner install` with the arguments given. The board's Add agent screen shows the line to paste.
-#
-# The shell reads a block in braces to its end before it runs any of it, so a download that is cut short does nothing.
 {
+	# Joins this machine to a Team Board: it fetches the runner from the board, checks it, and runs
+	# `teamboard-runner install` with the arguments given. The board's Add agent screen shows the line to paste.
+	#
+	# The shell reads a block in braces to its end before it runs any of it, so a download that is cut short does nothing, and fails.
 	set -eu
 	board=@PUBLIC_URL@
 

@@ -26,7 +26,8 @@ export function joinCommand(url: string, token: string, preset: Preset | undefin
   // Without -g, curl takes the brackets of an IPv6 address for a pattern.
   // It passes over a redirect in silence, unless it is told to follow none. A script from elsewhere must not get the token.
   const fetch = `curl ${url.includes("[") ? "-gfsSL" : "-fsSL"} --max-redirs 0 ${shellWord(`${url}/join.sh`)}`;
-  return `${fetch} | TEAMBOARD_TOKEN=${shellWord(token)} sh -s -- ${agentFlags(preset, role)}`;
+  // A pipe has the status of its last command, and a shell that is given no script succeeds.
+  return `(${fetch} || echo exit 1) | TEAMBOARD_TOKEN=${shellWord(token)} sh -s -- ${agentFlags(preset, role)}`;
 }
 
 /** Installs a runner that is already on the machine. */
