@@ -1,3 +1,4 @@
+import { refused } from "@/api/call";
 import { useRead } from "@/api/query";
 import type { Run } from "@/api/types";
 import { t } from "@/i18n";
@@ -7,7 +8,7 @@ import { worded } from "@/i18n/wordings";
 import { useActivity } from "@/live/apply";
 import { TaskLink } from "@/task/link";
 import { Button } from "@/ui/button";
-import { PendingPage } from "@/ui/missing";
+import { Missing, PendingPage } from "@/ui/missing";
 import { Page } from "@/ui/page";
 import { Empty, Note, Pending } from "@/ui/status";
 import { useNow } from "@/ui/time";
@@ -21,8 +22,12 @@ import { Step, useTranscript } from "./transcript";
 
 export function RunPage() {
   const read = useRead("run.get", useParams({ from: "/app/runs/$run" }), { fresh: true });
-  return read.data ? (
-    <RunView key={read.data.id} run={read.data} />
+  if (read.data) return <RunView key={read.data.id} run={read.data} />;
+  return refused(read.error, "not_found") ? (
+    <Missing
+      title={t("There is no such run")}
+      text={t("This run does not exist, was removed by the retention setting, or is in a project that you cannot see.")}
+    />
   ) : (
     <PendingPage title={t("Transcript")} read={read} />
   );

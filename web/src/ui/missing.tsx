@@ -8,12 +8,18 @@ import { Empty, Pending } from "./status";
 
 export function NotFound() {
   return (
+    <Missing
+      title={t("There is no such page")}
+      text={t("The link may be wrong, or lead to a project that you cannot see.")}
+    />
+  );
+}
+
+/** A page that says why its subject is not there. */
+export function Missing({ title, text }: { title: string; text: string }) {
+  return (
     <Page title={t("Not found")}>
-      <Empty
-        icon={Compass}
-        title={t("There is no such page")}
-        text={t("The link may be wrong, or lead to a project that you cannot see.")}
-      >
+      <Empty icon={Compass} title={title} text={text}>
         <Link to="/" className={buttonClass()}>
           {t("Go to the board")}
         </Link>
