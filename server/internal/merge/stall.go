@@ -2,12 +2,11 @@ package merge
 
 import (
 	"context"
-	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"uix.su/teamboard/internal/gitrepo"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/merge/mr"
 	"uix.su/teamboard/server/internal/review"
@@ -23,7 +22,7 @@ const (
 // awaitHost waits for a turn on the repository's host.
 func (r *Queue) awaitHost(ctx context.Context, address string) (done func(), err error) {
 	r.mu.Lock()
-	host := hostOf(address)
+	host := gitrepo.ParseAddress(address).Host
 	if r.hosts[host] == nil {
 		r.hosts[host] = make(chan struct{}, passesPerHost)
 	}
@@ -35,17 +34,6 @@ func (r *Queue) awaitHost(ctx context.Context, address string) (done func(), err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// hostOf returns what stands before the path in a repository's address, which for a local one is nothing.
-func hostOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		return parsed.Host
-	}
-	if host, _, remote := strings.Cut(address, ":"); remote {
-		return host // as in git@example.com:team/site.git
-	}
-	return ""
 }
 
 // watchdog notices a pass that waits long for its repository.
