@@ -121,15 +121,25 @@ func majorOf(ctx context.Context, folder string) (int, error) {
 	if _, err := os.Stat(filepath.Join(folder, "initdb")); err != nil {
 		return 0, err
 	}
-	var match [][]byte
+	var major int
 	// The two load different libraries. They get the environment that they will have in a cluster.
 	for _, program := range []string{"initdb", "postgres"} {
 		cmd := exec.CommandContext(ctx, filepath.Join(folder, program), "--version")
 		cmd.Env = environment
 		output, err := cmd.CombinedOutput()
-		if match = versionOutput.FindSubmatch(output); err != nil || match == nil {
+		if major = majorIn(output); err != nil || major == 0 {
 			return 0, fmt.Errorf("%w in %s: %s", errDoNotRun, folder, cmp.Or(strings.TrimSpace(string(output)), fmt.Sprint(err)))
 		}
 	}
-	return strconv.Atoi(string(match[1]))
+	return major, nil
+}
+
+// majorIn reads what a program prints for --version, and returns 0 if that names none.
+func majorIn(output []byte) int {
+	if match := versionOutput.FindSubmatch(output); match != nil {
+		if major, err := strconv.Atoi(string(match[1])); err == nil {
+			return major
+		}
+	}
+	return 0
 }

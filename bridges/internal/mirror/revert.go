@@ -22,13 +22,21 @@ const (
 	choiceRevert, choiceKeep = "revert", "keep"
 )
 
-var leadingKey = regexp.MustCompile(`^(?i)[a-z][a-z0-9]{1,9}-\d+\b`)
+// keyFirst spells out its letters and its end, since (?i) admits the Kelvin sign, and \b takes a Russian letter for the end of a word.
+var keyFirst = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9]{1,9}-\d+)(?:$|[^\pL\pN_])`)
+
+// leadingKey returns the task's key with which a text begins, if there is one.
+func leadingKey(text string) string {
+	if match := keyFirst.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
 
 // offerRevert reads "[TASK] [reason]", and shows what a press would undo.
 func (s *session) offerRevert(ctx context.Context, u Update) error {
-	text := strings.Join(strings.Fields(strings.ReplaceAll(u.Text.String(), "\x00", "")), " ")
-	key := leadingKey.FindString(text)
-	reason := cmp.Or(strings.TrimLeft(text[len(key):], " :,"), s.say(words.New("undo.no_reason")))
+	key, reason := splitRevert(u.Text.String())
+	reason = cmp.Or(reason, s.say(words.New("undo.no_reason")))
 	target, err := s.target(ctx, u)
 	if err != nil {
 		return err
@@ -61,6 +69,14 @@ func (s *session) offerRevert(ctx context.Context, u Update) error {
 		buttons: []Button{{Label: s.say(words.New("undo.confirm")), Data: choiceRevert}, {Label: s.say(words.New("undo.keep")), Data: choiceKeep}},
 		about:   []api.BridgeMessage{{Project: task.Project, Task: task.Key, Subject: subjectRevert + commit + " " + reason}},
 	})
+}
+
+func splitRevert(arguments string) (key, reason string) {
+	text := singleSpaced(arguments)
+	if key = leadingKey(text); key != "" {
+		text = strings.TrimLeft(text[len(key):], afterName)
+	}
+	return key, strings.TrimLeft(text, " :,")
 }
 
 // notReverted refuses a task whose merge is being undone, or has been. A revert that was cancelled, or undone in turn, does not count.

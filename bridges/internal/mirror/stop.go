@@ -13,6 +13,9 @@ import (
 // runsListed bounds the runs that the bot offers to stop.
 const runsListed = 10
 
+// afterName is the punctuation that may part a key or a name from the reason.
+const afterName = ",:.!"
+
 // stop reads "[TASK or AGENT] [reason]". With neither it is about the task that it answers, or else the only run there is.
 // It parks a task whose work it ends, which would otherwise be taken again at once.
 func (s *session) stop(ctx context.Context, u Update) error {
@@ -57,23 +60,36 @@ func (s *session) stop(ctx context.Context, u Update) error {
 	return s.reply(ctx, u, card{text: richtext.Join("\n", lines...)})
 }
 
-// whatToStop takes the first word for a name only if it is a task's key or a member's name, or is written as a mention.
+// whatToStop falls back on the task that the command answers.
 func (s *session) whatToStop(ctx context.Context, u Update) (what, reason string, err error) {
-	text := strings.Join(strings.Fields(strings.ReplaceAll(u.Text.String(), "\x00", "")), " ")
-	word, rest, _ := strings.Cut(text, " ")
-	name, mentioned := strings.CutPrefix(strings.TrimRight(word, ",:.!"), "@")
 	members, err := all(func(page api.Page) (api.List[api.Member], error) {
 		return api.MemberList.Call(ctx, s.socket, api.MemberListInput{Page: page})
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", "", err
-	case name != "" && leadingKey.FindString(name) == name, mentioned && name != "",
-		slices.ContainsFunc(members, func(m api.Member) bool { return strings.EqualFold(m.Name, name) }):
-		return name, rest, nil
+	}
+	if what, reason = splitStop(u.Text.String(), members); what != "" {
+		return what, reason, nil
 	}
 	target, err := s.target(ctx, u)
-	return target.Task, text, err
+	return target.Task, reason, err
+}
+
+// splitStop takes the first word for a name only if it is a task's key or a member's name, or is written as a mention.
+func splitStop(arguments string, members []api.Member) (what, reason string) {
+	text := singleSpaced(arguments)
+	word, rest, _ := strings.Cut(text, " ")
+	name, mentioned := strings.CutPrefix(strings.TrimRight(word, afterName), "@")
+	if name != "" && (mentioned || leadingKey(name) == name ||
+		slices.ContainsFunc(members, func(m api.Member) bool { return strings.EqualFold(m.Name, name) })) {
+		return name, rest
+	}
+	return "", text
+}
+
+// singleSpaced also drops NUL, which the tracker refuses.
+func singleSpaced(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\x00", "")), " ")
 }
 
 func (s *session) stoppedLine(r api.Run) richtext.Text {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"uix.su/teamboard/internal/words"
 )
@@ -114,9 +115,19 @@ func splitNUL(list string) []string {
 
 // unquote reads a path as git prints it on a line.
 func unquote(name string) string {
-	if strings.HasPrefix(name, `"`) {
-		name, _ = strconv.Unquote(name)
+	if !strings.HasPrefix(name, `"`) {
+		return name
 	}
+	// Unquote would replace a byte that is not UTF-8, unless it is escaped.
+	var escaped []byte
+	for _, b := range []byte(name) {
+		if b < utf8.RuneSelf {
+			escaped = append(escaped, b)
+		} else {
+			escaped = fmt.Appendf(escaped, `\%o`, b)
+		}
+	}
+	name, _ = strconv.Unquote(string(escaped))
 	return name
 }
 

@@ -27,14 +27,23 @@ func processes(mark string) []entry {
 			continue
 		}
 		stat, _ := os.ReadFile("/proc/" + dir.Name() + "/stat")
-		// The state and the parent follow the name, which may itself hold ") ".
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) < 2 || string(fields[0]) == "Z" {
+		parent, alive := parentIn(stat)
+		if !alive {
 			continue
 		}
-		parent, _ := strconv.Atoi(string(fields[1]))
 		env, _ := os.ReadFile("/proc/" + dir.Name() + "/environ")
 		all = append(all, entry{pid: pid, parent: parent, marked: bytes.Contains(env, []byte(mark))})
 	}
 	return all
+}
+
+// parentIn reads /proc/PID/stat, which is empty for a process that has gone.
+func parentIn(stat []byte) (parent int, alive bool) {
+	// The state and the parent follow the name, which may itself hold ") ".
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 2 || string(fields[0]) == "Z" {
+		return 0, false
+	}
+	parent, _ = strconv.Atoi(string(fields[1]))
+	return parent, true
 }

@@ -29,8 +29,9 @@ var currentCost = cost{memoryKiB: 19 << 10, passes: 2, lanes: 1}
 const hashFormat = "$argon2id$v=19$m=%d,t=%d,p=%d$%s"
 
 const (
-	saltBytes = 16
-	keyBytes  = 32
+	saltBytes    = 16
+	keyBytes     = 32
+	maxMemoryKiB = 1 << 20
 )
 
 // hashing bounds the memory that a flood of sign-ins can take.
@@ -81,6 +82,10 @@ func parseHash(hash string) (c cost, salt, key []byte, err error) {
 	saltText, keyText, _ := strings.Cut(encoded, "$")
 	salt, saltErr := base64.RawStdEncoding.DecodeString(saltText)
 	key, keyErr := base64.RawStdEncoding.DecodeString(keyText)
+	// argon2 panics without a pass or a lane, and takes all the memory that it is told to.
+	if len(key) != keyBytes || c.passes == 0 || c.lanes == 0 || c.memoryKiB > maxMemoryKiB {
+		return c, nil, nil, errors.New("its key or its cost is out of range")
+	}
 	return c, salt, key, errors.Join(saltErr, keyErr)
 }
 

@@ -105,7 +105,7 @@ func (a *asset) serve(c echo.Context) error {
 
 func acceptsGzip(req *http.Request) bool {
 	for coding := range strings.SplitSeq(req.Header.Get("Accept-Encoding"), ",") {
-		name, weight, weighted := strings.Cut(strings.ReplaceAll(coding, " ", ""), ";q=")
+		name, weight, weighted := strings.Cut(strings.ToLower(strings.Join(strings.Fields(coding), "")), ";q=")
 		if name == "gzip" {
 			return !weighted || strings.Trim(weight, "0.") != ""
 		}
