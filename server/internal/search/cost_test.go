@@ -13,7 +13,6 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/server/internal/search"
-	"uix.su/teamboard/server/internal/search/searchdb"
 	st "uix.su/teamboard/server/servertest"
 )
 
@@ -100,7 +99,7 @@ func TestEventsThatChangeNoTextCostThreeRoundTrips(t *testing.T) {
 		require.NoError(t, err)
 		before := m.count(scans)
 		require.Equal(t, 4, m.index())
-		found, err := searchdb.New(m).Candidates(t.Context(), searchdb.CandidatesParams{Query: "'#wchor':*", Exact: "'#wchore'", Newest: 1, Most: 300})
+		found, err := search.Rank(t.Context(), m, "chor", nil)
 		require.NoError(t, err)
 		require.Len(t, found, 300)
 		entries, err := search.TaskHits(t.Context(), m, slices.Repeat([]string{"WEB-77"}, 200))
@@ -109,6 +108,54 @@ func TestEventsThatChangeNoTextCostThreeRoundTrips(t *testing.T) {
 		require.Equal(t, before, m.count(scans), plans)
 		_, err = m.Exec(t.Context(), "rollback")
 		require.NoError(t, err)
+	}
+}
+
+func TestASearchLooksAtEachShelfOnce(t *testing.T) {
+	s, m := stopped(t, 5000)
+	// The chores lie on shelves 0 and 1, and 400 messages about them on shelf 99.
+	s.Exec("update search_position set last_id = 99 * 4096")
+	m.emit(api.EventMessage, 400, api.EventData{Text: "chore 77"})
+	m.index()
+	m.emit(api.EventMessage, 1, api.EventData{Text: "rare"})
+	m.index()
+	s.Exec("analyze")
+	const (
+		probes = "select pg_stat_get_xact_numscans('search_keys'::regclass)"
+		pages  = "select pg_stat_get_xact_blocks_fetched('search_keys'::regclass)"
+	)
+	cost := func(q string, projects ...string) (found, probed, read int) {
+		_, err := m.Exec(t.Context(), "begin")
+		require.NoError(t, err)
+		probed, read = m.count(probes), m.count(pages)
+		refs, err := search.Rank(t.Context(), m, q, projects)
+		require.NoError(t, err)
+		probed, read = m.count(probes)-probed, m.count(pages)-read
+		_, err = m.Exec(t.Context(), "rollback")
+		require.NoError(t, err)
+		return len(refs), probed, read
+	}
+	// A letter has two keys, as a word and as a stem. Each key takes a walk down the index, and each probe a page more.
+	_, letterProbes, letterPages := cost("q")
+	perKey := (letterPages/letterProbes - 1) / 2
+	require.Positive(t, perKey)
+	for _, c := range []struct {
+		q                   string
+		projects            []string
+		found, probes, keys int
+	}{
+		{q: "absent", probes: 100, keys: 1},
+		{q: "rare", found: 1, probes: 100, keys: 2},
+		{q: "absent", projects: []string{"WEB"}, probes: 100, keys: 2},
+		{q: "доставка", probes: 100, keys: 4},
+		// The titles are sought from the shelf on which the messages were enough, until they are enough too.
+		{q: "chore", found: 600, probes: 1 + 99, keys: 2},
+		{q: "77", found: 301, probes: 1 + 100, keys: 2},
+	} {
+		found, probed, read := cost(c.q, c.projects...)
+		require.Equal(t, c.found, found, c.q)
+		require.Equal(t, c.probes, probed, c.q)
+		require.Equal(t, c.keys, (read/probed-1)/perKey, "the keys of %s", c.q)
 	}
 }
 

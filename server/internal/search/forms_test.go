@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"uix.su/teamboard/server/internal/declension"
 	"uix.su/teamboard/server/internal/search"
 	"uix.su/teamboard/server/internal/search/searchdb"
 	st "uix.su/teamboard/server/servertest"
@@ -38,12 +39,36 @@ func TestFormsOfADictionary(t *testing.T) {
 		keys := []string{word, cmp.Or(stems[word], word)}
 		return keys, keys
 	})
-	ours := measure(t, "search", lexemes, owners, func(word string) ([]string, []string) { return search.Keys(word, stems[word]) })
+	ours := measure(t, "search", lexemes, owners, func(word string) ([]string, []string) { return search.Keys(word, stems) })
 
 	require.Greater(t, ours["noun"].whole, ours["noun"].words*99/100)
 	for part, got := range ours {
 		require.GreaterOrEqual(t, got.found, alone[part].found, part)
 		require.LessOrEqual(t, got.strays-alone[part].strays, got.queries*5/100, part)
+	}
+}
+
+func TestAKeyIsLeftOutOnlyIfAnotherFindsItsWords(t *testing.T) {
+	t.Parallel()
+	_, owners := readDictionary(t)
+	// The stemmer ends each of these with letters that the word does not have there.
+	english := strings.Fields("hoping study skies dying lying early possibility relational decency hesitancy sensitivity troubled")
+	all := slices.AppendSeq(english, maps.Keys(owners))
+	stems := stemsOf(t, all)
+	stored := map[string][]string{}
+	for _, word := range all {
+		_, stored[word] = search.Keys(word, stems)
+	}
+	for _, word := range all {
+		sought, _ := search.Keys(word, stems)
+		for _, form := range declension.Forms(word) {
+			if keys, known := stored[form]; known && !slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(sought, key) }) {
+				t.Errorf("%s does not find %s", word, form)
+			}
+		}
+		if stem := stems[word]; search.PrefixFinds(stem, "~"+stem) && !strings.HasPrefix(word, stem) {
+			t.Errorf("%s does not find %s", stem, word)
+		}
 	}
 }
 

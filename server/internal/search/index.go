@@ -4,6 +4,7 @@
 // gives it a moment to catch up. Entries lie on shelves in the order of their writing,
 // and every key names its shelf. A common word or a short prefix is thus looked
 // up in the newest shelves alone, and costs the same on a board of any size.
+// A rare word is looked up on every shelf, but only once, and by as few keys as find all its forms.
 package search
 
 import (

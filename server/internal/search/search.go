@@ -52,22 +52,23 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 	if err != nil {
 		return page, err
 	}
-	terms, err := parse(ctx, tx, in.Q)
+	db := searchdb.New(tx)
+	terms, err := parse(ctx, db, in.Q)
 	if err != nil {
 		return page, err
 	}
-	at, err := searchdb.New(tx).PositionGet(ctx)
+	at, err := db.PositionGet(ctx)
 	if err != nil {
 		return page, err
 	}
 	// An index that lags still holds the words that an edit has replaced.
-	outdated, err := searchdb.New(tx).MessagesOutdated(ctx, at.Seq)
+	outdated, err := db.MessagesOutdated(ctx, at.Seq)
 	if err != nil {
 		return page, err
 	}
 	start := int(*cmp.Or(from, new(uint16)))
 	end := min(start+in.Size()+1, maxHits)
-	found, err := rank(ctx, tx, in.Q, terms, projects, at.LastID/shelfSize, end+len(outdated))
+	found, err := rank(ctx, db, in.Q, terms, projects, at.LastID, end+len(outdated))
 	if err != nil {
 		return page, err
 	}
@@ -84,32 +85,42 @@ func find(ctx context.Context, tx *call.Tx, in api.BoardSearchInput) (page api.L
 }
 
 // parse drops words such as "the" and "и", unless the query has no others.
-func parse(ctx context.Context, tx *call.Tx, q string) ([]term, error) {
-	var all []string
+func parse(ctx context.Context, db *searchdb.Queries, q string) ([]term, error) {
+	var all, forms []string
 	for word := range words(q) {
 		if len(all) < maxTerms && !slices.Contains(all, word.folded) {
 			all = append(all, word.folded)
 		}
 	}
-	stems, err := searchdb.New(tx).Stems(ctx, all)
-	telling := slices.ContainsFunc(stems, func(stem string) bool { return stem != "" })
-	var terms []term
-	for i, stem := range stems {
-		if stem != "" || !telling {
-			terms = append(terms, newTerm(all[i], cmp.Or(stem, all[i])))
-		}
+	terms := make([]term, len(all))
+	for i, word := range all {
+		terms[i] = newTerm(word, word)
+		forms = append(forms, terms[i].forms...)
 	}
-	return terms, err
+	found, err := db.Stems(ctx, forms)
+	if err != nil {
+		return nil, err
+	}
+	stems := map[string]string{}
+	for i, stem := range found {
+		stems[forms[i]] = stem
+	}
+	for i := range terms {
+		terms[i].setStems(stems)
+	}
+	if slices.ContainsFunc(all, func(word string) bool { return stems[word] != "" }) {
+		terms = slices.DeleteFunc(terms, func(t term) bool { return stems[t.word] == "" })
+	}
+	return terms, nil
 }
 
 // rank orders the matches within projects: a task named by its key, then
 // titles before other text, whole words before prefixes, and newer before older.
 // If more are wanted than it ranks, older ones follow from the newest, so a longer list begins as a shorter one does.
-func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []string, newestShelf int64, wanted int) ([]candidate, error) {
+func rank(ctx context.Context, db *searchdb.Queries, q string, terms []term, projects []string, lastID int64, wanted int) ([]candidate, error) {
 	if len(terms) == 0 {
 		return nil, nil
 	}
-	db := searchdb.New(tx)
 	named, err := db.TasksNamed(ctx, strings.Fields(strings.ToUpper(q)))
 	if err != nil {
 		return nil, err
@@ -126,38 +137,63 @@ func rank(ctx context.Context, tx *call.Tx, q string, terms []term, projects []s
 			add(searchdb.CandidatesRow{Kind: api.HitTask, Ref: task.Ref}, 1000)
 		}
 	}
-	for _, place := range []string{inTitle, anywhere} {
-		query := searchdb.CandidatesParams{Query: tsquery(terms, place, true), Exact: tsquery(terms, place, false), Newest: newestShelf, Most: candidates}
-		if place == anywhere {
-			query.Most = max(candidates, wanted)
+	rows, err := walk(ctx, db, terms, projects, lastID, max(candidates, wanted))
+	if err != nil {
+		return nil, err
+	}
+	titles := 0
+	for i, row := range rows {
+		if row.InTitle {
+			titles++
 		}
-		if projects != nil {
-			query.Query += " & " + anyOf(inProject, projects)
-		}
-		rows, err := db.Candidates(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		for i, row := range rows {
-			if i < candidates {
-				add(row, score(row, place))
-			} else {
-				add(row, -1)
-			}
+		if i < candidates || row.InTitle && titles <= candidates {
+			add(row, score(row))
+		} else {
+			add(row, -1)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return b.score - a.score })
 	return found, nil
 }
 
-func score(row searchdb.CandidatesRow, place string) (score int) {
+// walk lists the newest matches in any text, up to most, and then as many older matches in titles as are still to be ranked.
+// A match in a title is one in any text too, so titles are sought only from where the first search has stopped.
+func walk(ctx context.Context, db *searchdb.Queries, terms []term, projects []string, lastID int64, most int) ([]searchdb.CandidatesRow, error) {
+	var within string
+	if projects != nil {
+		within = " & " + anyOf(inProject, projects)
+	}
+	query := searchdb.CandidatesParams{
+		Query: tsquery(terms, anywhere, true) + within, Exact: tsquery(terms, anywhere, false),
+		Title: tsquery(terms, inTitle, true), ExactTitle: tsquery(terms, inTitle, false),
+		LastID: lastID, Newest: lastID / shelfSize, Most: most,
+	}
+	rows, err := db.Candidates(ctx, query)
+	if err != nil || len(rows) < most {
+		return rows, err
+	}
+	query.Query, query.LastID, query.Most = query.Title+within, rows[most-1].ID-1, candidates
+	query.Newest = query.LastID / shelfSize
+	for _, row := range rows {
+		if row.InTitle {
+			query.Most--
+		}
+	}
+	if query.Most <= 0 {
+		return rows, nil
+	}
+	older, err := db.Candidates(ctx, query)
+	return append(rows, older...), err
+}
+
+func score(row searchdb.CandidatesRow) (score int) {
 	if row.Exact {
 		score += 50
 	}
 	if row.Kind != api.HitMessage {
 		score++
 	}
-	if place == inTitle {
+	if row.InTitle {
 		// The fewer other words a title has, the more it is about these.
 		score += 140 - min(len(strings.Fields(row.Title)), 40)
 	}

@@ -105,11 +105,23 @@ select exists (select from moved);
 select coalesce(search_stem(word), '')::text from unnest(@words::text[]) with ordinality w(word, n) order by n;
 
 -- name: Candidates :many
--- Reads shelves from the newest, and stops at the first that fills the limit. In both queries # stands for the shelf.
-select found.kind, found.ref, found.id, found.title, (found.keys @@ replace(@exact::text, '#', shelf::text)::tsquery)::boolean as exact
+-- Reads shelves from the newest, which holds last_id, and stops at the first that fills the limit. In every query # stands for the shelf.
+-- A match is exact if it has the whole words: in its title if that matches, and otherwise anywhere.
+-- A query in a subquery of its own is parsed once for a shelf, and only if a row needs it. strip unpacks long keys once for both tests.
+select found.kind, found.ref, found.id, found.title, found.in_title, found.exact
 from generate_series(@newest::bigint, 0, -1) shelf, lateral (
-    select e.kind, e.ref, e.id, e.title, e.keys from search_entries e
-    where e.keys @@ replace(@query::text, '#', shelf::text)::tsquery order by e.id desc limit @most::int
+    select placed.kind, placed.ref, placed.id, placed.title, placed.in_title, (placed.keys @@ case when placed.in_title
+        then (select replace(@exact_title::text, '#', shelf::text)::tsquery)
+        else (select replace(@exact::text, '#', shelf::text)::tsquery) end)::boolean as exact
+    from (
+        select unpacked.*, (unpacked.kind <> 'message' and unpacked.keys @@ (select replace(@title::text, '#', shelf::text)::tsquery))::boolean as in_title
+        from (
+            select newest.kind, newest.ref, newest.id, newest.title, strip(newest.keys) as keys from (
+                select e.kind, e.ref, e.id, e.title, e.keys from search_entries e
+                where e.keys @@ replace(@query::text, '#', shelf::text)::tsquery and e.id <= @last_id order by e.id desc limit @most::int
+            ) newest offset 0
+        ) unpacked offset 0
+    ) placed offset 0
 ) found limit @most::int;
 
 -- name: TasksNamed :many

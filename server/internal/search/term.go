@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,13 +18,33 @@ type term struct {
 	word, stem string
 	// forms are sorted.
 	forms []string
+	// sought are the forms that the stem's keys would not find.
+	sought []string
 }
 
-func newTerm(word, stem string) term { return term{word, stem, declension.Forms(word)} }
+func newTerm(word, stem string) term {
+	forms := declension.Forms(word)
+	return term{word, stem, forms, forms}
+}
+
+// setStems takes the stems of the term's forms. A stop word has none.
+func (t *term) setStems(stems map[string]string) {
+	t.stem = cmp.Or(stems[t.word], t.word)
+	t.sought = slices.DeleteFunc(slices.Clone(t.forms), func(form string) bool { return stems[form] == t.stem })
+}
 
 // keys are those of the whole words that the term matches.
 func (t term) keys() []string {
-	return append([]string{t.stem, stemMark + t.stem, stemMark + t.word}, t.forms...)
+	return append([]string{t.stem, stemMark + t.stem, stemMark + t.word}, t.sought...)
+}
+
+// prefixFinds reports whether every word that has this key begins with the term's word.
+// A word begins with its stem, but for the last letters, which the English stemmer may change: hoping, study, skies, possibility.
+func (t term) prefixFinds(key string) bool {
+	if stem, ok := strings.CutPrefix(key, stemMark); ok {
+		key = strings.TrimRight(stem, "eily")
+	}
+	return strings.HasPrefix(key, t.word)
 }
 
 // isPrefix is false for one letter and for a number, which begin too much that is unrelated.
@@ -45,9 +66,12 @@ func tsquery(terms []term, place string, prefixes bool) string {
 	var all []string
 	for _, t := range terms {
 		if prefixes && t.isPrefix() {
+			clause := "'#" + place + t.word + "':*"
 			// Each key costs a look-up on every shelf.
-			others := slices.DeleteFunc(t.keys(), func(key string) bool { return strings.HasPrefix(key, t.word) })
-			all = append(all, "("+anyOf(place, others)+" | '#"+place+t.word+"':*)")
+			if others := slices.DeleteFunc(t.keys(), t.prefixFinds); len(others) > 0 {
+				clause = anyOf(place, others) + " | " + clause
+			}
+			all = append(all, "("+clause+")")
 		} else {
 			all = append(all, anyOf(place, t.keys()))
 		}

@@ -57,34 +57,53 @@ func (q *Queries) BatchPut(ctx context.Context, arg BatchPutParams) (bool, error
 }
 
 const candidates = `-- name: Candidates :many
-select found.kind, found.ref, found.id, found.title, (found.keys @@ replace($1::text, '#', shelf::text)::tsquery)::boolean as exact
-from generate_series($2::bigint, 0, -1) shelf, lateral (
-    select e.kind, e.ref, e.id, e.title, e.keys from search_entries e
-    where e.keys @@ replace($3::text, '#', shelf::text)::tsquery order by e.id desc limit $4::int
-) found limit $4::int
+select found.kind, found.ref, found.id, found.title, found.in_title, found.exact
+from generate_series($1::bigint, 0, -1) shelf, lateral (
+    select placed.kind, placed.ref, placed.id, placed.title, placed.in_title, (placed.keys @@ case when placed.in_title
+        then (select replace($2::text, '#', shelf::text)::tsquery)
+        else (select replace($3::text, '#', shelf::text)::tsquery) end)::boolean as exact
+    from (
+        select unpacked.kind, unpacked.ref, unpacked.id, unpacked.title, unpacked.keys, (unpacked.kind <> 'message' and unpacked.keys @@ (select replace($4::text, '#', shelf::text)::tsquery))::boolean as in_title
+        from (
+            select newest.kind, newest.ref, newest.id, newest.title, strip(newest.keys) as keys from (
+                select e.kind, e.ref, e.id, e.title, e.keys from search_entries e
+                where e.keys @@ replace($5::text, '#', shelf::text)::tsquery and e.id <= $6 order by e.id desc limit $7::int
+            ) newest offset 0
+        ) unpacked offset 0
+    ) placed offset 0
+) found limit $7::int
 `
 
 type CandidatesParams struct {
-	Exact  string
-	Newest int64
-	Query  string
-	Most   int
+	Newest     int64
+	ExactTitle string
+	Exact      string
+	Title      string
+	Query      string
+	LastID     int64
+	Most       int
 }
 
 type CandidatesRow struct {
-	Kind  string
-	Ref   string
-	ID    int64
-	Title string
-	Exact bool
+	Kind    string
+	Ref     string
+	ID      int64
+	Title   string
+	InTitle bool
+	Exact   bool
 }
 
-// Reads shelves from the newest, and stops at the first that fills the limit. In both queries # stands for the shelf.
+// Reads shelves from the newest, which holds last_id, and stops at the first that fills the limit. In every query # stands for the shelf.
+// A match is exact if it has the whole words: in its title if that matches, and otherwise anywhere.
+// A query in a subquery of its own is parsed once for a shelf, and only if a row needs it. strip unpacks long keys once for both tests.
 func (q *Queries) Candidates(ctx context.Context, arg CandidatesParams) ([]CandidatesRow, error) {
 	rows, err := q.db.Query(ctx, candidates,
-		arg.Exact,
 		arg.Newest,
+		arg.ExactTitle,
+		arg.Exact,
+		arg.Title,
 		arg.Query,
+		arg.LastID,
 		arg.Most,
 	)
 	if err != nil {
@@ -99,6 +118,7 @@ func (q *Queries) Candidates(ctx context.Context, arg CandidatesParams) ([]Candi
 			&i.Ref,
 			&i.ID,
 			&i.Title,
+			&i.InTitle,
 			&i.Exact,
 		); err != nil {
 			return nil, err
