@@ -1,9 +1,14 @@
 package mattermost_test
 
 import (
+	"context"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +17,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/bridges/mattermost"
 	double "uix.su/teamboard/internal/double/mattermost"
 	"uix.su/teamboard/internal/double/speech"
 	"uix.su/teamboard/server"
@@ -194,4 +200,47 @@ func TestARecordingAnswersAQuestion(t *testing.T) {
 		FileIDs: []string{w.mm.AddFile("note.ogg", speech.Recording("Keep them for a week."))}})
 	require.Equal(t, question.ID, w.mm.Await("🎙 Keep them for a week.").RootID)
 	require.Contains(t, w.answerTo(ask), "Keep them for a week.")
+}
+
+func TestAPostThatChangesWhileItsFileDownloadsArrivesAsItIsThen(t *testing.T) {
+	w := stoppedWorld(t)
+	var fails atomic.Bool
+	fails.Store(true)
+	begun, release := make(chan struct{}, 10), make(chan struct{})
+	address, err := url.Parse(w.mm.URL)
+	require.NoError(t, err)
+	slow := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/files/") {
+			if fails.Load() {
+				out.WriteHeader(http.StatusBadGateway)
+				return
+			}
+			begun <- struct{}{}
+			select {
+			case <-release:
+			case <-r.Context().Done():
+			}
+		}
+		httputil.NewSingleHostReverseProxy(address).ServeHTTP(out, r)
+	}))
+	t.Cleanup(slow.Close)
+	config := w.config(w.URL(), w.token)
+	config.ServerURL = slow.URL
+	background(t, func(ctx context.Context) error { return mattermost.Run(ctx, config) })
+	w.connect()
+	var posts []double.Post
+	for _, text := range []string{"drop the table", "deploy"} {
+		posts = append(posts, w.mm.Write(double.Post{UserID: w.owner.ID, ChannelID: w.channel, Message: text, FileIDs: []string{w.mm.AddFile("a.txt", []byte("one"))}}))
+	}
+	w.flush()
+	fails.Store(false)
+	<-begun
+	<-begun
+	w.mm.Delete(posts[0], w.owner)
+	w.mm.Edit(posts[1], "do not deploy")
+	w.flush()
+	close(release)
+	require.Nil(t, w.heard("do not deploy").Data.EditedAt)
+	w.flush()
+	require.Equal(t, []string{"do not deploy"}, w.stored())
 }

@@ -284,3 +284,22 @@ func TestTaskAsAReplyTakesTheMessageThatItAnswers(t *testing.T) {
 	}
 	require.Len(t, w.Events(api.EventTaskCreated), 11)
 }
+
+func TestLatePartsWaitForTheFileOfTheFirst(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	me := w.phone(owner)
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.Method != "getFile" {
+			return nil
+		}
+		return &telegramtest.Failure{Code: http.StatusBadGateway}
+	})
+	for _, part := range album(me, "/task Form", "", "", "", "the last") {
+		me.Send(part)
+		w.tg.AwaitConfirmed()
+	}
+	w.tg.Fail(nil)
+	require.Equal(t, "WEB-1", w.heard("the last").Task)
+	require.ElementsMatch(t, []string{"a", "b", "c", "d", "e"}, w.contents(w.Task("WEB-1").Attachments))
+	require.Len(t, w.Events(api.EventMessage), 1)
+}

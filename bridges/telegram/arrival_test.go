@@ -113,8 +113,10 @@ func TestWhoWritesInAChatsNameIsAGuestAndIsTold(t *testing.T) {
 		require.Contains(t, w.answers(sent)[0], c.answer)
 	}
 	said := w.Events(api.EventMessage)
-	require.Len(t, said, 1)
-	require.Equal(t, []any{"", "Команда (chief)", 0}, []any{said[0].Actor, said[0].Data.Guest, len(said[0].Data.Wakes)})
+	require.Len(t, said, 2)
+	for _, message := range said {
+		require.Equal(t, []any{"", "Команда (chief)", 0}, []any{message.Actor, message.Data.Guest, len(message.Data.Wakes)})
+	}
 	require.Equal(t, []string{"telegram:1"}, servertest.Do(t, w.Owner, api.MemberMe, api.Empty{}).Identities)
 	require.Empty(t, w.Events(api.EventTaskCreated))
 	// Guests are answered only now and then, so the outcome is read from the board.

@@ -77,3 +77,16 @@ func TestAnEditInTheRoomReplacesTheBotsCopyOfAnEarlierOne(t *testing.T) {
 	require.Equal(t, 1, strings.Count(w.posted(), "drop TEST"))
 	require.NotContains(t, w.posted(), "typo", "the room's own words are not repeated")
 }
+
+func TestAnEditOfBothTheWordsAndTheFileKeepsBoth(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	me := w.phone(owner)
+	sent := me.Send(me.Photo("old", "spec v1"))
+	first := w.heard("spec v1")
+	sent.Caption, sent.Photo = "spec v2", me.Photo("new", "").Photo
+	me.Change(sent)
+	w.tg.AwaitConfirmed()
+	said := w.Events(api.EventMessage)
+	require.Len(t, said, 2)
+	require.Equal(t, []any{"spec v2", first.Seq, []string{"new"}}, []any{said[0].Data.Text, said[1].Data.ReplyTo, w.contents(said[1].Data.Attachments)})
+}

@@ -55,35 +55,35 @@ func (s *session) receiveParts(ctx context.Context, parts []Update) error {
 		if size == 0 {
 			size = len(parts)
 		}
-		if err := s.receiveAlbum(ctx, gather(parts[:size])); err != nil {
-			return err
+		for _, u := range gather(parts[:size]) {
+			if err := s.receive(ctx, u); err != nil {
+				return err
+			}
 		}
 		parts = parts[size:]
 	}
 	return nil
 }
 
-// receiveAlbum makes all but the album's first message a reply to that, so that a late part joins its task or its thread.
-// A late part that makes a task takes the place of the first.
-func (s *session) receiveAlbum(ctx context.Context, messages []Update) error {
-	first, err := s.memoOr(ctx, memoAlbum+messages[0].albumKey(), messages[0].Message)
+// takePart makes all but the album's first message a reply to that, so that a late part joins its task or its thread.
+// A late part that makes a task takes the place of the first. The parts keep their order, even if one waits for its file.
+func (s *session) takePart(ctx context.Context, u Update) error {
+	waiting := s.waiting(func(a aside) bool { return a.Update.albumKey() == u.albumKey() })
+	if len(waiting) > 0 && waiting[0].Update.Key != u.Key && u.mayWait() {
+		return errNotYet
+	}
+	first, err := s.memoOr(ctx, memoAlbum+u.albumKey(), u.Message)
 	if err != nil {
 		return err
 	}
-	for _, u := range messages {
-		if u.Message != first {
-			u.ReplyTo, u.Replied, u.Quote = first, nil, ""
-		}
-		if err := s.receive(ctx, u); err != nil {
-			return err
-		}
-		if u.Message != first && u.isOrder() {
-			if err := s.followTask(ctx, u); err != nil {
-				return err
-			}
-		}
+	if u.Message == first {
+		return s.take(ctx, u)
 	}
-	return nil
+	u.ReplyTo, u.Replied, u.Quote = first, nil, ""
+	if err := s.take(ctx, u); err != nil || !u.isOrder() {
+		return err
+	}
+	return s.followTask(ctx, u)
 }
 
 // followTask sends the rest of an album to the task that one of its parts has made, if it has.

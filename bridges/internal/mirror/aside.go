@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -22,8 +20,6 @@ const (
 	asideTime = time.Hour
 	// asideBytes is the share of the saved state that they may take together.
 	asideBytes = 64 << 10
-	// memoOvertaken is followed by the key of an update whose sender has written again since.
-	memoOvertaken = "overtaken "
 )
 
 var (
@@ -40,6 +36,8 @@ type aside struct {
 	last, full bool
 	// copied holds the files that earlier attempts have got, or a large album would need all its downloads to succeed in a row.
 	copied map[string]api.File
+	// newest is the key of the last update of its message that waited when this attempt began.
+	newest string
 }
 
 // mayWait reports whether an update can still be put off.
@@ -76,8 +74,11 @@ func (s *session) retry(ctx context.Context, a aside) error {
 	u := a.Update
 	u.album, u.aside, a.copied = a.Album, &a, map[string]api.File{}
 	for failures := 0; s.saved(keyAside+u.Key) != ""; {
-		a.last = time.Since(a.Since) > asideTime
-		err := s.act(ctx, s.asEdited(u))
+		a.last, a.newest = time.Since(a.Since) > asideTime, s.newestFor(u.Message)
+		err := errNotYet
+		if s.isCurrent(u) {
+			err = s.act(ctx, s.asEdited(u))
+		}
 		switch {
 		case err == nil:
 			return s.save(ctx, map[string]string{keyAside + u.Key: ""})
@@ -97,75 +98,4 @@ func (s *session) retry(ctx context.Context, a aside) error {
 		}
 	}
 	return nil
-}
-
-// waitingFor returns what waits of one message, in order: the message itself, or its album, and then its edits.
-func (s *session) waitingFor(message string) []aside {
-	waiting, _ := s.asides()
-	waiting = slices.DeleteFunc(waiting, func(a aside) bool {
-		return a.Update.Message != message && !slices.ContainsFunc(a.Album, func(part Update) bool { return part.Message == message })
-	})
-	slices.SortFunc(waiting, func(a, b aside) int { return a.Since.Compare(b.Since) })
-	return waiting
-}
-
-// asEdited gives a waiting message the words that its sender has put there since, so that no agent starts from the old ones.
-// An edit neither runs a command nor changes one.
-func (s *session) asEdited(u Update) Update {
-	for _, a := range s.waitingFor(u.Message) {
-		if edit := a.Update; edit.Edited && !u.Edited && u.Command == "" && edit.Origin == u.Origin && edit.Version.Files == u.Version.Files {
-			u.Text, u.Reworded = s.asWords(edit), true
-		}
-	}
-	return u
-}
-
-// editInTurn has an edit wait for what is ahead of it, and reports whether it is still the last.
-func (s *session) editInTurn(u Update) (isLast bool, err error) {
-	waiting := s.waitingFor(u.Message)
-	own := slices.IndexFunc(waiting, func(a aside) bool { return a.Update.Key == u.Key })
-	switch {
-	case own >= 0 && own < len(waiting)-1:
-		return false, nil
-	case len(waiting) > 0 && own != 0 && u.mayWait():
-		return false, errNotYet
-	}
-	return true, nil
-}
-
-// withdraw gives up what waits of a message that has been deleted in the room.
-func (s *session) withdraw(ctx context.Context, message string) error {
-	gone := map[string]string{}
-	for _, a := range s.waitingFor(message) {
-		gone[keyAside+a.Update.Key] = ""
-	}
-	if len(gone) == 0 {
-		return nil
-	}
-	return s.save(ctx, gone)
-}
-
-// overtake notes that a message has reached the board before earlier ones of its sender's.
-func (s *session) overtake(ctx context.Context, u Update) error {
-	waiting, _ := s.asides()
-	for _, a := range waiting {
-		if a.Update.From.ID == u.From.ID && a.Update.Message != u.Message && (u.aside == nil || a.Since.Before(u.aside.Since)) {
-			if err := s.saveMemo(ctx, memoOvertaken+a.Update.Key, "yes"); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// markIfOvertaken says in a message that it is older than its place, or an agent would obey an order that was taken back meanwhile.
-func (s *session) markIfOvertaken(ctx context.Context, u Update, text string) (string, error) {
-	if u.aside == nil {
-		return text, nil
-	}
-	overtaken, err := s.memo(ctx, memoOvertaken+u.Key)
-	if overtaken != "" {
-		text = strings.TrimSpace(text + "\n\n" + s.say(lateMark(u.aside.Since.UTC().Format(time.TimeOnly))))
-	}
-	return text, err
 }

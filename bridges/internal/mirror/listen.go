@@ -16,6 +16,8 @@ const (
 	// patience is how long the listener waits for an answer to go out, or for a message's files. Then they go on in the background.
 	// It is longer than the gap between two posts, and is not scaled for tests, where a busy host is slower than their second.
 	patience = 5 * time.Second
+	// backlogPolls is how many polls in a row count as catching up, in a room that is never quiet.
+	backlogPolls = 20
 )
 
 // listen confirms an update only after the tracker has stored it. An update that
@@ -24,13 +26,14 @@ func (s *session) listen(ctx context.Context) error {
 	cursor := s.saved(keyCursor)
 	s.resumeReplies(ctx)
 	s.resumeAsides(ctx)
-	for failures := 0; ctx.Err() == nil; {
+	for failures, polls := 0, 0; ctx.Err() == nil; {
 		updates, next, err := s.poll(ctx, cursor)
 		if err != nil {
+			s.caughtUp.Store(false)
 			if err := s.waitAfterPollError(ctx, err, failures); err != nil {
 				return err
 			}
-			failures++
+			failures, polls = failures+1, 0
 			continue
 		}
 		for _, parts := range byAlbum(updates) {
@@ -42,6 +45,9 @@ func (s *session) listen(ctx context.Context) error {
 			if err := s.save(ctx, map[string]string{keyCursor: next}); err != nil {
 				return err
 			}
+		}
+		if polls++; len(updates) == 0 || polls >= backlogPolls {
+			s.caughtUp.Store(true)
 		}
 		cursor, failures = next, 0
 	}
@@ -113,6 +119,9 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	case u.MovedTo != "":
 		return s.followMove(ctx, u.Room.ID, u.MovedTo)
 	case u.Reworded && (u.Command != "" || u.Press != ""):
+		if answered, err := s.answeredAlready(ctx, u); err != nil || answered {
+			return err
+		}
 		return s.tell(ctx, u, words.New("room.edited_unread"))
 	case s.redeems(u):
 		return s.redeem(ctx, u)
@@ -128,6 +137,14 @@ func (s *session) dispatch(ctx context.Context, u Update) error {
 	if !u.Private {
 		s.locked(func() { s.latest = u.Message })
 	}
+	if u.Album != "" {
+		return s.takePart(ctx, u)
+	}
+	return s.take(ctx, u)
+}
+
+// take acts on a new message.
+func (s *session) take(ctx context.Context, u Update) error {
 	if u.isOrder() {
 		return s.command(ctx, u)
 	}

@@ -38,8 +38,12 @@ func (s *session) remark(ctx context.Context, u Update, says words.Phrase) error
 
 // answeredAlready reports an update that is offered again after its answer was queued.
 func (s *session) answeredAlready(ctx context.Context, u Update) (bool, error) {
-	queued, err := s.memo(ctx, memoQueued+replyID(u, ""))
-	return queued != "", err
+	for _, subject := range []string{"", subjectMade} {
+		if queued, err := s.memo(ctx, memoQueued+replyID(u, subject)); queued != "" || err != nil {
+			return queued != "", err
+		}
+	}
+	return false, nil
 }
 
 // replyID is the same each time that an update is offered. name tells its replies apart.

@@ -90,6 +90,7 @@ func (s *session) applyEdit(ctx context.Context, u Update, stored api.BridgeMess
 	if len(s.asWords(u)) == 0 && len(u.Files) == 0 {
 		return nil
 	}
+	u.Key += ":rest" // the edit's own key may have gone to its words
 	_, err = s.chat(ctx, u, stored)
 	return err
 }

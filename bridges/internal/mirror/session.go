@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,9 @@ type session struct {
 	strangers map[string]time.Time
 	// background runs what must not hold up the listener. The session waits for it before it gives up the lease.
 	background *errgroup.Group
+
+	// caughtUp says that the listener has read what happened while it could not.
+	caughtUp atomic.Bool
 
 	// storing is held from a person's message being sent to the tracker until its record is saved.
 	storing sync.Mutex

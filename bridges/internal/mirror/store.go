@@ -36,6 +36,13 @@ func (s *session) store(ctx context.Context, u Update) error {
 		return err
 	}
 	ask, toAsk := strings.CutPrefix(target.Subject, subjectAsk)
+	if toAsk {
+		if takenBack, err := s.missAnswer(ctx, u, ask, &message); err != nil {
+			return err
+		} else if takenBack {
+			return s.keepTakenBack(ctx, u, message, record)
+		}
+	}
 	var refusal *api.Error
 	if message.Answers != "" && u.Origin == "" && len(message.Attachments) == 0 {
 		var taken *api.Ask

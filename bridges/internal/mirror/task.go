@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,7 +21,10 @@ const subjectMade = "made"
 // The words of a recording that comes with the command follow what was typed.
 func (s *session) createTask(ctx context.Context, u Update) error {
 	member, err := s.author(ctx, u)
-	if err != nil {
+	if api.CodeOf(err) == api.CodeForbidden {
+		// A guest may only talk, so these words are kept as talk, of which a member can make the task.
+		return cmp.Or(s.store(ctx, u), err)
+	} else if err != nil {
 		return err
 	}
 	stored, err := s.find(ctx, api.BridgeFindInput{ID: u.Message})

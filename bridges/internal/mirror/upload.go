@@ -59,6 +59,9 @@ func (s *session) upload(ctx context.Context, u Update, in *api.ChatSendInput) (
 			causes = append(causes, says)
 		}
 	}
+	if !s.isCurrent(u) {
+		return false, errNotYet
+	}
 	for _, cause := range causes {
 		if err := s.tell(ctx, u, words.New("room.files_missing", "files", strings.Join(missing[cause], ", "), "cause", cause)); err != nil {
 			return false, err

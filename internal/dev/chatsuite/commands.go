@@ -100,3 +100,13 @@ func dictation[P any](w *world[P]) {
 	w.outwait()
 	w.Await("Created", "Sorting", "its words were not ready")
 }
+
+func guestsTask[P any](w *world[P]) {
+	w.respond()
+	w.Write(Guest, w.Command("status")) // which uses up the refusals for a while
+	w.Write(Guest, w.Command("task")+" The cart is empty")
+	said := w.heard(w.Command("task") + " The cart is empty")
+	require.NotEmpty(w.t, said.Data.Guest)
+	require.Empty(w.t, said.Data.Wakes)
+	require.Empty(w.t, w.Events(api.EventTaskCreated))
+}

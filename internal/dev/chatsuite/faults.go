@@ -84,6 +84,32 @@ func lateEdit[P any](w *world[P]) {
 	require.Contains(t, w.Events(api.EventMessage)[1].Data.Text, "lost.pdf (not copied")
 }
 
+func editWhileDown[P any](w *world[P]) {
+	w.Break(NoDownloads)
+	edit := w.Send(nil, "deploy", "plan.pdf", []byte("pdf"))
+	w.flush()
+	w.stop()
+	edit("do not deploy")
+	w.Break(Sound)
+	w.start()
+	require.Nil(w.t, w.heard("do not deploy").Data.EditedAt)
+}
+
+func lateAnswer[P any](w *world[P]) {
+	ask, question := w.ask(api.AskQuestion, "Which colour?")
+	w.Break(NoDownloads)
+	w.Send(&question, "", "note.ogg", speech.Recording("Blue"))
+	w.Reply(Owner, question, "no, Red")
+	require.Equal(w.t, "no, Red", w.answerTo(ask))
+	w.Break(Sound)
+	w.Await("You have answered since")
+	w.Await("🎙 Blue")
+	require.Regexp(w.t, `(?s)messages since then are newer.*Blue`, w.Events(api.EventMessage)[0].Data.Text)
+	for _, event := range w.Events(api.EventMessage, api.EventMessageEdited) {
+		require.Empty(w.t, event.Data.Wakes)
+	}
+}
+
 func muted[P any](w *world[P]) {
 	run := w.work()
 	w.Break(Muted)
