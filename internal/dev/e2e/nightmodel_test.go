@@ -28,6 +28,8 @@ func nightShift(r mockmodel.Request) mockmodel.Reply {
 		return nightWork(r, title, says)
 	case says("Which separator?"):
 		return r.Play(r.Call("ask_answer", object{"answer": "Semicolons, as the request says."}))
+	case says("You have already replied"):
+		return mockmodel.Reply{Text: "NO_REPLY"}
 	case len(r.Results) == 0:
 		return r.Call("task_list", object{})
 	case len(r.Results) > 1 || strings.Contains(r.Results[0], "CSV export"):

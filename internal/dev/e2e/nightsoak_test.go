@@ -15,7 +15,7 @@ import (
 )
 
 var stageEvents = []api.EventType{
-	api.EventTaskCreated, api.EventRunStarted, api.EventAskCreated, api.EventAskAnswered, api.EventMRCreated,
+	api.EventMessage, api.EventTaskCreated, api.EventRunStarted, api.EventAskCreated, api.EventAskAnswered, api.EventMRCreated,
 	api.EventCheckReported, api.EventTaskReviewed, api.EventMRRejected, api.EventMRApproved, api.EventMRMerged,
 }
 
@@ -42,7 +42,7 @@ func TestSoakTheNightSurvivesAKillAtEachStage(t *testing.T) {
 	}
 }
 
-// atEachStage acts when a task first has a sort of event or a sort of run. Stages that come together count as one.
+// atEachStage acts when a task first has a sort of event, a sort of run or a member's message. Stages that come together count as one.
 func (n *night) atEachStage(act func()) {
 	var after int64
 	var seen []string
@@ -50,8 +50,11 @@ func (n *night) atEachStage(act func()) {
 		known := len(seen)
 		for _, event := range servertest.Do(n.t, n, api.EventList, api.EventListInput{After: &after, Types: stageEvents}).Items {
 			stage := fmt.Sprint(event.Type, event.Task)
-			if after = event.Seq; event.Type == api.EventRunStarted {
+			switch after = event.Seq; event.Type {
+			case api.EventRunStarted:
 				stage += string(event.Data.Run.Kind)
+			case api.EventMessage: // an answer is posted just before its run ends
+				stage += event.Actor
 			}
 			if !slices.Contains(seen, stage) {
 				seen = append(seen, stage)

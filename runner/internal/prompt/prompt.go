@@ -112,6 +112,17 @@ func (b Brief) Rejected() bool {
 	})
 }
 
+// Replied returns the latest of the messages to which the agent has replied before, or 0.
+// They are offered again when a run ends without completing, even if that happens just after its answer.
+func (b Brief) Replied() (seq int64) {
+	for _, said := range b.Thread {
+		if said.Actor == b.Member.Name && slices.ContainsFunc(b.Messages, func(m api.Event) bool { return m.Seq == said.Data.ReplyTo }) {
+			seq = max(seq, said.Data.ReplyTo)
+		}
+	}
+	return seq
+}
+
 // Verifying reports whether the task is back because all its children have closed.
 func (b Brief) Verifying() bool {
 	for _, child := range b.Task.Children {

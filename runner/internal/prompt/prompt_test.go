@@ -43,6 +43,21 @@ func TestEveryKindHasTheContextOnce(t *testing.T) {
 	}
 }
 
+func TestAnAgentIsToldWhenItHasRepliedBefore(t *testing.T) {
+	for name, c := range map[string]struct {
+		actor   string
+		replyTo int64
+		told    bool
+	}{"its own reply": {"coder", 2, true}, "another's reply": {"owner", 2, false}, "its reply to an older message": {"coder", 1, false}} {
+		b := brief(api.RunReply)
+		b.Thread = append(b.Thread, api.Event{Seq: 3, At: noon, Actor: c.actor, Data: api.EventData{Text: "Planned.", ReplyTo: c.replyTo}})
+		text, err := b.Text()
+		require.NoError(t, err)
+		assert.Equal(t, c.told, strings.Contains(text, "You have already replied"), name)
+		assert.Equal(t, c.told, strings.Contains(text, "replied to message 2 in"), name)
+	}
+}
+
 func TestResumedSessionGetsOnlyTheNews(t *testing.T) {
 	b := brief(api.RunWork)
 	b.Since = noon
