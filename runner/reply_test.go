@@ -47,6 +47,23 @@ func TestArchitectAnswersAndPlans(t *testing.T) {
 	assert.Empty(t, architect.turns)
 }
 
+func TestAnAgentThatDiedAfterItsAnswerIsToldOfIt(t *testing.T) {
+	tm := newTeam(t, unreviewed)
+	architect := tm.hire("architect", runner.Agent{Role: "architect"}, api.MemberFields{Level: api.LevelManager})
+	tm.say(api.ChatSendInput{Project: "WEB", Text: "@architect add CSV export"})
+	tm.start()
+
+	turn := architect.next("add CSV export")
+	assert.NotContains(t, turn.Prompt, "already replied")
+	turn.call("chat_send", args{"text": "Planned two tasks."})
+	turn.send(move{Verb: "crash"})
+	turn = architect.next("add CSV export", "Planned two tasks.", "You have already replied")
+	turn.say("NO_REPLY")
+	turn.end()
+	tm.eventually("both runs end", func() bool { return len(tm.Events(api.EventRunEnded)) == 2 })
+	assert.Len(t, tm.Events(api.EventMessage), 2)
+}
+
 func TestIdleOrPausedTeamSendsNoPrompts(t *testing.T) {
 	tm := newTeam(t, unreviewed)
 	coder := tm.hire("coder", runner.Agent{})

@@ -27,6 +27,9 @@ func TestSoakTheNightSurvivesAKillAtEachStage(t *testing.T) {
 				n := newNight(t, forge, "--lease", "10s", "--heartbeat", "2s", "--retry-backoff", "0")
 				kills := 0
 				n.atEachStage(func() {
+					if victim == "runner" && n.lastTryAtRequest() {
+						return
+					}
 					if kills++; victim == "tracker" {
 						n.tracker = n.tracker.killAndRestart()
 						awaitReady(n.tracker, n.URL())
@@ -40,6 +43,12 @@ func TestSoakTheNightSurvivesAKillAtEachStage(t *testing.T) {
 			})
 		}
 	}
+}
+
+// lastTryAtRequest reports that one more lost reply run would call a person, as it should after three.
+func (n *night) lastTryAtRequest() bool {
+	replies := slices.DeleteFunc(n.runs(""), func(r api.Run) bool { return r.Kind != api.RunReply || r.Task != "" })
+	return len(replies) >= 3 && !slices.ContainsFunc(replies, func(r api.Run) bool { return r.EndReason == api.EndCompleted })
 }
 
 // atEachStage acts when a task first has a sort of event, a sort of run or a member's message. Stages that come together count as one.
