@@ -85,6 +85,8 @@ func (c suiteChat) Throttle() func() int {
 // flush returns once the bridge has acted on all that has happened so far. It answers the owner's commands in order.
 func (tm *team) flush() {
 	tm.t.Helper()
-	asked := tm.whisper(tm.owner, "!help")
-	tm.mm.AwaitPost("the answer to !help", func(p double.Post) bool { return p.RootID == asked.ID && strings.Contains(p.Text(), "!inbox") })
+	for range 2 { // it may be reading the direct channel just now, and come upon the first before an earlier post elsewhere
+		asked := tm.whisper(tm.owner, "!help")
+		tm.mm.AwaitPost("the answer to !help", func(p double.Post) bool { return p.RootID == asked.ID && strings.Contains(p.Text(), "!inbox") })
+	}
 }

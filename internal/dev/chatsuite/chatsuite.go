@@ -146,9 +146,12 @@ func (w *world[P]) heard(text string) api.Event {
 // flush returns once the bridge has acted on all that the owner has sent, but for what it has put aside.
 func (w *world[P]) flush() {
 	w.t.Helper()
-	name := "FLUSH" + rand.Text()[:6]
-	w.Whisper(Owner, w.Command("status")+" "+name)
-	w.Await(name)
+	// A bridge that reads its chats one by one may come upon the first before it hears of an earlier post in another.
+	for range 2 {
+		name := "FLUSH" + rand.Text()[:6]
+		w.Whisper(Owner, w.Command("status")+" "+name)
+		w.Await(name)
+	}
 }
 
 // work has coder take a new task.
