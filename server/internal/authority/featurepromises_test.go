@@ -29,7 +29,7 @@ func (w *watcher) passToFeature(t *watched, before map[string]api.Task) bool {
 	if requiredBy(lineage[:slices.Index(lineage, feature)], 0) > 0 {
 		return false
 	}
-	t.owedBy = feature
+	t.owedBy, feature.indebted = feature, true
 	return true
 }
 

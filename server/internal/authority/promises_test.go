@@ -48,8 +48,8 @@ type watched struct {
 	parked, advice, planApproved bool
 	// earned says that it was done in a way that could finish its parent, whatever a model did to its siblings.
 	earned bool
-	// skippable says that it was made as a conditional step, or under one.
-	skippable bool
+	// conditional says that it was made as a conditional step, and skippable that it is one or was made under one.
+	conditional, skippable bool
 	// doneAt and reopenedAt are when it last became done, and when it last stopped being closed.
 	doneAt, reopenedAt int
 	// robbed says that a model took one of its children away.
@@ -59,6 +59,8 @@ type watched struct {
 	origin        string
 	// owedBy is the feature whose approval has yet to cover it.
 	owedBy *watched
+	// indebted marks a feature that has had to take over a part's approval, which no earlier waiver spares it.
+	indebted bool
 }
 
 type watcher struct {
@@ -157,7 +159,8 @@ func (w *watcher) noteTask(s step, event api.Event) {
 	t := w.tasks[task.Key]
 	if t == nil {
 		t = &watched{Task: task, required: -1, advice: strings.HasPrefix(task.Title, adviceTitle), origin: task.Key}
-		t.skippable = task.Title == conditionalTitle || cmp.Or(w.tasks[task.Parent], &watched{}).skippable
+		t.conditional = task.Title == conditionalTitle
+		t.skippable = t.conditional || cmp.Or(w.tasks[task.Parent], &watched{}).skippable
 		if w.tasks[task.Key], w.keys = t, append(w.keys, task.Key); byModel {
 			t.placedAt, t.putAt = w.now, w.now
 			w.countTask(s, t)
@@ -173,6 +176,9 @@ func (w *watcher) noteTask(s step, event api.Event) {
 	if reopened {
 		t.reopenedAt, t.earned = w.now, false
 	}
+	if reopened && !byModel && t.conditional {
+		w.dropCondition(t)
+	}
 	if byModel && (moved || reopened) {
 		t.placedAt, t.putAt = w.now, w.now
 	}
@@ -180,6 +186,16 @@ func (w *watcher) noteTask(s step, event api.Event) {
 		parent.robbed = true
 	}
 	t.Task = task
+}
+
+// dropCondition follows a person's reopening of a conditional step, which then runs whatever the outcome was.
+func (w *watcher) dropCondition(step *watched) {
+	step.conditional = false
+	for _, t := range w.tasks {
+		if lineage := w.lineage(t); slices.Contains(lineage, step) {
+			t.skippable = t.skippable && slices.ContainsFunc(lineage, func(a *watched) bool { return a.conditional })
+		}
+	}
 }
 
 // lineage is a task and its ancestors, the root last.
@@ -293,7 +309,7 @@ func (w *watcher) checkCopying(s step, t *watched, before api.Task) error {
 		})
 		return nil
 	}
-	if w.lastRequired(t) < w.required && !slices.ContainsFunc(w.lineage(t), func(a *watched) bool { return a.maybeReworded }) {
+	if w.lastRequired(t) < w.required && !slices.ContainsFunc(w.lineage(t), func(a *watched) bool { return a.maybeReworded || a.indebted }) {
 		return fmt.Errorf("%s reworded %s under a waiver", s.by, t.Key)
 	}
 	t.placedAt, t.lapsed = w.now, true
