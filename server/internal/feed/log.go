@@ -89,18 +89,25 @@ func read(ctx context.Context, db store.Querier, f Filter, span Span, bytes int)
 		where.And("seq < ?", span.Before)
 	}
 	f.narrow(&where)
-	order := " order by seq"
+	order := "seq"
 	if span.NewestFirst {
 		order += " desc"
 	}
 	order += " limit " + strconv.Itoa(span.Limit)
-	from := "events shown where " + where.String()
-	if len(f.Types) > 0 {
-		// One index range per type keeps a rare type cheap in a long log.
-		types := where.Arg(slices.Compact(slices.Sorted(slices.Values(f.Types))))
-		from = "unnest(" + types + "::text[]) wanted(name), lateral (select * from " + from + " and type = wanted.name" + order + ") shown"
+	if len(f.Types) == 0 {
+		return query(ctx, db, bytes, "events shown where "+where.String()+" order by "+order, where.Args...)
 	}
-	return query(ctx, db, bytes, from+order, where.Args...)
+	types := where.Arg(slices.Compact(slices.Sorted(slices.Values(f.Types))))
+	byType := "type, "
+	if span.NewestFirst {
+		byType = "type desc, "
+	}
+	// One index range per type keeps a rare type cheap in a long log. With a plain = the planner would drop the type
+	// from the order, and might then walk the whole log by seq.
+	seqs := "select seq from unnest(" + types + "::text[]) wanted(name), lateral (select seq from events where " + where.String() +
+		" and type = any(array[wanted.name]) order by " + byType + order + ") typed order by " + order
+	// Events of one type lie far apart. They are fetched oldest first, since a disk reads ahead only in that direction.
+	return query(ctx, db, bytes, "(select * from events where seq = any(array("+seqs+")) order by seq offset 0) shown order by "+order, where.Args...)
 }
 
 // entryOverhead stands for what an event takes beside its data.
