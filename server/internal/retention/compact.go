@@ -17,7 +17,7 @@ const (
 	// batch is the most rows that one transaction looks at.
 	batch = 1000
 	// rest is how many times longer than a batch the pause after it is, so that a busy server compacts more slowly.
-	rest = 3
+	rest = 9
 	// insightDays lies beyond the longest span of board.insights, which counts every run.
 	insightDays = 370
 )
