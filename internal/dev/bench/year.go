@@ -28,6 +28,11 @@ func year(ctx context.Context, l *lab) error {
 	}
 	always := func(calls reads) func(aged, int) error { return calling(func(int) reads { return calls }) }
 	hundred, eight := api.Page{Limit: 100}, api.Page{Limit: 8}
+	view := func(types ...api.EventType) func(aged, int) error {
+		return calling(func(task int) reads {
+			return reads{api.EventList.Name: api.EventListInput{Types: types, Before: int64(task) * 20, Page: hundred}}
+		})
+	}
 	pages := []struct {
 		name string
 		open func(a aged, task int) error
@@ -38,9 +43,8 @@ func year(ctx context.Context, l *lab) error {
 			return reads{api.TaskGet.Name: api.TaskInput{Task: key}, api.RunList.Name: api.RunListInput{Task: key},
 				api.EventList.Name: api.EventListInput{Task: key, Page: hundred}}
 		})},
-		{"Chat, at any date", calling(func(task int) reads {
-			return reads{api.EventList.Name: api.EventListInput{Types: []api.EventType{api.EventMessage}, Before: int64(task) * 20, Page: hundred}}
-		})},
+		{"Chat, at any date", view(api.EventMessage, api.EventMessageEdited)},
+		{"Alerts, at any date", view(api.EventNotice, api.EventAskCreated, api.EventAskUpdated, api.EventAskAnswered, api.EventRunEnded, api.EventAgentOffline)},
 		{"Feed, at any date", calling(func(task int) reads {
 			return reads{api.EventList.Name: api.EventListInput{Project: project, Before: int64(task) * 20, Page: hundred}}
 		})},
