@@ -147,6 +147,21 @@ func TestALatePartJoinsItsAlbumsTask(t *testing.T) {
 	require.ElementsMatch(t, []string{"a", "b", "c"}, w.contents(w.Task("WEB-2").Attachments))
 }
 
+func TestAWorkersLatePartJoinsTheTaskUntilItIsStarted(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	ivan := w.phone(w.colleague("ivan", 4, api.LevelWorker))
+	parts := album(ivan, "/task A worker's", "", "")
+	late := func(part models.Message) []api.Event { return w.after(func() { ivan.Send(part) }) }
+	require.Empty(t, late(parts[0]))
+	require.Empty(t, late(parts[1]))
+	require.ElementsMatch(t, []string{"a", "b"}, w.contents(w.Task("WEB-1").Attachments))
+
+	servertest.Do(t, w.Owner, api.TaskMove, api.TaskMoveInput{Task: "WEB-1", Status: api.StatusTodo})
+	said := late(parts[2])[0]
+	require.Equal(t, []any{"WEB-1", []string{"c"}}, []any{said.Task, w.contents(said.Data.Attachments)})
+	require.Len(t, w.Task("WEB-1").Attachments, 2)
+}
+
 func TestAFailedPollIsNoQuietTime(t *testing.T) {
 	w, stop := linkedWorld(t, false)
 	me := w.phone(owner)

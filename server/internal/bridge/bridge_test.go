@@ -142,4 +142,15 @@ func TestABridgeEditsATaskOnlyByAddingItsMakersFiles(t *testing.T) {
 	}
 	servertest.Do(t, bridge, api.TaskUpdate, edit("telegram:1", "", both))
 	require.Len(t, s.Task(key).Attachments, 2)
+
+	// A worker's files are added only until somebody starts the task.
+	ivan := s.Member("ivan", api.KindHuman, api.MemberFields{Level: api.LevelWorker})
+	servertest.Do(t, s.Owner, api.MemberLink, api.MemberLinkInput{Member: "ivan", Identity: "telegram:4"})
+	key = servertest.Do(t, ivan, api.TaskCreate, api.TaskCreateInput{Project: "WEB", Title: "Askew"}).Key
+	servertest.Refused(t, api.CodeForbidden, bridge, api.TaskUpdate, edit("telegram:4", "Straight", both))
+	servertest.Do(t, bridge, api.TaskUpdate, edit("telegram:4", "", api.TaskFields{Attachments: api.Set(files[:1])}))
+	servertest.Refused(t, api.CodeForbidden, bridge, api.TaskUpdate, edit("telegram:4", "", api.TaskFields{Attachments: api.Set(files[1:])}))
+	servertest.Do(t, s.Owner, api.TaskMove, api.TaskMoveInput{Task: key, Status: api.StatusTodo})
+	servertest.Refused(t, api.CodeForbidden, bridge, api.TaskUpdate, edit("telegram:4", "", both))
+	require.Len(t, s.Task(key).Attachments, 1)
 }

@@ -8,6 +8,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
+	"uix.su/teamboard/server/internal/authority"
 	"uix.su/teamboard/server/internal/call"
 	"uix.su/teamboard/server/internal/task/taskdb"
 )
@@ -92,10 +93,8 @@ func loadFiles(ctx context.Context, tx *call.Tx, ids []string) ([]api.File, erro
 }
 
 // mayRelay lets a bridge do one edit: add files to a task that its person has made, since a chat service may hand over an album in parts.
+// Until the task leaves the backlog, that takes no more rights than making it did.
 func (s *Set) mayRelay(ctx context.Context, t *Task, in api.TaskUpdateInput) error {
-	if in.OnBehalfOf == "" && s.Tx.Actor.Kind != api.KindBridge {
-		return nil
-	}
 	ids, err := taskdb.New(s.Tx).TaskFileList(ctx, t.Key, Attachment)
 	if err != nil {
 		return err
@@ -105,5 +104,8 @@ func (s *Set) mayRelay(ctx context.Context, t *Task, in api.TaskUpdateInput) err
 	if !onlyFiles || removes || !s.Tx.Actor.Person() || t.CreatedBy != s.Tx.Actor.Name {
 		return words.Refuse(api.CodeForbidden, "rights.bridge", "deed", call.Deed(api.TaskUpdate.Spec))
 	}
-	return nil
+	if t.status == backlog && t.Parent == "" {
+		return nil
+	}
+	return authority.MayEdit(s.Tx.Actor, s.subject(t), in)
 }
