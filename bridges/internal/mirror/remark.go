@@ -3,6 +3,7 @@ package mirror
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/internal/words"
@@ -24,7 +25,7 @@ func lateMark(time string) words.Phrase   { return words.New("room.late_mark", "
 
 // keepingRemarks adds to a message's new words what stood after its old ones, and was never in the chat for its sender to edit.
 func keepingRemarks(text, old string, answersWithFiles bool) string {
-	kept := lasting.FindAllString(old, -1)
+	kept := lasting().FindAllString(old, -1)
 	if named := answerFiles.FindStringSubmatch(old); named != nil && answersWithFiles {
 		kept = append(kept, named[1])
 	}
@@ -37,16 +38,18 @@ func keepingRemarks(text, old string, answersWithFiles bool) string {
 	return text
 }
 
-// anyWording matches a line that is one of these phrases, with any values.
-func anyWording(phrases ...func(value string) words.Phrase) *regexp.Regexp {
-	const value = "VALUE"
-	var patterns []string
-	for _, phrase := range phrases {
-		for _, language := range []string{api.LangEnglish, api.LangRussian} {
-			patterns = append(patterns, strings.ReplaceAll(regexp.QuoteMeta(phrase(value).In(language)), value, ".*"))
+// anyWording matches a line that is one of these phrases, with any values. It is made on first use, or every command would load all wordings as it starts.
+func anyWording(phrases ...func(value string) words.Phrase) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		const value = "VALUE"
+		var patterns []string
+		for _, phrase := range phrases {
+			for _, language := range []string{api.LangEnglish, api.LangRussian} {
+				patterns = append(patterns, strings.ReplaceAll(regexp.QuoteMeta(phrase(value).In(language)), value, ".*"))
+			}
 		}
-	}
-	return regexp.MustCompile(`(?m)^(?:> )?(?:` + strings.Join(patterns, "|") + `)$`)
+		return regexp.MustCompile(`(?m)^(?:> )?(?:` + strings.Join(patterns, "|") + `)$`)
+	})
 }
 
 var quoteSign = regexp.MustCompile(`(?m)^> ?`)
@@ -54,7 +57,7 @@ var quoteSign = regexp.MustCompile(`(?m)^> ?`)
 // unwrap takes what was passed on out of the quotation in which it is stored, and reports whether a message is such a one.
 func unwrap(message api.Event) (text string, wasPassedOn bool) {
 	heading, rest, _ := strings.Cut(message.Data.Text, "\n")
-	if message.Data.Guest == "" || !passedOn.MatchString(heading) {
+	if message.Data.Guest == "" || !passedOn().MatchString(heading) {
 		return message.Data.Text, false
 	}
 	return strings.TrimSpace(quoteSign.ReplaceAllString(rest, "")), true

@@ -91,7 +91,7 @@ func (s *session) wordTask(typed string, from source) (title, description string
 
 // title is the source's first line without its markup and the bridge's remarks, or else the name of its first file. That of a recording says nothing.
 func (from source) title() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(richtext.FromMarkdown(remarks.ReplaceAllString(from.text, "")).String()), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(richtext.FromMarkdown(remarks().ReplaceAllString(from.text, "")).String()), "\n")
 	switch {
 	case from.spoken:
 	case line == "" && len(from.stored) > 0:

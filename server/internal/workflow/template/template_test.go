@@ -69,6 +69,13 @@ func TestFaultsNameTheirLine(t *testing.T) {
 	}
 }
 
+func TestAnIDHasAtMost64Letters(t *testing.T) {
+	_, err := template.Parse("steps:\n  - title: A\n    id: " + strings.Repeat("я", 64))
+	require.NoError(t, err)
+	_, err = template.Parse("steps:\n  - title: A\n    id: " + strings.Repeat("я", 65))
+	require.ErrorContains(t, err, "A step needs an id")
+}
+
 func TestNestedTemplatesAreCheckedAsAWhole(t *testing.T) {
 	nests := func(name, more string) string {
 		return "steps:\n  - id: a\n    title: A\n    template: " + name + "\n" + more

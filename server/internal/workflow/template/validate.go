@@ -13,9 +13,17 @@ import (
 	"uix.su/teamboard/internal/words"
 )
 
-var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]{0,63}$`)
+var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
 
-const maxProblems = 20
+const (
+	maxName     = 64
+	maxProblems = 20
+)
+
+// isName counts the letters itself, since a counted repeat of all letters compiles to megabytes.
+func isName(name string) bool {
+	return utf8.RuneCountInString(name) <= maxName && namePattern.MatchString(name)
+}
 
 // checker collects every fault, so that an author mends them in one go.
 type checker struct {
@@ -32,7 +40,7 @@ func (c *checker) require(ok bool, path string, fault words.Phrase) {
 func (t *Template) validate() error {
 	c := &checker{Template: t}
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
-		c.require(namePattern.MatchString(name), "params."+name, words.New("template.parameter_name", "name", name))
+		c.require(isName(name), "params."+name, words.New("template.parameter_name", "name", name))
 		c.require(name != titleParam && name != dateParam, "params."+name, words.New("template.parameter_reserved", "placeholder", "{{"+name+"}}"))
 		if t.Params[name] == nil {
 			t.Params[name] = &Param{}
@@ -61,7 +69,7 @@ func (t *Template) validate() error {
 func stepPath(i int) string { return fmt.Sprintf("steps[%d]", i) }
 
 func (c *checker) step(path string, step Step, index map[Text]int) {
-	c.require(namePattern.MatchString(string(step.ID)), path+".id", words.New("template.no_id"))
+	c.require(isName(string(step.ID)), path+".id", words.New("template.no_id"))
 	c.require(strings.TrimSpace(string(step.Title)) != "", path+".title", words.New("template.no_title"))
 	c.require(utf8.RuneCountInString(string(step.Title)) <= maxTitle, path+".title", words.New("template.long_title", "limit", maxTitle))
 	c.placeholders(path+".title", step.Title)
