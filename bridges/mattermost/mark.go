@@ -24,7 +24,7 @@ func (c *serverClock) note(header http.Header) {
 }
 
 // NewMark starts with the server's time, which tells Recover how far back to look.
-func (s *service) NewMark(ctx context.Context) (string, error) {
+func (s *service) NewMark(ctx context.Context, _ mirror.Post) (string, error) {
 	_, err := s.me(ctx) // so the server has answered at least once
 	return fmt.Sprint(s.clock.latest.Load(), ":", model.NewId()), err
 }

@@ -67,8 +67,6 @@ func Run(ctx context.Context, cfg Config) error {
 		Limits: mirror.Limits{Message: messageLimits, FileBytes: maxFileBytes, Gap: s.second / 5, Interval: s.second / 2}})
 }
 
-var _ mirror.Recoverer = (*service)(nil)
-
 // service implements mirror.Service.
 type service struct {
 	client *model.Client4

@@ -64,6 +64,26 @@ func (c suiteChat) Break(fault chatsuite.Fault) {
 	})
 }
 
+func (c suiteChat) Cut(word string, arrives bool, cut func()) {
+	var down bool
+	c.mm.Fail(func(r *http.Request) *double.Failure {
+		if !strings.HasSuffix(r.URL.Path, "/posts") {
+			return nil
+		}
+		body, _ := io.ReadAll(r.Body) // it is in memory
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		first := !down && bytes.Contains(body, []byte(word))
+		if first {
+			down = true
+			cut()
+		}
+		if !down {
+			return nil
+		}
+		return &double.Failure{Status: http.StatusGatewayTimeout, Late: first && arrives}
+	})
+}
+
 func (c suiteChat) Choose(who chatsuite.Who, on double.Post, label string) {
 	line := regexp.MustCompile(`(?m)^:(\w+): ` + label + `$`).FindStringSubmatch(on.Message)
 	require.NotNil(c.t, line, "no choice %s in %s", label, on.Message)

@@ -52,3 +52,10 @@ func kindOf(err error, description string) error {
 	}
 	return nil
 }
+
+// isRefusal reports an answer which says that Telegram has done nothing.
+func isRefusal(err error) bool {
+	_, busy := errors.AsType[*bot.TooManyRequestsError](err)
+	_, moved := errors.AsType[*bot.MigrateError](err)
+	return busy || moved || kindOf(err, strings.ToLower(err.Error())) != nil && !errors.Is(err, context.DeadlineExceeded)
+}

@@ -27,7 +27,7 @@ const (
 //
 // After an empty answer the cursor is empty, which confirms nothing: Telegram restarts
 // its ids at random after an idle week, and an old offset could then skip new updates.
-func (s *service) Poll(ctx context.Context, _, cursor string) (updates []mirror.Update, next string, err error) {
+func (s *service) Poll(ctx context.Context, room, cursor string) (updates []mirror.Update, next string, err error) {
 	me, err := s.introduce(ctx)
 	if err != nil {
 		return nil, "", err
@@ -38,6 +38,7 @@ func (s *service) Poll(ctx context.Context, _, cursor string) (updates []mirror.
 	}
 	for _, in := range batch {
 		next = strconv.FormatInt(in.ID+1, 10)
+		s.seeUpdate(in, room, me.ID)
 		if u, ok := s.convert(in, me.Username); ok {
 			updates = append(updates, u)
 		}

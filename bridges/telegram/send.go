@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
@@ -24,11 +26,20 @@ func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
 	if post.File != nil {
 		send = s.sendFile
 	}
+	after := s.newest(chatID(post.Room))
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	message, err := send(ctx, post, topic)
-	if err != nil {
-		return "", s.classify(err)
+	switch {
+	case err == nil:
+		if post.Mark != "" { // any other goes to a foreign group
+			s.sent(message, after)
+		}
+		return messageID(message.Chat, message.ID), nil
+	case !connected.Load(), isRefusal(err):
+		return "", &mirror.UnsentError{Err: s.classify(err)}
 	}
-	return messageID(message.Chat, message.ID), nil
+	return "", s.classify(err)
 }
 
 func (s *service) sendText(ctx context.Context, post mirror.Post, topic int) (*models.Message, error) {

@@ -88,6 +88,21 @@ func (c suiteChat) Break(fault chatsuite.Fault) {
 	})
 }
 
+func (c suiteChat) Cut(word string, arrives bool, cut func()) {
+	var down bool
+	c.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		first := !down && r.Method == "sendMessage" && strings.Contains(r.FormValue("text"), word)
+		if first {
+			down = true
+			cut()
+		}
+		if !down || r.Method != "sendMessage" {
+			return nil
+		}
+		return &telegramtest.Failure{Code: http.StatusGatewayTimeout, Description: "Gateway Timeout", Late: first && arrives}
+	})
+}
+
 func (c suiteChat) Choose(who chatsuite.Who, on telegramtest.Post, label string) {
 	c.tg.Press(suitePeople[who], on, label)
 }

@@ -64,8 +64,13 @@ func Run(ctx context.Context, cfg Config) error {
 	return mirror.Run(ctx, bridge)
 }
 
-// service implements mirror.Service.
+var _ mirror.Counter = (*service)(nil)
+
 type service struct {
+	numbering
+	// searches holds the search for a post in each room. Like posting, it is used by one caller at a time.
+	searches map[string]*search
+
 	bot        *bot.Bot
 	http       *http.Client
 	url, token string
@@ -79,7 +84,7 @@ type service struct {
 
 func newService(cfg Config) (s *service, err error) {
 	s = &service{token: cfg.BotToken, url: strings.TrimSuffix(cmp.Or(cfg.BotURL, "https://api.telegram.org"), "/"),
-		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second)}
+		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second), searches: map[string]*search{}}
 	s.bot, err = bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, s.http),
 		bot.WithErrorsHandler(func(error) {}))
 	return s, s.classify(err)

@@ -3,6 +3,8 @@ package mirror
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -41,10 +43,8 @@ func (s *session) listen(ctx context.Context) error {
 				return err
 			}
 		}
-		if s.SavesCursor && next != cursor {
-			if err := s.save(ctx, map[string]string{keyCursor: next}); err != nil {
-				return err
-			}
+		if err := s.savePlace(ctx, cursor, next); err != nil {
+			return err
 		}
 		if polls++; len(updates) == 0 || polls >= backlogPolls {
 			s.caughtUp.Store(true)
@@ -52,6 +52,17 @@ func (s *session) listen(ctx context.Context) error {
 		cursor, failures = next, 0
 	}
 	return ctx.Err()
+}
+
+func (s *session) savePlace(ctx context.Context, cursor, next string) error {
+	var place map[string]string
+	if s.SavesCursor && next != cursor {
+		place = map[string]string{keyCursor: next}
+	}
+	if place = s.withCount(place); len(place) == 0 {
+		return nil
+	}
+	return s.save(ctx, place)
 }
 
 // poll never outlasts the lease, so two instances do not poll together.
@@ -188,7 +199,7 @@ func (s *session) writeFor(u Update) api.Write {
 	return api.Write{OnBehalfOf: s.Name + ":" + u.From.ID, IdempotencyKey: s.Name + ":" + u.Key}
 }
 
-// recordsOf returns what a message shows. A person can answer a post before its record is saved.
+// recordsOf returns what a message shows. A person can answer a post before its record is saved, or while it is in doubt.
 func (s *session) recordsOf(ctx context.Context, message string) ([]api.BridgeMessage, error) {
 	if message == "" {
 		return nil, nil
@@ -197,12 +208,15 @@ func (s *session) recordsOf(ctx context.Context, message string) ([]api.BridgeMe
 	if len(found) > 0 || err != nil {
 		return found, err
 	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	select {
 	case s.turn <- struct{}{}:
 		<-s.turn
-	case <-time.After(patience):
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case <-waiting.Done():
+	}
+	for waiting.Err() == nil && slices.ContainsFunc(slices.Collect(maps.Values(s.attempts())), attempt.isPublishers) {
+		_ = sleep(waiting, s.Second/10) // the next call fails if ctx has ended
 	}
 	return s.find(ctx, api.BridgeFindInput{ID: message})
 }

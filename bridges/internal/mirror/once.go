@@ -28,6 +28,8 @@ type attempt struct {
 	Room string    `json:"room"`
 	Mark string    `json:"mark"`
 	At   time.Time `json:"at"`
+	// Arrived is the post, if a Counter has found it.
+	Arrived string `json:"arrived,omitempty"`
 	// Over, unless empty, is a post whose text is being replaced by Text. Any service can do that twice.
 	Over string        `json:"over,omitempty"`
 	Text richtext.Text `json:"text,omitempty"`
@@ -38,30 +40,30 @@ type attempt struct {
 	PrivateTo string              `json:"private_to,omitempty"`
 }
 
+func (a attempt) isPublishers() bool { return len(a.State) > 0 || len(a.About) > 0 }
+
 func (a attempt) records(id string) []api.BridgeMessage {
 	return card{about: a.About, listed: a.Listed, privateTo: a.PrivateTo}.records(id)
 }
 
-// sendOnce sends a post and saves its record together with state. Where the service lets it,
-// it first looks for what an earlier attempt has left, be that this instance's or another's.
+// sendOnce sends a post and saves its record together with state.
+// It first looks for what an earlier attempt has left, be that this instance's or another's.
 func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[string]string) (id string, err error) {
 	if c.isQueued() {
 		if err := c.recheck(ctx); err != nil {
 			return "", err
 		}
 	}
-	service, recovers := s.Service.(Recoverer)
-	if !recovers {
-		if id, err = s.Service.Send(ctx, post); err != nil {
+	key := keySending + fingerprint(post)
+	if service, counts := s.Service.(Counter); counts {
+		if err := s.endDoubts(ctx, service, post.Room, key); err != nil {
 			return "", err
 		}
-		return id, s.save(ctx, state, c.records(id)...)
 	}
-	key := keySending + fingerprint(post)
 	a, doubtful := s.attempts()[key]
 	if doubtful {
-		id, err = service.Recover(ctx, a.Room, a.Mark)
-	} else if a.Mark, err = service.NewMark(ctx); err == nil {
+		id, err = s.recover(ctx, a)
+	} else if a.Mark, err = s.Service.NewMark(ctx, post); err == nil {
 		// A queued reply is sent again in the same words, and so finds its own attempt.
 		if a.Room, a.At = post.Room, time.Now(); !c.isQueued() {
 			a.State, a.About, a.Listed, a.PrivateTo = state, c.about, c.listed[:min(len(c.listed), mostListed)], c.privateTo
@@ -71,15 +73,22 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 	if post.Mark = a.Mark; id == "" && err == nil {
 		id, err = s.Service.Send(ctx, post)
 	}
-	switch {
-	case errors.Is(err, ErrRefused):
+	switch _, unsent := errors.AsType[*UnsentError](err); {
+	case unsent, errors.Is(err, ErrRefused):
 		if err := s.save(ctx, without(key, nil)); err != nil {
 			return "", err
 		}
 	case err == nil:
-		err = s.save(ctx, without(key, state), c.records(id)...)
+		err = s.save(ctx, s.withCount(without(key, state)), c.records(id)...)
 	}
 	return id, err
+}
+
+func (s *session) recover(ctx context.Context, a attempt) (id string, err error) {
+	if a.Arrived != "" {
+		return a.Arrived, nil
+	}
+	return s.Service.Recover(ctx, a.Room, a.Mark)
 }
 
 // editOnce replaces a post's text by one that shows more, and saves its records together with state.
@@ -142,13 +151,12 @@ func (s *session) saveAttempt(ctx context.Context, key string, a attempt) error 
 	if len(others) >= mostDoubts {
 		change[slices.MinFunc(slices.Collect(maps.Keys(others)), func(a, b string) int { return others[a].At.Compare(others[b].At) })] = ""
 	}
-	return s.save(ctx, change)
+	return s.save(ctx, s.withCount(change))
 }
 
 // settleAttempts comes before the lanes resume. What was in doubt would not be sent again in the same
 // words, since it may have been edited since, or be packed together with what has come meanwhile.
 func (p *publisher) settleAttempts(ctx context.Context) error {
-	service, recovers := p.Service.(Recoverer)
 	for key, a := range p.attempts() {
 		if a.Over != "" {
 			if err := p.finishEdit(ctx, a); err != nil && !errors.Is(err, ErrRefused) {
@@ -156,14 +164,18 @@ func (p *publisher) settleAttempts(ctx context.Context) error {
 			}
 			continue
 		}
-		if !recovers || len(a.State) == 0 && len(a.About) == 0 {
+		if !a.isPublishers() {
 			continue
 		}
 		err := p.transmit(ctx, func(ctx context.Context, _ string) error {
-			id, err := service.Recover(ctx, a.Room, a.Mark)
+			a, doubtful := p.attempts()[key]
+			if !doubtful { // a reply has gone first, and found that it did not arrive
+				return nil
+			}
+			id, err := p.recover(ctx, a)
 			switch {
 			case id != "":
-				return p.save(ctx, without(key, a.State), a.records(id)...)
+				return p.save(ctx, p.withCount(without(key, a.State)), a.records(id)...)
 			case err == nil, errors.Is(err, ErrRefused), a.PrivateTo != "" && errors.Is(err, ErrCannotPost):
 				return p.save(ctx, without(key, nil))
 			}

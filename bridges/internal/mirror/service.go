@@ -36,14 +36,19 @@ type Service interface {
 	// DeleteTopic removes a topic with all its messages, or at least its name. One that is gone already is no error.
 	DeleteTopic(ctx context.Context, room, id string) error
 	Fetch(ctx context.Context, file string) ([]byte, error)
-}
-
-// Recoverer is a Service whose bot can find a post of its own again, so that none is sent twice when an answer is lost.
-type Recoverer interface {
-	// NewMark returns a Mark for a post that is about to be sent.
-	NewMark(ctx context.Context) (string, error)
+	// NewMark returns a Mark for a post that is about to be sent, so that it is not sent twice if the answer is lost.
+	NewMark(ctx context.Context, post Post) (string, error)
 	// Recover returns the post that bears a mark, or "" if it has not arrived. It does what Send had left to do.
 	Recover(ctx context.Context, room, mark string) (id string, err error)
+}
+
+// Counter is a Service whose posts bear no mark, and which finds one by the numbering of messages.
+// It is asked only about the last post to a room, and never about two at once. Each attempt has a new Mark.
+type Counter interface {
+	Service
+	// Count says how far the numbering has come. It is saved, and each session begins by passing it to ResumeCount.
+	Count() string
+	ResumeCount(count string)
 }
 
 // Limits are what a service allows.
@@ -72,7 +77,7 @@ type Post struct {
 	Silent      bool
 	// InThread says that ReplyTo starts a task's thread. If that is gone, the post is refused with ErrThreadGone.
 	InThread bool
-	// Mark, unless empty, is a Recoverer's. It is the same at each attempt to send this post.
+	// Mark, unless empty, is from NewMark. It stays the same for as long as the post is in doubt.
 	Mark string
 }
 
@@ -157,6 +162,12 @@ var (
 type BusyError struct{ Wait time.Duration }
 
 func (e *BusyError) Error() string { return "the chat service asks to wait " + e.Wait.String() }
+
+// UnsentError is a failure of Send after which the post is certain not to have arrived.
+type UnsentError struct{ Err error }
+
+func (e *UnsentError) Error() string { return e.Err.Error() }
+func (e *UnsentError) Unwrap() error { return e.Err }
 
 // MovedError says that the room has a new id.
 type MovedError struct{ Room string }

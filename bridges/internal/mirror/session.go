@@ -61,6 +61,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	defer s.releaseLease(ctx)
+	s.resumeCount()
 	var err error
 	if s.board, err = api.BoardGet.Call(ctx, s.socket, api.Empty{}); err != nil {
 		return err

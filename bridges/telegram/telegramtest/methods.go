@@ -17,9 +17,16 @@ import (
 func (s *Server) call(r Request) (any, *Failure) {
 	if s.fault != nil {
 		if failure := s.fault(r); failure != nil {
+			if failure.Late {
+				_, _ = s.do(r) // whatever it answers is lost
+			}
 			return nil, failure
 		}
 	}
+	return s.do(r)
+}
+
+func (s *Server) do(r Request) (any, *Failure) {
 	switch r.Method {
 	case "getMe":
 		return models.User{ID: botID, IsBot: true, Username: BotName, CanReadAllGroupMessages: !s.privacy}, nil
@@ -56,7 +63,7 @@ func (s *Server) callChat(r Request, c *chat) (any, *Failure) {
 		if !c.IsForum {
 			return nil, badRequest("the chat is not a forum")
 		}
-		id := s.next()
+		id := s.nextMessage(c)
 		c.topics[id] = r.FormValue("name")
 		return models.ForumTopic{MessageThreadID: id, Name: c.topics[id]}, nil
 	case "sendMessage", "sendPhoto", "sendDocument", "sendVoice":
@@ -96,10 +103,15 @@ func (s *Server) send(r Request, c *chat) (any, *Failure) {
 	if failure := s.throttle(c); failure != nil {
 		return nil, failure
 	}
-	post.ID = s.next()
+	post.ID = s.nextMessage(c)
 	c.messages[post.ID] = &post.Message
 	s.posts = append(s.posts, post)
-	return post.Message, nil
+	sent := post.Message
+	if to := c.messages[post.RepliesTo]; to != nil && to.MessageThreadID == post.MessageThreadID {
+		sent.ReplyToMessage = new(*to)
+		sent.ReplyToMessage.ReplyToMessage = nil
+	}
+	return sent, nil
 }
 
 func (s *Server) delete(r Request, c *chat) (any, *Failure) {
@@ -154,7 +166,14 @@ func (p *Post) read(r Request) error {
 	if header.Size == 0 || header.Size > maxUpload || utf8.RuneCountInString(p.Caption) > maxCaption {
 		return errors.New("the file is empty or too big, or its caption too long")
 	}
-	p.FileName = header.Filename
+	switch p.FileName = header.Filename; p.Method {
+	case "sendPhoto":
+		p.Photo = []models.PhotoSize{{FileSize: int(header.Size)}}
+	case "sendVoice":
+		p.Voice = &models.Voice{FileSize: header.Size}
+	default:
+		p.Document = &models.Document{FileName: p.FileName, FileSize: header.Size}
+	}
 	p.Content, err = io.ReadAll(file)
 	return errors.Join(err, file.Close())
 }

@@ -34,8 +34,8 @@ func (s *Server) Upgrade(from, to int64) {
 		old := s.chats[from]
 		old.movedTo = to
 		s.addChat(models.Chat{ID: to, Type: models.ChatTypeSupergroup, Title: old.Title})
-		s.push(models.Update{Message: &models.Message{ID: s.next(), Chat: old.Chat, MigrateToChatID: to}})
-		s.push(models.Update{Message: &models.Message{ID: s.next(), Chat: s.chats[to].Chat, MigrateFromChatID: from}})
+		s.push(models.Update{Message: &models.Message{ID: s.nextMessage(old), Chat: old.Chat, MigrateToChatID: to}})
+		s.push(models.Update{Message: &models.Message{ID: s.nextMessage(s.chats[to]), Chat: s.chats[to].Chat, MigrateFromChatID: from}})
 	})
 }
 
@@ -57,7 +57,7 @@ func (s *Server) AddFile(content []byte) (id string) {
 func (s *Server) Write(chat int64, from models.User, m models.Message) models.Message {
 	s.change(func() {
 		c := s.chats[chat]
-		m.ID, m.Chat, m.From, m.Date = s.next(), c.Chat, &from, int(time.Now().Unix())
+		m.ID, m.Chat, m.From, m.Date = s.nextMessage(c), c.Chat, &from, int(time.Now().Unix())
 		if m.IsTopicMessage = m.MessageThreadID != 0; m.IsTopicMessage && m.ReplyToMessage == nil {
 			m.ReplyToMessage = &models.Message{ID: m.MessageThreadID, Chat: c.Chat, ForumTopicCreated: &models.ForumTopicCreated{}}
 		}

@@ -33,12 +33,14 @@ type Server struct {
 	// second is how long one of Telegram's seconds lasts, for rates and retry_after.
 	second time.Duration
 
-	mu       sync.Mutex
-	changed  chan struct{}
-	chats    map[int64]*chat
-	posts    []*Post
-	updates  []models.Update
-	serial   int
+	mu      sync.Mutex
+	changed chan struct{}
+	chats   map[int64]*chat
+	posts   []*Post
+	updates []models.Update
+	serial  int
+	// numbered is the id of the newest message outside supergroups.
+	numbered int
 	poller   int
 	files    map[string][]byte
 	toasts   map[string]string
@@ -50,7 +52,9 @@ type Server struct {
 
 type chat struct {
 	models.Chat
-	movedTo  int64
+	movedTo int64
+	// numbered is the id of a supergroup's newest message.
+	numbered int
 	messages map[int]*models.Message
 	topics   map[int]string
 	sent     []time.Time
@@ -68,11 +72,13 @@ type Failure struct {
 	Description string
 	RetryAfter  int
 	MigrateTo   int64
+	// Late lets the call take effect first, as when only its answer is lost.
+	Late bool
 }
 
 // New starts a double whose seconds last as long as second.
 func New(t testing.TB, second time.Duration) *Server {
-	s := &Server{t: t, second: second, changed: make(chan struct{}), serial: 100,
+	s := &Server{t: t, second: second, changed: make(chan struct{}), serial: 100, numbered: 100,
 		chats: map[int64]*chat{}, files: map[string][]byte{}, toasts: map[string]string{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /{bot}/{method}", s.serve)
@@ -172,6 +178,16 @@ func (s *Server) wait(stop <-chan struct{}, timeout time.Duration, done func() b
 func (s *Server) next() int {
 	s.serial++
 	return s.serial
+}
+
+// nextMessage numbers as Telegram does: each supergroup by itself, and all other chats of the bot together.
+func (s *Server) nextMessage(c *chat) int {
+	newest := &s.numbered
+	if c.Type == models.ChatTypeSupergroup {
+		newest = &c.numbered
+	}
+	*newest++
+	return *newest
 }
 
 func (s *Server) breach(code int, format string, args ...any) *Failure {

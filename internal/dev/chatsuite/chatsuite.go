@@ -54,6 +54,9 @@ type Chat[P any] interface {
 	WriteElsewhere(who Who, text string)
 	// Break gives the service a fault, in place of any other.
 	Break(fault Fault)
+	// Cut gives no answer to the first post that holds the word, whether or not that arrives, nor to any call that posts after it.
+	// It lasts until the next Break, and calls cut under the service's lock.
+	Cut(word string, arrives bool, cut func())
 	// Choose picks the choice of a post that has this label, and returns once the bridge has acted on it.
 	Choose(who Who, on P, label string)
 	// Await waits for a post that holds all the words.
@@ -70,6 +73,7 @@ func Run[P any](t *testing.T, service string, open func(*testing.T) Chat[P]) {
 	for name, test := range map[string]func(*world[P]){
 		"an owner runs the night, and a guest cannot":       night[P],
 		"restarts and rate limits lose and double nothing":  rough[P],
+		"a post that is cut off shows once":                 cutOff[P],
 		"a reply answers a question however it comes":       answers[P],
 		"a reply that decides nothing is told so once":      undecided[P],
 		"a quotation wakes nobody":                          quotation[P],

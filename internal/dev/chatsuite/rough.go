@@ -3,6 +3,7 @@ package chatsuite
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -48,4 +49,51 @@ func rough[P any](w *world[P]) {
 	require.Len(w.t, w.Events(api.EventTaskCreated), 3)
 	require.Len(w.t, regexp.MustCompile(`Created \(`).FindAllString(w.Posted(), -1), 3)
 	require.NotZero(w.t, refused())
+}
+
+// cutOff stops the bridge while it does not know whether a post has arrived, which leaves what a crash in mid-post leaves.
+func cutOff[P any](w *world[P]) {
+	var words []string
+	interrupt := func(word string, arrives bool, post func()) {
+		cut := make(chan struct{})
+		w.Cut(word, arrives, func() { close(cut) })
+		post()
+		<-cut
+		words = append(words, word)
+	}
+	for _, arrives := range []bool{true, false} {
+		for _, restarts := range []bool{true, false} {
+			resume := func(word string) {
+				if restarts {
+					w.stop()
+					w.Write(Guest, "meanwhile")
+				}
+				if w.Break(Sound); restarts {
+					w.start()
+				}
+				w.Await(word)
+				w.flush()
+			}
+			said, asked := fmt.Sprint("said", len(words), "x"), fmt.Sprint("ASKED", len(words), "X")
+			interrupt(said, arrives, func() { st.Do(w.t, w.coder, api.ChatSend, api.ChatSendInput{Text: said}) })
+			resume(said)
+			interrupt(asked, arrives, func() { w.Write(Owner, w.Command("status")+" "+asked) })
+			resume(asked)
+		}
+	}
+
+	var ask api.Ask
+	interrupt("Which port", true, func() {
+		ask = st.Do(w.t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: api.RunWrite{Run: w.work().ID}, Kind: api.AskQuestion, Text: "Which port?"})
+	})
+	w.stop()
+	w.Reply(Owner, w.Await("Which port"), "8080")
+	w.Break(Sound)
+	w.start()
+	require.Equal(w.t, "8080", w.answerTo(ask))
+	w.flush()
+	w.stop()
+	for _, word := range words {
+		require.Equal(w.t, 1, strings.Count(w.Posted(), word), "%s in %s", word, w.Posted())
+	}
 }
