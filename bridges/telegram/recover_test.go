@@ -128,3 +128,26 @@ func TestARefusedPostIsNotSought(t *testing.T) {
 	w.tg.Await("At last")
 	require.EqualValues(t, len(refusals)+1, calls.Load())
 }
+
+func TestADoubtInAGroupThatTheBotHasLeftHoldsUpNothing(t *testing.T) {
+	w, stop := linkedWorld(t, false)
+	w.shown("nothing")
+	failing := func(failure telegramtest.Failure, tried func()) {
+		w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+			if r.Method != "sendMessage" || r.FormValue("chat_id") != fmt.Sprint(group) {
+				return nil
+			}
+			tried()
+			return &failure
+		})
+	}
+	tried := make(chan struct{})
+	failing(telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway"}, sync.OnceFunc(func() { close(tried) }))
+	w.say(api.ChatSendInput{Text: "In doubt"})
+	<-tried
+	stop()
+	failing(telegramtest.Failure{Code: http.StatusForbidden, Description: "Forbidden: bot was kicked from the group chat"}, func() {})
+	w.tg.AddChat(models.Chat{ID: supergroup, Type: models.ChatTypeSupergroup})
+	w.start(supergroup)
+	require.Equal(t, supergroup, w.tg.Await("In doubt").Chat.ID)
+}

@@ -167,7 +167,7 @@ func (p *publisher) settleAttempts(ctx context.Context) error {
 		if !a.isPublishers() {
 			continue
 		}
-		err := p.transmit(ctx, func(ctx context.Context, _ string) error {
+		err := p.transmit(ctx, func(ctx context.Context, room string) error {
 			a, doubtful := p.attempts()[key]
 			if !doubtful { // a reply has gone first, and found that it did not arrive
 				return nil
@@ -176,7 +176,7 @@ func (p *publisher) settleAttempts(ctx context.Context) error {
 			switch {
 			case id != "":
 				return p.save(ctx, p.withCount(without(key, a.State)), a.records(id)...)
-			case err == nil, errors.Is(err, ErrRefused), a.PrivateTo != "" && errors.Is(err, ErrCannotPost):
+			case err == nil, errors.Is(err, ErrRefused), a.Room != room && errors.Is(err, ErrCannotPost):
 				return p.save(ctx, without(key, nil))
 			}
 			return err
