@@ -87,38 +87,3 @@ func serverTime(header http.Header) time.Time {
 	}
 	return time.Now()
 }
-
-// patientTransport waits out a short 429. The limit counts requests, and
-// work that takes several would never end if each refusal started it again.
-type patientTransport struct {
-	second time.Duration
-	clock  *serverClock
-}
-
-func (t patientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	const attempts, shortWait = 5, 2
-	for attempt := 1; ; attempt++ {
-		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil {
-			return nil, err
-		}
-		if t.clock.note(response.Header); response.StatusCode != http.StatusTooManyRequests {
-			return response, nil
-		}
-		seconds := secondsToWait(response.Header)
-		if seconds > shortWait || attempt == attempts {
-			return response, nil
-		}
-		_ = response.Body.Close()
-		select {
-		case <-request.Context().Done():
-			return nil, request.Context().Err()
-		case <-time.After(time.Duration(seconds) * t.second):
-		}
-		if request = request.Clone(request.Context()); request.GetBody != nil {
-			if request.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
-		}
-	}
-}

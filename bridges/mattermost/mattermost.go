@@ -82,7 +82,7 @@ func newService(cfg Config) *service {
 	s := &service{client: model.NewAPIv4Client(strings.TrimSuffix(strings.TrimRight(cfg.ServerURL, "/"), model.APIURLSuffix)),
 		log: cmp.Or(cfg.Logger, slog.Default()), second: cmp.Or(cfg.second, time.Second)}
 	s.client.SetToken(strings.TrimSpace(cfg.BotToken))
-	s.client.HTTPClient = &http.Client{Transport: patientTransport{s.second, &s.clock}, Timeout: 3 * time.Minute,
+	s.client.HTTPClient = &http.Client{Transport: newTransport(s.second, &s.clock), Timeout: mirror.TransferTime,
 		// A redirect turns a POST into a GET, which may look like a success.
 		CheckRedirect: func(next *http.Request, _ []*http.Request) error {
 			return fmt.Errorf("the server redirects to %s://%s; put its final address in --mattermost-url", next.URL.Scheme, next.URL.Host)
@@ -113,8 +113,5 @@ func (s *service) Inspect(ctx context.Context, room string) (mirror.Standing, er
 
 // Mattermost has no topics, and no answer to a reaction but a post. The mirror knows both, and calls none of these.
 
-func (s *service) CreateTopic(context.Context, string, string) (string, error) {
-	return "", mirror.ErrRefused
-}
 func (s *service) DeleteTopic(context.Context, string, string) error { return mirror.ErrRefused }
 func (s *service) Acknowledge(context.Context, string, string) error { return mirror.ErrRefused }

@@ -18,8 +18,10 @@ func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
 		return "", err
 	}
 	sent, err := s.create(ctx, draft, post.Silent)
-	if err != nil {
-		return "", deniedAs(mirror.ErrCannotPost, err)
+	if isDenied(err) {
+		return "", &mirror.UnsentError{Err: deniedAs(mirror.ErrCannotPost, err)}
+	} else if err != nil {
+		return "", err
 	}
 	s.addChoices(ctx, sent)
 	return sent.Id, nil

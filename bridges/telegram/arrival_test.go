@@ -2,6 +2,8 @@ package telegram_test
 
 import (
 	"io"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/go-telegram/bot/models"
@@ -9,6 +11,7 @@ import (
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/bridges/telegram/internal/phone"
+	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/server/servertest"
 )
 
@@ -154,4 +157,24 @@ func TestATitleNeverComesFromTheBridgesOwnWords(t *testing.T) {
 	w.tg.Await("Write /task PROJECT title")
 	require.Equal(t, []string{"Eve: “The cart is blank”", "Eve: “photo.jpg”"}, []string{w.Task("WEB-1").Title, w.Task("WEB-2").Title})
 	require.Len(t, w.Events(api.EventTaskCreated), 2)
+}
+
+func TestNobodyIsToldThatAFileIsLateOnceItHasCome(t *testing.T) {
+	w, _ := linkedWorld(t, false)
+	var noticed bool
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		switch {
+		case strings.Contains(r.FormValue("text"), "has not reached the board"):
+			noticed = true
+			return &telegramtest.Failure{Code: http.StatusForbidden, Description: "Forbidden: bot was kicked from the group chat"}
+		case r.Method == "getFile" && !noticed:
+			return &telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway"}
+		}
+		return nil
+	})
+	w.tg.Write(group, owner, models.Message{Caption: "the plan", Document: &models.Document{FileID: w.tg.AddFile([]byte("pdf")), FileName: "plan.pdf"}})
+	w.heard("the plan")
+	w.write(owner, "/help")
+	w.tg.Await("list the commands") // it waits behind the notice, which would be refused for ever
+	require.NotContains(t, w.posted(), "has not reached the board")
 }

@@ -10,3 +10,9 @@ func Faster(cfg Config, second time.Duration) Config {
 
 // NewService returns the adapter without the mirror around it.
 var NewService = newService
+
+// Impatient returns cfg for a bridge that gives up a call after limit.
+func Impatient(cfg Config, limit time.Duration) Config {
+	cfg.callTime = limit
+	return cfg
+}

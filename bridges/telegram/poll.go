@@ -86,7 +86,7 @@ func (s *service) Fetch(ctx context.Context, id string) ([]byte, error) {
 }
 
 func (s *service) download(ctx context.Context, id string) ([]byte, error) {
-	file, err := s.bot.GetFile(ctx, &bot.GetFileParams{FileID: id})
+	file, err := s.carrier.GetFile(ctx, &bot.GetFileParams{FileID: id})
 	if err != nil {
 		return nil, err
 	}

@@ -5,12 +5,13 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
+
+	"uix.su/teamboard/bridges/internal/mirror"
 )
 
 // clientThrough makes the one client that carries every call and download. The tracker is reached by another.
 func clientThrough(proxy *url.URL) *http.Client {
-	client := &http.Client{Timeout: 3 * time.Minute}
+	client := &http.Client{Timeout: mirror.TransferTime}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment}
 	if usual, ok := http.DefaultTransport.(*http.Transport); ok {
 		transport = usual.Clone()

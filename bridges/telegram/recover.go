@@ -2,12 +2,10 @@ package telegram
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
@@ -22,6 +20,8 @@ const (
 	probeText = "…"
 	// A search ends after so many ids that hold nothing, or so many that hold something else.
 	mostEmpty, mostRead = 15, 5
+	// lateSeconds is how long Telegram is given to act on a post that it has not answered, before the search is made once more.
+	lateSeconds = 10
 )
 
 // mark says what a post holds, and that its id is above after.
@@ -34,29 +34,19 @@ type mark struct {
 type search struct {
 	mark            string
 	at, empty, read int
+	repeated        bool
 	// probe is a reply that is still to be deleted.
 	probe string
 }
 
 func (s *service) NewMark(_ context.Context, post mirror.Post) (string, error) {
 	topic, _ := strconv.Atoi(post.Topic) // no topic is 0
-	return fmt.Sprintf("%d %d %s", s.newest(chatID(post.Room)), topic, digest(post.Text.String())), nil
+	return fmt.Sprintf("%d %d %s", s.newest(chatID(post.Room)), topic, digestOfPost(post)), nil
 }
 
 func chatID(room string) int64 {
 	id, _ := strconv.ParseInt(room, 10, 64) // no room is 0
 	return id
-}
-
-// digest leaves out what Telegram may trim or drop. All files have that of no text.
-func digest(text string) string {
-	visible := strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) {
-			return r
-		}
-		return -1
-	}, text)
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(visible)))
 }
 
 // Recover posts at most one reply in a call, and then asks for another turn, so that the room's pace is kept.
@@ -81,7 +71,7 @@ func (s *service) Recover(ctx context.Context, room, text string) (string, error
 		return "", nil
 	}
 	s.advance(&models.Message{Chat: chat, ID: found}, 0)
-	return messageID(chat, found), nil
+	return postID(chat, found, strings.HasPrefix(m.digest, topicDigest)), nil
 }
 
 func (s *service) seek(ctx context.Context, chat int64, m mark, so *search, me int64) (found int, err error) {
@@ -94,13 +84,16 @@ func (s *service) seek(ctx context.Context, chat int64, m mark, so *search, me i
 		}
 		seen, known := s.recall(chat, so.at)
 		switch {
-		case known && seen.chat == chat && seen.digest == m.digest:
+		case known && seen.chat == chat && matches(m.digest, seen.digest):
 			return so.at, nil
 		case replied:
 			return 0, &mirror.BusyError{}
 		case known:
 			so.at++
 			continue
+		case so.empty == mostEmpty && !so.repeated:
+			so.at, so.empty, so.repeated = m.after+1, 0, true
+			return 0, &mirror.BusyError{Wait: lateSeconds * s.second}
 		case so.empty == mostEmpty || so.read == mostRead:
 			return 0, nil
 		}
@@ -132,9 +125,8 @@ func (s *service) see(m *models.Message, me int64) {
 		return
 	}
 	seen := sighting{chat: m.Chat.ID, id: m.ID}
-	isPost := m.Text != "" || m.Photo != nil || m.Voice != nil || m.Document != nil || m.Audio != nil || m.Video != nil || m.Sticker != nil
-	if m.From != nil && m.From.ID == me && isPost {
-		seen.digest = digest(m.Text)
+	if m.From != nil && m.From.ID == me {
+		seen.digest = digestOfMessage(m)
 	}
 	s.remember(seen)
 }

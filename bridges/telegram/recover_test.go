@@ -1,18 +1,27 @@
 package telegram_test
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	neturl "net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/stretchr/testify/require"
 
 	"uix.su/teamboard/api"
 	"uix.su/teamboard/api/client"
+	"uix.su/teamboard/bridges/telegram"
 	"uix.su/teamboard/bridges/telegram/telegramtest"
 	"uix.su/teamboard/server/servertest"
 )
@@ -150,4 +159,111 @@ func TestADoubtInAGroupThatTheBotHasLeftHoldsUpNothing(t *testing.T) {
 	w.tg.AddChat(models.Chat{ID: supergroup, Type: models.ChatTypeSupergroup})
 	w.start(supergroup)
 	require.Equal(t, supergroup, w.tg.Await("In doubt").Chat.ID)
+}
+
+func TestAnAnswerWaitsForItsQuestionToBeFound(t *testing.T) {
+	w, stop := linkedWorld(t, false)
+	w.shown("nothing")
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		// The question arrives, and so does the reply that finds it, which cannot be deleted.
+		if r.Method != "deleteMessage" && !strings.Contains(r.FormValue("text"), "Which port") {
+			return nil
+		}
+		return &telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway", Late: r.Method == "sendMessage"}
+	})
+	run := w.take(w.Todo("WEB", "Work", api.TaskFields{}).Key)
+	servertest.Do(t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: run, Kind: api.AskQuestion, Text: "Which port?"})
+	question := w.tg.Await("Which port")
+	w.tg.Await("…")
+	w.reply(owner, question, "8080")
+	w.write(guest, "the listener goes on")
+	w.heard("the listener goes on")
+	require.Len(t, w.Events(api.EventMessage), 2, "the answer is not kept as talk")
+
+	stop()
+	w.tg.Fail(nil)
+	w.start(group)
+	require.Equal(t, "8080", w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskAnswered }).Data.Ask.Answer)
+}
+
+func TestATopicWhoseAnswerIsLostIsOpenedOnce(t *testing.T) {
+	w := newWorld(t, models.Chat{ID: supergroup, Type: models.ChatTypeSupergroup, IsForum: true})
+	w.start(supergroup)
+	w.bridge(func(b api.Bridge) bool { return b.Room != nil && b.Account != "" })
+	w.shown("nothing")
+	var opened atomic.Int64
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.Method != "createForumTopic" || opened.Add(1) > 1 {
+			return nil
+		}
+		return &telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway", Late: true}
+	})
+	w.Project("API", api.ProjectFields{})
+	w.say(api.ChatSendInput{Project: "API", Text: "In the new topic"})
+	require.Contains(t, w.tg.Await("In the new topic").Topic, "API")
+	require.EqualValues(t, 1, opened.Load())
+}
+
+// delay stands before the double. It holds back the first call whose body has a word, and refuse says what the bridge is told.
+func (w *world) delay(word string, refuse func(http.ResponseWriter, *http.Request)) (url string, deliver func()) {
+	target, err := neturl.Parse(w.tg.URL)
+	require.NoError(w.t, err)
+	proxy, held := httputil.NewSingleHostReverseProxy(target), make(chan *http.Request, 1)
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
+	var taken atomic.Bool
+	front := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte(word)) || taken.Swap(true) {
+			proxy.ServeHTTP(out, r)
+			return
+		}
+		held <- r.Clone(context.Background())
+		refuse(out, r)
+	}))
+	w.t.Cleanup(front.Close)
+	return front.URL, func() { proxy.ServeHTTP(httptest.NewRecorder(), <-held) }
+}
+
+func TestAPostThatHangsIsGivenUpAndShownOnTheBoard(t *testing.T) {
+	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup})
+	config := telegram.Impatient(w.config(group), 3*time.Second)
+	url, deliver := w.delay("It hangs", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	config.BotURL = url
+	w.run(config)
+	w.bridge(func(b api.Bridge) bool { return b.Room != nil && b.Account != "" })
+	w.shown("nothing")
+	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
+		if r.FormValue("text") == "…" {
+			return &telegramtest.Failure{Code: http.StatusBadGateway, Description: "Bad Gateway"}
+		}
+		return nil
+	})
+	w.say(api.ChatSendInput{Text: "It hangs"})
+	deliver()
+	w.bridge(func(b api.Bridge) bool { return len(b.Warnings) > 0 })
+	w.tg.Fail(nil)
+	require.Equal(t, 1, w.shown("It hangs"))
+}
+
+func TestAFileThatArrivesLateIsNotTakenForAnother(t *testing.T) {
+	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup})
+	config := w.config(group)
+	url, deliver := w.delay("first.txt", func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusBadGateway) })
+	config.BotURL = url
+	w.run(config)
+	w.bridge(func(b api.Bridge) bool { return b.Room != nil && b.Account != "" })
+	w.shown("nothing")
+	post := func(name string) {
+		file, err := w.Owner.Upload(t.Context(), "WEB", name, strings.NewReader(name), client.UploadOptions{Attachment: true})
+		require.NoError(t, err)
+		servertest.Do(t, w.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "Here", Attachments: []string{file.ID}})
+	}
+	post("first.txt")
+	w.tg.Await("first.txt")
+	time.Sleep(4 * second) // the double takes one post in a second
+	deliver()
+	time.Sleep(4 * second)
+	w.loseOnce("sendDocument", false)
+	post("the second.txt")
+	w.tg.Await("the second.txt")
 }

@@ -25,6 +25,8 @@ func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
 	send := s.sendText
 	if post.File != nil {
 		send = s.sendFile
+	} else if post.OpensTopic {
+		send = s.openTopic
 	}
 	after := s.newest(chatID(post.Room))
 	var connected atomic.Bool
@@ -35,7 +37,7 @@ func (s *service) Send(ctx context.Context, post mirror.Post) (string, error) {
 		if post.Mark != "" { // any other goes to a foreign group
 			s.sent(message, after)
 		}
-		return messageID(message.Chat, message.ID), nil
+		return postID(message.Chat, message.ID, post.OpensTopic), nil
 	case !connected.Load(), isRefusal(err):
 		return "", &mirror.UnsentError{Err: s.classify(err)}
 	}
@@ -59,12 +61,12 @@ func (s *service) sendFile(ctx context.Context, post mirror.Post, topic int) (me
 	upload := func() models.InputFile {
 		return &models.InputFileUpload{Filename: post.File.Name, Data: bytes.NewReader(post.File.Content)}
 	}
-	switch post.File.ContentType {
-	case "image/jpeg", "image/png":
-		message, err = s.bot.SendPhoto(ctx, &bot.SendPhotoParams{
+	switch kind := post.File.ContentType; {
+	case isPhoto(post.File):
+		message, err = s.carrier.SendPhoto(ctx, &bot.SendPhotoParams{
 			ChatID: post.Room, MessageThreadID: topic, Photo: upload(), DisableNotification: post.Silent})
-	case "audio/ogg", "application/ogg":
-		message, err = s.bot.SendVoice(ctx, &bot.SendVoiceParams{
+	case kind == "audio/ogg", kind == "application/ogg":
+		message, err = s.carrier.SendVoice(ctx, &bot.SendVoiceParams{
 			ChatID: post.Room, MessageThreadID: topic, Voice: upload(), DisableNotification: post.Silent})
 	default:
 		err = bot.ErrorBadRequest
@@ -72,8 +74,12 @@ func (s *service) sendFile(ctx context.Context, post mirror.Post, topic int) (me
 	if !errors.Is(err, bot.ErrorBadRequest) {
 		return message, err
 	}
-	return s.bot.SendDocument(ctx, &bot.SendDocumentParams{
+	return s.carrier.SendDocument(ctx, &bot.SendDocumentParams{
 		ChatID: post.Room, MessageThreadID: topic, Document: upload(), DisableNotification: post.Silent})
+}
+
+func isPhoto(file *mirror.File) bool {
+	return file.ContentType == "image/jpeg" || file.ContentType == "image/png"
 }
 
 // keyboard puts a pair of buttons side by side, and more of them one under another.
@@ -110,7 +116,7 @@ func (s *service) Delete(ctx context.Context, id string) error {
 // BlankFile cannot work on a voice note, which Telegram lets nobody edit.
 func (s *service) BlankFile(ctx context.Context, id string) error {
 	room, message := splitMessageID(id)
-	_, err := s.bot.EditMessageMedia(ctx, &bot.EditMessageMediaParams{ChatID: room, MessageID: message,
+	_, err := s.carrier.EditMessageMedia(ctx, &bot.EditMessageMediaParams{ChatID: room, MessageID: message,
 		Media: &models.InputMediaDocument{Media: "attach://erased.txt", MediaAttachment: strings.NewReader(api.Elision)}})
 	return s.classifyChange(err)
 }
@@ -131,17 +137,18 @@ func (s *service) Acknowledge(ctx context.Context, press, text string) error {
 	return s.classify(err)
 }
 
-func (s *service) CreateTopic(ctx context.Context, room, name string) (string, error) {
-	topic, err := s.bot.CreateForumTopic(ctx, &bot.CreateForumTopicParams{ChatID: room, Name: name})
+// openTopic returns the message that opens the topic, whose id is the topic's too.
+func (s *service) openTopic(ctx context.Context, post mirror.Post, _ int) (*models.Message, error) {
+	topic, err := s.bot.CreateForumTopic(ctx, &bot.CreateForumTopicParams{ChatID: post.Room, Name: post.Text.String()})
 	if err != nil {
-		return "", s.classify(err)
+		return nil, err
 	}
-	return strconv.Itoa(topic.MessageThreadID), nil
+	return &models.Message{Chat: models.Chat{ID: chatID(post.Room)}, ID: topic.MessageThreadID}, nil
 }
 
 // DeleteTopic falls back to a new name, which takes no right to delete messages.
 func (s *service) DeleteTopic(ctx context.Context, room, id string) error {
-	topic, _ := strconv.Atoi(id) // only CreateTopic writes these
+	topic, _ := strconv.Atoi(id) // only postID writes these
 	_, err := s.bot.DeleteForumTopic(ctx, &bot.DeleteForumTopicParams{ChatID: room, MessageThreadID: topic})
 	if err == nil || strings.Contains(err.Error(), "TOPIC_ID_INVALID") {
 		return nil
@@ -150,6 +157,13 @@ func (s *service) DeleteTopic(ctx context.Context, room, id string) error {
 		_, _ = s.bot.EditForumTopic(ctx, &bot.EditForumTopicParams{ChatID: room, MessageThreadID: topic, Name: api.Elision}) // the refusal is told anyway
 	}
 	return err
+}
+
+func postID(chat models.Chat, message int, isTopic bool) string {
+	if isTopic {
+		return strconv.Itoa(message)
+	}
+	return messageID(chat, message)
 }
 
 // messageID includes the chat, since each chat numbers its own messages.

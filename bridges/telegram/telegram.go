@@ -38,6 +38,8 @@ type Config struct {
 
 	// second is how long a second of Telegram's rate limits lasts.
 	second time.Duration
+	// callTime, unless zero, stands for mirror.CallTime.
+	callTime time.Duration
 }
 
 // messageLimits are Telegram's. It ignores the entities of a message beyond the hundredth.
@@ -71,10 +73,11 @@ type service struct {
 	// searches holds the search for a post in each room. Like posting, it is used by one caller at a time.
 	searches map[string]*search
 
-	bot        *bot.Bot
-	http       *http.Client
-	url, token string
-	second     time.Duration
+	// carrier is bot with more time, for the calls that move files.
+	bot, carrier *bot.Bot
+	http         *http.Client
+	url, token   string
+	second       time.Duration
 	// hide takes the secrets out of an error's text.
 	hide *strings.Replacer
 
@@ -85,8 +88,13 @@ type service struct {
 func newService(cfg Config) (s *service, err error) {
 	s = &service{token: cfg.BotToken, url: strings.TrimSuffix(cmp.Or(cfg.BotURL, "https://api.telegram.org"), "/"),
 		http: clientThrough(cfg.Proxy), hide: hider(cfg), second: cmp.Or(cfg.second, time.Second), searches: map[string]*search{}}
-	s.bot, err = bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, s.http),
-		bot.WithErrorsHandler(func(error) {}))
+	through := func(client *http.Client) (*bot.Bot, error) {
+		return bot.New(s.token, bot.WithSkipGetMe(), bot.WithServerURL(s.url), bot.WithHTTPClient(time.Minute, client),
+			bot.WithErrorsHandler(func(error) {}))
+	}
+	if s.carrier, err = through(s.http); err == nil {
+		s.bot, err = through(&http.Client{Transport: s.http.Transport, Timeout: cmp.Or(cfg.callTime, mirror.CallTime)})
+	}
 	return s, s.classify(err)
 }
 

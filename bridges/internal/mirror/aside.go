@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
 	"uix.su/teamboard/internal/words"
 )
 
-// An update that has to wait for a file or for a recording's words is put aside. It is saved in the tracker, since the service
-// will not offer it again, and tried in the background while the listener goes on.
+// An update that has to wait for a file, for a recording's words or for a post in doubt is put aside. It is saved in the tracker,
+// since the service will not offer it again, and tried in the background while the listener goes on.
 
 const (
 	// keyAside is followed by the update's key.
@@ -85,7 +86,7 @@ func (s *session) retry(ctx context.Context, a aside) error {
 		case errors.Is(err, errNoFile):
 			// A single stumble is not worth a word.
 			if failures++; failures == 3 {
-				err = s.once(ctx, "late "+u.Key, func() error { return s.tell(ctx, u, words.New("room.files_late")) })
+				err = s.once(ctx, "late "+u.Key, func() error { return s.tellOfWait(ctx, u) })
 			}
 			if err == nil || errors.Is(err, errNoFile) {
 				err = s.backOff(ctx, failures-1)
@@ -98,4 +99,13 @@ func (s *session) retry(ctx context.Context, a aside) error {
 		}
 	}
 	return nil
+}
+
+// tellOfWait says that an update's files are late, unless they have come by the time that it can.
+func (s *session) tellOfWait(ctx context.Context, u Update) error {
+	if may, err := s.mayTell(ctx, u); !may {
+		return err
+	}
+	text := richtext.Plain(s.say(words.New("room.files_late")))
+	return s.queueReply(ctx, u, queuedReply{name: "late", Text: text, While: keyAside + u.Key})
 }

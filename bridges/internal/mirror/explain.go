@@ -21,11 +21,15 @@ func (s *session) explain(ctx context.Context, u Update, addressed bool) error {
 
 // tell answers an update with a remark.
 func (s *session) tell(ctx context.Context, u Update, says words.Phrase) error {
-	member, err := s.memberOf(ctx, u.From)
-	if err != nil || !s.serves(u) || member == "" && !u.From.Admin && !s.mayAnswerGuest() {
+	if may, err := s.mayTell(ctx, u); !may {
 		return err
 	}
 	return s.remark(ctx, u, says)
+}
+
+func (s *session) mayTell(ctx context.Context, u Update) (bool, error) {
+	member, err := s.memberOf(ctx, u.From)
+	return err == nil && s.serves(u) && (member != "" || u.From.Admin || s.mayAnswerGuest()), err
 }
 
 // serves reports whether the bridge acts on what is written where this update is. A private one has passed admit.

@@ -70,7 +70,7 @@ func (s *session) observe(way way, err error) {
 	default:
 		var failing bool
 		s.locked(func() {
-			if s.health.failures[way]++; errors.Is(err, errNoAnswer) {
+			if s.health.failures[way]++; errors.Is(err, errNoAnswer) || errors.Is(err, context.DeadlineExceeded) {
 				s.health.failures[way] += failuresTolerated // that has taken long enough
 			}
 			failing = s.health.failures[way] > failuresTolerated

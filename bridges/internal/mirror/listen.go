@@ -3,8 +3,6 @@ package mirror
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"uix.su/teamboard/api"
@@ -199,24 +197,22 @@ func (s *session) writeFor(u Update) api.Write {
 	return api.Write{OnBehalfOf: s.Name + ":" + u.From.ID, IdempotencyKey: s.Name + ":" + u.Key}
 }
 
-// recordsOf returns what a message shows. A person can answer a post before its record is saved, or while it is in doubt.
-func (s *session) recordsOf(ctx context.Context, message string) ([]api.BridgeMessage, error) {
+// recordsOf returns what a message shows to which u refers. A person can answer a post before the bridge knows that it has arrived.
+func (s *session) recordsOf(ctx context.Context, u Update, message string) ([]api.BridgeMessage, error) {
 	if message == "" {
 		return nil, nil
 	}
-	found, err := s.find(ctx, api.BridgeFindInput{ID: message})
-	if len(found) > 0 || err != nil {
-		return found, err
+	for until := time.Now().Add(patience); ; {
+		doubtful := s.inDoubt(u.Room.ID)
+		found, err := s.find(ctx, api.BridgeFindInput{ID: message})
+		switch {
+		case len(found) > 0, err != nil, !doubtful, !u.mayWait():
+			return found, err
+		case u.aside != nil, time.Now().After(until):
+			return nil, errNotYet
+		}
+		if err := sleep(ctx, 100*time.Millisecond); err != nil {
+			return nil, err
+		}
 	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	select {
-	case s.turn <- struct{}{}:
-		<-s.turn
-	case <-waiting.Done():
-	}
-	for waiting.Err() == nil && slices.ContainsFunc(slices.Collect(maps.Values(s.attempts())), attempt.isPublishers) {
-		_ = sleep(waiting, s.Second/10) // the next call fails if ctx has ended
-	}
-	return s.find(ctx, api.BridgeFindInput{ID: message})
 }

@@ -79,7 +79,10 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 			return "", err
 		}
 	case err == nil:
-		err = s.save(ctx, s.withCount(without(key, state)), c.records(id)...)
+		if state = without(key, state); c.idKey != "" {
+			state[c.idKey] = id
+		}
+		err = s.save(ctx, s.withCount(state), c.records(id)...)
 	}
 	return id, err
 }
@@ -115,6 +118,9 @@ func (s *session) finishEdit(ctx context.Context, a attempt) error {
 func fingerprint(post Post) string {
 	sum := sha256.New()
 	_, _ = fmt.Fprintf(sum, "%q %q %q %q", post.Room, post.ReplyTo, post.Text.String(), post.Buttons) // a hash takes everything
+	if post.OpensTopic {
+		sum.Write([]byte("topic"))
+	}
 	if post.File != nil {
 		sum.Write([]byte(post.File.Name))
 		sum.Write(post.File.Content)
@@ -139,6 +145,18 @@ func (s *session) attempts() map[string]attempt {
 		}
 	}
 	return attempts
+}
+
+// inDoubt reports whether a post may stand in a room without its record. The attempt of a reply that was given up does not count.
+func (s *session) inDoubt(room string) bool {
+	var replying bool
+	s.locked(func() { replying = s.lines[room].length > 0 })
+	for _, a := range s.attempts() {
+		if a.Room == room && (replying || a.isPublishers()) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *session) saveAttempt(ctx context.Context, key string, a attempt) error {

@@ -33,6 +33,8 @@ type queuedReply struct {
 	Sent int `json:"sent,omitempty"`
 	// Over, unless empty, is a post of the bot's whose text it replaces.
 	Over string `json:"over,omitempty"`
+	// While, unless empty, is a key of the state without which the reply is no longer true.
+	While string `json:"while,omitempty"`
 
 	Chat      string              `json:"chat"`
 	Topic     string              `json:"topic,omitempty"`

@@ -14,7 +14,7 @@ func (s *session) press(ctx context.Context, u Update) error {
 	if s.Dialect.Reactions && u.Data == "" {
 		return s.otherReaction(ctx, u)
 	}
-	shown, err := s.recordsOf(ctx, u.Message)
+	shown, err := s.recordsOf(ctx, u, u.Message)
 	if err != nil {
 		return err
 	}

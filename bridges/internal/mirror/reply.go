@@ -19,6 +19,7 @@ const memoQueued = "queued "
 var (
 	errErased   = errors.New("something was erased on the board while the reply waited")
 	errRoomLeft = errors.New("the bridge has left the reply's room")
+	errUntrue   = errors.New("what the reply says has ceased to be so")
 )
 
 // reply answers an update in its own topic. An update has one answer, and one more for each subject. When a crash
@@ -98,7 +99,7 @@ func (s *session) sendReply(ctx context.Context, r queuedReply) error {
 		err = s.tryReply(ctx, r)
 	}
 	switch code := api.CodeOf(err); {
-	case err == nil:
+	case err == nil, errors.Is(err, errUntrue):
 	case ctx.Err() != nil, errors.Is(err, ErrUnauthorized), code == api.CodeLeaseLost, code == api.CodeUnauthenticated:
 		return err
 	default:
@@ -121,7 +122,7 @@ func (s *session) tryReply(ctx context.Context, r queuedReply) error {
 	c := r.card()
 	c.recheck = func(ctx context.Context) error {
 		err := s.outdated(ctx, r)
-		if errors.Is(err, errErased) || errors.Is(err, errRoomLeft) {
+		if errors.Is(err, errErased) || errors.Is(err, errRoomLeft) || errors.Is(err, errUntrue) {
 			stop(err) // or it would be taken for a fault of the service, and tried again
 		}
 		return err
@@ -137,6 +138,9 @@ func (s *session) tryReply(ctx context.Context, r queuedReply) error {
 func (s *session) outdated(ctx context.Context, r queuedReply) error {
 	if r.PrivateTo == "" && !s.isOurRoom(r.Chat) {
 		return errRoomLeft
+	}
+	if r.While != "" && s.saved(r.While) == "" {
+		return errUntrue
 	}
 	if r.Head == 0 {
 		return nil

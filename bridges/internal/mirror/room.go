@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"uix.su/teamboard/api"
+	"uix.su/teamboard/bridges/internal/richtext"
 )
 
 // Keys of the saved state.
@@ -114,7 +115,7 @@ func (p *publisher) inspect(ctx context.Context) error {
 	return nil
 }
 
-// topic returns a project's topic, made on first use, or "" for the room itself.
+// topic returns a project's topic, or "" for the room itself. It is made on first use, which takes up the turn.
 func (s *session) topic(ctx context.Context, room, project string) (string, error) {
 	if !s.hasTopics() || project == "" {
 		return "", nil
@@ -126,7 +127,7 @@ func (s *session) topic(ctx context.Context, room, project string) (string, erro
 	if p, err := api.ProjectGet.Call(ctx, s.socket, api.ProjectInput{Project: project}); err == nil {
 		name = clip(project+" · "+p.Name, 60)
 	}
-	id, err := s.Service.CreateTopic(ctx, room, name)
+	_, err := s.sendOnce(ctx, card{idKey: topicKey(room, project)}, Post{Room: room, Text: richtext.Plain(name), OpensTopic: true}, nil)
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrCannotPost) {
 		s.warn(warnNoTopics, true)
 		return "", nil
@@ -135,7 +136,7 @@ func (s *session) topic(ctx context.Context, room, project string) (string, erro
 		return "", err
 	}
 	s.warn(warnNoTopics, false)
-	return id, s.save(ctx, map[string]string{topicKey(room, project): id})
+	return "", &BusyError{}
 }
 
 func (s *session) hasTopics() (topics bool) {

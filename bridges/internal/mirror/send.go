@@ -28,6 +28,8 @@ type card struct {
 	listed []api.BridgeMessage
 	// privateRoom, unless empty, is the chat of the account privateTo, which gets the card in place of the room.
 	privateRoom, privateTo string
+	// idKey, unless empty, is the key of the state under which the post's id is saved.
+	idKey string
 	// recheck is set for a queued reply. It is asked before each attempt whether that may still be posted.
 	recheck func(context.Context) error
 }

@@ -32,7 +32,6 @@ type Service interface {
 	BlankFile(ctx context.Context, id string) error
 	// Acknowledge shows a short text to whoever pressed a button.
 	Acknowledge(ctx context.Context, press, text string) error
-	CreateTopic(ctx context.Context, room, name string) (id string, err error)
 	// DeleteTopic removes a topic with all its messages, or at least its name. One that is gone already is no error.
 	DeleteTopic(ctx context.Context, room, id string) error
 	Fetch(ctx context.Context, file string) ([]byte, error)
@@ -50,6 +49,9 @@ type Counter interface {
 	Count() string
 	ResumeCount(count string)
 }
+
+// A Service gives up a call that has had no answer for CallTime, or for TransferTime if it carries a file.
+const CallTime, TransferTime = 20 * time.Second, 3 * time.Minute
 
 // Limits are what a service allows.
 type Limits struct {
@@ -75,6 +77,8 @@ type Post struct {
 	Buttons     []Button
 	File        *File
 	Silent      bool
+	// OpensTopic makes a topic that is named Text. Its id takes the place of the post's.
+	OpensTopic bool
 	// InThread says that ReplyTo starts a task's thread. If that is gone, the post is refused with ErrThreadGone.
 	InThread bool
 	// Mark, unless empty, is from NewMark. It stays the same for as long as the post is in doubt.

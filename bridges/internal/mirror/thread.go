@@ -95,11 +95,11 @@ func (s *session) retitleThread(ctx context.Context, task string) error {
 // answered returns what the message shows that u answers. In a flat thread that is the
 // decision which starts the thread, or else the service's guess if the board has that message.
 func (s *session) answered(ctx context.Context, u Update) ([]api.BridgeMessage, error) {
-	guess, err := s.recordsOf(ctx, u.ReplyTo)
+	guess, err := s.recordsOf(ctx, u, u.ReplyTo)
 	if err != nil || u.Thread == "" || u.Thread == u.ReplyTo {
 		return guess, err
 	}
-	first, err := s.recordsOf(ctx, u.Thread)
+	first, err := s.recordsOf(ctx, u, u.Thread)
 	if err != nil || slices.ContainsFunc(first, isDecision) || len(guess) == 0 || guess[0].Seq == 0 {
 		return first, err
 	}

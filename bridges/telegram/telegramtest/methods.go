@@ -65,6 +65,8 @@ func (s *Server) callChat(r Request, c *chat) (any, *Failure) {
 		}
 		id := s.nextMessage(c)
 		c.topics[id] = r.FormValue("name")
+		c.messages[id] = &models.Message{ID: id, MessageThreadID: id, Chat: c.Chat, Date: int(time.Now().Unix()),
+			From: &models.User{ID: botID, IsBot: true}, ForumTopicCreated: &models.ForumTopicCreated{Name: c.topics[id]}}
 		return models.ForumTopic{MessageThreadID: id, Name: c.topics[id]}, nil
 	case "sendMessage", "sendPhoto", "sendDocument", "sendVoice":
 		return s.send(r, c)
@@ -95,8 +97,10 @@ func (s *Server) send(r Request, c *chat) (any, *Failure) {
 	if err := r.object("reply_parameters", &reply); err != nil {
 		return nil, s.breach(http.StatusBadRequest, "Bad Request: %v", err)
 	}
-	if c.messages[reply.MessageID] != nil {
-		post.RepliesTo = reply.MessageID
+	if to := c.messages[reply.MessageID]; to != nil {
+		if post.RepliesTo = to.ID; to.ForumTopicCreated != nil && post.MessageThreadID == 0 {
+			post.MessageThreadID, post.Topic = to.ID, c.topics[to.ID]
+		}
 	} else if reply.MessageID != 0 && !reply.AllowSendingWithoutReply {
 		return nil, badRequest("message to be replied not found")
 	}
