@@ -51,7 +51,10 @@ type Counter interface {
 }
 
 // A Service gives up a call that has had no answer for CallTime, or for TransferTime if it carries a file.
-const CallTime, TransferTime = 20 * time.Second, 3 * time.Minute
+const (
+	CallTime     = 20 * time.Second
+	TransferTime = 3 * time.Minute
+)
 
 // Limits are what a service allows.
 type Limits struct {
