@@ -50,3 +50,15 @@ func (s *service) Recover(ctx context.Context, room, mark string) (string, error
 	}
 	return "", nil
 }
+
+func (s *service) Bears(ctx context.Context, id, mark string) (bool, error) {
+	me, err := s.me(ctx)
+	if err != nil {
+		return false, err
+	}
+	post, err := s.post(ctx, id)
+	if isDenied(err) {
+		return false, nil
+	}
+	return err == nil && post.UserId == me.Id && post.GetProp(propMark) == mark, err
+}

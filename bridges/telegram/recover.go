@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
@@ -28,6 +30,19 @@ const (
 type mark struct {
 	after, topic int
 	digest       string
+	// file tells apart the files that have one digest.
+	file uint32
+}
+
+func readMark(text string) (m mark) {
+	_, _ = fmt.Sscan(text, &m.after, &m.topic, &m.digest, &m.file) // only NewMark writes these
+	return m
+}
+
+// missing is a post that was not found, and may yet arrive.
+type missing struct {
+	mark
+	since time.Time
 }
 
 // search is how far the bridge has looked for a post.
@@ -41,7 +56,26 @@ type search struct {
 
 func (s *service) NewMark(_ context.Context, post mirror.Post) (string, error) {
 	topic, _ := strconv.Atoi(post.Topic) // no topic is 0
-	return fmt.Sprintf("%d %d %s", s.newest(chatID(post.Room)), topic, digestOfPost(post)), nil
+	var file uint32
+	if post.File != nil {
+		file = crc32.ChecksumIEEE(post.File.Content)
+	}
+	return fmt.Sprintf("%d %d %s %d", s.newest(chatID(post.Room)), topic, digestOfPost(post), file), nil
+}
+
+func (s *service) Bears(_ context.Context, id, text string) (bool, error) {
+	room, message := splitMessageID(id)
+	seen, known := s.recall(chatID(room), message)
+	return known && s.isPost(seen, chatID(room), readMark(text)), nil
+}
+
+// isPost is false for a file that may as well be an earlier one which has come late, since a repeat is better than a loss.
+func (s *service) isPost(seen sighting, chat int64, m mark) bool {
+	late := s.missing.Load()
+	if late != nil && late.file != m.file && matches(late.digest, seen.digest) && time.Since(late.since) < mirror.TransferTime {
+		return false
+	}
+	return seen.chat == chat && seen.id > m.after && matches(m.digest, seen.digest)
 }
 
 func chatID(room string) int64 {
@@ -51,8 +85,8 @@ func chatID(room string) int64 {
 
 // Recover posts at most one reply in a call, and then asks for another turn, so that the room's pace is kept.
 func (s *service) Recover(ctx context.Context, room, text string) (string, error) {
-	var m mark
-	if _, _ = fmt.Sscan(text, &m.after, &m.topic, &m.digest); m.after == 0 {
+	m := readMark(text)
+	if m.after == 0 {
 		return "", nil
 	}
 	me, err := s.introduce(ctx)
@@ -68,6 +102,9 @@ func (s *service) Recover(ctx context.Context, room, text string) (string, error
 		return "", err
 	}
 	if delete(s.searches, room); found == 0 {
+		if m.file != 0 {
+			s.missing.Store(&missing{m, time.Now()})
+		}
 		return "", nil
 	}
 	s.advance(&models.Message{Chat: chat, ID: found}, 0)
@@ -84,7 +121,7 @@ func (s *service) seek(ctx context.Context, chat int64, m mark, so *search, me i
 		}
 		seen, known := s.recall(chat, so.at)
 		switch {
-		case known && seen.chat == chat && matches(m.digest, seen.digest):
+		case known && s.isPost(seen, chat, m):
 			return so.at, nil
 		case replied:
 			return 0, &mirror.BusyError{}

@@ -161,8 +161,8 @@ func TestADoubtInAGroupThatTheBotHasLeftHoldsUpNothing(t *testing.T) {
 	require.Equal(t, supergroup, w.tg.Await("In doubt").Chat.ID)
 }
 
-func TestAnAnswerWaitsForItsQuestionToBeFound(t *testing.T) {
-	w, stop := linkedWorld(t, false)
+func TestAQuestionInDoubtCanBeAnsweredAndHoldsUpNoOtherReply(t *testing.T) {
+	w, _ := linkedWorld(t, false)
 	w.shown("nothing")
 	w.tg.Fail(func(r telegramtest.Request) *telegramtest.Failure {
 		// The question arrives, and so does the reply that finds it, which cannot be deleted.
@@ -175,15 +175,12 @@ func TestAnAnswerWaitsForItsQuestionToBeFound(t *testing.T) {
 	servertest.Do(t, w.coder, api.AskCreate, api.AskCreateInput{RunWrite: run, Kind: api.AskQuestion, Text: "Which port?"})
 	question := w.tg.Await("Which port")
 	w.tg.Await("…")
+	w.reply(owner, telegramtest.Post{Message: models.Message{ID: 7, Date: 1, Chat: question.Chat, Text: "Long ago"}}, "about that")
 	w.reply(owner, question, "8080")
-	w.write(guest, "the listener goes on")
-	w.heard("the listener goes on")
-	require.Len(t, w.Events(api.EventMessage), 2, "the answer is not kept as talk")
-
-	stop()
-	w.tg.Fail(nil)
-	w.start(group)
-	require.Equal(t, "8080", w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskAnswered }).Data.Ask.Answer)
+	w.reply(owner, question, "or 8081")
+	require.Equal(t, run.Run, w.WaitEvent(func(e api.Event) bool { return e.Type == api.EventAskAnswered && e.Data.Ask.Answer == "8080" }).Data.Ask.Run)
+	require.Empty(t, w.heard("about that").Task)
+	require.Equal(t, "WEB-1", w.heard("or 8081").Task)
 }
 
 func TestATopicWhoseAnswerIsLostIsOpenedOnce(t *testing.T) {
@@ -246,24 +243,32 @@ func TestAPostThatHangsIsGivenUpAndShownOnTheBoard(t *testing.T) {
 }
 
 func TestAFileThatArrivesLateIsNotTakenForAnother(t *testing.T) {
+	for kind, method := range map[string]string{"txt": "sendDocument", "png": "sendPhoto"} {
+		t.Run(kind, func(t *testing.T) { lateFile(t, "first."+kind, "other."+kind, method) })
+	}
+}
+
+func lateFile(t *testing.T, first, other, method string) {
 	w := newWorld(t, models.Chat{ID: group, Type: models.ChatTypeGroup})
 	config := w.config(group)
-	url, deliver := w.delay("first.txt", func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusBadGateway) })
+	url, deliver := w.delay(first, func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusBadGateway) })
 	config.BotURL = url
 	w.run(config)
 	w.bridge(func(b api.Bridge) bool { return b.Room != nil && b.Account != "" })
 	w.shown("nothing")
+	start := map[string]string{"sendPhoto": "\x89PNG\r\n\x1a\n"}[method]
 	post := func(name string) {
-		file, err := w.Owner.Upload(t.Context(), "WEB", name, strings.NewReader(name), client.UploadOptions{Attachment: true})
+		file, err := w.Owner.Upload(t.Context(), "WEB", name, strings.NewReader(start+name), client.UploadOptions{Attachment: true})
 		require.NoError(t, err)
 		servertest.Do(t, w.Owner, api.ChatSend, api.ChatSendInput{Project: "WEB", Text: "Here", Attachments: []string{file.ID}})
 	}
-	post("first.txt")
-	w.tg.Await("first.txt")
+	post(first)
+	w.tg.Await(first)
 	time.Sleep(4 * second) // the double takes one post in a second
 	deliver()
 	time.Sleep(4 * second)
-	w.loseOnce("sendDocument", false)
-	post("the second.txt")
-	w.tg.Await("the second.txt")
+	lost, _ := w.loseOnce(method, false)
+	post(other)
+	<-lost
+	w.tg.Await(other)
 }

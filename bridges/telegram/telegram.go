@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-telegram/bot"
@@ -72,6 +73,7 @@ type service struct {
 	numbering
 	// searches holds the search for a post in each room. Like posting, it is used by one caller at a time.
 	searches map[string]*search
+	missing  atomic.Pointer[missing]
 
 	// carrier is bot with more time, for the calls that move files.
 	bot, carrier *bot.Bot

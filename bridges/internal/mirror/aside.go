@@ -11,8 +11,8 @@ import (
 	"uix.su/teamboard/internal/words"
 )
 
-// An update that has to wait for a file, for a recording's words or for a post in doubt is put aside. It is saved in the tracker,
-// since the service will not offer it again, and tried in the background while the listener goes on.
+// An update that has to wait for a file or for a recording's words is put aside. It is saved in the tracker, since the service
+// will not offer it again, and tried in the background while the listener goes on.
 
 const (
 	// keyAside is followed by the update's key.

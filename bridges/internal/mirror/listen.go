@@ -202,17 +202,23 @@ func (s *session) recordsOf(ctx context.Context, u Update, message string) ([]ap
 	if message == "" {
 		return nil, nil
 	}
-	for until := time.Now().Add(patience); ; {
-		doubtful := s.inDoubt(u.Room.ID)
-		found, err := s.find(ctx, api.BridgeFindInput{ID: message})
-		switch {
-		case len(found) > 0, err != nil, !doubtful, !u.mayWait():
-			return found, err
-		case u.aside != nil, time.Now().After(until):
-			return nil, errNotYet
+	attempts := s.attempts() // first, since one that ends meanwhile leaves its records
+	if found, err := s.find(ctx, api.BridgeFindInput{ID: message}); len(found) > 0 || err != nil {
+		return found, err
+	}
+	for _, a := range attempts {
+		if a.Room != u.Room.ID || len(a.About) == 0 {
+			continue
 		}
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
-			return nil, err
+		switch bears, err := s.Service.Bears(ctx, message, a.Mark); {
+		case err != nil && u.mayWait():
+			return nil, errNotYet
+		case bears:
+			if err := s.save(ctx, nil, a.records(message)...); err != nil {
+				return nil, err
+			}
+			return s.find(ctx, api.BridgeFindInput{ID: message})
 		}
 	}
+	return nil, nil
 }

@@ -33,14 +33,16 @@ type attempt struct {
 	// Over, unless empty, is a post whose text is being replaced by Text. Any service can do that twice.
 	Over string        `json:"over,omitempty"`
 	Text richtext.Text `json:"text,omitempty"`
-	// The rest is what a successor saves if a post of the publisher's turns out to have arrived.
+	// Reply marks a queued reply, which is sent again in the same words and so finds its own attempt.
+	Reply bool `json:"reply,omitempty"`
+	// The rest is what is saved if the post turns out to have arrived.
 	State     map[string]string   `json:"state,omitempty"`
 	About     []api.BridgeMessage `json:"about,omitempty"`
 	Listed    []api.BridgeMessage `json:"listed,omitempty"`
 	PrivateTo string              `json:"private_to,omitempty"`
 }
 
-func (a attempt) isPublishers() bool { return len(a.State) > 0 || len(a.About) > 0 }
+func (a attempt) isPublishers() bool { return !a.Reply && (len(a.State) > 0 || len(a.About) > 0) }
 
 func (a attempt) records(id string) []api.BridgeMessage {
 	return card{about: a.About, listed: a.Listed, privateTo: a.PrivateTo}.records(id)
@@ -64,9 +66,9 @@ func (s *session) sendOnce(ctx context.Context, c card, post Post, state map[str
 	if doubtful {
 		id, err = s.recover(ctx, a)
 	} else if a.Mark, err = s.Service.NewMark(ctx, post); err == nil {
-		// A queued reply is sent again in the same words, and so finds its own attempt.
-		if a.Room, a.At = post.Room, time.Now(); !c.isQueued() {
-			a.State, a.About, a.Listed, a.PrivateTo = state, c.about, c.listed[:min(len(c.listed), mostListed)], c.privateTo
+		a.Room, a.At, a.About, a.PrivateTo, a.Reply = post.Room, time.Now(), c.about, c.privateTo, c.isQueued()
+		if !a.Reply {
+			a.State, a.Listed = state, c.listed[:min(len(c.listed), mostListed)]
 		}
 		err = s.saveAttempt(ctx, key, a)
 	}
@@ -145,18 +147,6 @@ func (s *session) attempts() map[string]attempt {
 		}
 	}
 	return attempts
-}
-
-// inDoubt reports whether a post may stand in a room without its record. The attempt of a reply that was given up does not count.
-func (s *session) inDoubt(room string) bool {
-	var replying bool
-	s.locked(func() { replying = s.lines[room].length > 0 })
-	for _, a := range s.attempts() {
-		if a.Room == room && (replying || a.isPublishers()) {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *session) saveAttempt(ctx context.Context, key string, a attempt) error {

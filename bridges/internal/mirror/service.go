@@ -39,6 +39,8 @@ type Service interface {
 	NewMark(ctx context.Context, post Post) (string, error)
 	// Recover returns the post that bears a mark, or "" if it has not arrived. It does what Send had left to do.
 	Recover(ctx context.Context, room, mark string) (id string, err error)
+	// Bears reports whether a message to which a recent update refers is the post with a mark. It posts nothing.
+	Bears(ctx context.Context, id, mark string) (bool, error)
 }
 
 // Counter is a Service whose posts bear no mark, and which finds one by the numbering of messages.
