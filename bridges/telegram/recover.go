@@ -150,10 +150,9 @@ func (s *service) seek(ctx context.Context, chat int64, m mark, so *search, me i
 	}
 }
 
-// sent notes a message whose answer has come, and which is therefore none that is sought.
 func (s *service) sent(m *models.Message, after int) {
 	s.advance(m, after)
-	s.remember(sighting{chat: m.Chat.ID, id: m.ID})
+	s.remember(sighting{chat: m.Chat.ID, id: m.ID, digest: digestOfMessage(m)})
 }
 
 // see spares a search the reply to a message. A post that somebody has answered is then found with none.
