@@ -98,7 +98,13 @@ func (d *Dir) Push(branch string) {
 // Fetch brings the remote's branches, as origin/<branch>.
 func (d *Dir) Fetch() {
 	d.t.Helper()
-	d.Git("fetch", "--prune", "--no-recurse-submodules", d.URL, "+refs/heads/*:refs/remotes/origin/*")
+	fetch := []string{"fetch", "--prune", "--no-recurse-submodules", d.URL, "+refs/heads/*:refs/remotes/origin/*"}
+	out, err := d.Try(fetch...)
+	// A branch that is deleted while the remote lists it shows as a commit of zeros.
+	if err != nil && strings.Contains(out, "not our ref "+strings.Repeat("0", 40)) {
+		out, err = d.Try(fetch...)
+	}
+	require.NoError(d.t, err, "git %v: %s", fetch, out)
 }
 
 // Start checks out the tip of a branch of the remote, and returns it.

@@ -123,8 +123,9 @@ func (m *mirror) trust(ctx context.Context, branches map[string]string, base str
 }
 
 // Git's exit status is the same for every failure, so an outage is known by its words.
+// A branch that is deleted while the remote lists it shows as a commit of zeros, which passes as quickly.
 var outageWords = regexp.MustCompile(`(?i)could not resolve host|failed to connect|connect to host|unable to connect|` +
-	`connection (refused|reset|timed out)|empty reply from server|early EOF|no such host|i/o timeout|returned error: (429|50[0234])`)
+	`connection (refused|reset|timed out)|empty reply from server|early EOF|no such host|i/o timeout|returned error: (429|50[0234])|not our ref 0{40}`)
 
 // Unreachable reports an error of a remote that is away, rather than one that refuses.
 func Unreachable(err error) bool { return err != nil && outageWords.MatchString(err.Error()) }
