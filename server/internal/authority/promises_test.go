@@ -52,6 +52,8 @@ type watched struct {
 	conditional, skippable bool
 	// doneAt and reopenedAt are when it last became done, and when it last stopped being closed.
 	doneAt, reopenedAt int
+	// keptAt is when a person last reopened it, and so took its advice steps as they stood.
+	keptAt int
 	// robbed says that a model took one of its children away.
 	robbed bool
 	// maybeReworded says that a model may have ended its waivers unseen.
@@ -176,8 +178,14 @@ func (w *watcher) noteTask(s step, event api.Event) {
 	if reopened {
 		t.reopenedAt, t.earned = w.now, false
 	}
-	if reopened && !byModel && t.conditional {
-		w.dropCondition(t)
+	if reopened && !byModel {
+		if t.keptAt = w.now; t.conditional {
+			w.dropCondition(t)
+		}
+	}
+	// A model that asks for an approval puts an end to a waiver.
+	if _, given := s.input["policy"]; given && byModel && s.input["task"] == t.Key && task.Policy != nil && task.Policy.HumanApprovals.Value > 0 {
+		t.lapsed = true
 	}
 	if byModel && (moved || reopened) {
 		t.placedAt, t.putAt = w.now, w.now
@@ -236,15 +244,15 @@ func (w *watcher) checkApprovals(s step, t *watched, earlier map[string]api.Task
 	if t.Gated {
 		required = max(required, 1)
 	}
-	fine := required == 0
+	fine := required == 0 || (t.advice && !t.Gated) // its subtasks answer for themselves
 	if before.Status == api.StatusInReview || before.Status == api.StatusInProgress {
 		t.earned = t.approved != "" && t.approved == t.Revision
-		fine = fine || t.earned || (t.advice && !t.Gated)
+		fine = fine || t.earned
 	} else {
 		for _, child := range w.tasks {
 			if child.Parent == t.Key && child.Status == api.StatusDone && child.doneAt > t.reopenedAt {
 				t.earned = t.earned || child.earned
-				fine = fine || child.earned || (!t.robbed && (child.placedAt <= t.placedAt || (child.advice && child.putAt <= t.placedAt)))
+				fine = fine || child.earned || (!t.robbed && (child.placedAt <= t.placedAt || (child.advice && child.putAt <= max(t.placedAt, t.keptAt))))
 			}
 		}
 		if t.Gated {
